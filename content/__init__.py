@@ -1,0 +1,1 @@
+"""Files in, typed definitions out. Nothing here runs a game."""

@@ -1,0 +1,1 @@
+"""The sample games. They are user code, and import only `tickwork`."""

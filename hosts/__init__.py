@@ -1,0 +1,1 @@
+"""Composition: games, the kernel process, its clock and the supervisor."""

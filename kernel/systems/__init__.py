@@ -1,0 +1,1 @@
+"""Deterministic plug-ins, written against the same API as a game."""

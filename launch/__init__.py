@@ -1,0 +1,1 @@
+"""Launch profiles: what runs, where, and how it restarts."""

@@ -1,0 +1,1 @@
+"""What all processes must agree on: messages, their encoding, endpoints and portable maths."""

@@ -1,0 +1,53 @@
+"""What a service is told about the game that it serves."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+TICKS_PER_SECOND = 60
+
+HostAction = Literal["pause", "resume", "toggle_pause", "step", "restart", "stop"]
+FieldKind = Literal["float", "int", "bool", "entity", "name", "color", "enum", "str", "bytes"]
+
+
+class FieldInfo(Struct, omit_defaults=True):
+    """`length` is 0 for one value, n for a tuple of n, and -1 for a tuple of any length."""
+
+    kind: FieldKind
+    dtype: str
+    length: int = 0
+    required: bool = False
+    default: Any = None
+    choices: list[str] = []
+
+
+class Binding(Struct, frozen=True):
+    """While `key` is down, or as a `pad` input moves, it adds `scale` to a player's control.
+
+    Exactly one of `key` and `pad` is set. Player n has the nth gamepad.
+    """
+
+    control: str
+    player: int
+    key: str = ""
+    pad: str = ""
+    scale: float = 1.0
+
+
+class GameInfo(Struct, kw_only=True):
+    name: str
+    size: tuple[int, int] = (640, 360)
+    background: int = 0x000000FF
+    # Whether images are magnified without smoothing.
+    pixel_art: bool = True
+    players: int = 1
+    controls: dict[str, Literal["button", "axis"]] = {}
+    bindings: list[Binding] = []
+    # Keys that act on the run itself, and never reach the world.
+    host_keys: dict[str, HostAction] = {}
+    # The Lua scene to start in, `scenes/<scene>.lua`, or "" for a game without Lua.
+    scene: str = ""
+    components: dict[str, dict[str, FieldInfo]] = {}
+    states: list[str] = []
+    # Path in the game's folder, with forward slashes, to the hash that `ReadFile` takes.
+    files: dict[str, str] = {}

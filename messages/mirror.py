@@ -1,0 +1,31 @@
+"""A service's copy of what it subscribed to."""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.messages.orders import Fields
+from tickwork.messages.protocol import Changes
+
+
+class Mirror:
+    """Apply each `Changes` in turn. A column that did not change stays the same object."""
+
+    def __init__(self) -> None:
+        self.views: dict[str, dict[str, np.ndarray]] = {}
+        self.lists: dict[str, dict[str, list[Any]]] = {}
+        self.names: list[str] = []
+        self.states: dict[str, Fields] = {}
+
+    def apply(self, changes: Changes | None) -> None:
+        if changes is None:
+            return
+        if changes.keyframe:
+            self.views, self.lists, self.names, self.states = {}, {}, [], {}
+        for view, columns in changes.views.items():
+            self.views.setdefault(view, {}).update(columns)
+        for view, lists in changes.lists.items():
+            self.lists.setdefault(view, {}).update(lists)
+        if changes.names:
+            self.names[changes.names_from :] = changes.names
+        self.states.update(changes.states)

@@ -1,0 +1,152 @@
+"""Orders, which are the only way into a world from outside, and what comes back out."""
+
+from typing import Any
+
+from msgspec import Struct
+
+
+class Ref:
+    """An entity inside plain data, where a bare id would pass for a number."""
+
+    __slots__ = ("id",)
+
+    def __init__(self, id: int) -> None:
+        self.id = id
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ref) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"Ref({self.id})"
+
+
+# Field name to plain value: None, bool, int, float, str, bytes, Ref, list, or dict by str.
+Fields = dict[str, Any]
+
+
+class Order(Struct, tag=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """`by` names the service that gave the order. The host fills it in."""
+
+    by: str = ""
+
+
+class Spawn(Order):
+    """Create an entity. `entity` is an id lent with the tick request, or 0 for the next one."""
+
+    components: dict[str, Fields]
+    entity: int = 0
+
+
+class Destroy(Order):
+    entity: int
+
+
+class SetFields(Order):
+    entity: int
+    component: str
+    fields: Fields
+
+
+class AddComponent(Order):
+    """Give an entity a component at commit, replacing any that it has of that type."""
+
+    entity: int
+    component: str
+    fields: Fields = {}
+
+
+class RemoveComponent(Order):
+    entity: int
+    component: str
+
+
+class SetState(Order):
+    state: str
+    fields: Fields
+
+
+class Emit(Order):
+    name: str
+    data: Fields = {}
+
+
+class StartTimer(Order):
+    """Emit the event `name` in `ticks` ticks (0 is this tick), then each `every` if not 0."""
+
+    name: str
+    ticks: int
+    every: int = 0
+    data: Fields = {}
+
+
+class CancelTimer(Order):
+    name: str
+
+
+class SetControl(Order):
+    """A button is 0 or 1; an axis runs from -1 to 1."""
+
+    player: int
+    name: str
+    value: float
+
+
+class ReleaseControls(Order):
+    """Put a player's controls at rest, cancelling presses made earlier in the same tick."""
+
+    player: int
+
+
+class WriteTables(Order):
+    """Change the store of the lockstep service that gives the order. None deletes a table."""
+
+    tables: dict[int, bytes | None]
+
+
+class Borrow(Order):
+    """What a lockstep service used of its lease. Only the host gives this order."""
+
+    ids: int = 0
+    draws: int = 0
+
+
+AnyOrder = (
+    Spawn
+    | Destroy
+    | SetFields
+    | AddComponent
+    | RemoveComponent
+    | SetState
+    | Emit
+    | StartTimer
+    | CancelTimer
+    | SetControl
+    | ReleaseControls
+    | WriteTables
+    | Borrow
+)
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """What became of one order. `refused` is the reason, and is empty if it was carried out."""
+
+    by: str = ""
+    refused: str = ""
+    entity: int = 0
+
+
+class Event(Struct, frozen=True):
+    """Something that happened on `tick`. `sequence` counts a world's events from 0."""
+
+    name: str
+    data: Fields
+    tick: int
+    sequence: int
+
+
+# The engine's own events. A sound's data has `name` (a file under sounds/, without its suffix)
+# or else `hertz` and `seconds` (a tone), and always `gain`, `pitch` and `pan`.
+SOUND_EVENT = "sound"

@@ -1,0 +1,291 @@
+"""Every message between the kernel and a service. docs/protocol.md is the guide to them."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from msgspec import Meta, Struct, field
+
+from tickwork.messages.drawing import SHAPES_MAX, AnyShape
+from tickwork.messages.game import GameInfo, HostAction
+from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
+
+PROTOCOL_VERSION = 1
+HEARTBEAT_S = 0.25
+ORDERS_PER_MESSAGE_MAX = 262_144
+
+Kind = Literal["lockstep", "follower", "source"]
+ServiceName = Annotated[str, Meta(pattern=r"\A[a-z][a-z0-9_-]{0,31}\Z")]
+Count = Annotated[int, Meta(ge=0, le=2**62)]
+OrderList = Annotated[list[AnyOrder], Meta(max_length=ORDERS_PER_MESSAGE_MAX)]
+ShapeList = Annotated[list[AnyShape], Meta(max_length=SHAPES_MAX)]
+
+
+class Message(Struct, tag=True, kw_only=True, omit_defaults=True):
+    """Whoever sends a message stamps these on it. Fields at their default are left out."""
+
+    version: int = 0
+    # Counts kernel processes within a run.
+    incarnation: int = 0
+    # Goes up whenever the world jumps, so that a tick's number may mean something new.
+    timeline: int = 0
+    tick: int = 0
+    # Counts one sender's messages on one connection.
+    sequence: int = 0
+
+
+class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a service wants. The host extracts nothing else."""
+
+    # A name of the service's choosing, to the components that an entity must all have.
+    # "Pos" asks for each of its fields, and "Pos.x" for one.
+    views: dict[str, list[str]] = {}
+    states: list[str] = []
+    # Event names, or "*" for all.
+    events: list[str] = []
+    # The tables that this lockstep service wrote with `WriteTables`.
+    tables: bool = False
+    # The viewer's shapes, with each frame.
+    drawing: bool = False
+    # Whether this lockstep service answers `DrawRequest`.
+    draws: bool = False
+    window_events: bool = False
+
+
+class Changes(Struct, kw_only=True, omit_defaults=True):
+    """What differs from the last `Changes` sent to this service. A keyframe starts afresh."""
+
+    keyframe: bool = False
+    # View to column ("id", "Pos.x") to all its values: an array, or a list if variable-length.
+    views: dict[str, dict[str, np.ndarray]] = {}
+    lists: dict[str, dict[str, list[Any]]] = {}
+    # The name table from index `names_from` on. Columns of names hold indices into it.
+    names_from: int = 0
+    names: list[str] = []
+    states: dict[str, Fields] = {}
+    tables: dict[int, bytes | None] = {}
+
+
+class Hello(Message):
+    name: ServiceName
+    kind: Kind
+    # From TICKWORK_INSTANCE, so that the supervisor knows its own processes.
+    instance: Count = 0
+
+
+class Welcome(Message):
+    game: GameInfo
+    seed: int
+    # The service's `options` table in the profile.
+    options: dict[str, Any] = {}
+    # Whether the run began before this service did, so that it replaces another or joins late.
+    late: bool = False
+    # False where ticks run as fast as they can.
+    paced: bool = True
+    # Whether the service runs in the kernel's process, where no watchdog can end it.
+    inline: bool = False
+
+
+class Ready(Message):
+    subscription: Subscription = field(default_factory=Subscription)
+
+
+class Heartbeat(Message):
+    """Sent each `HEARTBEAT_S` by the loop that does the work, so that a hang silences it."""
+
+
+class Frame(Message):
+    """The world after `tick`, for followers and sources. Each is answered with `Seen`."""
+
+    changes: Changes | None = None
+    # The subscribed events among those numbered from `events_from` up to `events_to`.
+    events: list[Event] = []
+    events_from: int = 0
+    events_to: int = 0
+    # When the tick was due, on the kernel's monotonic clock.
+    due_ns: int = 0
+    paused: bool = False
+    # None if unchanged.
+    drawing: list[AnyShape] | None = None
+
+
+class Seen(Message):
+    pass
+
+
+class ControlState(Struct, frozen=True, array_like=True):
+    value: float
+    pressed: bool
+    released: bool
+
+
+class TickRequest(Message):
+    """Asks a lockstep service for its `Orders` for `tick`, given the world after the one before."""
+
+    changes: Changes | None = None
+    # The tick before: its subscribed events, and the outcome of each of this service's orders.
+    events: list[Event] = []
+    outcomes: list[Outcome] = []
+    # This tick's controls, a dict for each player. Those at rest are left out.
+    input: list[dict[str, ControlState]] = []
+    # The lease: the first ids that spawns may take, and the service's own random stream.
+    ids: list[int] = []
+    stream_key: int = 0
+    stream_position: int = 0
+    # How many services were lost while asked for this tick.
+    attempt: int = 0
+
+
+class Orders(Message):
+    orders: OrderList = []
+    ids_used: Count = 0
+    draws_used: Count = 0
+
+
+class DrawRequest(Message):
+    """Asks for the `Drawing` that `player` sees after `tick`. It cannot change the world."""
+
+    changes: Changes | None = None
+    player: int = 0
+    paused: bool = False
+
+
+class Drawing(Message):
+    shapes: ShapeList = []
+
+
+class Submit(Message):
+    """A source's orders, for the tick whose window holds `at_ns` (monotonic; 0 is now)."""
+
+    orders: OrderList
+    at_ns: Count = 0
+    # Not 0 to get `Outcomes` back under this number.
+    ticket: int = 0
+
+
+class Outcomes(Message):
+    ticket: int
+    outcomes: list[Outcome]
+
+
+class Command(Message):
+    action: HostAction
+
+
+class WindowEvent(Struct, frozen=True, array_like=True):
+    """A key went down or up, or the window lost the focus (with `key` empty)."""
+
+    what: Literal["down", "up", "blur"]
+    key: str
+    at_ns: Count
+
+
+class WindowEvents(Message):
+    """From whoever owns the window. The host passes them to those who subscribe."""
+
+    events: Annotated[list[WindowEvent], Meta(max_length=4096)]
+
+
+class Query(Struct, tag=True, forbid_unknown_fields=True):
+    """A question that changes nothing."""
+
+
+class ReadFile(Query):
+    """Answered with the bytes that have this hash."""
+
+    hash: str
+
+
+class ReadEntity(Query):
+    """Answered with component name to plain fields, or None if the id is stale."""
+
+    entity: int
+
+
+class FindEntities(Query):
+    """Answered with the ids of those that have all of `components`, in the order systems see."""
+
+    components: list[str]
+
+
+class ReadState(Query):
+    """Answered with the state's plain fields."""
+
+    state: str
+
+
+class LendIds(Query):
+    """Answered with the first `count` ids of the lease, or fewer if the world would be full."""
+
+    count: Annotated[int, Meta(ge=0, le=ORDERS_PER_MESSAGE_MAX)]
+
+
+AnyQuery = ReadFile | ReadEntity | FindEntities | ReadState | LendIds
+
+
+class Ask(Message):
+    query: AnyQuery
+
+
+class Answer(Message):
+    value: Any = None
+    error: str = ""
+
+
+class Fault(Message):
+    """The game is at fault, so a restart would not help and the run ends."""
+
+    reason: str
+    # Whether a file is wrong, rather than code failing as it ran.
+    content: bool = False
+
+
+class Refused(Message):
+    """The last message was dropped. If `fatal`, the service has no place in this run."""
+
+    reason: str
+    fatal: bool = False
+
+
+class Rejoin(Message):
+    """The kernel does not know this connection: start again from `Hello`."""
+
+
+class Finish(Message):
+    """The run is over and the last frame was sent: write any output, and answer `Finished`."""
+
+
+class Finished(Message):
+    pass
+
+
+class Stop(Message):
+    """Exit now."""
+
+
+FromService = (
+    Hello
+    | Ready
+    | Heartbeat
+    | Seen
+    | Orders
+    | Drawing
+    | Submit
+    | Command
+    | WindowEvents
+    | Ask
+    | Fault
+    | Finished
+)
+ToService = (
+    Welcome
+    | Frame
+    | TickRequest
+    | DrawRequest
+    | Outcomes
+    | WindowEvents
+    | Answer
+    | Refused
+    | Rejoin
+    | Finish
+    | Stop
+)

@@ -1,0 +1,1 @@
+"""Tickwork: a deterministic game runtime."""
