@@ -1,0 +1,1 @@
+"""The audio service: sound events in, a mix out to a device or a WAV file."""

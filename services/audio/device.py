@@ -1,0 +1,101 @@
+"""Playing through the default sound device."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import Frame
+from tickwork.services.audio.mixer import Booking, Mixer
+from tickwork.services.audio.notices import Notices
+from tickwork.services.audio.sink import Onset, Sink
+from tickwork.services.audio.sources import RATE_HZ, Stereo
+
+BLOCK_FRAMES = 256
+REFILL_NS = 5_000_000
+# Mixed ahead on top of the device's own buffer, to ride out a late refill.
+MARGIN_S = 0.015
+# Later than this, a sound would seem to belong to something else.
+AGE_TICKS_MAX = TICKS_PER_SECOND // 4
+
+
+class Device(Sink):
+    def __init__(self, notices: Notices) -> None:
+        self._notices = notices
+        self._mixer = Mixer()
+        self._timeline: int | None = None
+        self._stream: Any = None
+        self._blocks: deque[Stereo] = deque()
+        self._blocks_ahead = 0
+        self._refill_ns = 0
+
+    def advance(self, frame: Frame, onsets: Sequence[Onset]) -> None:
+        # Not before the first frame: it is slow, and in a swap the old service has the device.
+        if self._timeline is None:
+            self._open()
+        if frame.timeline != self._timeline:
+            self._timeline = frame.timeline
+            self._mixer.stop_all()
+        if self._stream is None:
+            return
+        for onset in onsets:
+            if frame.tick - onset.tick <= AGE_TICKS_MAX:
+                self._mixer.play(Booking(onset.cue, self._mixer.position), onset.source)
+        self.poll()
+
+    def due_ns(self) -> int | None:
+        return self._refill_ns if self._mixer.voices else None
+
+    def poll(self) -> None:
+        if self._stream is None:
+            return
+        if not self._stream.active:
+            self._go_silent("the device stopped", "`tickwork restart audio` tries again.")
+            return
+        # Silence is never queued, so a sound that breaks it waits behind nothing.
+        for _ in range(self._blocks_ahead - len(self._blocks)):
+            if self._mixer.voices:
+                self._blocks.append(self._mixer.mix(BLOCK_FRAMES))
+        self._refill_ns = time.monotonic_ns() + REFILL_NS
+
+    def close(self) -> None:
+        if self._stream is not None:
+            self._stream.close()
+        self._stream = None
+        self._mixer = Mixer()
+
+    def _open(self) -> None:
+        try:
+            import sounddevice
+        except OSError as error:
+            self._go_silent(error, "Install PortAudio (on Debian, libportaudio2).")
+            return
+        except Exception as error:  # PortAudioError, which a failed import leaves no way to name
+            self._go_silent(error, "Start the sound server, then run `tickwork restart audio`.")
+            return
+        try:
+            self._stream = sounddevice.OutputStream(
+                samplerate=RATE_HZ,
+                blocksize=BLOCK_FRAMES,
+                channels=2,
+                dtype="float32",
+                latency="low",
+                callback=self._copy_block,
+            )
+            self._stream.start()
+        except sounddevice.PortAudioError as error:
+            cause = "there is no output device" if sounddevice.default.device[1] < 0 else error
+            self._go_silent(cause, "Connect one, then run `tickwork restart audio`.")
+            return
+        # A device may ask for its whole buffer in one burst.
+        self._blocks_ahead = math.ceil((self._stream.latency + MARGIN_S) * RATE_HZ / BLOCK_FRAMES)
+
+    def _copy_block(self, out: Stereo, frames: int, times: object, status: object) -> None:
+        """Runs on PortAudio's thread and needs the GIL, so it only copies."""
+        out[:] = self._blocks.popleft() if self._blocks else 0
+
+    def _go_silent(self, cause: object, remedy: str) -> None:
+        self._notices.say(f"Playing without sound: {cause}. {remedy}")
+        self.close()

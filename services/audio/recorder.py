@@ -1,0 +1,138 @@
+"""Recording to a WAV file on the tick clock.
+
+New voices are noted in a file beside it before any of their samples are written. So wherever this
+process dies, the note and the WAV's length are all that its replacement needs to write the same
+file.
+"""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from tickwork.messages.errors import ContentError
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import Frame, Welcome
+from tickwork.messages.service import Host
+from tickwork.services.audio.bank import Bank
+from tickwork.services.audio.mixer import Booking, Mixer
+from tickwork.services.audio.notices import Notices
+from tickwork.services.audio.sink import Onset, Sink
+from tickwork.services.audio.sources import RATE_HZ
+from tickwork.services.audio.wavfile import FRAMES_MAX, WavFile
+
+TICK_FRAMES = RATE_HZ // TICKS_PER_SECOND
+BLOCK_FRAMES = 16_384
+HANDOVER_S_MAX = 5.0
+
+
+class Progress(msgspec.Struct):
+    # The game and its seed, to tell a note that some other run left behind.
+    run: str
+    timeline: int | None = None
+    # The frame at which this timeline's first tick starts.
+    origin: int = 0
+    # Events numbered below this are in the recording already.
+    next_sequence: int = 0
+    bookings: list[Booking] = []
+
+
+class Recorder(Sink):
+    def __init__(
+        self, path: Path, welcome: Welcome, host: Host, bank: Bank, notices: Notices
+    ) -> None:
+        try:
+            self._wav = WavFile(path)
+        except (OSError, ValueError) as error:
+            raise ContentError(
+                f"{path}: cannot record here ({error}). Name a file that can be written."
+            ) from None
+        self._path = path
+        self._note = path.with_name(f"{path.name}.resume")
+        self._host, self._bank, self._notices = host, bank, notices
+        self._late = welcome.late
+        self._progress = Progress(f"{welcome.game.name} {welcome.seed}")
+        self._mixer = Mixer()
+        self._owned = self._finished = False
+        # In a swap the old service is still writing, so a late one waits for its first frame.
+        if not self._late and self._wav.try_lock():
+            self._take_over()
+
+    def advance(self, frame: Frame, onsets: Sequence[Onset]) -> None:
+        self._take_over()
+        progress = self._progress
+        jumped = frame.timeline != progress.timeline
+        if jumped:
+            self._mixer.stop_all()
+            progress.timeline, progress.origin = frame.timeline, self._mixer.position
+            progress.next_sequence = 0
+        fresh = [onset for onset in onsets if onset.sequence >= progress.next_sequence]
+        for onset in fresh:
+            start = max(progress.origin + (onset.tick - 1) * TICK_FRAMES, self._mixer.position)
+            if start < FRAMES_MAX:
+                self._mixer.play(Booking(onset.cue, start), onset.source)
+            progress.next_sequence = onset.sequence + 1
+        if jumped or fresh:
+            self._write_note()
+        self._record_until(progress.origin + frame.tick * TICK_FRAMES)
+
+    def finish(self) -> None:
+        self._take_over()
+        self._record_until(self._mixer.end())
+        self._finished = True
+
+    def close(self) -> None:
+        # Kept until now because a death before `Finished` would bring one more replacement.
+        if self._finished:
+            self._note.unlink(missing_ok=True)
+        self._wav.close()
+
+    def _take_over(self) -> None:
+        if self._owned:
+            return
+        self._wait_for_lock()
+        if not (self._late and self._resume()):
+            self._note.unlink(missing_ok=True)
+            self._wav.truncate(0)
+        self._owned = True
+
+    def _wait_for_lock(self) -> None:
+        """A predecessor that was told to stop may still be writing its last frame."""
+        deadline = time.monotonic() + HANDOVER_S_MAX
+        while not self._wav.try_lock():
+            if time.monotonic() > deadline:
+                raise ContentError(
+                    f"{self._path}: another process is recording to this file. "
+                    "Stop it, or name another file."
+                )
+            self._host.beat()
+            time.sleep(0.002)
+
+    def _resume(self) -> bool:
+        try:
+            progress = msgspec.msgpack.decode(self._note.read_bytes(), type=Progress)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return False
+        frames = self._wav.stored_frames()
+        if frames is None or progress.run != self._progress.run:
+            return False
+        self._wav.truncate(frames)
+        self._progress, self._mixer = progress, Mixer(frames)
+        for booking in progress.bookings:
+            if source := self._bank.source(booking.cue):
+                self._mixer.play(booking, source)
+        return True
+
+    def _write_note(self) -> None:
+        self._progress.bookings = [voice.booking for voice in self._mixer.voices]
+        draft = self._note.with_suffix(".draft")
+        draft.write_bytes(msgspec.msgpack.encode(self._progress))
+        draft.replace(self._note)
+
+    def _record_until(self, frame: int) -> None:
+        if frame > FRAMES_MAX:
+            self._notices.say(f"{self._path}: a WAV file holds 4 GiB, so the recording ends there.")
+        while (frames := min(frame, FRAMES_MAX) - self._mixer.position) > 0:
+            self._wav.append(self._mixer.mix(min(frames, BLOCK_FRAMES)))
+            self._host.beat()

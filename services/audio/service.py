@@ -1,0 +1,106 @@
+"""The audio service: follows the world's sound events, and plays or records each once."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.orders import SOUND_EVENT, Event
+from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
+from tickwork.messages.service import Host, Service
+from tickwork.services.audio.bank import Bank
+from tickwork.services.audio.cues import read_cue
+from tickwork.services.audio.device import Device
+from tickwork.services.audio.notices import Notices
+from tickwork.services.audio.recorder import Recorder
+from tickwork.services.audio.sink import Onset, Sink
+
+
+class Options(msgspec.Struct):
+    sink: Literal["device", "null"] = "device"
+    # Where to record, in place of the sink.
+    wav: str = ""
+
+
+class Audio(Service):
+    kind = "follower"
+    _bank: Bank
+
+    def __init__(self) -> None:
+        self._notices = Notices()
+        self._sink = Sink()
+        self._timeline: int | None = None
+        self._events_to = 0
+        self._rejoined = False
+
+    def start(self, welcome: Welcome, host: Host) -> Subscription:
+        options = _read_options(welcome.options)
+        self.close()
+        self._rejoined = True
+        if not welcome.late:
+            self._timeline = None
+        self._bank = Bank(welcome.game.files, host, self._notices)
+        if options.wav:
+            self._sink = Recorder(Path(options.wav), welcome, host, self._bank, self._notices)
+        elif options.sink == "device":
+            self._sink = Device(self._notices)
+        return Subscription(events=[SOUND_EVENT])
+
+    def handle(self, message: Message) -> Sequence[Message]:
+        if isinstance(message, Frame):
+            self._sink.advance(message, list(self._onsets(self._new_events(message))))
+        elif isinstance(message, Finish):
+            self._sink.finish()
+        return ()
+
+    def due_ns(self) -> int | None:
+        return self._sink.due_ns()
+
+    def poll(self, now_ns: int) -> Sequence[Message]:
+        self._sink.poll()
+        return ()
+
+    def close(self) -> None:
+        self._sink.close()
+        self._sink = Sink()
+
+    def _new_events(self, frame: Frame) -> list[Event]:
+        if frame.timeline != self._timeline:
+            self._timeline, self._events_to = frame.timeline, frame.events_from
+        expected = self._events_to
+        if frame.events_from > expected:
+            self._notices.say(
+                f"Events {expected} to {frame.events_from - 1} never came, "
+                f"so sounds before tick {frame.tick} may be missing."
+            )
+        # After a lost connection the host rightly repeats what it saw no answer to.
+        elif frame.events_from < expected and not self._rejoined:
+            self._notices.say(f"Events from {frame.events_from} came again. Each is played once.")
+        self._events_to = max(expected, frame.events_to)
+        self._rejoined = self._rejoined and frame.events_to < expected
+        return [event for event in frame.events if event.sequence >= expected]
+
+    def _onsets(self, events: list[Event]) -> Iterator[Onset]:
+        for event in events:
+            try:
+                cue = read_cue(event.data)
+            except ValueError as error:
+                self._notices.say(f"Skipping a {SOUND_EVENT!r} event with bad data. {error}.")
+                continue
+            if source := self._bank.source(cue):
+                yield Onset(event.tick, event.sequence, cue, source)
+
+
+def _read_options(table: dict[str, Any]) -> Options:
+    known = Options.__struct_fields__
+    for name in table:
+        if name not in known:
+            raise ContentError(f"audio options: there is no {name!r}. {suggest(name, known)}")
+    try:
+        return msgspec.convert(table, Options)
+    except msgspec.ValidationError as error:
+        raise ContentError(
+            f'audio options: {error}. `sink` is "device" or "null", and `wav` is a path.'
+        ) from None

@@ -1,0 +1,36 @@
+"""What the service asks of the place where its sound goes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tickwork.messages.protocol import Frame
+from tickwork.services.audio.cues import Cue
+from tickwork.services.audio.sources import Source
+
+
+class Onset(NamedTuple):
+    """A sound event that is fit to play."""
+
+    tick: int
+    sequence: int
+    cue: Cue
+    source: Source
+
+
+class Sink:
+    """As it stands this is the null sink, which discards everything."""
+
+    def advance(self, frame: Frame, onsets: Sequence[Onset]) -> None:
+        """Take the sounds of `frame`."""
+
+    def due_ns(self) -> int | None:
+        return None
+
+    def poll(self) -> None:
+        """Do the work that `due_ns` announced."""
+
+    def finish(self) -> None:
+        """The run is over."""
+
+    def close(self) -> None:
+        """Give back the device or the file. The run may go on without this process."""
