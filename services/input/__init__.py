@@ -1,0 +1,1 @@
+"""The input service: keys and gamepads in, orders that set controls out."""

@@ -1,0 +1,63 @@
+"""Turning the levels of keys and gamepad inputs into the values of a game's controls."""
+
+from collections import defaultdict
+
+from tickwork.messages.game import Binding, GameInfo
+from tickwork.messages.orders import AnyOrder, ReleaseControls, SetControl
+
+# How far a stick or a trigger must go to press a button.
+PRESS_LEVEL = 0.5
+KEYBOARD = -1
+
+# A device, which is `KEYBOARD` or the player whose pad it is, and a key or an input on it.
+Switch = tuple[int, str]
+# A player and a control's name.
+Control = tuple[int, str]
+
+
+class Controls:
+    def __init__(self, game: GameInfo) -> None:
+        self._game = game
+        self._bindings: defaultdict[Control, list[Binding]] = defaultdict(list)
+        self._moved_by: defaultdict[Switch, list[Control]] = defaultdict(list)
+        for binding in game.bindings:
+            control = (binding.player, binding.control)
+            self._bindings[control].append(binding)
+            self._moved_by[_switch(binding)].append(control)
+        self._levels: dict[Switch, float] = {}
+        self._sent: dict[Control, float] = {}
+
+    def move(self, switch: Switch, level: float) -> list[AnyOrder]:
+        """Set one level, and return an order for each control that this changes."""
+        if switch not in self._moved_by:
+            return []
+        self._levels[switch] = level
+        orders: list[AnyOrder] = []
+        for control in self._moved_by[switch]:
+            value = self._value(control)
+            if value != self._sent.get(control, 0.0):
+                self._sent[control] = value
+                orders.append(SetControl(*control, value))
+        return orders
+
+    def release_all(self) -> list[AnyOrder]:
+        self._levels.clear()
+        self._sent.clear()
+        return [ReleaseControls(player) for player in range(self._game.players)]
+
+    def held(self) -> list[AnyOrder]:
+        """The orders that bring a world at rest up to date."""
+        return [SetControl(*control, value) for control, value in self._sent.items() if value]
+
+    def _value(self, control: Control) -> float:
+        total = sum(
+            binding.scale * self._levels.get(_switch(binding), 0.0)
+            for binding in self._bindings[control]
+        )
+        if self._game.controls[control[1]] == "button":
+            return float(total >= PRESS_LEVEL)
+        return min(max(total, -1.0), 1.0)
+
+
+def _switch(binding: Binding) -> Switch:
+    return (KEYBOARD, binding.key) if binding.key else (binding.player, binding.pad)
