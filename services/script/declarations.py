@@ -1,0 +1,63 @@
+"""What Lua is told about a game, shaped for checking a script's calls."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+import numpy as np
+
+from tickwork.content.assets import asset_paths
+from tickwork.messages.drawing import SHAPES_MAX, TEXT_LENGTH_MAX, Anchor
+from tickwork.messages.game import TICKS_PER_SECOND, FieldInfo, GameInfo
+from tickwork.messages.orders import SOUND_EVENT
+
+LUA_INTEGER_MAX = 2**63 - 1
+
+
+def lua_paths(game: GameInfo, folder: str) -> dict[str, str]:
+    """Name to path for the Lua files under `folder`."""
+    return asset_paths((path for path in game.files if path.endswith(".lua")), folder)
+
+
+def declarations(game: GameInfo) -> dict[str, Any]:
+    """`host.game` in Lua."""
+    return {
+        "scene": game.scene,
+        "scenes": lua_paths(game, "scenes"),
+        "scripts": lua_paths(game, "scripts"),
+        "images": asset_paths(game.files, "images"),
+        "sounds": asset_paths(game.files, "sounds"),
+        "size": game.size,
+        "players": game.players,
+        "controls": game.controls,
+        "states": _lua_set(game.states),
+        "components": {
+            component: {name: _field(f"{component}.{name}", info) for name, info in fields.items()}
+            for component, fields in game.components.items()
+        },
+        "anchors": _lua_set(get_args(Anchor)),
+        "shapes_max": SHAPES_MAX,
+        "text_length_max": TEXT_LENGTH_MAX,
+        "sound_event": SOUND_EVENT,
+        "ticks_per_second": TICKS_PER_SECOND,
+    }
+
+
+def _lua_set(names: Iterable[str]) -> dict[str, bool]:
+    return dict.fromkeys(names, True)
+
+
+def _field(label: str, info: FieldInfo) -> dict[str, Any]:
+    field = {
+        "label": label,
+        "kind": info.kind,
+        "length": info.length,
+        "required": info.required,
+        "default": info.default,
+        "choices": _lua_set(info.choices),
+    }
+    if info.kind == "int":
+        limits = np.iinfo(np.dtype(info.dtype))
+        field |= {"low": int(limits.min), "high": min(int(limits.max), LUA_INTEGER_MAX)}
+    elif info.kind == "float":
+        field["single"] = np.dtype(info.dtype).itemsize == 4
+    return field

@@ -1,0 +1,92 @@
+-- Loads the game's files into one sandbox. All load at the start, in one order, so that what they
+-- hold cannot depend on which scenes this process happens to have played.
+local check = require "check"
+local constants = require "constants"
+local faults = require "faults"
+local host = require "host"
+local run = require "run"
+local tables = require "tables"
+
+local CALLBACKS = { "init", "update", "render", "on_event", "on_timer", "unload" }
+
+-- `scenes` maps a name to {file, callbacks}.
+local files = { scenes = {} }
+
+local environment = {}
+local chunks, loaded, roots = {}, {}, {}
+local LOADING = {}
+
+local function execute(file, name)
+  if loaded[file] == LOADING then faults.raise("%s requires itself, in a circle", file) end
+  if loaded[file] == nil then
+    local outer = faults.file
+    loaded[file], faults.file = LOADING, file
+    local value = chunks[file](name)
+    if value == nil then value = true end
+    loaded[file], faults.file = value, outer
+    roots[#roots + 1] = { value = value, name = name, file = file }
+  end
+  return loaded[file]
+end
+
+local function require_script(name)
+  local scripts = host.game.scripts
+  check.text(name, "what `require` takes")
+  if not scripts[name] then name = name:gsub("%.", "/") end
+  return execute(check.known(scripts, name, "script"), name)
+end
+
+local function share(name, library)
+  return constants.share(library, function(_, key)
+    faults.raise("cannot change `%s%s`, which all scripts share", name, tables.step(key))
+  end)
+end
+
+-- Makes `globals` all that scripts see, and returns the table through which to change them.
+function files.furnish(globals)
+  for name, value in next, globals do
+    environment[name] = type(value) == "table" and share(name, value) or value
+  end
+  environment.require, environment._G = require_script, environment
+  setmetatable(environment, {
+    __index = function(_, name)
+      if name == "game" or name == "state" then run.need_world("use `" .. name .. "`") end
+    end,
+  })
+  return tables.contents(constants.share(environment, constants.refuse_global))
+end
+
+-- Returns the syntax error, if there is one.
+function files.compile(file, source)
+  local chunk, problem = load(source, "@" .. file, "t", environment)
+  chunks[file] = chunk
+  return problem
+end
+
+function files.execute_all()
+  faults.callback = "the body"
+  for _, folder in ipairs({ host.game.scripts, host.game.scenes }) do
+    for name, file in tables.pairs(folder) do execute(file, name) end
+  end
+  constants.seal(roots)
+end
+
+-- Fills `files.scenes`. Returns what is wrong with one, if anything is.
+function files.find_scenes()
+  for name, file in tables.pairs(host.game.scenes) do
+    local scene, callbacks = loaded[file], {}
+    if type(scene) ~= "table" then
+      return file .. ": a scene must return its table of callbacks. End the file with `return`."
+    end
+    for _, callback in ipairs(CALLBACKS) do
+      local fn = scene[callback]
+      if fn ~= nil and type(fn) ~= "function" then
+        return ("%s: `%s` must be a function, not a %s"):format(file, callback, type(fn))
+      end
+      callbacks[callback] = fn
+    end
+    files.scenes[name] = { file = file, callbacks = callbacks }
+  end
+end
+
+return files

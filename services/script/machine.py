@@ -1,0 +1,118 @@
+"""One Lua runtime with the engine's modules in it, and its budgets of memory and time."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from lupa.lua54 import LuaMemoryError, LuaRuntime
+
+from tickwork.messages import maths
+from tickwork.messages.codec import decode_ref, encode_ref
+from tickwork.messages.errors import GameFault
+from tickwork.messages.game import GameInfo
+from tickwork.messages.protocol import ORDERS_PER_MESSAGE_MAX
+from tickwork.messages.service import Host
+from tickwork.services.script.answers import Answers
+from tickwork.services.script.declarations import declarations
+
+MEMORY_BYTES_MAX = 64 * 2**20
+OUT_OF_MEMORY = f"the scripts need more than their {MEMORY_BYTES_MAX // 2**20} MB of memory"
+_SPARE_BYTES = 64 * 2**10
+_PORTABLE = ("acos", "asin", "atan2", "cos", "exp", "log", "pow", "sin", "tan")
+
+_BOOT = b"""
+local host, sources = ...
+package.loaded.host = host
+for name, source in pairs(sources) do
+  package.preload[name] = assert(load(source, "=engine/" .. name, "t"))
+end
+return (require "main")
+"""
+
+
+def _deny_attribute(_object: object, _name: object, _setting: bool) -> None:
+    raise AttributeError("Lua cannot look inside Python objects")
+
+
+def _print(line: bytes) -> None:
+    print(text_of(line), file=sys.stderr, flush=True)
+
+
+def text_of(message: bytes) -> str:
+    return message.decode(errors="backslashreplace")
+
+
+class Machine:
+    """Calls the entries of main.lua, and turns their problems into exceptions."""
+
+    def __init__(self, game: GameInfo, host: Host, seconds_max: float) -> None:
+        self.answers = Answers(host)
+        self._host = host
+        self._seconds_max = seconds_max
+        self._deadline = 0.0
+        self._encode = msgspec.msgpack.Encoder(enc_hook=encode_ref).encode
+        self._decode = msgspec.msgpack.Decoder(ext_hook=decode_ref).decode
+        self._lua = LuaRuntime(
+            encoding=None,
+            register_eval=False,
+            register_builtins=False,
+            attribute_filter=_deny_attribute,
+            max_memory=MEMORY_BYTES_MAX,
+        )
+        sources = {
+            path.stem.encode(): path.read_bytes() for path in Path(__file__).parent.glob("*.lua")
+        }
+        main = self._lua.execute(_BOOT, self._host_module(game), self._lua.table_from(sources))
+        self._entries = {name.decode(): entry for name, entry in main.items()}
+
+    def call(self, entry: str, *arguments: object) -> Any:
+        """The entry's results. Strings cross as bytes."""
+        try:
+            results = self._entries[entry](*arguments)
+        except LuaMemoryError:
+            raise GameFault(OUT_OF_MEMORY) from None
+        problem = results[0] if type(results) is tuple else results
+        if problem is None:
+            return results[1:]
+        raise problem if isinstance(problem, BaseException) else GameFault(text_of(problem))
+
+    def pack(self, value: object) -> bytes:
+        return self.admit(self._encode(value))
+
+    def admit(self, data: bytes) -> bytes:
+        """Make sure that `data` fits in Lua: lupa does not survive failing to hand it over."""
+        room_bytes = MEMORY_BYTES_MAX - len(data) - _SPARE_BYTES
+        if self._lua.get_memory_used() > room_bytes:
+            self._lua.gccollect()
+            if self._lua.get_memory_used() > room_bytes:
+                raise GameFault(OUT_OF_MEMORY)
+        return data
+
+    def _host_module(self, game: GameInfo) -> Any:
+        out_of_time = f"still running after {self._seconds_max:g} s. Is this loop endless?"
+        portable = {name.encode(): getattr(maths, name) for name in _PORTABLE}
+        return self._lua.table_from(
+            {
+                b"ask": self._ask,
+                b"overdue": self._overdue,
+                b"print": _print,
+                b"maths": self._lua.table_from(portable),
+                b"packed_game": self.pack(declarations(game)),
+                b"orders_max": ORDERS_PER_MESSAGE_MAX,
+                b"out_of_memory": OUT_OF_MEMORY.encode(),
+                b"out_of_time": out_of_time.encode(),
+            }
+        )
+
+    def _ask(self, question: bytes, arguments: bytes) -> bytes:
+        return self.pack(getattr(self.answers, question.decode())(*self._decode(arguments)))
+
+    def _overdue(self, clock_started: bool) -> bool:
+        """Called by the count hook. A short request ends before it, and never reads the clock."""
+        self._host.beat()
+        now = time.monotonic()
+        if not clock_started:
+            self._deadline = now + self._seconds_max
+        return now > self._deadline

@@ -1,0 +1,116 @@
+-- What Python calls. Each entry returns a problem (nil if all went well), then its results.
+local host = require "host"
+local msgpack = require "msgpack"
+
+host.game = msgpack.decode(host.packed_game)
+
+local constants = require "constants"
+local entities = require "entities"
+local faults = require "faults"
+local files = require "files"
+local input = require "input"
+local library = require "library"
+local maths = require "maths"
+local run = require "run"
+local scenes = require "scenes"
+local store = require "store"
+local ui = require "ui"
+local world = require "world"
+
+-- Lua's string buffers fail at the memory cap without collecting first, so keep the garbage low.
+collectgarbage("incremental", 150)
+
+local globals = library.globals
+globals.world, globals.input, globals.ui = world.api, input.api, ui.api
+globals.scene, globals.timer, globals.audio = scenes.api, require("timers").api, require "audio"
+scenes.globals = files.furnish(globals)
+
+local main = {}
+
+local function conclude(ok, result, ...)
+  faults.finish()
+  local changed_local, weak_table = constants.restore(), library.audit_metatables()
+  if not ok then return faults.outcome(result) end
+  return changed_local or weak_table, result, ...
+end
+
+local function serve(phase, tick, hooked, work, ...)
+  run.phase, run.tick = phase, tick
+  if run.orders[1] then run.orders = {} end
+  world.reset()
+  input.reset()
+  maths.reset()
+  faults.begin(hooked)
+  return conclude(xpcall(work, faults.describe, ...))
+end
+
+local function pack_orders()
+  local orders = run.orders
+  if not orders[1] then return nil end
+  for index, order in ipairs(orders) do
+    if type(order) == "function" then orders[index] = order() end
+  end
+  return msgpack.list(orders)
+end
+
+local function pack_tables()
+  local written = store.flush()
+  if not written then return nil end
+  for id, bytes in next, written do
+    written[id] = bytes and msgpack.bytes(bytes) or msgpack.NIL
+  end
+  return msgpack.map(written)
+end
+
+local function tick(events)
+  scenes.tick(events and msgpack.decode(events))
+  -- The script has had its turn, and the hook would only slow the packing.
+  faults.finish()
+  return pack_orders(), pack_tables(), entities.ids_used, maths.draws_used
+end
+
+function main.tick(number, hooked, events)
+  return serve("tick", number, hooked, tick, events)
+end
+
+-- Nobody asks for a drawing twice, so a runaway here has to be caught the first time.
+function main.draw(number, paused)
+  return serve("render", number, true, ui.record, scenes.render, paused)
+end
+
+function main.compile(file, source)
+  return nil, files.compile(file, source)
+end
+
+local function load_files()
+  files.execute_all()
+  local mistake, listens = files.find_scenes(), false
+  for _, scene in next, files.scenes do
+    if scene.callbacks.on_event or scene.callbacks.on_timer then listens = true end
+  end
+  return mistake, listens
+end
+
+-- Gives what is wrong with a scene, and whether any scene wants events.
+function main.load()
+  return serve("load", 0, true, load_files)
+end
+
+local function patch(keyframe, packed, last)
+  if keyframe then store.clear() end
+  for _, entry in ipairs(msgpack.decode(packed)) do store.patch(entry[1], entry[2]) end
+  if last then
+    store.settle()
+    scenes.follow_store()
+  end
+end
+
+-- Takes one batch of {id, bytes}. Only the first of a keyframe's batches has `keyframe` set.
+function main.patch(keyframe, packed, last)
+  faults.begin(false)
+  faults.callback = "reading the world's tables"
+  local ok, problem = pcall(patch, keyframe, packed, last)
+  return not ok and faults.outcome(problem) or nil, nil
+end
+
+return main

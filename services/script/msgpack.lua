@@ -1,0 +1,131 @@
+-- Data crosses to and from Python as one msgpack string, which Python reads at C speed.
+local faults = require "faults"
+local handles = require "handles"
+local host = require "host"
+local tables = require "tables"
+
+local pack, unpack, byte, concat = string.pack, string.unpack, string.byte, table.concat
+local math_type, entity_ids = math.type, handles.ids
+
+local msgpack = { NIL = "\xc0" }
+
+local DEPTH_MAX = 32
+local ENTITY_EXTENSION = 1
+-- Processors disagree on the sign of a NaN.
+local NAN = "\xcb\x7f\xf8\0\0\0\0\0\0"
+
+function msgpack.bytes(value) return pack(">Bs4", 0xc6, value) end
+function msgpack.text(value) return pack(">Bs4", 0xdb, value) end
+function msgpack.id(value) return pack(">Bi8", 0xcf, value) end
+
+-- `list`, `map` and `struct` take values that are already packed.
+function msgpack.list(items)
+  return pack(">BI4", 0xdd, #items) .. concat(items)
+end
+
+function msgpack.map(entries)
+  local keys = tables.sorted_keys(entries)
+  local parts = { pack(">BI4", 0xdf, #keys) }
+  for at = 1, #keys do
+    local key = keys[at]
+    parts[2 * at] = math_type(key) and pack(">Bi8", 0xd3, key) or pack(">Bs4", 0xdb, key)
+    parts[2 * at + 1] = entries[key]
+  end
+  return concat(parts)
+end
+
+function msgpack.struct(tag, fields)
+  fields.type = msgpack.text(tag)
+  local parts, count = { "" }, 1
+  -- Python reads a struct's fields by name, so their order leaves no trace.
+  for name, value in next, fields do
+    parts[count + 1], parts[count + 2] = pack(">Bs1", 0xd9, name), value
+    count = count + 2
+  end
+  parts[1] = pack(">BI2", 0xde, count // 2)
+  return concat(parts)
+end
+
+local encode
+
+-- The entries of a table with string keys, each packed.
+function msgpack.entries(t, depth)
+  local data, entries = tables.contents(t), {}
+  for _, key in ipairs(tables.sorted_keys(data)) do
+    if type(key) ~= "string" or not utf8.len(key) then
+      faults.raise("data needs string keys. A table inside it may also be a list with no holes.")
+    end
+    entries[key] = encode(data[key], (depth or 0) + 1)
+  end
+  return entries
+end
+
+local function encode_table(t, depth)
+  if depth > DEPTH_MAX then
+    faults.raise("this data holds itself, or is nested more than %d deep", DEPTH_MAX)
+  end
+  local data, count, items = tables.contents(t), 0, {}
+  for _ in next, data do count = count + 1 end
+  if count ~= tables.border(data) then return msgpack.map(msgpack.entries(t, depth)) end
+  for index = 1, count do items[index] = encode(data[index], depth + 1) end
+  return msgpack.list(items)
+end
+
+function encode(value, depth)
+  local number, kind = math_type(value), type(value)
+  if number == "integer" then return pack(">Bi8", 0xd3, value) end
+  if number then return value == value and pack(">Bd", 0xcb, value) or NAN end
+  if kind == "string" then return pack(">Bs4", utf8.len(value) and 0xdb or 0xc6, value) end
+  if kind == "boolean" then return value and "\xc3" or "\xc2" end
+  if kind == "nil" then return msgpack.NIL end
+  if kind ~= "table" then faults.raise("a %s cannot be sent to the world", kind) end
+  if entity_ids[value] then return pack(">BBi8", 0xd7, ENTITY_EXTENSION, entity_ids[value]) end
+  return encode_table(value, depth or 0)
+end
+
+msgpack.encode = encode
+
+local SCALARS = {
+  [0xc4] = ">s1", [0xc5] = ">s2", [0xc6] = ">s4", [0xca] = ">f", [0xcb] = ">d", [0xcc] = ">I1",
+  [0xcd] = ">I2", [0xce] = ">I4", [0xcf] = ">i8", [0xd0] = ">i1", [0xd1] = ">i2", [0xd2] = ">i4",
+  [0xd3] = ">i8", [0xd9] = ">s1", [0xda] = ">s2", [0xdb] = ">s4",
+}
+local COUNTS = { [0xdc] = ">I2", [0xdd] = ">I4", [0xde] = ">I2", [0xdf] = ">I4" }
+
+local decode
+
+local function decode_table(bytes, is_map, count, at)
+  local t = {}
+  for index = 1, count do
+    local key = index
+    if is_map then key, at = decode(bytes, at) end
+    t[key], at = decode(bytes, at)
+  end
+  return t, at
+end
+
+function decode(bytes, at)
+  local tag = byte(bytes, at)
+  if tag < 0x80 then return tag, at + 1 end
+  if tag < 0xa0 then return decode_table(bytes, tag < 0x90, tag & 15, at + 1) end
+  if tag < 0xc0 then return bytes:sub(at + 1, at + (tag & 31)), at + 1 + (tag & 31) end
+  if tag >= 0xe0 then return tag - 256, at + 1 end
+  if SCALARS[tag] then return unpack(SCALARS[tag], bytes, at + 1) end
+  if COUNTS[tag] then
+    return decode_table(bytes, tag >= 0xde, unpack(COUNTS[tag], bytes, at + 1))
+  end
+  if tag == 0xd7 then return handles.of((unpack(">i8", bytes, at + 2))), at + 10 end
+  if tag == 0xc0 then return nil, at + 1 end
+  return tag == 0xc3, at + 1
+end
+
+function msgpack.decode(bytes)
+  return (decode(bytes, 1))
+end
+
+-- Calls the method `question` of Python's `Answers`.
+function msgpack.ask(question, ...)
+  return (decode(host.ask(question, encode({ ... })), 1))
+end
+
+return msgpack

@@ -1,0 +1,29 @@
+-- What the request in hand may do, and the orders that it has given so far.
+local faults = require "faults"
+local host = require "host"
+
+local run = { phase = "load", tick = 0, orders = {} }
+
+local NOT_YET = "while a file loads, as there is no world yet. Do it in init() or update()."
+
+function run.need_world(action)
+  if run.phase == "load" then faults.raise("cannot %s %s", action, NOT_YET) end
+end
+
+function run.need_tick(action)
+  if run.phase == "tick" then return end
+  run.need_world(action)
+  faults.raise("cannot %s in render(), which only reads and draws. Do it in update().", action)
+end
+
+-- `order` is its msgpack, or a function that gives that once the tick's callbacks are over.
+function run.give(order)
+  local count = #run.orders
+  -- The last place is kept for the tables.
+  if count + 1 >= host.orders_max then
+    faults.raise("a tick can give at most %d orders", host.orders_max - 1)
+  end
+  run.orders[count + 1] = order
+end
+
+return run

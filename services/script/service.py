@@ -1,0 +1,144 @@
+"""The script service's side of the protocol."""
+
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+
+from msgspec.msgpack import Decoder
+
+from tickwork.messages.codec import decode_ref
+from tickwork.messages.drawing import AnyShape
+from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.game import GameInfo
+from tickwork.messages.orders import SOUND_EVENT, AnyOrder, Event, WriteTables
+from tickwork.messages.protocol import (
+    Changes,
+    Drawing,
+    DrawRequest,
+    Message,
+    Orders,
+    ReadFile,
+    Subscription,
+    TickRequest,
+    Welcome,
+)
+from tickwork.messages.service import Host, Service
+from tickwork.services.script.declarations import lua_paths
+from tickwork.services.script.machine import Machine, text_of
+
+# The hook halves Lua's speed, so this is over twice the watchdog's patience: a tick that ends in
+# time without the hook also ends in time with it.
+SECONDS_MAX = 5.0
+_TABLES_PER_BATCH = 256
+
+_decode_orders = Decoder(list[AnyOrder], ext_hook=decode_ref).decode
+_decode_shapes = Decoder(list[AnyShape]).decode
+_decode_tables = Decoder(dict[int, bytes | None]).decode
+
+
+class Script(Service):
+    """Runs a game's Lua scenes. All that it holds can be rebuilt from content and a keyframe."""
+
+    kind = "lockstep"
+
+    def start(self, welcome: Welcome, host: Host) -> Subscription:
+        _check_first_scene(welcome.game)
+        self._host = host
+        self._inline = welcome.inline
+        # The store as the world has it, to leave out tables that were written and put back.
+        self._tables: dict[int, bytes] = {}
+        self._machine = Machine(welcome.game, host, _seconds_max(welcome))
+        for folder in ("scripts", "scenes"):
+            for path in sorted(lua_paths(welcome.game, folder).values()):
+                self._compile(path, host.ask(ReadFile(welcome.game.files[path])))
+        mistake, listens = self._machine.call("load")
+        if mistake:
+            raise ContentError(text_of(mistake))
+        return Subscription(tables=True, draws=True, events=["*"] if listens else [])
+
+    def handle(self, message: Message) -> Sequence[Message]:
+        if isinstance(message, TickRequest):
+            return [self._tick(message)]
+        if isinstance(message, DrawRequest):
+            return [self._draw(message)]
+        return ()
+
+    def _compile(self, path: str, source: bytes) -> None:
+        source = self._machine.admit(source.removeprefix(BOM_UTF8))
+        (problem,) = self._machine.call("compile", path.encode(), source)
+        if problem:
+            message = text_of(problem)
+            raise ContentError(message if message.startswith(path) else f"{path}: {message}")
+
+    def _tick(self, request: TickRequest) -> Orders:
+        machine = self._machine
+        if request.changes is not None:
+            self._apply(request.changes)
+        for outcome in request.outcomes:
+            if outcome.refused:
+                print(
+                    f"an order from Lua was refused on tick {request.tick - 1}: {outcome.refused}",
+                    file=sys.stderr,
+                )
+        events = self._pack_events(request.events) if request.events else None
+        machine.answers.request = request
+        hooked = self._inline or request.attempt > 0
+        packed_orders, packed_tables, ids_used, draws_used = machine.call(
+            "tick", request.tick, hooked, events
+        )
+        orders = _decode_orders(packed_orders) if packed_orders else []
+        if packed_tables and (tables := self._remember(_decode_tables(packed_tables))):
+            orders.append(WriteTables(tables))
+        return Orders(orders=orders, ids_used=ids_used, draws_used=draws_used)
+
+    def _pack_events(self, events: list[Event]) -> bytes:
+        return self._machine.pack([(e.name, e.data) for e in events if e.name != SOUND_EVENT])
+
+    def _draw(self, request: DrawRequest) -> Drawing:
+        if request.changes is not None:
+            self._apply(request.changes)
+        (shapes,) = self._machine.call("draw", request.tick, request.paused)
+        return Drawing(shapes=_decode_shapes(shapes))
+
+    def _apply(self, changes: Changes) -> None:
+        if changes.keyframe:
+            self._tables = {}
+            self._machine.answers.request = TickRequest()
+        elif not changes.tables:
+            return
+        self._remember(changes.tables)
+        # In batches, so that Lua never holds a large store twice over.
+        entries = list(changes.tables.items())
+        for start in range(0, len(entries) or 1, _TABLES_PER_BATCH):
+            end = start + _TABLES_PER_BATCH
+            batch = self._machine.pack(entries[start:end])
+            self._machine.call("patch", changes.keyframe and not start, batch, end >= len(entries))
+            self._host.beat()
+
+    def _remember(self, tables: dict[int, bytes | None]) -> dict[int, bytes | None]:
+        """Bring the copy of the store up to date, and return those of `tables` that changed it."""
+        changed = {id: data for id, data in tables.items() if self._tables.get(id) != data}
+        for id, data in changed.items():
+            if data is None:
+                del self._tables[id]
+            else:
+                self._tables[id] = data
+        return changed
+
+
+def _check_first_scene(game: GameInfo) -> None:
+    scenes = lua_paths(game, "scenes")
+    if game.scene not in scenes:
+        raise ContentError(
+            f"scenes/{game.scene}.lua: the game starts in this scene, but has no such file. "
+            f"{suggest(game.scene, scenes)}"
+        )
+
+
+def _seconds_max(welcome: Welcome) -> float:
+    seconds = welcome.options.get("seconds_max", SECONDS_MAX)
+    if type(seconds) not in (int, float) or not seconds > 0:
+        raise ContentError(
+            f"the script service's option seconds_max must be a number above 0, not {seconds!r}."
+        )
+    return float(seconds)

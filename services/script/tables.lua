@@ -1,0 +1,190 @@
+-- Guarded tables, and walking any table in an order that its contents alone decide.
+--
+-- A guarded table (a stored one, or a constant) is empty, so that every write meets __newindex.
+-- Its metatable is its record: `__index` holds the contents, `length` what `#` gives, `keys` the
+-- cached order, and `id` the place in the store if it has one.
+local faults = require "faults"
+local handles = require "handles"
+
+local next, type, rawget, math_type, sort = next, type, rawget, math.type, table.sort
+local metatable_of, entity_ids = debug.getmetatable, handles.ids
+
+local records = {}
+local tables = { records = records }
+
+local NUMBER, STRING, BOOLEAN, ENTITY, STORED, UNORDERED = 1, 2, 3, 4, 5, 6
+
+-- Unlike `==`, this tells 1 from 1.0 and 0.0 from -0.0, and finds NaN the same as itself.
+function tables.same(a, b)
+  if not rawequal(a, b) then return math_type(a) and math_type(b) and a ~= a and b ~= b end
+  return math_type(a) == math_type(b) and (a ~= 0 or 1 / a == 1 / b)
+end
+
+-- The number of values before the first nil. Lua's own `#` may pick any border.
+function tables.border(data)
+  local length = 0
+  while rawget(data, length + 1) ~= nil do length = length + 1 end
+  return length
+end
+
+function tables.length(guarded)
+  return records[guarded].length
+end
+
+function tables.contents(t)
+  local record = records[t]
+  return record and record.__index or t
+end
+
+local function rank(key)
+  local kind = type(key)
+  if kind == "number" then return NUMBER, key end
+  if kind == "string" then return STRING, key end
+  if kind == "boolean" then return BOOLEAN, key and 1 or 0 end
+  if entity_ids[key] then return ENTITY, entity_ids[key] end
+  local record = records[key]
+  if record and record.id then return STORED, record.id end
+  return UNORDERED, 0
+end
+
+local function before(a, b)
+  local class_a, place_a = rank(a)
+  local class_b, place_b = rank(b)
+  if class_a ~= class_b then return class_a < class_b end
+  return place_a < place_b
+end
+
+local function refuse_unordered()
+  faults.raise(
+    "this table's keys have no order, as several are functions or tables outside `game` and "
+      .. "`state`. Use a list, or keys that are strings, numbers, entities or stored tables."
+  )
+end
+
+local function append_sorted(keys, more, less)
+  if not more then return end
+  sort(more, less)
+  table.move(more, 1, #more, #keys + 1, keys)
+end
+
+-- The keys of the unguarded table `data`, in order. `lenient` lets unordered ones come last.
+function tables.sorted_keys(data, lenient)
+  local keys, count, ascending, strings, others = {}, 0, true, nil, nil
+  for key in next, data do
+    local kind = type(key)
+    if kind == "number" then
+      if count > 0 and key < keys[count] then ascending = false end
+      count = count + 1
+      keys[count] = key
+    elseif kind == "string" then
+      strings = strings or {}
+      strings[#strings + 1] = key
+    else
+      others = others or {}
+      others[#others + 1] = key
+    end
+  end
+  if not ascending then sort(keys) end
+  if count == 0 and strings then
+    sort(strings)
+    keys = strings
+  else
+    append_sorted(keys, strings)
+  end
+  append_sorted(keys, others, before)
+  if others and not lenient and rank(others[#others - 1] or 0) == UNORDERED then
+    refuse_unordered()
+  end
+  return keys
+end
+
+local sorted_keys = tables.sorted_keys
+
+-- After a removal the cached keys still serve `next`, which skips those that are gone.
+function tables.keys_of(record)
+  if not record.keys or record.keys.thinned then record.keys = sorted_keys(record.__index) end
+  return record.keys
+end
+
+local function need_table(t, name)
+  if type(t) ~= "table" then
+    faults.raise("bad argument #1 to '%s' (table expected, got %s)", name, type(t))
+  end
+end
+
+function tables.pairs(t)
+  need_table(t, "pairs")
+  local meta, record = metatable_of(t), records[t]
+  local custom = meta and rawget(meta, "__pairs")
+  if custom then return custom(t) end
+  local data = record and record.__index or t
+  local keys = record and tables.keys_of(record) or sorted_keys(t)
+  -- A table with no metatable may be stored in mid-walk, and then only indexing finds its values.
+  local inherits, at = metatable_of(data), 0
+  return function()
+    while true do
+      at = at + 1
+      local key, value = keys[at], nil
+      if key == nil then return nil end
+      if inherits then value = rawget(data, key) else value = data[key] end
+      if value ~= nil then return key, value end
+    end
+  end, t, nil
+end
+
+local function first(data)
+  local least, unordered = nil, 0
+  for key in next, data do
+    if rank(key) == UNORDERED then unordered = unordered + 1 end
+    if least == nil or before(key, least) then least = key end
+  end
+  if unordered > 1 then refuse_unordered() end
+  if least == nil then return nil end
+  return least, rawget(data, least)
+end
+
+-- How many of `keys` do not come after `key`.
+local function position(keys, key)
+  if keys.last and rawequal(keys[keys.last], key) then return keys.last end
+  local low, high = 0, #keys
+  while low < high do
+    local middle = (low + high + 1) // 2
+    if before(key, keys[middle]) then high = middle - 1 else low = middle end
+  end
+  return low
+end
+
+-- Nothing tells of a write to an unguarded table, so its order is cached for one walk only.
+local walks = setmetatable({}, { __mode = "k" })
+
+function tables.next(t, key)
+  need_table(t, "next")
+  local record = records[t]
+  local data, keys = record and record.__index or t, record and record.keys
+  if key == nil and not keys then
+    walks[t] = nil
+    return first(data)
+  elseif not keys then
+    keys = not record and walks[t] or sorted_keys(data)
+    if record then record.keys = keys else walks[t] = keys end
+  end
+  for at = key == nil and 1 or position(keys, key) + 1, #keys do
+    local value = rawget(data, keys[at])
+    if value ~= nil then
+      keys.last = at
+      return keys[at], value
+    end
+  end
+  walks[t] = nil
+  return nil
+end
+
+-- A step in the path by which an error names a value.
+function tables.step(key)
+  if type(key) == "string" then
+    return key:find("^[%a_][%w_]*$") and "." .. key or ("[%q]"):format(key)
+  end
+  return (type(key) == "number" or type(key) == "boolean") and "[" .. tostring(key) .. "]" or "[?]"
+end
+
+return tables
