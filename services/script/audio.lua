@@ -5,7 +5,7 @@ local run = require "run"
 local world = require "world"
 
 local OPTIONS = { gain = 1.0, pitch = 1.0, pan = 0.0 }
-local BEEP_SECONDS = 0.1
+local BEEP_SECONDS = 0.08
 
 local audio = {}
 

@@ -9,9 +9,9 @@ import msgspec
 from lupa.lua54 import LuaMemoryError, LuaRuntime
 
 from tickwork.messages import maths
-from tickwork.messages.codec import decode_ref, encode_ref
 from tickwork.messages.errors import GameFault
 from tickwork.messages.game import GameInfo
+from tickwork.messages.orders import decode_ref, encode_ref
 from tickwork.messages.protocol import ORDERS_PER_MESSAGE_MAX
 from tickwork.messages.service import Host
 from tickwork.services.script.answers import Answers
@@ -73,7 +73,9 @@ class Machine:
             results = self._entries[entry](*arguments)
         except LuaMemoryError:
             raise GameFault(OUT_OF_MEMORY) from None
-        problem = results[0] if type(results) is tuple else results
+        if type(results) is not tuple:
+            results = (results,)
+        problem = results[0]
         if problem is None:
             return results[1:]
         raise problem if isinstance(problem, BaseException) else GameFault(text_of(problem))

@@ -27,11 +27,9 @@ scenes.globals = files.furnish(globals)
 
 local main = {}
 
-local function conclude(ok, result, ...)
-  faults.finish()
+local function conclude(problem, ...)
   local changed_local, weak_table = constants.restore(), library.audit_metatables()
-  if not ok then return faults.outcome(result) end
-  return changed_local or weak_table, result, ...
+  return problem or changed_local or weak_table, ...
 end
 
 local function serve(phase, tick, hooked, work, ...)
@@ -40,8 +38,7 @@ local function serve(phase, tick, hooked, work, ...)
   world.reset()
   input.reset()
   maths.reset()
-  faults.begin(hooked)
-  return conclude(xpcall(work, faults.describe, ...))
+  return conclude(faults.attempt(hooked, work, ...))
 end
 
 local function pack_orders()
@@ -65,7 +62,7 @@ end
 local function tick(events)
   scenes.tick(events and msgpack.decode(events))
   -- The script has had its turn, and the hook would only slow the packing.
-  faults.finish()
+  faults.unwatch()
   return pack_orders(), pack_tables(), entities.ids_used, maths.draws_used
 end
 
@@ -107,10 +104,8 @@ end
 
 -- Takes one batch of {id, bytes}. Only the first of a keyframe's batches has `keyframe` set.
 function main.patch(keyframe, packed, last)
-  faults.begin(false)
-  faults.callback = "reading the world's tables"
-  local ok, problem = pcall(patch, keyframe, packed, last)
-  return not ok and faults.outcome(problem) or nil, nil
+  faults.file, faults.callback = "game and state", "the reading"
+  return faults.attempt(false, patch, keyframe, packed, last)
 end
 
 return main

@@ -35,7 +35,8 @@ local function call(name, ...)
   local callback = current.callbacks[name]
   if callback then
     faults.callback = name
-    callback(...)
+    -- A tail call, so that the stack does not name the function after this local.
+    return callback(...)
   end
 end
 

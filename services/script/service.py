@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from msgspec.msgpack import Decoder
 
-from tickwork.messages.codec import decode_ref
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo
-from tickwork.messages.orders import SOUND_EVENT, AnyOrder, Event, WriteTables
+from tickwork.messages.orders import SOUND_EVENT, AnyOrder, Event, WriteTables, decode_ref
 from tickwork.messages.protocol import (
     Changes,
     Drawing,
