@@ -1,0 +1,131 @@
+"""The render service: frames in, pictures and window events out."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+
+from tickwork.messages.errors import ContentError
+from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
+from tickwork.messages.service import Host, Service
+from tickwork.services.render.entities import VIEWS
+from tickwork.services.render.gpu import open_gpu
+from tickwork.services.render.notices import Notices
+from tickwork.services.render.options import Options, parse_options
+from tickwork.services.render.pacing import Pacer
+from tickwork.services.render.painter import Painter
+from tickwork.services.render.playback import Moment, Playback
+from tickwork.services.render.screenshot import check_screenshot_path, write_screenshot
+from tickwork.services.render.target import Offscreen, Target
+
+# How often to look whether the GPU has finished the last picture.
+_BUSY_POLL_NS = 2_000_000
+
+
+class Render(Service):
+    kind = "follower"
+
+    def __init__(self) -> None:
+        self.target: Target | None = None
+        self._notices = Notices()
+        with suppress(ContentError):  # `start` raises it again, when there is a host to tell
+            open_gpu()
+
+    def start(self, welcome: Welcome, host: Host) -> Subscription:
+        self._options = parse_options(welcome.options)
+        if self._options.screenshot:
+            check_screenshot_path(self._options.screenshot)
+        self._game, self._host = welcome.game, host
+        self._gpu = open_gpu()
+        host.beat()
+        self.target = self._open_target(self._options)
+        host.beat()
+        self._painter = Painter(self._gpu, welcome.game, host, self._notices)
+        self._playback = Playback(welcome.paced)
+        self._pacer = Pacer(rests=self._gpu.is_software)
+        # Nothing is drawn until a frame comes, so a window that is kept does not flash.
+        self._shown: Moment = self._playback.newest
+        # When the picture that the GPU is working on was begun, and when to look again.
+        self._began_ns: int | None = None
+        self._look_ns = 0
+        return Subscription(views=VIEWS, drawing=True)
+
+    def handle(self, message: Message) -> Sequence[Message]:
+        if isinstance(message, Frame):
+            self._playback.push(message, time.monotonic_ns())
+        elif isinstance(message, Finish) and self._options.screenshot:
+            self._save_screenshot(self._options.screenshot)
+        return ()
+
+    def due_ns(self) -> int | None:
+        if self.target is None:
+            return None
+        times = self.target.events_due_ns(), self._drawing_due_ns(self.target)
+        return min((each for each in times if each is not None), default=None)
+
+    def poll(self, now_ns: int) -> Sequence[Message]:
+        if self.target is None:
+            return ()
+        # Events leave at once, since drawing can take long. The picture is still due after them.
+        if messages := self.target.events(now_ns):
+            return messages
+        if self._began_ns is not None:
+            self._look_at_gpu(self._began_ns, now_ns)
+        if self._began_ns is None and self._is_stale(self.target) and now_ns >= self._pacer.due_ns:
+            self._draw(self.target, now_ns)
+        return ()
+
+    def close(self) -> None:
+        if self.target is not None:
+            self.target.close()
+            self.target = None
+
+    def _open_target(self, options: Options) -> Target:
+        if options.target == "offscreen":
+            self.close()
+            return Offscreen(self._gpu, self._game.size)
+        from tickwork.services.render.window import Window  # GLFW is slow to load
+
+        window = self.target
+        if not isinstance(window, Window):
+            self.close()
+            window = Window(self._gpu, self._game.name, self._game.size, options.vsync)
+        window.attach(self._game.name, self._host.beat)
+        return window
+
+    def _is_stale(self, target: Target) -> bool:
+        return target.damaged or not self._shown.looks_like(self._playback.newest)
+
+    def _drawing_due_ns(self, target: Target) -> int | None:
+        if self._began_ns is not None:
+            return self._look_ns
+        return self._pacer.due_ns if self._is_stale(target) else None
+
+    def _draw(self, target: Target, now_ns: int) -> None:
+        moment = self._playback.at(self._pacer.take_slot(now_ns, target.refresh_hz))
+        if moment.looks_like(self._shown) and not target.damaged:
+            return
+        texture = target.acquire()
+        if texture is None:
+            return
+        self._painter.paint(moment, texture)
+        target.present()
+        self._shown, target.damaged = moment, False
+        # A real display holds us back by itself. Anywhere else, work could pile up unseen.
+        if self._gpu.is_software or isinstance(target, Offscreen):
+            self._began_ns = now_ns
+            self._look_at_gpu(now_ns, time.monotonic_ns())
+
+    def _look_at_gpu(self, began_ns: int, now_ns: int) -> None:
+        if self._gpu.is_busy():
+            self._look_ns = now_ns + max(_BUSY_POLL_NS, (now_ns - began_ns) // 8)
+        else:
+            self._pacer.drew(began_ns, now_ns)
+            self._began_ns = None
+
+    def _save_screenshot(self, path: str) -> None:
+        with closing(Offscreen(self._gpu, self._game.size)) as still:
+            self._painter.paint(self._playback.newest, still.texture)
+            while self._gpu.is_busy():  # seconds, for a crowded world on a software adapter
+                self._host.beat()
+                time.sleep(_BUSY_POLL_NS / 1e9)
+            write_screenshot(path, still.read())
