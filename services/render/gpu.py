@@ -12,6 +12,7 @@ import wgpu
 from wgpu.backends import wgpu_native
 
 from tickwork.messages.errors import ContentError
+from tickwork.services.render.fast_types import skip_parsing_simple_types
 
 # wgpu ships no type information.
 Buffer = Any
@@ -96,6 +97,7 @@ class Instances:
 
 @cache
 def open_gpu() -> Gpu:
+    skip_parsing_simple_types(wgpu_native.ffi)
     _prepare_drivers()
     try:
         adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")

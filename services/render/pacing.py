@@ -19,7 +19,7 @@ class Pacer:
 
     def take_slot(self, now_ns: int, refresh_hz: float) -> int:
         """The time that the picture drawn now should show."""
-        period_ns = round(1e9 / refresh_hz)
+        period_ns = int(1e9 / refresh_hz)
         late_ns = now_ns - self._slot_ns
         if late_ns > period_ns:
             self._slot_ns = now_ns

@@ -8,7 +8,6 @@ import numpy as np
 
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.mirror import Mirror
 from tickwork.messages.protocol import Changes, Frame
 
 TICK_NS = 1_000_000_000 // TICKS_PER_SECOND
@@ -75,7 +74,6 @@ class Playback:
 
     def __init__(self, paced: bool) -> None:
         self._paced = paced
-        self._mirror = Mirror()
         self._clock = KernelClock()
         self._frames: deque[_Arrival] = deque(maxlen=FRAMES_MAX)
         self._history: tuple[int, int] | None = None
@@ -133,12 +131,10 @@ class Playback:
         return self._is_running_on(frame) and frame.tick == self._frames[-1].tick
 
     def _apply(self, changes: Changes) -> tuple[Views, Sequence[str]]:
-        self._mirror.apply(changes)
-        views, names = self.newest[:2]
-        if changes.keyframe or changes.names:
-            names = tuple(self._mirror.names)
-        if changes.keyframe:
-            views = {}
+        """As `Mirror` does, but into copies, since earlier frames are still to be shown."""
+        views, names = ({}, ()) if changes.keyframe else self.newest[:2]
+        if changes.names:
+            names = (*names[: changes.names_from], *changes.names)
         for name, columns in changes.views.items():
             old = views.get(name, {})
             # A column that was written is resent even if no value changed. Comparing is cheap.

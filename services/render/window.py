@@ -87,8 +87,8 @@ class Window:
         # The surface must go while its window still exists.
         self._context.unconfigure()
         self._context._release()
+        # GLFW itself stays. Mesa would take a new X connection for the old one, and abort.
         glfw.destroy_window(self._handle)
-        glfw.terminate()
 
     def _on_key(self, _window: Any, key: int, _scancode: int, action: int, _mods: int) -> None:
         self._record(_KEYS.get(key), action)
@@ -133,7 +133,6 @@ def _create_window(title: str, game_size: Size) -> Any:
     size = first_size(game_size, area) if all(area) else game_size
     handle = glfw.create_window(*size, title, None, None)
     if not handle:
-        glfw.terminate()
         raise _no_window("the display refused it")
     return handle
 
