@@ -1,0 +1,10 @@
+import pytest
+
+from tickwork.services.render.service import Render
+
+
+@pytest.fixture
+def render():
+    service = Render()
+    yield service
+    service.close()
