@@ -8,12 +8,11 @@ import msgspec
 import numpy as np
 
 from tickwork.messages.errors import ProtocolError
-from tickwork.messages.orders import Ref
+from tickwork.messages.orders import decode_ref, encode_ref
 from tickwork.messages.protocol import PROTOCOL_VERSION, Message
 
 # Limits on what the kernel accepts. What it sends is as large as the world makes it.
 MESSAGE_BYTES_MAX = 64 * 2**20
-REF_EXTENSION = 1
 COLUMN_DTYPES = frozenset(
     ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
 )
@@ -27,18 +26,6 @@ class _ColumnHeader(msgspec.Struct):
     dtype: str
     shape: list[int]
     part: int
-
-
-def encode_ref(value: object) -> msgspec.msgpack.Ext:
-    if isinstance(value, Ref):
-        return msgspec.msgpack.Ext(REF_EXTENSION, value.id.to_bytes(8, "big"))
-    raise TypeError(f"a {type(value).__name__} cannot go in a message")
-
-
-def decode_ref(code: int, data: memoryview) -> Ref:
-    if code != REF_EXTENSION or len(data) != 8:
-        raise ValueError(f"extension type {code} with {len(data)} bytes is not an entity")
-    return Ref(int.from_bytes(data, "big"))
 
 
 class Codec:

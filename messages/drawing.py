@@ -11,6 +11,7 @@ from tickwork.messages.errors import suggest
 
 SHAPES_MAX = 65_536
 TEXT_LENGTH_MAX = 16_384
+TEXT_SIZE_MAX = 1024
 
 ColorLike = str | int | tuple[int, int, int] | tuple[int, int, int, int]
 Rgba = Annotated[int, Meta(ge=0, le=0xFFFFFFFF)]
@@ -40,7 +41,7 @@ class Text(Shape):
     """`size` is the font's em height. A newline starts a new line."""
 
     text: Annotated[str, Meta(max_length=TEXT_LENGTH_MAX)]
-    size: Annotated[float, Meta(gt=0, le=1024)] = 16.0
+    size: Annotated[float, Meta(gt=0, le=TEXT_SIZE_MAX)] = 16.0
     color: Rgba = WHITE
     anchor: Anchor = "top_left"
 

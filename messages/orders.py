@@ -3,6 +3,9 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.msgpack import Ext
+
+REF_EXTENSION = 1
 
 
 class Ref:
@@ -21,6 +24,18 @@ class Ref:
 
     def __repr__(self) -> str:
         return f"Ref({self.id})"
+
+
+def encode_ref(value: object) -> Ext:
+    if isinstance(value, Ref):
+        return Ext(REF_EXTENSION, value.id.to_bytes(8, "big"))
+    raise TypeError(f"a {type(value).__name__} cannot go in a message")
+
+
+def decode_ref(code: int, data: memoryview) -> Ref:
+    if code != REF_EXTENSION or len(data) != 8:
+        raise ValueError(f"extension type {code} with {len(data)} bytes is not an entity")
+    return Ref(int.from_bytes(data, "big"))
 
 
 # Field name to plain value: None, bool, int, float, str, bytes, Ref, list, or dict by str.

@@ -1,9 +1,27 @@
 """The contract that every service meets, wherever it is placed."""
 
+import runpy
 from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol
+from importlib import import_module
+from typing import Any, ClassVar, Protocol, TypeVar
 
-from tickwork.messages.protocol import AnyQuery, Kind, Message, Subscription, Welcome
+import msgspec
+
+from tickwork.messages.errors import ContentError, GameFault, suggest
+from tickwork.messages.protocol import (
+    AnyQuery,
+    Fault,
+    Finish,
+    Finished,
+    Frame,
+    Kind,
+    Message,
+    Seen,
+    Subscription,
+    Welcome,
+)
+
+Options = TypeVar("Options", bound=msgspec.Struct)
 
 
 class Host(Protocol):
@@ -44,3 +62,39 @@ class Service:
 
     def close(self) -> None:
         """Give back devices and files."""
+
+
+def respond(service: Service, message: Message) -> Sequence[Message]:
+    """All that a service sends back for one message."""
+    replies = service.handle(message)
+    if type(message) is Frame:
+        return [*replies, Seen()]
+    return [*replies, Finished()] if type(message) is Finish else replies
+
+
+def as_fault(error: ContentError | GameFault) -> Fault:
+    return Fault(str(error), content=isinstance(error, ContentError))
+
+
+def read_options(welcome: Welcome, shape: type[Options], service: str) -> Options:
+    """The profile's options for a service, checked against a msgspec struct."""
+    known = [field.name for field in msgspec.structs.fields(shape)]
+    for name in welcome.options.keys() - known:
+        raise ContentError(f"{service} has no option {name!r}. {suggest(name, known)}")
+    try:
+        return msgspec.convert(welcome.options, shape)
+    except msgspec.ValidationError as error:
+        raise ContentError(f"{service} has a bad option: {error}") from None
+
+
+def make_service(handler: str) -> Service:
+    """An instance of the class named as `package.module:Class` or `path/to/file.py:Class`."""
+    source, _, name = handler.rpartition(":")
+    try:
+        names = runpy.run_path(source) if source.endswith(".py") else vars(import_module(source))
+    except (ModuleNotFoundError, FileNotFoundError, ValueError) as error:
+        raise ContentError(f"{handler}: {error}") from error
+    kind = names.get(name)
+    if not (isinstance(kind, type) and issubclass(kind, Service) and hasattr(kind, "kind")):
+        raise ContentError(f"{handler}: that is not a subclass of tw.Service with a `kind`")
+    return kind()

@@ -1,1 +1,68 @@
-"""Tickwork: a deterministic game runtime."""
+"""Tickwork: a game runtime whose world is a pure function of content, seed and orders.
+
+Names are imported on first use, so that a service never loads the kernel.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tickwork.hosts.game import Game, Plugin
+    from tickwork.hosts.loading import load
+    from tickwork.hosts.screen import Screen
+    from tickwork.kernel.columns import Columns, Read
+    from tickwork.kernel.component import Component, State
+    from tickwork.kernel.entity import Entities, Entity
+    from tickwork.kernel.errors import ExpiredView, ForeignEntity, StaleEntity, WorldError
+    from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
+    from tickwork.kernel.grid import Grid
+    from tickwork.kernel.snapshot import Snapshot
+    from tickwork.kernel.systems.components import Box, Circle, Pos, Sprite
+    from tickwork.kernel.world import World
+    from tickwork.messages import maths as math
+    from tickwork.messages import orders, protocol
+    from tickwork.messages.errors import ContentError, GameFault
+    from tickwork.messages.mirror import Mirror
+    from tickwork.messages.service import Service
+
+__all__ = [
+    "Box", "Circle", "Color", "Columns", "Component", "ContentError", "Entities", "Entity",
+    "ExpiredView", "ForeignEntity", "Game", "GameFault", "Grid", "Mirror", "Name", "Plugin", "Pos",
+    "Read", "Screen", "Service", "Snapshot", "Sprite", "StaleEntity", "State", "World",
+    "WorldError", "f32", "i8", "i16", "i32", "load", "math", "orders", "protocol", "u8", "u16",
+    "u32",
+]  # fmt: skip
+
+_MODULES = {"math": "messages.maths", "orders": "messages.orders", "protocol": "messages.protocol"}
+_HOMES = {
+    "hosts.game": "Game Plugin",
+    "hosts.loading": "load",
+    "hosts.screen": "Screen",
+    "kernel.columns": "Columns Read",
+    "kernel.component": "Component State",
+    "kernel.entity": "Entities Entity",
+    "kernel.errors": "ExpiredView ForeignEntity StaleEntity WorldError",
+    "kernel.fields": "Color Name f32 i8 i16 i32 u8 u16 u32",
+    "kernel.grid": "Grid",
+    "kernel.snapshot": "Snapshot",
+    "kernel.systems.components": "Box Circle Pos Sprite",
+    "kernel.world": "World",
+    "messages.errors": "ContentError GameFault",
+    "messages.mirror": "Mirror",
+    "messages.service": "Service",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            globals()[name] = import_module(f"tickwork.{_MODULES[name]}")
+        for home, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"tickwork.{home}"), name)
+        if name not in globals():
+            raise AttributeError(f"module 'tickwork' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,50 @@
+"""`game.toml`, which makes a folder a game."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from tickwork.content.files import Content
+from tickwork.messages.documents import convert, parse_toml
+
+MANIFEST = "game.toml"
+
+Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*\Z")]
+
+
+class Bound(Struct, forbid_unknown_fields=True):
+    """One way for `player` to work a control. With no player, gamepads work it for everyone."""
+
+    keys: str | list[str] = []
+    pad: str | list[str] = []
+    player: int | None = None
+
+
+class TypedField(Struct, forbid_unknown_fields=True):
+    type: Literal[
+        "float", "f32", "int", "i8", "i16", "i32", "u8", "u16", "u32", "bool", "str", "name",
+        "color", "entity",
+    ]  # fmt: skip
+    default: Any = None
+
+
+class Manifest(Struct, forbid_unknown_fields=True):
+    name: str
+    scene: str = ""
+    size: tuple[int, int] = (640, 360)
+    background: str = "black"
+    pixel_art: bool = True
+    players: int = 1
+    # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.
+    systems: list[str] = []
+    # A field is its default, which gives its type, or a `TypedField`.
+    components: dict[Identifier, dict[Identifier, bool | int | float | str | TypedField]] = {}
+    buttons: dict[str, Bound | list[Bound]] = {}
+    axes: dict[str, Bound | list[Bound]] = {}
+    # Key to action, or to "" to leave the key alone.
+    host_keys: dict[str, str] = {}
+
+
+def read_manifest(content: Content) -> Manifest:
+    path = content.place(MANIFEST)
+    return convert(parse_toml(content.read(MANIFEST), path), Manifest, path)

@@ -1,0 +1,125 @@
+"""The processes that a supervisor starts: their groups, their output and how they ended."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+_LINE_BYTES_MAX = 8192
+
+
+def python_module(module: str, *arguments: str) -> list[str]:
+    # -P, so that a file in the working folder cannot stand in for one of the engine's imports.
+    return [sys.executable, "-P", "-u", "-m", module, *arguments]
+
+
+class Janitor:
+    """A small process that outlives a killed supervisor just long enough to tidy up."""
+
+    def __init__(self, folder: Path) -> None:
+        script = Path(__file__).with_name("janitor.py")
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", script, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def tell(self, line: str) -> None:
+        with suppress(BrokenPipeError):
+            assert self._process.stdin
+            self._process.stdin.write(f"{line}\n".encode())
+
+    def close(self) -> None:
+        self._process.communicate()
+
+
+class Child:
+    """In a session of its own, so that ending it ends whatever it started."""
+
+    def __init__(
+        self,
+        name: str,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        janitor: Janitor,
+        directory: str = "",
+        keep_stdout: bool = False,
+    ) -> None:
+        self.name, self._janitor = name, janitor
+        self.output, writer = os.pipe()
+        os.set_blocking(self.output, False)
+        try:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=None if keep_stdout else writer,
+                stderr=writer,
+                cwd=directory or None,
+                env={**os.environ, **environment},
+                start_new_session=True,
+            )
+        except OSError:
+            os.close(self.output)
+            raise
+        finally:
+            os.close(writer)
+        self.pid = self._process.pid
+        janitor.tell(f"+{self.pid}")
+        self.output_open = True
+        self._partial = b""
+        self._last_line = ""
+
+    def relay_output(self) -> bool:
+        """Pass on what it has written, under its name, and say whether there was any."""
+        try:
+            data = os.read(self.output, 65_536)
+        except BlockingIOError:
+            return False
+        self.output_open = bool(data)
+        *lines, self._partial = (self._partial + data).split(b"\n")
+        if self._partial and (not data or len(self._partial) > _LINE_BYTES_MAX):
+            lines, self._partial = [*lines, self._partial], b""
+        for line in lines:
+            text = line.decode(errors="replace").rstrip()
+            self._last_line = text or self._last_line
+            print(f"[{self.name}] {text}", file=sys.stderr)
+        return bool(data)
+
+    def _has(self, state: int) -> bool:
+        # Not reaped, so that its number stays ours until its group is ended too.
+        with suppress(ChildProcessError):
+            return os.waitid(os.P_PID, self.pid, state | os.WNOHANG | os.WNOWAIT) is not None
+        return state == os.WEXITED
+
+    def has_exited(self) -> bool:
+        return self._has(os.WEXITED)
+
+    def exited_cleanly(self) -> bool:
+        result = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        return result is not None and (result.si_code, result.si_status) == (os.CLD_EXITED, 0)
+
+    def is_stopped(self) -> bool:
+        return self._has(os.WSTOPPED)
+
+    def end(self) -> str:
+        """End it and its group, if they have not ended, and say how it went."""
+        with suppress(OSError):
+            os.killpg(self.pid, signal.SIGKILL)
+        self._janitor.tell(f"-{self.pid}")
+        status = self._process.wait()
+        for _ in range(64):
+            if not self.relay_output():
+                break
+        os.close(self.output)
+        self.output_open = False
+        if status < 0:
+            names = {number.value: number.name for number in signal.Signals}
+            return f"was killed by {names.get(-status, f'signal {-status}')}"
+        last_words = f": {self._last_line[:300]}" if status and self._last_line else ""
+        return f"exited with status {status}{last_words}"

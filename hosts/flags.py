@@ -1,0 +1,26 @@
+"""The flags of `tickwork run` and of `game.run()`."""
+
+import argparse
+from collections.abc import Callable
+
+
+def whole_number(low: int, high: int = 2**63 - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isascii() and text.replace("_", "").isdigit() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+def add_run_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--profile", default="desktop", help="desktop (the default), offscreen, server, or a file")
+    add("--ticks", type=whole_number(0), metavar="N", help="stop after N ticks")
+    add("--seed", type=whole_number(0), default=0, metavar="N", help="the world's seed (default 0)")
+    add("--autopilot", action="store_true", help="let the game's own scripted player play")
+    add("--unpaced", action="store_true", help="run ticks as fast as they go")
+    add("--screenshot", metavar="PNG", help="write the last frame to a file")
+    add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
+    add("--name", metavar="RUN", help="a name for this run (default: the game's)")
+    add("--json", action="store_true", help="print the result as JSON, on the last line")

@@ -1,0 +1,205 @@
+"""`Game` and `Plugin`: what a game's author declares."""
+
+import inspect
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal, NoReturn, get_args
+
+from tickwork.content.files import Content
+from tickwork.hosts.bindings import Inputs, Keys, bindings_for, known
+from tickwork.hosts.screen import Screen
+from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
+from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.components import BUILT_IN
+from tickwork.kernel.world import World
+from tickwork.messages.drawing import ColorLike, pack_color
+from tickwork.messages.errors import ContentError
+from tickwork.messages.game import Binding, GameInfo, HostAction
+from tickwork.messages.keys import KEYS
+from tickwork.messages.orders import Order, SetControl
+
+PLAYERS_MAX = 256
+SIZE_MAX = 8192
+AUTOPILOT = "autopilot"
+_HOST_KEYS: dict[str, HostAction] = {"p": "toggle_pause", "n": "step", "r": "restart"}
+
+
+class Plugin(Blueprint):
+    """Systems, draw functions and types that a game takes in with `use`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.draws: list[Routine] = []
+        self.pilot: Routine | None = None
+        # The globals of the modules whose classes belong to the game.
+        self.namespaces = [_callers_globals()]
+
+    def draw(self, function: Function) -> Function:
+        """Decorate a function that draws on a `tw.Screen`. It can read the world, not change it."""
+        self.draws.append(Routine(function))
+        return function
+
+    def autopilot(self, function: Function) -> Function:
+        """Decorate a function that plays: given `player: int`, it returns control to value."""
+        self.pilot = Routine(function)
+        return function
+
+    def use(self, plugin: "Plugin") -> None:
+        self.starts += plugin.starts
+        self.draws += plugin.draws
+        self.namespaces += plugin.namespaces
+        self.pilot = plugin.pilot or self.pilot
+        self.declare(*plugin.types.values())
+        for phase, systems in plugin.phases.items():
+            self.phases[phase] += systems
+
+
+class Game(Plugin):
+    """`size` is the picture's, in world units. `scene` names a Lua file under scenes/."""
+
+    def __init__(
+        self,
+        name: str,
+        size: tuple[int, int] = (640, 360),
+        players: int = 1,
+        background: ColorLike = "black",
+        pixel_art: bool = True,
+        scene: str = "",
+    ) -> None:
+        super().__init__()
+        if not 1 <= players <= PLAYERS_MAX:
+            raise ContentError(f"players must be from 1 to {PLAYERS_MAX}, not {players}")
+        if len(size) != 2 or not all(type(side) is int and 0 < side <= SIZE_MAX for side in size):
+            raise ContentError(f"size must be two whole numbers from 1 to {SIZE_MAX}, not {size}")
+        self.name, self.size, self.players, self.scene = name, size, players, scene
+        self.background, self.pixel_art = pack_color(background), pixel_art
+        self.bindings: list[Binding] = []
+        self._host_keys: dict[str, HostAction | None] = {}
+        file = self.namespaces[0].get("__file__")
+        # The file that makes this game, if any: a notebook has none.
+        self.source = Path(file).absolute() if file and Path(file).is_file() else None
+        self.content = Content(self.source.parent if self.source else Path.cwd())
+        self.declare(*BUILT_IN)
+
+    def button(
+        self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None
+    ) -> None:
+        """Declare a button, or bind it further. A list of `keys` has an entry for each player."""
+        self._bind(name, "button", keys, pad, player)
+
+    def axis(self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None) -> None:
+        """Declare an axis. `keys` is a (negative, positive) pair, or a list with one a player."""
+        self._bind(name, "axis", keys, pad, player)
+
+    def host_key(self, key: str, action: HostAction | None) -> None:
+        """Make a key act on the run. P, N and R pause, step and restart, unless they are bound."""
+        if action is not None:
+            known(action, get_args(HostAction), "action")
+        self._host_keys[known(key, KEYS, "key")] = action
+
+    def world(self, seed: int = 0, **limits: int) -> World:
+        """A new world of this game, with no process, window or Lua."""
+        self._discover()
+        return World(self, seed, **limits)
+
+    def screen(self, world: World, player: int = 0, paused: bool = False) -> Screen:
+        """What the draw functions show `player`."""
+        screen = Screen(self.size, player, paused)
+        if self.draws:
+            with world.reading():
+                for draw in self.draws:
+                    draw.call(world, {Screen: screen})
+        return screen
+
+    def autopilot_orders(self, world: World) -> list[Order]:
+        """The orders that bring every player's controls to where the autopilot wants them."""
+        if self.pilot is None:
+            raise ContentError(f"{self.name} has no autopilot. Write one with @game.autopilot.")
+        orders: list[Order] = []
+        with world.reading():
+            for player, controls in enumerate(world.input):
+                wanted = self.pilot.call(world, {int: player}) or {}
+                if not isinstance(wanted, Mapping):
+                    raise WorldError(f"an autopilot returns a dict of controls, not {wanted!r}")
+                for name, value in {**dict.fromkeys(sorted(controls.levels), 0), **wanted}.items():
+                    controls.check(name, value := float(value))
+                    if value != controls.levels.get(name, 0.0):
+                        orders.append(SetControl(player, name, value, by=AUTOPILOT))
+        return orders
+
+    def info(self) -> GameInfo:
+        self._discover()
+        self.content.pin_assets()
+        scratch = World()
+        bound = {binding.key for binding in self.bindings}
+        host_keys = {k: action for k, action in _HOST_KEYS.items() if k not in bound}
+        return GameInfo(
+            name=self.name,
+            size=self.size,
+            background=self.background,
+            pixel_art=self.pixel_art,
+            players=self.players,
+            controls=self.controls,
+            bindings=self.bindings,
+            host_keys={k: action for k, action in (host_keys | self._host_keys).items() if action},
+            scene=self.scene,
+            components={
+                name: {field.name: field.info(scratch) for field in fields_of(component)}
+                for name, component in self.named(Component).items()
+            },
+            states=list(self.named(State)),
+            files=dict(self.content.hashes),
+        )
+
+    def run(self, arguments: Sequence[str] | None = None) -> NoReturn:
+        """Play, with the flags of `tickwork run` from the command line or `arguments`, and exit."""
+        from tickwork.hosts.launcher import run_from_script
+
+        run_from_script(self, sys.argv[1:] if arguments is None else arguments)
+
+    def _bind(
+        self,
+        name: str,
+        kind: Literal["button", "axis"],
+        keys: Keys,
+        pad: Inputs,
+        player: int | None,
+    ) -> None:
+        if self.controls.get(name, kind) != kind:
+            raise ContentError(f"{name!r} cannot be both a button and an axis")
+        self.bindings += list(bindings_for(name, kind == "axis", keys, pad, player, self.players))
+        self.controls[name] = kind
+
+    def _discover(self) -> None:
+        """Declare the classes in the game's modules, and in those beside them that they use."""
+        waiting, seen = list(self.namespaces), set()
+        while waiting:
+            namespace = waiting.pop(0)
+            if id(namespace) in seen:
+                continue
+            seen.add(id(namespace))
+            for value in list(namespace.values()):
+                if is_data_type(value) and (
+                    issubclass(value, Component | State)
+                    or value.__module__ == namespace["__name__"]
+                ):
+                    self.declare(value)
+                module = sys.modules.get(value.__module__) if inspect.isroutine(value) else value
+                if isinstance(module, ModuleType) and self._is_own(module):
+                    waiting.append(vars(module))
+
+    def _is_own(self, module: ModuleType) -> bool:
+        path = module.__name__.replace(".", "/")
+        own = (self.content.place(f"{path}.py"), self.content.place(f"{path}/__init__.py"))
+        file = getattr(module, "__file__", None)
+        return module.__name__ != "tickwork" and file is not None and Path(file) in own
+
+
+def _callers_globals() -> dict[str, Any]:
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals["__name__"] == __name__:
+        frame = frame.f_back
+    return frame.f_globals

@@ -1,0 +1,301 @@
+"""The kernel's switchboard: who is connected, who serves, and where each message goes."""
+
+import sys
+import traceback
+from collections import deque
+from collections.abc import Callable
+from time import monotonic_ns
+from typing import Any
+
+from tickwork.hosts import plan as control
+from tickwork.hosts.inbox import Inbox
+from tickwork.hosts.peers import InlinePeer, Peer, Seat, SocketPeer
+from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.supervisor_link import SupervisorLink
+from tickwork.kernel.systems.extraction import Feed
+from tickwork.launch.profile import KERNEL, ServiceSpec
+from tickwork.messages import protocol
+from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
+from tickwork.messages.protocol import HEARTBEAT_S, Message
+from tickwork.messages.service import make_service
+
+CONNECTIONS_MAX = 128
+_WATCH_NS = int(HEARTBEAT_S * 1e9) // 2
+# So that a flood of messages cannot keep the world from ticking.
+_MESSAGES_PER_PUMP_MAX = 256
+_REFUSALS_TOLD_MAX = 20
+
+
+class Hub:
+    def __init__(
+        self,
+        link: SupervisorLink,
+        simulation: Simulation,
+        specs: dict[str, ServiceSpec],
+        inbox: Inbox,
+    ) -> None:
+        self.link, self.server, self.incarnation = link, link.server, link.plan.incarnation
+        self.simulation, self._inbox = simulation, inbox
+        self.seats = {name: Seat(name, spec) for name, spec in sorted(specs.items())}
+        # The peers that get frames, and those that run in this process.
+        self.watchers: list[Peer] = []
+        self.inline: list[InlinePeer] = []
+        # Ready to replace a peer that still serves, once they have passed a trial.
+        self.candidates: deque[Peer] = deque()
+        self.acts: deque[control.Act] = deque()
+        self.fault: TickworkError | None = None
+        self.begun = link.plan.incarnation > 1
+        self._expected: dict[int, control.Expect] = {}
+        self._connected: dict[bytes, SocketPeer] = {}
+        self._window_owner: Peer | None = None
+        self._watched_ns = monotonic_ns()
+        self._refusals_told = 0
+        self.pulse_if_due: Callable[[], None] = link.pulse_if_due
+
+    def pump(self, wait_ms: int, until_reply: Peer | None = None) -> None:
+        """Deal with what has come, waiting up to `wait_ms` for the first of it."""
+        for _ in range(_MESSAGES_PER_PUMP_MAX):
+            received = self.link.receive(wait_ms)
+            if received is None:
+                break
+            self._route(*received)
+            if until_reply is not None and until_reply.reply is not None:
+                return
+            wait_ms = 0
+        now_ns = monotonic_ns()
+        for peer in self.inline:
+            peer.poll(now_ns)
+        if now_ns - self._watched_ns >= _WATCH_NS:
+            self._watch(now_ns)
+
+    def _route(self, route: bytes, message: Any) -> None:
+        if route == self.link.plan.supervisor_route:
+            self._obey(message)
+            return
+        peer = self._connected.get(route)
+        try:
+            if isinstance(message, ProtocolError):
+                raise message
+            if type(message) is protocol.Hello:
+                self._greet(route, peer, message)
+            elif peer is not None:
+                peer.silent_s = 0.0
+                self.dispatch(peer, message)
+            elif type(message) is protocol.Heartbeat:
+                # Only to this, or each message in flight would start the service again.
+                self.server.send(route, protocol.Rejoin(incarnation=self.incarnation))
+        except ProtocolError as error:
+            fatal = peer is None
+            self.server.send(
+                route, protocol.Refused(str(error), fatal, incarnation=self.incarnation)
+            )
+            self._tell_refusal(peer, error)
+
+    def _obey(self, message: Message) -> None:
+        match message:
+            case control.Act():
+                self.acts.append(message)
+            case control.Expect():
+                self._expected[message.instance] = message
+                if message.spec.placement == "inline":
+                    self._start_inline(message)
+            case control.Gone():
+                self._expected.pop(message.instance, None)
+                for peer in [*self._connected.values(), *self.inline]:
+                    if (peer.name, peer.instance) == (message.name, message.instance):
+                        self._drop(peer)
+                if message.for_good:
+                    self.seats.pop(message.name, None)
+
+    def _greet(self, route: bytes, known: SocketPeer | None, hello: protocol.Hello) -> None:
+        if known is not None:
+            return  # said twice, as a Rejoin crossed the first
+        seat, expected = self.seats.get(hello.name), self._expected.get(hello.instance)
+        if hello.instance and expected is None:
+            return  # the supervisor's word has yet to come, and the next heartbeat will retry
+        if expected is not None:
+            spec = expected.spec
+        elif seat is not None and seat.spec.placement == "remote":
+            spec = seat.spec
+        elif seat is not None or hello.name in (KERNEL, "host", "autopilot"):
+            raise ProtocolError(f"the name {hello.name!r} is taken. `tickwork swap` replaces it.")
+        elif hello.kind == "lockstep":
+            raise ProtocolError(
+                "a lockstep service must be in the profile, as the world waits for it"
+            )
+        else:
+            spec = ServiceSpec(kind=hello.kind, placement="remote")
+        if hello.kind != spec.kind:
+            raise ProtocolError(f"{hello.name} must be a {spec.kind} service, not a {hello.kind}")
+        if len(self._connected) >= CONNECTIONS_MAX:
+            raise ProtocolError(f"the run has {CONNECTIONS_MAX} connections already")
+        name = expected.name if expected else hello.name
+        peer = self._connected[route] = SocketPeer(self, name, hello.instance, spec)
+        peer.route = route
+        self._welcome(peer)
+
+    def _start_inline(self, expected: control.Expect) -> None:
+        peer = InlinePeer(self, expected.name, expected.instance, expected.spec)
+        try:
+            peer.service = make_service(expected.spec.located_handler)
+            if peer.service.kind != peer.spec.kind:
+                raise ContentError(f"it must be a {peer.spec.kind} service")
+        except Exception as error:
+            cause = traceback.format_exception_only(error)[-1].strip()
+            self.link.send(control.Lost(peer.name, peer.instance, f"could not start: {cause}"))
+            return
+        self.inline = [*self.inline, peer]
+        self._welcome(peer)
+
+    def _welcome(self, peer: Peer) -> None:
+        peer.send(
+            protocol.Welcome(
+                self.simulation.info,
+                self.simulation.world.seed,
+                peer.spec.options,
+                late=self.begun,
+                paced=self.link.plan.settings.paced,
+                inline=isinstance(peer, InlinePeer),
+            )
+        )
+
+    def dispatch(self, peer: Peer, message: Message) -> None:
+        """Act on one message from a service."""
+        kind = type(message)
+        if kind is peer.awaiting:
+            peer.reply, peer.awaiting = message, None
+        elif kind is not protocol.Heartbeat:
+            try:
+                self._take(peer, message)
+            except ProtocolError as error:
+                peer.send(protocol.Refused(str(error)))
+                self._tell_refusal(peer, error)
+
+    def _take(self, peer: Peer, message: Message) -> None:
+        serving = self.serves(peer)
+        match message:
+            case protocol.Ask():
+                peer.send(self.answer(peer, message.query))
+            case protocol.Seen() if peer.unseen:
+                self.seats[peer.name].events_seen = peer.unseen.popleft()
+                peer.waited_s = 0.0
+            case protocol.Ready() if not peer.ready:
+                self._admit(peer, message.subscription)
+            case protocol.Fault():
+                self._take_fault(peer, message)
+            case protocol.Submit() | protocol.Command() | protocol.WindowEvents() if not serving:
+                if not peer.ready:
+                    raise ProtocolError("send Ready first")
+            case protocol.Submit():
+                self._inbox.submit(peer, message)
+            case protocol.Command():
+                self.acts.append(control.Act(message.action))
+            case protocol.WindowEvents():
+                self._window_owner = peer
+                self._relay(message.events)
+            case _:
+                raise ProtocolError(f"{type(message).__name__} was not asked for")
+
+    def _take_fault(self, peer: Peer, fault: protocol.Fault) -> None:
+        seat = self.seats.get(peer.name)
+        # Neither a guest nor a would-be replacement may end the run.
+        if seat is None or not seat.listed or seat.peer not in (None, peer):
+            self.lose(peer, fault.reason)
+        else:
+            kind = ContentError if fault.content else GameFault
+            self.fault = self.fault or kind(f"{peer.name}: {fault.reason}")
+
+    def answer(self, peer: Peer, query: protocol.AnyQuery) -> protocol.Answer:
+        try:
+            return protocol.Answer(self.simulation.answer(query, peer.ids_skipped))
+        except TickworkError as error:
+            return protocol.Answer(error=str(error))
+
+    def _relay(self, events: list[protocol.WindowEvent]) -> None:
+        for peer in self.watchers:
+            if peer.subscription.window_events:
+                peer.send(protocol.WindowEvents(events))
+
+    def serves(self, peer: Peer) -> bool:
+        return peer.name in self.seats and self.seats[peer.name].peer is peer
+
+    def _admit(self, peer: Peer, subscription: protocol.Subscription) -> None:
+        try:
+            peer.feed = Feed(self.simulation.world, peer.name, subscription)
+        except TickworkError as error:
+            self.lose(peer, f"its subscription is wrong: {error}")
+            return
+        peer.subscription, peer.ready = subscription, True
+        if peer.name in self.seats and self.seats[peer.name].peer is not None and peer.instance:
+            self.candidates.append(peer)
+        else:
+            self.seat(peer)
+
+    def seat(self, peer: Peer) -> None:
+        """Make `peer` the one that serves under its name, starting from a keyframe."""
+        seat = self.seats.get(peer.name) or Seat(peer.name, peer.spec, listed=False)
+        if (old := seat.peer) is not None:
+            # It will still work through the frames that it has been sent.
+            seat.events_seen = old.events_sent
+            self._drop(old)
+        self.seats[peer.name], seat.peer, seat.spec = seat, peer, peer.spec
+        world = self.simulation.world
+        peer.feed = Feed(world, peer.name, peer.subscription)
+        peer.cursor = world.journal.events.cursor(seat.events_seen)
+        seat.events_seen = peer.events_sent = peer.cursor.position
+        if peer.spec.kind != "lockstep":
+            self.watchers = [*self.watchers, peer]
+        self.link.send(control.Serving(peer.name, peer.instance))
+
+    def lose(self, peer: Peer, cause: str) -> None:
+        """Give up on an instance. The supervisor will end it, and start another."""
+        if not peer.lost:
+            self.link.send(control.Lost(peer.name, peer.instance, cause, peer.silent_s))
+            if isinstance(peer, SocketPeer) and not peer.ready:
+                peer.send(protocol.Refused(cause, fatal=True))
+            # A remote one that was only cut off finds its way back by its next heartbeat.
+            self._drop(peer, stop=isinstance(peer, InlinePeer))
+
+    def _drop(self, peer: Peer, stop: bool = True) -> None:
+        peer.lost = True
+        self._expected.pop(peer.instance, None)
+        self.watchers = [other for other in self.watchers if other is not peer]
+        self.inline = [other for other in self.inline if other is not peer]
+        if isinstance(peer, SocketPeer):
+            del self._connected[peer.route]
+        if stop:
+            peer.send(protocol.Stop())
+        if self.serves(peer):
+            self.seats[peer.name].peer = None
+            self._inbox.release(peer.name)
+            if not self.seats[peer.name].listed:
+                del self.seats[peer.name]
+        if peer is self._window_owner:
+            self._window_owner = None
+            self._relay([protocol.WindowEvent("blur", "", 0)])
+
+    def _watch(self, now_ns: int) -> None:
+        # Capped, so that time for which the kernel itself was away counts against nobody.
+        elapsed_s = min((now_ns - self._watched_ns) / 1e9, HEARTBEAT_S)
+        self._watched_ns = now_ns
+        self.link.pulse_if_due()
+        for peer in list(self._connected.values()):
+            peer.silent_s += elapsed_s
+            peer.waited_s = peer.waited_s + elapsed_s if peer.awaiting or peer.unseen else 0.0
+            if peer.silent_s > (peer.spec.silence_s if peer.ready else peer.spec.ready_s):
+                self.lose(peer, f"hung: no heartbeat for {peer.silent_s:.1f} s")
+            elif peer.waited_s > peer.spec.answer_s:
+                peer.silent_s = peer.waited_s
+                self.lose(peer, f"hung: no answer for {peer.waited_s:.1f} s")
+
+    def _tell_refusal(self, peer: Peer | None, error: ProtocolError) -> None:
+        self._refusals_told += 1
+        if self._refusals_told <= _REFUSALS_TOLD_MAX:
+            more = " (no more will be shown)" if self._refusals_told == _REFUSALS_TOLD_MAX else ""
+            sender = peer.name if peer else "a stranger"
+            print(f"refused a message from {sender}: {str(error)!r}{more}", file=sys.stderr)
+
+    def close(self) -> None:
+        for peer in [*self._connected.values(), *self.inline]:
+            if not peer.lost:
+                self._drop(peer)

@@ -1,0 +1,28 @@
+"""Ends a run's processes and removes its folder once the supervisor is gone, however it went.
+
+Run as a script with the folder as its argument. It reads "+PID" and "-PID" lines, for process
+groups that begin and end, until the supervisor's end of the pipe closes.
+"""
+
+import os
+import signal
+import sys
+
+
+def main(folder: str) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    groups = set()
+    for line in sys.stdin:
+        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
+    import shutil
+    from contextlib import suppress
+
+    for group in groups:
+        with suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,45 @@
+"""A kernel's life from its plan to its last word: `python -m tickwork.hosts.kernel_process`."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import msgspec
+
+from tickwork.hosts.game import Game
+from tickwork.hosts.loading import load
+from tickwork.hosts.plan import Ended, Plan
+from tickwork.hosts.runner import Runner
+from tickwork.hosts.supervisor_link import Abandoned, SupervisorLink
+from tickwork.messages.errors import ContentError, TickworkError
+
+
+def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> None:
+    """`abandoned` says whether the supervisor has gone, after which there is no one to tell."""
+    link = SupervisorLink(plan, abandoned)
+    runner = None
+    try:
+        link.listen()
+        game = game or load(plan.settings.game)
+        if plan.settings.autopilot and game.pilot is None:
+            raise ContentError(f"{game.name} has no autopilot. Write one with @game.autopilot.")
+        runner = Runner(link, game)
+        link.send(runner.run())
+    except Abandoned:
+        return
+    except TickworkError as error:
+        tick = runner.simulation.world.tick if runner else 0
+        link.send(Ended(2 if isinstance(error, ContentError) else 1, str(error), tick=tick))
+    finally:
+        sys.stdout.flush()
+        link.server.close()
+
+
+def main() -> None:
+    plan = msgspec.json.decode(os.environ.pop("TICKWORK_PLAN"), type=Plan)
+    parent = os.getppid()
+    run_kernel(plan, None, lambda: os.getppid() != parent)
+
+
+if __name__ == "__main__":
+    main()

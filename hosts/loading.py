@@ -1,0 +1,127 @@
+"""From the name of a game to a `Game`."""
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+from tickwork.content.files import Content
+from tickwork.content.locate import locate_game
+from tickwork.content.manifest import MANIFEST, Manifest, TypedField, read_manifest
+from tickwork.hosts.faults import declaring
+from tickwork.hosts.game import Game, Plugin
+from tickwork.hosts.importing import GameImporter
+from tickwork.kernel import fields
+from tickwork.kernel.component import Component, ComponentType, fields_of
+from tickwork.kernel.entity import Entity
+from tickwork.messages.errors import ContentError
+
+# For each type that a manifest can name, its annotation and its default.
+_FIELD_TYPES: dict[str, tuple[Any, object]] = {
+    "float": (float, 0.0),
+    "int": (int, 0),
+    "bool": (bool, False),
+    "str": (str, ""),
+    "name": (fields.Name, ""),
+    "color": (fields.Color, "white"),
+    "entity": (Entity, None),
+    **{
+        name: (getattr(fields, name), 0) for name in ("f32", "i8", "i16", "i32", "u8", "u16", "u32")
+    },
+}
+
+
+class RunWhileLoading(BaseException):
+    """Ends a game's file at a `game.run()` that is not under `if __name__ == "__main__"`."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+
+def is_loading() -> bool:
+    return any(frame.f_code is load_content.__code__ for frame, _ in traceback.walk_stack(None))
+
+
+def load(name: str | Path) -> Game:
+    """The game in a Python file or a folder, or the sample of that name."""
+    entry = locate_game(str(name))
+    return load_content(Content(entry.parent), entry.name)
+
+
+def load_content(content: Content, entry: str) -> Game:
+    importer = GameImporter(content)
+    importer.install()
+    with declaring(content.place(entry)):
+        if entry == MANIFEST:
+            game = _from_manifest(read_manifest(content), content, importer)
+        else:
+            game = _from_script(entry, importer)
+        game.content, game.source = content, content.place(entry)
+        game.info()
+    return game
+
+
+def _from_script(entry: str, importer: GameImporter) -> Game:
+    try:
+        names = vars(importer.run(entry))
+    except RunWhileLoading as stopped:
+        return stopped.game
+    games = {id(value): value for value in names.values() if isinstance(value, Game)}
+    if len(games) != 1:
+        raise ContentError(
+            f"it makes {len(games)} games. It needs one `game = tw.Game(...)` at its top level."
+        )
+    return games.popitem()[1]
+
+
+def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter) -> Game:
+    path = content.place(MANIFEST)
+    game = Game(
+        manifest.name,
+        manifest.size,
+        manifest.players,
+        manifest.background,
+        manifest.pixel_art,
+        manifest.scene,
+    )
+    game.namespaces.clear()
+    for name, declared in manifest.components.items():
+        with declaring(f"{path}: components.{name}"):
+            game.declare(_component(name, declared))
+    for table, declare in (("buttons", game.button), ("axes", game.axis)):
+        for name, ways in getattr(manifest, table).items():
+            with declaring(f"{path}: {table}.{name}"):
+                declare(name)
+                for way in ways if isinstance(ways, list) else [ways]:
+                    keys = way.keys if isinstance(way.keys, str) else tuple(way.keys)
+                    declare(name, keys, way.pad, way.player)
+    for key, action in manifest.host_keys.items():
+        with declaring(f"{path}: host_keys.{key}"):
+            game.host_key(key, action or None)  # type: ignore[arg-type]
+    _use_systems(game, manifest.systems, content, importer)
+    return game
+
+
+def _use_systems(game: Game, files: list[str], content: Content, importer: GameImporter) -> None:
+    used: list[Plugin] = []
+    for file in files:
+        source = file.replace("\\", "/").removeprefix("./").removesuffix(".py") + ".py"
+        if ".." in source.split("/") or source.startswith("/") or not content.has(source):
+            raise ContentError(f"systems: there is no {source} in the game's folder")
+        names = vars(importer.run(source))
+        game.namespaces.append(names)
+        for value in names.values():
+            if isinstance(value, Plugin) and value.namespaces[0] is names and value not in used:
+                used.append(value)
+                game.use(value)
+
+
+def _component(name: str, declared: dict[str, Any]) -> type:
+    namespace: dict[str, Any] = {"__annotations__": {}, "__module__": __name__}
+    for field, given in declared.items():
+        typed = given if isinstance(given, TypedField) else TypedField(type(given).__name__, given)  # type: ignore[arg-type]
+        hint, default = _FIELD_TYPES[typed.type]
+        namespace["__annotations__"][field] = hint
+        namespace[field] = default if typed.default is None else typed.default
+    component = ComponentType(name, (Component,), namespace)
+    fields_of(component)
+    return component

@@ -1,0 +1,161 @@
+"""Requests that the world waits for: a tick's orders, a viewer's drawing, a service's last word."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic_ns
+from typing import Any
+
+from tickwork.hosts.hub import Hub
+from tickwork.hosts.peers import Peer, Seat
+from tickwork.kernel.ordering import service_stream
+from tickwork.messages import protocol
+from tickwork.messages.drawing import AnyShape
+from tickwork.messages.orders import Borrow, Order
+from tickwork.messages.protocol import Message
+
+# Most ticks spawn few things, and `LendIds` gives more.
+IDS_LENT = 8
+# A wait this long is a held tick, whose time is excluded rather than caught up.
+HOLD_NS = 100 * 10**6
+_WAIT_MS = 20
+
+
+class Stopped(Exception):
+    """The run was told to stop while the world waited."""
+
+
+class Lockstep:
+    def __init__(self, hub: Hub, should_stop: Callable[[], bool]) -> None:
+        self._hub, self._simulation, self._should_stop = hub, hub.simulation, should_stop
+        self._world = hub.simulation.world
+        # By name, so that their orders apply alike in every profile.
+        self.seats = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
+        self.held = False
+        self._lent: tuple[tuple[int, int], list[int]] = ((-1, 0), [])
+
+    def orders(self, from_sources: list[Order]) -> list[Order]:
+        """The next tick's orders: what was borrowed, then the sources', then each service's."""
+        controls = self._world.input.preview(from_sources)
+        borrowed: list[Order] = []
+        given: list[Order] = []
+        ids_skipped = 0
+        for seat in self.seats:
+            reply, attempt = None, 0
+            while reply is None:
+                peer = seat.peer or self._await(seat)
+                reply = self._ask_tick(peer, controls, ids_skipped, attempt)
+                attempt += 1
+            if reply.ids_used or reply.draws_used:
+                borrowed.append(Borrow(reply.ids_used, reply.draws_used, by=seat.name))
+                ids_skipped += reply.ids_used
+            for order in reply.orders:
+                order.by = seat.name
+            given += reply.orders
+        return borrowed + from_sources + given
+
+    def _ask_tick(
+        self, peer: Peer, controls: list[Any], ids_skipped: int, attempt: int
+    ) -> protocol.Orders | None:
+        world, last = self._world, self._world.journal.last
+        stream = service_stream(peer.name)
+        lease = (world.storage.registry.revision, ids_skipped)
+        if lease != self._lent[0]:
+            self._lent = (lease, self._simulation.lend_ids(ids_skipped, IDS_LENT))
+        peer.ids_skipped = ids_skipped
+        request = protocol.TickRequest(
+            peer.feed.changes(),
+            peer.subscribed(last.events) if last.events else [],
+            _own_outcomes(peer, last.orders, last.outcomes) if last.orders else [],
+            controls,
+            self._lent[1],
+            world.stream(stream).key,
+            world.streams.positions.get(stream, 0),
+            attempt,
+        )
+        reply: protocol.Orders | None = self._ask(peer, request, protocol.Orders, world.tick + 1)
+        if reply is not None and (breach := self._breach(reply, request, ids_skipped)):
+            self._hub.lose(peer, f"broke the protocol: {breach}")
+            return None
+        return reply
+
+    def _breach(self, reply: protocol.Orders, request: Message, ids_skipped: int) -> str:
+        if reply.tick != request.tick or reply.timeline != request.timeline:
+            return f"its Orders are for tick {reply.tick}, not {request.tick}, or another timeline"
+        if reply.ids_used and (
+            reply.ids_used > protocol.ORDERS_PER_MESSAGE_MAX
+            or ids_skipped + reply.ids_used > self._world.storage.registry.room()
+        ):
+            return f"it used {reply.ids_used} ids, more than it could be lent"
+        return "it gave a Borrow order" if Borrow in map(type, reply.orders) else ""
+
+    def drawing(self, paused: bool) -> list[AnyShape]:
+        shapes: list[AnyShape] = []
+        for seat in self.seats:
+            reply = None
+            while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
+                request = protocol.DrawRequest(peer.feed.changes(), paused=paused)
+                reply = self._ask(peer, request, protocol.Drawing)
+            shapes += reply.shapes if reply else []
+        return shapes
+
+    def try_candidates(self) -> None:
+        """Seat each replacement that gets one request right. Its answer is not used."""
+        while self._hub.candidates:
+            peer = self._hub.candidates.popleft()
+            if peer.lost:
+                continue
+            if peer.spec.kind == "lockstep":
+                self._ask_tick(peer, self._world.input.preview(()), 0, 0)
+            elif peer.subscription.views or peer.subscription.drawing:
+                self._ask(peer, protocol.Frame(peer.feed.changes(), paused=True), protocol.Seen)
+            if not peer.lost:
+                self._hub.seat(peer)
+
+    def finish(self, seat: Seat, send_last_frame: Callable[[Peer], None]) -> None:
+        """Have a service write its output. If it dies first, its replacement does."""
+        while seat.name in self._hub.seats and (seat.peer or seat.awaited):
+            if (peer := seat.peer) is None:
+                self.wait()
+                continue
+            if peer.spec.kind != "lockstep":
+                send_last_frame(peer)
+            if not peer.lost and self._ask(peer, protocol.Finish(), protocol.Finished):
+                return
+
+    def _ask(self, peer: Peer, request: Message, reply_type: type, tick: int | None = None) -> Any:
+        """The reply, or None if the peer was lost first."""
+        peer.reply, peer.awaiting, peer.waited_s = None, reply_type, 0.0
+        peer.send(request, tick)
+        if peer.reply is None:
+            if peer in self._hub.inline and not self._hub.fault:
+                self._hub.lose(peer, f"gave no {reply_type.__name__}")
+            started_ns = monotonic_ns()
+            while peer.reply is None and not peer.lost:
+                self.wait(peer)
+            self.held |= monotonic_ns() - started_ns > HOLD_NS
+        return peer.reply
+
+    def _await(self, seat: Seat) -> Peer:
+        self.held = True
+        while seat.peer is None:
+            self.wait()
+            # One that came to replace an instance which has since died.
+            for candidate in [peer for peer in self._hub.candidates if peer.name == seat.name]:
+                self._hub.candidates.remove(candidate)
+                if not candidate.lost:
+                    self._hub.seat(candidate)
+        return seat.peer
+
+    def wait(self, until_reply: Peer | None = None) -> None:
+        if self._hub.fault:
+            raise self._hub.fault
+        if self._should_stop():
+            raise Stopped
+        self._hub.pump(_WAIT_MS, until_reply)
+
+
+def _own_outcomes(peer: Peer, orders: Sequence[Order], outcomes: Sequence[Any]) -> list[Any]:
+    return [
+        outcome
+        for order, outcome in zip(orders, outcomes, strict=True)
+        if order.by == peer.name and type(order) is not Borrow
+    ]

@@ -1,0 +1,130 @@
+"""The kernel's end of each service, whether behind a socket or in the same process."""
+
+import sys
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from tickwork.kernel.journal import Cursor
+from tickwork.kernel.systems.extraction import Feed
+from tickwork.launch.profile import ServiceSpec
+from tickwork.messages import protocol
+from tickwork.messages.drawing import AnyShape
+from tickwork.messages.errors import ContentError, GameFault, ProtocolError
+from tickwork.messages.orders import Event
+from tickwork.messages.protocol import Message, Subscription
+from tickwork.messages.service import Service, as_fault, respond
+
+if TYPE_CHECKING:
+    from tickwork.hosts.hub import Hub
+
+
+class Seat:
+    """A service's name and place in the run, which outlast any one instance."""
+
+    def __init__(self, name: str, spec: ServiceSpec, listed: bool = True) -> None:
+        self.name, self.spec = name, spec
+        # Whether the profile names it. Others come and go as they like.
+        self.listed = listed
+        self.peer: Peer | None = None
+        # The sequence number of the first event that no instance has confirmed.
+        self.events_seen: int | None = None
+
+    @property
+    def awaited(self) -> bool:
+        """Whether the run waits for it, to begin and to finish."""
+        return self.listed and (self.spec.placement != "remote" or self.spec.kind == "lockstep")
+
+
+class Peer:
+    """One instance of a service."""
+
+    feed: Feed
+    cursor: Cursor[Event]
+
+    def __init__(self, hub: "Hub", name: str, instance: int, spec: ServiceSpec) -> None:
+        self.hub, self.name, self.instance, self.spec = hub, name, instance, spec
+        self.subscription = Subscription()
+        self.ready = self.lost = False
+        self.silent_s = self.waited_s = 0.0
+        self._sequence = 0
+        # The type of message that a request is waiting for, and that message once it has come.
+        self.awaiting: type | None = None
+        self.reply: Any = None
+        # How many of the next ids went to the lockstep services asked before this one.
+        self.ids_skipped = 0
+        # For each frame not yet answered, the end of its events.
+        self.unseen: deque[int] = deque()
+        self.events_sent = 0
+        # What the last frame showed: its timeline, tick and whether paused; and its drawing.
+        self.shown: tuple[int, int, bool] | None = None
+        self.drawing: list[AnyShape] | None = None
+
+    def subscribed(self, events: Iterable[Event]) -> list[Event]:
+        names = self.subscription.events
+        if not names:
+            return []
+        return list(events) if "*" in names else [event for event in events if event.name in names]
+
+    def send(self, message: Message, tick: int | None = None) -> None:
+        simulation = self.hub.simulation
+        message.incarnation, message.timeline = self.hub.incarnation, simulation.timeline
+        message.tick = simulation.world.tick if tick is None else tick
+        message.sequence = self._sequence
+        self._sequence += 1
+        self._deliver(message)
+
+    def _deliver(self, message: Message) -> None:
+        raise NotImplementedError
+
+
+class SocketPeer(Peer):
+    route: bytes
+
+    def _deliver(self, message: Message) -> None:
+        self.hub.server.send(self.route, message)
+
+
+class InlinePeer(Peer):
+    """Also the `Host` that its service sees. Messages pass as they are, unencoded."""
+
+    service: Service
+
+    def _deliver(self, message: Message) -> None:
+        if type(message) is protocol.Welcome:
+            self._guard(lambda: [protocol.Ready(self.service.start(message, self))], message)
+        elif type(message) is protocol.Stop:
+            self._guard(lambda: self.service.close() or (), message)  # type: ignore[func-returns-value]
+        elif type(message) is protocol.Refused:
+            print(f"[{self.name}] the kernel refused a message: {message.reason}", file=sys.stderr)
+        else:
+            self._guard(lambda: respond(self.service, message), message)
+
+    def poll(self, now_ns: int) -> None:
+        due_ns = self.service.due_ns()
+        if due_ns is not None and due_ns <= now_ns:
+            self._guard(lambda: self.service.poll(now_ns), protocol.Heartbeat())
+
+    def _guard(self, work: Callable[[], Iterable[Message]], asked: Message) -> None:
+        try:
+            replies = work()
+        except (ContentError, GameFault) as error:
+            replies = [as_fault(error)]
+        except Exception as error:
+            traceback.print_exception(error)
+            self.hub.lose(self, f"raised {type(error).__name__}: {error}")
+            return
+        for reply in replies:
+            reply.tick, reply.timeline = asked.tick, asked.timeline
+            if not self.lost:
+                self.hub.dispatch(self, reply)
+
+    def ask(self, query: protocol.AnyQuery) -> Any:
+        answer = self.hub.answer(self, query)
+        if answer.error:
+            raise ProtocolError(answer.error)
+        return answer.value
+
+    def beat(self) -> None:
+        self.hub.pulse_if_due()

@@ -1,0 +1,131 @@
+"""What the supervisor, the kernel and the command line say to one another.
+
+These travel only within one release on one machine, so they are no part of the protocol.
+"""
+
+from msgspec import Struct
+
+from tickwork.hosts.driver import ClockTotals
+from tickwork.launch.profile import Profile, ServiceSpec
+from tickwork.messages.game import HostAction
+from tickwork.messages.protocol import Message
+
+
+class Settings(Struct, kw_only=True):
+    """The flags of a run that the kernel acts on."""
+
+    game: str = ""
+    seed: int = 0
+    ticks: int | None = None
+    autopilot: bool = False
+    paced: bool = True
+
+
+class Expect(Message):
+    """A new instance of a service is on its way. The kernel itself starts an inline one."""
+
+    name: str
+    instance: int
+    spec: ServiceSpec
+
+
+class Plan(Struct):
+    """All that a kernel starts from."""
+
+    settings: Settings
+    profile: Profile
+    address: str
+    # Random, so that no service can pass for the supervisor.
+    supervisor_route: bytes
+    incarnation: int = 1
+
+
+class Gone(Message):
+    """An instance has ended. With `for_good`, no other will come for that name."""
+
+    name: str
+    instance: int
+    for_good: bool = False
+
+
+class Act(Message):
+    action: HostAction
+    ticket: int = 0
+    count: int = 1
+
+
+class Attached(Message):
+    """The supervisor's first word to a kernel, which cannot address it before."""
+
+
+class Loaded(Message):
+    """The game is loaded, and has no use for these services of the profile."""
+
+    unneeded: list[str]
+
+
+class Pulse(Message):
+    """The kernel's heartbeat. With a ticket, it is the answer to that `Act`."""
+
+    paused: bool = False
+    ticket: int = 0
+    hash: str = ""
+
+
+class Serving(Message):
+    name: str
+    instance: int
+
+
+class Lost(Message):
+    """The kernel has given up on an instance, which was last heard `silent_s` ago."""
+
+    name: str
+    instance: int
+    cause: str
+    silent_s: float = 0.0
+
+
+class Ended(Message):
+    """How the run came out. `status` is the exit status."""
+
+    status: int = 0
+    error: str = ""
+    hash: str = ""
+    clock: ClockTotals | None = None
+
+
+class ListProcesses(Message):
+    pass
+
+
+class Replace(Message):
+    """Start a service afresh: as it is, or changed by the words of `tickwork swap`."""
+
+    name: str
+    words: list[str] = []
+    directory: str = ""
+
+
+class ProcessRow(Struct):
+    name: str
+    pid: int | None
+    state: str
+    restarts: int
+    placement: str
+    last_death: str = ""
+
+
+class Reply(Message):
+    """The supervisor's answer to the command line."""
+
+    error: str = ""
+    status: int = 0
+    paused: bool = False
+    hash: str = ""
+    processes: list[ProcessRow] = []
+
+
+ToKernel = Attached | Expect | Gone | Act
+FromKernel = Loaded | Pulse | Serving | Lost | Ended
+Request = ListProcesses | Replace | Act

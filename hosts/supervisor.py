@@ -1,0 +1,325 @@
+"""Keeps a run's processes alive: starts them, hears of their deaths, and starts them again."""
+
+import os
+import secrets
+import select
+import sys
+import threading
+from itertools import count
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import msgspec
+import zmq
+
+from tickwork.hosts import plan as control
+from tickwork.hosts.children import Child, Janitor, python_module
+from tickwork.hosts.plan import Ended, Plan, Reply
+from tickwork.hosts.runs import RunFolder
+from tickwork.hosts.wards import Instance, Ward
+from tickwork.launch.profile import KERNEL, KernelSpec, ServiceSpec, respecified
+from tickwork.messages.endpoints import Client, Server
+from tickwork.messages.errors import ContentError, ProtocolError, suggest
+from tickwork.messages.protocol import Message
+
+_TURN_S = 0.1
+# How long a process that was told to stop gets to do so.
+_GRACE_S = 3.0
+# A pool of threads for numpy in every process would only slow each one's start.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1")}
+
+
+def say(text: str) -> None:
+    print(f"tickwork: {text}", file=sys.stderr)
+
+
+class Supervisor:
+    """`run` may be on any thread. Other threads only set `stop_requested` and `aborted`."""
+
+    def __init__(self, plan: Plan, folder: RunFolder) -> None:
+        self._plan = plan
+        self._janitor = Janitor(folder.path)
+        self._control = Server(control.Request, folder.control_address)
+        self._link = Client(control.FromKernel, plan.supervisor_route)
+        self._kernel: Ward[KernelSpec] = Ward(KERNEL, plan.profile.kernel)
+        self._wards = {name: Ward(name, spec) for name, spec in plan.profile.services.items()}
+        self._leaving: dict[Child, float] = {}
+        self._askers: dict[int, bytes] = {}
+        self._tickets = count(1)
+        self._pulse = control.Pulse()
+        self._kernel_silent_s = 0.0
+        self._loaded = self._stop_sent = False
+        self.stop_requested = self.aborted = False
+        self.ended: Ended | None = None
+        self.finished = threading.Event()
+
+    def run(self) -> None:
+        try:
+            self._start_kernel()
+            for ward in self._wards.values():
+                # Whether a lockstep service is needed is known only once the game has loaded.
+                if ward.spec.kind != "lockstep":
+                    ward.current = self._start(ward, ward.spec)
+            turned = monotonic()
+            while self.ended is None and not self.aborted:
+                self._listen()
+                # Capped, so that a suspended machine does not wake to find everything hung.
+                elapsed_s, turned = min(monotonic() - turned, 2 * _TURN_S), monotonic()
+                self._watch(elapsed_s)
+        except ContentError as error:
+            self.ended = Ended(2, str(error))
+        finally:
+            try:
+                self._shut_down()
+            finally:
+                self.finished.set()
+
+    def _start_kernel(self) -> None:
+        instance = self._kernel.current = Instance(self._plan.incarnation, self._kernel.spec)
+        if instance.spec.placement == "process":
+            environment = {
+                **_ENVIRONMENT,
+                "TICKWORK_PLAN": msgspec.json.encode(self._plan).decode(),
+            }
+            command = python_module("tickwork.hosts.kernel_process")
+            instance.child = Child(KERNEL, command, environment, self._janitor, keep_stdout=True)
+        self._link.connect(self._plan.address)
+        self._link.send(control.Attached())
+
+    def _start(self, ward: Ward[ServiceSpec], spec: ServiceSpec) -> Instance[ServiceSpec] | None:
+        ward.start_at = None
+        if spec.placement == "remote":
+            return None
+        instance = Instance(secrets.randbits(52) + 1, spec)
+        self._link.send(control.Expect(ward.name, instance.number, spec))
+        if spec.placement != "inline":
+            environment = {
+                **_ENVIRONMENT,
+                "TICKWORK_ADDRESS": self._plan.address,
+                "TICKWORK_NAME": ward.name,
+                "TICKWORK_INSTANCE": str(instance.number),
+            }
+            command, directory = spec.command, spec.directory
+            if spec.placement == "process":
+                command, directory = (
+                    python_module("tickwork.messages.loop", spec.located_handler),
+                    "",
+                )
+            try:
+                instance.child = Child(ward.name, command, environment, self._janitor, directory)
+            except OSError as error:
+                self._link.send(control.Gone(ward.name, instance.number))
+                raise ContentError(
+                    f"{ward.name}: cannot run {command[0]}: {error.strerror}"
+                ) from None
+        return instance
+
+    def _children(self) -> list[Child]:
+        wards: list[Ward[Any]] = [self._kernel, *self._wards.values()]
+        serving = [each.child for ward in wards for each in ward.instances() if each.child]
+        return [*serving, *self._leaving]
+
+    def _listen(self) -> None:
+        children = self._children()
+        waiting = {child.output: child for child in children if child.output_open}
+        poller = zmq.Poller()
+        for source in (self._link.socket, self._control.socket, *waiting):
+            poller.register(source, zmq.POLLIN)
+        waits = [ward.start_at - monotonic() for ward in self._wards.values() if ward.start_at]
+        # A closed pipe is the first sign of a death, a moment before the process can be reaped.
+        wait_s = min([_TURN_S if len(waiting) == len(children) else 0.005, *waits])
+        for source, _ in poller.poll(max(wait_s, 0) * 1000):
+            if source in waiting:
+                waiting[source].relay_output()
+        self._hear_kernel(0)
+        while received := self._control.receive(0):
+            self._serve(*received)
+
+    def _hear_kernel(self, wait_ms: int) -> None:
+        while message := self._link.receive(wait_ms):
+            self._kernel_silent_s = 0.0
+            self._hear(message)
+
+    def _hear(self, message: Message) -> None:
+        match message:
+            case control.Pulse():
+                self._pulse = message
+                if self._kernel.current and self._kernel.current.serving_since is None:
+                    self._kernel.current.serving_since = monotonic()
+                if asker := self._askers.pop(message.ticket, None):
+                    self._reply(asker, Reply(hash=message.hash))
+            case control.Loaded():
+                self._loaded = True
+                for name in message.unneeded:
+                    self._wards.pop(name, None)
+                for ward in self._wards.values():
+                    if ward.current is None and not ward.failed:
+                        ward.current = self._start(ward, ward.spec)
+            case control.Serving() if message.name in self._wards:
+                self._note_serving(self._wards[message.name], message.instance)
+            case control.Lost() if message.name in self._wards:
+                ward = self._wards[message.name]
+                for instance in ward.instances():
+                    if instance.number == message.instance:
+                        stopped = instance.child and instance.child.is_stopped()
+                        cause = message.cause + (" (it was stopped by a signal)" if stopped else "")
+                        self._lose(ward, instance, cause, message.silent_s)
+            case Ended():
+                self.ended = message
+
+    def _note_serving(self, ward: Ward[ServiceSpec], number: int) -> None:
+        if ward.candidate and ward.candidate.number == number:
+            if ward.current and ward.current.child:
+                self._leaving[ward.current.child] = monotonic() + _GRACE_S
+            ward.current, ward.candidate, ward.spec = ward.candidate, None, ward.candidate.spec
+            ward.restarts += 1
+            ward.deaths_in_a_row, ward.failed, ward.start_at = 0, False, None
+        elif ward.spec.placement == "remote" and not number:
+            ward.restarts += bool(ward.last_death or ward.current)
+            ward.current = Instance(0, ward.spec)
+        if (current := ward.current) and current.number == number:
+            current.serving_since = monotonic()
+            if current.asker:
+                self._reply(current.asker, Reply())
+                current.asker = None
+
+    def _lose(
+        self,
+        ward: Ward[ServiceSpec],
+        instance: Instance[ServiceSpec],
+        cause: str,
+        silent_s: float = 0,
+    ) -> None:
+        """With no `cause`, the way that its process ended is the cause."""
+        ending = instance.child.end() if instance.child else ""
+        cause = cause or ending
+        who = f"{ward.name} (pid {instance.child.pid})" if instance.child else ward.name
+        gone = control.Gone(ward.name, instance.number)
+        if instance is ward.candidate:
+            ward.candidate = None
+            error = f"the replacement for {ward.name} {cause}. The old one is still in place."
+            say(error)
+            self._reply(instance.asker, Reply(error, status=1))
+        elif instance.spec.placement == "remote":
+            ward.current, ward.last_death = None, cause
+            say(f"{who} {cause}; waiting for it to connect again")
+            return
+        elif (wait_s := ward.bury(cause, silent_s)) is not None:
+            say(f"{who} {cause}; restarting it" + (f" in {wait_s:.2g} s" if wait_s else ""))
+        else:
+            error = f"{who} {cause}; it has died {ward.deaths_in_a_row} times in a row"
+            gone.for_good = ward.spec.optional
+            if ward.spec.optional:
+                say(f"{error}, so the run goes on without it")
+            else:
+                self._fail(f"{error}, so the run ends")
+        self._link.send(gone)
+
+    def _fail(self, error: str) -> None:
+        self.ended = self.ended or Ended(1, error, tick=self._pulse.tick)
+
+    def _watch(self, elapsed_s: float) -> None:
+        if self.stop_requested and not self._stop_sent:
+            self._stop_sent = True
+            self._link.send(control.Act("stop"))
+        for child, deadline in list(self._leaving.items()):
+            if child.has_exited() or monotonic() > deadline:
+                del self._leaving[child]
+                child.end()
+        self._watch_kernel(elapsed_s)
+        for ward in list(self._wards.values()):
+            for instance in ward.instances():
+                if instance.child and instance.child.has_exited():
+                    # It may have been told to stop, in a message that is still on its way here.
+                    self._hear_kernel(20 if instance.child.exited_cleanly() else 0)
+                    if self.ended is None and instance in ward.instances():
+                        self._lose(ward, instance, "")
+                elif instance.serving_since is None and self._kernel_silent_s < 1 and self._loaded:
+                    instance.starting_s += elapsed_s
+                    if instance.starting_s > instance.spec.ready_s:
+                        self._lose(ward, instance, f"was not ready in {instance.spec.ready_s:g} s")
+            due = ward.start_at is not None and monotonic() >= ward.start_at
+            if due and self.ended is None:
+                ward.restarts += 1
+                ward.current = self._start(ward, ward.spec)
+
+    def _watch_kernel(self, elapsed_s: float) -> None:
+        instance = self._kernel.current
+        self._kernel_silent_s += elapsed_s
+        if instance is None or instance.child is None:
+            return
+        limit_s = instance.spec.silence_s if self._loaded else instance.spec.ready_s
+        exited = instance.child.has_exited()
+        if exited:
+            self._hear_kernel(20)
+        if self.ended is None and (exited or self._kernel_silent_s > limit_s):
+            self._kernel.current = None
+            ending = instance.child.end()
+            cause = ending if exited else f"hung: no heartbeat for {limit_s:g} s"
+            self._fail(f"the kernel (pid {instance.child.pid}) {cause}")
+
+    def _serve(self, asker: bytes, request: Any) -> None:
+        try:
+            match request:
+                case control.ListProcesses():
+                    self._reply(asker, Reply(processes=self._rows()))
+                case control.Replace():
+                    self._replace(asker, request)
+                case control.Act():
+                    request.ticket = next(self._tickets)
+                    self._askers[request.ticket] = asker
+                    self._link.send(request)
+                case ProtocolError():
+                    raise ContentError(str(request))
+        except ContentError as error:
+            self._reply(asker, Reply(str(error), status=2))
+
+    def _rows(self) -> list[control.ProcessRow]:
+        kernel = self._kernel.row(os.getpid())
+        return [kernel, *(ward.row(kernel.pid) for ward in self._wards.values())]
+
+    def _replace(self, asker: bytes, request: control.Replace) -> None:
+        ward = self._wards.get(request.name)
+        if ward is None:
+            raise ContentError(
+                f"no service is named {request.name!r}. {suggest(request.name, self._wards)}"
+            )
+        if ward.candidate:
+            raise ContentError(f"a replacement for {ward.name} is already starting")
+        spec = ward.spec
+        if request.words:
+            spec = respecified(spec, request.words, Path(request.directory))
+        if spec.placement == "remote":
+            raise ContentError(f"{ward.name} is remote: restart it where it runs")
+        ward.candidate = self._start(ward, spec)
+        assert ward.candidate
+        ward.candidate.asker = asker
+
+    def _reply(self, asker: bytes | None, reply: Reply) -> None:
+        if asker:
+            reply.tick, reply.paused = self._pulse.tick, self._pulse.paused
+            self._control.send(asker, reply)
+
+    def _shut_down(self) -> None:
+        orderly = self.ended is not None and bool(self.ended.hash)
+        deadline = monotonic() + (_GRACE_S if orderly else 0.3)
+        for child in self._children():
+            while monotonic() < deadline and not (child.has_exited() or child.is_stopped()):
+                select.select([child.output] if child.output_open else [], [], [], 0.005)
+                child.relay_output()
+            child.end()
+        ended = self.ended or Ended(1, "the run was interrupted")
+        self._pulse.tick = ended.tick
+        candidates = [ward.candidate.asker for ward in self._wards.values() if ward.candidate]
+        for asker in self._askers.values():
+            self._reply(asker, Reply(ended.error, ended.status, hash=ended.hash))
+        for waiting in candidates:
+            self._reply(waiting, Reply("the run ended first", status=1))
+        self._link.socket.linger = 0
+        self._link.close()
+        self._control.close()
+
+    def close(self) -> None:
+        """Call last, once an inline kernel has closed its socket too."""
+        self._janitor.close()

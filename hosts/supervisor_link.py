@@ -1,0 +1,58 @@
+"""The kernel's socket, and its line to the supervisor on it."""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from time import monotonic_ns
+from typing import Any
+
+from tickwork.hosts.plan import Plan, Pulse, ToKernel
+from tickwork.messages import protocol
+from tickwork.messages.endpoints import Keys, Server
+from tickwork.messages.protocol import HEARTBEAT_S, Message
+
+
+class Abandoned(BaseException):
+    """The supervisor has gone."""
+
+
+class SupervisorLink:
+    def __init__(self, plan: Plan, abandoned: Callable[[], bool]) -> None:
+        self.plan, self._abandoned = plan, abandoned
+        self.server = Server(protocol.FromService | ToKernel, plan.address)
+        self.describe: Callable[[], Pulse] = Pulse
+        self._early: deque[tuple[bytes, Any]] = deque()
+        self._attached = False
+        self._pulsed_ns = 0
+
+    def listen(self) -> None:
+        if listen := self.plan.profile.listen:
+            allowed = [Keys.load(path, secret=False) for path in listen.allow]
+            bound = self.server.listen(listen.address, Keys.load(listen.key, secret=True), allowed)
+            print(f"listening on {bound}", file=sys.stderr)
+
+    def receive(self, wait_ms: int) -> tuple[bytes, Any] | None:
+        return self._early.popleft() if self._early else self.server.receive(wait_ms)
+
+    def send(self, message: Message) -> None:
+        if not self._attached:
+            self._await_supervisor()
+        message.incarnation = self.plan.incarnation
+        self.server.send(self.plan.supervisor_route, message)
+
+    def pulse_if_due(self) -> None:
+        now_ns = monotonic_ns()
+        if now_ns - self._pulsed_ns >= HEARTBEAT_S * 1e9:
+            if self._abandoned():
+                raise Abandoned
+            self._pulsed_ns = now_ns
+            self.send(self.describe())
+
+    def _await_supervisor(self) -> None:
+        """A server can address only those that it has heard from."""
+        while not self._attached:
+            if self._abandoned():
+                raise Abandoned
+            if received := self.server.receive(100):
+                self._early.append(received)
+                self._attached = received[0] == self.plan.supervisor_route

@@ -1,0 +1,139 @@
+"""What a world is made from: its types, controls and systems."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from tickwork.kernel.columns import Read
+from tickwork.kernel.component import Component, State
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.storage import Components
+from tickwork.messages.errors import suggest
+
+if TYPE_CHECKING:
+    from tickwork.kernel.world import World
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Phase = Literal["begin", "intent", "motion", "gameplay", "commit"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
+
+
+def is_data_type(value: object) -> bool:
+    """Whether saved worlds may name this class."""
+    return isinstance(value, type) and (
+        dataclasses.is_dataclass(value) or issubclass(value, Enum) or hasattr(value, "_fields")
+    )
+
+
+class Routine:
+    """A function of the game's, whose annotations say what it is called with."""
+
+    def __init__(self, function: Callable[..., Any], without: Components = ()) -> None:
+        self.function, self._without = function, without
+        self.name = getattr(function, "__name__", repr(function))
+        self._wants: list[Any] | None = None
+        self._having: Components = ()
+
+    def wants(self, world: "World", extras: Iterable[type] = ()) -> list[Any]:
+        """Each parameter's type. Read at first use, as it may name a class defined further on."""
+        if self._wants is None:
+            hints = get_type_hints(self.function) if inspect.isroutine(self.function) else {}
+            wants = []
+            for name, parameter in inspect.signature(self.function).parameters.items():
+                if parameter.default is not parameter.empty and name not in hints:
+                    break
+                by_name = {kind.__name__.lower(): kind for kind in (type(world), *extras)}
+                by_name |= {"player": int} if int in extras else {}
+                hint = hints.get(name, by_name.get(name))
+                kind = get_origin(hint) or hint
+                known = isinstance(kind, type) and issubclass(kind, (State, *by_name.values()))
+                if not known and not (get_args(hint) and issubclass(kind, Read)):
+                    raise WorldError(
+                        f"{self.name}: nothing says what its parameter {name!r} is. Annotate it "
+                        "as tw.World, a tw.State of yours, tw.Columns[...] or tw.Read[...]."
+                    )
+                wants.append((kind, *get_args(hint)))
+            self._having = tuple(want[1] for want in wants if len(want) > 1)
+            self._wants = wants
+        return self._wants
+
+    def call(self, world: "World", extras: Mapping[type, object] = {}) -> Any:
+        wants = self._wants or self.wants(world, extras)
+        tables = world.storage.matching(self._having, self._without) if self._having else []
+        arguments = []
+        for want in wants:
+            if len(want) > 1:
+                arguments.append(world.columns(want[0], tables, want[1]))
+            elif want[0] is type(world):
+                arguments.append(world)
+            else:
+                arguments.append(extras[want[0]] if want[0] in extras else world[want[0]])
+        return self.function(*arguments)
+
+
+class Blueprint:
+    def __init__(self, players: int = 1) -> None:
+        self.players = players
+        self.controls: dict[str, Literal["button", "axis"]] = {}
+        self.starts: list[Routine] = []
+        self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
+        self.types: dict[str, Any] = {}
+
+    def start(self, function: Function) -> Function:
+        """Decorate a function that sets up a new world."""
+        self.starts.append(Routine(function))
+        return function
+
+    def system(
+        self,
+        function: Any = None,
+        *,
+        phase: Phase = "gameplay",
+        without: Iterable[type[Component]] = (),
+    ) -> Any:
+        """Decorate a function to run once a tick, after those already in its phase.
+
+        Its `Columns` and `Read` parameters are one query, less entities with any of `without`.
+        """
+        if phase not in PHASES:
+            raise WorldError(f"there is no phase {phase!r}. {suggest(phase, PHASES)}")
+        if function is None:
+            return partial(self.system, phase=phase, without=without)
+        self.phases[phase].append(Routine(function, tuple(without)))
+        return function
+
+    def declare(self, *types: type) -> None:
+        """Make classes known by name to orders, services and restores, with those they hold."""
+        for kind in types:
+            if self.types.get(kind.__name__) is not kind:
+                self.name_of(kind)
+                if not issubclass(kind, Enum):
+                    self._declare_within(get_type_hints(kind).values())
+
+    def _declare_within(self, hints: Iterable[Any]) -> None:
+        for hint in hints:
+            if is_data_type(hint):
+                self.declare(hint)
+            self._declare_within(get_args(hint))
+
+    def name_of(self, kind: type) -> str:
+        known = self.types.setdefault(kind.__name__, kind)
+        if known is not kind:
+            raise WorldError(
+                f"two classes are named {kind.__name__!r}, in {known.__module__} and in "
+                f"{kind.__module__}. Worlds know classes by name, so rename one."
+            )
+        return kind.__name__
+
+    def named(self, base: type) -> dict[str, Any]:
+        return {name: kind for name, kind in sorted(self.types.items()) if issubclass(kind, base)}
+
+    def type_named(self, name: str, base: type = object) -> Any:
+        kind = self.types.get(name)
+        if kind is None or not issubclass(kind, base):
+            what = "class" if base is object else base.__name__.lower()
+            raise WorldError(f"the game has no {what} {name!r}. {suggest(name, self.named(base))}")
+        return kind

@@ -1,0 +1,97 @@
+"""A growable array that knows whether it has changed since it was last copied or hashed."""
+
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import msgpack
+import numpy as np
+from xxhash import xxh3_128_digest
+
+_ROWS_AT_LEAST = 16
+
+
+class Column:
+    """Its owner keeps the count of live rows, and calls `touch` for every write.
+
+    A column's version is its frozen copy: the same object means the same content, in any
+    snapshot, frame or timeline. It is held weakly, so it costs nothing once nobody wants it.
+    """
+
+    __slots__ = ("_cells", "_digest", "_frozen", "data", "joined")
+
+    def __init__(self, dtype: Any, shape: tuple[int, ...] = ()) -> None:
+        self._replace(np.empty((0, *shape), dtype))
+        self.touch()
+
+    def _replace(self, data: np.ndarray) -> None:
+        self.data = data
+        self._cells: Any = None
+        self.joined: tuple[np.ndarray, list[Column], list[int]] | None = None
+
+    def touch(self) -> None:
+        self._frozen: weakref.ref[np.ndarray] | None = None
+        self._digest: bytes | None = None
+
+    @property
+    def cells(self) -> Any:
+        """The fastest way to read and write one row."""
+        if self._cells is None:
+            simple = self.data.ndim == 1 and not self.data.dtype.hasobject
+            self._cells = memoryview(self.data) if simple else self.data
+        return self._cells
+
+    def reserve(self, count: int, kept: int) -> None:
+        """Make room for `count` rows, keeping the first `kept`."""
+        if count > len(self.data):
+            rows = max(count, kept + kept // 2, _ROWS_AT_LEAST)
+            grown = np.empty((rows, *self.data.shape[1:]), self.data.dtype)
+            grown[:kept] = self.data[:kept]
+            self._replace(grown)
+
+    def release(self) -> None:
+        self._replace(self.data[:0].copy())
+
+    def frozen(self, count: int) -> np.ndarray:
+        """A read-only copy of the live rows, shared for as long as they are unchanged."""
+        copy = self._frozen and self._frozen()
+        if copy is None:
+            copy = self.data[:count].copy()
+            copy.flags.writeable = False
+            self._frozen = weakref.ref(copy)
+        return copy
+
+    def restore(self, frozen: np.ndarray) -> None:
+        if self._frozen is None or self._frozen() is not frozen:
+            self.reserve(len(frozen), 0)
+            self.data[: len(frozen)] = frozen
+            self._frozen, self._digest = weakref.ref(frozen), None
+
+    def digest(self, count: int) -> bytes:
+        if self._digest is None:
+            live = self.data[:count]
+            variable = live.dtype.hasobject
+            self._digest = xxh3_128_digest(msgpack.packb(live.tolist()) if variable else live.data)
+        return self._digest
+
+    @staticmethod
+    def as_joined(columns: list["Column"], counts: Sequence[int]) -> np.ndarray | None:
+        """The one array that `join` made of exactly these rows, if they still lie in it."""
+        joined = columns[0].joined
+        if joined and joined[1:] == (columns, counts) and all(c.joined is joined for c in columns):
+            return joined[0]
+        return None
+
+    @staticmethod
+    def join(columns: list["Column"], counts: list[int]) -> np.ndarray:
+        """Move several tables' rows into one array, which from now on is their storage.
+
+        A query over many tables so needs no copy back, and no copy at all until a table changes.
+        """
+        whole = np.concatenate([c.data[:count] for c, count in zip(columns, counts, strict=True)])
+        joined, start = (whole, columns, counts), 0
+        for column, count in zip(columns, counts, strict=True):
+            column._replace(whole[start : start + count])
+            column.joined = joined
+            start += count
+        return whole

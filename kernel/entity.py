@@ -1,0 +1,95 @@
+"""Handles: an id together with the world that it means something in."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import numpy as np
+
+from tickwork.kernel.errors import ForeignEntity, WorldError
+from tickwork.kernel.identity import describe
+
+if TYPE_CHECKING:
+    from tickwork.kernel.component import Component
+    from tickwork.kernel.world import World
+
+C = TypeVar("C", bound="Component")
+
+
+class Entity:
+    """Safe to keep in a component, a state or an event: once destroyed, it stays stale."""
+
+    __slots__ = ("id", "world")
+
+    def __init__(self, world: "World", id: int) -> None:
+        self.world, self.id = world, id
+
+    @property
+    def alive(self) -> bool:
+        """False from the moment that it is destroyed."""
+        return self.world.alive(self)
+
+    def __getitem__(self, component: type[C]) -> C:
+        return self.world.get(self, component)
+
+    def has(self, component: type["Component"]) -> bool:
+        return self.world.has(self, component)
+
+    def add(self, *components: "Component") -> None:
+        self.world.add(self, *components)
+
+    def remove(self, *components: type["Component"]) -> None:
+        self.world.remove(self, *components)
+
+    def destroy(self) -> None:
+        self.world.destroy(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Entity) and other.id == self.id and other.world is self.world
+
+    def __lt__(self, other: "Entity") -> bool:
+        return self.id < other.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __deepcopy__(self, memo: object) -> "Entity":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<{describe(self.id)}>"
+
+
+class Entities:
+    """Many entities of one world, as the array `ids`. Index it like one."""
+
+    __slots__ = ("ids", "world")
+
+    def __init__(self, world: "World", ids: Any) -> None:
+        self.world, self.ids = world, np.asarray(ids, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Entity]:
+        return (Entity(self.world, entity_id) for entity_id in self.ids.tolist())
+
+    @overload
+    def __getitem__(self, index: int) -> Entity: ...
+    @overload
+    def __getitem__(self, index: slice | np.ndarray | list[int]) -> "Entities": ...
+    def __getitem__(self, index: Any) -> "Entity | Entities":
+        chosen = self.ids[index]
+        return Entities(self.world, chosen) if chosen.ndim else Entity(self.world, int(chosen))
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} entities>"
+
+
+def own(world: "World", handle: object) -> None:
+    """Refuse anything but a handle of this world."""
+    if not isinstance(handle, Entity | Entities):
+        raise WorldError(f"{handle!r} is not an entity. `world.entity(id)` makes one from an id.")
+    if handle.world is not world:
+        raise ForeignEntity(
+            f"{handle!r} belongs to another world. If this one is its copy, use `world.entity(id)`."
+        )

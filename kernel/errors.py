@@ -1,0 +1,26 @@
+"""What a world refuses. A refusal is raised before anything has changed."""
+
+from tickwork.messages.errors import TickworkError
+
+
+class WorldError(TickworkError):
+    """A request that the world cannot carry out."""
+
+
+class StaleEntity(WorldError):
+    """The entity was destroyed, or never existed."""
+
+
+class ForeignEntity(WorldError):
+    """The entity belongs to another world."""
+
+
+class ExpiredView(WorldError):
+    """A row or column was kept after the world took it back."""
+
+    def __init__(self, component: str) -> None:
+        super().__init__(
+            f"this view of {component} has expired: rows and columns last until their system "
+            "returns, or until the world next steps, commits, hashes or snapshots. Keep the "
+            "entity instead, and ask for its components again."
+        )

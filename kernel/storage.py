@@ -1,0 +1,224 @@
+"""Tables, and the changes to them that wait for the commit.
+
+Systems see only the live tables. Beside each stand two more of the same shape: one for entities
+that arrive at the commit, and one for doomed entities, which can be read until then.
+"""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+
+from tickwork.kernel.component import Component, fields_of
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.identity import DEAD, GENERATION_MAX, NOWHERE, SLOT_MASK, Registry, stale
+from tickwork.kernel.table import SLOT, Archetype, Table
+
+TABLES_MAX = 2**16 - 1
+Role = Literal["live", "arriving", "leaving"]
+Components = tuple[type[Component], ...]
+# For each component that an entity gains, its stored values by key; None for one that it loses.
+Refit = dict[type[Component], dict[str, Any] | None]
+
+
+class Storage:
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        # By number. The first stands for NOWHERE, and stays empty.
+        self.tables = [Table(NOWHERE, frozenset(), registry)]
+        # In the order that systems see: by name, never by when they were made.
+        self.live: list[Table] = []
+        self.pending = False
+        self._by_role: dict[tuple[Archetype, Role], Table] = {}
+        self._matches: dict[tuple[Components, Components], list[Table]] = {}
+        self._arriving: dict[Table, None] = {}
+        self._leaving: dict[Table, None] = {}
+        self._refits: dict[int, Refit] = {}
+        # Slots in the order of their doom, which is the order that they are freed in.
+        self._doomed_singly: list[int] = []
+        self._doomed: list[np.ndarray] = []
+        self._dropped: list[np.ndarray] = []
+
+    def table(self, components: Archetype, role: Role = "live") -> Table:
+        table = self._by_role.get((components, role))
+        if table is None:
+            if len(self.tables) > TABLES_MAX:
+                raise WorldError(
+                    f"the world has used over {TABLES_MAX // 3} combinations of components. "
+                    "Turn tags that combine freely into fields of one component."
+                )
+            table = Table(len(self.tables), components, self.registry)
+            self.tables.append(table)
+            self._by_role[components, role] = table
+            if role == "live":
+                self.live = sorted([*self.live, table], key=lambda live: live.names)
+                self._matches.clear()
+        return table
+
+    def matching(self, having: Components, without: Components = ()) -> list[Table]:
+        """The live tables with rows that have all of `having` and none of `without`."""
+        tables = self._matches.get((having, without))
+        if tables is None:
+            for component in (*having, *without):
+                fields_of(component)
+            tables = self._matches[having, without] = [
+                table
+                for table in self.live
+                if table.components.issuperset(having) and table.components.isdisjoint(without)
+            ]
+        return [table for table in tables if table.count]
+
+    @property
+    def reshaping(self) -> bool:
+        """Whether the commit will change more than where new entities lie."""
+        return bool(self._refits or self._doomed_singly or self._doomed)
+
+    def undoomed(self, table: Table) -> np.ndarray | None:
+        """A mask of the table's rows that are not doomed, or None if no row anywhere is."""
+        if not (self._doomed_singly or self._doomed):
+            return None
+        return self.registry.generation.data.take(table.slots.data[: table.count]) < DEAD
+
+    def count(self, table: Table) -> int:
+        undoomed = self.undoomed(table)
+        return table.count if undoomed is None else int(undoomed.sum())
+
+    def first(self, tables: list[Table]) -> int | None:
+        """The id in the first row that is not doomed."""
+        for table in tables:
+            for slot in table.slots.cells[: table.count]:
+                if (generation := self.registry.generation.cells[slot]) < DEAD:
+                    return int(generation << 32 | slot)
+        return None
+
+    def locate(self, entity_id: int) -> tuple[Table, int]:
+        place, row = self.registry.locate(entity_id)
+        return self.tables[place], row
+
+    def spawn(self, components: Archetype, values: dict[str, Any], lent_id: int = 0) -> int:
+        table = self.table(components, "arriving")
+        entity_id = lent_id or self.registry.take_one()
+        self.registry.generation.cells[entity_id & SLOT_MASK] = entity_id >> 32
+        table.append(entity_id & SLOT_MASK, values)
+        self._arriving[table], self.pending = None, True
+        return entity_id
+
+    def spawn_many(
+        self, components: Archetype, values: dict[str, np.ndarray], count: int
+    ) -> np.ndarray:
+        table = self.table(components, "arriving")
+        ids = self.registry.take(count)
+        slots = ids & SLOT_MASK
+        self.registry.generation.data[slots] = ids >> 32
+        table.extend(slots, values)
+        self._arriving[table], self.pending = None, True
+        return ids
+
+    def doom(self, entity_id: int) -> tuple[Table, int]:
+        """Dooming twice in a tick is harmless: two bullets may well hit one foe."""
+        located = self.locate(entity_id)
+        if self.registry.alive(entity_id):
+            self.registry.generation.cells[entity_id & SLOT_MASK] |= DEAD
+            self._doomed_singly.append(entity_id & SLOT_MASK)
+            self.pending = True
+        return located
+
+    def doom_many(self, ids: np.ndarray) -> None:
+        if not len(ids):
+            return
+        registry, slots = self.registry, ids & SLOT_MASK
+        if slots.max() >= registry.slot_count:
+            raise stale(int(ids[slots.argmax()]))
+        generations = registry.generation.data.take(slots)
+        wrong = generations & GENERATION_MAX != ids >> 32
+        wrong |= registry.place.data.take(slots) == NOWHERE
+        if wrong.any():
+            raise stale(int(ids[wrong.argmax()]))
+        slots = np.sort(slots[generations < DEAD].astype(np.uint32)).astype(np.intp)
+        if (slots[1:] == slots[:-1]).any():
+            slots = np.unique(slots)
+        if len(slots):
+            registry.generation.data[slots] |= DEAD
+            self._gather_doomed()
+            self._doomed.append(slots)
+            self.pending = True
+
+    def refit(self, ids: list[int], changes: Refit) -> None:
+        for entity_id in ids:
+            self.locate(entity_id)
+        for entity_id in ids:
+            self._refits.setdefault(entity_id, {}).update(changes)
+        self.pending = True
+
+    def drop_doomed(self, readable: bool = True) -> None:
+        """Take doomed rows out of the tables that systems see."""
+        self._gather_doomed()
+        if not self._doomed:
+            return
+        slots = np.concatenate(self._doomed)
+        self._doomed.clear()
+        self._dropped.append(slots)
+        for table, own_slots in self._by_table(slots):
+            rows = self.registry.row.data.take(own_slots)
+            if readable:
+                leaving = self.table(table.components, "leaving")
+                leaving.extend(own_slots, table.read(rows))
+                self._leaving[leaving] = None
+            table.remove(rows)
+
+    def commit(self) -> None:
+        """Everything here was checked when it was asked for."""
+        self.drop_doomed(readable=False)
+        for arriving in self._arriving:
+            values = arriving.read(slice(arriving.count))
+            self.table(arriving.components).extend(values[SLOT].astype(np.intp), values)
+        if self._refits:
+            self._move_refitted()
+        if self._dropped:
+            self.registry.release(np.concatenate(self._dropped))
+        self.discard_pending()
+
+    def discard_pending(self) -> None:
+        for table in (*self._arriving, *self._leaving):
+            table.truncate(0)
+        for waiting in (self._arriving, self._leaving, self._refits):
+            waiting.clear()
+        self._doomed_singly, self._doomed, self._dropped = [], [], []
+        self.registry.touch()
+        self.pending = False
+
+    def _gather_doomed(self) -> None:
+        if self._doomed_singly:
+            self._doomed.append(np.array(self._doomed_singly, np.intp))
+            self._doomed_singly.clear()
+
+    def _by_table(self, slots: np.ndarray) -> Iterable[tuple[Table, np.ndarray]]:
+        places = self.registry.place.data.take(slots)
+        if (places == places[0]).all():
+            return [(self.tables[places[0]], slots)]
+        return [(self.tables[place], slots[places == place]) for place in np.unique(places)]
+
+    def _move_refitted(self) -> None:
+        """Entities that make the same change from the same table move together."""
+        groups: dict[tuple[Table, Archetype, Archetype], list[int]] = {}
+        for entity_id, changes in self._refits.items():
+            if self.registry.alive(entity_id):
+                gained = frozenset(c for c, values in changes.items() if values is not None)
+                key = (self.locate(entity_id)[0], gained, frozenset(changes))
+                groups.setdefault(key, []).append(entity_id)
+        for (source, gained, changed), ids in groups.items():
+            slots = np.array(ids) & SLOT_MASK
+            rows = self.registry.row.data.take(slots)
+            given = {}
+            for component in gained:
+                stored: list[Any] = [self._refits[entity_id][component] for entity_id in ids]
+                for field in fields_of(component):
+                    given[field.key] = field.array([values[field.key] for values in stored])
+            target = self.table(source.components - changed | gained)
+            if target is source:
+                for column_key, values in given.items():
+                    source.columns[column_key].data[rows] = values
+                    source.columns[column_key].touch()
+            else:
+                target.extend(slots, source.read(rows) | given)
+                source.remove(rows)

@@ -1,0 +1,133 @@
+"""What a service subscribed to, read out of a world as changes since it last heard."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.fields import Field
+from tickwork.kernel.plain import pack, to_plain
+from tickwork.kernel.stores import differences
+from tickwork.kernel.table import SLOT
+from tickwork.kernel.world import World
+from tickwork.messages.errors import suggest
+from tickwork.messages.protocol import Changes, Subscription
+
+VIEWS_MAX = 256
+
+
+class _View:
+    def __init__(self, world: World, wanted: list[str]) -> None:
+        having = {}
+        self.fields: dict[str, Field] = {}
+        for name in wanted:
+            component_name, _, field_name = name.partition(".")
+            component = world.blueprint.type_named(component_name, Component)
+            known = {field.key: field for field in fields_of(component)}
+            if field_name and name not in known:
+                raise WorldError(f"there is no field {name!r}. {suggest(name, known)}")
+            having[component] = None
+            self.fields |= {name: known[name]} if field_name else known
+        self.having = tuple(having)
+        # The frozen columns last sent, one for each table. Holding them keeps their identity.
+        self.sent: dict[str, list[np.ndarray]] = {}
+        self.sent_ids: np.ndarray | None = None
+        self.revision = -1
+
+    def changes(self, world: World) -> tuple[dict[str, np.ndarray], dict[str, list[Any]]]:
+        tables, registry = world.storage.matching(self.having), world.storage.registry
+        columns, lists = {}, {}
+        if self.revision != registry.revision:
+            self.revision = registry.revision
+            slots = [table.columns[SLOT].data[: table.count] for table in tables]
+            ids = registry.ids(np.concatenate(slots) if slots else np.empty(0, np.uint32))
+            if self.sent_ids is None or not np.array_equal(ids, self.sent_ids):
+                columns["id"] = self.sent_ids = ids
+        for key, field in self.fields.items():
+            parts = [table.columns[key].frozen(table.count) for table in tables]
+            sent = self.sent.get(key)
+            if sent is not None and [*map(id, sent)] == [*map(id, parts)]:
+                continue
+            self.sent[key] = parts
+            whole = parts[0] if len(parts) == 1 else np.concatenate(parts or [field.array([])])
+            if field.dtype.hasobject:
+                lists[key] = field.plain_all(whole, world)
+            else:
+                columns[key] = whole
+        return columns, lists
+
+
+class Feed:
+    """One service's subscription, and the memory of what it was sent."""
+
+    def __init__(self, world: World, service: str, subscription: Subscription) -> None:
+        if len(subscription.views) > VIEWS_MAX:
+            raise WorldError(f"a service may have {VIEWS_MAX} views at most")
+        self._world, self._service, self._wants_tables = world, service, subscription.tables
+        self._views = {name: _View(world, wanted) for name, wanted in subscription.views.items()}
+        self._states = [world.blueprint.type_named(name, State) for name in subscription.states]
+        self._sent_states: dict[type, bytes] = {}
+        self._sent_names: list[str] = []
+        self._keyframe = True
+        # The service's tables as it has them, while that may differ from the world.
+        self._held_tables: Mapping[int, bytes] | None = {}
+
+    def before_jump(self) -> None:
+        """Call before the world is restored. At all other times a service knows its own tables."""
+        if self._wants_tables and self._held_tables is None:
+            self._held_tables = self._tables()
+
+    def _tables(self) -> Mapping[int, bytes]:
+        store = self._world.stores.get(self._service)
+        return store.frozen() if store else {}
+
+    def changes(self) -> Changes | None:
+        if not (self._views or self._states or self._keyframe or self._held_tables is not None):
+            return None
+        world = self._world
+        changes = Changes(keyframe=self._keyframe)
+        for name, view in self._views.items():
+            columns, lists = view.changes(world)
+            if columns:
+                changes.views[name] = columns
+            if lists:
+                changes.lists[name] = lists
+        if self._views and self._sent_names != world.names.texts:
+            count = len(self._sent_names)
+            changes.names_from = count if world.names.texts[:count] == self._sent_names else 0
+            changes.names = world.names.texts[changes.names_from :]
+            self._sent_names = world.names.texts[:]
+        for state in self._states:
+            fields = to_plain(world[state], world)
+            if (packed := pack(fields)) != self._sent_states.get(state):
+                changes.states[state.__name__], self._sent_states[state] = fields, packed
+        if self._wants_tables and self._held_tables is not None:
+            changes.tables = differences(self._held_tables, self._tables())
+        self._keyframe, self._held_tables = False, None
+        changed = changes.views or changes.lists or changes.names or changes.states
+        return changes if changed or changes.tables or changes.keyframe else None
+
+
+def read_entity(world: World, entity_id: int) -> dict[str, dict[str, Any]] | None:
+    if not world.storage.registry.alive(entity_id):
+        return None
+    table, row = world.storage.locate(entity_id)
+    return {
+        component.__name__: {
+            field.name: field.plain_all(table.columns[field.key].data[row : row + 1], world)[0]
+            for field in fields_of(component)
+        }
+        for component in table.ordered
+    }
+
+
+def find_entities(world: World, names: list[str]) -> list[int]:
+    having = tuple(world.blueprint.type_named(name, Component) for name in sorted(set(names)))
+    registry = world.storage.registry
+    return [
+        entity_id
+        for table in world.storage.matching(having)
+        for entity_id in registry.ids(table.slots.data[: table.count]).tolist()
+    ]

@@ -1,0 +1,408 @@
+"""`World`: everything that a game's outcome depends on, and the step that advances it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar, overload
+
+from tickwork.kernel import snapshot
+from tickwork.kernel.blueprint import Blueprint
+from tickwork.kernel.columns import Columns, Loans, Read
+from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.controls import Controls
+from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.events import BEFORE_SYSTEMS, Events
+from tickwork.kernel.identity import ENTITIES_MAX, GENERATION_MAX, Registry
+from tickwork.kernel.journal import Entry, Journal
+from tickwork.kernel.names import Names
+from tickwork.kernel.ordering import apply_orders
+from tickwork.kernel.plain import from_plain, to_plain
+from tickwork.kernel.rows import Rows
+from tickwork.kernel.snapshot import Record, Snapshot
+from tickwork.kernel.states import States
+from tickwork.kernel.storage import Refit, Storage
+from tickwork.kernel.stores import Store
+from tickwork.kernel.streams import Random, Streams
+from tickwork.kernel.table import Archetype, Table
+from tickwork.kernel.timers import Timers
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.orders import SOUND_EVENT, Order
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+K = TypeVar("K", bound=Component)
+S = TypeVar("S", bound=State)
+Without = Iterable[type[Component]]
+SEED_MAX = 2**63 - 1
+
+
+class World:
+    """Spawns, destroys, adds and removes take effect together at the end of the tick.
+
+    Between ticks, as in a start function or a test, they take effect before the next query.
+    """
+
+    dt = 1 / TICKS_PER_SECOND
+
+    def __init__(
+        self,
+        blueprint: Blueprint | None = None,
+        seed: int = 0,
+        *,
+        entities_max: int = ENTITIES_MAX,
+        generation_max: int = GENERATION_MAX,
+    ) -> None:
+        if type(seed) is not int or not 0 <= seed <= SEED_MAX:
+            raise WorldError(f"the seed must be a whole number from 0 to {SEED_MAX}, not {seed!r}")
+        self.blueprint = blueprint = blueprint or Blueprint()
+        self.seed = seed
+        # The tick being stepped, or the last one. The first is 1.
+        self.tick = 0
+        self.read_only = False
+        self.token = object()
+        self.storage = Storage(Registry(entities_max, generation_max))
+        self.input = Controls(blueprint.players, blueprint.controls)
+        self.journal, self.names, self.timers = Journal(), Names(), Timers()
+        self.states, self.streams, self._events = States(self), Streams(self), Events()
+        self.stores: dict[str, Store] = {}
+        self.records: dict[str, Record] = {
+            "states": self.states,
+            "names": self.names,
+            "streams": self.streams,
+            "timers": self.timers,
+            "input": self.input,
+            "events": self._events,
+        }
+        self.random = self.stream("main")
+        self._rows = Rows(self, self.storage)
+        self._loans = Loans(self, self._rows)
+        self._systems = [system for phase in blueprint.phases.values() for system in phase]
+        self._stepping = self._faulted = False
+        self._place = BEFORE_SYSTEMS
+        for state in blueprint.named(State).values():
+            self.states.get(state)
+        for start in blueprint.starts:
+            start.call(self)
+            self._settle()
+
+    @property
+    def time(self) -> float:
+        """Seconds of play."""
+        return self.tick / TICKS_PER_SECOND
+
+    def __getitem__(self, state: type[S]) -> S:
+        """The world's one instance of a state."""
+        found: S = self.states.get(state)
+        return found
+
+    def spawn(self, *components: Component) -> Entity:
+        """The entity can be read and changed at once. Systems first see it on the next tick."""
+        with self._preflight("spawn"):
+            values = {}
+            for component in components:
+                values |= self._encode(component)
+            return Entity(self, self.storage.spawn(self._archetype(components), values))
+
+    def spawn_many(self, count: int, *components: Component) -> Entities:
+        """Each field holds one value for all, or an array or list with one for each entity."""
+        if count < 0:
+            raise WorldError(f"cannot spawn {count} entities")
+        with self._preflight("spawn"):
+            archetype = self._archetype(components)
+            values = {
+                field.key: field.encode_many(getattr(component, field.name), count, self)
+                for component in components
+                for field in fields_of(type(component))
+            }
+            return Entities(self, self.storage.spawn_many(archetype, values, count))
+
+    def destroy(self, doomed: Entity | Entities) -> None:
+        """It stops being alive at once, but its components can be read until the tick ends."""
+        self.check_writable("destroy")
+        own(self, doomed)
+        if isinstance(doomed, Entity):
+            self._rows.doomed(*self.storage.doom(doomed.id))
+        else:
+            self.storage.doom_many(doomed.ids)
+            self._rows.doomed_many()
+
+    def add(self, entities: Entity | Entities, *components: Component) -> None:
+        """Give components, replacing any of the same types."""
+        with self._preflight("add a component"):
+            self._archetype(components)
+            self._refit(entities, {type(given): self._encode(given) for given in components})
+
+    def remove(self, entities: Entity | Entities, *components: type[Component]) -> None:
+        self.check_writable("remove a component")
+        for component in components:
+            fields_of(component)
+        self._refit(entities, dict.fromkeys(components))
+
+    def entity(self, entity_id: int) -> Entity:
+        """The handle for an id taken from a column, an outcome or a copy of this world."""
+        return Entity(self, int(entity_id))
+
+    def alive(self, entity: Entity) -> bool:
+        own(self, entity)
+        return self.storage.registry.alive(entity.id)
+
+    def has(self, entity: Entity, component: type[Component]) -> bool:
+        return component in self._locate(entity)[0].components
+
+    def get(self, entity: Entity, component: type[K]) -> K:
+        """The entity's row, which can be assigned to. `entity[component]` is the same."""
+        table, row = self._locate(entity)
+        if component not in table.components:
+            fields_of(component)
+            having = ", ".join(table.names) or "no components"
+            raise WorldError(f"{entity!r} has no {component.__name__}. It has {having}.")
+        found: K = self._rows.one(table, row, component)
+        return found
+
+    @overload
+    def each(self, a: type[A], /, *, without: Without = ()) -> Iterator[A]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], /, *, without: Without = ()
+    ) -> Iterator[tuple[A, B]]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Without = ()
+    ) -> Iterator[tuple[A, B, C]]: ...
+    @overload
+    def each(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Without = ()
+    ) -> Iterator[tuple[A, B, C, D]]: ...
+    @overload
+    def each(self, *wanted: type, without: Without = ()) -> Iterator[Any]: ...
+    def each(self, *wanted: type, without: Without = ()) -> Iterator[Any]:
+        """The rows of every entity that has all of `wanted`. Ask for `Entity` to get it too."""
+        self._catch_up()
+        return self._rows.each(wanted or (Entity,), tuple(without))
+
+    def first(self, *having: type[Component], without: Without = ()) -> Entity | None:
+        """The first entity that `each` would give."""
+        self._catch_up()
+        found = self.storage.first(self.storage.matching(having, tuple(without)))
+        return None if found is None else Entity(self, found)
+
+    def count(self, *having: type[Component], without: Without = ()) -> int:
+        self._catch_up()
+        return sum(map(self.storage.count, self.storage.matching(having, tuple(without))))
+
+    def query(
+        self, *having: type[Component], write: Without = (), without: Without = ()
+    ) -> tuple[Read[Any], ...]:
+        """Columns for each of `having`, in step with one another. Only `write` can be changed."""
+        self._catch_up()
+        tables, written = self.storage.matching(having, tuple(without)), tuple(write)
+        return tuple([self.columns(Columns if c in written else Read, tables, c) for c in having])
+
+    def columns(self, access: type[Read[Any]], tables: list[Table], component: type[K]) -> Read[K]:
+        return (Read if self.read_only else access)(self._loans, tables, component)
+
+    def stream(self, name: str) -> Random:
+        """A random stream. Drawing on one never moves another."""
+        return self.streams.named(name)
+
+    def random_at(self, domain: str, *address: Any) -> Random:
+        """Draws that depend only on the seed, `domain` and whole numbers, and move no stream.
+
+        With arrays in the address, each draw is an array.
+        """
+        return self.streams.addressed(domain, address)
+
+    def emit(self, name: str, /, **data: Any) -> None:
+        """Tell systems, scripts and services that something happened."""
+        self.check_writable("emit an event")
+        tick = self.tick if self._stepping else self.tick + 1
+        self._events.emit(self._event_name(name), to_plain(data, self), tick, self._place)
+
+    def events(self, name: str) -> list[dict[str, Any]]:
+        """The data of each such event since this system last ran; between ticks, of the last."""
+        if self._stepping:
+            found = self._events.since_last_run(name, self._place)
+        else:
+            found = [event for event in self._events.published() if event.name == name]
+        return [from_plain(event.data, self) for event in found]
+
+    def after(self, seconds: float, name: str, /, **data: Any) -> None:
+        """Emit an event later: on the nearest tick, and on the next at the soonest."""
+        self._start_timer(seconds, name, data, repeat=False)
+
+    def every(self, seconds: float, name: str, /, **data: Any) -> None:
+        self._start_timer(seconds, name, data, repeat=True)
+
+    def cancel(self, name: str) -> None:
+        """Stop every timer of this name."""
+        self.check_writable("cancel a timer")
+        self.timers.cancel(name)
+
+    def play(self, name: str, gain: float = 1.0, pitch: float = 1.0, pan: float = 0.0) -> None:
+        """Play `sounds/<name>`. `pan` runs from -1 (left) to 1."""
+        self.emit(SOUND_EVENT, name=name, gain=gain, pitch=pitch, pan=pan)
+
+    def beep(
+        self, hertz: float, seconds: float = 0.08, gain: float = 1.0, pan: float = 0.0
+    ) -> None:
+        self.emit(SOUND_EVENT, hertz=hertz, seconds=seconds, gain=gain, pitch=1.0, pan=pan)
+
+    def step(self, orders: Sequence[Order] = ()) -> Entry:
+        """Run one tick. If a system raises, nothing is journaled, and only `restore` goes on."""
+        self.check_writable("step")
+        self._settle()
+        storage = self.storage
+        self.tick += 1
+        self._stepping = True
+        try:
+            self.input.begin_tick()
+            outcomes = apply_orders(self, orders) if orders else ()
+            if self.timers.heap:
+                for timer in self.timers.take_due(self.tick):
+                    self._events.emit(timer.name, timer.data, self.tick, BEFORE_SYSTEMS)
+            for place, system in enumerate(self._systems):
+                self._place = place
+                if storage.pending:
+                    storage.drop_doomed()
+                system.call(self)
+                self._recall_views()
+            if storage.pending:
+                storage.commit()
+        except BaseException as error:
+            self._faulted = True
+            if self._place != BEFORE_SYSTEMS:
+                error.add_note(f"in the system {self._systems[self._place].name}, tick {self.tick}")
+            raise
+        finally:
+            self._stepping, self._place = False, BEFORE_SYSTEMS
+        entry = Entry(self.tick, tuple(orders), outcomes, self._events.end_tick())
+        self.journal.append(entry)
+        return entry
+
+    def hash(self) -> str:
+        """Sixteen hex digits that are equal for worlds with the same state."""
+        self._settle()
+        return snapshot.state_hash(self)
+
+    def snapshot(self) -> Snapshot:
+        self._settle()
+        return snapshot.take(self)
+
+    def restore(self, saved: Snapshot) -> None:
+        """Become the world that `saved` was taken from: this one, or another of the same game."""
+        self.check_writable("restore")
+        self._check_between_ticks()
+        self._rows.recall(keep_writes=False)
+        self._loans.recall()
+        snapshot.restore(self, saved)
+        self.tick, self._faulted = saved.tick, False
+        self.journal.return_to(saved.entry, self._events.count - len(self._events.coming))
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Run code that only looks, such as a viewer's pass. Any change is undone, and raises."""
+        self._settle()
+        before = self.states.save()
+        self.read_only = True
+        try:
+            yield
+        finally:
+            try:
+                self._recall_views()
+            finally:
+                self.read_only = False
+                changed = self.states.return_to(before)
+        if changed:
+            raise self._only_looking("change a state")
+
+    def check_writable(self, action: str) -> None:
+        if self.read_only:
+            raise self._only_looking(action)
+
+    @staticmethod
+    def _only_looking(action: str) -> WorldError:
+        return WorldError(
+            f"cannot {action} here: draw functions and autopilots only read the world. "
+            "Do it in a system."
+        )
+
+    def _recall_views(self) -> None:
+        if self._loans.out:
+            self._loans.recall()
+        if self._rows.out:
+            self._rows.recall()
+
+    def _check_between_ticks(self) -> None:
+        if self._stepping:
+            raise WorldError("a system cannot step, hash, snapshot or restore its own world")
+
+    def _settle(self) -> None:
+        """Bring the world to rest between ticks."""
+        self._check_between_ticks()
+        if self._faulted:
+            raise WorldError(f"tick {self.tick} failed part of the way through. Restore the world.")
+        self._recall_views()
+        if self.storage.pending:
+            self.storage.commit()
+
+    def _catch_up(self) -> None:
+        if self.storage.pending and not (self._stepping or self._rows.loops):
+            self._settle()
+
+    def _locate(self, entity: Entity) -> tuple[Table, int]:
+        own(self, entity)
+        if self.storage.reshaping:
+            self._catch_up()
+        return self.storage.locate(entity.id)
+
+    @contextmanager
+    def _preflight(self, action: str) -> Iterator[None]:
+        """Encoding values can add names, which a refusal must take back."""
+        self.check_writable(action)
+        name_count = len(self.names.texts)
+        try:
+            yield
+        except WorldError:
+            self.names.truncate(name_count)
+            raise
+
+    def _encode(self, component: Component) -> dict[str, Any]:
+        return {
+            field.key: field.encode(getattr(component, field.name), self)
+            for field in fields_of(_class_of(component))
+        }
+
+    def _archetype(self, components: Sequence[Component]) -> Archetype:
+        archetype = frozenset(map(_class_of, components))
+        if len(archetype) != len(components):
+            raise WorldError("an entity can have only one component of each type")
+        for component in archetype:
+            self.blueprint.name_of(component)
+        return archetype
+
+    def _refit(self, entities: Entity | Entities, changes: Refit) -> None:
+        own(self, entities)
+        ids = [entities.id] if isinstance(entities, Entity) else entities.ids.tolist()
+        self.storage.refit(ids, changes)
+
+    def _start_timer(self, seconds: float, name: str, data: dict[str, Any], repeat: bool) -> None:
+        self.check_writable("start a timer")
+        if not 0 <= seconds < float("inf"):
+            raise WorldError(f"timer {name!r}: {seconds} is not a time to wait")
+        ticks = max(round(seconds * TICKS_PER_SECOND), 1)
+        name = self._event_name(name)
+        self.timers.start(self.tick, ticks, ticks * repeat, name, to_plain(data, self))
+
+    def _event_name(self, name: str) -> str:
+        if type(name) is not str:
+            raise WorldError(f"an event's name must be a string, not {name!r}")
+        return name
+
+
+def _class_of(component: Component) -> type[Component]:
+    if not isinstance(component, Component):
+        remedy = f"Write {component.__name__}()." if isinstance(component, type) else ""
+        raise WorldError(f"{component!r} is not an instance of a component. {remedy}".strip())
+    return type(component)

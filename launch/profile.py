@@ -1,0 +1,183 @@
+"""A profile: which services run, where each is placed, and how it is restarted."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field, structs
+
+from tickwork.messages.documents import convert, read_toml
+from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.protocol import Kind, ServiceName
+
+_HERE = Path(__file__).parent
+_EXTENDS_DEPTH_MAX = 8
+SERVICES_MAX = 32
+KERNEL = "kernel"
+
+Placement = Literal["process", "inline", "remote", "command"]
+Seconds = Annotated[float, Meta(gt=0)]
+
+
+class Restarts(Struct, kw_only=True, forbid_unknown_fields=True):
+    """How a process is watched, and brought back."""
+
+    # Silence for this long is a hang.
+    silence_s: Annotated[float, Meta(ge=0.5)] = 2.0
+    ready_s: Seconds = 20.0
+    # The run gives up after this many deaths in a row. Serving for `healthy_s` ends a row.
+    restart_limit: Annotated[int, Meta(ge=0)] = 8
+    healthy_s: Seconds = 5.0
+    # The first restart is at once. The next waits this long, and each further one twice as long.
+    backoff_s: Annotated[float, Meta(ge=0)] = 0.05
+    backoff_max_s: Seconds = 2.0
+
+
+class KernelSpec(Restarts):
+    placement: Literal["process", "inline"] = "process"
+    silence_s: Annotated[float, Meta(ge=0.5)] = 30.0
+    ready_s: Seconds = 120.0
+
+
+class ServiceSpec(Restarts, kw_only=True):
+    kind: Kind
+    placement: Placement = "process"
+    # `package.module:Class` or `file.py:Class`, for `process` and `inline`.
+    handler: str = ""
+    command: list[str] = []
+    # Where relative paths start: the folder of the profile that names the handler or command.
+    directory: str = ""
+    options: dict[str, Any] = {}
+    # A request left unanswered for this long is a hang, heartbeats or not.
+    answer_s: Seconds = 10.0
+    # Whether the run goes on without it, once it is past its restart limit.
+    optional: bool = False
+
+    def __post_init__(self) -> None:
+        if self.placement == "command" and not self.command:
+            raise ValueError('the placement "command" needs `command = ["program", ...]`')
+        if self.placement in ("process", "inline") and ":" not in self.handler:
+            raise ValueError(f'the placement "{self.placement}" needs `handler = "module:Class"`')
+        if self.optional and self.kind == "lockstep":
+            raise ValueError("a lockstep service cannot be optional, as the outcome depends on it")
+
+    @property
+    def located_handler(self) -> str:
+        source, _, name = self.handler.rpartition(":")
+        return f"{Path(self.directory, source)}:{name}" if source.endswith(".py") else self.handler
+
+
+class Listen(Struct, forbid_unknown_fields=True):
+    """A TCP endpoint for remote services: the kernel's secret key, and their public ones."""
+
+    address: Annotated[str, Meta(pattern="^tcp://")]
+    key: str
+    allow: Annotated[list[str], Meta(min_length=1)]
+
+
+class Clock(Struct, frozen=True, forbid_unknown_fields=True):
+    """Another `rate` changes the speed of play, never the length of a step."""
+
+    rate: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    clamp_ms: Annotated[int, Meta(ge=1, le=60_000)] = 250
+    catch_up_ticks: Annotated[int, Meta(ge=1, le=100_000)] = 4
+
+
+class Profile(Struct, forbid_unknown_fields=True):
+    kernel: KernelSpec = field(default_factory=KernelSpec)
+    services: Annotated[dict[ServiceName, ServiceSpec], Meta(max_length=SERVICES_MAX)] = {}
+    listen: Listen | None = None
+    clock: Clock = Clock()
+
+
+def built_in_profiles() -> list[str]:
+    return sorted(path.stem for path in _HERE.glob("*.toml"))
+
+
+def load_profile(name: str) -> Profile:
+    """A built-in profile by name, or a file."""
+    path = _find(name, Path.cwd())
+    profile = convert(_read(path, 0), Profile, path)
+    if KERNEL in profile.services:
+        raise ContentError(f"{path}: services.kernel: that name is taken. Use [kernel].")
+    for service, spec in profile.services.items():
+        if spec.placement == "remote" and profile.listen is None:
+            raise ContentError(
+                f"{path}: services.{service}: a remote service needs a [listen] table with "
+                "`address`, `key` and `allow`."
+            )
+    return profile
+
+
+def _find(name: str, folder: Path) -> Path:
+    if name.lower() in built_in_profiles():
+        return _HERE / f"{name.lower()}.toml"
+    if not (folder / name).is_file():
+        raise ContentError(f"{name}: no such profile or file. {suggest(name, built_in_profiles())}")
+    return folder / name
+
+
+def _read(path: Path, depth: int) -> dict[str, Any]:
+    """A file's tables over those of the profile that it extends, with its paths made whole."""
+    document = read_toml(path)
+    folder = path.parent.resolve()
+    services, listen = document.get("services"), document.get("listen")
+    for spec in services.values() if isinstance(services, dict) else ():
+        if isinstance(spec, dict):
+            _complete(spec, folder)
+    if listen is not None:
+        given = convert(listen, Listen, path, "listen")
+        listen.update(key=str(folder / given.key), allow=[str(folder / key) for key in given.allow])
+    base = convert(document.pop("extends", ""), str, path, "extends")
+    if base and depth == _EXTENDS_DEPTH_MAX:
+        raise ContentError(f"{path}: extends: profiles extend one another in a circle")
+    return _merged(_read(_find(base, folder), depth + 1) if base else {}, document)
+
+
+def _complete(spec: dict[str, Any], folder: Path) -> None:
+    if "handler" in spec or "command" in spec:
+        spec["directory"] = str(folder / str(spec.get("directory", "")))
+    if "command" in spec:
+        spec.setdefault("placement", "command")
+        if isinstance(spec["command"], str):
+            spec["command"] = _split(spec["command"])
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge, and `false` in place of a table removes it."""
+    merged = dict(base)
+    for key, value in changes.items():
+        if isinstance(merged.get(key), dict) and value is False:
+            del merged[key]
+        elif isinstance(merged.get(key), dict) and isinstance(value, dict):
+            merged[key] = _merged(merged[key], value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _split(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError as error:
+        raise ContentError(f"{command}: {error}") from None
+
+
+def respecified(spec: ServiceSpec, words: list[str], folder: Path) -> ServiceSpec:
+    """`spec` as `tickwork swap` changes it: to a placement, a handler, a TOML file or a command."""
+    words = _split(words[0]) if len(words) == 1 and not (folder / words[0]).exists() else words
+    only = words[0] if len(words) == 1 else ""
+    changes: dict[str, Any] = {"command": words}
+    if only in ("process", "inline"):
+        changes = {"placement": only}
+    elif only.endswith(".toml"):
+        changes, folder = read_toml(folder / only), (folder / only).parent
+    elif ":" in only:
+        changes = {"handler": only}
+    if "handler" in changes and spec.placement != "inline":
+        changes.setdefault("placement", "process")
+    _complete(changes, folder)
+    changed = convert(_merged(structs.asdict(spec), changes), ServiceSpec, only or "the command")
+    if changed.kind != spec.kind or changed.placement == "remote":
+        raise ContentError(f"{only}: a swap cannot change a service's kind, or make it remote")
+    return changed

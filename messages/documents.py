@@ -1,0 +1,81 @@
+"""Reading the TOML that people write, with errors that say where and what."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from tickwork.messages.errors import ContentError, suggest
+
+T = TypeVar("T")
+DOCUMENT_BYTES_MAX = 2**20
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            return parse_toml(file.read(DOCUMENT_BYTES_MAX + 1), path)
+    except OSError as error:
+        raise ContentError(f"{path}: {error.strerror}") from None
+
+
+def parse_toml(data: bytes, path: object) -> dict[str, Any]:
+    if len(data) > DOCUMENT_BYTES_MAX:
+        raise ContentError(f"{path}: the file is over the limit of {DOCUMENT_BYTES_MAX} bytes")
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise ContentError(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ContentError(f"{path}: this is not valid TOML: {error}") from None
+
+
+def convert(document: object, shape: type[T], path: object, place: str = "") -> T:
+    try:
+        return msgspec.convert(document, shape)
+    except msgspec.ValidationError as error:
+        cause, places = _explain(document, inspect.type_info(shape), str(error))
+    place = ".".join(filter(None, (place, *places)))
+    raise ContentError(f"{path}: {place}: {cause}" if place else f"{path}: {cause}")
+
+
+def _explain(document: Any, shape: inspect.Type, message: str) -> tuple[str, list[str]]:
+    """Follow msgspec's path, which leaves out the keys of tables, to the place and a remedy."""
+    cause = message.split(" - at `")[0]
+    for key, value, inner in _children(document, shape):
+        try:
+            msgspec.convert(value, inner.cls) if isinstance(inner, inspect.StructType) else None
+        except msgspec.ValidationError as error:
+            cause, places = _explain(value, inner, str(error))
+            return cause, [key, *places]
+        if isinstance(inner, inspect.DictType | inspect.ListType):
+            deeper, places = _explain(value, inner, "")
+            if deeper:
+                return deeper, [key, *places]
+    fields = {field.encode_name: field.type for field in getattr(shape, "fields", ())}
+    places = re.findall(r"at `\$\.(\w+)", message)
+    if unknown := re.match(r"Object contains unknown field `(.*)`", cause):
+        cause = f"there is no setting {unknown[1]!r}. {suggest(unknown[1], fields)}"
+    elif places and isinstance(choices := fields.get(places[0]), inspect.LiteralType):
+        given = document[places[0]]
+        cause = f"{given!r} is not a choice here. {suggest(given, map(str, choices.values))}"
+    return cause, places
+
+
+def _children(document: Any, shape: inspect.Type) -> Iterator[tuple[str, Any, inspect.Type]]:
+    found: list[tuple[Any, Any, inspect.Type]] = []
+    if isinstance(document, dict) and isinstance(shape, inspect.StructType):
+        named = (field for field in shape.fields if field.encode_name in document)
+        found = [(field.encode_name, document[field.encode_name], field.type) for field in named]
+    elif isinstance(document, dict) and isinstance(shape, inspect.DictType):
+        found = [(key, value, shape.value_type) for key, value in document.items()]
+    elif isinstance(document, list) and isinstance(shape, inspect.ListType):
+        found = [(index, value, shape.item_type) for index, value in enumerate(document)]
+    for key, value, inner in found:
+        wanted = inspect.ListType if isinstance(value, list) else inspect.StructType
+        options = [option for option in getattr(inner, "types", ()) if isinstance(option, wanted)]
+        yield str(key), value, options[0] if options else inner

@@ -1,0 +1,174 @@
+"""The one loop that runs any service as a process: `python -m tickwork.messages.loop HANDLER`."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Iterable
+from time import monotonic_ns
+from typing import Any
+
+import zmq
+from zmq.utils.monitor import recv_monitor_message
+
+from tickwork.messages import protocol
+from tickwork.messages.endpoints import Client, Keys
+from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
+from tickwork.messages.protocol import HEARTBEAT_S, Message
+from tickwork.messages.service import Service, as_fault, make_service, respond
+
+_HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
+_WAIT_MS_MAX = int(HEARTBEAT_S * 500)
+_HINT_AFTER_NS = 5 * 10**9
+
+
+class Connection:
+    """A service's link to the kernel, and the `Host` that the service sees."""
+
+    def __init__(
+        self,
+        service: Service,
+        hello: protocol.Hello,
+        address: str,
+        keys: tuple[Keys, Keys] | tuple[()] = (),
+    ) -> None:
+        self._service, self._hello, self._address = service, hello, address
+        self._client = Client(protocol.ToService)
+        self._denials = None
+        if keys:
+            self._denials = self._client.socket.get_monitor_socket(zmq.EVENT_HANDSHAKE_FAILED_AUTH)
+        self._client.connect(address, *keys)
+        self._backlog: deque[Message] = deque()
+        self._heard: Message = hello
+        self._sequence = self._sent_ns = 0
+        self._serving = self._stopped = False
+        self._hint_ns: int | None = monotonic_ns() + _HINT_AFTER_NS if keys else None
+
+    def run(self) -> None:
+        """Serve until told to stop."""
+        try:
+            self._send(self._hello)
+            while not self._stopped:
+                try:
+                    self._turn()
+                except Exception as error:
+                    self._fail(error)
+        finally:
+            self._service.close()
+            self._client.close()
+
+    def ask(self, query: protocol.AnyQuery) -> Any:
+        if self._serving:
+            self._send(protocol.Ask(query))
+        while self._serving:
+            message = self._receive(_WAIT_MS_MAX)
+            if type(message) is protocol.Answer:
+                if message.error:
+                    raise ProtocolError(message.error)
+                return message.value
+            if message is not None:
+                self._backlog.append(message)
+        raise _Interrupted
+
+    def beat(self) -> None:
+        if monotonic_ns() - self._sent_ns >= _HEARTBEAT_NS:
+            self._send(protocol.Heartbeat())
+            self._check_kernel_is_reachable()
+
+    def _turn(self) -> None:
+        due_ns = self._service.due_ns() if self._serving else None
+        wait_ms = _WAIT_MS_MAX
+        if due_ns is not None:
+            wait_ms = min(max(-((monotonic_ns() - due_ns) // 10**6), 0), wait_ms)
+        message = self._backlog.popleft() if self._backlog else self._receive(wait_ms)
+        if type(message) is protocol.Welcome:
+            self._heard, self._serving, self._hint_ns = message, True, None
+            self._reply([protocol.Ready(self._service.start(message, self))])
+        elif message is not None and self._serving:
+            self._heard = message
+            self._reply(respond(self._service, message))
+        # Waiting messages go first, but cannot put timed work off for long.
+        if due_ns is not None and self._serving:
+            late_ns = monotonic_ns() - due_ns
+            if late_ns >= (0 if message is None else 2 * 10**6):
+                self._reply(self._service.poll(due_ns + late_ns))
+
+    def _fail(self, error: Exception) -> None:
+        if not self._serving:
+            if isinstance(error, _Dismissed):
+                raise error
+        elif isinstance(error, ContentError | GameFault):
+            self._send(as_fault(error))
+            self._serving = False
+        else:
+            raise error
+
+    def _receive(self, wait_ms: int) -> Message | None:
+        """The next message for the service. Those about the connection are dealt with here."""
+        self.beat()
+        try:
+            message: Message | None = self._client.receive(wait_ms)
+        except ProtocolError as error:
+            self._serving = False
+            raise _Dismissed(str(error)) from None
+        match message:
+            case protocol.Stop():
+                self._serving, self._stopped = False, True
+            case protocol.Rejoin():
+                self._serving = False
+                self._backlog.clear()
+                self._send(self._hello)
+            case protocol.Refused(fatal=True):
+                self._serving = False
+                raise _Dismissed(f"the kernel refused this service: {message.reason}")
+            case protocol.Refused():
+                print(f"the kernel refused a message: {message.reason}", file=sys.stderr)
+            case _:
+                return message
+        return None
+
+    def _reply(self, messages: Iterable[Message]) -> None:
+        # Work that a lost connection cut across is not the new connection's business.
+        if self._serving:
+            for message in messages:
+                self._send(message)
+
+    def _send(self, message: Message) -> None:
+        heard = self._heard
+        message.incarnation, message.timeline = heard.incarnation, heard.timeline
+        message.tick, message.sequence = heard.tick, self._sequence
+        self._sequence += 1
+        self._sent_ns = monotonic_ns()
+        self._client.send(message)
+
+    def _check_kernel_is_reachable(self) -> None:
+        if self._denials is None:
+            if not os.path.isdir(os.path.dirname(self._address.removeprefix("ipc://"))):
+                self._serving, self._stopped = False, True
+        elif self._denials.poll(0) and recv_monitor_message(self._denials):
+            self._serving = False
+            raise _Dismissed(f"{self._address} refused this key. Add it to `allow` in the profile.")
+        elif self._hint_ns and self._sent_ns > self._hint_ns:
+            self._hint_ns = None
+            print(f"no answer yet from {self._address}: check it and --server-key", file=sys.stderr)
+
+
+class _Interrupted(TickworkError):
+    """The connection ended while a service waited for an answer."""
+
+
+class _Dismissed(TickworkError):
+    """This service cannot take part in the run."""
+
+
+def main() -> None:
+    try:
+        service = make_service(sys.argv[1])
+        instance = int(os.environ["TICKWORK_INSTANCE"])
+        hello = protocol.Hello(os.environ["TICKWORK_NAME"], service.kind, instance)
+        Connection(service, hello, os.environ["TICKWORK_ADDRESS"]).run()
+    except TickworkError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""The `tickwork` command. Each subcommand imports what it needs, so that all of them start fast."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tickwork.hosts.flags import add_run_flags, whole_number
+from tickwork.messages.errors import ContentError, TickworkError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tickwork", description="A deterministic game runtime.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        added.set_defaults(handler=handler)
+        return added
+
+    def live(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        added = command(name, f"ops.live:{handler}", summary)
+        added.add_argument("--name", metavar="RUN", help="which run, where there are several")
+        added.add_argument("--json", action="store_true", help="print the result as JSON")
+        return added
+
+    run = command("run", "hosts.launcher:run", "play a game")
+    run.add_argument("game", metavar="GAME", help="a Python file, a folder or a sample's name")
+    add_run_flags(run)
+
+    live("ps", "list_processes", "list a live run's processes")
+    restart = live("restart", "replace", "start a service afresh")
+    restart.add_argument("service", metavar="SERVICE")
+    restart.set_defaults(spec=[])
+    swap = live("swap", "replace", "replace a service, once its replacement is ready")
+    swap.add_argument("service", metavar="SERVICE")
+    swap.add_argument(
+        "spec",
+        nargs="+",
+        metavar="SPEC",
+        help="process, inline, MODULE:CLASS, FILE.py:CLASS, a .toml file, or a command in quotes",
+    )
+    live("pause", "act", "pause a live run")
+    step = live("step", "act", "pause a live run and advance it")
+    step.add_argument("count", nargs="?", type=whole_number(1), default=1, metavar="TICKS")
+    live("resume", "act", "let a paused run go on")
+    live("stop", "act", "end a live run")
+
+    service = command("service", "ops.remote:serve", "run one service for a kernel elsewhere")
+    service.add_argument("name", metavar="NAME", help="its name in the kernel's profile")
+    service.add_argument("--connect", required=True, metavar="ADDRESS", help="tcp://HOST:PORT")
+    service.add_argument("--key", metavar="FILE", help="this machine's .key_secret")
+    service.add_argument("--server-key", metavar="FILE", help="the kernel's .key")
+    service.add_argument(
+        "--handler",
+        dest="service_class",
+        metavar="CLASS",
+        help="MODULE:CLASS or FILE.py:CLASS, unless it is built in",
+    )
+    keys = command("keys", "ops.remote:make_keys", "make key pairs for remote services")
+    keys.add_argument(
+        "names", nargs="+", metavar="NAME", help="writes NAME.key and NAME.key_secret"
+    )
+
+    bench = command("bench", "ops.bench.suite:run", "measure Tickwork beside its peers")
+    bench.add_argument("names", nargs="*", metavar="NAME", help="default: all of them")
+    bench.add_argument("--json", action="store_true", help="end with the rows as JSON")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    flags = _parser().parse_args(arguments)
+    # Starting a thread for each core is a good part of the time that numpy takes to import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    module, _, function = flags.handler.partition(":")
+    try:
+        status: int = getattr(import_module(f"tickwork.{module}"), function)(flags)
+    except TickworkError as error:
+        print(f"tickwork: {error}", file=sys.stderr)
+        return 2 if isinstance(error, ContentError) else 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
