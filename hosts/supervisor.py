@@ -129,7 +129,7 @@ class Supervisor:
         waits = [ward.start_at - monotonic() for ward in self._wards.values() if ward.start_at]
         # A closed pipe is the first sign of a death, a moment before the process can be reaped.
         wait_s = min([_TURN_S if len(waiting) == len(children) else 0.005, *waits])
-        for source, _ in poller.poll(max(wait_s, 0) * 1000):
+        for source, _ in poller.poll(max(round(wait_s * 1000), 0)):
             if source in waiting:
                 waiting[source].relay_output()
         self._hear_kernel(0)
@@ -172,7 +172,8 @@ class Supervisor:
         if ward.candidate and ward.candidate.number == number:
             if ward.current and ward.current.child:
                 self._leaving[ward.current.child] = monotonic() + _GRACE_S
-            ward.current, ward.candidate, ward.spec = ward.candidate, None, ward.candidate.spec
+            ward.spec = ward.candidate.spec
+            ward.current, ward.candidate = ward.candidate, None
             ward.restarts += 1
             ward.deaths_in_a_row, ward.failed, ward.start_at = 0, False, None
         elif ward.spec.placement == "remote" and not number:

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin, get_type_hints, overload
 
 from tickwork.kernel.columns import Read
 from tickwork.kernel.component import Component, State
@@ -48,7 +48,7 @@ class Routine:
                 by_name = {kind.__name__.lower(): kind for kind in (type(world), *extras)}
                 by_name |= {"player": int} if int in extras else {}
                 hint = hints.get(name, by_name.get(name))
-                kind = get_origin(hint) or hint
+                kind: Any = get_origin(hint) or hint
                 known = isinstance(kind, type) and issubclass(kind, (State, *by_name.values()))
                 if not known and not (get_args(hint) and issubclass(kind, Read)):
                     raise WorldError(
@@ -63,7 +63,7 @@ class Routine:
     def call(self, world: "World", extras: Mapping[type, object] = {}) -> Any:
         wants = self._wants or self.wants(world, extras)
         tables = world.storage.matching(self._having, self._without) if self._having else []
-        arguments = []
+        arguments: list[Any] = []
         for want in wants:
             if len(want) > 1:
                 arguments.append(world.columns(want[0], tables, want[1]))
@@ -87,6 +87,12 @@ class Blueprint:
         self.starts.append(Routine(function))
         return function
 
+    @overload
+    def system(self, function: Function) -> Function: ...
+    @overload
+    def system(
+        self, *, phase: Phase = "gameplay", without: Iterable[type[Component]] = ()
+    ) -> Callable[[Function], Function]: ...
     def system(
         self,
         function: Any = None,
@@ -126,7 +132,7 @@ class Blueprint:
                 f"two classes are named {kind.__name__!r}, in {known.__module__} and in "
                 f"{kind.__module__}. Worlds know classes by name, so rename one."
             )
-        return kind.__name__
+        return str(kind.__name__)
 
     def named(self, base: type) -> dict[str, Any]:
         return {name: kind for name, kind in sorted(self.types.items()) if issubclass(kind, base)}

@@ -38,7 +38,7 @@ class Column:
         """The fastest way to read and write one row."""
         if self._cells is None:
             simple = self.data.ndim == 1 and not self.data.dtype.hasobject
-            self._cells = memoryview(self.data) if simple else self.data
+            self._cells = self.data.data if simple else self.data
         return self._cells
 
     def reserve(self, count: int, kept: int) -> None:
@@ -54,7 +54,7 @@ class Column:
 
     def frozen(self, count: int) -> np.ndarray:
         """A read-only copy of the live rows, shared for as long as they are unchanged."""
-        copy = self._frozen and self._frozen()
+        copy = self._frozen() if self._frozen else None
         if copy is None:
             copy = self.data[:count].copy()
             copy.flags.writeable = False

@@ -12,8 +12,8 @@ from tickwork.kernel.fields import Field
 class ComponentType(type):
     """A metaclass, since giving a dataclass slots means making the class again."""
 
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
-        made: Any = super().__new__(cls, name, bases, namespace)
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "ComponentType":
+        made: ComponentType = super().__new__(cls, name, bases, namespace)
         return made if "__slots__" in namespace else dataclasses.dataclass(slots=True)(made)
 
 

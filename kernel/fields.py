@@ -98,7 +98,8 @@ class EntityCodec(Codec):
 
 
 class TextCodec(Codec):
-    kind, bare, numeric = "str", False, False
+    kind: ClassVar[FieldKind] = "str"
+    bare = numeric = False
 
     def encode(self, value: Any, world: "World") -> Any:
         if not isinstance(value, str):

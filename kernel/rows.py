@@ -12,7 +12,7 @@ from sys import getrefcount
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from tickwork.kernel.column import Column
-from tickwork.kernel.component import Component, fields_of
+from tickwork.kernel.component import Component, ComponentType, fields_of
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.fields import MISFITS, Field
@@ -68,7 +68,7 @@ def _expired_class(component: type[Component]) -> type:
         "__setattr__": refuse,
         "__repr__": lambda _: f"<expired {component.__name__}>",
     }
-    return type(component)(component.__name__, (component,), namespace)
+    return ComponentType(component.__name__, (component,), namespace)
 
 
 class _CheckedCells:

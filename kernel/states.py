@@ -56,7 +56,7 @@ class _Writer:
             return ["number", value.dtype.str, value.item()]
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return ["record", self.world.blueprint.name_of(kind), self.fields(value, depth)]
-        if dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen:
+        if dataclasses.is_dataclass(kind) and value.__dataclass_params__.frozen:
             return ["record", self.world.blueprint.name_of(kind), self.fields(value, depth)]
         if id(value) in self.numbers:
             return ["again", self.numbers[id(value)]]

@@ -100,7 +100,7 @@ class World:
     def spawn(self, *components: Component) -> Entity:
         """The entity can be read and changed at once. Systems first see it on the next tick."""
         with self._preflight("spawn"):
-            values = {}
+            values: dict[str, Any] = {}
             for component in components:
                 values |= self._encode(component)
             return Entity(self, self.storage.spawn(self._archetype(components), values))

@@ -188,7 +188,7 @@ def atan2(y: Real, x: Real) -> Real:
 
 
 def atan(x: Real) -> Real:
-    return cast(Real, atan2(x, cast(Any, 1.0)))
+    return atan2(x, cast(Any, 1.0))
 
 
 @_portable
@@ -203,7 +203,7 @@ def acos(x: Real) -> Real:
 
 def clamp(value: Real, low: float, high: float) -> Real:
     if isinstance(value, np.ndarray):
-        return np.clip(value, low, high)
+        return value.clip(low, high)
     return low if value < low else high if value > high else value
 
 

@@ -20,7 +20,7 @@ VIEWS_MAX = 256
 
 class _View:
     def __init__(self, world: World, wanted: list[str]) -> None:
-        having = {}
+        having: dict[type[Component], None] = {}
         self.fields: dict[str, Field] = {}
         for name in wanted:
             component_name, _, field_name = name.partition(".")
