@@ -1,0 +1,1 @@
+"""Benchmarks: each runs Tickwork and its peer in turn, in one run, and gives the ratio."""

@@ -1,0 +1,99 @@
+"""`start` and `restart`: real runs of `rooms`, started as a user starts them."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from statistics import median
+
+from tickwork.hosts.plan import ListProcesses, ProcessRow
+from tickwork.hosts.runs import RunFolder, find_run
+from tickwork.messages.errors import ContentError, TickworkError
+from tickwork.ops.bench.measure import Row, row
+from tickwork.ops.live import request
+
+TICKWORK = (sys.executable, "-P", "-m", "tickwork.ops.cli")
+_REPEATS = 5
+_PATIENCE_S = 60
+
+
+def _command_ms(*command: str) -> float:
+    times = []
+    for _ in range(_REPEATS + 1):
+        started = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        times.append(time.perf_counter() - started)
+    return median(times[1:]) * 1000
+
+
+def _python_ms() -> float:
+    """The least that any of our processes could take."""
+    return _command_ms(sys.executable, "-c", "import numpy, zmq")
+
+
+def start() -> Iterator[Row]:
+    """Each is the whole command, so shutting down counts too."""
+    run, python_ms = (*TICKWORK, "run", "rooms", "--ticks", "1", "--profile"), _python_ms()
+    yield row("start", _command_ms(*run, "server"), "python", python_ms, limit_ms=1000)
+    has_display = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    profile = "desktop" if has_display else "offscreen"
+    with tempfile.TemporaryDirectory() as folder:
+        drawn_ms = _command_ms(*run, profile, "--screenshot", f"{folder}/first.png")
+    yield row(f"start-{profile}", drawn_ms, "python", python_ms, limit_ms=3000)
+
+
+def until(condition: Callable[[], object], pause_s: float = 0.005) -> None:
+    deadline = time.monotonic() + _PATIENCE_S
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TickworkError(f"the run did not get there in {_PATIENCE_S} s")
+        time.sleep(pause_s)
+
+
+def processes(run: RunFolder) -> dict[str, ProcessRow]:
+    return {process.name: process for process in request(run, ListProcesses()).processes}
+
+
+@contextmanager
+def live_run(*arguments: str) -> Iterator[RunFolder]:
+    name = f"bench-{os.getpid()}"
+
+    def is_serving() -> bool:
+        with suppress(ContentError):
+            return request(find_run(name), ListProcesses()).tick > 0
+        return False
+
+    command = (*TICKWORK, "run", *arguments, "--name", name)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            until(is_serving, 0.05)
+            yield find_run(name)
+        finally:
+            process.terminate()
+
+
+def _healing_ms(run: RunFolder, name: str) -> float:
+    before = processes(run)[name]
+    assert before.pid
+    started = time.perf_counter()
+    os.kill(before.pid, signal.SIGKILL)
+    until(lambda: (now := processes(run)[name]).state == "running" and now.pid != before.pid)
+    return (time.perf_counter() - started) * 1000
+
+
+def restart() -> Iterator[Row]:
+    """A fresh run for each round of kills, since deaths in a row are restarted more slowly."""
+    limits_ms = {"script": 500, "audio": 500, "input": 500, "render": 1500}
+    times: dict[str, list[float]] = {name: [] for name in limits_ms}
+    for _ in range(_REPEATS):
+        with live_run("rooms", "--profile", "offscreen", "--autopilot") as run:
+            for name, taken in times.items():
+                taken.append(_healing_ms(run, name))
+    python_ms = _python_ms()
+    for name, limit_ms in limits_ms.items():
+        label = "restart" if name == "script" else f"restart-{name}"
+        yield row(label, median(times[name]), "python", python_ms, limit_ms=limit_ms)

@@ -1,0 +1,44 @@
+"""`tickwork bench`."""
+
+import argparse
+from importlib import import_module
+
+import msgspec
+
+from tickwork.messages.errors import ContentError, suggest
+from tickwork.ops.bench.measure import MemoryRow, Row
+
+# Each benchmark is the function of its name, in this module of the package.
+_MODULES = {
+    "iterate": "storage",
+    "rows": "rows",
+    "churn": "storage",
+    "snapshot": "storage",
+    "tick": "tick",
+    "restart": "commands",
+    "start": "commands",
+    "memory": "memory",
+    "growth": "memory",
+}
+
+
+def run(flags: argparse.Namespace) -> int:
+    for name in flags.names:
+        if name not in _MODULES:
+            raise ContentError(f"there is no benchmark {name!r}. {suggest(name, _MODULES)}")
+    rows = []
+    for name in flags.names or _MODULES:
+        for row in getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)():
+            print(_line(row), flush=True)
+            rows.append(row)
+    if flags.json:
+        print(msgspec.json.encode(rows).decode())
+    return 0
+
+
+def _line(row: Row | MemoryRow) -> str:
+    verdict = "met" if row.met else "MISSED"
+    if isinstance(row, MemoryRow):
+        return f"{row.name:20}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
+    line = f"{row.name:20}{row.ours_ms:10.4g} ms   {row.peer:7}{row.peer_ms:9.4g} ms"
+    return f"{line}{row.speedup:9.3g}x" + (f"   floor {row.floor}: {verdict}" if row.floor else "")
