@@ -18,7 +18,7 @@ class Column:
     snapshot, frame or timeline. It is held weakly, so it costs nothing once nobody wants it.
     """
 
-    __slots__ = ("_cells", "_digest", "_frozen", "data", "joined")
+    __slots__ = ("_digest", "_frozen", "cells", "data", "joined")
 
     def __init__(self, dtype: Any, shape: tuple[int, ...] = ()) -> None:
         self._replace(np.empty((0, *shape), dtype))
@@ -26,20 +26,13 @@ class Column:
 
     def _replace(self, data: np.ndarray) -> None:
         self.data = data
-        self._cells: Any = None
+        # The fastest way to read and write one row.
+        self.cells: Any = data.data if data.ndim == 1 and not data.dtype.hasobject else data
         self.joined: tuple[np.ndarray, list[Column], list[int]] | None = None
 
     def touch(self) -> None:
         self._frozen: weakref.ref[np.ndarray] | None = None
         self._digest: bytes | None = None
-
-    @property
-    def cells(self) -> Any:
-        """The fastest way to read and write one row."""
-        if self._cells is None:
-            simple = self.data.ndim == 1 and not self.data.dtype.hasobject
-            self._cells = self.data.data if simple else self.data
-        return self._cells
 
     def reserve(self, count: int, kept: int) -> None:
         """Make room for `count` rows, keeping the first `kept`."""

@@ -79,7 +79,7 @@ class Registry:
 
     def take(self, count: int) -> np.ndarray:
         """Set ids aside. Each is dead until it is given a place, and must be or be released."""
-        self._check_room(count)
+        self.reserve(count)
         ids = self.peek(count)
         reused = min(count, self.free_count)
         self.free_count -= reused
@@ -88,14 +88,14 @@ class Registry:
         return ids
 
     def take_one(self) -> int:
-        self._check_room(1)
         if self.free_count:
             self.free_count -= 1
             slot: int = self.free.cells[self.free_count]
         else:
             slot = self.slot_count
+            self.reserve(1)
             self._add_slots(1)
-        self.touch()
+        self.revision += 1  # the commit that must follow touches the columns
         generation: int = self.generation.cells[slot]
         return (generation & ~DEAD) << 32 | slot
 
@@ -117,17 +117,18 @@ class Registry:
         for column in (self.generation, self.free, self.place, self.row):
             column.touch()
 
-    def _check_room(self, count: int) -> None:
+    def reserve(self, count: int) -> None:
+        """Make sure that `count` ids can be taken."""
         if count > self.room():
             raise WorldError(
                 f"the world is full: it has room for {self.room()} more entities, not {count}. "
                 f"Destroy some, or raise entities_max from {self.entities_max}."
             )
+        for column in (self.generation, self.place, self.row):
+            column.reserve(self.slot_count + count - self.free_count, self.slot_count)
 
     def _add_slots(self, count: int) -> None:
         if count:
             start, self.slot_count = self.slot_count, self.slot_count + count
-            for column in (self.generation, self.place, self.row):
-                column.reserve(self.slot_count, start)
             self.generation.data[start : self.slot_count] = DEAD + 1
             self.place.data[start : self.slot_count] = NOWHERE

@@ -97,7 +97,9 @@ class _Lease:
     def load(self, world: "World") -> None:
         rows = slice(self.indices.start, self.indices.stop)
         self.loaded = [
-            field.decode_all(column.data[rows], world)
+            column.cells[rows].tolist()
+            if field.bare
+            else field.decode_all(column.data[rows], world)
             for field, column in zip(self.fields, self.columns, strict=True)
         ]
         _copiers(self.component)[0](self.objects, *self.loaded)

@@ -12,7 +12,7 @@ import numpy as np
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import DEAD, GENERATION_MAX, NOWHERE, SLOT_MASK, Registry, stale
-from tickwork.kernel.table import SLOT, Archetype, Table
+from tickwork.kernel.table import SLOT, Archetype, Table, batches
 
 TABLES_MAX = 2**16 - 1
 Role = Literal["live", "arriving", "leaving"]
@@ -107,10 +107,14 @@ class Storage:
         self, components: Archetype, values: dict[str, np.ndarray], count: int
     ) -> np.ndarray:
         table = self.table(components, "arriving")
-        ids = self.registry.take(count)
-        slots = ids & SLOT_MASK
-        self.registry.generation.data[slots] = ids >> 32
-        table.extend(slots, values)
+        self.registry.reserve(count)
+        table.reserve(table.count + count)
+        ids = np.empty(count, np.int64)
+        for batch in batches(count):
+            taken = ids[batch] = self.registry.take(batch.stop - batch.start)
+            slots = taken & SLOT_MASK
+            self.registry.generation.data[slots] = taken >> 32
+            table.extend(slots, values if len(slots) == count else table.part(values, count, batch))
         self._arriving[table], self.pending = None, True
         return ids
 
@@ -171,7 +175,7 @@ class Storage:
         self.drop_doomed(readable=False)
         for arriving in self._arriving:
             values = arriving.read(slice(arriving.count))
-            self.table(arriving.components).extend(values[SLOT].astype(np.intp), values)
+            self.table(arriving.components).extend(values[SLOT], values)
         if self._refits:
             self._move_refitted()
         if self._dropped:

@@ -13,6 +13,7 @@ Archetype = frozenset[type[Component]]
 SLOT = "slot"
 # A waiting table gives its memory back after holding more rows than this.
 _SPARE_ROWS_MAX = 65_536
+_BATCH_ROWS = 16_384
 
 
 class Table:
@@ -32,24 +33,39 @@ class Table:
             self.columns_of[component] = list(made.values())
 
     def append(self, slot: int, values: dict[str, Any]) -> None:
-        row = self._grow(1)
+        """For waiting tables only: their columns grow together, and are never copied or hashed."""
+        row, columns = self.count, self.columns
+        if row == len(self.slots.data):
+            self.reserve(row + 1)
+        self.count += 1
         self.slots.cells[row] = slot
         for key, value in values.items():
-            self.columns[key].cells[row] = value
+            columns[key].cells[row] = value
         self._registry.place.cells[slot], self._registry.row.cells[slot] = self.number, row
 
     def extend(self, slots: np.ndarray, values: dict[str, np.ndarray]) -> None:
-        start = self._grow(len(slots))
-        self.slots.data[start : self.count] = slots
+        start = self.count
+        self.reserve(start + len(slots))
+        self.count += len(slots)
         for key, column in self.columns.items():
-            if key != SLOT:
-                column.data[start : self.count] = values[key]
+            column.data[start : self.count] = slots if key == SLOT else values[key]
+            column.touch()
         self.index(slots, start)
+
+    def part(self, values: dict[str, np.ndarray], count: int, rows: slice) -> dict[str, np.ndarray]:
+        """Some of the values for `count` rows, which may be one value for them all."""
+        return {
+            key: np.broadcast_to(given, (count, *self.columns[key].data.shape[1:]))[rows]
+            for key, given in values.items()
+        }
 
     def index(self, slots: np.ndarray, start: int) -> None:
         """Record that `slots` lie here, in turn from row `start`."""
-        self._registry.place.data[slots] = self.number
-        self._registry.row.data[slots] = np.arange(start, start + len(slots), dtype=np.uint32)
+        for batch in batches(len(slots)):
+            indices = slots[batch].astype(np.intp, copy=False)
+            self._registry.place.data[indices] = self.number
+            rows = np.arange(start + batch.start, start + batch.stop, dtype=np.uint32)
+            self._registry.row.data[indices] = rows
 
     def read(self, rows: np.ndarray | slice) -> dict[str, np.ndarray]:
         return {key: column.data[rows] for key, column in self.columns.items()}
@@ -77,9 +93,11 @@ class Table:
                 column.release()
         self.count = count
 
-    def _grow(self, added: int) -> int:
-        start, self.count = self.count, self.count + added
+    def reserve(self, count: int) -> None:
         for column in self.columns.values():
-            column.reserve(self.count, start)
-            column.touch()
-        return start
+            column.reserve(count, self.count)
+
+
+def batches(count: int) -> list[slice]:
+    """Bulk work goes in these, since the allocator would keep the room of larger temporaries."""
+    return [slice(at, min(at + _BATCH_ROWS, count)) for at in range(0, count, _BATCH_ROWS)]

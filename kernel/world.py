@@ -79,6 +79,7 @@ class World:
         self._rows = Rows(self, self.storage)
         self._loans = Loans(self, self._rows)
         self._systems = [system for phase in blueprint.phases.values() for system in phase]
+        self._archetypes: dict[tuple[type, ...], Archetype] = {}
         self._stepping = self._faulted = False
         self._place = BEFORE_SYSTEMS
         for state in blueprint.named(State).values():
@@ -99,17 +100,15 @@ class World:
 
     def spawn(self, *components: Component) -> Entity:
         """The entity can be read and changed at once. Systems first see it on the next tick."""
-        with self._preflight("spawn"):
-            values: dict[str, Any] = {}
-            for component in components:
-                values |= self._encode(component)
-            return Entity(self, self.storage.spawn(self._archetype(components), values))
+        with _Preflight(self, "spawn"):
+            archetype = self._archetype(components)
+            return Entity(self, self.storage.spawn(archetype, self._encode(components)))
 
     def spawn_many(self, count: int, *components: Component) -> Entities:
         """Each field holds one value for all, or an array or list with one for each entity."""
         if count < 0:
             raise WorldError(f"cannot spawn {count} entities")
-        with self._preflight("spawn"):
+        with _Preflight(self, "spawn"):
             archetype = self._archetype(components)
             values = {
                 field.key: field.encode_many(getattr(component, field.name), count, self)
@@ -130,9 +129,9 @@ class World:
 
     def add(self, entities: Entity | Entities, *components: Component) -> None:
         """Give components, replacing any of the same types."""
-        with self._preflight("add a component"):
+        with _Preflight(self, "add a component"):
             self._archetype(components)
-            self._refit(entities, {type(given): self._encode(given) for given in components})
+            self._refit(entities, {type(given): self._encode([given]) for given in components})
 
     def remove(self, entities: Entity | Entities, *components: type[Component]) -> None:
         self.check_writable("remove a component")
@@ -357,29 +356,23 @@ class World:
             self._catch_up()
         return self.storage.locate(entity.id)
 
-    @contextmanager
-    def _preflight(self, action: str) -> Iterator[None]:
-        """Encoding values can add names, which a refusal must take back."""
-        self.check_writable(action)
-        name_count = len(self.names.texts)
-        try:
-            yield
-        except WorldError:
-            self.names.truncate(name_count)
-            raise
-
-    def _encode(self, component: Component) -> dict[str, Any]:
+    def _encode(self, components: Sequence[Component]) -> dict[str, Any]:
         return {
             field.key: field.encode(getattr(component, field.name), self)
-            for field in fields_of(_class_of(component))
+            for component in components
+            for field in fields_of(type(component))
         }
 
     def _archetype(self, components: Sequence[Component]) -> Archetype:
-        archetype = frozenset(map(_class_of, components))
-        if len(archetype) != len(components):
-            raise WorldError("an entity can have only one component of each type")
-        for component in archetype:
-            self.blueprint.name_of(component)
+        kinds = tuple(map(type, components))
+        archetype = self._archetypes.get(kinds)
+        if archetype is None:
+            archetype = frozenset(map(_class_of, components))
+            if len(archetype) != len(components):
+                raise WorldError("an entity can have only one component of each type")
+            for component in archetype:
+                self.blueprint.name_of(component)
+            self._archetypes[kinds] = archetype
         return archetype
 
     def _refit(self, entities: Entity | Entities, changes: Refit) -> None:
@@ -399,6 +392,21 @@ class World:
         if type(name) is not str:
             raise WorldError(f"an event's name must be a string, not {name!r}")
         return name
+
+
+class _Preflight:
+    """Around a change that encodes values. That can add names, which a refusal takes back."""
+
+    def __init__(self, world: World, action: str) -> None:
+        world.check_writable(action)
+        self._names, self._count = world.names, len(world.names.texts)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: type | None, *_: object) -> None:
+        if failure:
+            self._names.truncate(self._count)
 
 
 def _class_of(component: Component) -> type[Component]:

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -47,7 +46,9 @@ def growth() -> Iterator[MemoryRow]:
         for tick in (_WARM_TICKS, _WARM_TICKS + MILLION):
             while request(run, ListProcesses()).tick < tick:
                 time.sleep(0.5)
-            sizes.append({row.name: (row.pid, _resident_mb(row.pid)) for row in processes(run).values()})
+            sizes.append(
+                {row.name: (row.pid, _resident_mb(row.pid)) for row in processes(run).values()}
+            )
     for name, (pid, before_mb) in sizes[0].items():
         assert sizes[1][name][0] == pid, f"{name} was restarted"
         yield _row(f"growth-{name}", sizes[1][name][1] - before_mb, _GROWTH_MB_MAX)
