@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import msgspec
 
+from tickwork.messages.documents import convert
 from tickwork.messages.errors import ContentError, GameFault, suggest
 from tickwork.messages.protocol import (
     AnyQuery,
@@ -80,11 +81,8 @@ def read_options(welcome: Welcome, shape: type[Options], service: str) -> Option
     """The profile's options for a service, checked against a msgspec struct."""
     known = [field.name for field in msgspec.structs.fields(shape)]
     for name in welcome.options.keys() - known:
-        raise ContentError(f"{service} has no option {name!r}. {suggest(name, known)}")
-    try:
-        return msgspec.convert(welcome.options, shape)
-    except msgspec.ValidationError as error:
-        raise ContentError(f"{service} has a bad option: {error}") from None
+        raise ContentError(f"{service}: there is no option {name!r}. {suggest(name, known)}")
+    return convert(welcome.options, shape, service, "options")
 
 
 def make_service(handler: str) -> Service:

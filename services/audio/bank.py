@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from tickwork.content.assets import asset_paths
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import HEARTBEAT_S, ReadFile
 from tickwork.messages.service import Host
 from tickwork.services.audio.cues import Cue
-from tickwork.services.audio.notices import Notices
 from tickwork.services.audio.sources import Resampled, Source, Tone
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame
 from tickwork.services.audio.mixer import Booking, Mixer
-from tickwork.services.audio.notices import Notices
 from tickwork.services.audio.sink import Onset, Sink
 from tickwork.services.audio.sources import RATE_HZ, Stereo
 

@@ -13,11 +13,11 @@ import msgspec
 
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame, Welcome
 from tickwork.messages.service import Host
 from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.mixer import Booking, Mixer
-from tickwork.services.audio.notices import Notices
 from tickwork.services.audio.sink import Onset, Sink
 from tickwork.services.audio.sources import RATE_HZ
 from tickwork.services.audio.wavfile import FRAMES_MAX, WavFile

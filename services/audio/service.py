@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
-from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.notices import Notices
 from tickwork.messages.orders import SOUND_EVENT, Event
 from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
-from tickwork.messages.service import Host, Service
+from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.cues import read_cue
 from tickwork.services.audio.device import Device
-from tickwork.services.audio.notices import Notices
 from tickwork.services.audio.recorder import Recorder
 from tickwork.services.audio.sink import Onset, Sink
 
@@ -36,7 +35,7 @@ class Audio(Service):
         self._rejoined = False
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
-        options = _read_options(welcome.options)
+        options = read_options(welcome, Options, "audio")
         self.close()
         self._rejoined = True
         if not welcome.late:
@@ -91,16 +90,3 @@ class Audio(Service):
                 continue
             if source := self._bank.source(cue):
                 yield Onset(event.tick, event.sequence, cue, source)
-
-
-def _read_options(table: dict[str, Any]) -> Options:
-    known = Options.__struct_fields__
-    for name in table:
-        if name not in known:
-            raise ContentError(f"audio options: there is no {name!r}. {suggest(name, known)}")
-    try:
-        return msgspec.convert(table, Options)
-    except msgspec.ValidationError as error:
-        raise ContentError(
-            f'audio options: {error}. `sink` is "device" or "null", and `wav` is a path.'
-        ) from None

@@ -2,11 +2,10 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo
 from tickwork.messages.orders import AnyOrder
 from tickwork.messages.protocol import (
@@ -19,7 +18,7 @@ from tickwork.messages.protocol import (
     WindowEvent,
     WindowEvents,
 )
-from tickwork.messages.service import Host, Service
+from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.input.controls import KEYBOARD, Controls
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ class Input(Service):
         self._timeline = 0
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
-        options = _read_options(welcome.options)
+        options = read_options(welcome, Options, "input")
         self._game = welcome.game
         self._controls = Controls(welcome.game)
         self._timeline = welcome.timeline
@@ -113,14 +112,3 @@ def _open_gamepads(players: int) -> "Gamepads | None":
     except (ImportError, OSError) as error:
         print(f"Playing without gamepads: SDL did not start ({error}).", file=sys.stderr)
         return None
-
-
-def _read_options(table: dict[str, Any]) -> Options:
-    known = Options.__struct_fields__
-    for name in table:
-        if name not in known:
-            raise ContentError(f"input options: there is no {name!r}. {suggest(name, known)}")
-    try:
-        return msgspec.convert(table, Options)
-    except msgspec.ValidationError as error:
-        raise ContentError(f"input options: {error}. `gamepads` is true or false.") from None

@@ -4,11 +4,11 @@ import numpy as np
 
 from tickwork.content.assets import asset_paths
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import ReadFile
 from tickwork.messages.service import Host
 from tickwork.services.render.atlas import Atlas, Region
 from tickwork.services.render.gpu import Gpu
-from tickwork.services.render.notices import Notices
 
 ATLAS_SIDE_MAX = 16_384
 
@@ -35,7 +35,7 @@ class Images:
             try:
                 self._regions[name] = self._load(path)
             except ContentError as error:
-                self._notices.say(path, str(error))
+                self._notices.say(str(error), path)
                 self._regions[name] = self.placeholder
         return self._regions[name]
 
@@ -57,7 +57,7 @@ class Images:
         subject = f"images/{name[:200]}"
         if self._notices.is_new(subject):  # `suggest` is too slow to run each frame
             remedy = suggest(name, self._paths)
-            self._notices.say(subject, f"images/: there is no image {name[:200]!r}. {remedy}")
+            self._notices.say(f"images/: there is no image {name[:200]!r}. {remedy}", subject)
 
 
 def _premultiplied(pixels: np.ndarray) -> np.ndarray:

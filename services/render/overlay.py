@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tickwork.messages.drawing import Anchor, AnyShape, Image, Rect, Text
+from tickwork.messages.notices import Notices
 from tickwork.services.render.gpu import Gpu, Instances
 from tickwork.services.render.images import Images
-from tickwork.services.render.notices import Notices
 from tickwork.services.render.text import Typesetter
 from tickwork.services.render.viewport import Viewport
 
@@ -46,7 +46,7 @@ class Overlay:
             runs = self._runs(shapes, viewport)
         if self.typesetter.overflowed:
             self._notices.say(
-                "glyphs", "Some text is left out, as its glyphs do not fit. Use fewer large sizes."
+                "Some text is left out, as its glyphs do not fit. Use fewer large sizes."
             )
         # Last, so that they hide whatever pokes out of the game's area.
         runs += [(_quad(bar, _NO_TEXELS), (0, 0), (_BLACK, _BOX)) for bar in viewport.bars()]
@@ -61,7 +61,7 @@ class Overlay:
             quad_count += len(run[0])
             if quad_count > QUADS_MAX:
                 self._notices.say(
-                    "quads", f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less."
+                    f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less."
                 )
                 break
             runs.append(run)

@@ -4,11 +4,11 @@ from struct import pack
 from typing import Any
 
 from tickwork.messages.game import GameInfo
+from tickwork.messages.notices import Notices
 from tickwork.messages.service import Host
 from tickwork.services.render.entities import Entities
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.images import Images
-from tickwork.services.render.notices import Notices
 from tickwork.services.render.overlay import Overlay
 from tickwork.services.render.playback import Moment
 from tickwork.services.render.viewport import Viewport, letterbox

@@ -3,14 +3,16 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from typing import Annotated, Literal
+
+import msgspec
 
 from tickwork.messages.errors import ContentError
+from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
-from tickwork.messages.service import Host, Service
+from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.render.entities import VIEWS
 from tickwork.services.render.gpu import open_gpu
-from tickwork.services.render.notices import Notices
-from tickwork.services.render.options import Options, parse_options
 from tickwork.services.render.pacing import Pacer
 from tickwork.services.render.painter import Painter
 from tickwork.services.render.playback import Moment, Playback
@@ -19,6 +21,12 @@ from tickwork.services.render.target import Offscreen, Target
 
 # How often to look whether the GPU has finished the last picture.
 _BUSY_POLL_NS = 2_000_000
+
+
+class Options(msgspec.Struct, frozen=True):
+    target: Literal["window", "offscreen"] = "window"
+    screenshot: Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]+\Z")] | None = None
+    vsync: bool = True
 
 
 class Render(Service):
@@ -31,7 +39,7 @@ class Render(Service):
             open_gpu()
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
-        self._options = parse_options(welcome.options)
+        self._options = read_options(welcome, Options, "render")
         if self._options.screenshot:
             check_screenshot_path(self._options.screenshot)
         self._game, self._host = welcome.game, host

@@ -3,7 +3,9 @@
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Sequence
+from typing import Annotated
 
+from msgspec import Meta, Struct
 from msgspec.msgpack import Decoder
 
 from tickwork.messages.drawing import AnyShape
@@ -21,7 +23,7 @@ from tickwork.messages.protocol import (
     TickRequest,
     Welcome,
 )
-from tickwork.messages.service import Host, Service
+from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.script.declarations import lua_paths
 from tickwork.services.script.machine import Machine, text_of
 
@@ -35,6 +37,10 @@ _decode_shapes = Decoder(list[AnyShape]).decode
 _decode_tables = Decoder(dict[int, bytes | None]).decode
 
 
+class Options(Struct):
+    seconds_max: Annotated[float, Meta(gt=0)] = SECONDS_MAX
+
+
 class Script(Service):
     """Runs a game's Lua scenes. All that it holds can be rebuilt from content and a keyframe."""
 
@@ -42,11 +48,12 @@ class Script(Service):
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         _check_first_scene(welcome.game)
+        options = read_options(welcome, Options, "script")
         self._host = host
         self._inline = welcome.inline
         # The store as the world has it, to leave out tables that were written and put back.
         self._tables: dict[int, bytes] = {}
-        self._machine = Machine(welcome.game, host, _seconds_max(welcome))
+        self._machine = Machine(welcome.game, host, options.seconds_max)
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game, folder).values()):
                 self._compile(path, host.ask(ReadFile(welcome.game.files[path])))
@@ -132,12 +139,3 @@ def _check_first_scene(game: GameInfo) -> None:
             f"scenes/{game.scene}.lua: the game starts in this scene, but has no such file. "
             f"{suggest(game.scene, scenes)}"
         )
-
-
-def _seconds_max(welcome: Welcome) -> float:
-    seconds = welcome.options.get("seconds_max", SECONDS_MAX)
-    if type(seconds) not in (int, float) or not seconds > 0:
-        raise ContentError(
-            f"the script service's option seconds_max must be a number above 0, not {seconds!r}."
-        )
-    return float(seconds)

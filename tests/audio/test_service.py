@@ -6,9 +6,9 @@ import pytest
 from audio.rig import FakeHost, feed, finish, frame, heard, read, record, started
 
 from tickwork.messages.errors import ContentError
+from tickwork.messages.notices import NOTICES_MAX
 from tickwork.messages.orders import Ref
 from tickwork.services.audio import bank
-from tickwork.services.audio.notices import NOTICES_MAX
 
 HIT = {"name": "hit"}
 
@@ -17,7 +17,7 @@ HIT = {"name": "hit"}
     ("options", "words"),
     [
         ({"sinc": "null"}, "Did you mean 'sink'"),
-        ({"sink": "speaker"}, '"device" or "null"'),
+        ({"sink": "speaker"}, "options.sink: .* device, null"),
         ({"wav": 3}, "Expected `str`"),
         ({"wav": "."}, "cannot record here"),
     ],

@@ -40,12 +40,12 @@ def run_fresh(target, **variables):
     ("options", "said"),
     [
         ({"traget": "window"}, "Did you mean 'target'"),
-        ({"target": "tv"}, "'target' cannot be 'tv'"),
-        ({"screenshot": 3}, "'screenshot' cannot be 3"),
-        ({"screenshot": ""}, "'screenshot' cannot be ''"),
+        ({"target": "tv"}, "options.target: 'tv' is not a choice"),
+        ({"screenshot": 3}, "options.screenshot: Expected `str"),
+        ({"screenshot": ""}, "options.screenshot: Expected `str"),
         ({"screenshot": "."}, "it is a folder"),
         ({"screenshot": "no/such/folder/a.png"}, "does not exist"),
-        ({"vsync": "yes"}, "true or false"),
+        ({"vsync": "yes"}, "options.vsync: Expected `bool`"),
     ],
 )
 def test_bad_options(render, options, said):
