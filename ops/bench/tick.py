@@ -7,11 +7,11 @@ from contextlib import contextmanager
 import zmq
 
 import tickwork as tw
-from tickwork.hosts.children import python_module
 from tickwork.hosts.launcher import make_plan, supervising
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.runner import Runner
 from tickwork.hosts.runs import new_run
+from tickwork.hosts.starting import python_module
 from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.launch.profile import KernelSpec, Placement, Profile, ServiceSpec
 from tickwork.ops.bench import idle
@@ -37,20 +37,23 @@ def _host(placement: Placement) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _bare_round_trip() -> Iterator[Callable[[], None]]:
-    with new_run(None, "echo") as folder, zmq.Context() as context:
-        with context.socket(zmq.REQ) as socket:
-            socket.bind(folder.kernel_address)
+    with (
+        new_run(None, "echo") as folder,
+        zmq.Context() as context,
+        context.socket(zmq.REQ) as socket,
+    ):
+        socket.bind(folder.kernel_address)
 
-            def trip() -> None:
-                socket.send(b"tick")
-                socket.recv()
+        def trip() -> None:
+            socket.send(b"tick")
+            socket.recv()
 
-            with subprocess.Popen(python_module(idle.__name__, folder.kernel_address)) as echo:
-                try:
-                    trip()
-                    yield trip
-                finally:
-                    echo.kill()
+        with subprocess.Popen(python_module(idle.__name__, folder.kernel_address)) as echo:
+            try:
+                trip()
+                yield trip
+            finally:
+                echo.kill()
 
 
 def tick() -> Iterator[Row]:
