@@ -5,7 +5,16 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin, get_type_hints, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Literal,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
 
 from tickwork.kernel.columns import Read
 from tickwork.kernel.component import Component, State
@@ -41,16 +50,18 @@ class Routine:
         """Each parameter's type. Read at first use, as it may name a class defined further on."""
         if self._wants is None:
             hints = get_type_hints(self.function) if inspect.isroutine(self.function) else {}
-            wants = []
+            by_name = {
+                "player" if kind is int else kind.__name__.lower(): kind
+                for kind in (type(world), *extras)
+            }
+            wants: list[Any] = []
             for name, parameter in inspect.signature(self.function).parameters.items():
-                if parameter.default is not parameter.empty and name not in hints:
-                    break
-                by_name = {kind.__name__.lower(): kind for kind in (type(world), *extras)}
-                by_name |= {"player": int} if int in extras else {}
                 hint = hints.get(name, by_name.get(name))
                 kind: Any = get_origin(hint) or hint
-                known = isinstance(kind, type) and issubclass(kind, (State, *by_name.values()))
-                if not known and not (get_args(hint) and issubclass(kind, Read)):
+                bases = Read if get_args(hint) else (State, *by_name.values())
+                if not (isinstance(kind, type) and issubclass(kind, bases)):
+                    if parameter.default is not parameter.empty:
+                        break
                     raise WorldError(
                         f"{self.name}: nothing says what its parameter {name!r} is. Annotate it "
                         "as tw.World, a tw.State of yours, tw.Columns[...] or tw.Read[...]."
@@ -81,6 +92,8 @@ class Blueprint:
         self.starts: list[Routine] = []
         self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
         self.types: dict[str, Any] = {}
+        # Also the classes that some world came across. What a new world holds ignores those.
+        self._met: dict[str, Any] = {}
 
     def start(self, function: Function) -> Function:
         """Decorate a function that sets up a new world."""
@@ -115,7 +128,7 @@ class Blueprint:
         """Make classes known by name to orders, services and restores, with those they hold."""
         for kind in types:
             if self.types.get(kind.__name__) is not kind:
-                self.name_of(kind)
+                self.types[self.name_of(kind)] = kind
                 if not issubclass(kind, Enum):
                     self._declare_within(get_type_hints(kind).values())
 
@@ -126,7 +139,7 @@ class Blueprint:
             self._declare_within(get_args(hint))
 
     def name_of(self, kind: type) -> str:
-        known = self.types.setdefault(kind.__name__, kind)
+        known = self._met.setdefault(kind.__name__, kind)
         if known is not kind:
             raise WorldError(
                 f"two classes are named {kind.__name__!r}, in {known.__module__} and in "
@@ -138,7 +151,7 @@ class Blueprint:
         return {name: kind for name, kind in sorted(self.types.items()) if issubclass(kind, base)}
 
     def type_named(self, name: str, base: type = object) -> Any:
-        kind = self.types.get(name)
+        kind = self._met.get(name)
         if kind is None or not issubclass(kind, base):
             what = "class" if base is object else base.__name__.lower()
             raise WorldError(f"the game has no {what} {name!r}. {suggest(name, self.named(base))}")

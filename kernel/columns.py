@@ -9,6 +9,7 @@ from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entities
 from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.fields import Field
+from tickwork.kernel.names import Tentative
 from tickwork.kernel.rows import Rows
 from tickwork.kernel.table import SLOT, Table
 from tickwork.messages.errors import suggest
@@ -26,41 +27,56 @@ class Loans:
         self.world, self.rows = world, rows
         self.out = False
         self.epoch = 0
-        self._writable: dict[str, list[np.ndarray]] = {}
+        # By field: the views of storage that are out, and the tables last joined for one.
+        self._views: dict[str, list[tuple[list[Table], np.ndarray]]] = {}
+        self._joined: dict[str, list[Table]] = {}
 
     def lend(self, tables: list[Table], field: Field, writable: bool) -> np.ndarray:
+        key = field.key
         if len(tables) == 1:
-            view = tables[0].columns[field.key].data[: tables[0].count]
-        elif tables:
-            view = self._across(tables, field.key, writable).view()
-        else:
+            view = tables[0].columns[key].data[: tables[0].count]
+        elif not tables:
             view = field.array([])
+        elif (whole := self._across(tables, key, writable)) is not None:
+            view = whole.view()
+        else:
+            view = gather(tables, key)
+            view.flags.writeable = False
+            return view
         if writable:
             for table in tables:
-                table.columns[field.key].touch()
-            self._writable.setdefault(field.key, []).append(view)
+                table.columns[key].touch()
         else:
             view.flags.writeable = False
+        views = self._views.setdefault(key, [])
+        if writable or not views or views[-1][0] != tables:
+            views.append((tables, view))
         return view
 
-    def _across(self, tables: list[Table], key: str, writable: bool) -> np.ndarray:
+    def _across(self, tables: list[Table], key: str, writable: bool) -> np.ndarray | None:
+        """The tables' rows as one array, or None where a copy must do.
+
+        Whether they lie together already is a cache, which a restored world lacks. So what
+        becomes of earlier views of the same rows depends only on what this system asked for.
+        """
         columns = [table.columns[key] for table in tables]
         counts = [table.count for table in tables]
-        whole = Column.as_joined(columns, counts)
-        if whole is not None:
-            return whole
-        if key in self._writable and not writable:
-            return gather(tables, key)
-        # Joining moves the rows, and a write to where they were would be lost.
-        for view in self._writable.pop(key, ()):
-            view.flags.writeable = False
-        return Column.join(columns, counts)
+        earlier = self._views.get(key, ()) if self._joined.get(key) != tables else ()
+        moved = [view for lent, view in earlier if not set(lent).isdisjoint(tables)]
+        if moved and not writable:
+            return None
+        for view in moved:
+            view.flags.writeable = False  # a write to where the rows were would be lost
+        self._joined[key] = tables
+        whole = None if moved else Column.as_joined(columns, counts)
+        return Column.join(columns, counts) if whole is None else whole
 
     def recall(self) -> None:
-        for views in self._writable.values():
-            for view in views:
+        for views in self._views.values():
+            for _, view in views:
                 view.flags.writeable = False
-        self._writable.clear()
+        self._views, self._joined = {}, {}
+        self.rows.contested.clear()
         self.out = False
         self.epoch += 1
 
@@ -88,6 +104,8 @@ class Read(Generic[C]):
         ):
             object.__setattr__(self, name, value)
         loans.out = True
+        if self._writable:
+            loans.rows.contested.add(component)
 
     def __len__(self) -> int:
         self._prepare()
@@ -124,8 +142,10 @@ class Read(Generic[C]):
                 f"{field.key} is read-only here. Declare the write: take a "
                 f"tw.Columns[{self._component.__name__}], or pass it in `write=`."
             )
-        stored = field.encode_many(values, len(self), self._loans.world)
+        with Tentative(self._loans.world.names):
+            stored = field.encode_many(values, len(self), self._loans.world)
         self._loans.lend(self._tables, field, writable=True)[...] = stored
+        self._prepare()  # so that rows in hand show the new values
 
     def _prepare(self) -> None:
         loans = self._loans

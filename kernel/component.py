@@ -3,18 +3,37 @@
 import copy
 import dataclasses
 from functools import cache, partial
-from typing import Any, dataclass_transform, get_type_hints
+from typing import Any, cast, dataclass_transform, get_type_hints
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
+
+_SHAREABLE = (dataclasses.Field, int, float, str, type(None))
+
+
+def _refuse_untyped(kind: type) -> None:
+    """With no annotation, a value would belong to the class: shared by worlds, and never saved."""
+    annotated = kind.__annotations__
+    for name, value in vars(kind).items():
+        is_data = not (callable(value) or hasattr(value, "__get__"))
+        if is_data and not (name in annotated or name.isupper() or name[0] == "_"):
+            raise WorldError(
+                f"{kind.__name__}.{name} has no type, so it is not a field. "
+                f"Write `{name}: {type(value).__name__} = ...`, or capitals for a constant."
+            )
 
 
 class ComponentType(type):
     """A metaclass, since giving a dataclass slots means making the class again."""
 
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "ComponentType":
-        made: ComponentType = super().__new__(cls, name, bases, namespace)
-        return made if "__slots__" in namespace else dataclasses.dataclass(slots=True)(made)
+    def __new__(
+        cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]
+    ) -> "ComponentType":
+        made: Any = super().__new__(cls, name, bases, namespace)
+        _refuse_untyped(made)
+        if "__slots__" not in namespace:
+            made = dataclasses.dataclass(slots=True)(made)
+        return cast(ComponentType, made)
 
 
 @dataclass_transform()
@@ -29,9 +48,10 @@ class State:
     """Data that a world has one of. Every world gets its own copy of the defaults."""
 
     def __init_subclass__(cls) -> None:
-        for name in cls.__annotations__:
+        _refuse_untyped(cls)
+        for name, hint in cls.__annotations__.items():
             default = vars(cls).get(name)
-            if not isinstance(default, dataclasses.Field | int | float | str | None):
+            if "ClassVar" not in str(hint) and not isinstance(default, _SHAREABLE):
                 fresh = partial(copy.deepcopy, default)
                 setattr(cls, name, dataclasses.field(default_factory=fresh))
         dataclasses.dataclass(cls)

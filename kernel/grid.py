@@ -1,12 +1,18 @@
 """A rectangle of cells, for a state to hold."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum
+from numbers import Real
 from textwrap import dedent
 from typing import Any
 
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
+
+# The kinds of numpy array that a state can hold.
+ARRAY_KINDS = "biufU"
 
 
 class Grid:
@@ -18,20 +24,23 @@ class Grid:
     __slots__ = ("array",)
 
     def __init__(self, width: int, height: int, fill: bool | int | float | str = 0) -> None:
+        if not isinstance(fill, int | float | str) or isinstance(fill, Enum):
+            raise WorldError(f"a grid holds numbers or characters, not {fill!r}")
         self.array = np.empty((height, width), "<U1" if isinstance(fill, str) else type(fill))
         self.array[...] = self._checked(fill)
 
     @classmethod
     def of(cls, cells: Any) -> "Grid":
-        """A grid over a 2-D array, a list of rows, or lines of text padded with spaces."""
+        """A copy of a 2-D array, a list of rows, or lines of text padded with spaces."""
         if isinstance(cells, str):
             lines = dedent(cells.replace("\r\n", "\n")).strip("\n").split("\n")
             cells = [list(line.ljust(max(map(len, lines)))) for line in lines]
         grid = cls.__new__(cls)
-        grid.array = np.asarray(cells)
-        if grid.array.ndim != 2 or grid.array.dtype.kind not in "biufU":
-            raise WorldError("a grid takes rows of equal length, of numbers or characters")
-        return grid
+        with suppress(ValueError):
+            grid.array = np.array(cells, order="C")
+            if grid.array.ndim == 2 and grid.array.dtype.kind in ARRAY_KINDS:
+                return grid
+        raise WorldError("a grid takes rows of equal length, of numbers or characters")
 
     @property
     def width(self) -> int:
@@ -72,7 +81,8 @@ class Grid:
 
     def _checked(self, value: Any) -> Any:
         """Refuse what numpy would silently cut short."""
-        stored = np.array(value, self.array.dtype)
-        if self.array.dtype.kind != "f" and stored.item() != value:
-            raise WorldError(f"{self!r} cannot hold {value!r}. Choose its type with `fill`.")
-        return stored
+        with suppress(TypeError, ValueError, OverflowError):
+            stored = np.array(value, self.array.dtype)
+            if stored.item() == value or (stored.dtype.kind == "f" and isinstance(value, Real)):
+                return stored
+        raise WorldError(f"{self!r} cannot hold {value!r}. Choose its type with `fill`.")

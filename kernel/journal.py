@@ -48,13 +48,13 @@ class Log(Generic[T]):
         return cursor
 
     def cut(self, end: int, keep_earlier: bool) -> None:
-        """Carry on from `end`. Cursors come back to it."""
+        """Carry on from `end`. Cursors beyond it come back to it."""
         dropped = self.end - end if keep_earlier else len(self.records)
         for _ in range(min(dropped, len(self.records))):
             self.records.pop()
         self.end = end
         for cursor in self._cursors:
-            cursor.position = min(cursor.position, end) if keep_earlier else end
+            cursor.position = min(cursor.position, end)
 
 
 class Cursor(Generic[T]):

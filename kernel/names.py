@@ -42,3 +42,17 @@ class Names:
     def load(self, data: bytes) -> None:
         if data != self.save():
             self._replace(unpack(data))
+
+
+class Tentative:
+    """Around a change that encodes values. That can add names, which a refusal takes back."""
+
+    def __init__(self, names: Names) -> None:
+        self._names, self._count = names, len(names.texts)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: type | None, *_: object) -> None:
+        if failure:
+            self._names.truncate(self._count)

@@ -11,8 +11,9 @@ from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import MISFITS
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.grid import ARRAY_KINDS, Grid
 from tickwork.kernel.identity import SLOT_MASK, describe, stale
+from tickwork.kernel.names import Tentative
 from tickwork.kernel.plain import from_plain, to_plain
 from tickwork.kernel.stores import Store
 from tickwork.messages import orders
@@ -28,11 +29,10 @@ def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
     lent: dict[int, str] = {}
     outcomes = []
     for order in given:
-        name_count = len(world.names.texts)
         try:
-            outcomes.append(Outcome(order.by, entity=_apply(world, order, lent)))
+            with Tentative(world.names):
+                outcomes.append(Outcome(order.by, entity=_apply(world, order, lent)))
         except WorldError as refusal:
-            world.names.truncate(name_count)
             outcomes.append(Outcome(order.by, refused=str(refusal)))
     if lent:
         world.storage.registry.release(np.array(list(lent)) & SLOT_MASK)
@@ -84,7 +84,8 @@ def service_stream(service: str) -> str:
 
 def _encode(world: "World", component: Any, given: Fields, whole: bool = True) -> dict[str, Any]:
     fields = {field.name: field for field in fields_of(component)}
-    for name in given.keys() - fields.keys():
+    if unknown := given.keys() - fields.keys():
+        name = min(unknown)  # scripts read the reason, so a set's order must not choose it
         raise WorldError(f"{component.__name__} has no field {name!r}. {suggest(name, fields)}")
     values = {}
     for name, field in fields.items():
@@ -124,7 +125,8 @@ def _set_fields(world: "World", order: orders.SetFields) -> None:
 
 def _set_state(world: "World", order: orders.SetState) -> None:
     state = world.blueprint.type_named(order.state, State)
-    hints = get_type_hints(state)
+    declared = get_type_hints(state)
+    hints = {field.name: declared[field.name] for field in dataclasses.fields(state)}
     values = {}
     for name, value in order.fields.items():
         if name not in hints:
@@ -140,4 +142,8 @@ def _set_state(world: "World", order: orders.SetState) -> None:
 def _convert_custom(kind: type, value: object) -> object:
     if kind is Entity:
         return value
-    return Grid.of(value) if kind is Grid else np.array(value)
+    if kind is Grid:
+        return Grid.of(value)
+    if (array := np.array(value)).dtype.kind not in ARRAY_KINDS:
+        raise ValueError("an array holds numbers or strings")
+    return array

@@ -11,6 +11,8 @@ from itertools import chain, compress, repeat
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any, NoReturn
 
+import numpy as np
+
 from tickwork.kernel.column import Column
 from tickwork.kernel.component import Component, ComponentType, fields_of
 from tickwork.kernel.entity import Entity
@@ -86,7 +88,7 @@ class _CheckedCells:
 class _Lease:
     """Consecutive rows of one component, out as objects."""
 
-    __slots__ = ("columns", "component", "fields", "indices", "loaded", "objects", "stale")
+    __slots__ = ("columns", "component", "fields", "indices", "loaded", "objects", "stale", "was")
 
     def __init__(
         self, table: Table, component: type[Component], indices: range, objects: list[Any]
@@ -94,8 +96,9 @@ class _Lease:
         self.component, self.fields = component, fields_of(component)
         self.columns, self.indices, self.objects = table.columns_of[component], indices, objects
 
-    def load(self, world: "World") -> None:
+    def load(self, world: "World", contested: bool) -> None:
         rows = slice(self.indices.start, self.indices.stop)
+        self.was = [column.data[rows].copy() for column in self.columns] if contested else None
         self.loaded = [
             column.cells[rows].tolist()
             if field.bare
@@ -107,6 +110,8 @@ class _Lease:
 
     def store(self, world: "World", quickly: bool = True) -> None:
         """Write back only what was assigned, so that writes through columns are kept too."""
+        if quickly and self.was:
+            self._refuse_clashes(self.was)
         quickly = quickly and not world.read_only
         cells = [
             column.cells if quickly and field.bare else _CheckedCells(field, column, world)
@@ -114,7 +119,9 @@ class _Lease:
         ]
         try:
             written = _copiers(self.component)[1](self.indices, self.objects, *self.loaded, *cells)
-        except MISFITS:
+        except (*MISFITS, WorldError):
+            for column in self.columns:
+                column.touch()  # the values before the bad one were written
             if not quickly:
                 raise
         else:
@@ -122,6 +129,19 @@ class _Lease:
                 column.touch()
             return
         self.store(world, quickly=False)  # again with checks, to name the field and the value
+
+    def _refuse_clashes(self, was: list[np.ndarray]) -> None:
+        """A value changed both in an array and in a row: one of the two writes would be lost."""
+        for field, column, old, loaded in zip(
+            self.fields, self.columns, was, self.loaded, strict=True
+        ):
+            now = column.data[self.indices.start : self.indices.stop]
+            changed = ((now != old) & ((now == now) | (old == old))).nonzero()[0].tolist()
+            if any(getattr(self.objects[n], field.name) is not loaded[n] for n in changed):
+                raise WorldError(
+                    f"{field.key} was changed through both a row and an array that were held at "
+                    "once. After writing to one, ask again for the other."
+                )
 
     def expire(self, everything: bool) -> None:
         """Disable the objects that the game still holds. The rest can be used again."""
@@ -142,6 +162,8 @@ class Rows:
         self.out = False
         # How many `each` loops are under way.
         self.loops = 0
+        # The components that are also out as writable columns.
+        self.contested: set[type[Component]] = set()
         self._epoch = 0
         # By component, then table and row. A row of None is the whole table.
         self._leases: dict[type[Component], dict[tuple[Table, int | None], _Lease]] = {}
@@ -186,7 +208,7 @@ class Rows:
             single.store(self._world)
             objects[single.indices.start] = single.objects[0]
         lease = leases[table, None] = _Lease(table, component, range(table.count), objects)
-        lease.load(self._world)
+        self._load(lease)
         return objects
 
     def one(self, table: Table, row: int, component: type[Component]) -> Any:
@@ -195,15 +217,18 @@ class Rows:
         if lease is None:
             objects = [object.__new__(component)]
             lease = leases[table, row] = _Lease(table, component, range(row, row + 1), objects)
-            lease.load(self._world)
+            self._load(lease)
             self.out = True
         return self._fresh(lease).objects[row - lease.indices.start]
 
     def _fresh(self, lease: _Lease) -> _Lease:
         if lease.stale:
             lease.store(self._world)
-            lease.load(self._world)
+            self._load(lease)
         return lease
+
+    def _load(self, lease: _Lease) -> None:
+        lease.load(self._world, lease.component in self.contested)
 
     def hand_to_columns(self, component: type[Component], writable: bool) -> None:
         """Let columns see what was assigned to rows, and rows later see what columns did."""
@@ -213,7 +238,7 @@ class Rows:
             if key[1] is not None and max(map(getrefcount, lease.objects)) == _UNSHARED:
                 del leases[key]
             else:
-                lease.load(self._world)
+                self._load(lease)
                 lease.stale = writable
 
     def doomed(self, table: Table, row: int) -> None:
@@ -230,7 +255,7 @@ class Rows:
             marks[:] = undoomed.tobytes()
         return marks
 
-    def recall(self, keep_writes: bool = True) -> None:
+    def recall(self) -> None:
         """Take every row back. One bad value does not lose the writes to other components."""
         leases = [lease for by_row in self._leases.values() for lease in by_row.values()]
         self._leases, self._undoomed, self.out = {}, {}, False
@@ -238,8 +263,7 @@ class Rows:
         failure = None
         for lease in leases:
             try:
-                if keep_writes:
-                    lease.store(self._world)
+                lease.store(self._world)
             except WorldError as error:
                 failure = failure or error
             lease.expire(everything=self.loops > 0)

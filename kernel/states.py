@@ -16,7 +16,7 @@ import numpy as np
 from tickwork.kernel.component import State
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import ExpiredView, WorldError
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.grid import ARRAY_KINDS, Grid
 from tickwork.kernel.plain import INT64, NESTING_MAX
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _SCALARS = frozenset((type(None), bool, float, str, bytes))
 _FACTORIES = {kind.__name__: kind for kind in (bool, int, float, str, list, dict)}
-_ARRAY_KINDS = "biufU"
 
 
 class _Unsaveable(Exception):
@@ -36,9 +35,10 @@ class _Writer:
     def __init__(self, world: "World") -> None:
         self.world = world
         self.numbers: dict[int, int] = {}
+        self.memory: set[int] = set()
 
     def write(self, value: Any, depth: int) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if kind in _SCALARS:
             return value
         if kind is int:
@@ -52,11 +52,11 @@ class _Writer:
             return ["tuple", self.items(value, depth)]
         if isinstance(value, Enum) and value.name in kind.__members__:
             return ["enum", self.world.blueprint.name_of(kind), value.name]
-        if isinstance(value, np.generic) and value.dtype.kind in _ARRAY_KINDS:
+        if isinstance(value, np.generic) and value.dtype.kind in ARRAY_KINDS:
             return ["number", value.dtype.str, value.item()]
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return ["record", self.world.blueprint.name_of(kind), self.fields(value, depth)]
-        if dataclasses.is_dataclass(kind) and value.__dataclass_params__.frozen:
+        if hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen:
             return ["record", self.world.blueprint.name_of(kind), self.fields(value, depth)]
         if id(value) in self.numbers:
             return ["again", self.numbers[id(value)]]
@@ -74,7 +74,8 @@ class _Writer:
         if kind is defaultdict and value.default_factory in _FACTORIES.values():
             factory = value.default_factory.__name__
             return ["defaultdict", self.items(value, depth), self.values(value, depth), factory]
-        if kind is np.ndarray and value.dtype.kind in _ARRAY_KINDS:
+        if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
+            self.check_unshared(value)
             return ["array", value.dtype.str, value.shape, value.tobytes()]
         if kind is Grid:
             return ["grid", self.write(value.array, depth)]
@@ -90,6 +91,16 @@ class _Writer:
             f"a {kind.__name__} cannot be saved. Use numbers, strings, entities, enums, grids, "
             "arrays, and lists, tuples, dicts and dataclasses of those"
         )
+
+    def check_unshared(self, array: np.ndarray) -> None:
+        """A view follows what it looks at, and its restored copy would not."""
+        owner = id(array if array.base is None else array.base)
+        tables = () if array.base is None else self.world.storage.live
+        columns = (column.data for table in tables for column in table.columns.values())
+        of_column = any(np.may_share_memory(array, column) for column in columns)
+        if of_column or owner in self.memory or not array.flags.writeable:
+            raise _Unsaveable("it is a view of a column or of another array. Keep its `.copy()`")
+        self.memory.add(owner)
 
     def items(self, items: Any, depth: int) -> list[Any]:
         kinds = set(map(type, items))
@@ -142,14 +153,14 @@ class _Reader:
                 made = self.keep(defaultdict(_FACTORIES[factory[0]]) if factory else made)
                 dict.update(made, zip(self.items(keys), self.items(values), strict=True))
             case ["object", name, fields]:
-                made = self.keep(into or object.__new__(named(name)))
+                made = self.keep(object.__new__(named(name)) if into is None else into)
                 self.fill(made, fields, later=into is not None)
             case ["record", name, fields] if issubclass(named(name), tuple):
                 made = named(name)(**{key: self.read(item) for key, item in fields.items()})
             case ["record", name, fields]:
                 made = object.__new__(named(name))
                 self.fill(made, fields, later=False)
-            case ["array", dtype, shape, data] if np.dtype(dtype).kind in _ARRAY_KINDS:
+            case ["array", dtype, shape, data] if np.dtype(dtype).kind in ARRAY_KINDS:
                 made = self.keep(np.frombuffer(data, dtype).reshape(shape).copy())
             case ["grid", array]:
                 made = self.keep(Grid.__new__(Grid))
@@ -180,6 +191,9 @@ class _Reader:
         return made
 
     def fill(self, made: Any, saved: dict[str, Any], later: bool) -> None:
+        if differing := sorted(saved.keys() ^ {f.name for f in dataclasses.fields(made)}):
+            place = f"{type(made).__name__}.{differing[0]}"
+            raise WorldError(f"the snapshot and this game disagree on {place}")
         fields = {name: self.read(item) for name, item in saved.items()}
         if later:
             self.assignments.append((made, fields))

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import MutableSequence, Sequence
 from itertools import accumulate
+from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
@@ -32,6 +33,7 @@ class Random:
     def _bits(self, size: int | None) -> Any:
         if size is None:
             return draws.draw(self.key, self._advance(1))
+        size = operator.index(size)  # a numpy integer would become the stream's position
         if size < 0 or isinstance(self.key, np.ndarray):
             raise WorldError("`size` must be 0 or more, and not go with an array of addresses")
         start = self._advance(size)
@@ -82,7 +84,7 @@ class Random:
         if weights is None:
             return items[self.randint(0, len(items) - 1)]
         totals = list(accumulate(weights))
-        if len(totals) != len(items) or min(weights) < 0 or not totals[-1] > 0:
+        if len(totals) != len(items) or min(weights) < 0 or not 0 < totals[-1] < inf:
             raise WorldError("each item needs a weight of 0 or more, and one must be above 0")
         drawn = self.random() * totals[-1]
         return next(item for item, total in zip(items, totals, strict=True) if drawn < total)
@@ -126,7 +128,7 @@ class Streams:
         for part in address:
             if isinstance(part, Entity | Entities):
                 part = part.id if isinstance(part, Entity) else part.ids
-            if isinstance(part, np.ndarray) and part.dtype.kind in "iu":
+            if isinstance(part, np.ndarray) and part.ndim and part.dtype.kind in "iu":
                 key = draws.draw(key, part.astype(np.uint64))
             else:
                 key = draws.draw(key, operator.index(part) & draws.MASK)

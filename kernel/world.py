@@ -1,7 +1,8 @@
 """`World`: everything that a game's outcome depends on, and the step that advances it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from numbers import Integral
 from typing import Any, TypeVar, overload
 
 from tickwork.kernel import snapshot
@@ -14,7 +15,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.events import BEFORE_SYSTEMS, Events
 from tickwork.kernel.identity import ENTITIES_MAX, GENERATION_MAX, Registry
 from tickwork.kernel.journal import Entry, Journal
-from tickwork.kernel.names import Names
+from tickwork.kernel.names import Names, Tentative
 from tickwork.kernel.ordering import apply_orders
 from tickwork.kernel.plain import from_plain, to_plain
 from tickwork.kernel.rows import Rows
@@ -100,15 +101,18 @@ class World:
 
     def spawn(self, *components: Component) -> Entity:
         """The entity can be read and changed at once. Systems first see it on the next tick."""
-        with _Preflight(self, "spawn"):
+        self.check_writable("spawn")
+        with Tentative(self.names):
             archetype = self._archetype(components)
             return Entity(self, self.storage.spawn(archetype, self._encode(components)))
 
     def spawn_many(self, count: int, *components: Component) -> Entities:
         """Each field holds one value for all, or an array or list with one for each entity."""
-        if count < 0:
-            raise WorldError(f"cannot spawn {count} entities")
-        with _Preflight(self, "spawn"):
+        if not isinstance(count, Integral) or count < 0:
+            raise WorldError(f"cannot spawn {count!r} entities: it takes a whole number from 0")
+        count = int(count)
+        self.check_writable("spawn")
+        with Tentative(self.names):
             archetype = self._archetype(components)
             values = {
                 field.key: field.encode_many(getattr(component, field.name), count, self)
@@ -129,7 +133,8 @@ class World:
 
     def add(self, entities: Entity | Entities, *components: Component) -> None:
         """Give components, replacing any of the same types."""
-        with _Preflight(self, "add a component"):
+        self.check_writable("add a component")
+        with Tentative(self.names):
             self._archetype(components)
             self._refit(entities, {type(given): self._encode([given]) for given in components})
 
@@ -248,11 +253,11 @@ class World:
     ) -> None:
         self.emit(SOUND_EVENT, hertz=hertz, seconds=seconds, gain=gain, pitch=1.0, pan=pan)
 
-    def step(self, orders: Sequence[Order] = ()) -> Entry:
+    def step(self, orders: Iterable[Order] = ()) -> Entry:
         """Run one tick. If a system raises, nothing is journaled, and only `restore` goes on."""
         self.check_writable("step")
         self._settle()
-        storage = self.storage
+        storage, orders = self.storage, tuple(orders)
         self.tick += 1
         self._stepping = True
         try:
@@ -276,7 +281,7 @@ class World:
             raise
         finally:
             self._stepping, self._place = False, BEFORE_SYSTEMS
-        entry = Entry(self.tick, tuple(orders), outcomes, self._events.end_tick())
+        entry = Entry(self.tick, orders, outcomes, self._events.end_tick())
         self.journal.append(entry)
         return entry
 
@@ -293,8 +298,8 @@ class World:
         """Become the world that `saved` was taken from: this one, or another of the same game."""
         self.check_writable("restore")
         self._check_between_ticks()
-        self._rows.recall(keep_writes=False)
-        self._loans.recall()
+        with suppress(WorldError):  # a bad value in a row that is about to be replaced
+            self._recall_views()
         snapshot.restore(self, saved)
         self.tick, self._faulted = saved.tick, False
         self.journal.return_to(saved.entry, self._events.count - len(self._events.coming))
@@ -392,21 +397,6 @@ class World:
         if type(name) is not str:
             raise WorldError(f"an event's name must be a string, not {name!r}")
         return name
-
-
-class _Preflight:
-    """Around a change that encodes values. That can add names, which a refusal takes back."""
-
-    def __init__(self, world: World, action: str) -> None:
-        world.check_writable(action)
-        self._names, self._count = world.names, len(world.names.texts)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, failure: type | None, *_: object) -> None:
-        if failure:
-            self._names.truncate(self._count)
 
 
 def _class_of(component: Component) -> type[Component]:

@@ -8,7 +8,7 @@ series, written without branches so that one text serves numbers and columns ali
 import math
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 import numpy as np
 
@@ -159,7 +159,7 @@ def log(x: Real) -> Real:
 @_portable
 def pow(base: Real, exponent: Any) -> Real:
     """Whole exponents from 0 to 63 are repeated multiplications, so small powers are exact."""
-    whole = _pick(abs(exponent) < math.inf, exponent, 0.0) % 1 == 0
+    whole = _pick(abs(exponent) == math.inf, 0.0, exponent) % 1 == 0
     small = whole & (exponent >= 0) & (exponent < 64)
     bits = _pick(small, exponent, 0.0)
     product, square = 1.0, abs(base)
@@ -201,7 +201,11 @@ def acos(x: Real) -> Real:
     return atan2(sqrt((1 - x) * (1 + x)), x)
 
 
-def clamp(value: Real, low: float, high: float) -> Real:
+@overload
+def clamp(value: int, low: int, high: int) -> int: ...
+@overload
+def clamp(value: Real, low: float, high: float) -> Real: ...
+def clamp(value: Any, low: float, high: float) -> Any:
     if isinstance(value, np.ndarray):
         return value.clip(low, high)
     return low if value < low else high if value > high else value
