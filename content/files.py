@@ -20,6 +20,7 @@ class Content:
         self.hashes: dict[str, str] = {}
         self.blobs: dict[str, bytes] = {}
         self._size_bytes = 0
+        self._assets_pinned = folder is None
         for path, data in files.items():
             self._pin(path, data)
 
@@ -42,7 +43,7 @@ class Content:
 
     def pin_assets(self) -> None:
         """Read the asset folders, and no others: a one-file game may lie among anything."""
-        for folder in sorted(self.folder.iterdir()) if self.folder else ():
+        for folder in () if self._assets_pinned else sorted(self.place("").iterdir()):
             kind = folder.name.lower()
             for file in sorted(folder.rglob("*")) if kind in SUFFIXES else ():
                 inside = file.relative_to(folder)
@@ -51,6 +52,7 @@ class Content:
                     path = f"{kind}/{inside.with_suffix(file.suffix.lower()).as_posix()}"
                     if path not in self.hashes:
                         self._pin(path, self._from_disk(file))
+        self._assets_pinned = True
 
     def _from_disk(self, file: Path) -> bytes:
         if self.folder is None:

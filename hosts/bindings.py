@@ -9,7 +9,7 @@ from tickwork.messages.keys import KEYS, PAD_AXES, PAD_BUTTONS
 
 # One name, or a tuple: alternatives for a button, and (negative, positive) for an axis.
 Inputs = str | Sequence[str]
-# A list has one entry for each player.
+# Unless a player is named, a list has one entry for each player.
 Keys = Inputs | Sequence[Inputs]
 
 
@@ -25,7 +25,7 @@ def bindings_for(
 ) -> Iterator[Binding]:
     by_player: dict[int, Any] = {player or 0: keys}
     lone_pair = is_axis and all(isinstance(key, str) for key in keys)
-    if isinstance(keys, list) and not lone_pair:
+    if isinstance(keys, list) and player is None and not lone_pair:
         by_player = dict(enumerate(keys))
     for number, inputs in by_player.items():
         if not 0 <= number < players:

@@ -1,5 +1,6 @@
 """Turning an exception in a game's code into a message about the game's own lines."""
 
+import os
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from tickwork.messages.errors import ContentError, GameFault, TickworkError
 
 _ENGINE = Path(tickwork.__file__).parent.parent
 _ENGINE_PARTS = tuple(
-    str(root / part)
+    f"{root / part}{os.sep}"
     for part in ("kernel", "hosts", "messages")
     for root in (_ENGINE, _ENGINE / "tickwork")
 )
@@ -54,7 +55,13 @@ def declaring(place: object) -> Iterator[None]:
         raise ContentError(f"{error.filename or place}:{error.lineno or 1}: {error.msg}") from error
     except Exception as error:
         folder = str(Path(str(place).split(": ")[0]).parent)
-        own = [frame for frame in _games_frames(error) if frame.filename.startswith(folder)]
+        own = [
+            frame
+            for frame in _games_frames(error)
+            # A game's folder often holds its virtual environment.
+            if frame.filename.startswith(folder)
+            and "site-packages" not in frame.filename.removeprefix(folder)
+        ]
         if isinstance(error, ContentError) and str(error).startswith(folder):
             raise
         where = f"{own[-1].filename}:{own[-1].lineno}" if own else place

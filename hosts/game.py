@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, NoReturn, get_args
+from typing import Any, Literal, NoReturn, cast, get_args
 
 from tickwork.content.files import Content
 from tickwork.hosts.bindings import Inputs, Keys, bindings_for, known
@@ -48,13 +48,13 @@ class Plugin(Blueprint):
         return function
 
     def use(self, plugin: "Plugin") -> None:
-        self.starts += plugin.starts
-        self.draws += plugin.draws
+        """Take in what `plugin` has now. Whatever arrives twice still runs once."""
+        pairs = [(self.phases[phase], systems) for phase, systems in plugin.phases.items()]
+        for ours, theirs in (*pairs, (self.starts, plugin.starts), (self.draws, plugin.draws)):
+            ours += [routine for routine in theirs if routine not in ours]
         self.namespaces += plugin.namespaces
         self.pilot = plugin.pilot or self.pilot
         self.declare(*plugin.types.values())
-        for phase, systems in plugin.phases.items():
-            self.phases[phase] += systems
 
 
 class Game(Plugin):
@@ -75,7 +75,11 @@ class Game(Plugin):
         if len(size) != 2 or not all(type(side) is int and 0 < side <= SIZE_MAX for side in size):
             raise ContentError(f"size must be two whole numbers from 1 to {SIZE_MAX}, not {size}")
         self.name, self.size, self.players, self.scene = name, size, players, scene
-        self.background, self.pixel_art = pack_color(background), pixel_art
+        self.pixel_art = pixel_art
+        try:
+            self.background = pack_color(background)
+        except ValueError as error:
+            raise ContentError(f"background: {error}") from None
         self.bindings: list[Binding] = []
         self._host_keys: dict[str, HostAction | None] = {}
         file = self.namespaces[0].get("__file__")
@@ -97,7 +101,7 @@ class Game(Plugin):
     def host_key(self, key: str, action: HostAction | None) -> None:
         """Make a key act on the run. P, N and R pause, step and restart, unless they are bound."""
         if action is not None:
-            known(action, get_args(HostAction), "action")
+            action = cast(HostAction, known(action, get_args(HostAction), "action"))
         self._host_keys[known(key, KEYS, "key")] = action
 
     def world(self, seed: int = 0, **limits: int) -> World:
@@ -187,15 +191,26 @@ class Game(Plugin):
                     or value.__module__ == namespace["__name__"]
                 ):
                     self.declare(value)
-                module = sys.modules.get(value.__module__) if inspect.isroutine(value) else value
-                if isinstance(module, ModuleType) and self._is_own(module):
-                    waiting.append(vars(module))
+                if self._is_own(home := _home_of(value)):
+                    waiting.append(home)
 
-    def _is_own(self, module: ModuleType) -> bool:
-        path = module.__name__.replace(".", "/")
+    def _is_own(self, namespace: dict[str, Any]) -> bool:
+        name, file = namespace.get("__name__", ""), namespace.get("__file__")
+        if not file or name == "tickwork":
+            return False
+        path = name.replace(".", "/")
         own = (self.content.place(f"{path}.py"), self.content.place(f"{path}/__init__.py"))
-        file = getattr(module, "__file__", None)
-        return module.__name__ != "tickwork" and file is not None and Path(file) in own
+        return Path(file) in own
+
+
+def _home_of(value: object) -> dict[str, Any]:
+    """A module's globals, or those of a function or class. A later load may have their name."""
+    if inspect.isfunction(value):
+        return value.__globals__
+    if isinstance(value, type):
+        home: dict[str, Any] = getattr(sys.modules.get(value.__module__), "__dict__", {})
+        return home if home.get(value.__name__) is value else {}
+    return vars(value) if isinstance(value, ModuleType) else {}
 
 
 def _callers_globals() -> dict[str, Any]:

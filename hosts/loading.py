@@ -1,5 +1,6 @@
 """From the name of a game to a `Game`."""
 
+import keyword
 import traceback
 from pathlib import Path
 from typing import Any
@@ -118,6 +119,8 @@ def _use_systems(game: Game, files: list[str], content: Content, importer: GameI
 def _component(name: str, declared: dict[str, Any]) -> type:
     namespace: dict[str, Any] = {"__annotations__": {}, "__module__": __name__}
     for field, given in declared.items():
+        if keyword.iskeyword(field):
+            raise ContentError(f"{field!r} is a word that Python reserves. Rename the field.")
         typed = given if isinstance(given, TypedField) else TypedField(type(given).__name__, given)  # type: ignore[arg-type]
         hint, default = _FIELD_TYPES[typed.type]
         namespace["__annotations__"][field] = hint

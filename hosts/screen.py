@@ -59,5 +59,8 @@ class Screen:
 
 
 def _point(point: Point) -> Point:
-    x, y = point
-    return float(x), float(y)
+    try:
+        x, y = point
+        return float(x), float(y)
+    except (TypeError, ValueError):
+        raise WorldError(f"a place or a size is two numbers, (x, y), not {point!r}") from None
