@@ -1,19 +1,16 @@
 """The processes that a supervisor starts: their groups, their output and how they ended."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 
 _LINE_BYTES_MAX = 8192
-
-
-def python_module(module: str, *arguments: str) -> list[str]:
-    # -P, so that a file in the working folder cannot stand in for one of the engine's imports.
-    return [sys.executable, "-P", "-u", "-m", module, *arguments]
 
 
 class Janitor:
@@ -64,7 +61,7 @@ class Child:
                 env={**os.environ, **environment},
                 start_new_session=True,
             )
-        except OSError:
+        except (OSError, ValueError):
             os.close(self.output)
             raise
         finally:
@@ -72,6 +69,7 @@ class Child:
         self.pid = self._process.pid
         janitor.tell(f"+{self.pid}")
         self.output_open = True
+        self._closed_at = 0.0
         self._partial = b""
         self._last_line = ""
 
@@ -81,7 +79,8 @@ class Child:
             data = os.read(self.output, 65_536)
         except BlockingIOError:
             return False
-        self.output_open = bool(data)
+        if self.output_open and not data:
+            self.output_open, self._closed_at = False, monotonic()
         *lines, self._partial = (self._partial + data).split(b"\n")
         if self._partial and (not data or len(self._partial) > _LINE_BYTES_MAX):
             lines, self._partial = [*lines, self._partial], b""
@@ -100,12 +99,22 @@ class Child:
     def has_exited(self) -> bool:
         return self._has(os.WEXITED)
 
-    def exited_cleanly(self) -> bool:
+    def may_be_dying(self) -> bool:
+        """A closed pipe is the first sign of a death, a moment before the process can be reaped."""
+        return not self.output_open and monotonic() - self._closed_at < 1
+
+    def exited_with(self, status: int) -> bool:
         result = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        return result is not None and (result.si_code, result.si_status) == (os.CLD_EXITED, 0)
+        return result is not None and (result.si_code, result.si_status) == (os.CLD_EXITED, status)
 
     def is_stopped(self) -> bool:
         return self._has(os.WSTOPPED)
+
+    def wait_until(self, deadline: float) -> None:
+        """Give it until then to exit by itself."""
+        while monotonic() < deadline and not (self.has_exited() or self.is_stopped()):
+            select.select([self.output] if self.output_open else [], [], [], 0.005)
+            self.relay_output()
 
     def end(self) -> str:
         """End it and its group, if they have not ended, and say how it went."""

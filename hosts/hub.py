@@ -8,18 +8,18 @@ from time import monotonic_ns
 from typing import Any
 
 from tickwork.hosts import plan as control
+from tickwork.hosts.admission import Admission
 from tickwork.hosts.inbox import Inbox
 from tickwork.hosts.peers import InlinePeer, Peer, Seat, SocketPeer
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.kernel.systems.extraction import Feed
-from tickwork.launch.profile import KERNEL, ServiceSpec
+from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
 from tickwork.messages.protocol import HEARTBEAT_S, Message
 from tickwork.messages.service import make_service
 
-CONNECTIONS_MAX = 128
 _WATCH_NS = int(HEARTBEAT_S * 1e9) // 2
 # So that a flood of messages cannot keep the world from ticking.
 _MESSAGES_PER_PUMP_MAX = 256
@@ -45,7 +45,7 @@ class Hub:
         self.acts: deque[control.Act] = deque()
         self.fault: TickworkError | None = None
         self.begun = link.plan.incarnation > 1
-        self._expected: dict[int, control.Expect] = {}
+        self._admission = Admission(self.seats)
         self._connected: dict[bytes, SocketPeer] = {}
         self._window_owner: Peer | None = None
         self._watched_ns = monotonic_ns()
@@ -77,7 +77,8 @@ class Hub:
             if isinstance(message, ProtocolError):
                 raise message
             if type(message) is protocol.Hello:
-                self._greet(route, peer, message)
+                if peer is None:  # or it was said twice, as a Rejoin crossed the first
+                    self._greet(route, message)
             elif peer is not None:
                 peer.silent_s = 0.0
                 self.dispatch(peer, message)
@@ -96,53 +97,37 @@ class Hub:
             case control.Act():
                 self.acts.append(message)
             case control.Expect():
-                self._expected[message.instance] = message
                 if message.spec.placement == "inline":
                     self._start_inline(message)
+                elif early := self._admission.expect(message):
+                    self._route(*early)
             case control.Gone():
-                self._expected.pop(message.instance, None)
+                self._admission.forget(message.instance)
                 for peer in [*self._connected.values(), *self.inline]:
                     if (peer.name, peer.instance) == (message.name, message.instance):
                         self._drop(peer)
                 if message.for_good:
                     self.seats.pop(message.name, None)
 
-    def _greet(self, route: bytes, known: SocketPeer | None, hello: protocol.Hello) -> None:
-        if known is not None:
-            return  # said twice, as a Rejoin crossed the first
-        seat, expected = self.seats.get(hello.name), self._expected.get(hello.instance)
-        if hello.instance and expected is None:
-            return  # the supervisor's word has yet to come, and the next heartbeat will retry
-        if expected is not None:
-            spec = expected.spec
-        elif seat is not None and seat.spec.placement == "remote":
-            spec = seat.spec
-        elif seat is not None or hello.name in (KERNEL, "host", "autopilot"):
-            raise ProtocolError(f"the name {hello.name!r} is taken. `tickwork swap` replaces it.")
-        elif hello.kind == "lockstep":
-            raise ProtocolError(
-                "a lockstep service must be in the profile, as the world waits for it"
-            )
-        else:
-            spec = ServiceSpec(kind=hello.kind, placement="remote")
-        if hello.kind != spec.kind:
-            raise ProtocolError(f"{hello.name} must be a {spec.kind} service, not a {hello.kind}")
-        if len(self._connected) >= CONNECTIONS_MAX:
-            raise ProtocolError(f"the run has {CONNECTIONS_MAX} connections already")
-        name = expected.name if expected else hello.name
-        peer = self._connected[route] = SocketPeer(self, name, hello.instance, spec)
-        peer.route = route
-        self._welcome(peer)
+    def _greet(self, route: bytes, hello: protocol.Hello) -> None:
+        if vetted := self._admission.vet(route, hello, len(self._connected)):
+            name, spec = vetted
+            peer = self._connected[route] = SocketPeer(self, name, hello.instance, spec)
+            peer.route = route
+            self._welcome(peer)
 
     def _start_inline(self, expected: control.Expect) -> None:
         peer = InlinePeer(self, expected.name, expected.instance, expected.spec)
         try:
-            peer.service = make_service(expected.spec.located_handler)
+            peer.service = make_service(expected.spec.handler)
             if peer.service.kind != peer.spec.kind:
                 raise ContentError(f"it must be a {peer.spec.kind} service")
-        except Exception as error:
-            cause = traceback.format_exception_only(error)[-1].strip()
-            self.link.send(control.Lost(peer.name, peer.instance, f"could not start: {cause}"))
+        except (Exception, SystemExit) as error:
+            unfit = isinstance(error, ContentError)
+            cause = str(error) if unfit else traceback.format_exception_only(error)[-1].strip()
+            self.link.send(
+                control.Lost(peer.name, peer.instance, f"could not start: {cause}", unfit=unfit)
+            )
             return
         self.inline = [*self.inline, peer]
         self._welcome(peer)
@@ -200,7 +185,7 @@ class Hub:
         seat = self.seats.get(peer.name)
         # Neither a guest nor a would-be replacement may end the run.
         if seat is None or not seat.listed or seat.peer not in (None, peer):
-            self.lose(peer, fault.reason)
+            self.lose(peer, f"faulted: {fault.reason}", unfit=True)
         else:
             kind = ContentError if fault.content else GameFault
             self.fault = self.fault or kind(f"{peer.name}: {fault.reason}")
@@ -222,8 +207,11 @@ class Hub:
     def _admit(self, peer: Peer, subscription: protocol.Subscription) -> None:
         try:
             peer.feed = Feed(self.simulation.world, peer.name, subscription)
+            # A state that cannot be sent is this service's mistake, and must not fault the game.
+            for state in subscription.states:
+                self.simulation.answer(protocol.ReadState(state), 0)
         except TickworkError as error:
-            self.lose(peer, f"its subscription is wrong: {error}")
+            self.lose(peer, f"has a wrong subscription: {error}", unfit=True)
             return
         peer.subscription, peer.ready = subscription, True
         if peer.name in self.seats and self.seats[peer.name].peer is not None and peer.instance:
@@ -233,7 +221,9 @@ class Hub:
 
     def seat(self, peer: Peer) -> None:
         """Make `peer` the one that serves under its name, starting from a keyframe."""
-        seat = self.seats.get(peer.name) or Seat(peer.name, peer.spec, listed=False)
+        seat = self.seats.get(peer.name) or Seat(peer.name, peer.spec, bool(peer.instance))
+        # First, or the supervisor could take the old one's exit for a death.
+        self.link.send(control.Serving(peer.name, peer.instance))
         if (old := seat.peer) is not None:
             # It will still work through the frames that it has been sent.
             seat.events_seen = old.events_sent
@@ -245,20 +235,19 @@ class Hub:
         seat.events_seen = peer.events_sent = peer.cursor.position
         if peer.spec.kind != "lockstep":
             self.watchers = [*self.watchers, peer]
-        self.link.send(control.Serving(peer.name, peer.instance))
 
-    def lose(self, peer: Peer, cause: str) -> None:
-        """Give up on an instance. The supervisor will end it, and start another."""
+    def lose(self, peer: Peer, cause: str, unfit: bool = False) -> None:
+        """Give up on an instance. It is `unfit` if another just like it would do no better."""
         if not peer.lost:
-            self.link.send(control.Lost(peer.name, peer.instance, cause, peer.silent_s))
-            if isinstance(peer, SocketPeer) and not peer.ready:
-                peer.send(protocol.Refused(cause, fatal=True))
-            # A remote one that was only cut off finds its way back by its next heartbeat.
+            self.link.send(control.Lost(peer.name, peer.instance, cause, peer.silent_s, unfit))
+            # The supervisor ends its own. One from outside that was only cut off finds its way
+            # back by its next heartbeat.
+            if not peer.instance:
+                peer.send(protocol.Refused(f"{peer.name} {cause}", fatal=unfit))
             self._drop(peer, stop=isinstance(peer, InlinePeer))
 
     def _drop(self, peer: Peer, stop: bool = True) -> None:
         peer.lost = True
-        self._expected.pop(peer.instance, None)
         self.watchers = [other for other in self.watchers if other is not peer]
         self.inline = [other for other in self.inline if other is not peer]
         if isinstance(peer, SocketPeer):

@@ -2,7 +2,9 @@
 
 import os
 import sys
+from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
@@ -17,7 +19,16 @@ from tickwork.messages.errors import ContentError, TickworkError
 def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> None:
     """`abandoned` says whether the supervisor has gone, after which there is no one to tell."""
     link = SupervisorLink(plan, abandoned)
-    runner = None
+    try:
+        with suppress(Abandoned):
+            _serve(link, game)
+    finally:
+        link.server.close()
+        sys.stdout.flush()
+
+
+def _serve(link: SupervisorLink, game: Game | None) -> None:
+    plan, runner = link.plan, None
     try:
         link.listen()
         game = game or load(plan.settings.game)
@@ -25,18 +36,17 @@ def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> 
             raise ContentError(f"{game.name} has no autopilot. Write one with @game.autopilot.")
         runner = Runner(link, game)
         link.send(runner.run())
-    except Abandoned:
-        return
     except TickworkError as error:
         tick = runner.simulation.world.tick if runner else 0
         link.send(Ended(2 if isinstance(error, ContentError) else 1, str(error), tick=tick))
     finally:
-        sys.stdout.flush()
-        link.server.close()
+        # Only after the last word, or the supervisor would take the services' exits for deaths.
+        if runner:
+            runner.hub.close()
 
 
 def main() -> None:
-    plan = msgspec.json.decode(os.environ.pop("TICKWORK_PLAN"), type=Plan)
+    plan = msgspec.msgpack.decode(b64decode(os.environ.pop("TICKWORK_PLAN")), type=Plan)
     parent = os.getppid()
     run_kernel(plan, None, lambda: os.getppid() != parent)
 

@@ -56,7 +56,14 @@ def _loads_again(game: "Game") -> bool:
     guarded = [
         node for node in body if isinstance(node, ast.If) and "__main__" in ast.dump(node.test)
     ]
-    return Path(script).absolute() == game.source and all(len(node.body) == 1 for node in guarded)
+    return Path(script).absolute() == game.source and all(map(_only_runs, guarded))
+
+
+def _only_runs(guard: ast.If) -> bool:
+    match guard.body:
+        case [ast.Expr(ast.Call(ast.Attribute(attr="run")))]:
+            return True
+    return False
 
 
 def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
@@ -77,8 +84,15 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
     title = game.name if game else _title(entry)
     with new_run(flags.name, title) as folder:
         ended = _supervise(make_plan(settings, profile, folder), folder, game)
+    _report(ended, flags)
+    return ended.status
+
+
+def _report(ended: Ended, flags: argparse.Namespace) -> None:
     if ended.error:
         say(ended.error)
+    if ended.status == 1:
+        say(f"the last good tick was {ended.tick}")
     if flags.json:
         result = {"tick": ended.tick, "hash": ended.hash or None}
         result |= (
@@ -87,7 +101,6 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
         print(json.dumps(result))
     elif not ended.error and flags.ticks is not None:
         print(f"tick {ended.tick}, hash {ended.hash}")
-    return ended.status
 
 
 def _title(entry: Path | None) -> str:
@@ -115,7 +128,15 @@ def _direct_output(profile: Profile, service: str, option: str, path: str | None
 def supervising(plan: Plan, folder: RunFolder) -> Iterator[Supervisor]:
     """A supervisor on a thread, which leaves this one free for an inline kernel or a window."""
     supervisor = Supervisor(plan, folder)
-    thread = threading.Thread(target=supervisor.run, name="supervisor")
+    caller = threading.current_thread()
+
+    def supervise() -> None:
+        supervisor.run()
+        if supervisor.kernel_is_stuck and caller is threading.main_thread():
+            # Only an exception can bring that thread out of the game's code.
+            signal.pthread_kill(caller.ident or 0, signal.SIGINT)
+
+    thread = threading.Thread(target=supervise, name="supervisor")
     thread.start()
     try:
         yield supervisor
@@ -129,7 +150,7 @@ def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
     with supervising(plan, folder) as supervisor:
 
         def stop() -> None:
-            if supervisor.stop_requested:
+            if supervisor.stop_requested or supervisor.kernel_is_stuck:
                 raise KeyboardInterrupt
             supervisor.stop_requested = True
 
@@ -139,7 +160,7 @@ def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
 
                 run_kernel(plan, game, supervisor.finished.is_set)
             supervisor.finished.wait()
-    return supervisor.ended or Ended(1, "the run was interrupted")
+    return supervisor.outcome()
 
 
 @contextmanager

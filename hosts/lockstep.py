@@ -16,6 +16,8 @@ from tickwork.messages.protocol import Message
 IDS_LENT = 8
 # A wait this long is a held tick, whose time is excluded rather than caught up.
 HOLD_NS = 100 * 10**6
+# A stop lets a request or a restart run this long, since only a world at rest can finish in order.
+_PATIENCE_NS = 10**9
 _WAIT_MS = 20
 
 
@@ -110,6 +112,10 @@ class Lockstep:
             if not peer.lost:
                 self._hub.seat(peer)
 
+    def at_rest(self) -> bool:
+        """Whether every lockstep service is there, with no request outstanding."""
+        return all(seat.peer and not seat.peer.awaiting for seat in self.seats)
+
     def finish(self, seat: Seat, send_last_frame: Callable[[Peer], None]) -> None:
         """Have a service write its output. If it dies first, its replacement does."""
         while seat.name in self._hub.seats and (seat.peer or seat.awaited):
@@ -130,14 +136,14 @@ class Lockstep:
                 self._hub.lose(peer, f"gave no {reply_type.__name__}")
             started_ns = monotonic_ns()
             while peer.reply is None and not peer.lost:
-                self.wait(peer)
+                self.wait(peer, stoppable=monotonic_ns() - started_ns > _PATIENCE_NS)
             self.held |= monotonic_ns() - started_ns > HOLD_NS
         return peer.reply
 
     def _await(self, seat: Seat) -> Peer:
-        self.held = True
+        self.held, started_ns = True, monotonic_ns()
         while seat.peer is None:
-            self.wait()
+            self.wait(stoppable=monotonic_ns() - started_ns > _PATIENCE_NS)
             # One that came to replace an instance which has since died.
             for candidate in [peer for peer in self._hub.candidates if peer.name == seat.name]:
                 self._hub.candidates.remove(candidate)
@@ -145,10 +151,10 @@ class Lockstep:
                     self._hub.seat(candidate)
         return seat.peer
 
-    def wait(self, until_reply: Peer | None = None) -> None:
+    def wait(self, until_reply: Peer | None = None, stoppable: bool = True) -> None:
         if self._hub.fault:
             raise self._hub.fault
-        if self._should_stop():
+        if stoppable and self._should_stop():
             raise Stopped
         self._hub.pump(_WAIT_MS, until_reply)
 

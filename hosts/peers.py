@@ -101,19 +101,29 @@ class InlinePeer(Peer):
         else:
             self._guard(lambda: respond(self.service, message), message)
 
+    def due_ns(self) -> int | None:
+        try:
+            return self.service.due_ns() if self.ready and not self.lost else None
+        except Exception as error:
+            self._crash(error)
+            return None
+
     def poll(self, now_ns: int) -> None:
-        due_ns = self.service.due_ns()
+        due_ns = self.due_ns()
         if due_ns is not None and due_ns <= now_ns:
             self._guard(lambda: self.service.poll(now_ns), protocol.Heartbeat())
 
+    def _crash(self, error: BaseException) -> None:
+        traceback.print_exception(error)
+        self.hub.lose(self, f"raised {type(error).__name__}: {error}")
+
     def _guard(self, work: Callable[[], Iterable[Message]], asked: Message) -> None:
         try:
-            replies = work()
+            replies = list(work())
         except (ContentError, GameFault) as error:
             replies = [as_fault(error)]
-        except Exception as error:
-            traceback.print_exception(error)
-            self.hub.lose(self, f"raised {type(error).__name__}: {error}")
+        except (Exception, SystemExit) as error:
+            self._crash(error)
             return
         for reply in replies:
             reply.tick, reply.timeline = asked.tick, asked.timeline

@@ -84,6 +84,8 @@ class Lost(Message):
     instance: int
     cause: str
     silent_s: float = 0.0
+    # Whether it is set up wrongly, so that another just like it would do no better.
+    unfit: bool = False
 
 
 class Ended(Message):

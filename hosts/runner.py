@@ -1,5 +1,6 @@
 """The kernel's main loop: wait for a tick, gather its orders, step, publish."""
 
+import sys
 import time
 from collections import deque
 from contextlib import suppress
@@ -26,10 +27,12 @@ _BURST_NS = 10**6
 class Runner:
     def __init__(self, link: SupervisorLink, game: Game) -> None:
         self._link, self._settings = link, link.plan.settings
-        specs = dict(link.plan.profile.services)
-        if game.scene and (SCRIPT not in specs or specs[SCRIPT].kind != "lockstep"):
+        specs = link.plan.profile.services
+        scripted = SCRIPT in specs and specs[SCRIPT].kind == "lockstep"
+        if game.scene and not scripted:
             raise ContentError(f"{game.name} has Lua, so the profile needs a lockstep `script`")
-        self._unneeded = [] if game.scene or specs.pop(SCRIPT, None) is None else [SCRIPT]
+        self._unneeded = [SCRIPT] if scripted and not game.scene else []
+        specs = {name: spec for name, spec in specs.items() if name not in self._unneeded}
         self.simulation = Simulation(game, self._settings.seed)
         self._world = self.simulation.world
         self._inbox = Inbox(self._world, self._settings.autopilot)
@@ -44,19 +47,18 @@ class Runner:
         link.describe = lambda: Pulse(self._driver.paused, tick=self._world.tick)
 
     def run(self) -> Ended:
+        """The services are left running, for `hub.close` to stop."""
+        with suppress(Stopped):
+            self.begin()
+            while self._ticks_left != 0 and not self._should_stop():
+                self._turn()
         try:
-            with suppress(Stopped):
-                self.begin()
-                while self._ticks_left != 0 and not self._should_stop():
-                    self._turn()
-            with suppress(Stopped):
+            if self.hub.begun:
                 self._finish()
-            with games_code():
-                return Ended(
-                    tick=self._world.tick, hash=self._world.hash(), clock=self._driver.totals
-                )
-        finally:
-            self.hub.close()
+        except Stopped:
+            print("stopped before the services could write their output", file=sys.stderr)
+        with games_code():
+            return Ended(tick=self._world.tick, hash=self._world.hash(), clock=self._driver.totals)
 
     def begin(self) -> None:
         """Wait for the profile's services, so that nobody misses the start."""
@@ -114,7 +116,7 @@ class Runner:
 
     def _wait(self) -> None:
         """Sleep until there is work: whole milliseconds on the socket, and the rest off it."""
-        times = [peer.service.due_ns() for peer in self.hub.inline]
+        times = [peer.due_ns() for peer in self.hub.inline]
         times.append(self._driver.next_due_ns())
         if self._deferred or not (self._settings.paced or self._driver.paused):
             times.append(0)
@@ -175,9 +177,10 @@ class Runner:
 
     def _finish(self) -> None:
         # A first stop asks for this orderly end. Only a further one cuts it short.
-        interrupted, self._stopping = any(not seat.peer for seat in self._lockstep.seats), False
+        self._stopping = False
+        if self._ticks_left != 0 and not self._lockstep.at_rest():
+            raise Stopped
         for seat in list(self.hub.seats.values()):
-            if self.hub.begun and not (interrupted and self._ticks_left != 0):
-                self._lockstep.finish(seat, lambda peer: self._publisher.send_frame(peer, True))
+            self._lockstep.finish(seat, lambda peer: self._publisher.send_frame(peer, True))
         if self.hub.fault:
             raise self.hub.fault

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import select
 import sys
 import threading
 from itertools import count
@@ -10,13 +9,13 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-import msgspec
 import zmq
 
 from tickwork.hosts import plan as control
-from tickwork.hosts.children import Child, Janitor, python_module
+from tickwork.hosts.children import Child, Janitor
 from tickwork.hosts.plan import Ended, Plan, Reply
 from tickwork.hosts.runs import RunFolder
+from tickwork.hosts.starting import start_kernel, start_service
 from tickwork.hosts.wards import Instance, Ward
 from tickwork.launch.profile import KERNEL, KernelSpec, ServiceSpec, respecified
 from tickwork.messages.endpoints import Client, Server
@@ -26,8 +25,8 @@ from tickwork.messages.protocol import Message
 _TURN_S = 0.1
 # How long a process that was told to stop gets to do so.
 _GRACE_S = 3.0
-# A pool of threads for numpy in every process would only slow each one's start.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1")}
+# The exit status by which a service says that it is set up wrongly.
+_UNFIT = 2
 
 
 def say(text: str) -> None:
@@ -51,6 +50,8 @@ class Supervisor:
         self._kernel_silent_s = 0.0
         self._loaded = self._stop_sent = False
         self.stop_requested = self.aborted = False
+        # Set if an inline kernel is past stopping by a message.
+        self.kernel_is_stuck = False
         self.ended: Ended | None = None
         self.finished = threading.Event()
 
@@ -78,41 +79,23 @@ class Supervisor:
     def _start_kernel(self) -> None:
         instance = self._kernel.current = Instance(self._plan.incarnation, self._kernel.spec)
         if instance.spec.placement == "process":
-            environment = {
-                **_ENVIRONMENT,
-                "TICKWORK_PLAN": msgspec.json.encode(self._plan).decode(),
-            }
-            command = python_module("tickwork.hosts.kernel_process")
-            instance.child = Child(KERNEL, command, environment, self._janitor, keep_stdout=True)
+            instance.child = start_kernel(self._plan, self._janitor)
         self._link.connect(self._plan.address)
         self._link.send(control.Attached())
 
     def _start(self, ward: Ward[ServiceSpec], spec: ServiceSpec) -> Instance[ServiceSpec] | None:
-        ward.start_at = None
         if spec.placement == "remote":
             return None
         instance = Instance(secrets.randbits(52) + 1, spec)
         self._link.send(control.Expect(ward.name, instance.number, spec))
         if spec.placement != "inline":
-            environment = {
-                **_ENVIRONMENT,
-                "TICKWORK_ADDRESS": self._plan.address,
-                "TICKWORK_NAME": ward.name,
-                "TICKWORK_INSTANCE": str(instance.number),
-            }
-            command, directory = spec.command, spec.directory
-            if spec.placement == "process":
-                command, directory = (
-                    python_module("tickwork.messages.loop", spec.located_handler),
-                    "",
-                )
             try:
-                instance.child = Child(ward.name, command, environment, self._janitor, directory)
-            except OSError as error:
+                instance.child = start_service(
+                    ward.name, instance.number, spec, self._plan.address, self._janitor
+                )
+            except ContentError:
                 self._link.send(control.Gone(ward.name, instance.number))
-                raise ContentError(
-                    f"{ward.name}: cannot run {command[0]}: {error.strerror}"
-                ) from None
+                raise
         return instance
 
     def _children(self) -> list[Child]:
@@ -127,8 +110,7 @@ class Supervisor:
         for source in (self._link.socket, self._control.socket, *waiting):
             poller.register(source, zmq.POLLIN)
         waits = [ward.start_at - monotonic() for ward in self._wards.values() if ward.start_at]
-        # A closed pipe is the first sign of a death, a moment before the process can be reaped.
-        wait_s = min([_TURN_S if len(waiting) == len(children) else 0.005, *waits])
+        wait_s = min([0.005 if any(map(Child.may_be_dying, children)) else _TURN_S, *waits])
         for source, _ in poller.poll(max(round(wait_s * 1000), 0)):
             if source in waiting:
                 waiting[source].relay_output()
@@ -154,7 +136,7 @@ class Supervisor:
                 for name in message.unneeded:
                     self._wards.pop(name, None)
                 for ward in self._wards.values():
-                    if ward.current is None and not ward.failed:
+                    if ward.spec.kind == "lockstep":
                         ward.current = self._start(ward, ward.spec)
             case control.Serving() if message.name in self._wards:
                 self._note_serving(self._wards[message.name], message.instance)
@@ -164,7 +146,7 @@ class Supervisor:
                     if instance.number == message.instance:
                         stopped = instance.child and instance.child.is_stopped()
                         cause = message.cause + (" (it was stopped by a signal)" if stopped else "")
-                        self._lose(ward, instance, cause, message.silent_s)
+                        self._lose(ward, instance, cause, message.silent_s, message.unfit)
             case Ended():
                 self.ended = message
 
@@ -172,6 +154,9 @@ class Supervisor:
         if ward.candidate and ward.candidate.number == number:
             if ward.current and ward.current.child:
                 self._leaving[ward.current.child] = monotonic() + _GRACE_S
+            if ward.current and ward.current.serving_since is None:
+                # Or it would get ready in its turn, and take the place back.
+                self._link.send(control.Gone(ward.name, ward.current.number))
             ward.spec = ward.candidate.spec
             ward.current, ward.candidate = ward.candidate, None
             ward.restarts += 1
@@ -180,7 +165,7 @@ class Supervisor:
             ward.restarts += bool(ward.last_death or ward.current)
             ward.current = Instance(0, ward.spec)
         if (current := ward.current) and current.number == number:
-            current.serving_since = monotonic()
+            current.serving_since, ward.has_served = monotonic(), True
             if current.asker:
                 self._reply(current.asker, Reply())
                 current.asker = None
@@ -191,6 +176,7 @@ class Supervisor:
         instance: Instance[ServiceSpec],
         cause: str,
         silent_s: float = 0,
+        unfit: bool = False,
     ) -> None:
         """With no `cause`, the way that its process ended is the cause."""
         ending = instance.child.end() if instance.child else ""
@@ -206,24 +192,32 @@ class Supervisor:
             ward.current, ward.last_death = None, cause
             say(f"{who} {cause}; waiting for it to connect again")
             return
-        elif (wait_s := ward.bury(cause, silent_s)) is not None:
-            say(f"{who} {cause}; restarting it" + (f" in {wait_s:.2g} s" if wait_s else ""))
         else:
-            error = f"{who} {cause}; it has died {ward.deaths_in_a_row} times in a row"
-            gone.for_good = ward.spec.optional
-            if ward.spec.optional:
-                say(f"{error}, so the run goes on without it")
-            else:
-                self._fail(f"{error}, so the run ends")
+            hopeless = unfit and not ward.has_served
+            self._mourn(ward, f"{who} {cause}", ward.bury(cause, silent_s, hopeless), hopeless)
+            gone.for_good = ward.failed and ward.spec.optional
         self._link.send(gone)
 
-    def _fail(self, error: str) -> None:
-        self.ended = self.ended or Ended(1, error, tick=self._pulse.tick)
+    def _mourn(
+        self, ward: Ward[ServiceSpec], death: str, wait_s: float | None, hopeless: bool
+    ) -> None:
+        if wait_s is not None:
+            say(f"{death}; restarting it" + (f" in {wait_s:.2g} s" if wait_s else ""))
+            return
+        why = (
+            "it is set up wrongly" if hopeless else f"that is death {ward.deaths_in_a_row} in a row"
+        )
+        if ward.spec.optional:
+            say(f"{death}; {why}, so the run goes on without it")
+        else:
+            self._fail(f"{death}; {why}, so the run ends", 2 if hopeless else 1)
+
+    def _fail(self, error: str, status: int = 1) -> None:
+        self.ended = self.ended or Ended(status, error, tick=self._pulse.tick)
 
     def _watch(self, elapsed_s: float) -> None:
         if self.stop_requested and not self._stop_sent:
-            self._stop_sent = True
-            self._link.send(control.Act("stop"))
+            self._tell_kernel(control.Act("stop"))
         for child, deadline in list(self._leaving.items()):
             if child.has_exited() or monotonic() > deadline:
                 del self._leaving[child]
@@ -231,34 +225,48 @@ class Supervisor:
         self._watch_kernel(elapsed_s)
         for ward in list(self._wards.values()):
             for instance in ward.instances():
-                if instance.child and instance.child.has_exited():
-                    # It may have been told to stop, in a message that is still on its way here.
-                    self._hear_kernel(20 if instance.child.exited_cleanly() else 0)
-                    if self.ended is None and instance in ward.instances():
-                        self._lose(ward, instance, "")
-                elif instance.serving_since is None and self._kernel_silent_s < 1 and self._loaded:
-                    instance.starting_s += elapsed_s
-                    if instance.starting_s > instance.spec.ready_s:
-                        self._lose(ward, instance, f"was not ready in {instance.spec.ready_s:g} s")
-            due = ward.start_at is not None and monotonic() >= ward.start_at
-            if due and self.ended is None:
-                ward.restarts += 1
+                # What was heard while watching the one before may have ended this one.
+                if self.ended is None and instance in ward.instances():
+                    self._watch_instance(ward, instance, elapsed_s)
+            if ward.start_at is not None and monotonic() >= ward.start_at and self.ended is None:
+                ward.restarts, ward.start_at = ward.restarts + 1, None
                 ward.current = self._start(ward, ward.spec)
+
+    def _watch_instance(
+        self, ward: Ward[ServiceSpec], instance: Instance[ServiceSpec], elapsed_s: float
+    ) -> None:
+        if instance.child and instance.child.has_exited():
+            unfit = instance.child.exited_with(_UNFIT)
+            # It may have been told to stop, in a message that is still on its way here.
+            self._hear_kernel(20 if instance.child.exited_with(0) else 0)
+            if self.ended is None and instance in ward.instances():
+                self._lose(ward, instance, "", unfit=unfit)
+        elif instance.serving_since is None and self._kernel_silent_s < 1 and self._loaded:
+            instance.starting_s += elapsed_s
+            if instance.starting_s > instance.spec.ready_s:
+                self._lose(ward, instance, f"was not ready in {instance.spec.ready_s:g} s")
 
     def _watch_kernel(self, elapsed_s: float) -> None:
         instance = self._kernel.current
         self._kernel_silent_s += elapsed_s
-        if instance is None or instance.child is None:
-            return
-        limit_s = instance.spec.silence_s if self._loaded else instance.spec.ready_s
-        exited = instance.child.has_exited()
-        if exited:
+        assert instance
+        if instance.child and instance.child.has_exited():
             self._hear_kernel(20)
-        if self.ended is None and (exited or self._kernel_silent_s > limit_s):
-            self._kernel.current = None
-            ending = instance.child.end()
-            cause = ending if exited else f"hung: no heartbeat for {limit_s:g} s"
-            self._fail(f"the kernel (pid {instance.child.pid}) {cause}")
+            cause = ""
+        elif self._stop_sent and self._kernel_silent_s > _GRACE_S:
+            cause = f"did not stop in {_GRACE_S:g} s, as the game's code had not returned"
+        elif instance.child and self._kernel_silent_s > self._kernel_limit_s(instance.spec):
+            cause = f"hung: no heartbeat for {self._kernel_silent_s:.1f} s"
+        else:
+            return
+        if self.ended is None:
+            child, instance.child = instance.child, None
+            ending = child.end() if child else ""
+            self._fail(f"the kernel (pid {child.pid if child else os.getpid()}) {cause or ending}")
+            self.kernel_is_stuck = child is None
+
+    def _kernel_limit_s(self, spec: KernelSpec) -> float:
+        return spec.silence_s if self._loaded else spec.ready_s
 
     def _serve(self, asker: bytes, request: Any) -> None:
         try:
@@ -270,11 +278,16 @@ class Supervisor:
                 case control.Act():
                     request.ticket = next(self._tickets)
                     self._askers[request.ticket] = asker
-                    self._link.send(request)
+                    self._tell_kernel(request)
                 case ProtocolError():
                     raise ContentError(str(request))
         except ContentError as error:
             self._reply(asker, Reply(str(error), status=2))
+
+    def _tell_kernel(self, act: control.Act) -> None:
+        if act.action == "stop" and not self._stop_sent:
+            self._stop_sent, self._kernel_silent_s = True, 0.0
+        self._link.send(act)
 
     def _rows(self) -> list[control.ProcessRow]:
         kernel = self._kernel.row(os.getpid())
@@ -286,6 +299,8 @@ class Supervisor:
             raise ContentError(
                 f"no service is named {request.name!r}. {suggest(request.name, self._wards)}"
             )
+        if not self._loaded:
+            raise ContentError("the game is still loading. Try again in a moment.")
         if ward.candidate:
             raise ContentError(f"a replacement for {ward.name} is already starting")
         spec = ward.spec
@@ -305,12 +320,18 @@ class Supervisor:
     def _shut_down(self) -> None:
         orderly = self.ended is not None and bool(self.ended.hash)
         deadline = monotonic() + (_GRACE_S if orderly else 0.3)
+        # No kernel is left to tell those that never got ready to stop.
+        unready = [
+            instance.child
+            for ward in self._wards.values()
+            for instance in ward.instances()
+            if instance.serving_since is None
+        ]
         for child in self._children():
-            while monotonic() < deadline and not (child.has_exited() or child.is_stopped()):
-                select.select([child.output] if child.output_open else [], [], [], 0.005)
-                child.relay_output()
+            if child not in unready:
+                child.wait_until(deadline)
             child.end()
-        ended = self.ended or Ended(1, "the run was interrupted")
+        ended = self.outcome()
         self._pulse.tick = ended.tick
         candidates = [ward.candidate.asker for ward in self._wards.values() if ward.candidate]
         for asker in self._askers.values():
@@ -320,6 +341,9 @@ class Supervisor:
         self._link.socket.linger = 0
         self._link.close()
         self._control.close()
+
+    def outcome(self) -> Ended:
+        return self.ended or Ended(1, "the run was interrupted", tick=self._pulse.tick)
 
     def close(self) -> None:
         """Call last, once an inline kernel has closed its socket too."""

@@ -35,19 +35,20 @@ class Ward(Generic[Spec]):
     restarts: int = 0
     deaths_in_a_row: int = 0
     last_death: str = ""
+    has_served: bool = False
     failed: bool = False
 
     def instances(self) -> list[Instance[Spec]]:
         return [instance for instance in (self.current, self.candidate) if instance]
 
-    def bury(self, cause: str, silent_s: float) -> float | None:
+    def bury(self, cause: str, silent_s: float, hopeless: bool) -> float | None:
         """Note the death of `current`. Returns the wait until a restart, or None for no restart."""
         since = self.current.serving_since if self.current else None
         if since is not None and monotonic() - silent_s - since >= self.spec.healthy_s:
             self.deaths_in_a_row = 0
         self.current, self.last_death = None, cause
         self.deaths_in_a_row += 1
-        if self.deaths_in_a_row > self.spec.restart_limit:
+        if hopeless or self.deaths_in_a_row > self.spec.restart_limit:
             self.failed = True
             return None
         doubled = self.spec.backoff_s * 2.0 ** min(self.deaths_in_a_row - 2, 32)

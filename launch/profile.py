@@ -1,10 +1,12 @@
 """A profile: which services run, where each is placed, and how it is restarted."""
 
+import os
+import re
 import shlex
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from msgspec import Meta, Struct, field, structs
+from msgspec import Meta, Struct, field, msgpack, structs
 
 from tickwork.messages.documents import convert, read_toml
 from tickwork.messages.errors import ContentError, suggest
@@ -14,6 +16,9 @@ _HERE = Path(__file__).parent
 _EXTENDS_DEPTH_MAX = 8
 SERVICES_MAX = 32
 KERNEL = "kernel"
+# The last two sign the orders that the host itself gives.
+RESERVED_NAMES = (KERNEL, "host", "autopilot")
+_NAME_PATTERN = get_args(ServiceName)[1].pattern
 
 Placement = Literal["process", "inline", "remote", "command"]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -45,7 +50,7 @@ class ServiceSpec(Restarts, kw_only=True):
     # `package.module:Class` or `file.py:Class`, for `process` and `inline`.
     handler: str = ""
     command: list[str] = []
-    # Where relative paths start: the folder of the profile that names the handler or command.
+    # Where the command runs: by default, the folder of the profile that names it.
     directory: str = ""
     options: dict[str, Any] = {}
     # A request left unanswered for this long is a hang, heartbeats or not.
@@ -60,11 +65,10 @@ class ServiceSpec(Restarts, kw_only=True):
             raise ValueError(f'the placement "{self.placement}" needs `handler = "module:Class"`')
         if self.optional and self.kind == "lockstep":
             raise ValueError("a lockstep service cannot be optional, as the outcome depends on it")
-
-    @property
-    def located_handler(self) -> str:
-        source, _, name = self.handler.rpartition(":")
-        return f"{Path(self.directory, source)}:{name}" if source.endswith(".py") else self.handler
+        try:
+            msgpack.encode(self.options)
+        except OverflowError:
+            raise ValueError("`options` has a whole number that does not fit in 64 bits") from None
 
 
 class Listen(Struct, forbid_unknown_fields=True):
@@ -85,7 +89,7 @@ class Clock(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Profile(Struct, forbid_unknown_fields=True):
     kernel: KernelSpec = field(default_factory=KernelSpec)
-    services: Annotated[dict[ServiceName, ServiceSpec], Meta(max_length=SERVICES_MAX)] = {}
+    services: Annotated[dict[str, ServiceSpec], Meta(max_length=SERVICES_MAX)] = {}
     listen: Listen | None = None
     clock: Clock = Clock()
 
@@ -97,10 +101,19 @@ def built_in_profiles() -> list[str]:
 def load_profile(name: str) -> Profile:
     """A built-in profile by name, or a file."""
     path = _find(name, Path.cwd())
-    profile = convert(_read(path, 0), Profile, path)
-    if KERNEL in profile.services:
-        raise ContentError(f"{path}: services.kernel: that name is taken. Use [kernel].")
+    document = _read(path, 0)
+    if isinstance(services := document.get("services"), dict):
+        # Removing a service that was not there is no mistake.
+        document["services"] = {key: spec for key, spec in services.items() if spec is not False}
+    profile = convert(document, Profile, path)
     for service, spec in profile.services.items():
+        if service in RESERVED_NAMES:
+            raise ContentError(f"{path}: services.{service}: that name is taken. Choose another.")
+        if not re.match(_NAME_PATTERN, service):
+            raise ContentError(
+                f"{path}: services.{service}: a name is up to 32 of a-z, 0-9, _ and -, and starts "
+                "with a letter."
+            )
         if spec.placement == "remote" and profile.listen is None:
             raise ContentError(
                 f"{path}: services.{service}: a remote service needs a [listen] table with "
@@ -109,11 +122,12 @@ def load_profile(name: str) -> Profile:
     return profile
 
 
-def _find(name: str, folder: Path) -> Path:
+def _find(name: str, folder: Path, place: str = "") -> Path:
     if name.lower() in built_in_profiles():
         return _HERE / f"{name.lower()}.toml"
-    if not (folder / name).is_file():
-        raise ContentError(f"{name}: no such profile or file. {suggest(name, built_in_profiles())}")
+    if not os.path.isfile(folder / name):
+        remedy = suggest(name, built_in_profiles())
+        raise ContentError(f"{place}{name}: no such profile or file. {remedy}")
     return folder / name
 
 
@@ -124,23 +138,29 @@ def _read(path: Path, depth: int) -> dict[str, Any]:
     services, listen = document.get("services"), document.get("listen")
     for spec in services.values() if isinstance(services, dict) else ():
         if isinstance(spec, dict):
-            _complete(spec, folder)
+            _complete(spec, folder, path)
     if listen is not None:
         given = convert(listen, Listen, path, "listen")
         listen.update(key=str(folder / given.key), allow=[str(folder / key) for key in given.allow])
     base = convert(document.pop("extends", ""), str, path, "extends")
     if base and depth == _EXTENDS_DEPTH_MAX:
         raise ContentError(f"{path}: extends: profiles extend one another in a circle")
-    return _merged(_read(_find(base, folder), depth + 1) if base else {}, document)
+    inherited = _read(_find(base, folder, f"{path}: extends: "), depth + 1) if base else {}
+    return _merged(inherited, document)
 
 
-def _complete(spec: dict[str, Any], folder: Path) -> None:
-    if "handler" in spec or "command" in spec:
-        spec["directory"] = str(folder / str(spec.get("directory", "")))
+def _complete(spec: dict[str, Any], folder: Path, place: object) -> None:
+    if isinstance(directory := spec.get("directory", ""), str):
+        folder = folder / directory
+        if directory or "command" in spec:
+            spec["directory"] = str(folder)
+    source, _, name = str(spec.get("handler")).rpartition(":")
+    if source.endswith(".py"):
+        spec["handler"] = f"{folder / source}:{name}"
     if "command" in spec:
         spec.setdefault("placement", "command")
         if isinstance(spec["command"], str):
-            spec["command"] = _split(spec["command"])
+            spec["command"] = _split(spec["command"], place)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -156,16 +176,17 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _split(command: str) -> list[str]:
+def _split(command: str, place: object) -> list[str]:
     try:
         return shlex.split(command)
     except ValueError as error:
-        raise ContentError(f"{command}: {error}") from None
+        raise ContentError(f"{place}: {command}: {error}") from None
 
 
 def respecified(spec: ServiceSpec, words: list[str], folder: Path) -> ServiceSpec:
     """`spec` as `tickwork swap` changes it: to a placement, a handler, a TOML file or a command."""
-    words = _split(words[0]) if len(words) == 1 and not (folder / words[0]).exists() else words
+    if len(words) == 1 and not os.path.isfile(folder / words[0]):
+        words = _split(words[0], "the command")
     only = words[0] if len(words) == 1 else ""
     changes: dict[str, Any] = {"command": words}
     if only in ("process", "inline"):
@@ -176,7 +197,7 @@ def respecified(spec: ServiceSpec, words: list[str], folder: Path) -> ServiceSpe
         changes = {"handler": only}
     if "handler" in changes and spec.placement != "inline":
         changes.setdefault("placement", "process")
-    _complete(changes, folder)
+    _complete(changes, folder, only)
     changed = convert(_merged(structs.asdict(spec), changes), ServiceSpec, only or "the command")
     if changed.kind != spec.kind or changed.placement == "remote":
         raise ContentError(f"{only}: a swap cannot change a service's kind, or make it remote")

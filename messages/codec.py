@@ -16,6 +16,8 @@ MESSAGE_BYTES_MAX = 64 * 2**20
 COLUMN_DTYPES = frozenset(
     ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
 )
+# TypeError is for a map whose key is itself a map.
+_UNREADABLE = (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError)
 
 
 class _Versioned(msgspec.Struct):
@@ -50,9 +52,9 @@ class Codec:
         self._parts = parts
         try:
             message = self._decode(parts[0])
-        except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
+        except _UNREADABLE as error:
             # Another version's messages may have any shape, and its number explains more.
-            with suppress(msgspec.DecodeError, ValueError, RecursionError):
+            with suppress(*_UNREADABLE):
                 _check_version(msgspec.msgpack.decode(parts[0], type=_Versioned).version)
             raise ProtocolError(f"malformed message: {str(error)[:300]}") from None
         if message.version != PROTOCOL_VERSION:

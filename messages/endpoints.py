@@ -1,5 +1,6 @@
 """ZeroMQ sockets that carry messages: ipc in a private folder, or TCP under CURVE."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ _MORE, _NO_WAIT = int(zmq.SNDMORE), int(zmq.DONTWAIT)
 QUEUE_MESSAGES_MAX = 4096
 _LINGER_MS = 250
 _RECONNECT_MS = 10
+_KEY = re.compile(rb"[0-9a-zA-Z.\-:+=^!/*?&<>()\[\]{}@%$#]{40}")
 
 
 class Keys(Struct, frozen=True):
@@ -34,7 +36,7 @@ class Keys(Struct, frozen=True):
             public, private = load_certificate(path)
         except (OSError, ValueError) as error:
             raise ContentError(f"{path}: this is not a key file ({error}). {remedy}") from None
-        if len(public) != 40 or (secret and len(private or b"") != 40):
+        if not _KEY.fullmatch(public) or (secret and not _KEY.fullmatch(private or b"")):
             lacking = "secret" if secret else "public"
             raise ContentError(f"{path}: there is no whole {lacking} key in it. {remedy}")
         return cls(public, private or b"" if secret else b"")

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from time import monotonic_ns
 from typing import Any
 
+import msgspec
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
@@ -39,7 +40,7 @@ class Connection:
         self._client.connect(address, *keys)
         self._backlog: deque[Message] = deque()
         self._heard: Message = hello
-        self._sequence = self._sent_ns = 0
+        self._sequence = self._sent_ns = self._refusals = 0
         self._serving = self._stopped = False
         self._hint_ns: int | None = monotonic_ns() + _HINT_AFTER_NS if keys else None
 
@@ -59,6 +60,7 @@ class Connection:
     def ask(self, query: protocol.AnyQuery) -> Any:
         if self._serving:
             self._send(protocol.Ask(query))
+        refusals = self._refusals
         while self._serving:
             message = self._receive(_WAIT_MS_MAX)
             if type(message) is protocol.Answer:
@@ -67,6 +69,8 @@ class Connection:
                 return message.value
             if message is not None:
                 self._backlog.append(message)
+            elif self._refusals != refusals:
+                _check_query(query)
         raise _Interrupted
 
     def beat(self) -> None:
@@ -121,6 +125,7 @@ class Connection:
                 self._serving = False
                 raise _Dismissed(f"the kernel refused this service: {message.reason}")
             case protocol.Refused():
+                self._refusals += 1
                 print(f"the kernel refused a message: {message.reason}", file=sys.stderr)
             case _:
                 return message
@@ -144,6 +149,8 @@ class Connection:
         if self._denials is None:
             if not os.path.isdir(os.path.dirname(self._address.removeprefix("ipc://"))):
                 self._serving, self._stopped = False, True
+                if self._heard is self._hello:
+                    raise _Dismissed(f"{self._address}: no run is live there")
         elif self._denials.poll(0) and recv_monitor_message(self._denials):
             self._serving = False
             raise _Dismissed(f"{self._address} refused this key. Add it to `allow` in the profile.")
@@ -152,11 +159,19 @@ class Connection:
             print(f"no answer yet from {self._address}: check it and --server-key", file=sys.stderr)
 
 
+def _check_query(query: protocol.AnyQuery) -> None:
+    """A malformed query is refused like any other message, and so will never be answered."""
+    try:
+        msgspec.convert(msgspec.to_builtins(query), protocol.AnyQuery)
+    except msgspec.ValidationError as error:
+        raise ProtocolError(f"malformed query: {error}") from None
+
+
 class _Interrupted(TickworkError):
     """The connection ended while a service waited for an answer."""
 
 
-class _Dismissed(TickworkError):
+class _Dismissed(ContentError):
     """This service cannot take part in the run."""
 
 
@@ -167,7 +182,8 @@ def main() -> None:
         hello = protocol.Hello(os.environ["TICKWORK_NAME"], service.kind, instance)
         Connection(service, hello, os.environ["TICKWORK_ADDRESS"]).run()
     except TickworkError as error:
-        sys.exit(str(error))
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, ContentError) else 1)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,48 @@
+"""The command and environment that each process of a run starts with."""
+
+import os
+import sys
+from base64 import b64encode
+
+import msgspec
+
+from tickwork.hosts.children import Child, Janitor
+from tickwork.hosts.plan import Plan
+from tickwork.launch.profile import KERNEL, ServiceSpec
+from tickwork.messages.errors import ContentError
+
+# A pool of threads for numpy in every process would only slow each one's start.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1")}
+
+
+def python_module(module: str, *arguments: str) -> list[str]:
+    # -P, so that a file in the working folder cannot stand in for one of the engine's imports.
+    return [sys.executable, "-P", "-u", "-m", module, *arguments]
+
+
+def start_kernel(plan: Plan, janitor: Janitor) -> Child:
+    # Not JSON, which has no way to write a limit of `inf`.
+    packed = b64encode(msgspec.msgpack.encode(plan)).decode()
+    command = python_module("tickwork.hosts.kernel_process")
+    environment = {**_ENVIRONMENT, "TICKWORK_PLAN": packed}
+    return Child(KERNEL, command, environment, janitor, keep_stdout=True)
+
+
+def start_service(
+    name: str, instance: int, spec: ServiceSpec, address: str, janitor: Janitor
+) -> Child:
+    environment = {
+        **_ENVIRONMENT,
+        "TICKWORK_ADDRESS": address,
+        "TICKWORK_NAME": name,
+        "TICKWORK_INSTANCE": str(instance),
+    }
+    command, directory = spec.command, spec.directory
+    if spec.placement == "process":
+        command, directory = python_module("tickwork.messages.loop", spec.handler), ""
+    try:
+        return Child(name, command, environment, janitor, directory)
+    except (OSError, ValueError) as error:
+        place = f" in {directory}" if directory else ""
+        cause = getattr(error, "strerror", error)
+        raise ContentError(f"{name}: cannot run {command[0]}{place}: {cause}") from None
