@@ -1,0 +1,118 @@
+"""Services for tests of the hosts, good and bad."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import tickwork as tw
+from tickwork.messages import draws, orders, protocol
+
+
+class Stacker(tw.Service):
+    """Spawns crates with lent ids and lent draws, and uses each id in the same reply."""
+
+    kind = "lockstep"
+
+    def start(self, welcome, host):
+        self.host, self.options = host, welcome.options
+        return protocol.Subscription(views={"crates": ["Crate.weight"]})
+
+    def handle(self, message):
+        if not isinstance(message, protocol.TickRequest):
+            return []
+        assert not any(outcome.refused for outcome in message.outcomes), message.outcomes
+        if message.tick % 10:
+            return [protocol.Orders()]
+        count = self.options.get("count", 1)
+        ids = self.host.ask(protocol.LendIds(count))
+        assert ids[:8] == message.ids[:count]
+        given = []
+        for number, entity in enumerate(ids):
+            weight = draws.unit(draws.draw(message.stream_key, message.stream_position + number))
+            given.append(orders.Spawn({"Crate": {"owner": self.options.get("owner", "")}}, entity))
+            given.append(orders.SetFields(entity, "Crate", {"weight": weight}))
+        return [protocol.Orders(given, ids_used=count, draws_used=count)]
+
+
+class Crasher(Stacker):
+    def handle(self, message):
+        raise RuntimeError("dropped the crate")
+
+
+class Quitter(Stacker):
+    def handle(self, message):
+        sys.exit(3)
+
+
+class Faulter(Stacker):
+    def handle(self, message):
+        raise tw.GameFault("no crates today")
+
+
+class Mute(Stacker):
+    """Its heart beats, but it never answers."""
+
+    def handle(self, message):
+        return []
+
+
+class Greedy(Stacker):
+    def handle(self, message):
+        return [protocol.Orders(ids_used=2**40)]
+
+
+class Lost(Stacker):
+    def start(self, welcome, host):
+        return protocol.Subscription(views={"crates": ["Crait"]})
+
+
+class Slow(Stacker):
+    """Takes long enough over each tick that a stop is sure to come in the middle of one."""
+
+    def handle(self, message):
+        if isinstance(message, protocol.Finish):
+            print("finished", file=sys.stderr)
+        time.sleep(0.15)
+        return super().handle(message)
+
+
+class OverAsker(Stacker):
+    def start(self, welcome, host):
+        try:
+            host.ask(protocol.LendIds(10**9))
+        except Exception as error:
+            print(error, file=sys.stderr)
+        return super().start(welcome, host)
+
+
+class Diarist(tw.Service):
+    """A slow follower, which writes down what reached it."""
+
+    kind = "follower"
+
+    def start(self, welcome, host):
+        self.mirror, self.ticks, self.gusts = tw.Mirror(), [], []
+        return protocol.Subscription(views={"crates": ["Pos.x"]}, events=["gust"])
+
+    def handle(self, message):
+        if isinstance(message, protocol.Frame):
+            self.mirror.apply(message.changes)
+            assert self.mirror.views["crates"]["Pos.x"][0] == message.tick
+            self.ticks.append(message.tick)
+            self.gusts += [event.data["number"] for event in message.events]
+            time.sleep(0.03)
+        elif isinstance(message, protocol.Finish):
+            Path("diary.json").write_text(json.dumps([self.ticks, self.gusts]))
+        return []
+
+
+class BadTimer(Diarist):
+    def due_ns(self):
+        raise RuntimeError("no watch")
+
+
+class Moody(Diarist):
+    def handle(self, message):
+        raise tw.GameFault(f"not today, from {os.getpid()}")

@@ -1,0 +1,118 @@
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from hosts.kit import FAST_CLOCK, ROOMS_FLAGS, profile, rooms_hash
+from live import new_lab
+from xvfb import xvfb
+
+from tickwork.content.locate import locate_game
+
+OUTPUTS = ("--screenshot", "last.png", "--wav", "sound.wav")
+
+
+def outputs(lab):
+    return [(lab.folder / name).read_bytes() for name in OUTPUTS[1::2]]
+
+
+@pytest.fixture(scope="module")
+def undisturbed():
+    with new_lab() as lab:
+        flags = ("--profile", "offscreen", "--unpaced", *ROOMS_FLAGS, *OUTPUTS)
+        assert lab.call("run", "rooms", *flags).output == f"tick 900, hash {rooms_hash()}\n"
+        return outputs(lab)
+
+
+@pytest.mark.parametrize("pacing", [(), ("--unpaced",)], ids=["paced", "unpaced"])
+@pytest.mark.parametrize("base", ["desktop", "offscreen", "server"])
+def test_every_profile_gives_one_hash(lab, base, pacing):
+    chosen = profile(lab, f'extends = "{base}"', FAST_CLOCK)
+    with xvfb() as lab.environment["DISPLAY"]:
+        run = lab.call("run", "rooms", "--profile", chosen, "--json", *ROOMS_FLAGS, *pacing)
+    assert (run.status, run.result["tick"], run.result["hash"]) == (0, 900, rooms_hash())
+    assert "tickwork:" not in run.log
+    assert (run.result["clock"]["accepted_ns"] >= 10**9) == (not pacing)
+    lab.assert_nothing_left()
+
+
+def test_another_seed_gives_another_hash(lab):
+    flags = ("--profile", "server", "--unpaced", "--json", "--seed", 1, *ROOMS_FLAGS)
+    assert lab.call("run", "rooms", *flags).result["hash"] not in (None, rooms_hash())
+
+
+def watchful(lab, *names):
+    limits = [f"services.{name}.silence_s = 1" for name in names]
+    return profile(lab, 'extends = "offscreen"', *limits, FAST_CLOCK)
+
+
+@pytest.mark.parametrize("name", ["script", "render", "audio", "input"])
+def test_a_killed_and_then_a_stopped_service_is_healed(lab, name, undisturbed):
+    run = lab.run_paused("rooms", watchful(lab, name), *ROOMS_FLAGS, *OUTPUTS, at=200)
+    killed = run.signal(name, signal.SIGKILL)
+    run.step_to(450)
+    assert run.until_restarted(name).last_death == "was killed by SIGKILL"
+    stopped = run.signal(name, signal.SIGSTOP)
+    run.act("resume")
+    assert (run.result["tick"], run.result["hash"]) == (900, rooms_hash())
+    assert f"{name} (pid {killed}) was killed by SIGKILL" in run.log
+    assert f"{name} (pid {stopped}) hung: no heartbeat" in run.log
+    assert "stopped by a signal" in run.log
+    assert outputs(lab) == undisturbed
+    lab.assert_nothing_left()
+
+
+def test_outputs_are_right_when_everything_dies_at_the_very_end(lab, undisturbed):
+    run = lab.run_paused("rooms", watchful(lab), *ROOMS_FLAGS, *OUTPUTS, at=899)
+    for name in ("render", "audio"):
+        run.signal(name, signal.SIGSTOP)
+    run.act("resume")
+    for name in ("render", "audio"):
+        run.signal(name, signal.SIGKILL)
+    assert run.result["hash"] == rooms_hash()
+    assert outputs(lab) == undisturbed
+    assert not list(lab.folder.glob("sound.wav.*"))
+
+
+def test_restarting_every_service_changes_nothing(lab, undisturbed):
+    run = lab.run_paused("rooms", watchful(lab), *ROOMS_FLAGS, *OUTPUTS, at=250)
+    for name in ("script", "render", "audio", "input"):
+        before = run.rows()[name].pid
+        assert lab.call("restart", name, "--json").result["pid"] not in (None, before)
+        run.act("step", 40)
+    assert lab.call("swap", "script", "inline", "--json").result["placement"] == "inline"
+    run.act("resume")
+    assert run.result["hash"] == rooms_hash()
+    assert outputs(lab) == undisturbed
+    assert "tickwork:" not in run.log
+
+
+def test_a_one_file_game_runs_as_a_script(lab):
+    flags = ("--ticks", 120, "--unpaced", "--json")
+    served = lab.call("run", "pong", "--profile", "server", *flags).result
+    python = (sys.executable, locate_game("pong"))
+    direct = lab.call("--profile", "offscreen", *flags, "--screenshot", "p.png", program=python)
+    assert direct.result["hash"] == served["hash"] is not None
+    assert (lab.folder / "p.png").stat().st_size
+
+
+def test_what_a_script_adds_under_its_main_test_is_part_of_the_game(lab):
+    head = "import tickwork as tw\ngame = tw.Game('late')\n"
+    main = "def main():\n    game.start(lambda world: print('started'))\n    game.run()\n"
+    script = lab.write("late.py", f"{head}{main}if __name__ == '__main__':\n    main()\n")
+    run = lab.call("--profile", profile(lab), "--ticks", 1, program=(sys.executable, script))
+    assert run.output.startswith("started\n")
+
+
+def test_a_server_is_one_process_that_loads_nothing_to_draw_or_sound(lab):
+    lab.environment["PYTHONPROFILEIMPORTTIME"] = "1"
+    run = lab.run("rooms", "server", "--autopilot")
+    assert {row.pid for row in run.rows().values()} == {run.process.pid}
+    run.step_to(300)
+    libraries = Path(f"/proc/{run.process.pid}/maps").read_text().lower()
+    run.act("stop")
+    imported = {line.rpartition("|")[2].strip() for line in run.wait().log.splitlines()}
+    assert "lupa" in imported
+    banned = {"wgpu", "glfw", "PIL", "freetype", "sounddevice", "soundfile", "sdl2"}
+    assert not banned & {name.partition(".")[0] for name in imported}
+    assert not [name for name in ("vulkan", "portaudio", "libx11", "sdl2") if name in libraries]
