@@ -43,6 +43,8 @@ class Routine:
     def __init__(self, function: Callable[..., Any], without: Components = ()) -> None:
         self.function, self._without = function, without
         self.name = getattr(function, "__name__", repr(function))
+        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+            raise WorldError(f"{self.name} cannot yield or await. Wait with `world.after`.")
         self._wants: list[Any] | None = None
         self._having: Components = ()
 

@@ -61,12 +61,13 @@ class Loans:
         """
         columns = [table.columns[key] for table in tables]
         counts = [table.count for table in tables]
-        earlier = self._views.get(key, ()) if self._joined.get(key) != tables else ()
-        moved = [view for lent, view in earlier if not set(lent).isdisjoint(tables)]
-        if moved and not writable:
-            return None
-        for view in moved:
-            view.flags.writeable = False  # a write to where the rows were would be lost
+        moved = None
+        if key in self._views and self._joined.get(key) != tables:
+            moved = [view for lent, view in self._views[key] if not set(lent).isdisjoint(tables)]
+            if moved and not writable:
+                return None
+            for view in moved:
+                view.flags.writeable = False  # a write to where the rows were would be lost
         self._joined[key] = tables
         whole = None if moved else Column.as_joined(columns, counts)
         return Column.join(columns, counts) if whole is None else whole
@@ -90,7 +91,6 @@ def gather(tables: list[Table], key: str) -> np.ndarray:
 class Read(Generic[C]):
     """Each field is a read-only array with one element for each entity of the query."""
 
-    __slots__ = ("_component", "_epoch", "_lent", "_loans", "_tables")
     _writable = False
     _component: type[C]
     _epoch: int
@@ -99,10 +99,10 @@ class Read(Generic[C]):
     _tables: list[Table]
 
     def __init__(self, loans: Loans, tables: list[Table], component: type[C]) -> None:
-        for name, value in zip(
-            Read.__slots__, (component, loans.epoch, {}, loans, tables), strict=True
-        ):
-            object.__setattr__(self, name, value)
+        # Past `__setattr__`, which is for fields.
+        vars(self).update(
+            _component=component, _epoch=loans.epoch, _lent={}, _loans=loans, _tables=tables
+        )
         loans.out = True
         if self._writable:
             loans.rows.contested.add(component)
@@ -166,5 +166,4 @@ class Read(Generic[C]):
 class Columns(Read[C]):
     """Like `Read`, but the arrays can be changed in place or assigned to."""
 
-    __slots__ = ()
     _writable = True

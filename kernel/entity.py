@@ -34,6 +34,8 @@ class Entity:
     def has(self, component: type["Component"]) -> bool:
         return self.world.has(self, component)
 
+    __contains__ = has
+
     def add(self, *components: "Component") -> None:
         self.world.add(self, *components)
 
@@ -80,6 +82,9 @@ class Entities:
     def __getitem__(self, index: Any) -> "Entity | Entities":
         chosen = self.ids[index]
         return Entities(self.world, chosen) if chosen.ndim else Entity(self.world, int(chosen))
+
+    def __deepcopy__(self, memo: object) -> "Entities":
+        return Entities(self.world, self.ids.copy())
 
     def __repr__(self) -> str:
         return f"<{len(self)} entities>"

@@ -160,7 +160,7 @@ class Rows:
     def __init__(self, world: "World", storage: Storage) -> None:
         self._world, self._storage = world, storage
         self.out = False
-        # How many `each` loops are under way.
+        # How many `each` loops are under way. A recall ends them.
         self.loops = 0
         # The components that are also out as writable columns.
         self.contested: set[type[Component]] = set()
@@ -178,7 +178,7 @@ class Rows:
         return chain.from_iterable(self._loop(tables, wanted, self._epoch))
 
     def _loop(self, tables: list[Table], wanted: Sequence[Any], epoch: int) -> Iterator[Any]:
-        self.loops += 1
+        self.loops += epoch == self._epoch
         try:
             for table in tables:
                 if epoch != self._epoch:
@@ -189,7 +189,7 @@ class Rows:
             if epoch != self._epoch:
                 raise ExpiredView("a loop's rows")
         finally:
-            self.loops -= 1
+            self.loops -= epoch == self._epoch
 
     def _whole(self, table: Table, component: Any) -> Any:
         if component is Entity:
@@ -260,12 +260,12 @@ class Rows:
         leases = [lease for by_row in self._leases.values() for lease in by_row.values()]
         self._leases, self._undoomed, self.out = {}, {}, False
         self._epoch += 1
-        failure = None
+        looping, self.loops, failure = self.loops > 0, 0, None
         for lease in leases:
             try:
                 lease.store(self._world)
             except WorldError as error:
                 failure = failure or error
-            lease.expire(everything=self.loops > 0)
+            lease.expire(everything=looping)
         if failure:
             raise failure

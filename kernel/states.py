@@ -76,7 +76,9 @@ class _Writer:
             return ["defaultdict", self.items(value, depth), self.values(value, depth), factory]
         if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
             self.check_unshared(value)
-            return ["array", value.dtype.str, value.shape, value.tobytes()]
+            # The layout decides the order in which numpy sums, and so the sum.
+            order = "F" if np.isfortran(value) else "C"
+            return ["array", value.dtype.str, value.shape, order, value.tobytes()]
         if kind is Grid:
             return ["grid", self.write(value.array, depth)]
         if kind is Entities:
@@ -160,8 +162,8 @@ class _Reader:
             case ["record", name, fields]:
                 made = object.__new__(named(name))
                 self.fill(made, fields, later=False)
-            case ["array", dtype, shape, data] if np.dtype(dtype).kind in ARRAY_KINDS:
-                made = self.keep(np.frombuffer(data, dtype).reshape(shape).copy())
+            case ["array", dtype, shape, order, data] if np.dtype(dtype).kind in ARRAY_KINDS:
+                made = self.keep(np.frombuffer(data, dtype).reshape(shape).copy(order))
             case ["grid", array]:
                 made = self.keep(Grid.__new__(Grid))
                 made.array = self.read(array)

@@ -89,10 +89,12 @@ class Random:
         drawn = self.random() * totals[-1]
         return next(item for item, total in zip(items, totals, strict=True) if drawn < total)
 
-    def shuffle(self, items: MutableSequence[Any]) -> None:
-        for last in range(len(items) - 1, 0, -1):
-            other = self.randint(0, last)
-            items[last], items[other] = items[other], items[last]
+    def shuffle(self, items: MutableSequence[Any] | np.ndarray) -> None:
+        # The rows of an array are views, which swapping would overwrite.
+        mixed = list(items.copy() if isinstance(items, np.ndarray) else items)
+        for last in range(len(items) - 1, -1, -1):
+            other = self.randint(0, last) if last else 0
+            items[last], mixed[other] = mixed[other], mixed[last]
 
 
 class _Stream(Random):

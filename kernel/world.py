@@ -246,7 +246,7 @@ class World:
 
     def play(self, name: str, gain: float = 1.0, pitch: float = 1.0, pan: float = 0.0) -> None:
         """Play `sounds/<name>`. `pan` runs from -1 (left) to 1."""
-        self.emit(SOUND_EVENT, name=name, gain=gain, pitch=pitch, pan=pan)
+        self.emit(SOUND_EVENT, name=name, gain=float(gain), pitch=float(pitch), pan=float(pan))
 
     def beep(
         self, hertz: float, seconds: float = 0.08, gain: float = 1.0, pan: float = 0.0
@@ -308,7 +308,7 @@ class World:
     def reading(self) -> Iterator[None]:
         """Run code that only looks, such as a viewer's pass. Any change is undone, and raises."""
         self._settle()
-        before = self.states.save()
+        before, was_read_only = self.states.save(), self.read_only
         self.read_only = True
         try:
             yield
@@ -316,7 +316,7 @@ class World:
             try:
                 self._recall_views()
             finally:
-                self.read_only = False
+                self.read_only = was_read_only
                 changed = self.states.return_to(before)
         if changed:
             raise self._only_looking("change a state")

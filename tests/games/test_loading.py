@@ -139,6 +139,7 @@ def test_a_manifest_error_has_file_place_and_cause(tmp_path, line, message):
         (HEAD + "game.button('a', keys='ctrl')", r"main\.py:3: there is no key 'ctrl'"),
         (HEAD + "import broken", r"broken\.py:2: ZeroDivisionError"),
         (HEAD + "class A(tw.Component):\n  x: list", r"main\.py: A\.x: a component cannot hold"),
+        (HEAD + "@game.system\ndef wait():\n  yield", r"main\.py:3: wait cannot yield"),
         ("x = 1", r"main\.py: it makes 0 games"),
         (b"x = '\xe9'", r"main\.py:1: .*utf-8"),
     ],

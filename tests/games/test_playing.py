@@ -12,6 +12,10 @@ class Tally(tw.State):
     rolls: list[float] = []
 
 
+PEEKING = tw.Game("peeking")
+PEEKING.draw(lambda screen: None)
+
+
 def play_pong(game, world, ticks):
     """Player 0 follows the ball, and player 1 hides at the top."""
     for _ in range(ticks):
@@ -83,6 +87,7 @@ def test_a_bad_shape_is_explained(arguments, message):
         lambda world: world.beep(440),
         lambda world: world.after(1, "later"),
         lambda world: world.step(),
+        lambda world: (PEEKING.screen(world), world.spawn()),
     ],
 )
 def test_drawing_cannot_change_the_world(meddle):

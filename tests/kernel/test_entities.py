@@ -149,7 +149,7 @@ def test_a_tag_returns_with_a_rollback():
     tagged.destroy()
     world.step()
     world.restore(saved)
-    assert tagged.alive and tagged.has(Tag)
+    assert tagged.alive and Tag in tagged
 
 
 def test_rows_and_columns_expire_with_their_system():
@@ -175,6 +175,15 @@ def test_a_loop_cannot_outlive_a_step():
     with pytest.raises(tw.ExpiredView):
         for _ in world.each(Health):
             world.step()
+
+
+def test_an_abandoned_loop_does_not_hold_up_later_commits():
+    world = world_with()
+    loop = world.each(Health)
+    next(loop)
+    world.step()
+    world.spawn(Health())
+    assert world.count(Health) == 5
 
 
 def test_only_declared_writes_are_allowed():

@@ -70,6 +70,14 @@ def test_every_shuffle_is_as_likely():
     assert seen == pytest.approx(dict.fromkeys(permutations([1, 2, 3]), 1000), abs=100)
 
 
+def test_an_array_is_shuffled_by_rows_as_a_list_is():
+    array = np.arange(12).reshape(6, 2)
+    rows = array.tolist()
+    for items in (array, rows):
+        tw.World().random.shuffle(items)
+    assert array.tolist() == rows != sorted(rows)
+
+
 @pytest.mark.parametrize(
     "draw",
     [

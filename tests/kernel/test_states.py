@@ -1,6 +1,7 @@
 """States are saved exactly, and everything that a world holds is in its hash."""
 
 from collections import Counter, defaultdict, deque
+from copy import deepcopy
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
@@ -73,10 +74,16 @@ def test_aliases_and_cycles_survive():
     assert grid.array is array
 
 
+def test_an_arrays_layout_survives():
+    turned = np.arange(6).reshape(2, 3).T
+    assert restored(turned).strides == turned.strides
+    assert restored(turned).tolist() == turned.tolist()
+
+
 def test_entities_in_a_state_belong_to_the_restored_world():
     world, copy = new_world(), new_world()
     made = world.spawn_many(2, tw.Pos([1, 2]))
-    world[Bag].item = {made[0]: made}
+    world[Bag].item = deepcopy({made[0]: made})
     copy.restore(world.snapshot())
     ((first, both),) = copy[Bag].item.items()
     assert first == both[0] and both[1][tw.Pos].x == 2 and first.world is copy
