@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
+# How long a process that was told to stop gets to do so.
+GRACE_S = 3.0
 _LINE_BYTES_MAX = 8192
 
 

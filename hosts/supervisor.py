@@ -1,6 +1,5 @@
 """Keeps a run's processes alive: starts them, hears of their deaths, and starts them again."""
 
-import os
 import secrets
 import sys
 import threading
@@ -12,19 +11,18 @@ from typing import Any
 import zmq
 
 from tickwork.hosts import plan as control
-from tickwork.hosts.children import Child, Janitor
+from tickwork.hosts.children import GRACE_S, Child, Janitor
+from tickwork.hosts.kernel_watch import KernelWatch
 from tickwork.hosts.plan import Ended, Plan, Reply
 from tickwork.hosts.runs import RunFolder
-from tickwork.hosts.starting import start_kernel, start_service
+from tickwork.hosts.starting import start_service
 from tickwork.hosts.wards import Instance, Ward
-from tickwork.launch.profile import KERNEL, KernelSpec, ServiceSpec, respecified
-from tickwork.messages.endpoints import Client, Server
+from tickwork.launch.profile import ServiceSpec, respecified
+from tickwork.messages.endpoints import Server
 from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.protocol import Message
 
 _TURN_S = 0.1
-# How long a process that was told to stop gets to do so.
-_GRACE_S = 3.0
 # The exit status by which a service says that it is set up wrongly.
 _UNFIT = 2
 
@@ -40,15 +38,11 @@ class Supervisor:
         self._plan = plan
         self._janitor = Janitor(folder.path)
         self._control = Server(control.Request, folder.control_address)
-        self._link = Client(control.FromKernel, plan.supervisor_route)
-        self._kernel: Ward[KernelSpec] = Ward(KERNEL, plan.profile.kernel)
+        self._kernel = KernelWatch(plan)
         self._wards = {name: Ward(name, spec) for name, spec in plan.profile.services.items()}
         self._leaving: dict[Child, float] = {}
         self._askers: dict[int, bytes] = {}
         self._tickets = count(1)
-        self._pulse = control.Pulse()
-        self._kernel_silent_s = 0.0
-        self._loaded = self._stop_sent = False
         self.stop_requested = self.aborted = False
         # Set if an inline kernel is past stopping by a message.
         self.kernel_is_stuck = False
@@ -57,7 +51,7 @@ class Supervisor:
 
     def run(self) -> None:
         try:
-            self._start_kernel()
+            self._kernel.start(self._janitor)
             for ward in self._wards.values():
                 # Whether a lockstep service is needed is known only once the game has loaded.
                 if ward.spec.kind != "lockstep":
@@ -76,38 +70,32 @@ class Supervisor:
             finally:
                 self.finished.set()
 
-    def _start_kernel(self) -> None:
-        instance = self._kernel.current = Instance(self._plan.incarnation, self._kernel.spec)
-        if instance.spec.placement == "process":
-            instance.child = start_kernel(self._plan, self._janitor)
-        self._link.connect(self._plan.address)
-        self._link.send(control.Attached())
-
     def _start(self, ward: Ward[ServiceSpec], spec: ServiceSpec) -> Instance[ServiceSpec] | None:
         if spec.placement == "remote":
             return None
         instance = Instance(secrets.randbits(52) + 1, spec)
-        self._link.send(control.Expect(ward.name, instance.number, spec))
+        self._kernel.send(control.Expect(ward.name, instance.number, spec))
         if spec.placement != "inline":
             try:
                 instance.child = start_service(
                     ward.name, instance.number, spec, self._plan.address, self._janitor
                 )
             except ContentError:
-                self._link.send(control.Gone(ward.name, instance.number))
+                self._kernel.send(control.Gone(ward.name, instance.number))
                 raise
         return instance
 
     def _children(self) -> list[Child]:
-        wards: list[Ward[Any]] = [self._kernel, *self._wards.values()]
-        serving = [each.child for ward in wards for each in ward.instances() if each.child]
+        instances = [each for ward in self._wards.values() for each in ward.instances()]
+        children = [self._kernel.instance.child, *(each.child for each in instances)]
+        serving = filter(None, children)
         return [*serving, *self._leaving]
 
     def _listen(self) -> None:
         children = self._children()
         waiting = {child.output: child for child in children if child.output_open}
         poller = zmq.Poller()
-        for source in (self._link.socket, self._control.socket, *waiting):
+        for source in (self._kernel.socket, self._control.socket, *waiting):
             poller.register(source, zmq.POLLIN)
         waits = [ward.start_at - monotonic() for ward in self._wards.values() if ward.start_at]
         wait_s = min([0.005 if any(map(Child.may_be_dying, children)) else _TURN_S, *waits])
@@ -119,20 +107,15 @@ class Supervisor:
             self._serve(*received)
 
     def _hear_kernel(self, wait_ms: int) -> None:
-        while message := self._link.receive(wait_ms):
-            self._kernel_silent_s = 0.0
+        for message in self._kernel.messages(wait_ms):
             self._hear(message)
 
     def _hear(self, message: Message) -> None:
         match message:
             case control.Pulse():
-                self._pulse = message
-                if self._kernel.current and self._kernel.current.serving_since is None:
-                    self._kernel.current.serving_since = monotonic()
                 if asker := self._askers.pop(message.ticket, None):
                     self._reply(asker, Reply(hash=message.hash))
             case control.Loaded():
-                self._loaded = True
                 for name in message.unneeded:
                     self._wards.pop(name, None)
                 for ward in self._wards.values():
@@ -153,14 +136,11 @@ class Supervisor:
     def _note_serving(self, ward: Ward[ServiceSpec], number: int) -> None:
         if ward.candidate and ward.candidate.number == number:
             if ward.current and ward.current.child:
-                self._leaving[ward.current.child] = monotonic() + _GRACE_S
+                self._leaving[ward.current.child] = monotonic() + GRACE_S
             if ward.current and ward.current.serving_since is None:
                 # Or it would get ready in its turn, and take the place back.
-                self._link.send(control.Gone(ward.name, ward.current.number))
-            ward.spec = ward.candidate.spec
-            ward.current, ward.candidate = ward.candidate, None
-            ward.restarts += 1
-            ward.deaths_in_a_row, ward.failed, ward.start_at = 0, False, None
+                self._kernel.send(control.Gone(ward.name, ward.current.number))
+            ward.promote()
         elif ward.spec.placement == "remote" and not number:
             ward.restarts += bool(ward.last_death or ward.current)
             ward.current = Instance(0, ward.spec)
@@ -194,9 +174,12 @@ class Supervisor:
             return
         else:
             hopeless = unfit and not ward.has_served
-            self._mourn(ward, f"{who} {cause}", ward.bury(cause, silent_s, hopeless), hopeless)
+            wait_s = ward.bury(cause, silent_s, hopeless)
+            if ward.spec is not instance.spec:
+                cause += "; the swap is undone"
+            self._mourn(ward, f"{who} {cause}", wait_s, hopeless)
             gone.for_good = ward.failed and ward.spec.optional
-        self._link.send(gone)
+        self._kernel.send(gone)
 
     def _mourn(
         self, ward: Ward[ServiceSpec], death: str, wait_s: float | None, hopeless: bool
@@ -213,11 +196,11 @@ class Supervisor:
             self._fail(f"{death}; {why}, so the run ends", 2 if hopeless else 1)
 
     def _fail(self, error: str, status: int = 1) -> None:
-        self.ended = self.ended or Ended(status, error, tick=self._pulse.tick)
+        self.ended = self.ended or Ended(status, error, tick=self._kernel.pulse.tick)
 
     def _watch(self, elapsed_s: float) -> None:
-        if self.stop_requested and not self._stop_sent:
-            self._tell_kernel(control.Act("stop"))
+        if self.stop_requested and not self._kernel.told_to_stop:
+            self._kernel.send(control.Act("stop"))
         for child, deadline in list(self._leaving.items()):
             if child.has_exited() or monotonic() > deadline:
                 del self._leaving[child]
@@ -241,32 +224,19 @@ class Supervisor:
             self._hear_kernel(20 if instance.child.exited_with(0) else 0)
             if self.ended is None and instance in ward.instances():
                 self._lose(ward, instance, "", unfit=unfit)
-        elif instance.serving_since is None and self._kernel_silent_s < 1 and self._loaded:
+        elif instance.serving_since is None and self._kernel.silent_s < 1 and self._kernel.loaded:
             instance.starting_s += elapsed_s
             if instance.starting_s > instance.spec.ready_s:
                 self._lose(ward, instance, f"was not ready in {instance.spec.ready_s:g} s")
 
     def _watch_kernel(self, elapsed_s: float) -> None:
-        instance = self._kernel.current
-        self._kernel_silent_s += elapsed_s
-        assert instance
-        if instance.child and instance.child.has_exited():
+        self._kernel.silent_s += elapsed_s
+        if exited := self._kernel.has_exited():
             self._hear_kernel(20)
-            cause = ""
-        elif self._stop_sent and self._kernel_silent_s > _GRACE_S:
-            cause = f"did not stop in {_GRACE_S:g} s, as the game's code had not returned"
-        elif instance.child and self._kernel_silent_s > self._kernel_limit_s(instance.spec):
-            cause = f"hung: no heartbeat for {self._kernel_silent_s:.1f} s"
-        else:
-            return
-        if self.ended is None:
-            child, instance.child = instance.child, None
-            ending = child.end() if child else ""
-            self._fail(f"the kernel (pid {child.pid if child else os.getpid()}) {cause or ending}")
-            self.kernel_is_stuck = child is None
-
-    def _kernel_limit_s(self, spec: KernelSpec) -> float:
-        return spec.silence_s if self._loaded else spec.ready_s
+        hang = "" if exited else self._kernel.hang()
+        if self.ended is None and (exited or hang):
+            self.kernel_is_stuck = self._kernel.instance.child is None
+            self._fail(self._kernel.end(hang))
 
     def _serve(self, asker: bytes, request: Any) -> None:
         try:
@@ -278,19 +248,14 @@ class Supervisor:
                 case control.Act():
                     request.ticket = next(self._tickets)
                     self._askers[request.ticket] = asker
-                    self._tell_kernel(request)
+                    self._kernel.send(request)
                 case ProtocolError():
                     raise ContentError(str(request))
         except ContentError as error:
             self._reply(asker, Reply(str(error), status=2))
 
-    def _tell_kernel(self, act: control.Act) -> None:
-        if act.action == "stop" and not self._stop_sent:
-            self._stop_sent, self._kernel_silent_s = True, 0.0
-        self._link.send(act)
-
     def _rows(self) -> list[control.ProcessRow]:
-        kernel = self._kernel.row(os.getpid())
+        kernel = self._kernel.row()
         return [kernel, *(ward.row(kernel.pid) for ward in self._wards.values())]
 
     def _replace(self, asker: bytes, request: control.Replace) -> None:
@@ -299,7 +264,7 @@ class Supervisor:
             raise ContentError(
                 f"no service is named {request.name!r}. {suggest(request.name, self._wards)}"
             )
-        if not self._loaded:
+        if not self._kernel.loaded:
             raise ContentError("the game is still loading. Try again in a moment.")
         if ward.candidate:
             raise ContentError(f"a replacement for {ward.name} is already starting")
@@ -314,12 +279,12 @@ class Supervisor:
 
     def _reply(self, asker: bytes | None, reply: Reply) -> None:
         if asker:
-            reply.tick, reply.paused = self._pulse.tick, self._pulse.paused
+            reply.tick, reply.paused = self._kernel.pulse.tick, self._kernel.pulse.paused
             self._control.send(asker, reply)
 
     def _shut_down(self) -> None:
         orderly = self.ended is not None and bool(self.ended.hash)
-        deadline = monotonic() + (_GRACE_S if orderly else 0.3)
+        deadline = monotonic() + (GRACE_S if orderly else 0.3)
         # No kernel is left to tell those that never got ready to stop.
         unready = [
             instance.child
@@ -332,18 +297,17 @@ class Supervisor:
                 child.wait_until(deadline)
             child.end()
         ended = self.outcome()
-        self._pulse.tick = ended.tick
+        self._kernel.pulse.tick = ended.tick
         candidates = [ward.candidate.asker for ward in self._wards.values() if ward.candidate]
         for asker in self._askers.values():
             self._reply(asker, Reply(ended.error, ended.status, hash=ended.hash))
         for waiting in candidates:
             self._reply(waiting, Reply("the run ended first", status=1))
-        self._link.socket.linger = 0
-        self._link.close()
+        self._kernel.close()
         self._control.close()
 
     def outcome(self) -> Ended:
-        return self.ended or Ended(1, "the run was interrupted", tick=self._pulse.tick)
+        return self.ended or Ended(1, "the run was interrupted", tick=self._kernel.pulse.tick)
 
     def close(self) -> None:
         """Call last, once an inline kernel has closed its socket too."""

@@ -31,6 +31,8 @@ class Ward(Generic[Spec]):
     current: Instance[Spec] | None = None
     # A replacement that is getting ready while `current` serves.
     candidate: Instance[Spec] | None = None
+    # What a swap replaced, kept until the replacement has proved healthy.
+    former: Spec | None = None
     start_at: float | None = None
     restarts: int = 0
     deaths_in_a_row: int = 0
@@ -41,13 +43,24 @@ class Ward(Generic[Spec]):
     def instances(self) -> list[Instance[Spec]]:
         return [instance for instance in (self.current, self.candidate) if instance]
 
+    def promote(self) -> None:
+        """Let `candidate` take over, with a clean record."""
+        assert self.candidate
+        if self.candidate.spec != self.spec and self.spec.placement != "remote":
+            self.former = None if self.failed else self.spec
+        self.spec, self.current, self.candidate = self.candidate.spec, self.candidate, None
+        self.restarts += 1
+        self.deaths_in_a_row, self.failed, self.start_at = 0, False, None
+
     def bury(self, cause: str, silent_s: float, hopeless: bool) -> float | None:
         """Note the death of `current`. Returns the wait until a restart, or None for no restart."""
         since = self.current.serving_since if self.current else None
         if since is not None and monotonic() - silent_s - since >= self.spec.healthy_s:
-            self.deaths_in_a_row = 0
+            self.deaths_in_a_row, self.former = 0, None
         self.current, self.last_death = None, cause
         self.deaths_in_a_row += 1
+        if self.former and self.deaths_in_a_row > self.spec.restart_limit:
+            self.spec, self.former, self.deaths_in_a_row = self.former, None, 0
         if hopeless or self.deaths_in_a_row > self.spec.restart_limit:
             self.failed = True
             return None

@@ -41,6 +41,14 @@ class Crasher(Stacker):
         raise RuntimeError("dropped the crate")
 
 
+class TwoFaced(Stacker):
+    """Gets only its very first request right."""
+
+    def handle(self, message):
+        Path("tried").touch(exist_ok=False)
+        return super().handle(message)
+
+
 class Quitter(Stacker):
     def handle(self, message):
         sys.exit(3)

@@ -71,6 +71,14 @@ def test_swaps_leave_the_hash_as_it_was(lab):
     assert not run.log
 
 
+def test_a_swap_that_fails_only_after_its_trial_is_undone(lab):
+    run = lab.run(YARD, profile(lab, STACKER, "restart_limit = 1"))
+    assert lab.call("swap", "stacker", f"{SAMPLES}:TwoFaced").status == 0
+    run.until_logged("the swap is undone")
+    run.step_to(run.act("pause").tick + 20)
+    assert run.rows()["stacker"].restarts == 3
+
+
 @pytest.fixture(scope="module")
 def shared():
     with new_lab() as lab:
