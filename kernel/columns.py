@@ -1,5 +1,6 @@
 """Columns: one component of every matching entity, as numpy arrays over the storage itself."""
 
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -119,14 +120,16 @@ class Read(Generic[C]):
         return Entities(world, world.storage.registry.ids(np.atleast_1d(slots[which])))
 
     def __getattr__(self, name: str) -> Any:
+        return self._column(self._field(name))
+
+    def _column(self, field: Field) -> np.ndarray:
         self._prepare()
-        view = self._lent.get(name)
+        view = self._lent.get(field.name)
         if view is not None and view.flags.writeable:
             return view
-        field = self._field(name)
         view = self._loans.lend(self._tables, field, self._writable and field.numeric)
         if field.numeric:
-            self._lent[name] = view
+            self._lent[field.name] = view
             return view
         values = np.fromiter(field.decode_all(view, self._loans.world), object, len(view))
         values.flags.writeable = False
@@ -167,3 +170,10 @@ class Columns(Read[C]):
     """Like `Read`, but the arrays can be changed in place or assigned to."""
 
     _writable = True
+
+
+@cache
+def with_properties(access: Any, component: Any) -> type[Read[Any]]:
+    """Reaching `__getattr__` costs a failed look-up, which is as slow as a small array sum."""
+    fields = {f.name: property(partial(access._column, field=f)) for f in fields_of(component)}
+    return type(f"{access.__name__}[{component.__name__}]", (access,), fields)

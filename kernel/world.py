@@ -7,7 +7,7 @@ from typing import Any, TypeVar, overload
 
 from tickwork.kernel import snapshot
 from tickwork.kernel.blueprint import Blueprint
-from tickwork.kernel.columns import Columns, Loans, Read
+from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.controls import Controls
 from tickwork.kernel.entity import Entities, Entity, own
@@ -205,7 +205,8 @@ class World:
         return tuple([self.columns(Columns if c in written else Read, tables, c) for c in having])
 
     def columns(self, access: type[Read[Any]], tables: list[Table], component: type[K]) -> Read[K]:
-        return (Read if self.read_only else access)(self._loans, tables, component)
+        kind = with_properties(Read if self.read_only else access, component)
+        return kind(self._loans, tables, component)
 
     def stream(self, name: str) -> Random:
         """A random stream. Drawing on one never moves another."""
