@@ -205,8 +205,8 @@ class World:
         return tuple([self.columns(Columns if c in written else Read, tables, c) for c in having])
 
     def columns(self, access: type[Read[Any]], tables: list[Table], component: type[K]) -> Read[K]:
-        kind = with_properties(Read if self.read_only else access, component)
-        return kind(self._loans, tables, component)
+        allowed: Any = Read if self.read_only else access
+        return with_properties(allowed, component)(self._loans, tables, component)
 
     def stream(self, name: str) -> Random:
         """A random stream. Drawing on one never moves another."""

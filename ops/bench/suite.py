@@ -20,6 +20,8 @@ _MODULES = {
     "memory": "memory",
     "growth": "memory",
 }
+# A million ticks through five processes take a quarter of an hour.
+_ONLY_BY_NAME = {"growth"}
 
 
 def run(flags: argparse.Namespace) -> int:
@@ -27,7 +29,7 @@ def run(flags: argparse.Namespace) -> int:
         if name not in _MODULES:
             raise ContentError(f"there is no benchmark {name!r}. {suggest(name, _MODULES)}")
     rows = []
-    for name in flags.names or _MODULES:
+    for name in flags.names or [name for name in _MODULES if name not in _ONLY_BY_NAME]:
         for row in getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)():
             print(_line(row), flush=True)
             rows.append(row)

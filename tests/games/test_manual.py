@@ -37,6 +37,11 @@ def test_the_programs_type_check_and_a_wrong_one_does_not(tmp_path):
     assert sorted(errors) == [("program0", "arg-type"), ("program0", "attr-defined")], report
 
 
+def test_the_readme_shows_the_real_pong():
+    pong = (ROOT / "content/games/pong/pong.py").read_text("utf-8")
+    assert f"```python\n{pong}```" in (ROOT / "README.md").read_text("utf-8")
+
+
 def test_the_folder_example_loads(tmp_path):
     text = (ROOT / "docs/folders.md").read_text("utf-8")
     for name, body in re.findall(r"```\w+\n# (\S+)\n(.*?)```", text, re.S):

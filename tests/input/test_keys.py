@@ -101,7 +101,10 @@ def test_starting_again_begins_at_rest(service):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"gamepad": False}, "Did you mean 'gamepads'"), ({"gamepads": "no"}, "options.gamepads: Expected `bool`")],
+    [
+        ({"gamepad": False}, "Did you mean 'gamepads'"),
+        ({"gamepads": "no"}, "options.gamepads: Expected `bool`"),
+    ],
 )
 def test_bad_options_are_refused(options, words):
     with pytest.raises(ContentError, match=words):
