@@ -20,7 +20,7 @@ class Content:
         self.hashes: dict[str, str] = {}
         self.blobs: dict[str, bytes] = {}
         self._size_bytes = 0
-        self._assets_pinned = folder is None
+        self._assets_pinned = folder is None or bool(files)
         for path, data in files.items():
             self._pin(path, data)
 

@@ -8,8 +8,12 @@ from tickwork.messages.errors import ContentError, suggest
 _SAMPLES = Path(__file__).parent / "games"
 
 
+def sample_folders() -> list[Path]:
+    return sorted(folder for folder in _SAMPLES.iterdir() if _entry_in(folder))
+
+
 def sample_names() -> list[str]:
-    return sorted(folder.name for folder in _SAMPLES.iterdir() if _entry_in(folder))
+    return [folder.name for folder in sample_folders()]
 
 
 def locate_game(name: str) -> Path:

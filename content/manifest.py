@@ -30,6 +30,7 @@ class TypedField(Struct, forbid_unknown_fields=True):
 
 class Manifest(Struct, forbid_unknown_fields=True):
     name: str
+    version: int = 1
     scene: str = ""
     size: tuple[int, int] = (640, 360)
     background: str = "black"

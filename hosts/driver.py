@@ -67,6 +67,9 @@ class TickDriver:
         """Forget the debt, and exclude the time up to the next reading: nothing is caught up."""
         self.phase, self._interrupted = 0, True
 
+    def set_clock(self, clock: Clock) -> None:
+        self._clock = clock
+
     def set_paused(self, paused: bool) -> None:
         if paused != self.paused:
             self.paused = paused

@@ -26,7 +26,7 @@ def _games_frames(error: BaseException) -> list[traceback.FrameSummary]:
     ]
 
 
-def game_fault(error: Exception) -> TickworkError:
+def game_fault(error: BaseException) -> TickworkError:
     """With the game's own traceback. If the engine alone raised, all of it is kept."""
     if isinstance(error, ContentError | GameFault):
         return error

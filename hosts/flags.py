@@ -16,11 +16,29 @@ def whole_number(low: int, high: int = 2**63 - 1) -> Callable[[str], int]:
 def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--profile", default="desktop", help="desktop (the default), offscreen, server, or a file")
-    add("--ticks", type=whole_number(0), metavar="N", help="stop after N ticks")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the world's seed (default 0)")
     add("--autopilot", action="store_true", help="let the game's own scripted player play")
+    add("--load", metavar="FILE", help="start from a save: a file, or the name of a slot")
+    add("--record", metavar="FILE", help="write a recording")
+    add("--full", action="store_true", help="record so that a replay needs no service")
+    add("--watch", action="store_true", help="reload the game's files when they change")
+    add("--state", metavar="FOLDER", help="keep the world there, and resume from it")
+    add_output_flags(parser)
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that a replay takes too."""
+    add = parser.add_argument
+    add("--ticks", type=whole_number(0), metavar="N", help="stop after N more ticks")
     add("--unpaced", action="store_true", help="run ticks as fast as they go")
+    add("--save", metavar="FILE", help="save the world at the end")
     add("--screenshot", metavar="PNG", help="write the last frame to a file")
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
     add("--name", metavar="RUN", help="a name for this run (default: the game's)")
     add("--json", action="store_true", help="print the result as JSON, on the last line")
+
+
+def add_trust_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--game", metavar="GAME", help="your copy of the game, whose Python a recording may run")
+    add("--trust", action="store_true", help="run whatever Python the recording holds")

@@ -2,13 +2,14 @@
 
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import Any, Literal, NoReturn, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, cast, get_args
 
 from tickwork.content.files import Content
 from tickwork.hosts.bindings import Inputs, Keys, bindings_for, known
+from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
@@ -21,10 +22,16 @@ from tickwork.messages.game import Binding, GameInfo, HostAction
 from tickwork.messages.keys import KEYS
 from tickwork.messages.orders import Order, SetControl
 
+if TYPE_CHECKING:
+    from tickwork.hosts.saves.editing import SavedWorld
+
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
-_HOST_KEYS: dict[str, HostAction] = {"p": "toggle_pause", "n": "step", "r": "restart"}
+_HOST_KEYS: dict[str, HostAction] = {
+    "p": "toggle_pause", "n": "step", "r": "restart", "f5": "save", "f9": "load",
+}  # fmt: skip
+Migration = Callable[["SavedWorld"], None]
 
 
 class Plugin(Blueprint):
@@ -34,6 +41,7 @@ class Plugin(Blueprint):
         super().__init__()
         self.draws: list[Routine] = []
         self.pilot: Routine | None = None
+        self.migrations: list[tuple[int, Migration]] = []
         # The globals of the modules whose classes belong to the game.
         self.namespaces = [_callers_globals()]
 
@@ -47,18 +55,35 @@ class Plugin(Blueprint):
         self.pilot = Routine(function)
         return function
 
+    def migration(self, version: int) -> Callable[[Migration], Migration]:
+        """Decorate a function that turns a `tw.SavedWorld` of `version` into one of the next."""
+        if type(version) is not int:
+            raise ContentError(
+                "a migration names the version that it starts from: @game.migration(1)"
+            )
+
+        def add(function: Migration) -> Migration:
+            self.migrations.append((version, function))
+            return function
+
+        return add
+
     def use(self, plugin: "Plugin") -> None:
         """Take in what `plugin` has now. Whatever arrives twice still runs once."""
         pairs = [(self.phases[phase], systems) for phase, systems in plugin.phases.items()]
         for ours, theirs in (*pairs, (self.starts, plugin.starts), (self.draws, plugin.draws)):
             ours += [routine for routine in theirs if routine not in ours]
+        self.migrations += [each for each in plugin.migrations if each not in self.migrations]
         self.namespaces += plugin.namespaces
         self.pilot = plugin.pilot or self.pilot
         self.declare(*plugin.types.values())
 
 
 class Game(Plugin):
-    """`size` is the picture's, in world units. `scene` names a Lua file under scenes/."""
+    """`size` is the picture's, in world units. `scene` names a Lua file under scenes/.
+
+    Saves carry `name` and `version`. Raise the version when old saves need a migration.
+    """
 
     def __init__(
         self,
@@ -68,6 +93,7 @@ class Game(Plugin):
         background: ColorLike = "black",
         pixel_art: bool = True,
         scene: str = "",
+        version: int = 1,
     ) -> None:
         super().__init__()
         if not 1 <= players <= PLAYERS_MAX:
@@ -75,7 +101,9 @@ class Game(Plugin):
         if len(size) != 2 or not all(type(side) is int and 0 < side <= SIZE_MAX for side in size):
             raise ContentError(f"size must be two whole numbers from 1 to {SIZE_MAX}, not {size}")
         self.name, self.size, self.players, self.scene = name, size, players, scene
-        self.pixel_art = pixel_art
+        if type(version) is not int or not 0 < version < 2**31:
+            raise ContentError(f"version must be a whole number from 1 up, not {version!r}")
+        self.pixel_art, self.version = pixel_art, version
         try:
             self.background = pack_color(background)
         except ValueError as error:
@@ -85,7 +113,7 @@ class Game(Plugin):
         file = self.namespaces[0].get("__file__")
         # The file that makes this game, if any: a notebook has none.
         self.source = Path(file).absolute() if file and Path(file).is_file() else None
-        self.content = Content(self.source.parent if self.source else Path.cwd())
+        self.content = _content_of(self.namespaces[0])
         self.declare(*BUILT_IN)
 
     def button(
@@ -99,15 +127,27 @@ class Game(Plugin):
         self._bind(name, "axis", keys, pad, player)
 
     def host_key(self, key: str, action: HostAction | None) -> None:
-        """Make a key act on the run. P, N and R pause, step and restart, unless they are bound."""
+        """Make a key act on the run. P, N, R, F5 and F9 do so already, unless they are bound."""
         if action is not None:
             action = cast(HostAction, known(action, get_args(HostAction), "action"))
         self._host_keys[known(key, KEYS, "key")] = action
 
-    def world(self, seed: int = 0, **limits: int) -> World:
+    def world(self, seed: int = 0, **options: Any) -> World:
         """A new world of this game, with no process, window or Lua."""
         self._discover()
-        return World(self, seed, **limits)
+        return World(self, seed, **options)
+
+    def save(self, world: World, path: str | Path) -> None:
+        """Write a world to a file, which is on the disk when this returns."""
+        from tickwork.hosts.saves import files, save
+
+        files.write_save(Path(path), save.Save.of(self, world.snapshot(), world.hash()).encode())
+
+    def load(self, path: str | Path) -> World:
+        """A new world from a save of this game, or of an earlier version of it."""
+        from tickwork.hosts.saves import files, fitting, save
+
+        return fitting.world_from(save.Save.decode(files.read_file(Path(path)), path), self, path)
 
     def screen(self, world: World, player: int = 0, paused: bool = False) -> Screen:
         """What the draw functions show `player`."""
@@ -201,6 +241,26 @@ class Game(Plugin):
         path = name.replace(".", "/")
         own = (self.content.place(f"{path}.py"), self.content.place(f"{path}/__init__.py"))
         return Path(file) in own
+
+
+def data(name: str) -> bytes:
+    """The file `data/<name>` of the calling game. It is pinned, recorded and watched as content."""
+    path = PurePosixPath("data", name.replace("\\", "/"))
+    if ".." in path.parts or path.is_absolute():
+        raise ContentError(f"{name!r} leads out of the game's data folder")
+    return _content_of(_callers_globals()).read(str(path))
+
+
+def _content_of(namespace: dict[str, Any]) -> Content:
+    """That which a module was loaded from or, for a script or a notebook, its folder."""
+    if isinstance(loader := namespace.get("__loader__"), GameImporter):
+        return loader.content
+    file = namespace.get("__file__")
+    folder = Path(file).absolute().parent if file and Path(file).is_file() else Path.cwd()
+    content: Content = (
+        namespace.setdefault("__content__", Content(folder)) if file else Content(folder)
+    )
+    return content
 
 
 def _home_of(value: object) -> dict[str, Any]:

@@ -44,9 +44,12 @@ class Hub:
         self.candidates: deque[Peer] = deque()
         self.acts: deque[control.Act] = deque()
         self.fault: TickworkError | None = None
+        # Whether no edit to the game could mend it.
+        self.fault_is_final = False
         self.begun = link.plan.incarnation > 1
         self._admission = Admission(self.seats)
         self._connected: dict[bytes, SocketPeer] = {}
+        self._dismissed: list[Peer] = []
         self._window_owner: Peer | None = None
         self._watched_ns = monotonic_ns()
         self._refusals_told = 0
@@ -165,6 +168,7 @@ class Hub:
                 self.seats[peer.name].events_seen = peer.unseen.popleft()
                 peer.waited_s = 0.0
             case protocol.Ready() if not peer.ready:
+                peer.events_had = message.events_from
                 self._admit(peer, message.subscription)
             case protocol.Fault():
                 self._take_fault(peer, message)
@@ -189,10 +193,14 @@ class Hub:
         else:
             kind = ContentError if fault.content else GameFault
             self.fault = self.fault or kind(f"{peer.name}: {fault.reason}")
+            self.fault_is_final |= peer.spec.kind != "lockstep"
+            # It has done its part, and is not to be taken for hung while the world is held.
+            peer.awaiting = None
+            self.link.send(control.Serving(peer.name, peer.instance))
 
     def answer(self, peer: Peer, query: protocol.AnyQuery) -> protocol.Answer:
         try:
-            return protocol.Answer(self.simulation.answer(query, peer.ids_skipped))
+            return protocol.Answer(self.simulation.answer(query, peer.name, peer.ids_skipped))
         except TickworkError as error:
             return protocol.Answer(error=str(error))
 
@@ -209,7 +217,7 @@ class Hub:
             peer.feed = Feed(self.simulation.world, peer.name, subscription)
             # A state that cannot be sent is this service's mistake, and must not fault the game.
             for state in subscription.states:
-                self.simulation.answer(protocol.ReadState(state), 0)
+                self.simulation.answer(protocol.ReadState(state))
         except TickworkError as error:
             self.lose(peer, f"has a wrong subscription: {error}", unfit=True)
             return
@@ -231,10 +239,32 @@ class Hub:
         self.seats[peer.name], seat.peer, seat.spec = seat, peer, peer.spec
         world = self.simulation.world
         peer.feed = Feed(world, peer.name, peer.subscription)
-        peer.cursor = world.journal.events.cursor(seat.events_seen)
+        seen = peer.events_had if seat.events_seen is None else seat.events_seen
+        peer.cursor = world.journal.events.cursor(seen)
         seat.events_seen = peer.events_sent = peer.cursor.position
         if peer.spec.kind != "lockstep":
             self.watchers = [*self.watchers, peer]
+
+    def dismiss(self) -> None:
+        """Part with every service, until `recall`. None of them is stopped."""
+        self.link.send(control.Dismissed())
+        self._dismissed = [*self._connected.values(), *self.inline]
+        self._window_owner = None
+        for peer in self._dismissed:
+            self._drop(peer, stop=False)
+
+    def recall(self) -> None:
+        """Have those that were dismissed start again, from the game as it is now."""
+        dismissed, self._dismissed, self.fault = self._dismissed, [], None
+        for old in dismissed:
+            if isinstance(old, InlinePeer):
+                peer = InlinePeer(self, old.name, old.instance, old.spec)
+                peer.service, self.inline = old.service, [*self.inline, peer]
+                self._welcome(peer)
+            else:
+                if old.instance:
+                    self._admission.expect(control.Expect(old.name, old.instance, old.spec))
+                old.send(protocol.Rejoin())
 
     def lose(self, peer: Peer, cause: str, unfit: bool = False) -> None:
         """Give up on an instance. It is `unfit` if another just like it would do no better."""
@@ -257,6 +287,8 @@ class Hub:
         if self.serves(peer):
             self.seats[peer.name].peer = None
             self._inbox.release(peer.name)
+            if peer.subscription.window_events:  # a rewind key may be down
+                self.acts.append(control.Act("end_rewind"))
             if not self.seats[peer.name].listed:
                 del self.seats[peer.name]
         if peer is self._window_owner:

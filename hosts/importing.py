@@ -14,7 +14,7 @@ class GameImporter:
     """Finds the modules beside a game, as Python would for a script. One game's at a time."""
 
     def __init__(self, content: Content) -> None:
-        self._content = content
+        self.content = content
         self._loaded: list[str] = []
 
     def install(self) -> None:
@@ -42,16 +42,16 @@ class GameImporter:
         if top in sys.stdlib_module_names or (path is not None and top not in self._loaded):
             return None
         stem = name.replace(".", "/")
-        if self._content.has(f"{stem}/__init__.py"):
+        if self.content.has(f"{stem}/__init__.py"):
             return self._spec(name, f"{stem}/__init__.py", package=True)
-        if self._content.has(f"{stem}.py"):
+        if self.content.has(f"{stem}.py"):
             return self._spec(name, f"{stem}.py")
-        if self._content.has_code_in(stem) and PathFinder.find_spec(name, path) is None:
+        if self.content.has_code_in(stem) and PathFinder.find_spec(name, path) is None:
             return self._spec(name, "", package=True)
         return None
 
     def _spec(self, name: str, path: str, package: bool = False) -> ModuleSpec:
-        origin = str(self._content.place(path))
+        origin = str(self.content.place(path))
         spec = ModuleSpec(name, self, origin=origin, loader_state=path, is_package=package)  # type: ignore[arg-type]
         spec.has_location = bool(path)
         return spec
@@ -63,7 +63,7 @@ class GameImporter:
         self._loaded.append(module.__name__)
         spec = module.__spec__
         if spec and spec.origin and spec.loader_state:
-            source = self._content.read(spec.loader_state)
+            source = self.content.read(spec.loader_state)
             code = compile(source, spec.origin, "exec", dont_inherit=True)
             # So that tracebacks show the lines that run, rather than the file's present ones.
             lines = decode_source(source).splitlines(keepends=True)

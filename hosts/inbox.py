@@ -6,6 +6,8 @@ from time import monotonic_ns
 from typing import NamedTuple
 
 from tickwork.hosts.peers import Peer
+from tickwork.hosts.simulation import Simulation
+from tickwork.kernel.journal import Entry
 from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.errors import ProtocolError
@@ -19,14 +21,24 @@ from tickwork.messages.orders import (
 )
 
 WAITING_ORDERS_MAX = 262_144
+LATE_BATCHES_MAX = 256
 HOST = "host"
 
 
-class _Batch(NamedTuple):
+class Batch(NamedTuple):
     at_ns: int
     orders: Sequence[Order]
     asker: Peer | None = None
     ticket: int = 0
+
+    def report(self, outcomes: Sequence[Outcome]) -> None:
+        if self.ticket and self.asker and not self.asker.lost:
+            self.asker.send(protocol.Outcomes(self.ticket, list(outcomes)))
+
+
+def outcomes_of(orders: Sequence[Order], entry: Entry) -> list[Outcome]:
+    wanted = set(map(id, orders))
+    return [o for order, o in zip(entry.orders, entry.outcomes, strict=True) if id(order) in wanted]
 
 
 def _is_control(order: Order) -> bool:
@@ -34,16 +46,22 @@ def _is_control(order: Order) -> bool:
 
 
 class Inbox:
-    def __init__(self, world: World, piloted: bool) -> None:
-        self._world = world
+    def __init__(self, simulation: Simulation, piloted: bool) -> None:
+        self._simulation = simulation
         # With an autopilot, the devices move nothing.
         self._piloted = piloted
         self._paused = False
-        self._waiting: deque[_Batch] = deque()
+        self._waiting: deque[Batch] = deque()
         self._waiting_count = 0
-        self._taken: list[_Batch] = []
+        self._taken: list[Batch] = []
+        # Those for ticks that have passed, with the tick of each.
+        self.late: list[tuple[int, Batch]] = []
         # What the devices hold now, and through which source, whatever the world has been told.
         self._held: dict[tuple[int, str], tuple[float, str]] = {}
+
+    @property
+    def _world(self) -> World:
+        return self._simulation.world
 
     def submit(self, peer: Peer, message: protocol.Submit) -> None:
         if peer.spec.kind != "source":
@@ -61,7 +79,13 @@ class Inbox:
         if message.ticket and len(orders) < len(message.orders):
             raise ProtocolError("the autopilot has the controls")
         now_ns = monotonic_ns()
-        self._add(_Batch(min(message.at_ns or now_ns, now_ns), orders, peer, message.ticket))
+        batch = Batch(min(message.at_ns or now_ns, now_ns), orders, peer, message.ticket)
+        if not message.for_tick:
+            self._add(batch)
+        elif len(self.late) == LATE_BATCHES_MAX:
+            raise ProtocolError(f"{LATE_BATCHES_MAX} late messages are waiting already")
+        elif orders or message.ticket:
+            self.late.append((message.for_tick, batch))
 
     def release(self, source: str) -> None:
         """Let go of what a source held when it went."""
@@ -70,7 +94,7 @@ class Inbox:
             del self._held[control]
         if not (self._piloted or self._paused):
             orders = [SetControl(player, name, 0.0, by=HOST) for player, name in held]
-            self._add(_Batch(0, orders))
+            self._add(Batch(0, orders))
 
     def set_paused(self, paused: bool) -> None:
         """Presses made during a pause never happen. What is held at its end is held."""
@@ -91,7 +115,7 @@ class Inbox:
             told |= {(o.player, o.name): 2.0 for o in batch.orders if isinstance(o, SetControl)}
         wanted = dict.fromkeys(told, 0.0) | {key: value for key, (value, _) in self._held.items()}
         differing = [(*key, value) for key, value in wanted.items() if told.get(key, 0.0) != value]
-        self._add(_Batch(0, [SetControl(*control, by=HOST) for control in differing]))
+        self._add(Batch(0, [SetControl(*control, by=HOST) for control in differing]))
 
     def take(self, until_ns: int | None) -> list[Order]:
         """The orders for the tick that ends at `until_ns`, or all that are waiting."""
@@ -105,16 +129,20 @@ class Inbox:
             orders += [ReleaseControls(n, by=HOST) for n in range(len(self._world.input))]
         return orders
 
-    def report(self, outcomes: Sequence[Outcome]) -> None:
-        """Give those who asked the outcomes of what was last taken, which come first."""
-        start = 0
+    def report(self, entry: Entry) -> None:
+        """Give those who asked the outcomes of what was last taken."""
         for batch in self._taken:
-            end = start + len(batch.orders)
-            if batch.ticket and batch.asker and not batch.asker.lost:
-                batch.asker.send(protocol.Outcomes(batch.ticket, list(outcomes[start:end])))
-            start = end
+            if batch.ticket:
+                batch.report(outcomes_of(batch.orders, entry))
+        self._taken.clear()
 
-    def _add(self, batch: _Batch) -> None:
+    def put_back(self) -> None:
+        """After a tick that failed, so that its orders wait for the next try."""
+        self._waiting.extendleft(reversed(self._taken))
+        self._waiting_count += sum(len(batch.orders) + 1 for batch in self._taken)
+        self._taken.clear()
+
+    def _add(self, batch: Batch) -> None:
         if batch.orders or batch.ticket:
             self._waiting.append(batch)
             self._waiting_count += len(batch.orders) + 1

@@ -4,16 +4,22 @@ import os
 import sys
 from base64 import b64decode
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
 import msgspec
 
+from tickwork.hosts.director import Director
 from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load
-from tickwork.hosts.plan import Ended, Plan
-from tickwork.hosts.runner import Runner
+from tickwork.hosts.live import Live
+from tickwork.hosts.plan import Plan
+from tickwork.hosts.recovery import open_world
+from tickwork.hosts.runner import Runner, failure
+from tickwork.hosts.session import Session, services_for
+from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.state_folder import StateFolder
 from tickwork.hosts.supervisor_link import Abandoned, SupervisorLink
-from tickwork.messages.errors import ContentError, TickworkError
+from tickwork.messages.errors import TickworkError
 
 
 def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> None:
@@ -28,21 +34,39 @@ def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> 
 
 
 def _serve(link: SupervisorLink, game: Game | None) -> None:
-    plan, runner = link.plan, None
+    director = None
     try:
         link.listen()
-        game = game or load(plan.settings.game)
-        if plan.settings.autopilot and game.pilot is None:
-            raise ContentError(f"{game.name} has no autopilot. Write one with @game.autopilot.")
-        runner = Runner(link, game)
-        link.send(runner.run())
+        with ExitStack() as resources:
+            director = _director(link, game, resources)
+            ended = Runner(director).run()
     except TickworkError as error:
-        tick = runner.simulation.world.tick if runner else 0
-        link.send(Ended(2 if isinstance(error, ContentError) else 1, str(error), tick=tick))
-    finally:
-        # Only after the last word, or the supervisor would take the services' exits for deaths.
-        if runner:
-            runner.hub.close()
+        ended = failure(error)
+    link.send(ended)
+    # Only after the last word, or the supervisor would take the services' exits for deaths.
+    # A kernel that crashes leaves them running, for the next one.
+    if director:
+        director.session.hub.close()
+
+
+def _director(link: SupervisorLink, game: Game | None, resources: ExitStack) -> Director:
+    if link.plan.settings.replay:
+        from tickwork.hosts.replay import Replay
+
+        return Replay(link)
+    plan, state = link.plan, None
+    if folder := plan.settings.state or plan.scratch:
+        durable = bool(plan.settings.state)
+        state = resources.enter_context(closing(StateFolder(Path(folder), durable)))
+    return live_director(link, game, state)
+
+
+def live_director(link: SupervisorLink, game: Game | None, state: StateFolder | None) -> Live:
+    opening = open_world(link.plan, game, state)
+    specs = services_for(opening.game, link.plan.profile.services)
+    viewed = any(spec.kind == "source" for spec in specs.values())
+    simulation = Simulation(opening.game, opening.world, viewed)
+    return Live(Session(link, simulation, specs, state), opening)
 
 
 def main() -> None:

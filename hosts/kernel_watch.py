@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from tickwork.hosts import plan as control
-from tickwork.hosts.children import GRACE_S, Janitor
+from tickwork.hosts.children import GRACE_S, Child, Janitor
 from tickwork.hosts.starting import start_kernel
 from tickwork.hosts.wards import Instance, Ward
 from tickwork.launch.profile import KERNEL
@@ -16,18 +16,38 @@ from tickwork.messages.protocol import Message
 class KernelWatch:
     def __init__(self, plan: control.Plan) -> None:
         self._plan, self._spec = plan, plan.profile.kernel
-        self.instance = Instance(plan.incarnation, self._spec)
-        self._link = Client(control.FromKernel, plan.supervisor_route)
-        self.socket = self._link.socket
+        self.ward = Ward(KERNEL, self._spec)
         self.pulse = control.Pulse()
-        self.silent_s = 0.0
-        self.loaded = self.told_to_stop = False
+        self.loaded = False
+        self._connect()
 
-    def start(self, janitor: Janitor) -> None:
-        if self._spec.placement == "process":
-            self.instance.child = start_kernel(self._plan, janitor)
+    def _connect(self) -> None:
+        """What is sent waits here until a kernel has bound the address."""
+        self._link = Client(control.FromKernel, self._plan.supervisor_route)
+        self.socket = self._link.socket
         self._link.connect(self._plan.address)
         self._link.send(control.Attached())
+        self.silent_s, self.loaded, self.told_to_stop = 0.0, False, False
+
+    @property
+    def child(self) -> Child | None:
+        return self.ward.current.child if self.ward.current else None
+
+    def start(self, janitor: Janitor) -> None:
+        child = start_kernel(self._plan, janitor) if self._spec.placement == "process" else None
+        self.ward.current, self.ward.start_at = Instance(0, self._spec, child), None
+        self.ward.restarts, self.silent_s = self._plan.incarnation - 1, 0.0
+
+    def bury(self, cause: str) -> float | None:
+        """The wait until a restart, or None if there will be none."""
+        can_resume = self._spec.placement == "process" and not self._plan.settings.replay
+        wait_s = self.ward.bury(cause, self.silent_s, self.told_to_stop or not can_resume)
+        if wait_s is not None:
+            self._plan.incarnation += 1
+            self._plan.paused = self.pulse.paused
+            self.close()  # with whatever was meant for the dead one
+            self._connect()
+        return wait_s
 
     def send(self, message: Message) -> None:
         if isinstance(message, control.Act) and message.action == "stop" and not self.told_to_stop:
@@ -40,11 +60,12 @@ class KernelWatch:
             self.loaded |= isinstance(message, control.Loaded)
             if isinstance(message, control.Pulse):
                 self.pulse = message
-                self.instance.serving_since = self.instance.serving_since or monotonic()
+                if (current := self.ward.current) and not message.recovering:
+                    current.serving_since = current.serving_since or monotonic()
             yield message
 
     def has_exited(self) -> bool:
-        return self.instance.child is not None and self.instance.child.has_exited()
+        return self.child is not None and self.child.has_exited()
 
     def hang(self) -> str:
         """How it has hung, if it has."""
@@ -52,18 +73,17 @@ class KernelWatch:
             return f"did not stop in {GRACE_S:g} s"
         limit_s = self._spec.silence_s if self.loaded else self._spec.ready_s
         # An inline kernel shares this process, and may well be sitting in a debugger.
-        if self.instance.child and self.silent_s > limit_s:
+        if self.child and self.silent_s > limit_s:
             return f"hung: no heartbeat for {self.silent_s:.1f} s"
         return ""
 
     def end(self, cause: str) -> str:
         """End its process, and say what became of it."""
-        child, self.instance.child = self.instance.child, None
-        ending = child.end() if child else ""
-        return f"the kernel (pid {child.pid if child else os.getpid()}) {cause or ending}"
+        ending = self.child.end() if self.child else ""
+        return cause or ending
 
     def row(self) -> control.ProcessRow:
-        return Ward(KERNEL, self._spec, self.instance).row(os.getpid())
+        return self.ward.row(os.getpid())
 
     def close(self) -> None:
         self.socket.linger = 0

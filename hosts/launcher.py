@@ -4,6 +4,7 @@ import argparse
 import ast
 import json
 import secrets
+import shlex
 import signal
 import sys
 import threading
@@ -12,12 +13,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-import msgspec
-
 from tickwork.content.locate import locate_game
 from tickwork.hosts.flags import add_run_flags
 from tickwork.hosts.plan import Ended, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
+from tickwork.hosts.saves.files import is_slot
 from tickwork.hosts.supervisor import Supervisor, say
 from tickwork.launch.profile import Profile, load_profile
 from tickwork.messages.errors import ContentError
@@ -68,37 +68,91 @@ def _only_runs(guard: ast.If) -> bool:
 
 def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
     """Returns the exit status."""
-    profile = load_profile(flags.profile)
-    _direct_output(profile, "render", "screenshot", flags.screenshot)
-    _direct_output(profile, "audio", "wav", flags.wav)
     entry = locate_game(flags.game) if flags.game else None
-    if entry is None:
-        profile.kernel.placement = "inline"
+    if flags.full and not flags.record:
+        raise ContentError("--full says how to record, so it needs --record FILE")
+    if entry is None and (flags.record or flags.watch or flags.state):
+        raise ContentError(
+            "--record, --watch and --state need a game that a file makes at its top level, with "
+            "nothing but `game.run()` under its `__main__` test"
+        )
+    load = flags.load or ""
     settings = Settings(
         game=str(entry or ""),
         seed=flags.seed,
-        ticks=flags.ticks,
         autopilot=flags.autopilot,
         paced=not flags.unpaced,
+        load=load if not load or (is_slot(load) and not Path(load).exists()) else _whole(load),
+        record=_output("record", flags.record),
+        full=flags.full,
+        watch=flags.watch,
+        state=_whole(flags.state) if flags.state else "",
     )
+    profile = load_profile(flags.profile)
+    if entry is None:
+        profile.kernel.placement = "inline"
     title = game.name if game else _title(entry)
+    return _launch(settings, profile, flags, title, None if entry else game)
+
+
+def replay(flags: argparse.Namespace) -> int:
+    """Returns the exit status."""
+    shown = flags.screenshot or flags.wav
+    profile = load_profile(
+        flags.profile or ("desktop" if flags.window else "offscreen" if shown else "server")
+    )
+    watched = "render" in profile.services and (flags.window or flags.profile)
+    settings = Settings(
+        game=str(locate_game(flags.game)) if flags.game else "",
+        paced=bool(watched) and not flags.unpaced,
+        replay=_whole(flags.file),
+        seek=flags.seek,
+        trust=flags.trust,
+    )
+    return _launch(settings, profile, flags, Path(flags.file).stem)
+
+
+def _launch(
+    settings: Settings,
+    profile: Profile,
+    flags: argparse.Namespace,
+    title: str,
+    game: "Game | None" = None,
+) -> int:
+    settings.ticks, settings.save = flags.ticks, _output("save", flags.save)
+    _direct_output(profile, "render", "screenshot", flags.screenshot)
+    _direct_output(profile, "audio", "wav", flags.wav)
+    _check_distinct(settings, flags)
     with new_run(flags.name, title) as folder:
         ended = _supervise(make_plan(settings, profile, folder), folder, game)
     _report(ended, flags)
     return ended.status
 
 
+def _check_distinct(settings: Settings, flags: argparse.Namespace) -> None:
+    """An output must not overwrite another, or an input. A save may replace the one loaded."""
+    outputs = [path for path in (settings.record, flags.screenshot, flags.wav) if path]
+    others = [path for path in (settings.replay, settings.game) if path]
+    for save in (settings.save, settings.load):
+        paths = [Path(path).resolve() for path in (*outputs, *others, save) if path]
+        if twice := [path for path in paths if paths.count(path) > 1]:
+            raise ContentError(f"{twice[0]}: it is named twice, and one use would overwrite it")
+
+
 def _report(ended: Ended, flags: argparse.Namespace) -> None:
     if ended.error:
         say(ended.error)
-    if ended.status == 1:
+    if ended.status == 1 and "position" not in ended.details:
         say(f"the last good tick was {ended.tick}")
+    if "recording" in ended.details:
+        say(f"to see it again: tickwork replay {shlex.quote(ended.details['recording'])}")
     if flags.json:
-        result = {"tick": ended.tick, "hash": ended.hash or None}
-        result |= (
-            {"error": ended.error} if ended.error else {"clock": msgspec.to_builtins(ended.clock)}
+        error = {"error": ended.error} if ended.error else {}
+        print(
+            json.dumps({"tick": ended.tick, "hash": ended.hash or None, **error, **ended.details})
         )
-        print(json.dumps(result))
+    elif not ended.error and "verified" in ended.details:
+        print(f"tick {ended.tick}, hash {ended.hash}, {ended.details['verified']} ticks verified")
     elif not ended.error and flags.ticks is not None:
         print(f"tick {ended.tick}, hash {ended.hash}")
 
@@ -109,7 +163,22 @@ def _title(entry: Path | None) -> str:
 
 
 def make_plan(settings: Settings, profile: Profile, folder: RunFolder) -> Plan:
-    return Plan(settings, profile, folder.kernel_address, secrets.token_hex(16).encode())
+    scratch = str(folder.path / "state") if profile.kernel.placement == "process" else ""
+    return Plan(settings, profile, folder.kernel_address, secrets.token_hex(16).encode(), scratch)
+
+
+def _whole(path: str) -> str:
+    return str(Path(path).absolute())
+
+
+def _output(flag: str, path: str | None) -> str:
+    """Checked now, so that a long run does not end with nowhere to write."""
+    if path is None:
+        return ""
+    file = Path(path).absolute()
+    if file.is_dir() or not file.parent.is_dir():
+        raise ContentError(f"--{flag} {path}: name a file in a folder that exists")
+    return str(file)
 
 
 def _direct_output(profile: Profile, service: str, option: str, path: str | None) -> None:
@@ -117,11 +186,8 @@ def _direct_output(profile: Profile, service: str, option: str, path: str | None
         return
     if service not in profile.services:
         raise ContentError(f"--{option} needs the {service} service. Use --profile offscreen.")
-    file = Path(path).absolute()
-    if file.is_dir() or not file.parent.is_dir():
-        raise ContentError(f"--{option} {path}: name a file in a folder that exists")
     spec = profile.services[service]
-    spec.options, spec.optional = {**spec.options, option: str(file)}, False
+    spec.options, spec.optional = {**spec.options, option: _output(option, path)}, False
 
 
 @contextmanager

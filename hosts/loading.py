@@ -83,6 +83,7 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         manifest.background,
         manifest.pixel_art,
         manifest.scene,
+        manifest.version,
     )
     game.namespaces.clear()
     for name, declared in manifest.components.items():

@@ -1,11 +1,12 @@
 """Requests that the world waits for: a tick's orders, a viewer's drawing, a service's last word."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from time import monotonic_ns
 from typing import Any
 
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.peers import Peer, Seat
+from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.ordering import service_stream
 from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
@@ -21,22 +22,19 @@ _PATIENCE_NS = 10**9
 _WAIT_MS = 20
 
 
-class Stopped(Exception):
-    """The run was told to stop while the world waited."""
-
-
 class Lockstep:
-    def __init__(self, hub: Hub, should_stop: Callable[[], bool]) -> None:
-        self._hub, self._simulation, self._should_stop = hub, hub.simulation, should_stop
-        self._world = hub.simulation.world
+    def __init__(self, hub: Hub) -> None:
+        self._hub, self._simulation = hub, hub.simulation
+        # Asked while the world waits. Whoever runs the loop provides it.
+        self.should_stop: Callable[[], bool] = bool
         # By name, so that their orders apply alike in every profile.
         self.seats = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
         self.held = False
-        self._lent: tuple[tuple[int, int], list[int]] = ((-1, 0), [])
+        self._lent: tuple[object, list[int]] = (None, [])
 
     def orders(self, from_sources: list[Order]) -> list[Order]:
         """The next tick's orders: what was borrowed, then the sources', then each service's."""
-        controls = self._world.input.preview(from_sources)
+        controls = self._simulation.world.input.preview(from_sources)
         borrowed: list[Order] = []
         given: list[Order] = []
         ids_skipped = 0
@@ -57,16 +55,16 @@ class Lockstep:
     def _ask_tick(
         self, peer: Peer, controls: list[Any], ids_skipped: int, attempt: int
     ) -> protocol.Orders | None:
-        world, last = self._world, self._world.journal.last
+        world, last = self._simulation.world, self._simulation.world.journal.last
         stream = service_stream(peer.name)
-        lease = (world.storage.registry.revision, ids_skipped)
+        lease = (self._simulation.timeline, world.storage.registry.revision, ids_skipped)
         if lease != self._lent[0]:
             self._lent = (lease, self._simulation.lend_ids(ids_skipped, IDS_LENT))
         peer.ids_skipped = ids_skipped
         request = protocol.TickRequest(
             peer.feed.changes(),
             peer.subscribed(last.events) if last.events else [],
-            _own_outcomes(peer, last.orders, last.outcomes) if last.orders else [],
+            [each for each in last.outcomes if each.by == peer.name] if last.outcomes else [],
             controls,
             self._lent[1],
             world.stream(stream).key,
@@ -84,7 +82,7 @@ class Lockstep:
             return f"its Orders are for tick {reply.tick}, not {request.tick}, or another timeline"
         if reply.ids_used and (
             reply.ids_used > protocol.ORDERS_PER_MESSAGE_MAX
-            or ids_skipped + reply.ids_used > self._world.storage.registry.room()
+            or ids_skipped + reply.ids_used > self._simulation.world.storage.registry.room()
         ):
             return f"it used {reply.ids_used} ids, more than it could be lent"
         return "it gave a Borrow order" if Borrow in map(type, reply.orders) else ""
@@ -106,7 +104,7 @@ class Lockstep:
             if peer.lost:
                 continue
             if peer.spec.kind == "lockstep":
-                self._ask_tick(peer, self._world.input.preview(()), 0, 0)
+                self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
             elif peer.subscription.views or peer.subscription.drawing:
                 self._ask(peer, protocol.Frame(peer.feed.changes(), paused=True), protocol.Seen)
             if not peer.lost:
@@ -154,14 +152,6 @@ class Lockstep:
     def wait(self, until_reply: Peer | None = None, stoppable: bool = True) -> None:
         if self._hub.fault:
             raise self._hub.fault
-        if stoppable and self._should_stop():
+        if stoppable and self.should_stop():
             raise Stopped
         self._hub.pump(_WAIT_MS, until_reply)
-
-
-def _own_outcomes(peer: Peer, orders: Sequence[Order], outcomes: Sequence[Any]) -> list[Any]:
-    return [
-        outcome
-        for order, outcome in zip(orders, outcomes, strict=True)
-        if order.by == peer.name and type(order) is not Borrow
-    ]

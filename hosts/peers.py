@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from tickwork.hosts.cues import Cues
 from tickwork.kernel.journal import Cursor
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.launch.profile import ServiceSpec
@@ -57,8 +58,11 @@ class Peer:
         # For each frame not yet answered, the end of its events.
         self.unseen: deque[int] = deque()
         self.events_sent = 0
-        # What the last frame showed: its timeline, tick and whether paused; and its drawing.
-        self.shown: tuple[int, int, bool] | None = None
+        # Where it says that it had got to with an earlier kernel.
+        self.events_had: int | None = None
+        self.cues = Cues()
+        # What the last frame showed: timeline, tick, whether paused and which overlay.
+        self.shown: tuple[int, int, bool, int] | None = None
         self.drawing: list[AnyShape] | None = None
 
     def subscribed(self, events: Iterable[Event]) -> list[Event]:

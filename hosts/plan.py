@@ -3,9 +3,10 @@
 These travel only within one release on one machine, so they are no part of the protocol.
 """
 
+from typing import Any, Literal
+
 from msgspec import Struct
 
-from tickwork.hosts.driver import ClockTotals
 from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages.game import HostAction
 from tickwork.messages.protocol import Message
@@ -19,6 +20,17 @@ class Settings(Struct, kw_only=True):
     ticks: int | None = None
     autopilot: bool = False
     paced: bool = True
+    # Whole paths, or empty. `load` may also be a slot.
+    load: str = ""
+    save: str = ""
+    record: str = ""
+    state: str = ""
+    full: bool = False
+    watch: bool = False
+    # A recording to play instead of a game. `game` is then a copy whose Python it may run.
+    replay: str = ""
+    seek: int = 0
+    trust: bool = False
 
 
 class Expect(Message):
@@ -37,7 +49,10 @@ class Plan(Struct):
     address: str
     # Random, so that no service can pass for the supervisor.
     supervisor_route: bytes
+    # Where a kernel that can be restarted keeps its state, if the settings name no folder.
+    scratch: str = ""
     incarnation: int = 1
+    paused: bool = False
 
 
 class Gone(Message):
@@ -49,9 +64,11 @@ class Gone(Message):
 
 
 class Act(Message):
-    action: HostAction
+    action: HostAction | Literal["seek"]
     ticket: int = 0
     count: int = 1
+    # For "save" and "load": a slot or a whole path. Empty for the quick slot.
+    target: str = ""
 
 
 class Attached(Message):
@@ -70,6 +87,16 @@ class Pulse(Message):
     paused: bool = False
     ticket: int = 0
     hash: str = ""
+    # Why that `Act` was not carried out.
+    error: str = ""
+    # Whether it is still making again the ticks that its predecessor had published.
+    recovering: bool = False
+    # What the world is held for, under --watch.
+    fault: str = ""
+
+
+class Dismissed(Message):
+    """Every service has been told to join again, and must be ready in time."""
 
 
 class Serving(Message):
@@ -94,7 +121,8 @@ class Ended(Message):
     status: int = 0
     error: str = ""
     hash: str = ""
-    clock: ClockTotals | None = None
+    # What --json adds to `tick` and `hash`.
+    details: dict[str, Any] = {}
 
 
 class ListProcesses(Message):
@@ -125,9 +153,10 @@ class Reply(Message):
     status: int = 0
     paused: bool = False
     hash: str = ""
+    fault: str = ""
     processes: list[ProcessRow] = []
 
 
 ToKernel = Attached | Expect | Gone | Act
-FromKernel = Loaded | Pulse | Serving | Lost | Ended
+FromKernel = Loaded | Pulse | Dismissed | Serving | Lost | Ended
 Request = ListProcesses | Replace | Act

@@ -1,5 +1,8 @@
 """Frames for followers and sources. The world never waits for them: a slow one skips frames."""
 
+from collections import deque
+
+from tickwork.hosts.cues import Cues
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.lockstep import Lockstep
@@ -16,7 +19,16 @@ class Publisher:
         self._hub, self._lockstep, self._simulation = hub, lockstep, hub.simulation
         self.due_ns = 0
         self.paused = False
+        # While set, the game is not asked to draw, since its drawing may be what failed.
+        self.frozen = False
+        self._overlay: list[AnyShape] = []
+        self._overlays_shown = 0
         self._drawn: tuple[object, list[AnyShape]] = (None, [])
+
+    def show(self, overlay: list[AnyShape]) -> None:
+        """Put the host's own shapes over the game's."""
+        if overlay != self._overlay:
+            self._overlay, self._overlays_shown = overlay, self._overlays_shown + 1
 
     def publish(self) -> None:
         for peer in self._hub.watchers:
@@ -31,23 +43,28 @@ class Publisher:
 
     def send_frame(self, peer: Peer, always: bool = False) -> None:
         simulation, wanted = self._simulation, peer.subscription
-        moment = (simulation.timeline, simulation.world.tick, self.paused)
+        moment = (simulation.timeline, simulation.world.tick, self.paused, self._overlays_shown)
         if moment == peer.shown and not always:
             return
-        drawing = self._drawing(moment) if wanted.drawing else None
+        drawing = self._drawing(moment[:3]) + self._overlay if wanted.drawing else None
         if peer.lost:
             return
         missed = peer.cursor.missed
         with games_code():
             changes = peer.feed.changes()
+        rolled_back = peer.cues.rolled_back
+        events, undone = peer.cues.sift(peer.subscribed(peer.cursor.read()))
         frame = protocol.Frame(
             changes,
-            peer.subscribed(peer.cursor.read()),
+            events,
             peer.events_sent + peer.cursor.missed - missed,
             peer.cursor.position,
             self.due_ns,
             self.paused,
             None if drawing == peer.drawing else drawing,
+            simulation.began,
+            rolled_back,
+            undone,
         )
         only_later = peer.shown is not None and peer.shown[::2] == moment[::2]
         peer.shown, peer.drawing = moment, drawing
@@ -59,17 +76,29 @@ class Publisher:
         elif not peer.unseen:
             self._hub.seats[peer.name].events_seen = frame.events_to
 
-    def after_jump(self) -> None:
+    def after_jump(self, rollback: bool) -> None:
+        """After a rollback, events from before it that were not yet sent are still owed."""
         end = self._simulation.world.journal.events.end
         for seat in self._hub.seats.values():
-            seat.events_seen = end
+            seen = seat.events_seen
+            seat.events_seen = min(seen, end) if rollback and seen is not None else end
         for peer in self._hub.watchers:
-            peer.cursor.position = peer.events_sent = end
-            for index in range(len(peer.unseen)):
-                peer.unseen[index] = end
+            if rollback:
+                peer.cues.roll_back(end)
+            else:
+                peer.cues, peer.cursor.position = Cues(), end
+            peer.events_sent = min(peer.events_sent, end) if rollback else end
+            peer.unseen = deque(min(to, end) if rollback else end for to in peer.unseen)
+
+    def after_recovery(self) -> None:
+        """The ticks that were made again are news only to those who say that they missed them."""
+        end = self._simulation.world.journal.events.end
+        for peer in self._hub.watchers:
+            had = end if peer.events_had is None else min(peer.events_had, end)
+            peer.cursor.position = peer.events_sent = self._hub.seats[peer.name].events_seen = had
 
     def _drawing(self, moment: object) -> list[AnyShape]:
-        if self._drawn[0] != moment:
+        if self._drawn[0] != moment and not self.frozen:
             simulation = self._simulation
             with games_code():
                 shapes = simulation.game.screen(simulation.world, paused=self.paused).shapes

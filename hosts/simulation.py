@@ -1,62 +1,110 @@
-"""A game's world as a host runs it: stepped, questioned, and brought back after a fault."""
+"""A game's world as a host runs it: stepped, questioned, rolled back and replaced."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
+
+from msgspec.structs import asdict
 
 from tickwork.hosts.faults import game_fault, games_code
 from tickwork.hosts.game import Game
+from tickwork.hosts.saves.save import Save
 from tickwork.kernel.component import State
 from tickwork.kernel.journal import JOURNAL_TICKS, Entry
-from tickwork.kernel.plain import to_plain
-from tickwork.kernel.systems.extraction import find_entities, read_entity
+from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.extraction import find_entities, read_entity, read_state
+from tickwork.kernel.systems.ring import SnapshotRing
+from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.errors import ProtocolError
-from tickwork.messages.orders import Order
+from tickwork.messages.game import GameInfo
+from tickwork.messages.orders import Borrow, Order, WriteTables
 
-# Within the journal's reach, so that any tick can be reached from the last checkpoint.
-CHECKPOINT_TICKS = JOURNAL_TICKS // 2
+# The ticks between two snapshots. With a rewind key each step back is a plain restore; without,
+# the rare rollback makes up to this many ticks again from the journal.
+REWIND_TICKS, _SPARSE_TICKS = 2, JOURNAL_TICKS // 4
+RING_BYTES_MAX = 128 * 2**20
+
+
+class Stopped(Exception):
+    """The run was told to stop in the middle of a tick, by its user or by the game."""
 
 
 class Simulation:
-    def __init__(self, game: Game, seed: int) -> None:
-        self.game, self.info = game, game.info()
-        with games_code():
-            self.world = game.world(seed)
-            self._beginning = self._checkpoint = self.world.snapshot()
+    def __init__(
+        self,
+        game: Game,
+        world: World,
+        viewed: bool = False,
+        describe: Callable[[Game], GameInfo] = Game.info,
+    ) -> None:
+        """`viewed` says that someone could press a rewind key."""
+        self._viewed, self._describe = viewed, describe
         # Goes up whenever the world jumps.
         self.timeline = 0
+        self.replace(game, world)
+
+    def replace(self, game: Game, world: World) -> None:
+        self.game, self.info, self.world = game, self._describe(game), world
+        rewinds = self._viewed and "rewind" in self.info.host_keys.values()
+        self.snapshot_every(REWIND_TICKS if rewinds else _SPARSE_TICKS)
+
+    def snapshot_every(self, ticks: int) -> None:
+        self._stride = ticks
+        self._begin_timeline()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.world.restore(snapshot)
+        self._begin_timeline()
+
+    def _begin_timeline(self) -> None:
+        # The tick that this timeline began at.
+        self.began = self.world.tick
+        self.ring = SnapshotRing(self.world, JOURNAL_TICKS // self._stride, RING_BYTES_MAX)
+        with games_code():
+            self.ring.take()
+
+    def rollback(self, tick: int) -> None:
+        with games_code():
+            self.ring.rollback(tick)
+        self.began = tick
+
+    @property
+    def oldest_tick(self) -> int:
+        """How far back a rollback can go."""
+        oldest = self.ring.oldest()
+        return oldest.tick if oldest else self.world.tick
 
     def step(self, orders: Sequence[Order]) -> Entry:
         """If the game's code fails, the world is left at its last good tick."""
-        world = self.world
-        good_tick = world.tick
+        good_tick = self.world.tick
         try:
-            entry = world.step(orders)
-            if entry.tick - self._checkpoint.tick >= CHECKPOINT_TICKS:
-                self._checkpoint = world.snapshot()
+            entry = self.world.step(orders)
+            if not entry.tick % self._stride:
+                self.ring.take()
             return entry
-        except Exception as error:
-            self._return_to(good_tick)
+        except (Exception, SystemExit) as error:
+            # No tick pays for a safety copy: a snapshot and the journal make the last one again.
+            with games_code():
+                self.ring.rollback(good_tick)
+            if isinstance(error, SystemExit) and not error.code:
+                raise Stopped from None
             raise game_fault(error) from error
 
-    def _return_to(self, tick: int) -> None:
-        """No tick pays for a safety copy: the checkpoint and the journal make it again."""
-        entries = self.world.journal.ticks.since(self._checkpoint.tick)
-        self.world.restore(self._checkpoint)
-        with games_code():
-            for entry in entries[: tick - self._checkpoint.tick]:
-                self.world.step(entry.orders)
+    def hash(self) -> str:
+        try:
+            return self.world.hash()
+        except Exception as error:
+            raise game_fault(error) from error
 
-    def restart(self) -> None:
-        self.world.restore(self._beginning)
-        self._checkpoint = self._beginning
-        self.timeline += 1
+    def save(self) -> Save:
+        with games_code():
+            return Save.of(self.game, self.world.snapshot(), self.world.hash())
 
     def lend_ids(self, skipped: int, count: int) -> list[int]:
         ids: list[int] = self.world.storage.registry.peek(skipped + count)[skipped:].tolist()
         return ids
 
-    def answer(self, query: protocol.AnyQuery, ids_skipped: int) -> Any:
+    def answer(self, query: protocol.AnyQuery, asker: str = "", ids_skipped: int = 0) -> Any:
         """Raises `TickworkError` where the query names something unknown."""
         world = self.world
         match query:
@@ -65,9 +113,25 @@ class Simulation:
             case protocol.FindEntities():
                 return find_entities(world, query.components)
             case protocol.ReadState():
-                return to_plain(world[self.game.type_named(query.state, State)], world)
+                return read_state(world, self.game.type_named(query.state, State))
             case protocol.LendIds():
                 return self.lend_ids(ids_skipped, query.count)
+            case protocol.Preview():
+                return self._preview(query, asker)
             case protocol.ReadFile() if query.hash in self.game.content.blobs:
                 return self.game.content.blobs[query.hash]
         raise ProtocolError(f"there is no answer to {repr(query)[:120]}")
+
+    def _preview(self, query: protocol.Preview, asker: str) -> dict[str, Any]:
+        if any(isinstance(order, Borrow | WriteTables) for order in query.orders):
+            raise ProtocolError("a preview cannot have Borrow or WriteTables")
+        for order in query.orders:
+            order.by = asker
+        with games_code(), self.world.preview():
+            entries = [self.world.step(() if n else query.orders) for n in range(query.ticks)]
+            # As maps, so that an inline service gets what one in a process does.
+            return {
+                "outcomes": [asdict(outcome) for outcome in entries[0].outcomes],
+                "events": [asdict(event) for entry in entries for event in entry.events],
+                "answers": [self.answer(question) for question in query.then],
+            }

@@ -1,5 +1,6 @@
 """Keeps a run's processes alive: starts them, hears of their deaths, and starts them again."""
 
+import os
 import secrets
 import sys
 import threading
@@ -87,7 +88,7 @@ class Supervisor:
 
     def _children(self) -> list[Child]:
         instances = [each for ward in self._wards.values() for each in ward.instances()]
-        children = [self._kernel.instance.child, *(each.child for each in instances)]
+        children = [self._kernel.child, *(each.child for each in instances)]
         serving = filter(None, children)
         return [*serving, *self._leaving]
 
@@ -97,7 +98,8 @@ class Supervisor:
         poller = zmq.Poller()
         for source in (self._kernel.socket, self._control.socket, *waiting):
             poller.register(source, zmq.POLLIN)
-        waits = [ward.start_at - monotonic() for ward in self._wards.values() if ward.start_at]
+        starts = [self._kernel.ward.start_at, *(ward.start_at for ward in self._wards.values())]
+        waits = [start_at - monotonic() for start_at in starts if start_at]
         wait_s = min([0.005 if any(map(Child.may_be_dying, children)) else _TURN_S, *waits])
         for source, _ in poller.poll(max(round(wait_s * 1000), 0)):
             if source in waiting:
@@ -114,13 +116,15 @@ class Supervisor:
         match message:
             case control.Pulse():
                 if asker := self._askers.pop(message.ticket, None):
-                    self._reply(asker, Reply(hash=message.hash))
+                    self._reply(asker, Reply(message.error, 2, hash=message.hash))
             case control.Loaded():
                 for name in message.unneeded:
                     self._wards.pop(name, None)
                 for ward in self._wards.values():
-                    if ward.spec.kind == "lockstep":
+                    if ward.spec.kind == "lockstep" and not (ward.current or ward.start_at):
                         ward.current = self._start(ward, ward.spec)
+            case control.Dismissed():
+                self._await_all()
             case control.Serving() if message.name in self._wards:
                 self._note_serving(self._wards[message.name], message.instance)
             case control.Lost() if message.name in self._wards:
@@ -234,9 +238,37 @@ class Supervisor:
         if exited := self._kernel.has_exited():
             self._hear_kernel(20)
         hang = "" if exited else self._kernel.hang()
+        kernel = self._kernel
         if self.ended is None and (exited or hang):
-            self.kernel_is_stuck = self._kernel.instance.child is None
-            self._fail(self._kernel.end(hang))
+            self.kernel_is_stuck = kernel.child is None
+            who = f"the kernel (pid {kernel.child.pid if kernel.child else os.getpid()})"
+            cause = kernel.end(hang)
+            if (wait_s := kernel.bury(cause)) is None:
+                again = kernel.ward.deaths_in_a_row
+                self._fail(f"{who} {cause}" + f"; that is death {again} in a row" * (again > 1))
+            else:
+                say(f"{who} {cause}; restarting it" + (f" in {wait_s:.2g} s" if wait_s else ""))
+                self._brief_new_kernel()
+        if self.ended is None and kernel.ward.start_at and monotonic() >= kernel.ward.start_at:
+            kernel.start(self._janitor)
+
+    def _brief_new_kernel(self) -> None:
+        """The services live on, and find it by themselves."""
+        self._await_all()
+        for ward in self._wards.values():
+            for instance in (each for each in ward.instances() if each.number):
+                self._kernel.send(control.Expect(ward.name, instance.number, instance.spec))
+            if ward.failed:
+                self._kernel.send(control.Gone(ward.name, 0, for_good=True))
+        while self._askers:
+            self._reply(self._askers.popitem()[1], Reply("the kernel died first. Try again.", 1))
+
+    def _await_all(self) -> None:
+        for ward in self._wards.values():
+            if ward.spec.placement == "remote":
+                ward.current = None
+            for instance in ward.instances():
+                instance.serving_since, instance.starting_s = None, 0.0
 
     def _serve(self, asker: bytes, request: Any) -> None:
         try:
@@ -280,6 +312,7 @@ class Supervisor:
     def _reply(self, asker: bytes | None, reply: Reply) -> None:
         if asker:
             reply.tick, reply.paused = self._kernel.pulse.tick, self._kernel.pulse.paused
+            reply.fault = self._kernel.pulse.fault
             self._control.send(asker, reply)
 
     def _shut_down(self) -> None:

@@ -95,7 +95,7 @@ class Blueprint:
         self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
         self.types: dict[str, Any] = {}
         # Also the classes that some world came across. What a new world holds ignores those.
-        self._met: dict[str, Any] = {}
+        self.met: dict[str, Any] = {}
 
     def start(self, function: Function) -> Function:
         """Decorate a function that sets up a new world."""
@@ -141,7 +141,7 @@ class Blueprint:
             self._declare_within(get_args(hint))
 
     def name_of(self, kind: type) -> str:
-        known = self._met.setdefault(kind.__name__, kind)
+        known = self.met.setdefault(kind.__name__, kind)
         if known is not kind:
             raise WorldError(
                 f"two classes are named {kind.__name__!r}, in {known.__module__} and in "
@@ -153,7 +153,7 @@ class Blueprint:
         return {name: kind for name, kind in sorted(self.types.items()) if issubclass(kind, base)}
 
     def type_named(self, name: str, base: type = object) -> Any:
-        kind = self._met.get(name)
+        kind = self.met.get(name)
         if kind is None or not issubclass(kind, base):
             what = "class" if base is object else base.__name__.lower()
             raise WorldError(f"the game has no {what} {name!r}. {suggest(name, self.named(base))}")

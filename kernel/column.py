@@ -1,7 +1,7 @@
 """A growable array that knows whether it has changed since it was last copied or hashed."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgpack
@@ -9,6 +9,8 @@ import numpy as np
 from xxhash import xxh3_128_digest
 
 _ROWS_AT_LEAST = 16
+# Copies an array, perhaps into memory that it has used before, but always as a new object.
+Copier = Callable[[np.ndarray], np.ndarray]
 
 
 class Column:
@@ -45,11 +47,11 @@ class Column:
     def release(self) -> None:
         self._replace(self.data[:0].copy())
 
-    def frozen(self, count: int) -> np.ndarray:
+    def frozen(self, count: int, copier: Copier = np.ndarray.copy) -> np.ndarray:
         """A read-only copy of the live rows, shared for as long as they are unchanged."""
         copy = self._frozen() if self._frozen else None
         if copy is None:
-            copy = self.data[:count].copy()
+            copy = copier(self.data[:count])
             copy.flags.writeable = False
             self._frozen = weakref.ref(copy)
         return copy

@@ -29,11 +29,13 @@ def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
     lent: dict[int, str] = {}
     outcomes = []
     for order in given:
+        # A service is told the outcomes of its own orders, and the host gave this one.
+        by = "" if type(order) is orders.Borrow else order.by
         try:
             with Tentative(world.names):
-                outcomes.append(Outcome(order.by, entity=_apply(world, order, lent)))
+                outcomes.append(Outcome(by, entity=_apply(world, order, lent)))
         except WorldError as refusal:
-            outcomes.append(Outcome(order.by, refused=str(refusal)))
+            outcomes.append(Outcome(by, refused=str(refusal)))
     if lent:
         world.storage.registry.release(np.array(list(lent)) & SLOT_MASK)
     return outcomes

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from tickwork.kernel.column import Copier
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import NOWHERE
@@ -16,6 +17,9 @@ from tickwork.kernel.table import SLOT, Table
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
+
+# Raise this with any change that makes the same content, seed and orders give another hash.
+SIMULATION_VERSION = 1
 
 
 class Record(Protocol):
@@ -45,29 +49,33 @@ class Snapshot:
     def tick(self) -> int:
         return self.entry.tick
 
+    def arrays(self) -> list[np.ndarray]:
+        columns = [column for table in self.tables.values() for column in table.values()]
+        return [self.generations, self.free_slots, *(self.locations or (None,))[1:], *columns]
+
     @property
     def size_bytes(self) -> int:
-        arrays = [self.generations, self.free_slots, *(self.locations or (None,))[1:]]
-        arrays += [column for table in self.tables.values() for column in table.values()]
         blobs = [*self.records.values(), *(t for s in self.stores.values() for t in s.values())]
-        return sum(array.nbytes for array in arrays) + sum(map(len, blobs))
+        return sum(array.nbytes for array in self.arrays()) + sum(map(len, blobs))
 
 
-def take(world: "World") -> Snapshot:
+def take(world: "World", copier: Copier) -> Snapshot:
     registry = world.storage.registry
     count = registry.slot_count
     return Snapshot(
         world.journal.last,
-        registry.generation.frozen(count),
-        registry.free.frozen(registry.free_count),
+        registry.generation.frozen(count, copier),
+        registry.free.frozen(registry.free_count, copier),
         {
-            table.names: {key: column.frozen(table.count) for key, column in table.columns.items()}
+            table.names: {
+                key: column.frozen(table.count, copier) for key, column in table.columns.items()
+            }
             for table in world.storage.live
             if table.count
         },
         {name: record.save() for name, record in world.records.items()},
         {name: store.frozen() for name, store in world.stores.items() if store.tables},
-        (world.token, registry.place.frozen(count), registry.row.frozen(count)),
+        (world.token, registry.place.frozen(count, copier), registry.row.frozen(count, copier)),
     )
 
 

@@ -31,7 +31,7 @@ class _Unsaveable(Exception):
         self.cause, self.path = cause, ""
 
 
-class _Writer:
+class Writer:
     def __init__(self, world: "World") -> None:
         self.world = world
         self.numbers: dict[int, int] = {}
@@ -224,7 +224,7 @@ class States:
         return found
 
     def save(self) -> bytes:
-        writer = _Writer(self._world)
+        writer = Writer(self._world)
         saved = {}
         for name, state in sorted((kind.__name__, kind) for kind in self.objects):
             try:

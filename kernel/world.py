@@ -5,8 +5,11 @@ from contextlib import contextmanager, suppress
 from numbers import Integral
 from typing import Any, TypeVar, overload
 
+import numpy as np
+
 from tickwork.kernel import snapshot
 from tickwork.kernel.blueprint import Blueprint
+from tickwork.kernel.column import Copier
 from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.controls import Controls
@@ -54,6 +57,7 @@ class World:
         *,
         entities_max: int = ENTITIES_MAX,
         generation_max: int = GENERATION_MAX,
+        start: bool = True,
     ) -> None:
         if type(seed) is not int or not 0 <= seed <= SEED_MAX:
             raise WorldError(f"the seed must be a whole number from 0 to {SEED_MAX}, not {seed!r}")
@@ -85,8 +89,8 @@ class World:
         self._place = BEFORE_SYSTEMS
         for state in blueprint.named(State).values():
             self.states.get(state)
-        for start in blueprint.starts:
-            start.call(self)
+        for routine in blueprint.starts if start else ():
+            routine.call(self)
             self._settle()
 
     @property
@@ -291,9 +295,9 @@ class World:
         self._settle()
         return snapshot.state_hash(self)
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, copier: Copier = np.ndarray.copy) -> Snapshot:
         self._settle()
-        return snapshot.take(self)
+        return snapshot.take(self, copier)
 
     def restore(self, saved: Snapshot) -> None:
         """Become the world that `saved` was taken from: this one, or another of the same game."""
@@ -304,6 +308,18 @@ class World:
         snapshot.restore(self, saved)
         self.tick, self._faulted = saved.tick, False
         self.journal.return_to(saved.entry, self._events.count - len(self._events.coming))
+
+    @contextmanager
+    def preview(self) -> Iterator[None]:
+        """Step or change the world at will. Afterwards it and its journal are as before."""
+        saved, journal = self.snapshot(), self.journal
+        self.journal = Journal()
+        self.journal.return_to(journal.last, journal.events.end)
+        try:
+            yield
+        finally:
+            self.restore(saved)
+            self.journal = journal
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -42,6 +42,7 @@ class KernelSpec(Restarts):
     placement: Literal["process", "inline"] = "process"
     silence_s: Annotated[float, Meta(ge=0.5)] = 30.0
     ready_s: Seconds = 120.0
+    restart_limit: Annotated[int, Meta(ge=0)] = 5
 
 
 class ServiceSpec(Restarts, kw_only=True):

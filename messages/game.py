@@ -6,7 +6,13 @@ from msgspec import Struct
 
 TICKS_PER_SECOND = 60
 
-HostAction = Literal["pause", "resume", "toggle_pause", "step", "restart", "stop"]
+HostAction = Literal[
+    "pause", "resume", "toggle_pause", "step", "restart", "stop", "save", "load",
+    # A key bound to "rewind" gives "end_rewind" when it comes up.
+    "rewind", "end_rewind",
+    # For a replay.
+    "faster", "slower", "skip_back", "skip_forward",
+]  # fmt: skip
 FieldKind = Literal["float", "int", "bool", "entity", "name", "color", "enum", "str", "bytes"]
 
 

@@ -153,13 +153,15 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     entity: int = 0
 
 
-class Event(Struct, frozen=True):
+class Event(Struct, frozen=True, omit_defaults=True):
     """Something that happened on `tick`. `sequence` counts a world's events from 0."""
 
     name: str
     data: Fields
     tick: int
     sequence: int
+    # In a frame: a number that stays the same if a rollback brings this event about again.
+    key: int = 0
 
 
 # The engine's own events. A sound's data has `name` (a file under sounds/, without its suffix)

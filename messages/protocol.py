@@ -11,6 +11,7 @@ from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
 
 PROTOCOL_VERSION = 1
 HEARTBEAT_S = 0.25
+PREVIEW_TICKS_MAX = 600
 ORDERS_PER_MESSAGE_MAX = 262_144
 
 Kind = Literal["lockstep", "follower", "source"]
@@ -87,6 +88,8 @@ class Welcome(Message):
 
 class Ready(Message):
     subscription: Subscription = field(default_factory=Subscription)
+    # After a `Rejoin` on the same timeline: the end of the events that it has had.
+    events_from: Count | None = None
 
 
 class Heartbeat(Message):
@@ -106,6 +109,12 @@ class Frame(Message):
     paused: bool = False
     # None if unchanged.
     drawing: list[AnyShape] | None = None
+    # The tick that this timeline began at.
+    began: int = 0
+    # Whether only rollbacks lie between the last frame and this one. Events that came about again
+    # are then left out, and `undone` has the keys of those that did not.
+    rolled_back: bool = False
+    undone: list[int] = []
 
 
 class Seen(Message):
@@ -160,6 +169,8 @@ class Submit(Message):
     at_ns: Count = 0
     # Not 0 to get `Outcomes` back under this number.
     ticket: int = 0
+    # A tick that has passed, for orders that came late. The world rolls back to give them to it.
+    for_tick: Count = 0
 
 
 class Outcomes(Message):
@@ -219,7 +230,18 @@ class LendIds(Query):
     count: Annotated[int, Meta(ge=0, le=ORDERS_PER_MESSAGE_MAX)]
 
 
-AnyQuery = ReadFile | ReadEntity | FindEntities | ReadState | LendIds
+class Preview(Query):
+    """Runs `orders` for `ticks` ticks, with no lockstep service, in a world that is then put back.
+
+    Answered with the orders' `outcomes`, all the `events`, and the `answers` to `then`.
+    """
+
+    orders: OrderList = []
+    ticks: Annotated[int, Meta(ge=1, le=PREVIEW_TICKS_MAX)] = 1
+    then: Annotated[list[ReadEntity | FindEntities | ReadState], Meta(max_length=256)] = []
+
+
+AnyQuery = ReadFile | ReadEntity | FindEntities | ReadState | LendIds | Preview
 
 
 class Ask(Message):

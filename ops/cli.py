@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from tickwork.hosts.flags import add_run_flags, whole_number
+from tickwork.hosts.flags import add_output_flags, add_run_flags, add_trust_flags, whole_number
 from tickwork.messages.errors import ContentError, TickworkError
 
 
@@ -29,6 +29,27 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("game", metavar="GAME", help="a Python file, a folder or a sample's name")
     add_run_flags(run)
 
+    replay = command("replay", "hosts.launcher:replay", "verify a recording, or watch it")
+    replay.add_argument("file", metavar="FILE")
+    replay.add_argument(
+        "--window", action="store_true", help="watch it, with pause, speed and seek"
+    )
+    replay.add_argument("--profile", help="a profile with the services that it needs")
+    replay.add_argument("--seek", type=whole_number(0), default=0, metavar="N", help="skip N ticks")
+    add_trust_flags(replay)
+    add_output_flags(replay)
+    synctest = command("synctest", "ops.synctest:run", "test that a game is deterministic")
+    synctest.add_argument("game", metavar="GAME")
+    synctest.add_argument("--ticks", type=whole_number(1), default=600, metavar="N")
+    synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N")
+    synctest.add_argument("--profile", default="server", help="one with your lockstep services")
+    synctest.add_argument("--json", action="store_true", help="print the result as JSON")
+    diff = command("diff", "ops.diff:run", "name what differs first in two saves or recordings")
+    diff.add_argument("files", nargs=2, metavar="FILE")
+    diff.add_argument("--profile", default="server", help="one with the services that they need")
+    diff.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_trust_flags(diff)
+
     live("ps", "list_processes", "list a live run's processes")
     restart = live("restart", "replace", "start a service afresh")
     restart.add_argument("service", metavar="SERVICE")
@@ -46,6 +67,14 @@ def _parser() -> argparse.ArgumentParser:
     step.add_argument("count", nargs="?", type=whole_number(1), default=1, metavar="TICKS")
     live("resume", "act", "let a paused run go on")
     live("stop", "act", "end a live run")
+    for name, summary in (("save", "save a live run's world"), ("load", "load into a live run")):
+        live(name, "act", summary).add_argument(
+            "target", nargs="?", default="", metavar="SLOT|FILE", help="default: the quick slot"
+        )
+    rewind = live("rewind", "act", "take back a live run's last ticks")
+    rewind.add_argument("count", type=whole_number(1), metavar="TICKS")
+    seek = live("seek", "act", "move a replay to so many ticks from its start")
+    seek.add_argument("count", type=whole_number(0), metavar="TICKS")
 
     service = command("service", "ops.remote:serve", "run one service for a kernel elsewhere")
     service.add_argument("name", metavar="NAME", help="its name in the kernel's profile")
@@ -81,6 +110,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, ContentError) else 1
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # as under `head`. Or Python would meet it again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     return status
 
 

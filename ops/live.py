@@ -9,6 +9,7 @@ import msgspec
 
 from tickwork.hosts import plan
 from tickwork.hosts.runs import RunFolder, find_run
+from tickwork.hosts.saves.files import is_slot
 from tickwork.messages.endpoints import Client
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.protocol import Message
@@ -40,9 +41,12 @@ def list_processes(flags: argparse.Namespace) -> int:
     if flags.json:
         rows = msgspec.to_builtins(reply.processes)
         rows[0] |= {"tick": reply.tick, "paused": reply.paused, "address": run.kernel_address}
+        rows[0] |= {"fault": reply.fault} if reply.fault else {}
         print(json.dumps(rows))
         return 0
     print(f"{run.name}: tick {reply.tick}{', paused' if reply.paused else ''}")
+    if reply.fault:
+        print(f"held: {reply.fault}")
     table = [("NAME", "PID", "STATE", "RESTARTS", "PLACEMENT", "LAST DEATH")]
     table += [
         (row.name, str(row.pid or "-"), row.state, str(row.restarts), row.placement, row.last_death)
@@ -66,7 +70,9 @@ def replace(flags: argparse.Namespace) -> int:
 
 def act(flags: argparse.Namespace) -> int:
     run = find_run(flags.name)
-    reply = request(run, plan.Act(flags.command, count=getattr(flags, "count", 1)))
+    target = getattr(flags, "target", "")
+    target = os.path.abspath(target) if target and not is_slot(target) else target
+    reply = request(run, plan.Act(flags.command, count=getattr(flags, "count", 1), target=target))
     while flags.command == "stop" and run.is_live():
         time.sleep(0.01)
     if flags.json:

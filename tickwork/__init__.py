@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game, Plugin
+    from tickwork.hosts.game import Game, Plugin, data
     from tickwork.hosts.loading import load
+    from tickwork.hosts.saves.editing import SavedWorld
     from tickwork.hosts.screen import Screen
     from tickwork.kernel.columns import Columns, Read
     from tickwork.kernel.component import Component, State
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
     from tickwork.kernel.systems.components import Box, Circle, Pos, Sprite
+    from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
@@ -28,14 +30,15 @@ if TYPE_CHECKING:
 __all__ = [
     "Box", "Circle", "Color", "Columns", "Component", "ContentError", "Entities", "Entity",
     "ExpiredView", "ForeignEntity", "Game", "GameFault", "Grid", "Mirror", "Name", "Plugin", "Pos",
-    "Read", "Screen", "Service", "Snapshot", "Sprite", "StaleEntity", "State", "World",
-    "WorldError", "f32", "i8", "i16", "i32", "load", "math", "orders", "protocol", "u8", "u16",
-    "u32",
+    "Read", "SavedWorld", "Screen", "Service", "Snapshot", "SnapshotRing", "Sprite", "StaleEntity",
+    "State", "World", "WorldError", "data", "f32", "i8", "i16", "i32", "load", "math", "orders",
+    "protocol", "u8", "u16", "u32",
 ]  # fmt: skip
 
 _MODULES = {"math": "messages.maths", "orders": "messages.orders", "protocol": "messages.protocol"}
 _HOMES = {
-    "hosts.game": "Game Plugin",
+    "hosts.game": "Game Plugin data",
+    "hosts.saves.editing": "SavedWorld",
     "hosts.loading": "load",
     "hosts.screen": "Screen",
     "kernel.columns": "Columns Read",
@@ -46,6 +49,7 @@ _HOMES = {
     "kernel.grid": "Grid",
     "kernel.snapshot": "Snapshot",
     "kernel.systems.components": "Box Circle Pos Sprite",
+    "kernel.systems.ring": "SnapshotRing",
     "kernel.world": "World",
     "messages.errors": "ContentError GameFault",
     "messages.mirror": "Mirror",

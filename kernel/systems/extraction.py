@@ -100,7 +100,7 @@ class Feed:
             changes.names = world.names.texts[changes.names_from :]
             self._sent_names = world.names.texts[:]
         for state in self._states:
-            fields = to_plain(world[state], world)
+            fields = read_state(world, state)
             if (packed := pack(fields)) != self._sent_states.get(state):
                 changes.states[state.__name__], self._sent_states[state] = fields, packed
         if self._wants_tables and self._held_tables is not None:
@@ -108,6 +108,11 @@ class Feed:
         self._keyframe, self._held_tables = False, None
         changed = changes.views or changes.lists or changes.names or changes.states
         return changes if changed or changes.tables or changes.keyframe else None
+
+
+def read_state(world: World, state: type[State]) -> Any:
+    """Unlike `world[state]`, this does not add one that the world lacks."""
+    return to_plain(world.states.objects.get(state) or state(), world)
 
 
 def read_entity(world: World, entity_id: int) -> dict[str, dict[str, Any]] | None:

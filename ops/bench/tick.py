@@ -7,13 +7,11 @@ from contextlib import contextmanager
 import zmq
 
 import tickwork as tw
-from tickwork.hosts.launcher import make_plan, supervising
+from tickwork.hosts.embedded import embedded
 from tickwork.hosts.plan import Settings
-from tickwork.hosts.runner import Runner
 from tickwork.hosts.runs import new_run
 from tickwork.hosts.starting import python_module
-from tickwork.hosts.supervisor_link import SupervisorLink
-from tickwork.launch.profile import KernelSpec, Placement, Profile, ServiceSpec
+from tickwork.launch.profile import Placement, Profile, ServiceSpec
 from tickwork.ops.bench import idle
 from tickwork.ops.bench.measure import Row, race, row
 
@@ -21,18 +19,8 @@ from tickwork.ops.bench.measure import Row, race, row
 @contextmanager
 def _host(placement: Placement) -> Iterator[Callable[[], None]]:
     spec = ServiceSpec(kind="lockstep", placement=placement, handler=f"{idle.__name__}:Idle")
-    profile = Profile(KernelSpec(placement="inline"), {"idle": spec})
-    with new_run(None, "bench") as folder:
-        plan = make_plan(Settings(paced=False), profile, folder)
-        with supervising(plan, folder) as supervisor:
-            link = SupervisorLink(plan, supervisor.finished.is_set)
-            runner = Runner(link, tw.Game("bench"))
-            try:
-                runner.begin()
-                yield runner.tick
-            finally:
-                runner.hub.close()
-                link.server.close()
+    with embedded(Settings(paced=False), Profile(services={"idle": spec}), tw.Game("bench")) as run:
+        yield run.live.tick
 
 
 @contextmanager

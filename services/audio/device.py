@@ -10,7 +10,7 @@ from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame
 from tickwork.services.audio.mixer import Booking, Mixer
-from tickwork.services.audio.sink import Onset, Sink
+from tickwork.services.audio.sink import TICK_FRAMES, Onset, Sink
 from tickwork.services.audio.sources import RATE_HZ, Stereo
 
 BLOCK_FRAMES = 256
@@ -35,14 +35,18 @@ class Device(Sink):
         # Not before the first frame: it is slow, and in a swap the old service has the device.
         if self._timeline is None:
             self._open()
-        if frame.timeline != self._timeline:
-            self._timeline = frame.timeline
+        if frame.timeline != self._timeline and not frame.rolled_back:
             self._mixer.stop_all()
+        self._timeline = frame.timeline
+        self._mixer.take_back(set(frame.undone))
         if self._stream is None:
             return
         for onset in onsets:
-            if frame.tick - onset.tick <= AGE_TICKS_MAX:
-                self._mixer.play(Booking(onset.cue, self._mixer.position), onset.source)
+            age = frame.tick - onset.tick
+            # One that a rollback found starts at its age, as if it had been heard in time.
+            start = self._mixer.position - (age * TICK_FRAMES if frame.rolled_back else 0)
+            if age <= AGE_TICKS_MAX or frame.rolled_back:
+                self._mixer.play(Booking(onset.cue, start, key=onset.key), onset.source)
         self.poll()
 
     def due_ns(self) -> int | None:

@@ -5,6 +5,7 @@ That is what lets a recording ignore pacing, and a replacement carry one on exac
 """
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 from msgspec import Struct
@@ -27,6 +28,8 @@ class Booking(Struct, array_like=True):
     cue: Cue
     start: int
     cut: int | None = None
+    # Its event's, by which a rollback takes it back.
+    key: int = 0
 
 
 class Voice:
@@ -91,6 +94,11 @@ class Mixer:
     def stop_all(self) -> None:
         while self._uncut:
             self._cut(self._uncut.pop(), self.position)
+
+    def take_back(self, keys: Collection[int]) -> None:
+        for voice in [voice for voice in self._uncut if voice.booking.key in keys]:
+            self._uncut.remove(voice)
+            self._cut(voice, self.position)
 
     def end(self) -> int:
         """The frame from which all is silent."""

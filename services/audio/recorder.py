@@ -12,26 +12,23 @@ from pathlib import Path
 import msgspec
 
 from tickwork.messages.errors import ContentError
-from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame, Welcome
 from tickwork.messages.service import Host
 from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.mixer import Booking, Mixer
-from tickwork.services.audio.sink import Onset, Sink
-from tickwork.services.audio.sources import RATE_HZ
+from tickwork.services.audio.sink import TICK_FRAMES, Onset, Sink
 from tickwork.services.audio.wavfile import FRAMES_MAX, WavFile
 
-TICK_FRAMES = RATE_HZ // TICKS_PER_SECOND
 BLOCK_FRAMES = 16_384
 HANDOVER_S_MAX = 5.0
 
 
 class Progress(msgspec.Struct):
-    # The game and its seed, to tell a note that some other run left behind.
+    # The game, to tell a note that some other run left behind.
     run: str
     timeline: int | None = None
-    # The frame at which this timeline's first tick starts.
+    # The frame at which tick 1 of this timeline would start.
     origin: int = 0
     # Events numbered below this are in the recording already.
     next_sequence: int = 0
@@ -52,7 +49,7 @@ class Recorder(Sink):
         self._note = path.with_name(f"{path.name}.resume")
         self._host, self._bank, self._notices = host, bank, notices
         self._late = welcome.late
-        self._progress = Progress(f"{welcome.game.name} {welcome.seed}")
+        self._progress = Progress(welcome.game.name)
         self._mixer = Mixer()
         self._owned = self._finished = False
         # In a swap the old service is still writing, so a late one waits for its first frame.
@@ -64,18 +61,29 @@ class Recorder(Sink):
         progress = self._progress
         jumped = frame.timeline != progress.timeline
         if jumped:
-            self._mixer.stop_all()
-            progress.timeline, progress.origin = frame.timeline, self._mixer.position
-            progress.next_sequence = 0
+            self._jump(frame)
         fresh = [onset for onset in onsets if onset.sequence >= progress.next_sequence]
         for onset in fresh:
-            start = max(progress.origin + (onset.tick - 1) * TICK_FRAMES, self._mixer.position)
+            start = progress.origin + (onset.tick - 1) * TICK_FRAMES
+            # One that a rollback found starts at its age, as if it had been heard in time.
+            start = start if frame.rolled_back else max(start, self._mixer.position)
             if start < FRAMES_MAX:
-                self._mixer.play(Booking(onset.cue, start), onset.source)
+                self._mixer.play(Booking(onset.cue, start, key=onset.key), onset.source)
             progress.next_sequence = onset.sequence + 1
         if jumped or fresh:
             self._write_note()
         self._record_until(progress.origin + frame.tick * TICK_FRAMES)
+
+    def _jump(self, frame: Frame) -> None:
+        """The file only grows, so where ticks go back, their origin moves on."""
+        progress, position = self._progress, self._mixer.position
+        if frame.rolled_back:
+            self._mixer.take_back(set(frame.undone))
+            progress.origin = max(progress.origin, position - frame.tick * TICK_FRAMES)
+        else:
+            self._mixer.stop_all()
+            progress.origin = position - frame.began * TICK_FRAMES
+        progress.timeline, progress.next_sequence = frame.timeline, 0
 
     def finish(self) -> None:
         self._take_over()

@@ -89,4 +89,4 @@ class Audio(Service):
                 self._notices.say(f"Skipping a {SOUND_EVENT!r} event with bad data. {error}.")
                 continue
             if source := self._bank.source(cue):
-                yield Onset(event.tick, event.sequence, cue, source)
+                yield Onset(event.tick, event.sequence, cue, source, event.key)

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import Frame
 from tickwork.services.audio.cues import Cue
-from tickwork.services.audio.sources import Source
+from tickwork.services.audio.sources import RATE_HZ, Source
+
+TICK_FRAMES = RATE_HZ // TICKS_PER_SECOND
 
 
 class Onset(NamedTuple):
@@ -15,6 +18,7 @@ class Onset(NamedTuple):
     sequence: int
     cue: Cue
     source: Source
+    key: int = 0
 
 
 class Sink:

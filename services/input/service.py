@@ -89,11 +89,14 @@ class Input(Service):
     def _on_window_event(self, event: WindowEvent, replies: list[Message]) -> None:
         if event.what == "blur":
             _submit(self._controls.release_all(), event.at_ns, replies)
+            replies += [Command("end_rewind")] * ("rewind" in self._game.host_keys.values())
         elif event.key not in self._game.host_keys:
             orders = self._controls.move((KEYBOARD, event.key), float(event.what == "down"))
             _submit(orders, event.at_ns, replies)
         elif event.what == "down":
             replies.append(Command(self._game.host_keys[event.key]))
+        elif self._game.host_keys[event.key] == "rewind":
+            replies.append(Command("end_rewind"))
 
 
 def _submit(orders: list[AnyOrder], at_ns: int, replies: list[Message]) -> None:

@@ -2,6 +2,7 @@ import tickwork as tw
 
 game = tw.Game("pong", size=(640, 360), players=2)
 game.axis("move", keys=[("w", "s"), ("up", "down")], pad="left_y")
+game.host_key("backspace", "rewind")
 
 
 class Paddle(tw.Component):

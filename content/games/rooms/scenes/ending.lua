@@ -14,7 +14,7 @@ function ending.render()
     ui:text(string.format("%.1f seconds, %d of 5 hearts left", state.seconds, game.hearts), 320, 238,
       { anchor = "center", size = 18 })
   end
-  ui:text("R plays again", 320, 290, { anchor = "center", size = 16, color = "#8f98b3" })
+  ui:text("R plays again, Backspace rewinds", 320, 290, { anchor = "center", size = 16, color = "#8f98b3" })
 end
 
 return ending

@@ -87,7 +87,7 @@ function play.render()
   end
   local goal = state.guards > 0 and "Guards left: " .. state.guards or "The door is open"
   ui:text(goal, 320, 20, { anchor = "center", size = 18, color = state.guards > 0 and "white" or "#7dff9b" })
-  ui:text("WASD move   Space hit   P pause", 630, 20, { anchor = "right", size = 13, color = "#8f98b3" })
+  ui:text("WASD, Space   Backspace rewinds", 630, 20, { anchor = "right", size = 13, color = "#8f98b3" })
   if ui.paused or state.banner then
     ui:rect(0, 96, ui.width, 52, { color = "#000000b0" })
     ui:text(ui.paused and "Paused: P resumes, N steps, R restarts" or state.banner, 320, 122,

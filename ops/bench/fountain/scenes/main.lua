@@ -11,6 +11,7 @@ function main.on_timer()
 end
 
 function main.update()
+  world:emit("ticked")
   if world:tick() % 8 ~= 0 then return end
   local drop = world:spawn { Pos = { x = math.random(640), y = math.random(360) }, Circle = { radius = 4 } }
   table.insert(game.drops, { entity = drop, born = world:tick() })

@@ -1,0 +1,64 @@
+"""What the kernel's loop asks of whoever decides the ticks: live play, or a replay."""
+
+from typing import Any
+
+from tickwork.hosts.plan import Act, Pulse
+from tickwork.hosts.session import Session
+from tickwork.messages.errors import TickworkError
+
+
+class Director:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.paused = session.link.plan.paused
+        # Times the profile's tick rate.
+        self.speed = 1.0
+        self.recovering = False
+        # Why the world is held until the game's files change, if it is.
+        self.fault: TickworkError | None = None
+        session.link.describe = self.pulse
+
+    @property
+    def finished(self) -> bool:
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        """Get to the point where the first tick can be taken."""
+        raise NotImplementedError
+
+    def tick(self, due_ns: int | None = None) -> None:
+        """Take one tick and publish it. `due_ns` is when it fell due, if it is paced."""
+        raise NotImplementedError
+
+    def carry_out(self, act: Act) -> None:
+        """Between two ticks. It answers now or later, or raises `Declined`."""
+        raise NotImplementedError
+
+    def poll(self) -> None:
+        """Called between ticks, also while none runs."""
+
+    def hold(self, fault: TickworkError) -> bool:
+        """Whether the run goes on, with the world held, after this fault."""
+        return False
+
+    def end(self, fault: TickworkError | None) -> dict[str, Any]:
+        """Write what the run leaves behind. Returns what to add to its result."""
+        return {}
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused = self.session.publisher.paused = paused
+
+    def pulse(self) -> Pulse:
+        tick, fault = self.session.simulation.world.tick, str(self.fault or "")
+        return Pulse(self.paused, recovering=self.recovering, fault=fault, tick=tick)
+
+    def answer(self, act: Act, error: str = "") -> None:
+        if act.ticket:
+            pulse = self.pulse()
+            pulse.ticket, pulse.error = act.ticket, error
+            pulse.hash = "" if error else self.session.simulation.hash()
+            self.session.link.send(pulse)
+
+
+class Declined(TickworkError):
+    """An act that cannot be carried out. The run goes on."""

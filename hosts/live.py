@@ -1,0 +1,260 @@
+"""Live play: ticks from the sources, and the saves, rewinds and reloads that users ask for."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import Any, cast
+
+from tickwork.hosts import overlay
+from tickwork.hosts.chronicle import Note
+from tickwork.hosts.director import Declined, Director
+from tickwork.hosts.fault_recording import write_fault_recording
+from tickwork.hosts.faults import games_code
+from tickwork.hosts.inbox import outcomes_of
+from tickwork.hosts.plan import Act
+from tickwork.hosts.quicksaves import Job, Quicksaves, save_path
+from tickwork.hosts.recordings.records import Fault
+from tickwork.hosts.recovery import Opening
+from tickwork.hosts.reloading import Reloader
+from tickwork.hosts.saves.files import write_save
+from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.session import Session
+from tickwork.hosts.simulation import REWIND_TICKS
+from tickwork.hosts.watcher import Watcher
+from tickwork.messages.errors import ContentError, GameFault, TickworkError
+from tickwork.messages.orders import Order, Outcome
+
+_NOTICE_S = 2.0
+
+
+class Live(Director):
+    def __init__(self, session: Session, opening: Opening) -> None:
+        super().__init__(session)
+        self._opening, self._settings = opening, session.link.plan.settings
+        self._simulation, self._chronicle = session.simulation, session.chronicle
+        if self._settings.autopilot and opening.game.pilot is None:
+            name = opening.game.name
+            raise ContentError(f"{name} has no autopilot. Write one with @game.autopilot.")
+        self.recovering = opening.note is not None
+        self._saves = Quicksaves()
+        self._reloader = Reloader(session, Path(self._settings.game))
+        self._watcher: Watcher | None = None
+        self._rewinding = self._has_begun = False
+        self._notice_until: float | None = None
+
+    @property
+    def finished(self) -> bool:
+        goal = self._settings.ticks
+        return goal is not None and self._chronicle.played >= goal
+
+    def begin(self) -> None:
+        session, settings, note = self.session, self._settings, self._opening.note
+        if note and note.run == session.link.plan.supervisor_route:
+            self._chronicle.played = note.played
+            self._simulation.timeline, self._simulation.began = note.timeline, note.began
+        elif note:
+            self._chronicle.played = -len(self._opening.ticks)
+        session.open()
+        if settings.watch:
+            self._watcher = Watcher(Path(settings.game).parent)
+        if not note:
+            session.await_services()
+        if settings.record:
+            self._chronicle.record(Path(settings.record), settings.full, note)
+        if note:
+            self._recover(note)
+        self._chronicle.checkpoint()
+        self._has_begun = True
+        self.set_paused(self.paused)
+        session.link.send(self.pulse())
+
+    def _recover(self, note: Note) -> None:
+        session = self.session
+        for from_sources in self._opening.ticks:
+            session.advance(from_sources)
+            session.hub.pump(0)
+        self._opening.ticks.clear()
+        session.await_services()
+        session.publisher.after_recovery()
+        if self._opening.is_outdated:
+            self._reloader.reload(forgiving=False)
+        elif note.run != session.link.plan.supervisor_route:
+            self._chronicle.jumped("resume")  # the files may have changed while no run was live
+        self.recovering = False
+
+    def tick(self, due_ns: int | None = None) -> None:
+        session = self.session
+        if self._rewinding:
+            self._rewind(REWIND_TICKS - self._simulation.world.tick % REWIND_TICKS)
+        else:
+            from_sources = session.inbox.take(due_ns)
+            if self._settings.autopilot:
+                with games_code():
+                    from_sources += self._simulation.game.autopilot_orders(self._simulation.world)
+            session.inbox.report(session.advance(from_sources))
+        session.publish(due_ns)
+
+    def set_paused(self, paused: bool) -> None:
+        super().set_paused(paused)
+        self.session.inbox.set_paused(paused or self._rewinding or self.fault is not None)
+
+    def carry_out(self, act: Act) -> None:
+        game = self._simulation.game
+        match act.action:
+            case "save":
+                self._saves.write(act, save_path(game.name, act.target), self._simulation.save())
+                return
+            case "load":
+                self._saves.read(act, save_path(game.name, act.target))
+                return
+            case "restart":
+                self._restart()
+            case "rewind" if act.ticket:
+                self._rewind_exactly(act.count)
+            case "rewind" | "end_rewind":
+                if act.action == "rewind":
+                    self._lift_hold()
+                self._rewinding = act.action == "rewind"
+                self.set_paused(self.paused)
+            case _:
+                raise Declined("that is for a replay, and this is a live game")
+        self.answer(act)
+
+    def _restart(self) -> None:
+        if self._reloader.unfitted:
+            self._reloader.restart(self._settings.seed)
+            self._set_fault(None)
+        else:
+            self._lift_hold()
+            with games_code():
+                beginning = self._simulation.game.world(self._settings.seed).snapshot()
+            self.session.restore(beginning, "restart")
+        self.session.lockstep.held = True
+        self.set_paused(False)
+
+    def _rewind(self, ticks: int) -> None:
+        tick = max(self._simulation.world.tick - ticks, self._simulation.oldest_tick)
+        if tick != self._simulation.world.tick:
+            self.session.rollback(tick)
+
+    def _rewind_exactly(self, ticks: int) -> None:
+        reach = self._simulation.world.tick - self._simulation.oldest_tick
+        if ticks > reach:
+            raise Declined(f"the world can go back {reach} ticks, not {ticks}")
+        self._lift_hold()
+        self._rewind(ticks)
+        self.set_paused(self.paused)
+
+    def poll(self) -> None:
+        if self._watcher:
+            self._watcher.also_watch(self._reloader.content.hashes)
+            if self._watcher.take_change() and self._reloader.reload(forgiving=True):
+                self._set_fault(None)
+                self._tell(f"Reloaded at tick {self._simulation.world.tick}")
+        for job in self._saves.done():
+            self._complete(job)
+        if self.session.inbox.late and not self.fault:
+            self._correct()
+        if self._notice_until and monotonic() > self._notice_until:
+            self._notice_until = None
+            self._set_fault(self.fault)
+
+    def _complete(self, job: Job) -> None:
+        try:
+            if save := job.work.result():
+                world = world_from(save, self._simulation.game, job.path)
+        except ContentError as error:
+            self._tell(str(error))
+            self.answer(job.act, str(error))
+            return
+        if save:
+            try:
+                self._lift_hold()
+            except Declined as error:
+                self.answer(job.act, str(error))
+                return
+            self.session.restore(world.snapshot(), "load")
+            self.session.lockstep.held = True
+            self.set_paused(self.paused)
+        self._tell("Loaded" if save else "Saved", job.path)
+        self.answer(job.act)
+
+    def _correct(self) -> None:
+        """Give orders that came late to their ticks, and make the ticks since again."""
+        session, now = self.session, self._simulation.world.tick
+        oldest, batches = self._simulation.oldest_tick, session.inbox.late
+        session.inbox.late = []
+        late: dict[int, list[Order]] = {}
+        for tick, batch in batches:
+            if oldest < tick <= now:
+                late.setdefault(tick, []).extend(batch.orders)
+        entries = {e.tick: e for e in session.rollback(min(late) - 1, late)} if late else {}
+        for tick, batch in batches:
+            if tick in late:
+                batch.report(outcomes_of(batch.orders, entries[tick]))
+            else:
+                reason = f"tick {tick} is not one of ticks {oldest + 1} to {now}"
+                batch.report([Outcome(order.by, reason) for order in batch.orders])
+
+    def hold(self, fault: TickworkError) -> bool:
+        hub = self.session.hub
+        seen = any(peer.subscription.drawing for peer in hub.watchers) or "render" in hub.seats
+        mendable = isinstance(fault, ContentError | GameFault) and not hub.fault_is_final
+        # With nobody to see it, only a bad edit is waited out: the world itself is sound then.
+        if not (self._watcher and mendable and (seen or self._reloader.is_broken)):
+            return False
+        if str(fault) != str(self.fault):
+            print(f"{fault}\nThe world is held until the game's files change.", file=sys.stderr)
+        hub.fault, self._rewinding = None, False
+        self.session.inbox.put_back()
+        self._set_fault(fault)
+        return True
+
+    def _set_fault(self, fault: TickworkError | None) -> None:
+        changed, self.fault = (fault is None) != (self.fault is None), fault
+        publisher, size = self.session.publisher, self._simulation.info.size
+        publisher.frozen = fault is not None
+        folder = f"{Path(self._settings.game).parent}/"
+        publisher.show(overlay.fault_panel(size, str(fault).replace(folder, "")) if fault else [])
+        if changed:
+            self.set_paused(self.paused)
+
+    def _lift_hold(self) -> None:
+        """Before a jump away from a tick that failed. The services start afresh."""
+        if self._reloader.is_broken:
+            raise Declined(f"the game's files must be mended first: {self.fault}")
+        if self.fault:
+            self.session.hub.dismiss()
+            self.session.hub.recall()
+            self.session.await_services()
+            self._set_fault(None)
+
+    def _tell(self, text: str, path: Path | None = None) -> None:
+        print(f"{text} {path}" if path else text, file=sys.stderr)
+        if not self.fault:
+            self.session.publisher.show(overlay.notice(self._simulation.info.size, text))
+            self._notice_until = monotonic() + _NOTICE_S
+
+    def end(self, fault: TickworkError | None) -> dict[str, Any]:
+        if self._watcher:
+            self._watcher.close()
+        self._saves.close()
+        for job in self._saves.done():
+            if job.act.action == "save":
+                self._complete(job)
+        attempted = self.session.attempted
+        failed = (
+            Fault(cast(Any, attempted), str(fault)) if fault and attempted is not None else None
+        )
+        recorder = self._chronicle.recorder
+        self._chronicle.close(failed)
+        if self._settings.save and self._has_begun:
+            write_save(Path(self._settings.save), self._simulation.save().encode())
+        if self._chronicle.failure:
+            raise TickworkError(self._chronicle.failure)
+        if failed and self._settings.game:
+            with suppress(OSError):
+                path = recorder.path if recorder else write_fault_recording(self.session, failed)
+                return {"recording": str(path)}
+        return {}

@@ -1,0 +1,58 @@
+"""Bringing a running world over to its game's files as they are now."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tickwork.content.files import Content
+from tickwork.hosts.faults import games_code
+from tickwork.hosts.game import Game
+from tickwork.hosts.loading import load_content
+from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.session import Session
+from tickwork.messages.errors import ContentError
+
+
+class Reloader:
+    def __init__(self, session: Session, entry: Path) -> None:
+        self._session, self._entry = session, entry
+        # What the last try read, whether or not it worked.
+        self.content = session.simulation.game.content
+        self.is_broken = False
+        # A game that loaded, but that the running world could not be carried over to.
+        self.unfitted: Game | None = None
+
+    def reload(self, forgiving: bool) -> bool:
+        """Whether there was anything to do. If `forgiving`, what the game has lost is dropped."""
+        was_broken, self.is_broken = self.is_broken, True
+        running = self._session.simulation.game.content
+        self.content = content = Content(self._entry.parent)
+        content.pin_assets()
+        for path in running.hashes:
+            with suppress(ContentError):  # it is gone, which matters only if it is asked for
+                content.read(path)
+        if content.hashes == running.hashes and not was_broken:
+            self.is_broken = False
+            return False
+        self.unfitted = None
+        self.unfitted = game = load_content(content, self._entry.name)
+        save = self._session.simulation.save()
+        world = world_from(save, game, self._entry, _tell_loss if forgiving else None)
+        self.unfitted = None
+        self._session.switch(game, world, "reload")
+        self.is_broken = False
+        return True
+
+    def restart(self, seed: int) -> None:
+        """Begin the game that the world could not be carried over to."""
+        game = self.unfitted
+        assert game
+        with games_code():
+            world = game.world(seed)
+        self.unfitted = None
+        self._session.switch(game, world, "restart")
+        self.is_broken = False
+
+
+def _tell_loss(what: str) -> None:
+    print(f"{what} is no longer in the game, and is dropped from the world", file=sys.stderr)

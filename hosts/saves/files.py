@@ -1,0 +1,90 @@
+"""Where saves live, and writing files so that a crash leaves the old one or the new."""
+
+import os
+import re
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from tickwork.hosts.saves.container import SAVE_BYTES_MAX
+from tickwork.messages.errors import ContentError
+
+QUICK_SLOT = "quick"
+_SLOT = re.compile(r"[\w-]{1,64}")
+
+
+def user_folder() -> Path:
+    from platformdirs import user_data_path  # slow to import, and most runs never ask
+
+    return user_data_path("tickwork", appauthor=False)
+
+
+def game_folder(game_name: str) -> Path:
+    """Any name is safe here, and two names never share a folder."""
+    escaped = re.sub(r"[^\w -]", lambda match: f"%{ord(match[0]):x}%", game_name)
+    return user_folder() / "games" / (escaped or "%")
+
+
+def is_slot(name: str) -> bool:
+    """A plain word is a slot. Anything with a dot or a slash is a file."""
+    return _SLOT.fullmatch(name) is not None
+
+
+def slot_path(game_name: str, slot: str) -> Path:
+    return game_folder(game_name) / "saves" / f"{slot.lower()}.twsave"
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise ContentError(f"{path}: there is no such file")
+        if path.stat().st_size > SAVE_BYTES_MAX:
+            raise ContentError(f"{path}: it is over the limit of {SAVE_BYTES_MAX} bytes")
+        return path.read_bytes()
+    except OSError as error:
+        raise ContentError(f"{path}: {error.strerror}") from None
+
+
+def sync(path: Path) -> None:
+    """Wait until a file's bytes, or a folder's list of names, are on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folders(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folders(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync(folder.parent)
+
+
+def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    """Raises `OSError` with the old file untouched. A link is followed, not replaced."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not an ordinary file")
+    draft = path.with_name(f".{path.name[:64]}.{secrets.token_hex(4)}.draft")
+    try:
+        draft.write_bytes(data)
+        if durable:
+            sync(draft)
+        draft.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    if durable:
+        sync(path.parent)
+
+
+def write_save(path: Path, data: bytes) -> None:
+    try:
+        make_folders(path.absolute().parent)
+        write_atomically(path, data)
+    except OSError as error:
+        raise ContentError(
+            f"{path}: cannot save: {error.strerror}. Any save that was there is as it was."
+        ) from None

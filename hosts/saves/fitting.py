@@ -1,0 +1,214 @@
+"""Making a world of a game from a save, which may be from before the game changed."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tickwork.hosts.faults import game_fault
+from tickwork.hosts.saves import trees
+from tickwork.hosts.saves.container import damaged
+from tickwork.hosts.saves.editing import SavedWorld
+from tickwork.hosts.saves.save import (
+    MALFORMED,
+    Save,
+    SavedTable,
+    Stored,
+    annotations,
+    field_names,
+    hints_of,
+)
+from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.fields import Field
+from tickwork.kernel.journal import Entry
+from tickwork.kernel.plain import pack, unpack
+from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.table import SLOT
+from tickwork.kernel.world import World
+from tickwork.messages.errors import ContentError
+
+if TYPE_CHECKING:
+    from tickwork.hosts.game import Game
+
+_PROBLEMS_SHOWN_MAX = 12
+
+
+def world_from(
+    save: Save, game: "Game", place: object, on_loss: Callable[[str], None] | None = None
+) -> World:
+    """A new world. What the game no longer has is refused, or dropped and told to `on_loss`."""
+    head = save.head
+    if head.game != game.name:
+        raise ContentError(f"{place}: this is a save of {head.game!r}, not of {game.name!r}")
+    if head.version > game.version:
+        raise ContentError(
+            f"{place}: it is from version {head.version} of {game.name}, and this is version "
+            f"{game.version}. Upgrade the game to open it."
+        )
+    world = game.world(start=False)
+    try:
+        world.names.load(save.records["names"])
+        saved = SavedWorld(save, world)
+        _migrate(saved, game, head.version, place)
+        fitter = _Fitter(saved, world, on_loss)
+        snapshot = fitter.snapshot(save)
+        if not fitter.problems:
+            world.restore(snapshot)
+    except (WorldError, *MALFORMED) as cause:
+        raise damaged(place, cause) from None
+    if fitter.problems:
+        listed = "".join(f"\n  {problem}" for problem in [*fitter.problems][:_PROBLEMS_SHOWN_MAX])
+        raise ContentError(
+            f"{place}: the game has changed in ways that cannot be mapped:{listed}\n"
+            f"Raise the game's version to {game.version + (game.version == head.version)}, if it "
+            f"is not there, and say what to do in a @game.migration({head.version})."
+        )
+    return world
+
+
+def _migrate(saved: SavedWorld, game: "Game", version: int, place: object) -> None:
+    for start, migration in sorted(game.migrations, key=lambda pair: pair[0]):
+        if version <= start < game.version:
+            try:
+                migration(saved)
+            except Exception as error:
+                cause = game_fault(error)
+                raise ContentError(
+                    f"{place}: the migration from {start} failed: {cause}"
+                ) from error
+
+
+class _Fitter:
+    def __init__(
+        self, saved: SavedWorld, world: World, on_loss: Callable[[str], None] | None
+    ) -> None:
+        self._saved, self._world, self._on_loss = saved, world, on_loss
+        self._types = world.blueprint.met
+        self.problems: dict[str, None] = {}
+        self._lost: set[str] = set()
+
+    def snapshot(self, save: Save) -> Snapshot:
+        # Tables that differed only by a component which is gone become one.
+        parts: dict[tuple[str, ...], list[dict[str, np.ndarray]]] = {}
+        for table in self._saved.tables:
+            names = tuple(sorted(name for name in table.columns if self._has(name, Component)))
+            columns = {SLOT: table.slots}
+            for name in names:
+                columns |= self._component(name, table)
+            parts.setdefault(names, []).append(columns)
+        tables = {names: _joined(columns) for names, columns in parts.items()}
+        records = save.records | {
+            "states": self._states(),
+            "names": self._world.names.save(),
+            "input": self._controls(save.records["input"]),
+        }
+        entry = Entry(save.head.tick, (), save.outcomes, ())
+        return Snapshot(entry, save.generations, save.free_slots, tables, records, save.stores)
+
+    def _has(self, name: str, base: type) -> bool:
+        found = issubclass(self._types.get(name, object), base)
+        if not found:
+            self._lose(f"the {base.__name__.lower()} {name}")
+        return found
+
+    def _lose(self, what: str) -> None:
+        if self._on_loss is None:
+            self.problems[f"{what} is in the save, but not in the game"] = None
+        elif what not in self._lost:
+            self._lost.add(what)
+            self._on_loss(what)
+
+    def _component(self, name: str, table: SavedTable) -> dict[str, np.ndarray]:
+        fields = fields_of(self._types[name])
+        for gone in sorted(table.columns[name].keys() - {field.name for field in fields}):
+            self._lose(f"the field {name}.{gone}")
+        columns = {}
+        for field in fields:
+            try:
+                columns[field.key] = self._column(name, field, table)
+            except WorldError as error:
+                self.problems[str(error)] = None
+        return columns
+
+    def _column(self, name: str, field: Field, table: SavedTable) -> np.ndarray:
+        column = table.columns[name].get(field.name)
+        if column is None:
+            if field.default is dataclasses.MISSING:
+                raise WorldError(f"{field.key} is new, and has no default")
+            default = field.array([field.encode(field.default, self._world)])
+            return np.repeat(default, len(table.slots), axis=0)
+        given = isinstance(column, list)
+        if not given and self._saved.components[name][field.name] == Stored.of(field):
+            return np.asarray(column)
+        values = self._saved.values(name, field.name, table)
+        if field.codec.kind == "int" and not field.length:
+            values = [int(v) if type(v) is float and v.is_integer() else v for v in values]
+        with np.errstate(over="ignore"):
+            converted = field.array([field.encode(value, self._world) for value in values])
+        if field.dtype.kind == "f" and not (given or self._on_loss):
+            exact = np.array(values, object)
+            if ((converted.astype(object) != exact) & (exact == exact)).any():
+                raise WorldError(f"{field.key} is now too narrow for the numbers in the save")
+        return converted
+
+    def _states(self) -> bytes:
+        states = self._saved.states
+        for name in [name for name in states if not self._has(name, State)]:
+            del states[name]
+        for kind, state in self._world.states.objects.items():
+            if kind.__name__ not in states:
+                states[kind.__name__] = self._saved.node_for(state)
+        for node in trees.walk(states):
+            if node[0] in (*trees.INSTANCES, "enum"):
+                self._fit_node(node, self._types.get(node[1]))
+        return trees.write_graph(states)
+
+    def _fit_node(self, node: list[Any], kind: Any) -> None:
+        if kind is None or hasattr(kind, "__members__") != (node[0] == "enum"):
+            self.problems[f"a state holds a {node[1]}, and the game has no such class"] = None
+        elif node[0] != "enum":
+            self._fit_fields(node[1], node[2], kind)
+        elif node[2] not in kind.__members__:
+            self.problems[f"a state holds {node[1]}.{node[2]}, which the game no longer has"] = None
+
+    def _fit_fields(self, name: str, fields: dict[str, Any], kind: Any) -> None:
+        now, before = annotations(kind), self._saved.classes.get(name, {})
+        if before == now and fields.keys() == now.keys():
+            return
+        for gone in sorted(fields.keys() - now.keys()):
+            self._lose(f"the field {name}.{gone}")
+            del fields[gone]
+        for field in field_names(kind):
+            if field not in fields:
+                default = _default(kind, field)
+                if default is dataclasses.MISSING:
+                    self.problems[f"{name}.{field} is new, and has no default"] = None
+                else:
+                    fields[field] = self._saved.node_for(default)
+            elif before.get(field, now[field]) != now[field] and not trees.fits(
+                fields[field], hints_of(kind).get(field, Any)
+            ):
+                self.problems[f"{name}.{field} was {before[field]}, and is now {now[field]}"] = None
+
+    def _controls(self, data: bytes) -> bytes:
+        """Without the controls that the game no longer has."""
+        known = self._world.blueprint.controls
+        players = unpack(data)
+        return pack([[[pair for pair in part if pair[0] in known] for part in p] for p in players])
+
+
+def _default(kind: Any, name: str) -> Any:
+    if not dataclasses.is_dataclass(kind):
+        return kind._field_defaults.get(name, dataclasses.MISSING)
+    field = kind.__dataclass_fields__[name]
+    factory = field.default_factory
+    return field.default if factory is dataclasses.MISSING else factory()
+
+
+def _joined(parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    if len(parts) == 1:
+        return parts[0]
+    keys = [key for key in parts[0] if all(key in part for part in parts)]
+    return {key: np.concatenate([part[key] for part in parts]) for key in keys}

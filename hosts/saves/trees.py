@@ -1,0 +1,157 @@
+"""Saved states as a graph that can be edited and read without their classes.
+
+A node is a scalar, or a list that starts with a tag, as `kernel/states.py` writes it. In a graph,
+an object that is reached twice is one node, where the bytes have `["again", number]`.
+"""
+
+from collections.abc import Callable, Iterator
+from enum import Enum
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
+
+import msgpack
+import numpy as np
+
+from tickwork.kernel.grid import Grid
+
+_SEQUENCES = ("list", "deque", "tuple")
+_MAPPINGS = ("dict", "Counter", "defaultdict")
+INSTANCES = ("object", "record")
+_NUMBERED = ("list", "deque", *_MAPPINGS, "array", "grid", "entities", "object")
+_CLASS_NAMES = {"grid": "Grid", "array": "ndarray", "entity": "Entity", "entities": "Entities"}
+
+
+def _children(node: list[Any]) -> Iterator[tuple[Any, Any]]:
+    """The holder and key of each child that is no scalar, in the order of writing."""
+    holders: list[Any] = []
+    if node[0] in _SEQUENCES or node[0] in _MAPPINGS:
+        holders = node[1:3] if node[0] in _MAPPINGS else node[1:2]
+    elif node[0] in INSTANCES:
+        holders = node[2:]
+    elif node[0] == "grid":
+        yield node, 1
+    for holder in holders:
+        items = holder.items() if isinstance(holder, dict) else enumerate(holder)
+        yield from [(holder, key) for key, child in items if type(child) is list]
+
+
+def link(node: Any, numbered: list[Any]) -> Any:
+    if type(node) is not list:
+        return node
+    if node[0] == "again":
+        return numbered[node[1]]
+    if node[0] in _NUMBERED:
+        numbered.append(node)
+    for holder, key in _children(node):
+        holder[key] = link(holder[key], numbered)
+    return node
+
+
+def _unlink(node: list[Any], numbers: dict[int, int]) -> list[Any]:
+    if id(node) in numbers:
+        return ["again", numbers[id(node)]]
+    if node[0] in _NUMBERED:
+        numbers[id(node)] = len(numbers)
+    copy = [
+        part.copy() if isinstance(part, list | dict) and node[0] != "grid" else part
+        for part in node
+    ]
+    for holder, key in _children(copy):
+        holder[key] = _unlink(holder[key], numbers)
+    return copy
+
+
+def read_graph(data: bytes) -> dict[str, Any]:
+    """State name to its node."""
+    numbered: list[Any] = []
+    states = msgpack.unpackb(data, unicode_errors="surrogatepass")
+    return {name: link(node, numbered) for name, node in states.items()}
+
+
+def write_graph(states: dict[str, Any]) -> bytes:
+    numbers: dict[int, int] = {}
+    unlinked = {name: _unlink(node, numbers) for name, node in sorted(states.items())}
+    return bytes(msgpack.packb(unlinked, unicode_errors="surrogatepass"))
+
+
+def walk(states: dict[str, Any]) -> Iterator[list[Any]]:
+    """Each node once. A node's children are looked up after it is given, so it can be edited."""
+    seen, waiting = {}, list(states.values())[::-1]
+    while waiting:
+        node = waiting.pop()
+        if id(node) not in seen:
+            seen[id(node)] = node
+            yield node
+            waiting += [holder[key] for holder, key in _children(node)][::-1]
+
+
+def plain(node: Any, entity: Callable[[int], Any], made: dict[int, Any]) -> Any:
+    """The node as Python values: objects are dicts of their fields, and enums their names."""
+    if type(node) is not list:
+        return node
+    if id(node) in made:
+        return made[id(node)]
+    value: Any
+    match node:
+        case ["list" | "deque", items, *_]:
+            value = made[id(node)] = []
+            value += [plain(item, entity, made) for item in items]
+        case ["dict" | "Counter" | "defaultdict", keys, items, *_]:
+            value = made[id(node)] = {}
+            for key, item in zip(keys, items, strict=True):
+                value[_hashable(plain(key, entity, made))] = plain(item, entity, made)
+        case ["object" | "record", _, fields]:
+            value = made[id(node)] = {}
+            value |= {name: plain(item, entity, made) for name, item in fields.items()}
+        case ["tuple", items]:
+            value = tuple(plain(item, entity, made) for item in items)
+        case ["array", dtype, shape, order, data]:
+            value = np.frombuffer(data, dtype).reshape(shape).copy(order)
+        case ["grid", array]:
+            value = Grid.of(plain(array, entity, made))
+        case ["entity", entity_id]:
+            value = entity(entity_id)
+        case ["entities", ids]:
+            value = list(map(entity, np.frombuffer(ids, np.int64).tolist()))
+        case ["int", digits]:
+            value = int(digits, 16)
+        case _:  # an enum's member, or a numpy number
+            value = node[2]
+    return value
+
+
+def _hashable(key: Any) -> Any:
+    parts = key.values() if isinstance(key, dict) else key
+    return tuple(map(_hashable, parts)) if isinstance(key, dict | tuple | list) else key
+
+
+def fits(node: Any, hint: Any) -> bool:
+    """Whether the node is what `hint` asks for. Hints that this does not know fit anything."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin in (Union, UnionType):
+        return any(fits(node, option) for option in arguments)
+    if not isinstance(origin, type) or origin.__module__ in ("typing", "collections.abc"):
+        return True
+    if type(node) is not list:
+        scalar = isinstance(node, origin) or (origin is float and type(node) is int)
+        return scalar and not issubclass(origin, Enum)
+    tag = node[0]
+    if tag in ("number", "int"):
+        return fits(node[2] if tag == "number" else 0, hint)
+    if tag in (*INSTANCES, "enum"):
+        return node[1] in _family(origin)
+    name = "dict" if origin is dict and tag in _MAPPINGS else _CLASS_NAMES.get(tag, tag)
+    if origin is object or name != origin.__name__:
+        return origin is object
+    if tag in _MAPPINGS or (tag == "tuple" and arguments and arguments[-1] is not ...):
+        groups = node[1:3] if tag in _MAPPINGS else [[item] for item in node[1]]
+        if tag == "tuple" and len(groups) != len(arguments):
+            return False
+    else:
+        groups = node[1:2] if tag in _SEQUENCES else []
+    pairs = zip(groups, arguments, strict=False)
+    return all(fits(item, argument) for group, argument in pairs for item in group)
+
+
+def _family(kind: type) -> set[str]:
+    return {kind.__name__}.union(*map(_family, type.__subclasses__(kind)))

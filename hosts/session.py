@@ -1,0 +1,124 @@
+"""A world among its services: how it takes a tick, and how it jumps."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from time import monotonic_ns, perf_counter
+
+from tickwork.hosts.chronicle import Chronicle
+from tickwork.hosts.game import Game
+from tickwork.hosts.hub import Hub
+from tickwork.hosts.inbox import Inbox
+from tickwork.hosts.lockstep import Lockstep
+from tickwork.hosts.plan import Loaded
+from tickwork.hosts.publisher import Publisher
+from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.supervisor_link import SupervisorLink
+from tickwork.kernel.journal import Entry
+from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.world import World
+from tickwork.launch.profile import ServiceSpec
+from tickwork.messages.errors import ContentError
+from tickwork.messages.orders import Order
+
+SCRIPT = "script"
+
+
+def services_for(game: Game, specs: Mapping[str, ServiceSpec]) -> dict[str, ServiceSpec]:
+    """Those of a profile that this game has a use for."""
+    scripted = SCRIPT in specs and specs[SCRIPT].kind == "lockstep"
+    if game.scene and not scripted:
+        raise ContentError(f"{game.name} has Lua, so the profile needs a lockstep `script`")
+    unneeded = SCRIPT if scripted and not game.scene else ""
+    return {name: spec for name, spec in specs.items() if name != unneeded}
+
+
+class Session:
+    def __init__(
+        self,
+        link: SupervisorLink,
+        simulation: Simulation,
+        specs: dict[str, ServiceSpec],
+        state: StateFolder | None = None,
+    ) -> None:
+        self.link, self.simulation = link, simulation
+        self._unneeded = [name for name in link.plan.profile.services if name not in specs]
+        settings = link.plan.settings
+        self.inbox = Inbox(simulation, piloted=settings.autopilot or bool(settings.replay))
+        self.hub = Hub(link, simulation, specs, self.inbox)
+        self.lockstep = Lockstep(self.hub)
+        self.publisher = Publisher(self.hub, self.lockstep)
+        self.services = [seat.name for seat in self.lockstep.seats]
+        self.chronicle = Chronicle(simulation, self.services, link.plan.supervisor_route, state)
+        # The sources' orders for a tick that is under way, or that failed.
+        self.attempted: list[Order] | None = None
+
+    def open(self) -> None:
+        """Have the supervisor start the lockstep services."""
+        self.link.send(Loaded(self._unneeded))
+
+    def await_services(self) -> None:
+        """Wait for the profile's services, so that nobody misses what comes next."""
+        while any(seat.awaited and not seat.peer for seat in self.hub.seats.values()):
+            self.lockstep.wait()
+        self.hub.begun = self.lockstep.held = True
+
+    def advance(self, from_sources: list[Order]) -> Entry:
+        """Take one tick and write it down. Publishing it is the caller's part."""
+        started, self.attempted = perf_counter(), from_sources
+        orders = self.lockstep.orders(from_sources) if self.services else from_sources
+        entry = self.simulation.step(orders)
+        self.attempted = None
+        self.chronicle.ticked(entry, from_sources, perf_counter() - started)
+        return entry
+
+    def publish(self, due_ns: int | None = None) -> None:
+        if self.hub.watchers:
+            self.publisher.due_ns = due_ns or monotonic_ns()
+            self.publisher.publish()
+
+    def from_sources(self, orders: Sequence[Order]) -> list[Order]:
+        return [order for order in orders if order.by not in self.services]
+
+    def restore(self, snapshot: Snapshot, reason: str) -> None:
+        """Jump to another world of the same game."""
+        with self._jumping():
+            self.simulation.restore(snapshot)
+        self.chronicle.jumped(reason)
+
+    def switch(self, game: Game, world: World, reason: str) -> None:
+        """Jump to another content. Every service starts again from it, as after a restart."""
+        if bool(game.scene) != bool(self.simulation.game.scene):
+            raise ContentError(f"{game.source}: a running game cannot gain or lose its Lua scene")
+        with self._jumping():
+            self.hub.dismiss()
+            self.simulation.replace(game, world)
+        self.hub.recall()
+        # Only content that the services have accepted is written down.
+        self.await_services()
+        self.chronicle.jumped(reason)
+
+    def rollback(self, tick: int, late: Mapping[int, list[Order]] | None = None) -> list[Entry]:
+        """Go back to after `tick`. With `late` orders by tick, come forward again with them."""
+        undone = self.simulation.world.journal.ticks.since(tick)
+        with self._jumping(rollback=True):
+            self.simulation.rollback(tick)
+        self.chronicle.rolled_back(len(undone))
+        entries = []
+        if late is not None:
+            for old in undone:
+                entries.append(self.advance(self.from_sources(old.orders) + late.get(old.tick, [])))
+        self.chronicle.checkpoint()
+        return entries
+
+    @contextmanager
+    def _jumping(self, rollback: bool = False) -> Iterator[None]:
+        if not rollback:
+            self.publisher.flush()
+        for seat in self.lockstep.seats:
+            if seat.peer:
+                seat.peer.feed.before_jump()
+        self.chronicle.before_jump()
+        yield
+        self.simulation.timeline += 1
+        self.publisher.after_jump(rollback)

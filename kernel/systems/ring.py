@@ -1,0 +1,135 @@
+"""The recent snapshots of a world, for rolling it back in place."""
+
+from collections import deque
+from sys import getrefcount
+
+import numpy as np
+
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.journal import Journal
+from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.world import World
+
+# What `getrefcount` says of an object that only a list holds.
+_UNSHARED = max(map(getrefcount, [object()]))
+# Below this, the allocator's own free lists do better than ours.
+_RECYCLED_BYTES_MIN = 2048
+_STORE_ENTRY_BYTES = 100
+
+
+class _Memory(np.ndarray):
+    """Bytes that a ring allocated, as against those of a snapshot that came from elsewhere."""
+
+
+class _Spares:
+    """The memory of dropped snapshots, by size in bytes."""
+
+    def __init__(self) -> None:
+        self._free: dict[int, list[_Memory]] = {}
+        self.copied_bytes = 0
+
+    def copy(self, array: np.ndarray) -> np.ndarray:
+        self.copied_bytes += array.nbytes
+        if array.nbytes < _RECYCLED_BYTES_MIN or array.dtype.hasobject:
+            return array.copy()
+        # In eighths of a power of two, so that a table whose size wavers keeps to one size.
+        step = 1 << array.nbytes.bit_length() - 4
+        size = -(-array.nbytes // step) * step
+        if free := self._free.get(size):
+            memory = free.pop()
+        else:
+            memory = _Memory(size, np.uint8)
+            self._give_one_back()
+        copy = np.ndarray(array.shape, array.dtype, memory)
+        copy[...] = array
+        return copy
+
+    def _give_one_back(self) -> None:
+        """Or sizes that the world has outgrown would stay for ever."""
+        fullest = max(self._free.values(), key=len, default=[])
+        if len(fullest) > 2:
+            fullest.pop()
+
+    def keep(self, memories: list[_Memory]) -> None:
+        """Take those that no snapshot, frame or game still looks at."""
+        for memory, references in zip(memories, list(map(getrefcount, memories)), strict=True):
+            if references == _UNSHARED:
+                self._free.setdefault(len(memory), []).append(memory)
+
+
+class SnapshotRing:
+    """Keeps up to `capacity` snapshots, and fewer if they would pass `bytes_max`.
+
+    Once it is full, a new snapshot takes the memory of the oldest.
+    """
+
+    def __init__(self, world: World, capacity: int, bytes_max: int = 2**62) -> None:
+        if capacity < 1:
+            raise WorldError(f"a ring needs room for at least one snapshot, not {capacity}")
+        self._world, self._capacity, self._bytes_max = world, capacity, bytes_max
+        self._spares = _Spares()
+        # Each with the bytes that it does not share with the one before.
+        self._kept: deque[tuple[Snapshot, int]] = deque()
+        self._kept_bytes = 0
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def take(self) -> None:
+        """Keep the world as it stands between two ticks."""
+        self._spares.copied_bytes = 0
+        snapshot = self._world.snapshot(self._spares.copy)
+        size = self._spares.copied_bytes + sum(map(len, snapshot.records.values()))
+        size += sum(map(len, snapshot.stores.values())) * _STORE_ENTRY_BYTES
+        while self._kept and not self._is_past(self._kept[-1][0], snapshot.tick - 1):
+            self._drop(-1)
+        self._kept.append((snapshot, size))
+        self._kept_bytes += size
+        while len(self) > self._capacity or (self._kept_bytes > self._bytes_max and len(self) > 1):
+            self._drop(0)
+
+    def oldest(self) -> Snapshot | None:
+        """The earliest snapshot from which the journal leads to the present."""
+        ticks = self._world.journal.ticks
+        reached = (kept for kept, _ in self._kept if ticks.start <= kept.tick <= ticks.end)
+        return next(reached, None)
+
+    def rollback(self, tick: int) -> None:
+        """Put the world back as it was after `tick`, and cut the journal and its cursors to there.
+
+        A tick between two snapshots is made again from the earlier one and the journal.
+        """
+        world, journal = self._world, self._world.journal
+        base = next((kept for kept, _ in reversed(self._kept) if self._is_past(kept, tick)), None)
+        if base is None or tick > journal.ticks.end or base.tick < min(tick, journal.ticks.start):
+            oldest = self.oldest()
+            held = f"ticks {oldest.tick} to {journal.ticks.end}" if oldest else "nothing"
+            raise WorldError(f"cannot roll back to tick {tick}: the ring holds {held}")
+        entries = journal.ticks.since(base.tick)[: tick - base.tick]
+        # What is made again is not news to the journal's readers.
+        world.journal = Journal()
+        try:
+            world.restore(base)
+            for entry in entries:
+                world.step(entry.orders)
+            event_count = world.journal.events.end
+        finally:
+            world.journal = journal
+        journal.return_to(entries[-1] if entries else base.entry, event_count)
+        while self._kept[-1][0] is not base:
+            self._drop(-1)
+
+    def _is_past(self, snapshot: Snapshot, tick: int) -> bool:
+        """Whether it is of `tick` or before, and not of a course that a restore has left."""
+        ticks = self._world.journal.ticks
+        if snapshot.tick > min(tick, ticks.end):
+            return False
+        back = ticks.end - snapshot.tick
+        return back >= len(ticks.records) or ticks.records[-1 - back] is snapshot.entry
+
+    def _drop(self, end: int) -> None:
+        snapshot, size = self._kept.pop() if end else self._kept.popleft()
+        self._kept_bytes -= size
+        memories = [a.base for a in snapshot.arrays() if type(a.base) is _Memory]
+        del snapshot
+        self._spares.keep(memories)

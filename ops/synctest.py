@@ -1,0 +1,147 @@
+"""`tickwork synctest`: a game against itself, in each way that could make it come out otherwise."""
+
+import argparse
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from tickwork.content.locate import locate_game
+from tickwork.hosts.embedded import Embedded, embedded
+from tickwork.hosts.faults import games_code
+from tickwork.hosts.plan import Settings
+from tickwork.hosts.saves.compare import first_difference
+from tickwork.hosts.saves.save import Save
+from tickwork.kernel.snapshot import Snapshot
+from tickwork.launch.profile import load_profile
+from tickwork.messages.orders import Order, SetControl
+from tickwork.ops.diff import Finding, world_after
+
+# Rollbacks go from one tick deep to this, in turn.
+_DEPTH_MAX = 8
+_RESTARTS = 30
+_SNAPSHOT_TICKS = 64
+# How often generated input changes each control.
+_CHANGE_CHANCE = 0.08
+_LIKELY_CAUSES = {
+    "rollback": "Something outside the world changes: a module's variable, `random` or the clock.",
+    "restart": "A lockstep service keeps something that it cannot rebuild from the world.",
+    "process": "Something differs between processes: a module's variable, the order of a set, "
+    "`id`, `hash` or `random`.",
+}
+
+
+class _Test:
+    """The checks. Each returns its name and what it found, or None."""
+
+    def __init__(self, run: Embedded, flags: argparse.Namespace, recording: Path) -> None:
+        self._run, self._session, self._flags = run, run.session, flags
+        self._simulation, self._recording = run.session.simulation, recording
+        self._game, self._world = self._simulation.game, self._simulation.world
+        self._simulation.snapshot_every(1)
+        self._orders: list[list[Order]] = []
+        self._kept: dict[int, Snapshot] = {0: self._world.snapshot()}
+        self._recent: dict[int, Save] = {}
+        self.rollbacks = self.restarts = 0
+
+    def play(self) -> tuple[str, Finding] | None:
+        """Take each tick, then go back and take the last few again."""
+        ticks = self._flags.ticks
+        for tick in range(1, ticks + 1):
+            self._orders.append(self._input())
+            self._session.advance(self._orders[-1])
+            self._recent[tick] = self._simulation.save()
+            self._recent.pop(tick - _DEPTH_MAX, None)
+            if finding := self._again(1 + tick % _DEPTH_MAX):
+                return "rollback", finding
+            if self._session.services and not tick % max(ticks // _RESTARTS, 1):
+                for name in self._session.services:
+                    self._run.restart_service(name)
+                    self.restarts += 1
+                if finding := self._again(_DEPTH_MAX):
+                    return "restart", finding
+            if not tick % _SNAPSHOT_TICKS:
+                self._kept[tick] = self._world.snapshot()
+        return None
+
+    def _input(self) -> list[Order]:
+        if self._game.pilot:
+            with games_code():
+                return self._game.autopilot_orders(self._world)
+        random = self._world.random_at("synctest", self._world.tick)
+        return [
+            SetControl(player, name, float(random.randint(-(kind == "axis"), 1)), by="input")
+            for player in range(self._game.players)
+            for name, kind in self._game.controls.items()
+            if random.chance(_CHANGE_CHANCE)
+        ]
+
+    def _again(self, depth: int) -> Finding | None:
+        now = self._world.tick
+        start = max(now - depth, self._simulation.oldest_tick)
+        self._session.rollback(start)
+        self.rollbacks += 1
+        for tick in range(start + 1, now + 1):
+            self._session.advance(self._orders[tick - 1])
+            if self._simulation.hash() != self._recent[tick].head.hash:
+                return Finding(tick, first_difference(self._recent[tick], self._simulation.save()))
+            # For a new process to start from. It is made again whenever a rollback cuts it off.
+            if tick in self.keyframe_ticks:
+                self._session.chronicle.keyframe()
+        self._session.hub.pump(0)
+        return None
+
+    @property
+    def keyframe_ticks(self) -> set[int]:
+        return {self._flags.ticks * third // 3 for third in (1, 2)} - {0}
+
+    def fresh_processes(self) -> tuple[str, Finding] | None:
+        """Start a new world, and carry on from ours, each in a process that hashes strings anew."""
+        flags = ("--profile", self._flags.profile, "--unpaced")
+        start = ("run", self._flags.game, "--seed", str(self._flags.seed), "--ticks", "0")
+        replays = [
+            ("replay", str(self._recording), "--trust", "--seek", str(tick))
+            for tick in sorted({0} | self.keyframe_ticks)
+        ]
+        self._session.chronicle.close()
+        for number, words in enumerate([start, *replays], 1):
+            environment = {**os.environ, "PYTHONHASHSEED": str(number)}
+            theirs, agreed = world_after(*words, *flags, environment=environment)
+            if words is start or not agreed:
+                ours = self._world_at(theirs.head.tick)
+                difference = first_difference(ours, theirs)
+                if difference or not agreed:
+                    remark = "" if difference else "the next tick fails in a new process"
+                    return "process", Finding(ours.head.tick, difference, remark)
+        return None
+
+    def _world_at(self, tick: int) -> Save:
+        start = tick - tick % _SNAPSHOT_TICKS
+        self._session.restore(self._kept[start], "load")
+        for orders in self._orders[start:tick]:
+            self._session.advance(orders)
+        return self._simulation.save()
+
+
+def run(flags: argparse.Namespace) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        recording = Path(folder, "synctest.twrec")
+        game = str(locate_game(flags.game))
+        settings = Settings(game=game, seed=flags.seed, paced=False, record=str(recording))
+        with embedded(settings, load_profile(flags.profile)) as running:
+            test = _Test(running, flags, recording)
+            found = test.play()
+            last_hash = running.session.simulation.hash()
+            found = found or test.fresh_processes()
+    if found:
+        check, finding = found
+        result = {"ok": False, "check": check, **finding.as_json()}
+        told = f"not deterministic ({check}): {finding}\n{_LIKELY_CAUSES[check]}"
+    else:
+        result = {"ok": True, "tick": flags.ticks, "hash": last_hash}
+        told = (
+            f"deterministic over {flags.ticks} ticks, with {test.rollbacks} rollbacks, "
+            f"{test.restarts} service restarts and {2 + len(test.keyframe_ticks)} new processes"
+        )
+    print(json.dumps(result) if flags.json else told)
+    return 1 if found else 0
