@@ -14,6 +14,7 @@ from tickwork.hosts.plan import ListProcesses, ProcessRow
 from tickwork.hosts.runs import RunFolder, find_run
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.ops.bench.measure import Row, row
+from tickwork.ops.bench.record import DRIFT
 from tickwork.ops.live import request
 
 TICKWORK = (sys.executable, "-P", "-m", "tickwork.ops.cli")
@@ -76,7 +77,9 @@ def live_run(*arguments: str) -> Iterator[RunFolder]:
             process.terminate()
 
 
-def _healing_ms(run: RunFolder, name: str) -> float:
+def _healing_ms(run: RunFolder, name: str, after_ticks: int = 0) -> float:
+    goal = request(run, ListProcesses()).tick + after_ticks
+    until(lambda: request(run, ListProcesses()).tick >= goal, 0.05)
     before = processes(run)[name]
     assert before.pid
     started = time.perf_counter()
@@ -87,13 +90,16 @@ def _healing_ms(run: RunFolder, name: str) -> float:
 
 def restart() -> Iterator[Row]:
     """A fresh run for each round of kills, since deaths in a row are restarted more slowly."""
-    limits_ms = {"script": 500, "audio": 500, "input": 500, "render": 1500}
+    limits_ms = {"script": 500, "audio": 500, "input": 500, "render": 1500, "kernel": 3000}
     times: dict[str, list[float]] = {name: [] for name in limits_ms}
     for _ in range(_REPEATS):
         with live_run("rooms", "--profile", "offscreen", "--autopilot") as run:
             for name, taken in times.items():
                 taken.append(_healing_ms(run, name))
     python_ms = _python_ms()
+    with live_run(DRIFT, "--profile", "offscreen", "--unpaced") as run:
+        large_ms = [_healing_ms(run, "kernel", after_ticks=10_000) for _ in range(3)]
     for name, limit_ms in limits_ms.items():
         label = "restart" if name == "script" else f"restart-{name}"
         yield row(label, median(times[name]), "python", python_ms, limit_ms=limit_ms)
+    yield row("restart-kernel-100k", median(large_ms), "python", python_ms, limit_ms=3000)

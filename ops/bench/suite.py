@@ -15,6 +15,7 @@ _MODULES = {
     "churn": "storage",
     "snapshot": "storage",
     "tick": "tick",
+    "record": "record",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",
@@ -42,5 +43,5 @@ def _line(row: Row | MemoryRow) -> str:
     verdict = "met" if row.met else "MISSED"
     if isinstance(row, MemoryRow):
         return f"{row.name:20}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
-    line = f"{row.name:20}{row.ours_ms:10.4g} ms   {row.peer:7}{row.peer_ms:9.4g} ms"
+    line = f"{row.name:20}{row.ours_ms:10.4g} ms   {row.peer:9}{row.peer_ms:9.4g} ms"
     return f"{line}{row.speedup:9.3g}x" + (f"   floor {row.floor}: {verdict}" if row.floor else "")
