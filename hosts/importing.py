@@ -10,6 +10,11 @@ from types import ModuleType
 from tickwork.content.files import Content
 
 
+def source_path(listed: str) -> str:
+    """The file that an entry of a manifest's `systems` names."""
+    return listed.replace("\\", "/").removeprefix("./").removesuffix(".py") + ".py"
+
+
 class GameImporter:
     """Finds the modules beside a game, as Python would for a script. One game's at a time."""
 

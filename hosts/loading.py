@@ -10,7 +10,7 @@ from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, Manifest, TypedField, read_manifest
 from tickwork.hosts.faults import declaring
 from tickwork.hosts.game import Game, Plugin
-from tickwork.hosts.importing import GameImporter
+from tickwork.hosts.importing import GameImporter, source_path
 from tickwork.kernel import fields
 from tickwork.kernel.component import Component, ComponentType, fields_of
 from tickwork.kernel.entity import Entity
@@ -106,7 +106,7 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
 def _use_systems(game: Game, files: list[str], content: Content, importer: GameImporter) -> None:
     used: list[Plugin] = []
     for file in files:
-        source = file.replace("\\", "/").removeprefix("./").removesuffix(".py") + ".py"
+        source = source_path(file)
         if ".." in source.split("/") or source.startswith("/") or not content.has(source):
             raise ContentError(f"systems: there is no {source} in the game's folder")
         names = vars(importer.run(source))

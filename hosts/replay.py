@@ -45,7 +45,10 @@ def _game_of(recording: Recording, stretch: Stretch) -> Game:
 def _services(
     recording: Recording, specs: dict[str, ServiceSpec], viewed: bool
 ) -> dict[str, ServiceSpec]:
-    """The profile's, with just the lockstep ones that took part. A viewer needs them to draw."""
+    """The profile's, with just the lockstep ones that took part. A viewer needs them to draw.
+
+    So does a fault to happen again, since its tick never had their orders.
+    """
     took_part = recording.stretches[0].segment.services
     asked = {n: s for n, s in specs.items() if s.kind == "lockstep" and n in took_part}
     missing = [name for name in took_part if name not in asked]
@@ -54,7 +57,7 @@ def _services(
             f"{recording.path}: the lockstep service {missing[0]!r} took part in it. Name a "
             "--profile that has it, or record with --full."
         )
-    if recording.full and (missing or not viewed):
+    if recording.full and (missing or not (viewed or recording.stretches[-1].fault)):
         asked = {}
     return {name: spec for name, spec in specs.items() if spec.kind != "lockstep"} | asked
 
@@ -71,22 +74,24 @@ class Replay(Director):
             )
         if not settings.trust:
             check_trusted(recording, settings.game)
-        self._stretch = stretch = (
-            recording.stretch_at(settings.seek) if settings.seek else recording.stretches[0]
-        )
-        self.position = self._keyframe_before(stretch, settings.seek)
-        game = _game_of(recording, stretch)
-        world = world_from(recording.keyframe(stretch, self.position), game, recording.path)
         specs = link.plan.profile.services
         self._viewed = "render" in specs
-        simulation = Simulation(game, world, describe=_describe)
-        super().__init__(Session(link, simulation, _services(recording, specs, self._viewed)))
         self._verifiable = recording.simulation == SIMULATION_VERSION
-        # Only a window that someone watches stays open at the end.
-        self._lingers = self._viewed and settings.paced and settings.ticks is None
-        self._goal = recording.length
+        self._start, self._goal = settings.seek, recording.length
         if settings.ticks is not None:
             self._goal = min(settings.seek + settings.ticks, self._goal)
+        if not (self._verifiable or self._viewed):  # nothing is gained from the ticks on the way
+            self._start = self._goal
+        self._stretch = stretch = (
+            recording.stretch_at(self._start) if self._start else recording.stretches[0]
+        )
+        self.position = self._keyframe_before(stretch, self._start)
+        game = _game_of(recording, stretch)
+        world = world_from(recording.keyframe(stretch, self.position), game, recording.path)
+        simulation = Simulation(game, world, describe=_describe)
+        super().__init__(Session(link, simulation, _services(recording, specs, self._viewed)))
+        # Only a window that someone watches stays open at the end.
+        self._lingers = self._viewed and settings.paced and settings.ticks is None
         self._verified = 0
 
     @property
@@ -99,7 +104,7 @@ class Replay(Director):
         self.session.open()
         self.session.await_services()
         self._check_keyframe()
-        self._seek(self._settings.seek)
+        self._seek(self._start)
 
     def tick(self, due_ns: int | None = None) -> None:
         if self.position < self._recording.length:

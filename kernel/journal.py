@@ -77,7 +77,8 @@ class Journal:
     def __init__(self) -> None:
         self.ticks: Log[Entry] = Log(JOURNAL_TICKS)
         self.events: Log[Event] = Log(JOURNAL_EVENTS)
-        self.last = Entry(0, (), (), ())
+        # `origin` is where its course began: the start, or the last restore from elsewhere.
+        self.last = self.origin = Entry(0, (), (), ())
 
     def append(self, entry: Entry) -> None:
         self.last = entry
@@ -93,4 +94,4 @@ class Journal:
         ours = 0 <= back < len(self.ticks.records) and self.ticks.records[-1 - back] is entry
         self.ticks.cut(entry.tick, ours)
         self.events.cut(event_count, ours)
-        self.last = entry
+        self.last, self.origin = entry, self.origin if ours else entry

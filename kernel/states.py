@@ -26,7 +26,7 @@ _SCALARS = frozenset((type(None), bool, float, str, bytes))
 _FACTORIES = {kind.__name__: kind for kind in (bool, int, float, str, list, dict)}
 
 
-class _Unsaveable(Exception):
+class Unsaveable(Exception):
     def __init__(self, cause: str) -> None:
         self.cause, self.path = cause, ""
 
@@ -44,7 +44,7 @@ class Writer:
         if kind is int:
             return value if value in INT64 else ["int", hex(value)]
         if depth > NESTING_MAX:
-            raise _Unsaveable(f"it is nested more than {NESTING_MAX} deep")
+            raise Unsaveable(f"it is nested more than {NESTING_MAX} deep")
         if kind is Entity:
             own(self.world, value)
             return ["entity", value.id]
@@ -88,8 +88,8 @@ class Writer:
             fields = self.fields(value, depth)
             return ["object", self.world.blueprint.name_of(kind), fields]
         if isinstance(value, set | frozenset):
-            raise _Unsaveable("a set's order changes when it is restored. Use a dict or a list")
-        raise _Unsaveable(
+            raise Unsaveable("a set's order changes when it is restored. Use a dict or a list")
+        raise Unsaveable(
             f"a {kind.__name__} cannot be saved. Use numbers, strings, entities, enums, grids, "
             "arrays, and lists, tuples, dicts and dataclasses of those"
         )
@@ -101,7 +101,7 @@ class Writer:
         columns = (column.data for table in tables for column in table.columns.values())
         of_column = any(np.may_share_memory(array, column) for column in columns)
         if of_column or owner in self.memory or not array.flags.writeable:
-            raise _Unsaveable("it is a view of a column or of another array. Keep its `.copy()`")
+            raise Unsaveable("it is a view of a column or of another array. Keep its `.copy()`")
         self.memory.add(owner)
 
     def items(self, items: Any, depth: int) -> list[Any]:
@@ -119,9 +119,9 @@ class Writer:
         try:
             pairs = [(name, getattr(value, name)) for name in names]
         except ExpiredView:
-            raise _Unsaveable("it is an entity's row. Keep the entity, or a copy") from None
+            raise Unsaveable("it is an entity's row. Keep the entity, or a copy") from None
         if extra := sorted(getattr(value, "__dict__", {}).keys() - names):
-            raise _Unsaveable(f"{extra[0]!r} is not one of its fields. Declare it, with a type")
+            raise Unsaveable(f"{extra[0]!r} is not one of its fields. Declare it, with a type")
         return dict(zip(names, self.placed(pairs, ".{}", depth), strict=True))
 
     def placed(self, pairs: Any, step: str, depth: int) -> list[Any]:
@@ -129,7 +129,7 @@ class Writer:
         for place, item in pairs:
             try:
                 written.append(self.write(item, depth + 1))
-            except _Unsaveable as failure:
+            except Unsaveable as failure:
                 failure.path = step.format(place) + failure.path
                 raise
         return written
@@ -229,7 +229,7 @@ class States:
         for name, state in sorted((kind.__name__, kind) for kind in self.objects):
             try:
                 saved[name] = writer.write(self.objects[state], 0)
-            except _Unsaveable as failure:
+            except Unsaveable as failure:
                 raise WorldError(f"{name}{failure.path[:200]}: {failure.cause}.") from None
         return bytes(msgpack.packb(saved, unicode_errors="surrogatepass"))
 

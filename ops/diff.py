@@ -5,15 +5,16 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import dropwhile, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from tickwork.hosts.quicksaves import read_save
 from tickwork.hosts.recordings import records
-from tickwork.hosts.recordings.reader import Recording
+from tickwork.hosts.recordings.reader import Recording, Stretch
 from tickwork.hosts.saves.compare import Difference, first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.starting import python_module
@@ -55,14 +56,30 @@ def _open(name: str) -> Recording | Save:
     return Recording(path) if is_recording else read_save(path)
 
 
-def _moments(recording: Recording) -> Iterator[tuple[int, int, str]]:
-    """The position, tick and hash of each world that it passes through, a jump's both included."""
-    for stretch in recording.stretches:
-        head = recording.keyframe(stretch, stretch.start).head
-        yield stretch.start, head.tick, head.hash
-        for position in range(stretch.start, stretch.end):
-            tick = head.tick + position - stretch.start + 1
-            yield position + 1, tick, recording.tick(stretch, position).hash
+class _Moment(NamedTuple):
+    """A world that a recording passes through."""
+
+    stretch: Stretch
+    position: int
+    tick: int
+    hash: str
+
+    @property
+    def is_jump(self) -> bool:
+        return self.position == self.stretch.start
+
+
+def _moments(recording: Recording, from_tick: int = 0) -> Iterator[_Moment]:
+    """Where it jumps, both the world before and the one after."""
+    every = (moment for each in recording.stretches for moment in _moments_in(recording, each))
+    return dropwhile(lambda moment: moment.tick < from_tick, every)
+
+
+def _moments_in(recording: Recording, stretch: Stretch) -> Iterator[_Moment]:
+    head = recording.keyframe(stretch, stretch.start).head
+    yield _Moment(stretch, stretch.start, head.tick, head.hash)
+    for tick, position in enumerate(range(stretch.start, stretch.end), head.tick + 1):
+        yield _Moment(stretch, position + 1, tick, recording.tick(stretch, position).hash)
 
 
 class _Comparison:
@@ -81,56 +98,63 @@ class _Comparison:
     def _at_tick(self, source: Recording | Save, tick: int) -> Save:
         if isinstance(source, Save):
             return source
-        for position, found, recorded in _moments(source):
-            if found == tick and (world := self._world(source, position, recorded)):
+        for moment in _moments(source):
+            if moment.tick == tick and (world := self._world(source, moment)):
                 return world
         raise ContentError(f"{source.path}: it has no tick {tick} that replays as it was recorded")
 
-    def _world(self, recording: Recording, position: int, recorded: str) -> Save | None:
+    def _world(self, recording: Recording, moment: _Moment) -> Save | None:
         """None if it does not come out as it was recorded."""
-        for stretch in recording.stretches:
-            if position in stretch.keyframes:
-                keyframe = recording.keyframe(stretch, position)
-                if keyframe.head.hash == recorded:
-                    return keyframe
-        seek = ("--seek", str(position), "--ticks", "0", "--unpaced")
-        world, _ = world_after("replay", str(recording.path), *seek, *self._flags)
-        return world if world.head.hash == recorded or not recorded else None
+        if moment.position in moment.stretch.keyframes:
+            return recording.keyframe(moment.stretch, moment.position)
+        seek = ("--seek", str(moment.position), "--ticks", "0", "--unpaced")
+        with tempfile.TemporaryDirectory() as folder:
+            path = recording.path
+            if recording.stretch_at(moment.position) is not moment.stretch:  # it would jump on
+                path = Path(folder, path.name)
+                path.write_bytes(recording.cut_at(moment.stretch, moment.position))
+            world, _ = world_after("replay", str(path.absolute()), *seek, *self._flags)
+        return world if world.head.hash == moment.hash or not moment.hash else None
 
     def _recordings(self, left: Recording, right: Recording) -> Finding | None:
-        tick = 0
-        for ours, theirs in zip(_moments(left), _moments(right), strict=False):
-            tick = ours[1]
-            if ours[:2] != theirs[:2] or (ours[2] and theirs[2] and ours[2] != theirs[2]):
+        """From the first tick that both have, as one may have begun from a save."""
+        if left.simulation != right.simulation:
+            raise ContentError(
+                f"{left.path} is from simulation {left.simulation} and {right.path} from "
+                f"{right.simulation}, so their hashes cannot be compared. Compare saves instead."
+            )
+        start = max(next(_moments(each)).tick for each in (left, right))
+        last = None
+        for ours, theirs in zip_longest(_moments(left, start), _moments(right, start)):
+            if not (ours and theirs):
+                if last is None:
+                    break
+                ended = right if ours else left
+                return Finding(last, None, f"alike until {ended.path} ends")
+            if last is not None and ours.is_jump != theirs.is_jump:
+                return Finding(last, None, "one of them loads, reloads or restarts here")
+            if ours.tick != theirs.tick or len({ours.hash, theirs.hash} - {""}) > 1:
                 return self._explain(left, right, ours, theirs)
-        if left.length == right.length:
-            return None
-        return Finding(
-            tick, None, f"alike until one ends: {left.length} ticks against {right.length}"
-        )
+            last = ours.tick
+        return Finding(start, None, "they have no tick in common") if last is None else None
 
     def _explain(
-        self,
-        left: Recording,
-        right: Recording,
-        ours: tuple[int, int, str],
-        theirs: tuple[int, int, str],
+        self, left: Recording, right: Recording, ours: _Moment, theirs: _Moment
     ) -> Finding:
-        tick = min(ours[1], theirs[1])
-        if ours[0] != theirs[0]:
-            return Finding(tick, None, "one of them loads, reloads or restarts here")
-        a, b = self._world(left, ours[0], ours[2]), self._world(right, theirs[0], theirs[2])
+        tick = min(ours.tick, theirs.tick)
+        a, b = self._world(left, ours), self._world(right, theirs)
         if a and b:
-            return Finding(tick, first_difference(a, b))
+            difference = first_difference(a, b)
+            remark = "" if difference else "only the types or the order of fields differ"
+            return Finding(tick, difference, remark)
         # A game that is not deterministic cannot be made again, but keyframes are as it was.
         remark = "the hashes differ, and a replay does not repeat them"
-        for stretch in left.stretches:
-            for position in sorted(stretch.keyframes):
-                other = right.stretch_at(position)
-                if position >= ours[0] and position in other.keyframes:
-                    a, b = left.keyframe(stretch, position), right.keyframe(other, position)
-                    if difference := first_difference(a, b):
-                        return Finding(tick, difference, f"{remark}; by tick {a.head.tick}")
+        for position in (each for each in ours.stretch.keyframes if each >= ours.position):
+            other = position - ours.position + theirs.position
+            if other in theirs.stretch.keyframes:
+                a, b = left.keyframe(ours.stretch, position), right.keyframe(theirs.stretch, other)
+                if difference := first_difference(a, b):
+                    return Finding(tick, difference, f"{remark}; by tick {a.head.tick}")
         return Finding(tick, None, remark)
 
 

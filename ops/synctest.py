@@ -12,8 +12,10 @@ from tickwork.hosts.faults import games_code
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
+from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.launch.profile import load_profile
+from tickwork.messages.errors import GameFault
 from tickwork.messages.orders import Order, SetControl
 from tickwork.ops.diff import Finding, world_after
 
@@ -42,14 +44,18 @@ class _Test:
         self._orders: list[list[Order]] = []
         self._kept: dict[int, Snapshot] = {0: self._world.snapshot()}
         self._recent: dict[int, Save] = {}
-        self.rollbacks = self.restarts = 0
+        self._keyframe_ticks = {flags.ticks * third // 3 for third in (0, 1, 2)}
+        self.rollbacks = self.restarts = self.processes = 0
 
     def play(self) -> tuple[str, Finding] | None:
         """Take each tick, then go back and take the last few again."""
         ticks = self._flags.ticks
         for tick in range(1, ticks + 1):
             self._orders.append(self._input())
-            self._session.advance(self._orders[-1])
+            try:
+                self._session.advance(self._orders[-1])
+            except Stopped:  # the game ended itself
+                break
             self._recent[tick] = self._simulation.save()
             self._recent.pop(tick - _DEPTH_MAX, None)
             if finding := self._again(1 + tick % _DEPTH_MAX):
@@ -82,18 +88,18 @@ class _Test:
         self._session.rollback(start)
         self.rollbacks += 1
         for tick in range(start + 1, now + 1):
-            self._session.advance(self._orders[tick - 1])
+            try:
+                self._session.advance(self._orders[tick - 1])
+            except (GameFault, Stopped) as failure:
+                cause = str(failure) or "the game exits"
+                return Finding(tick, None, f"it passed once, and fails when taken again: {cause}")
             if self._simulation.hash() != self._recent[tick].head.hash:
                 return Finding(tick, first_difference(self._recent[tick], self._simulation.save()))
             # For a new process to start from. It is made again whenever a rollback cuts it off.
-            if tick in self.keyframe_ticks:
+            if tick in self._keyframe_ticks:
                 self._session.chronicle.keyframe()
         self._session.hub.pump(0)
         return None
-
-    @property
-    def keyframe_ticks(self) -> set[int]:
-        return {self._flags.ticks * third // 3 for third in (1, 2)} - {0}
 
     def fresh_processes(self) -> tuple[str, Finding] | None:
         """Start a new world, and carry on from ours, each in a process that hashes strings anew."""
@@ -101,11 +107,13 @@ class _Test:
         start = ("run", self._flags.game, "--seed", str(self._flags.seed), "--ticks", "0")
         replays = [
             ("replay", str(self._recording), "--trust", "--seek", str(tick))
-            for tick in sorted({0} | self.keyframe_ticks)
+            for tick in sorted(self._keyframe_ticks)
+            if tick <= self._world.tick
         ]
         self._session.chronicle.close()
-        for number, words in enumerate([start, *replays], 1):
-            environment = {**os.environ, "PYTHONHASHSEED": str(number)}
+        for words in (start, *replays):
+            self.processes += 1
+            environment = {**os.environ, "PYTHONHASHSEED": str(self.processes)}
             theirs, agreed = world_after(*words, *flags, environment=environment)
             if words is start or not agreed:
                 ours = self._world_at(theirs.head.tick)
@@ -131,17 +139,18 @@ def run(flags: argparse.Namespace) -> int:
         with embedded(settings, load_profile(flags.profile)) as running:
             test = _Test(running, flags, recording)
             found = test.play()
-            last_hash = running.session.simulation.hash()
+            simulation = running.session.simulation
+            ticks, last_hash = simulation.world.tick, simulation.hash()
             found = found or test.fresh_processes()
     if found:
         check, finding = found
         result = {"ok": False, "check": check, **finding.as_json()}
         told = f"not deterministic ({check}): {finding}\n{_LIKELY_CAUSES[check]}"
     else:
-        result = {"ok": True, "tick": flags.ticks, "hash": last_hash}
+        result = {"ok": True, "tick": ticks, "hash": last_hash}
         told = (
-            f"deterministic over {flags.ticks} ticks, with {test.rollbacks} rollbacks, "
-            f"{test.restarts} service restarts and {2 + len(test.keyframe_ticks)} new processes"
+            f"deterministic over {ticks} ticks, with {test.rollbacks} rollbacks, "
+            f"{test.restarts} service restarts and {test.processes} new processes"
         )
     print(json.dumps(result) if flags.json else told)
     return 1 if found else 0

@@ -17,6 +17,7 @@ from tickwork.hosts.recordings.records import CHECKSUM, HASH_BYTES, HEADER, LONG
 from tickwork.hosts.saves.container import Damaged, TooNew, damaged, decompress
 from tickwork.hosts.saves.files import read_file
 from tickwork.hosts.saves.save import MALFORMED, Save
+from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Order
 
@@ -82,6 +83,10 @@ class Recording:
         """As `Writer.tail` was when the file had this size."""
         return self._data[-records.TAIL_BYTES :].tobytes()
 
+    def cut_at(self, stretch: Stretch, position: int) -> memoryview:
+        """The file as it was just after the tick that led to `position` in that stretch."""
+        return self._data[: self._end_of(stretch.ticks[position - stretch.start - 1])]
+
     def stretch_at(self, position: int) -> Stretch:
         """The last to hold `position`, since a jump takes no ticks."""
         return next(each for each in reversed(self.stretches) if each.start <= position)
@@ -91,7 +96,7 @@ class Recording:
         tag, payload, _ = self._record(stretch.ticks[position - stretch.start])
         hash_bytes = HASH_BYTES if tag == records.TICK else 0
         try:
-            orders = records.unpack_orders(payload[hash_bytes:], stretch.segment.words)
+            orders = records.unpack_orders(payload[hash_bytes:], stretch.segment.controls)
         except MALFORMED as cause:
             raise damaged(self.path, cause) from None
         return Tick(orders, payload[:hash_bytes].hex())
@@ -136,6 +141,8 @@ class Recording:
         opened: records.Segment | None = None
         for tag, payload, at, end in self._records(until_damage):
             stretch = self.stretches[-1] if self.stretches and opened is None else None
+            if tag not in records.TAGS:  # a later release's, which readers can do without
+                continue
             if tag == records.BLOB:
                 self.blobs[payload[:_SHA256_BYTES].hex()] = at
             elif tag == records.SEGMENT:
@@ -154,9 +161,7 @@ class Recording:
         if not self.stretches:
             raise Damaged(f"it is cut short at byte {len(self._data)}, before its first tick")
 
-    @staticmethod
-    def _add(stretch: Stretch, tag: int, payload: memoryview, at: int) -> None:
-        """A record of a kind that is not known here is skipped."""
+    def _add(self, stretch: Stretch, tag: int, payload: memoryview, at: int) -> None:
         if tag in (records.TICK, records.UNHASHED_TICK):
             stretch.ticks.append(at)
             stretch.fault = None
@@ -164,7 +169,7 @@ class Recording:
             stretch.keyframes[stretch.end] = at
         elif tag == records.FILES:
             stretch.segment.files |= msgspec.msgpack.decode(payload, type=dict[str, str])
-        elif tag == records.FAULT:
+        elif tag == records.FAULT and self.simulation == SIMULATION_VERSION:
             stretch.fault = records.unpack_fault(payload)
         elif tag == records.NOTE:
             stretch.note = payload.tobytes()

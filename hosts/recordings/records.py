@@ -1,8 +1,7 @@
 """A recording's records, and their framing. docs/formats.md has the layout."""
 
 import struct
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
 from zlib import crc32
 
 import msgspec
@@ -19,23 +18,32 @@ HASH_BYTES = 8
 # Enough of a file's end to hold its last checksum, and so to tell whether it was rewritten.
 TAIL_BYTES = 16
 
-BLOB, SEGMENT, FILES, KEYFRAME, TICK, UNHASHED_TICK, FAULT, NOTE, END = range(1, 10)
+TAGS = range(1, 10)
+BLOB, SEGMENT, FILES, KEYFRAME, TICK, UNHASHED_TICK, FAULT, NOTE, END = TAGS
 # Set in the tag of a record whose length takes four bytes and a checksum of its own.
 LONG = 0x80
 LONG_HEAD = struct.Struct("<BI")
+
+# The source, player and name of a control.
+Control = tuple[str, int, str]
+# Controls are most of a recording, so one takes two bytes: its number, and its level in 64ths.
+CONTROLS_MAX = _IN_FULL = 255
+_SHORT, _STEPS = struct.Struct("<Bb"), 64
+_LEVELS = {step / _STEPS: step for step in range(-_STEPS, _STEPS + 1)}
 
 
 class Segment(Struct):
     """A stretch with one content, from the keyframe that follows this record."""
 
-    reason: Literal["start", "load", "reload", "restart", "resume"]
+    # "start", "load", "reload", "restart" or "resume". Only people read it.
+    reason: str
     # The file that the game starts from, and each file's path and hash.
     entry: str
     files: dict[str, str]
     # The lockstep services that took part.
     services: list[str]
-    # What the short form of `SetControl` counts in.
-    words: list[str]
+    # Those that have a short form, by number.
+    controls: list[Control]
 
 
 class Fault(Struct):
@@ -64,25 +72,28 @@ ENDING = frame(END, b"the end.")
 
 pack = msgspec.msgpack.Encoder(enc_hook=encode_ref).encode
 unpack_fault = msgspec.msgpack.Decoder(Fault, ext_hook=decode_ref).decode
-_unpack_orders = msgspec.msgpack.Decoder(
-    list[AnyOrder | tuple[int, int, int, float]], ext_hook=decode_ref
-).decode
+_unpack_orders = msgspec.msgpack.Decoder(list[AnyOrder], ext_hook=decode_ref).decode
 
 
-def pack_orders(orders: Sequence[Order], words: dict[str, int]) -> bytes:
-    """Controls are most of a recording, so they go as `[by, player, name, value]` in numbers."""
-    items: list[Any] = list(orders)
+def pack_orders(orders: Sequence[Order], numbers: Mapping[Control, int]) -> bytes:
+    """In the short form for as long as they have one, and the rest in full."""
+    packed = b""
     for index, order in enumerate(orders):
-        if type(order) is SetControl and order.by in words and order.name in words:
-            value = int(order.value) if order.value in (-1, 0, 1) else order.value
-            items[index] = (words[order.by], order.player, words[order.name], value)
-    return pack(items) if items else b""
+        if type(order) is SetControl and order.value in _LEVELS:
+            number = numbers.get((order.by, order.player, order.name))
+            if number is not None:
+                packed += _SHORT.pack(number, _LEVELS[order.value])
+                continue
+        return packed + bytes([_IN_FULL]) + pack(orders[index:])
+    return packed
 
 
-def unpack_orders(data: memoryview, words: list[str]) -> list[Order]:
-    return [
-        SetControl(item[1], words[item[2]], item[3], by=words[item[0]])
-        if isinstance(item, tuple)
-        else item
-        for item in (_unpack_orders(data) if len(data) else ())
-    ]
+def unpack_orders(data: memoryview, controls: list[Control]) -> list[Order]:
+    orders: list[Order] = []
+    for at in range(0, len(data), _SHORT.size):
+        if data[at] == _IN_FULL:
+            return [*orders, *_unpack_orders(data[at + 1 :])]
+        number, level = _SHORT.unpack_from(data, at)
+        by, player, name = controls[number]
+        orders.append(SetControl(player, name, level / _STEPS, by=by))
+    return orders

@@ -4,8 +4,9 @@ import fcntl
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import islice, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tickwork.content.files import Content
 from tickwork.hosts.recordings import records
@@ -18,7 +19,7 @@ from tickwork.messages.orders import Order
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game
 
-_SOURCES = ("input", "autopilot", "host")
+_SOURCES = ("input", "autopilot")
 
 
 class Writer:
@@ -38,7 +39,7 @@ class Writer:
         self._file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
         self.size = 0
         self._blobs: dict[str, int] = {}
-        self._words: dict[str, int] = {}
+        self._numbers: dict[records.Control, int] = {}
         # How many of the game's files the segment lists, and where it last did so.
         self._file_count = self._files_at = 0
         # Where each recent tick's record begins, for a rollback to cut at.
@@ -48,23 +49,24 @@ class Writer:
             self._truncate(continued.whole_bytes if continued else 0)
             if continued:
                 self._blobs = {d: at for d, at in continued.blobs.items() if at < self.size}
-                self._count_in(continued.stretches[-1].segment.words)
+                self._number(continued.stretches[-1].segment.controls)
             else:
                 self._write(records.header(SIMULATION_VERSION, full))
         except OSError:
             self.abandon()
             raise
 
-    def segment(self, reason: Any, game: "Game", services: list[str], keyframe: bytes) -> None:
+    def segment(self, reason: str, game: "Game", services: list[str], keyframe: bytes) -> None:
         assert game.source
-        content, words = game.content, list(dict.fromkeys((*_SOURCES, *game.controls)))
-        entry = game.source.name
+        content, entry = game.content, game.source.name
+        every = product(_SOURCES, range(game.players), game.controls)
+        controls = list(islice(every, records.CONTROLS_MAX))
         content.read(entry)
         self._write_blobs(content)
-        segment = records.Segment(reason, entry, content.hashes, services, words)
+        segment = records.Segment(reason, entry, content.hashes, services, controls)
         self.record(records.SEGMENT, records.pack(segment))
         self.record(records.KEYFRAME, keyframe)
-        self._count_in(words)
+        self._number(controls)
         self._marks.clear()
 
     def tick(self, orders: Sequence[Order], state_hash: str, content: Content) -> None:
@@ -72,7 +74,7 @@ class Writer:
             self._write_blobs(content)
             self.record(records.FILES, records.pack(content.hashes))
         self._marks.append(self.size)
-        payload = records.pack_orders(orders, self._words) if orders else b""
+        payload = records.pack_orders(orders, self._numbers)
         tag = records.TICK if state_hash else records.UNHASHED_TICK
         self._write(records.frame(tag, bytes.fromhex(state_hash) + payload))
 
@@ -117,8 +119,8 @@ class Writer:
         except BlockingIOError as error:
             raise OSError(error.errno, "another run is recording to it") from None
 
-    def _count_in(self, words: list[str]) -> None:
-        self._words = {word: index for index, word in enumerate(words)}
+    def _number(self, controls: list[records.Control]) -> None:
+        self._numbers = {control: number for number, control in enumerate(controls)}
 
     def _write_blobs(self, content: Content) -> None:
         for digest in dict.fromkeys(content.hashes.values()):

@@ -66,9 +66,8 @@ def _differences(left: Save, right: Save) -> Iterator[Difference]:
 
 
 def _named_parts(save: Save) -> dict[str, Any]:
-    made: dict[int, Any] = {}
-    graph = trees.read_graph(save.records["states"])
-    parts = {name: trees.plain(node, _entity, made) for name, node in graph.items()}
+    values, graph = trees.Values(_entity), trees.read_graph(save.records["states"])
+    parts = {name: values.of(node) for name, node in graph.items()}
     for service, tables in sorted(save.stores.items()):
         parts[service] = read_store(tables, _entity) or dict(tables)
     seed, positions = unpack(save.records["streams"])

@@ -110,6 +110,10 @@ def _sections(
         if tag in known:
             if version > known[tag]:
                 raise TooNew(place, f"its section {tag.decode()}", version, known[tag])
+            if flags > _COMPRESSED:
+                raise TooNew(
+                    place, f"the packing of its section {tag.decode()}", flags, _COMPRESSED
+                )
             if (room := room - size) < 0:
                 raise ContentError(
                     f"{place}: it unpacks to over the limit of {SAVE_BYTES_MAX} bytes"

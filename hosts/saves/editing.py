@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import structs
 
 from tickwork.hosts.saves import trees
+from tickwork.hosts.saves.grafting import Grafter
 from tickwork.hosts.saves.save import Save, SavedTable
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.states import Writer
 from tickwork.kernel.world import World
 
 
@@ -22,7 +22,7 @@ class SavedWorld:
 
     def __init__(self, save: Save, world: World) -> None:
         """`world` is the one being made, which lends its name table and its handles."""
-        self._save, self._world = save, world
+        self._world = world
         self.tick = save.head.tick
         self.components = {
             name: {field: structs.replace(stored) for field, stored in fields.items()}
@@ -50,10 +50,23 @@ class SavedWorld:
                 node[1] = new
             elif node[0] == "enum" and node[1:] == [name, member]:
                 node[2] = new
+        self._rename_in_enum_columns(name, member, new)
+
+    def _rename_in_enum_columns(self, enum: str, member: str, new: str) -> None:
+        def renamed(value: Any) -> Any:
+            if type(value) is tuple:
+                return tuple(map(renamed, value))
+            if not isinstance(value, trees.Member) or value.enum != enum:
+                return value
+            return trees.Member(enum if member else new, new if value == member else value)
+
         for fields in self.components.values():
-            for stored in (stored for stored in fields.values() if stored.enum == name):
+            for stored in (stored for stored in fields.values() if stored.enum == enum):
                 stored.choices = [new if choice == member else choice for choice in stored.choices]
-                stored.enum = name if member else new
+                stored.enum = enum if member else new
+        for columns in (each for table in self.tables for each in table.columns.values()):
+            for column in (each for each in columns.values() if isinstance(each, list)):
+                column[:] = map(renamed, column)
 
     def drop(self, name: str) -> None:
         """Forget a field, a state or a component. The entities that had the component stay."""
@@ -64,7 +77,8 @@ class SavedWorld:
     def set(self, field: str, value: Callable[[dict[str, Any]], Any]) -> None:
         """Give a field, new or not, the value that a function makes of the others beside it.
 
-        It gets them as a dict, in which objects are dicts too, and enum members their names.
+        It gets them as a dict, in which objects are dicts too, and enum members their names. Any
+        of those that it hands back is again what it was.
         """
         name, _, member = field.partition(".")
         if not member:
@@ -75,9 +89,18 @@ class SavedWorld:
                 {f: values[row] for f, values in columns.items()} for row in range(len(table.slots))
             )
             table.columns[name][member] = list(map(value, rows))
-        for node in self.instances(name):
-            node[2][member] = self.node_for(value(trees.plain(node, self._world.entity, {})))
-        self.classes.get(name, {}).pop(member, None)
+        self._set_in_states(name, member, value)
+        # Which matches no annotation, so that the values are held to the game's.
+        self.classes.get(name, {})[member] = "set by a migration"
+
+    def _set_in_states(self, name: str, member: str, value: Callable[[Any], Any]) -> None:
+        lent, nodes = trees.Values(self._world.entity), self._instances(name)
+        instances = list(map(lent.of, nodes))
+        grafter = Grafter(self._world, lent)
+        results = list(map(value, instances))
+        grafter.keep_edits()
+        for node, result in zip(nodes, results, strict=True):
+            node[2][member] = grafter.node_for(result)
 
     def values(self, component: str, field: str, table: SavedTable) -> list[Any]:
         column = table.columns[component][field]
@@ -86,10 +109,7 @@ class SavedWorld:
         stored = self.components[component][field]
         return stored.values(column, self._world.names.texts, self._world.entity)
 
-    def node_for(self, value: Any) -> Any:
-        return trees.link(Writer(self._world).write(value, 0), [])
-
-    def instances(self, name: str) -> list[list[Any]]:
+    def _instances(self, name: str) -> list[list[Any]]:
         nodes = trees.walk(self.states)
         return [node for node in nodes if node[0] in trees.INSTANCES and node[1] == name]
 
@@ -99,6 +119,6 @@ class SavedWorld:
         by_class += [table.columns for table in self.tables]
         if member:
             yield from (holder[name] for holder in by_class if name in holder)
-            yield from (node[2] for node in self.instances(name))
+            yield from (node[2] for node in self._instances(name))
         else:
             yield from (*by_class, self.states)

@@ -1,10 +1,11 @@
 """Where saves live, and writing files so that a crash leaves the old one or the new."""
 
+import fcntl
 import os
 import re
-import secrets
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from tickwork.hosts.saves.container import SAVE_BYTES_MAX
 from tickwork.messages.errors import ContentError
@@ -66,18 +67,36 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise OSError(0, "it is not an ordinary file")
-    draft = path.with_name(f".{path.name[:64]}.{secrets.token_hex(4)}.draft")
-    try:
-        draft.write_bytes(data)
-        if durable:
-            sync(draft)
-        draft.replace(path)
-    except BaseException:
-        with suppress(OSError):
-            draft.unlink()
-        raise
+    # Always the same name, so that the next write takes over what a crash left.
+    draft = path.with_name(f".{path.name[:60]}.draft")
+    with _claim(draft) as file:
+        try:
+            file.truncate()
+            written = 0
+            while written < len(data):
+                written += file.write(memoryview(data)[written:])
+            if durable:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
     if durable:
         sync(path.parent)
+
+
+def _claim(draft: Path) -> BinaryIO:
+    """Open and lock it, in turn with any other process that is saving to the same file."""
+    while True:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        file = os.fdopen(descriptor, "wb", buffering=0)
+        with suppress(OSError):  # a file system without locks can still save
+            fcntl.flock(file, fcntl.LOCK_EX)
+        with suppress(FileNotFoundError):  # whoever had the lock has renamed it
+            if os.path.samestat(os.fstat(descriptor), draft.stat()):
+                return file
+        file.close()
 
 
 def write_save(path: Path, data: bytes) -> None:

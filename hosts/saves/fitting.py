@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from tickwork.hosts.faults import game_fault
 from tickwork.hosts.saves import trees
 from tickwork.hosts.saves.container import damaged
 from tickwork.hosts.saves.editing import SavedWorld
+from tickwork.hosts.saves.grafting import Grafter
 from tickwork.hosts.saves.save import (
     MALFORMED,
     Save,
@@ -18,9 +20,11 @@ from tickwork.hosts.saves.save import (
     annotations,
     field_names,
     hints_of,
+    system_names,
 )
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.events import BEFORE_SYSTEMS
 from tickwork.kernel.fields import Field
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack, unpack
@@ -62,10 +66,16 @@ def world_from(
         listed = "".join(f"\n  {problem}" for problem in [*fitter.problems][:_PROBLEMS_SHOWN_MAX])
         raise ContentError(
             f"{place}: the game has changed in ways that cannot be mapped:{listed}\n"
-            f"Raise the game's version to {game.version + (game.version == head.version)}, if it "
-            f"is not there, and say what to do in a @game.migration({head.version})."
+            + _remedy(game, head.version)
         )
     return world
+
+
+def _remedy(game: "Game", version: int) -> str:
+    say = f"what to do in a @game.migration({version})."
+    if version < game.version:
+        return f"Say {say}"
+    return f"Raise the game's version to {version + 1}, and say {say}"
 
 
 def _migrate(saved: SavedWorld, game: "Game", version: int, place: object) -> None:
@@ -103,6 +113,7 @@ class _Fitter:
             "states": self._states(),
             "names": self._world.names.save(),
             "input": self._controls(save.records["input"]),
+            "events": self._events(save.records["events"], save.head.systems),
         }
         entry = Entry(save.head.tick, (), save.outcomes, ())
         return Snapshot(entry, save.generations, save.free_slots, tables, records, save.stores)
@@ -143,13 +154,13 @@ class _Fitter:
         if not given and self._saved.components[name][field.name] == Stored.of(field):
             return np.asarray(column)
         values = self._saved.values(name, field.name, table)
-        if field.codec.kind == "int" and not field.length:
-            values = [int(v) if type(v) is float and v.is_integer() else v for v in values]
+        if field.codec.kind == "int":
+            values = list(map(_whole, values))
         with np.errstate(over="ignore"):
             converted = field.array([field.encode(value, self._world) for value in values])
-        if field.dtype.kind == "f" and not (given or self._on_loss):
-            exact = np.array(values, object)
-            if ((converted.astype(object) != exact) & (exact == exact)).any():
+        if field.codec.kind == "float" and not (given or self._on_loss):
+            pairs = zip(_flat(values), _flat(converted.tolist()), strict=True)
+            if any(old != new and old == old for old, new in pairs):
                 raise WorldError(f"{field.key} is now too narrow for the numbers in the save")
         return converted
 
@@ -159,7 +170,7 @@ class _Fitter:
             del states[name]
         for kind, state in self._world.states.objects.items():
             if kind.__name__ not in states:
-                states[kind.__name__] = self._saved.node_for(state)
+                states[kind.__name__] = self._new_node(kind.__name__, state)
         for node in trees.walk(states):
             if node[0] in (*trees.INSTANCES, "enum"):
                 self._fit_node(node, self._types.get(node[1]))
@@ -169,6 +180,8 @@ class _Fitter:
         if kind is None or hasattr(kind, "__members__") != (node[0] == "enum"):
             self.problems[f"a state holds a {node[1]}, and the game has no such class"] = None
         elif node[0] != "enum":
+            # A named tuple cannot be filled in after it is made, as an object is.
+            node[0] = "record" if issubclass(kind, tuple) else node[0]
             self._fit_fields(node[1], node[2], kind)
         elif node[2] not in kind.__members__:
             self.problems[f"a state holds {node[1]}.{node[2]}, which the game no longer has"] = None
@@ -182,21 +195,56 @@ class _Fitter:
             del fields[gone]
         for field in field_names(kind):
             if field not in fields:
-                default = _default(kind, field)
-                if default is dataclasses.MISSING:
-                    self.problems[f"{name}.{field} is new, and has no default"] = None
-                else:
-                    fields[field] = self._saved.node_for(default)
-            elif before.get(field, now[field]) != now[field] and not trees.fits(
-                fields[field], hints_of(kind).get(field, Any)
-            ):
-                self.problems[f"{name}.{field} was {before[field]}, and is now {now[field]}"] = None
+                fields[field] = self._new_node(f"{name}.{field}", _default(kind, field))
+            elif before.get(field, now[field]) != now[field]:
+                hint = hints_of(kind).get(field, Any)
+                fields[field] = _by_name(fields[field], hint)
+                if not trees.fits(fields[field], hint):
+                    change = f"was {before[field]}, and is now {now[field]}"
+                    self.problems[f"{name}.{field} {change}"] = None
+
+    def _new_node(self, place: str, default: Any) -> Any:
+        if default is dataclasses.MISSING:
+            self.problems[f"{place} is new, and has no default"] = None
+            return None
+        try:
+            return Grafter(self._world).node_for(default)
+        except WorldError as error:
+            self.problems[f"{place} is new, and its default is refused: {error}"] = None
+            return None
+
+    def _events(self, data: bytes, before: list[str]) -> bytes:
+        """Each at its sender's place among today's systems, so that none sees it twice or never."""
+        now = system_names(self._world.blueprint)
+        places = {BEFORE_SYSTEMS: BEFORE_SYSTEMS}
+        for place, name in enumerate(before):
+            places[place] = now.index(name) if name in now else places[place - 1]
+        count, *lists = unpack(data)
+        return pack([count, *([[places[at], *event] for at, *event in each] for each in lists)])
 
     def _controls(self, data: bytes) -> bytes:
         """Without the controls that the game no longer has."""
         known = self._world.blueprint.controls
         players = unpack(data)
         return pack([[[pair for pair in part if pair[0] in known] for part in p] for p in players])
+
+
+def _whole(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_whole, value))
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
+def _flat(values: list[Any]) -> list[Any]:
+    return [x for each in values for x in (each if isinstance(each, tuple | list) else [each])]
+
+
+def _by_name(node: Any, hint: Any) -> Any:
+    """An enum's member for its name, or the other way round, as columns do."""
+    name = node[2] if type(node) is list and node[0] == "enum" else node
+    if isinstance(hint, type) and issubclass(hint, Enum) and type(name) is str:
+        return ["enum", hint.__name__, name]
+    return name if hint is str else node
 
 
 def _default(kind: Any, name: str) -> Any:

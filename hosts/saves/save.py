@@ -2,9 +2,10 @@
 
 import dataclasses
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Annotated, Any, get_type_hints
 
 import msgpack
@@ -13,6 +14,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from tickwork.hosts.saves.container import Damaged, Section, damaged, pack_sections, unpack_sections
+from tickwork.hosts.saves.trees import Member
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.fields import VARIABLE, EnumCodec, Field
@@ -63,7 +65,7 @@ class Stored(Struct, omit_defaults=True):
         """The column as a game would see it, but with enums by name. `entity` makes a handle."""
         read: Any = {
             "name": names.__getitem__,
-            "enum": self.choices.__getitem__,
+            "enum": [Member(self.enum, choice) for choice in self.choices].__getitem__,
             "entity": lambda entity_id: entity(entity_id) if entity_id else None,
         }.get(self.kind, lambda value: value)
         if self.length:
@@ -81,6 +83,8 @@ class Head(Struct):
     components: dict[str, dict[str, Stored]]
     # For the classes that states may hold, each field's annotation.
     classes: dict[str, dict[str, str]]
+    # In the order that they run. An event keeps its sender's place among them.
+    systems: list[str]
 
 
 class _Slots(Struct):
@@ -132,6 +136,7 @@ class Save:
             state_hash,
             components,
             _classes(game),
+            system_names(game),
         )
         return cls(
             head,
@@ -253,6 +258,18 @@ def _classes(game: Blueprint) -> dict[str, dict[str, str]]:
     return {name: found for name, kind in sorted(game.met.items()) if (found := annotations(kind))}
 
 
+def system_names(game: Blueprint) -> list[str]:
+    """Where several have one name, the later ones are numbered."""
+    names: list[str] = []
+    seen: Counter[str] = Counter()
+    for system in (system for phase in game.phases.values() for system in phase):
+        # One that is no function is named by its `repr`, which differs from process to process.
+        name = getattr(system.function, "__name__", type(system.function).__name__)
+        names.append(f"{name} {seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return names
+
+
 def field_names(kind: Any) -> list[str]:
     """Those of a dataclass or a named tuple."""
     if dataclasses.is_dataclass(kind):
@@ -267,12 +284,12 @@ def hints_of(kind: type) -> dict[str, Any]:
         return {}
 
 
-@cache
+@lru_cache(1024)  # bounded, since each reload makes new classes
 def annotations(kind: type) -> dict[str, str]:
     """As text, without the names of modules, which depend on how the game was started."""
     hints = hints_of(kind) if field_names(kind) else {}
     shown = {name: hints.get(name, Any) for name in field_names(kind)}
     return {
-        name: re.sub(r"(?:[\w<>]+\.)+", "", hint.__name__ if type(hint) is type else str(hint))
+        name: re.sub(r"(?:[\w<>]+\.)+", "", hint.__name__ if isinstance(hint, type) else str(hint))
         for name, hint in shown.items()
     }

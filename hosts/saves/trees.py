@@ -21,6 +21,17 @@ _NUMBERED = ("list", "deque", *_MAPPINGS, "array", "grid", "entities", "object")
 _CLASS_NAMES = {"grid": "Grid", "array": "ndarray", "entity": "Entity", "entities": "Entities"}
 
 
+class Member(str):
+    """The name of an enum's member, which knows its enum's."""
+
+    enum: str
+
+    def __new__(cls, enum: str, name: str) -> "Member":
+        made = super().__new__(cls, name)
+        made.enum = enum
+        return made
+
+
 def _children(node: list[Any]) -> Iterator[tuple[Any, Any]]:
     """The holder and key of each child that is no scalar, in the order of writing."""
     holders: list[Any] = []
@@ -35,7 +46,7 @@ def _children(node: list[Any]) -> Iterator[tuple[Any, Any]]:
         yield from [(holder, key) for key, child in items if type(child) is list]
 
 
-def link(node: Any, numbered: list[Any]) -> Any:
+def _link(node: Any, numbered: list[Any]) -> Any:
     if type(node) is not list:
         return node
     if node[0] == "again":
@@ -43,7 +54,7 @@ def link(node: Any, numbered: list[Any]) -> Any:
     if node[0] in _NUMBERED:
         numbered.append(node)
     for holder, key in _children(node):
-        holder[key] = link(holder[key], numbered)
+        holder[key] = _link(holder[key], numbered)
     return node
 
 
@@ -65,7 +76,7 @@ def read_graph(data: bytes) -> dict[str, Any]:
     """State name to its node."""
     numbered: list[Any] = []
     states = msgpack.unpackb(data, unicode_errors="surrogatepass")
-    return {name: link(node, numbered) for name, node in states.items()}
+    return {name: _link(node, numbered) for name, node in states.items()}
 
 
 def write_graph(states: dict[str, Any]) -> bytes:
@@ -85,39 +96,60 @@ def walk(states: dict[str, Any]) -> Iterator[list[Any]]:
             waiting += [holder[key] for holder, key in _children(node)][::-1]
 
 
-def plain(node: Any, entity: Callable[[int], Any], made: dict[int, Any]) -> Any:
-    """The node as Python values: objects are dicts of their fields, and enums their names."""
-    if type(node) is not list:
-        return node
-    if id(node) in made:
-        return made[id(node)]
-    value: Any
-    match node:
-        case ["list" | "deque", items, *_]:
-            value = made[id(node)] = []
-            value += [plain(item, entity, made) for item in items]
-        case ["dict" | "Counter" | "defaultdict", keys, items, *_]:
-            value = made[id(node)] = {}
-            for key, item in zip(keys, items, strict=True):
-                value[_hashable(plain(key, entity, made))] = plain(item, entity, made)
-        case ["object" | "record", _, fields]:
-            value = made[id(node)] = {}
-            value |= {name: plain(item, entity, made) for name, item in fields.items()}
-        case ["tuple", items]:
-            value = tuple(plain(item, entity, made) for item in items)
-        case ["array", dtype, shape, order, data]:
-            value = np.frombuffer(data, dtype).reshape(shape).copy(order)
-        case ["grid", array]:
-            value = Grid.of(plain(array, entity, made))
-        case ["entity", entity_id]:
-            value = entity(entity_id)
-        case ["entities", ids]:
-            value = list(map(entity, np.frombuffer(ids, np.int64).tolist()))
-        case ["int", digits]:
-            value = int(digits, 16)
-        case _:  # an enum's member, or a numpy number
-            value = node[2]
-    return value
+class Values:
+    """Nodes as Python values: objects are dicts of their fields, and enums their names."""
+
+    def __init__(self, entity: Callable[[int], Any]) -> None:
+        self._entity = entity
+        # By the id of a node, that node and its value.
+        self.made: dict[int, tuple[list[Any], Any]] = {}
+
+    def of(self, node: Any) -> Any:
+        if type(node) is not list:
+            return node
+        if id(node) in self.made:
+            return self.made[id(node)][1]
+        value: Any
+        match node:
+            case ["list" | "deque", items, *_]:
+                value = self._keep(node, [])
+                value += map(self.of, items)
+            case ["dict" | "Counter" | "defaultdict", keys, items, *_]:
+                value = self._keep(node, {})
+                value |= zip(map(self._key, keys), map(self.of, items), strict=True)
+            case ["object" | "record", _, fields]:
+                value = self._keep(node, {})
+                value |= {name: self.of(item) for name, item in fields.items()}
+            case ["tuple", items]:
+                value = tuple(map(self.of, items))
+            case ["array", dtype, shape, order, data]:
+                value = self._keep(node, np.frombuffer(data, dtype).reshape(shape).copy(order))
+            case ["grid", array]:
+                value = self._keep(node, Grid.__new__(Grid))
+                value.array = self.of(array)
+            case ["entity", entity_id]:
+                value = self._entity(entity_id)
+            case ["entities", ids]:
+                entities = map(self._entity, np.frombuffer(ids, np.int64).tolist())
+                value = self._keep(node, list(entities))
+            case ["int", digits]:
+                value = int(digits, 16)
+            case ["enum", enum, name]:
+                value = Member(enum, name)
+            case _:  # a numpy number
+                value = node[2]
+        return value
+
+    def _keep(self, node: list[Any], value: Any) -> Any:
+        self.made[id(node)] = (node, value)
+        return value
+
+    def _key(self, node: Any) -> Any:
+        value = self.of(node)
+        if type(value) not in (dict, tuple):
+            return value
+        # Under a node of its own, as the same object may be a dict elsewhere.
+        return self._keep(node.copy(), _hashable(value))
 
 
 def _hashable(key: Any) -> Any:

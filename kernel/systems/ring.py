@@ -2,11 +2,12 @@
 
 from collections import deque
 from sys import getrefcount
+from typing import NamedTuple
 
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.journal import Journal
+from tickwork.kernel.journal import Entry, Journal
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.world import World
 
@@ -57,6 +58,13 @@ class _Spares:
                 self._free.setdefault(len(memory), []).append(memory)
 
 
+class _Kept(NamedTuple):
+    snapshot: Snapshot
+    # What it does not share with the one before.
+    size_bytes: int
+    origin: Entry
+
+
 class SnapshotRing:
     """Keeps up to `capacity` snapshots, and fewer if they would pass `bytes_max`.
 
@@ -68,8 +76,7 @@ class SnapshotRing:
             raise WorldError(f"a ring needs room for at least one snapshot, not {capacity}")
         self._world, self._capacity, self._bytes_max = world, capacity, bytes_max
         self._spares = _Spares()
-        # Each with the bytes that it does not share with the one before.
-        self._kept: deque[tuple[Snapshot, int]] = deque()
+        self._kept: deque[_Kept] = deque()
         self._kept_bytes = 0
 
     def __len__(self) -> int:
@@ -81,9 +88,9 @@ class SnapshotRing:
         snapshot = self._world.snapshot(self._spares.copy)
         size = self._spares.copied_bytes + sum(map(len, snapshot.records.values()))
         size += sum(map(len, snapshot.stores.values())) * _STORE_ENTRY_BYTES
-        while self._kept and not self._is_past(self._kept[-1][0], snapshot.tick - 1):
+        while self._kept and not self._is_past(self._kept[-1], snapshot.tick - 1):
             self._drop(-1)
-        self._kept.append((snapshot, size))
+        self._kept.append(_Kept(snapshot, size, self._world.journal.origin))
         self._kept_bytes += size
         while len(self) > self._capacity or (self._kept_bytes > self._bytes_max and len(self) > 1):
             self._drop(0)
@@ -91,8 +98,8 @@ class SnapshotRing:
     def oldest(self) -> Snapshot | None:
         """The earliest snapshot from which the journal leads to the present."""
         ticks = self._world.journal.ticks
-        reached = (kept for kept, _ in self._kept if ticks.start <= kept.tick <= ticks.end)
-        return next(reached, None)
+        past = (kept.snapshot for kept in self._kept if self._is_past(kept, ticks.end))
+        return next((snapshot for snapshot in past if snapshot.tick >= ticks.start), None)
 
     def rollback(self, tick: int) -> None:
         """Put the world back as it was after `tick`, and cut the journal and its cursors to there.
@@ -100,7 +107,7 @@ class SnapshotRing:
         A tick between two snapshots is made again from the earlier one and the journal.
         """
         world, journal = self._world, self._world.journal
-        base = next((kept for kept, _ in reversed(self._kept) if self._is_past(kept, tick)), None)
+        base = next((k.snapshot for k in reversed(self._kept) if self._is_past(k, tick)), None)
         if base is None or tick > journal.ticks.end or base.tick < min(tick, journal.ticks.start):
             oldest = self.oldest()
             held = f"ticks {oldest.tick} to {journal.ticks.end}" if oldest else "nothing"
@@ -115,20 +122,24 @@ class SnapshotRing:
             event_count = world.journal.events.end
         finally:
             world.journal = journal
+        origin = journal.origin
         journal.return_to(entries[-1] if entries else base.entry, event_count)
-        while self._kept[-1][0] is not base:
+        journal.origin = origin  # the same course, though it may go back beyond the journal
+        while self._kept[-1].snapshot is not base:
             self._drop(-1)
 
-    def _is_past(self, snapshot: Snapshot, tick: int) -> bool:
+    def _is_past(self, kept: _Kept, tick: int) -> bool:
         """Whether it is of `tick` or before, and not of a course that a restore has left."""
-        ticks = self._world.journal.ticks
-        if snapshot.tick > min(tick, ticks.end):
+        journal, entry = self._world.journal, kept.snapshot.entry
+        back, records = journal.ticks.end - entry.tick, journal.ticks.records
+        if entry.tick > tick or back < 0:
             return False
-        back = ticks.end - snapshot.tick
-        return back >= len(ticks.records) or ticks.records[-1 - back] is snapshot.entry
+        if back < len(records):
+            return records[-1 - back] is entry
+        return journal.origin is entry or journal.origin is kept.origin
 
     def _drop(self, end: int) -> None:
-        snapshot, size = self._kept.pop() if end else self._kept.popleft()
+        snapshot, size, _ = self._kept.pop() if end else self._kept.popleft()
         self._kept_bytes -= size
         memories = [a.base for a in snapshot.arrays() if type(a.base) is _Memory]
         del snapshot
