@@ -34,7 +34,7 @@ class Record(Protocol):
 class Snapshot:
     """A world between two ticks. It never changes, and shares unchanged columns with others."""
 
-    # The tick that led here. Only its outcomes matter to what follows, and they are not hashed.
+    # The tick that led here. Lockstep services are told its events and outcomes, not its orders.
     entry: Entry
     generations: np.ndarray
     free_slots: np.ndarray

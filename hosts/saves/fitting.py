@@ -24,7 +24,7 @@ from tickwork.hosts.saves.save import (
 )
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.events import BEFORE_SYSTEMS
+from tickwork.kernel.events import BEFORE_SYSTEMS, Events
 from tickwork.kernel.fields import Field
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack, unpack
@@ -115,7 +115,10 @@ class _Fitter:
             "input": self._controls(save.records["input"]),
             "events": self._events(save.records["events"], save.head.systems),
         }
-        entry = Entry(save.head.tick, (), save.outcomes, ())
+        # Lockstep services hear of the last tick's events and outcomes with the next one.
+        events = Events()
+        events.load(records["events"])
+        entry = Entry(save.head.tick, (), save.outcomes, events.published())
         return Snapshot(entry, save.generations, save.free_slots, tables, records, save.stores)
 
     def _has(self, name: str, base: type) -> bool:
