@@ -1,7 +1,7 @@
 """What a run writes down as it goes: its recording, and the journal that a new kernel needs."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from time import perf_counter
@@ -17,7 +17,7 @@ from tickwork.hosts.state_folder import StateFolder
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.messages.errors import ContentError, TickworkError
-from tickwork.messages.orders import Order
+from tickwork.messages.orders import Event, Order, decode_ref
 
 # A keyframe or checkpoint waits until the ticks since the last have cost this many times as much.
 _THRIFT = 40
@@ -38,10 +38,12 @@ class Note(Struct):
     recording: str = ""
     recording_bytes: int = 0
     recording_tail: bytes = b""
+    # The last events, from the first that some follower had yet to confirm.
+    events: list[Event] = []
 
     @classmethod
     def of(cls, journal: Recording) -> "Note":
-        return msgspec.msgpack.decode(journal.stretches[0].note, type=cls)
+        return msgspec.msgpack.decode(journal.stretches[0].note, type=cls, ext_hook=decode_ref)
 
 
 class _Budget:
@@ -66,6 +68,7 @@ class Chronicle:
         # Ticks since the run began, less those that were rolled back.
         self.played = 0
         self.recorder: Writer | None = None
+        self.owed_events: Callable[[], list[Event]] = list
         # Why the recording stopped early, if it did.
         self.failure = ""
         # Off until the first checkpoint, and from a jump to the checkpoint after it.
@@ -73,6 +76,10 @@ class Chronicle:
         self._keyframes, self._checkpoints = _Budget(), _Budget()
         self._checkpoint_bytes = 0
         self._recording_lags = False
+
+    @property
+    def keeps_state(self) -> bool:
+        return self._state is not None
 
     def record(self, path: Path, full: bool, note: Note | None = None) -> None:
         """Begin a recording, or carry on with the one that a checkpoint's `note` speaks of."""
@@ -100,6 +107,8 @@ class Chronicle:
             try:
                 journal.tick(from_sources, "", self._simulation.game.content)
             except OSError as error:
+                if self._state and self._state.durable:  # the run ends where the folder does
+                    self._simulation.rollback(entry.tick - 1)
                 self._lose_state(error)
         if self.recorder:
             self._record_tick(self.recorder, entry, from_sources, spent_s)
@@ -166,6 +175,7 @@ class Chronicle:
             return
         simulation = self._simulation
         note = Note(self._run, self.played, simulation.timeline, simulation.began)
+        note.events = self.owed_events()
         if recorder := self.recorder:
             note.recording, note.recording_bytes = str(recorder.path), recorder.size
             note.recording_tail = recorder.tail()

@@ -50,7 +50,9 @@ class Director:
 
     def pulse(self) -> Pulse:
         tick, fault = self.session.simulation.world.tick, str(self.fault or "")
-        return Pulse(self.paused, recovering=self.recovering, fault=fault, tick=tick)
+        pulse = Pulse(self.paused, recovering=self.recovering, fault=fault, tick=tick)
+        pulse.keeps_state = self.session.chronicle.keeps_state
+        return pulse
 
     def answer(self, act: Act, error: str = "") -> None:
         if act.ticket:

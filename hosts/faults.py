@@ -42,7 +42,7 @@ def game_fault(error: BaseException) -> TickworkError:
 def games_code() -> Iterator[None]:
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise game_fault(error) from error
 
 
@@ -53,7 +53,7 @@ def declaring(place: object) -> Iterator[None]:
         yield
     except SyntaxError as error:
         raise ContentError(f"{error.filename or place}:{error.lineno or 1}: {error.msg}") from error
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         folder = str(Path(str(place).split(": ")[0]).parent)
         own = [
             frame

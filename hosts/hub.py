@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from time import monotonic_ns
 from typing import Any
 
@@ -24,6 +24,8 @@ _WATCH_NS = int(HEARTBEAT_S * 1e9) // 2
 # So that a flood of messages cannot keep the world from ticking.
 _MESSAGES_PER_PUMP_MAX = 256
 _REFUSALS_TOLD_MAX = 20
+# One that keeps sending any of these sends no heartbeat, and must still learn that it is unknown.
+_UNPROMPTED = (protocol.Heartbeat, protocol.Submit, protocol.Command, protocol.WindowEvents)
 
 
 class Hub:
@@ -46,6 +48,8 @@ class Hub:
         self.fault: TickworkError | None = None
         # Whether no edit to the game could mend it.
         self.fault_is_final = False
+        # Not just those who are here now, since a guest is away for a moment at each reload.
+        self.has_had_viewer = False
         self.begun = link.plan.incarnation > 1
         self._admission = Admission(self.seats)
         self._connected: dict[bytes, SocketPeer] = {}
@@ -85,8 +89,7 @@ class Hub:
             elif peer is not None:
                 peer.silent_s = 0.0
                 self.dispatch(peer, message)
-            elif type(message) is protocol.Heartbeat:
-                # Only to this, or each message in flight would start the service again.
+            elif isinstance(message, _UNPROMPTED):
                 self.server.send(route, protocol.Rejoin(incarnation=self.incarnation))
         except ProtocolError as error:
             fatal = peer is None
@@ -144,6 +147,7 @@ class Hub:
                 late=self.begun,
                 paced=self.link.plan.settings.paced,
                 inline=isinstance(peer, InlinePeer),
+                run=self.link.plan.run,
             )
         )
 
@@ -240,16 +244,20 @@ class Hub:
         world = self.simulation.world
         peer.feed = Feed(world, peer.name, peer.subscription)
         seen = peer.events_had if seat.events_seen is None else seat.events_seen
-        peer.cursor = world.journal.events.cursor(seen)
+        # After a power cut, it may have had events that the world has yet to come to again.
+        peer.cursor = world.journal.events.cursor(seen and min(seen, world.journal.events.end))
         seat.events_seen = peer.events_sent = peer.cursor.position
         if peer.spec.kind != "lockstep":
             self.watchers = [*self.watchers, peer]
+            self.has_had_viewer |= peer.subscription.drawing
 
-    def dismiss(self) -> None:
-        """Part with every service, until `recall`. None of them is stopped."""
-        self.link.send(control.Dismissed())
-        self._dismissed = [*self._connected.values(), *self.inline]
-        self._window_owner = None
+    def dismiss(self, names: Collection[str] | None = None) -> None:
+        """Part with every service, or those named, until `recall`. None of them is stopped."""
+        peers = [*self._connected.values(), *self.inline]
+        self._dismissed = [peer for peer in peers if names is None or peer.name in names]
+        self.link.send(control.Dismissed([peer.name for peer in self._dismissed]))
+        if self._window_owner in self._dismissed:
+            self._window_owner = None
         for peer in self._dismissed:
             self._drop(peer, stop=False)
 

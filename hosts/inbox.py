@@ -142,6 +142,12 @@ class Inbox:
         self._waiting_count += sum(len(batch.orders) + 1 for batch in self._taken)
         self._taken.clear()
 
+    def refuse_taken(self) -> None:
+        """After a tick that failed and is given up, or its orders could make the next one fail."""
+        for batch in self._taken:
+            batch.report([Outcome(order.by, "its tick failed") for order in batch.orders])
+        self._taken.clear()
+
     def _add(self, batch: Batch) -> None:
         if batch.orders or batch.ticket:
             self._waiting.append(batch)

@@ -38,16 +38,29 @@ class KernelWatch:
         self.ward.current, self.ward.start_at = Instance(0, self._spec, child), None
         self.ward.restarts, self.silent_s = self._plan.incarnation - 1, 0.0
 
+    @property
+    def can_resume(self) -> bool:
+        in_process = self._spec.placement == "process"
+        return in_process and self.pulse.keeps_state and not self._plan.settings.replay
+
     def bury(self, cause: str) -> float | None:
         """The wait until a restart, or None if there will be none."""
-        can_resume = self._spec.placement == "process" and not self._plan.settings.replay
-        wait_s = self.ward.bury(cause, self.silent_s, self.told_to_stop or not can_resume)
+        wait_s = self.ward.bury(cause, self.silent_s, self.told_to_stop or not self.can_resume)
         if wait_s is not None:
-            self._plan.incarnation += 1
-            self._plan.paused = self.pulse.paused
-            self.close()  # with whatever was meant for the dead one
-            self._connect()
+            self._await_next()
         return wait_s
+
+    def retire(self) -> None:
+        """End it for another to take over, which counts as no death."""
+        self.end("")
+        self.ward.current, self.ward.start_at, self.ward.deaths_in_a_row = None, monotonic(), 0
+        self._await_next()
+
+    def _await_next(self) -> None:
+        self._plan.incarnation += 1
+        self._plan.paused = self.pulse.paused
+        self.close()  # with whatever was meant for the dead one
+        self._connect()
 
     def send(self, message: Message) -> None:
         if isinstance(message, control.Act) and message.action == "stop" and not self.told_to_stop:
@@ -57,8 +70,11 @@ class KernelWatch:
     def messages(self, wait_ms: int) -> Iterator[Message]:
         while message := self._link.receive(wait_ms):
             self.silent_s = 0.0
-            self.loaded |= isinstance(message, control.Loaded)
-            if isinstance(message, control.Pulse):
+            if isinstance(message, control.Loaded):
+                self.loaded = True
+                if listen := self._plan.profile.listen:
+                    listen.address = message.listening
+            elif isinstance(message, control.Pulse):
                 self.pulse = message
                 if (current := self.ward.current) and not message.recovering:
                     current.serving_since = current.serving_since or monotonic()

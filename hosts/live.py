@@ -7,11 +7,10 @@ from time import monotonic
 from typing import Any, cast
 
 from tickwork.hosts import overlay
-from tickwork.hosts.chronicle import Note
 from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.fault_recording import write_fault_recording
 from tickwork.hosts.faults import games_code
-from tickwork.hosts.inbox import outcomes_of
+from tickwork.hosts.late_orders import correct
 from tickwork.hosts.plan import Act
 from tickwork.hosts.quicksaves import Job, Quicksaves, save_path
 from tickwork.hosts.recordings.records import Fault
@@ -22,8 +21,9 @@ from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.session import Session
 from tickwork.hosts.simulation import REWIND_TICKS
 from tickwork.hosts.watcher import Watcher
+from tickwork.kernel.journal import Entry
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
-from tickwork.messages.orders import Order, Outcome
+from tickwork.messages.orders import Order
 
 _NOTICE_S = 2.0
 
@@ -50,9 +50,11 @@ class Live(Director):
 
     def begin(self) -> None:
         session, settings, note = self.session, self._settings, self._opening.note
-        if note and note.run == session.link.plan.supervisor_route:
+        same_run = note is not None and note.run == session.link.plan.supervisor_route
+        if note and same_run:
             self._chronicle.played = note.played
             self._simulation.timeline, self._simulation.began = note.timeline, note.began
+            self._simulation.world.journal.events.records.extend(note.events)
         elif note:
             self._chronicle.played = -len(self._opening.ticks)
         session.open()
@@ -63,23 +65,24 @@ class Live(Director):
         if settings.record:
             self._chronicle.record(Path(settings.record), settings.full, note)
         if note:
-            self._recover(note)
+            self._recover(same_run)
         self._chronicle.checkpoint()
         self._has_begun = True
         self.set_paused(self.paused)
         session.link.send(self.pulse())
 
-    def _recover(self, note: Note) -> None:
+    def _recover(self, same_run: bool) -> None:
         session = self.session
         for from_sources in self._opening.ticks:
             session.advance(from_sources)
             session.hub.pump(0)
         self._opening.ticks.clear()
+        self._has_begun = True
         session.await_services()
-        session.publisher.after_recovery()
+        session.publisher.after_recovery(same_run)
         if self._opening.is_outdated:
             self._reloader.reload(forgiving=False)
-        elif note.run != session.link.plan.supervisor_route:
+        elif not same_run:
             self._chronicle.jumped("resume")  # the files may have changed while no run was live
         self.recovering = False
 
@@ -88,12 +91,14 @@ class Live(Director):
         if self._rewinding:
             self._rewind(REWIND_TICKS - self._simulation.world.tick % REWIND_TICKS)
         else:
-            from_sources = session.inbox.take(due_ns)
-            if self._settings.autopilot:
-                with games_code():
-                    from_sources += self._simulation.game.autopilot_orders(self._simulation.world)
-            session.inbox.report(session.advance(from_sources))
+            session.inbox.report(self._advance(session.inbox.take(due_ns)))
         session.publish(due_ns)
+
+    def _advance(self, from_sources: list[Order]) -> Entry:
+        if self._settings.autopilot:
+            with games_code():
+                from_sources += self._simulation.game.autopilot_orders(self._simulation.world)
+        return self.session.advance(from_sources)
 
     def set_paused(self, paused: bool) -> None:
         super().set_paused(paused)
@@ -124,6 +129,7 @@ class Live(Director):
     def _restart(self) -> None:
         if self._reloader.unfitted:
             self._reloader.restart(self._settings.seed)
+            self.session.inbox.refuse_taken()
             self._set_fault(None)
         else:
             self._lift_hold()
@@ -150,12 +156,13 @@ class Live(Director):
         if self._watcher:
             self._watcher.also_watch(self._reloader.content.hashes)
             if self._watcher.take_change() and self._reloader.reload(forgiving=True):
+                self.session.inbox.put_back()
                 self._set_fault(None)
                 self._tell(f"Reloaded at tick {self._simulation.world.tick}")
         for job in self._saves.done():
             self._complete(job)
         if self.session.inbox.late and not self.fault:
-            self._correct()
+            correct(self.session, self._advance)
         if self._notice_until and monotonic() > self._notice_until:
             self._notice_until = None
             self._set_fault(self.fault)
@@ -180,26 +187,9 @@ class Live(Director):
         self._tell("Loaded" if save else "Saved", job.path)
         self.answer(job.act)
 
-    def _correct(self) -> None:
-        """Give orders that came late to their ticks, and make the ticks since again."""
-        session, now = self.session, self._simulation.world.tick
-        oldest, batches = self._simulation.oldest_tick, session.inbox.late
-        session.inbox.late = []
-        late: dict[int, list[Order]] = {}
-        for tick, batch in batches:
-            if oldest < tick <= now:
-                late.setdefault(tick, []).extend(batch.orders)
-        entries = {e.tick: e for e in session.rollback(min(late) - 1, late)} if late else {}
-        for tick, batch in batches:
-            if tick in late:
-                batch.report(outcomes_of(batch.orders, entries[tick]))
-            else:
-                reason = f"tick {tick} is not one of ticks {oldest + 1} to {now}"
-                batch.report([Outcome(order.by, reason) for order in batch.orders])
-
     def hold(self, fault: TickworkError) -> bool:
         hub = self.session.hub
-        seen = any(peer.subscription.drawing for peer in hub.watchers) or "render" in hub.seats
+        seen = hub.has_had_viewer or "render" in hub.seats
         mendable = isinstance(fault, ContentError | GameFault) and not hub.fault_is_final
         # With nobody to see it, only a bad edit is waited out: the world itself is sound then.
         if not (self._watcher and mendable and (seen or self._reloader.is_broken)):
@@ -207,7 +197,6 @@ class Live(Director):
         if str(fault) != str(self.fault):
             print(f"{fault}\nThe world is held until the game's files change.", file=sys.stderr)
         hub.fault, self._rewinding = None, False
-        self.session.inbox.put_back()
         self._set_fault(fault)
         return True
 
@@ -221,11 +210,12 @@ class Live(Director):
             self.set_paused(self.paused)
 
     def _lift_hold(self) -> None:
-        """Before a jump away from a tick that failed. The services start afresh."""
+        """Before a jump away from a tick that failed, which the lockstep services had begun."""
         if self._reloader.is_broken:
             raise Declined(f"the game's files must be mended first: {self.fault}")
         if self.fault:
-            self.session.hub.dismiss()
+            self.session.inbox.refuse_taken()
+            self.session.hub.dismiss(self.session.services)
             self.session.hub.recall()
             self.session.await_services()
             self._set_fault(None)

@@ -97,14 +97,15 @@ class Lockstep:
             shapes += reply.shapes if reply else []
         return shapes
 
-    def try_candidates(self) -> None:
+    def try_candidates(self, can_tick: bool = True) -> None:
         """Seat each replacement that gets one request right. Its answer is not used."""
         while self._hub.candidates:
             peer = self._hub.candidates.popleft()
             if peer.lost:
                 continue
             if peer.spec.kind == "lockstep":
-                self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
+                if can_tick:  # or the game's own fault would be held against it
+                    self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
             elif peer.subscription.views or peer.subscription.drawing:
                 self._ask(peer, protocol.Frame(peer.feed.changes(), paused=True), protocol.Seen)
             if not peer.lost:

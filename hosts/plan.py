@@ -3,6 +3,7 @@
 These travel only within one release on one machine, so they are no part of the protocol.
 """
 
+from hashlib import sha256
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -54,6 +55,11 @@ class Plan(Struct):
     incarnation: int = 1
     paused: bool = False
 
+    @property
+    def run(self) -> str:
+        """A name for the run that anyone may know."""
+        return sha256(self.supervisor_route).hexdigest()[:16]
+
 
 class Gone(Message):
     """An instance has ended. With `for_good`, no other will come for that name."""
@@ -79,6 +85,8 @@ class Loaded(Message):
     """The game is loaded, and has no use for these services of the profile."""
 
     unneeded: list[str]
+    # The TCP address as it was bound, which a new kernel must bind again.
+    listening: str = ""
 
 
 class Pulse(Message):
@@ -93,10 +101,14 @@ class Pulse(Message):
     recovering: bool = False
     # What the world is held for, under --watch.
     fault: str = ""
+    # Whether a new kernel could carry on from this one.
+    keeps_state: bool = True
 
 
 class Dismissed(Message):
-    """Every service has been told to join again, and must be ready in time."""
+    """These services have been told to join again, and must be ready in time."""
+
+    names: list[str]
 
 
 class Serving(Message):

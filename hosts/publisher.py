@@ -9,6 +9,7 @@ from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.peers import Peer
 from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
+from tickwork.messages.orders import Event
 
 # One being worked on and one waiting. Nothing is extracted for a service that has both.
 FRAMES_UNSEEN_MAX = 2
@@ -90,11 +91,23 @@ class Publisher:
             peer.events_sent = min(peer.events_sent, end) if rollback else end
             peer.unseen = deque(min(to, end) if rollback else end for to in peer.unseen)
 
-    def after_recovery(self) -> None:
-        """The ticks that were made again are news only to those who say that they missed them."""
-        end = self._simulation.world.journal.events.end
+    def owed_events(self) -> list[Event]:
+        """What a new kernel may have to send, and could not make again from a checkpoint now."""
+        log = self._simulation.world.journal.events
+        seen = [
+            seat.events_seen
+            for seat in self._hub.seats.values()
+            if seat.spec.kind != "lockstep" and (not seat.peer or seat.peer.subscription.events)
+        ]
+        return log.since(min((each for each in seen if each is not None), default=log.end))
+
+    def after_recovery(self, same_run: bool) -> None:
+        """The ticks that were made again are news only to those who may have missed them."""
+        log = self._simulation.world.journal.events
         for peer in self._hub.watchers:
-            had = end if peer.events_had is None else min(peer.events_had, end)
+            # What a service that died with the kernel had confirmed is not known.
+            unsure = log.start if same_run and peer.instance else log.end
+            had = unsure if peer.events_had is None else min(peer.events_had, log.end)
             peer.cursor.position = peer.events_sent = self._hub.seats[peer.name].events_seen = had
 
     def _drawing(self, moment: object) -> list[AnyShape]:

@@ -16,6 +16,7 @@ from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.kernel.world import World
+from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Order
 
 
@@ -50,13 +51,18 @@ def _recovered(plan: Plan, journal: Recording) -> Opening:
         lost = f"the {len(ticks)} ticks since its checkpoint cannot be made again"
         print(f"{journal.path}: another release wrote it, so {lost}", file=sys.stderr)
         ticks = []
+    save = journal.keyframe(stretch, 0)
+    game = None if same_run else load(plan.settings.game)
+    if game and game.name != save.head.game:
+        raise ContentError(
+            f"{journal.path.parent}: this is the state of {save.head.game!r}, not of "
+            f"{game.name!r}. Name another folder."
+        )
     # Ticks are made again with the files that made them.
-    if same_run or ticks:
+    if game is None or ticks:
         content = Content(Path(plan.settings.game).parent, journal.files(stretch))
         game = load_content(content, stretch.segment.entry)
-    else:
-        game = load(plan.settings.game)
-    world = world_from(journal.keyframe(stretch, 0), game, journal.path)
+    world = world_from(save, game, journal.path)
     if not same_run:
         print(f"resuming {journal.path.parent} at tick {world.tick + len(ticks)}", file=sys.stderr)
     return Opening(game, world, note, ticks, is_outdated=bool(ticks) and not same_run)

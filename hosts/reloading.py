@@ -27,7 +27,10 @@ class Reloader:
         was_broken, self.is_broken = self.is_broken, True
         running = self._session.simulation.game.content
         self.content = content = Content(self._entry.parent)
-        content.pin_assets()
+        try:
+            content.pin_assets()
+        except OSError as error:  # as when the folder is being replaced
+            raise ContentError(f"{error.filename}: {error.strerror}") from None
         for path in running.hashes:
             with suppress(ContentError):  # it is gone, which matters only if it is asked for
                 content.read(path)

@@ -45,7 +45,7 @@ class Runner:
         try:
             with suppress(Stopped):
                 director.begin()
-                self._session.publish()
+                self._publish_first()
                 while not (director.finished or self._should_stop()):
                     self._turn()
             self._finish()
@@ -63,14 +63,20 @@ class Runner:
             fault, details = fault or error, {}
         return structs.replace(failure(fault, simulation.world.tick), details=details)
 
+    def _publish_first(self) -> None:
+        try:
+            self._session.publish()
+        except TickworkError as fault:
+            if not self._director.hold(fault):
+                raise
+
     def _turn(self) -> None:
         director = self._director
         try:
             director.poll()
             if self._hub.fault:
                 raise self._hub.fault
-            if not director.fault:
-                self._lockstep.try_candidates()
+            self._lockstep.try_candidates(can_tick=not director.fault)
             self._follow_director()
             if self._deferred:
                 self._carry_out(self._deferred[0])

@@ -50,12 +50,13 @@ class Session:
         self.publisher = Publisher(self.hub, self.lockstep)
         self.services = [seat.name for seat in self.lockstep.seats]
         self.chronicle = Chronicle(simulation, self.services, link.plan.supervisor_route, state)
+        self.chronicle.owed_events = self.publisher.owed_events
         # The sources' orders for a tick that is under way, or that failed.
         self.attempted: list[Order] | None = None
 
     def open(self) -> None:
         """Have the supervisor start the lockstep services."""
-        self.link.send(Loaded(self._unneeded))
+        self.link.send(Loaded(self._unneeded, self.link.listening))
 
     def await_services(self) -> None:
         """Wait for the profile's services, so that nobody misses what comes next."""
@@ -98,18 +99,22 @@ class Session:
         self.await_services()
         self.chronicle.jumped(reason)
 
-    def rollback(self, tick: int, late: Mapping[int, list[Order]] | None = None) -> list[Entry]:
-        """Go back to after `tick`. With `late` orders by tick, come forward again with them."""
+    def rollback(self, tick: int) -> None:
+        with self.going_back(tick):
+            pass
+
+    @contextmanager
+    def going_back(self, tick: int) -> Iterator[list[Entry]]:
+        """Go back to after `tick`, and yield the ticks undone.
+
+        A new kernel finds the world as it was before the block or after it, never in between.
+        """
         undone = self.simulation.world.journal.ticks.since(tick)
         with self._jumping(rollback=True):
             self.simulation.rollback(tick)
         self.chronicle.rolled_back(len(undone))
-        entries = []
-        if late is not None:
-            for old in undone:
-                entries.append(self.advance(self.from_sources(old.orders) + late.get(old.tick, [])))
+        yield undone
         self.chronicle.checkpoint()
-        return entries
 
     @contextmanager
     def _jumping(self, rollback: bool = False) -> Iterator[None]:
@@ -119,6 +124,7 @@ class Session:
             if seat.peer:
                 seat.peer.feed.before_jump()
         self.chronicle.before_jump()
+        self.attempted = None
         yield
         self.simulation.timeline += 1
         self.publisher.after_jump(rollback)

@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 import threading
+from collections.abc import Container
 from itertools import count
 from pathlib import Path
 from time import monotonic
@@ -18,7 +19,7 @@ from tickwork.hosts.plan import Ended, Plan, Reply
 from tickwork.hosts.runs import RunFolder
 from tickwork.hosts.starting import start_service
 from tickwork.hosts.wards import Instance, Ward
-from tickwork.launch.profile import ServiceSpec, respecified
+from tickwork.launch.profile import KERNEL, ServiceSpec, respecified
 from tickwork.messages.endpoints import Server
 from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.protocol import Message
@@ -43,6 +44,8 @@ class Supervisor:
         self._wards = {name: Ward(name, spec) for name, spec in plan.profile.services.items()}
         self._leaving: dict[Child, float] = {}
         self._askers: dict[int, bytes] = {}
+        # Those who wait for a new kernel.
+        self._restarters: list[bytes] = []
         self._tickets = count(1)
         self.stop_requested = self.aborted = False
         # Set if an inline kernel is past stopping by a message.
@@ -117,6 +120,8 @@ class Supervisor:
             case control.Pulse():
                 if asker := self._askers.pop(message.ticket, None):
                     self._reply(asker, Reply(message.error, 2, hash=message.hash))
+                while self._restarters and not message.recovering:
+                    self._reply(self._restarters.pop(), Reply())
             case control.Loaded():
                 for name in message.unneeded:
                     self._wards.pop(name, None)
@@ -124,7 +129,7 @@ class Supervisor:
                     if ward.spec.kind == "lockstep" and not (ward.current or ward.start_at):
                         ward.current = self._start(ward, ward.spec)
             case control.Dismissed():
-                self._await_all()
+                self._await_services(message.names)
             case control.Serving() if message.name in self._wards:
                 self._note_serving(self._wards[message.name], message.instance)
             case control.Lost() if message.name in self._wards:
@@ -254,7 +259,7 @@ class Supervisor:
 
     def _brief_new_kernel(self) -> None:
         """The services live on, and find it by themselves."""
-        self._await_all()
+        self._await_services(self._wards)
         for ward in self._wards.values():
             for instance in (each for each in ward.instances() if each.number):
                 self._kernel.send(control.Expect(ward.name, instance.number, instance.spec))
@@ -263,8 +268,8 @@ class Supervisor:
         while self._askers:
             self._reply(self._askers.popitem()[1], Reply("the kernel died first. Try again.", 1))
 
-    def _await_all(self) -> None:
-        for ward in self._wards.values():
+    def _await_services(self, names: Container[str]) -> None:
+        for ward in (ward for name, ward in self._wards.items() if name in names):
             if ward.spec.placement == "remote":
                 ward.current = None
             for instance in ward.instances():
@@ -275,6 +280,8 @@ class Supervisor:
             match request:
                 case control.ListProcesses():
                     self._reply(asker, Reply(processes=self._rows()))
+                case control.Replace() if request.name == KERNEL:
+                    self._restart_kernel(asker, request)
                 case control.Replace():
                     self._replace(asker, request)
                 case control.Act():
@@ -289,6 +296,23 @@ class Supervisor:
     def _rows(self) -> list[control.ProcessRow]:
         kernel = self._kernel.row()
         return [kernel, *(ward.row(kernel.pid) for ward in self._wards.values())]
+
+    def _restart_kernel(self, asker: bytes, request: control.Replace) -> None:
+        kernel = self._kernel
+        if request.words:
+            raise ContentError("the kernel can be restarted, but not swapped")
+        if not kernel.can_resume:
+            raise ContentError(
+                "this kernel cannot be restarted: it is inline, plays a replay or has no room for "
+                "its journal"
+            )
+        if kernel.told_to_stop or self.ended:
+            raise ContentError("the run is ending")
+        self._restarters.append(asker)
+        # One that is still loading is as new as can be.
+        if kernel.loaded:
+            kernel.retire()
+            self._brief_new_kernel()
 
     def _replace(self, asker: bytes, request: control.Replace) -> None:
         ward = self._wards.get(request.name)
@@ -334,7 +358,7 @@ class Supervisor:
         candidates = [ward.candidate.asker for ward in self._wards.values() if ward.candidate]
         for asker in self._askers.values():
             self._reply(asker, Reply(ended.error, ended.status, hash=ended.hash))
-        for waiting in candidates:
+        for waiting in (*candidates, *self._restarters):
             self._reply(waiting, Reply("the run ended first", status=1))
         self._kernel.close()
         self._control.close()

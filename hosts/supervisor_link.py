@@ -24,12 +24,14 @@ class SupervisorLink:
         self._early: deque[tuple[bytes, Any]] = deque()
         self._attached = False
         self._pulsed_ns = 0
+        self.listening = ""
 
     def listen(self) -> None:
         if listen := self.plan.profile.listen:
             allowed = [Keys.load(path, secret=False) for path in listen.allow]
-            bound = self.server.listen(listen.address, Keys.load(listen.key, secret=True), allowed)
-            print(f"listening on {bound}", file=sys.stderr)
+            own = Keys.load(listen.key, secret=True)
+            self.listening = self.server.listen(listen.address, own, allowed)
+            print(f"listening on {self.listening}", file=sys.stderr)
 
     def receive(self, wait_ms: int) -> tuple[bytes, Any] | None:
         return self._early.popleft() if self._early else self.server.receive(wait_ms)

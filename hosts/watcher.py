@@ -1,7 +1,7 @@
 """Noticing that a game's files have changed."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -17,13 +17,17 @@ class Watcher:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._paths: frozenset[str] = frozenset()
+        self._files: Mapping[str, str] = {}
+        self._file_count = 0
         self._changed, self._closing = threading.Event(), threading.Event()
         # The files may have changed between their loading and now.
         self._changed.set()
         threading.Thread(target=self._watch, args=[self._look()], name="watch", daemon=True).start()
 
-    def also_watch(self, paths: Iterable[str]) -> None:
-        self._paths = self._paths.union(paths)
+    def also_watch(self, files: Mapping[str, str]) -> None:
+        """Cheap to call each tick with the same mapping, which only ever grows."""
+        if files is not self._files or len(files) != self._file_count:
+            self._paths, self._files, self._file_count = self._paths.union(files), files, len(files)
 
     def take_change(self) -> bool:
         changed = self._changed.is_set()

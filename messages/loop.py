@@ -40,8 +40,8 @@ class Connection:
         self._client.connect(address, *keys)
         self._backlog: deque[Message] = deque()
         self._heard: Message = hello
-        # The timeline of the last frame, and the end of its events.
-        self._followed = (-1, 0)
+        # The run, and the timeline of its last frame and the end of that frame's events.
+        self._run, self._followed = "", (-1, 0)
         self._sequence = self._sent_ns = self._refusals = 0
         self._serving = self._stopped = False
         self._hint_ns: int | None = monotonic_ns() + _HINT_AFTER_NS if keys else None
@@ -88,9 +88,11 @@ class Connection:
         message = self._backlog.popleft() if self._backlog else self._receive(wait_ms)
         if type(message) is protocol.Welcome:
             self._heard, self._serving, self._hint_ns = message, True, None
+            if message.run != self._run:
+                self._run, self._followed = message.run, (-1, 0)
             subscription = self._service.start(message, self)
             timeline, events_to = self._followed
-            had = events_to if message.late and timeline == message.timeline else None
+            had = events_to if timeline == message.timeline else None
             self._reply([protocol.Ready(subscription, had)])
         elif message is not None and self._serving:
             self._heard = message

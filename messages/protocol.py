@@ -84,6 +84,8 @@ class Welcome(Message):
     paced: bool = True
     # Whether the service runs in the kernel's process, where no watchdog can end it.
     inline: bool = False
+    # The same from every kernel of one run, and from no other.
+    run: str = ""
 
 
 class Ready(Message):

@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     add_trust_flags(diff)
 
     live("ps", "list_processes", "list a live run's processes")
-    restart = live("restart", "replace", "start a service afresh")
+    restart = live("restart", "replace", "start a service or the kernel afresh")
     restart.add_argument("service", metavar="SERVICE")
     restart.set_defaults(spec=[])
     swap = live("swap", "replace", "replace a service, once its replacement is ready")

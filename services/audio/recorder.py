@@ -25,7 +25,7 @@ HANDOVER_S_MAX = 5.0
 
 
 class Progress(msgspec.Struct):
-    # The game, to tell a note that some other run left behind.
+    # To tell a note that some other run left behind.
     run: str
     timeline: int | None = None
     # The frame at which tick 1 of this timeline would start.
@@ -49,7 +49,7 @@ class Recorder(Sink):
         self._note = path.with_name(f"{path.name}.resume")
         self._host, self._bank, self._notices = host, bank, notices
         self._late = welcome.late
-        self._progress = Progress(welcome.game.name)
+        self._progress = Progress(welcome.run)
         self._mixer = Mixer()
         self._owned = self._finished = False
         # In a swap the old service is still writing, so a late one waits for its first frame.
@@ -69,7 +69,7 @@ class Recorder(Sink):
             start = start if frame.rolled_back else max(start, self._mixer.position)
             if start < FRAMES_MAX:
                 self._mixer.play(Booking(onset.cue, start, key=onset.key), onset.source)
-            progress.next_sequence = onset.sequence + 1
+        progress.next_sequence = max(progress.next_sequence, frame.events_to)
         if jumped or fresh:
             self._write_note()
         self._record_until(progress.origin + frame.tick * TICK_FRAMES)
@@ -90,10 +90,12 @@ class Recorder(Sink):
         self._record_until(self._mixer.end())
         self._finished = True
 
-    def close(self) -> None:
-        # Kept until now because a death before `Finished` would bring one more replacement.
+    def leave(self) -> None:
+        # Kept until now: after its own death or the kernel's, it is asked to finish once more.
         if self._finished:
             self._note.unlink(missing_ok=True)
+
+    def close(self) -> None:
         self._wav.close()
 
     def _take_over(self) -> None:

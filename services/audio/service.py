@@ -36,8 +36,8 @@ class Audio(Service):
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         options = read_options(welcome, Options, "audio")
-        self.close()
-        self._rejoined = True
+        self._sink.close()
+        self._sink, self._rejoined = Sink(), True
         if not welcome.late:
             self._timeline = None
         self._bank = Bank(welcome.game.files, host, self._notices)
@@ -50,6 +50,9 @@ class Audio(Service):
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
             self._sink.advance(message, list(self._onsets(self._new_events(message))))
+            # Only now: if the connection ends while a file is being read, they come again.
+            self._rejoined = self._rejoined and message.events_to < self._events_to
+            self._events_to = max(self._events_to, message.events_to)
         elif isinstance(message, Finish):
             self._sink.finish()
         return ()
@@ -62,6 +65,7 @@ class Audio(Service):
         return ()
 
     def close(self) -> None:
+        self._sink.leave()
         self._sink.close()
         self._sink = Sink()
 
@@ -77,8 +81,6 @@ class Audio(Service):
         # After a lost connection the host rightly repeats what it saw no answer to.
         elif frame.events_from < expected and not self._rejoined:
             self._notices.say(f"Events from {frame.events_from} came again. Each is played once.")
-        self._events_to = max(expected, frame.events_to)
-        self._rejoined = self._rejoined and frame.events_to < expected
         return [event for event in frame.events if event.sequence >= expected]
 
     def _onsets(self, events: list[Event]) -> Iterator[Onset]:

@@ -36,5 +36,8 @@ class Sink:
     def finish(self) -> None:
         """The run is over."""
 
+    def leave(self) -> None:
+        """The service is ending, rather than joining a new kernel."""
+
     def close(self) -> None:
         """Give back the device or the file. The run may go on without this process."""

@@ -42,10 +42,10 @@ class FakeHost:
         pass
 
 
-def started(audio=None, *, late=False, host=None, seed=1, **options):
+def started(audio=None, *, late=False, host=None, run="one", **options):
     audio = audio or Audio()
     game = GameInfo(name="test", files={path: f"hash of {path}" for path in FILES})
-    audio.start(Welcome(game, seed, options=options, late=late), host or FakeHost())
+    audio.start(Welcome(game, 1, options=options, late=late, run=run), host or FakeHost())
     return audio
 
 

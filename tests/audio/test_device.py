@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from audio.rig import feed, record, started
 
+from tickwork.messages.orders import Event
 from tickwork.messages.protocol import Frame
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the virtual device is ALSA's")
@@ -77,3 +79,33 @@ def test_no_portaudio_is_said_once(monkeypatch, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert "Install PortAudio" in line
     assert audio.due_ns() is None
+
+
+def test_a_rollback_takes_back_one_sound_and_starts_another_at_its_age(monkeypatch):
+    callbacks = []
+
+    def stream(callback, **_):
+        callbacks.append(callback)
+        return SimpleNamespace(start=list, close=list, active=True, latency=0)
+
+    monkeypatch.setitem(sys.modules, "sounddevice", SimpleNamespace(OutputStream=stream))
+    audio = started()
+
+    def tone(tick, key, **data):
+        return Event("sound", {"hertz": 1000, "seconds": 1, **data}, tick, key - 1, key)
+
+    def play(blocks):
+        out = np.zeros((blocks, 256, 2), np.float32)
+        for block in out:
+            callbacks[0](block, 256, None, None)
+            audio.poll(0)
+        return out.reshape(-1, 2)
+
+    audio.handle(Frame(events=[tone(40, 1, pan=-1)], events_to=1, tick=40))
+    assert play(10)[:, 0].any()
+    found = [tone(10, 2, pan=1)]
+    audio.handle(Frame(None, found, 0, 2, rolled_back=True, undone=[1], tick=40, timeline=1))
+    left, right = (np.flatnonzero(abs(side) > 1e-4) for side in play(200).T)
+    # Both wait behind what was mixed ahead. Half of the late one's second had passed.
+    assert left[-1] - right[0] == pytest.approx(240, abs=10)
+    assert right[-1] - right[0] == pytest.approx(24_000, abs=10)

@@ -147,12 +147,12 @@ def test_a_new_timeline_stops_voices_and_carries_on_at_the_end(path, replaced_at
     assert heard(samples[:, 1:])[0] == 12 * 800
 
 
-@pytest.mark.parametrize(("late", "seed"), [(False, 1), (True, 2)])
-def test_what_another_run_left_is_overwritten(path, late, seed):
+@pytest.mark.parametrize(("late", "run"), [(False, "one"), (True, "two")])
+def test_what_another_run_left_is_overwritten(path, late, run):
     abandoned = started(wav=str(path))
     feed(abandoned, SCRIPT, [60])
     abandoned.close()
-    audio = started(wav=str(path), late=late, seed=seed)
+    audio = started(wav=str(path), late=late, run=run)
     feed(audio, [], [10])
     finish(audio)
     assert np.array_equal(read(path), np.zeros((8000, 2)))
@@ -174,3 +174,27 @@ def test_a_full_file_ends_the_recording_and_not_the_run(path, monkeypatch, capsy
     monkeypatch.setattr(recorder, "FRAMES_MAX", 5000)
     assert len(record(path, SCRIPT, [5, 10, 20])) == 5000
     assert capsys.readouterr().err.count("the recording ends there") == 1
+
+
+def test_a_finished_file_outlasts_the_kernel(path, tmp_path):
+    audio = started(wav=str(path))
+    feed(audio, SCRIPT, [90])
+    audio.handle(Finish())
+    started(audio, wav=str(path), late=True)
+    feed(audio, SCRIPT, [90], after=90)
+    finish(audio)
+    assert np.array_equal(read(path), record(tmp_path / "straight.wav", SCRIPT, [90]))
+
+
+def test_a_sound_whose_file_was_being_read_when_the_kernel_died_is_played(path, tmp_path):
+    class DyingHost(FakeHost):
+        def ask(self, query):
+            raise ConnectionError
+
+    audio = started(wav=str(path), host=DyingHost())
+    with pytest.raises(ConnectionError):
+        feed(audio, SCRIPT, [90])
+    started(audio, wav=str(path), late=True)
+    feed(audio, SCRIPT, [90])
+    finish(audio)
+    assert np.array_equal(read(path), record(tmp_path / "straight.wav", SCRIPT, [90]))

@@ -86,8 +86,8 @@ def test_nothing_outlives_the_supervisor(lab, number):
     lab.assert_nothing_left()
 
 
-def test_a_dead_kernel_ends_the_run(lab):
-    run = lab.run(YARD, profile(lab, service("stacker", "Stacker")))
+def test_a_dead_kernel_that_may_not_restart_ends_the_run(lab):
+    run = lab.run(YARD, profile(lab, "kernel.restart_limit = 0", service("stacker", "Stacker")))
     pid = run.signal("kernel", signal.SIGKILL)
     assert run.result["error"] == f"the kernel (pid {pid}) was killed by SIGKILL"
     assert run.status == 1
@@ -96,8 +96,9 @@ def test_a_dead_kernel_ends_the_run(lab):
 
 def test_a_system_that_never_returns_is_a_hang(lab):
     lab.environment["YARD_HANG"] = "5"
-    run = lab.call("run", YARD, "--profile", profile(lab, "kernel.silence_s = 0.5"))
-    assert run.status == 1 and "hung: no heartbeat" in run.log
+    limits = "kernel = { silence_s = 0.5, restart_limit = 1 }"
+    run = lab.call("run", YARD, "--profile", profile(lab, limits))
+    assert run.status == 1 and run.log.count("hung: no heartbeat") == 2
     lab.assert_nothing_left()
 
 
