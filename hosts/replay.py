@@ -117,8 +117,18 @@ class Replay(Director):
         self.session.publish(due_ns)
 
     def _advance(self) -> None:
-        session, tick = self.session, self._recording.tick(self._stretch, self.position)
-        session.advance(session.from_sources(tick.orders))
+        session, stretch = self.session, self._stretch
+        try:
+            tick = self._recording.tick(stretch, self.position)
+            session.advance(session.from_sources(tick.orders))
+        except (ContentError, GameFault):
+            # Another simulation's orders may mean nothing here, but its keyframes are saves.
+            later = [position for position in stretch.keyframes if position > self.position]
+            if self._verifiable or not (later or stretch is not self._recording.stretches[-1]):
+                raise
+            position = min(later, default=stretch.end)
+            self._jump(self._recording.stretch_at(position), position)
+            return
         self.position += 1
         if tick.hash and self._verifiable:
             self._check(tick.hash)

@@ -181,7 +181,7 @@ class _Fitter:
 
     def _fit_node(self, node: list[Any], kind: Any) -> None:
         if kind is None or hasattr(kind, "__members__") != (node[0] == "enum"):
-            self.problems[f"a state holds a {node[1]}, and the game has no such class"] = None
+            self.problems[f"a state holds a {node[1]}, and the game declares no such class"] = None
         elif node[0] != "enum":
             # A named tuple cannot be filled in after it is made, as an object is.
             node[0] = "record" if issubclass(kind, tuple) else node[0]
