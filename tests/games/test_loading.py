@@ -79,7 +79,9 @@ def test_a_manifest_declares_controls_and_components(tmp_path, save):
         ("move", 0, "left_x", 1), ("move", 1, "left_x", 1),
         ("fire", 0, "space", 1), ("fire", 0, "left_shift", 1),
     }  # fmt: skip
-    assert info.host_keys == {"p": "toggle_pause", "n": "step", "escape": "stop"}
+    assert info.host_keys == {
+        "p": "toggle_pause", "n": "step", "escape": "stop", "f5": "save", "f9": "load",
+    }  # fmt: skip
     assert {name: (f.dtype, f.default) for name, f in info.components["Health"].items()} == {
         "points": ("<i8", 3), "owner": ("<i8", None), "speed": ("<f4", 1.5),
     }  # fmt: skip
@@ -173,3 +175,17 @@ def test_an_asset_cannot_link_outside_the_folder(tmp_path):
     (tmp_path / "game/images/b.png").symlink_to(tmp_path / "private.png")
     with pytest.raises(tw.ContentError, match=r"b\.png: it links outside"):
         tw.load(tmp_path / "game")
+
+
+def test_a_data_file_is_pinned_by_its_first_read_and_must_lie_in_its_folder(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/a.txt").write_text("first")
+    script = "import tickwork as tw\ngame = tw.Game('x')\nread = lambda name: tw.data(name)"
+    (tmp_path / "main.py").write_text(script)
+    read = tw.load(tmp_path).namespaces[0]["read"]
+    assert read("a.txt") == b"first"
+    (tmp_path / "data/a.txt").write_text("second")
+    assert read("a.txt") == b"first"
+    for name in ("../main.py", str(tmp_path / "main.py")):
+        with pytest.raises(tw.ContentError, match="leads out"):
+            read(name)

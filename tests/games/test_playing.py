@@ -3,7 +3,8 @@
 import pytest
 
 import tickwork as tw
-from tickwork.hosts.simulation import CHECKPOINT_TICKS, Simulation
+from tickwork.hosts.simulation import Simulation
+from tickwork.kernel.journal import JOURNAL_TICKS
 from tickwork.messages.drawing import Image, Rect, Text, pack_color
 from tickwork.messages.orders import Emit, SetControl
 
@@ -111,7 +112,7 @@ def test_an_autopilot_gives_only_the_changes():
     assert [[(o.player, o.value) for o in orders] for orders in given] == [[(1, 1)], [], [(1, 0)]]
 
 
-@pytest.mark.parametrize("good_ticks", [0, 5, CHECKPOINT_TICKS, CHECKPOINT_TICKS + 5])
+@pytest.mark.parametrize("good_ticks", [0, 5, JOURNAL_TICKS, JOURNAL_TICKS + 5])
 def test_a_fault_leaves_the_last_good_tick_and_names_the_games_line(good_ticks):
     game = tw.Game("test")
 
@@ -120,7 +121,7 @@ def test_a_fault_leaves_the_last_good_tick_and_names_the_games_line(good_ticks):
         tally.rolls = [event["n"] * world.random.random() for event in world.events("roll")]
         world.spawn(tw.Pos(1 / tally.rolls[0]))
 
-    faulty, sound = Simulation(game, 1), Simulation(game, 1)
+    faulty, sound = (Simulation(game, game.world(1)) for _ in range(2))
     for simulation in (faulty, sound):
         for tick in range(good_ticks):
             simulation.step([Emit("roll", {"n": tick + 1})])

@@ -1,0 +1,33 @@
+"""Files of format version 1, which every later release must open.
+
+They were made from tests/fixtures/orchard, with `--autopilot --seed 11 --ticks 90`. Never make them
+again. If the simulation's version rises, the recordings are held only to their keyframes.
+"""
+
+import shutil
+
+import pytest
+from saves.kit import FIXTURES, ORCHARD, end_of, play, replay
+
+import tickwork as tw
+
+V1 = FIXTURES / "v1"
+AT_90, AT_150 = (90, "6937ccd87e64779a"), (150, "f782730f72b6f296")
+
+
+def test_the_save_opens_and_runs_on(lab):
+    world = tw.load(ORCHARD).load(V1 / "orchard.twsave")
+    assert (world.tick, world.hash()) == AT_90
+    assert end_of(play(lab, ORCHARD, 60, "--autopilot", "--load", V1 / "orchard.twsave")) == AT_150
+
+
+@pytest.mark.parametrize("name", ["orchard.twrec", "orchard-full.twrec"])
+def test_a_recording_verifies_and_runs_on(lab, name):
+    result = replay(lab, V1 / name, "--trust", "--save=end.twsave")
+    assert (end_of(result), result["verified"], result["closed"]) == (AT_90, 90, True)
+    assert end_of(play(lab, ORCHARD, 60, "--autopilot", "--load=end.twsave")) == AT_150
+
+
+def test_the_state_folder_resumes(lab):
+    shutil.copytree(V1 / "state", lab.folder / "state")
+    assert end_of(play(lab, ORCHARD, 60, "--autopilot", "--state=state")) == AT_150
