@@ -73,13 +73,14 @@ class Live(Director):
 
     def _recover(self, same_run: bool) -> None:
         session = self.session
+        owed_from = self._simulation.world.journal.events.start if same_run else None
         for from_sources in self._opening.ticks:
             session.advance(from_sources)
             session.hub.pump(0)
         self._opening.ticks.clear()
         self._has_begun = True
         session.await_services()
-        session.publisher.after_recovery(same_run)
+        session.publisher.after_recovery(owed_from)
         if self._opening.is_outdated:
             self._reloader.reload(forgiving=False)
         elif not same_run:

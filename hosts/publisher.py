@@ -101,14 +101,18 @@ class Publisher:
         ]
         return log.since(min((each for each in seen if each is not None), default=log.end))
 
-    def after_recovery(self, same_run: bool) -> None:
-        """The ticks that were made again are news only to those who may have missed them."""
-        log = self._simulation.world.journal.events
+    def after_recovery(self, owed_from: int | None) -> None:
+        """The ticks that were made again are news only to those who may have missed them.
+
+        Within one run, its own services had all that they wanted of the events before `owed_from`.
+        """
+        end = self._simulation.world.journal.events.end
         for peer in self._hub.watchers:
-            # What a service that died with the kernel had confirmed is not known.
-            unsure = log.start if same_run and peer.instance else log.end
-            had = unsure if peer.events_had is None else min(peer.events_had, log.end)
-            peer.cursor.position = peer.events_sent = self._hub.seats[peer.name].events_seen = had
+            floor = owed_from if peer.instance else None
+            # What one that died with the kernel had confirmed is not known.
+            had = next(min(each, end) for each in (peer.events_had, floor, end) if each is not None)
+            peer.events_sent = had
+            peer.cursor.position = self._hub.seats[peer.name].events_seen = max(had, floor or 0)
 
     def _drawing(self, moment: object) -> list[AnyShape]:
         if self._drawn[0] != moment and not self.frozen:

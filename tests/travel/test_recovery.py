@@ -1,10 +1,10 @@
 """A kernel that is killed is replaced, and nothing that it had published is lost."""
 
 import os
+import re
 import signal
 from functools import cache
 
-import pytest
 from hosts.kit import FAST_CLOCK, ROOMS_FLAGS, rooms_hash
 from live import new_lab
 from travel.kit import (
@@ -147,6 +147,16 @@ def test_events_from_before_a_checkpoint_are_still_owed(lab):
     assert [event.data["number"] for event in witness.events] == list(range(first, last + 1))
 
 
+def test_events_that_a_service_did_not_want_are_not_reported_lost(lab):
+    run = lab.run_paused(MILL, profile(lab, HEADLESS), at=200)
+    journals = set((state := run.folder.path / "state").glob("*.journal"))
+    while set(state.glob("*.journal")) == journals:
+        run.act("step", 200)
+    kill_kernel(run)
+    run.act("stop")
+    assert "never came" not in run.log
+
+
 def test_a_source_that_is_never_silent_is_told_to_rejoin(lab):
     run = lab.run(MILL, profile(lab, HEADLESS))
     guest = run.guest("busy", "source")
@@ -216,3 +226,16 @@ def test_the_restart_limit_ends_the_run(lab):
     assert run.wait().status == 1
     assert "SIGKILL; that is death 2 in a row" in run.result["error"]
     lab.assert_nothing_left()
+
+
+def test_a_remote_service_finds_the_new_kernel_on_a_port_that_was_picked(lab):
+    lab.call("keys", "hub", "laptop")
+    listen = '{ address = "tcp://127.0.0.1:*", key = "hub.key_secret", allow = ["laptop.key"] }'
+    path = profile(lab, HEADLESS, 'services.script.placement = "remote"', f"listen = {listen}")
+    run = lab.start("run", MILL, "--profile", path)
+    address = run.until(lambda: re.search(r"listening on (\S+)\n", run.log))[1]
+    keys = ("--key", "laptop.key_secret", "--server-key", "hub.key")
+    lab.start("service", "script", "--connect", address, *keys)
+    tick = run.act("step", 10).tick
+    kill_kernel(run)
+    assert run.act("step", 10).tick == tick + 10
