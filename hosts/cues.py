@@ -5,7 +5,7 @@ from collections import Counter, deque
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from tickwork.kernel.journal import JOURNAL_EVENTS
+from tickwork.kernel.journal import JOURNAL_EVENTS, JOURNAL_TICKS
 from tickwork.kernel.plain import pack
 from tickwork.messages.orders import Event
 
@@ -31,8 +31,8 @@ def _keyed(events: list[Event]) -> list[Event]:
 
 class Cues:
     def __init__(self) -> None:
-        # The sequence number and key of each event that was sent.
-        self._sent: deque[tuple[int, int]] = deque(maxlen=JOURNAL_EVENTS)
+        # The sequence number, key and tick of each event sent that a rollback could still undo.
+        self._sent: deque[tuple[int, int, int]] = deque(maxlen=JOURNAL_EVENTS)
         # Keys that were sent for ticks which have since been rolled back.
         self._doubted: dict[int, None] = {}
         self._has_framed = False
@@ -50,7 +50,9 @@ class Cues:
         if not (events or self._doubted):
             return [], []
         events, doubted, self._doubted = _keyed(events), self._doubted, {}
-        self._sent.extend((event.sequence, event.key) for event in events)
+        self._sent.extend((event.sequence, event.key, event.tick) for event in events)
+        while self._sent and self._sent[0][2] < self._sent[-1][2] - JOURNAL_TICKS:
+            self._sent.popleft()
         found = {event.key for event in events}
         news = [event for event in events if event.key not in doubted]
         return news, [key for key in reversed(doubted) if key not in found]

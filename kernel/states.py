@@ -77,7 +77,7 @@ class Writer:
         if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
             self.check_unshared(value)
             # The layout decides the order in which numpy sums, and so the sum.
-            order = "F" if np.isfortran(value) else "C"
+            order = "F" if value.flags.fnc else "C"
             return ["array", value.dtype.str, value.shape, order, value.tobytes()]
         if kind is Grid:
             return ["grid", self.write(value.array, depth)]

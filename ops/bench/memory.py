@@ -17,7 +17,7 @@ from tickwork.ops.live import request
 MILLION = 1_000_000
 _COMPONENT_BYTES = 16
 # By now the journal and every cache are full.
-_WARM_TICKS = 50_000
+_WARM_TICKS = 150_000
 # What the allocators wander by.
 _GROWTH_MB_MAX = 2.0
 
