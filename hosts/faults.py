@@ -1,6 +1,7 @@
 """Turning an exception in a game's code into a message about the game's own lines."""
 
 import os
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,7 +36,7 @@ def game_fault(error: BaseException) -> TickworkError:
         return GameFault("".join(traceback.format_exception(error)).rstrip())
     lines = ["Traceback (most recent call last):\n"] if frames else []
     lines += traceback.format_list(frames) + traceback.format_exception_only(error)
-    return GameFault("".join(lines).rstrip())
+    return GameFault(re.sub(r"(?m)^tickwork\.[\w.]+\.", "", "".join(lines).rstrip()))
 
 
 @contextmanager

@@ -161,7 +161,7 @@ class Game(Plugin):
     def autopilot_orders(self, world: World) -> list[Order]:
         """The orders that bring every player's controls to where the autopilot wants them."""
         if self.pilot is None:
-            raise ContentError(f"{self.name} has no autopilot. Write one with @game.autopilot.")
+            raise self.no_autopilot()
         orders: list[Order] = []
         with world.reading():
             for player, controls in enumerate(world.input):
@@ -173,6 +173,12 @@ class Game(Plugin):
                     if value != controls.levels.get(name, 0.0):
                         orders.append(SetControl(player, name, value, by=AUTOPILOT))
         return orders
+
+    def no_autopilot(self) -> ContentError:
+        return ContentError(
+            f"{self.name} has no autopilot. Write one with @game.autopilot, or for a folder, on "
+            "a tw.Plugin in one of its `systems`."
+        )
 
     def info(self) -> GameInfo:
         self._discover()

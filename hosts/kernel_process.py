@@ -1,6 +1,8 @@
 """A kernel's life from its plan to its last word: `python -m tickwork.hosts.kernel_process`."""
 
+import faulthandler
 import os
+import signal
 import sys
 from base64 import b64decode
 from collections.abc import Callable
@@ -42,6 +44,7 @@ def _serve(link: SupervisorLink, game: Game | None) -> None:
             ended = Runner(director).run()
     except TickworkError as error:
         ended = failure(error)
+    ended.is_kernels = True
     link.send(ended)
     # Only after the last word, or the supervisor would take the services' exits for deaths.
     # A kernel that crashes leaves them running, for the next one.
@@ -72,6 +75,7 @@ def live_director(link: SupervisorLink, game: Game | None, state: StateFolder | 
 def main() -> None:
     plan = msgspec.msgpack.decode(b64decode(os.environ.pop("TICKWORK_PLAN")), type=Plan)
     parent = os.getppid()
+    faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
     run_kernel(plan, None, lambda: os.getppid() != parent)
 
 

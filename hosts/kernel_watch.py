@@ -1,6 +1,7 @@
 """The supervisor's end of the kernel: the line to it, and whether it still lives."""
 
 import os
+import signal
 from collections.abc import Iterator
 from time import monotonic
 
@@ -95,6 +96,10 @@ class KernelWatch:
 
     def end(self, cause: str) -> str:
         """End its process, and say what became of it."""
+        if cause and self.child and not self.child.is_stopped():
+            # It has hung. On this signal it writes down where, and exits.
+            os.kill(self.child.pid, signal.SIGUSR1)
+            self.child.wait_until(monotonic() + 0.5)
         ending = self.child.end() if self.child else ""
         return cause or ending
 

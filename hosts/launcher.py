@@ -17,6 +17,7 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.flags import add_run_flags
 from tickwork.hosts.plan import Ended, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
+from tickwork.hosts.saves.container import MAGICS
 from tickwork.hosts.saves.files import is_slot
 from tickwork.hosts.supervisor import Supervisor, say
 from tickwork.launch.profile import Profile, load_profile
@@ -76,13 +77,14 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
             "--record, --watch and --state need a game that a file makes at its top level, with "
             "nothing but `game.run()` under its `__main__` test"
         )
-    load = flags.load or ""
+    if flags.slot is not None and (flags.load or not is_slot(flags.slot)):
+        raise ContentError("--slot takes a word, such as `quick`, and goes in place of --load")
     settings = Settings(
         game=str(entry or ""),
         seed=flags.seed,
         autopilot=flags.autopilot,
         paced=not flags.unpaced,
-        load=load if not load or (is_slot(load) and not Path(load).exists()) else _whole(load),
+        load=_whole(flags.load) if flags.load else flags.slot or "",
         record=_output("record", flags.record),
         full=flags.full,
         watch=flags.watch,
@@ -123,6 +125,8 @@ def _launch(
     _direct_output(profile, "render", "screenshot", flags.screenshot)
     _direct_output(profile, "audio", "wav", flags.wav)
     _check_distinct(settings, flags)
+    _check_replaceable(settings.save, "save")
+    _check_replaceable(settings.record, "recording")
     with new_run(flags.name, title) as folder:
         ended = _supervise(make_plan(settings, profile, folder), folder, game)
     _report(ended, flags)
@@ -139,11 +143,20 @@ def _check_distinct(settings: Settings, flags: argparse.Namespace) -> None:
             raise ContentError(f"{twice[0]}: it is named twice, and one use would overwrite it")
 
 
+def _check_replaceable(path: str, kind: str) -> None:
+    with suppress(OSError):
+        if path and Path(path).is_file():
+            with open(path, "rb") as file:
+                start = file.read(len(MAGICS[kind]))
+            if not MAGICS[kind].startswith(start):
+                raise ContentError(f"{path}: it is there, and is not a {kind}. Name another file.")
+
+
 def _report(ended: Ended, flags: argparse.Namespace) -> None:
     if ended.error:
         say(ended.error)
     if ended.status == 1 and "position" not in ended.details:
-        say(f"the last good tick was {ended.tick}")
+        say(f"the last {'good tick' if ended.is_kernels else 'tick heard of'} was {ended.tick}")
     if "recording" in ended.details:
         say(f"to see it again: tickwork replay {shlex.quote(ended.details['recording'])}")
     if flags.json:

@@ -34,8 +34,7 @@ class Live(Director):
         self._opening, self._settings = opening, session.link.plan.settings
         self._simulation, self._chronicle = session.simulation, session.chronicle
         if self._settings.autopilot and opening.game.pilot is None:
-            name = opening.game.name
-            raise ContentError(f"{name} has no autopilot. Write one with @game.autopilot.")
+            raise opening.game.no_autopilot()
         self.recovering = opening.note is not None
         self._saves = Quicksaves()
         self._reloader = Reloader(session, Path(self._settings.game))

@@ -133,6 +133,8 @@ class Ended(Message):
     status: int = 0
     error: str = ""
     hash: str = ""
+    # Otherwise the supervisor ended the run, and `tick` is that of the last heartbeat.
+    is_kernels: bool = False
     # What --json adds to `tick` and `hash`.
     details: dict[str, Any] = {}
 

@@ -40,6 +40,8 @@ class Reloader:
         self.unfitted = None
         self.unfitted = game = load_content(content, self._entry.name)
         save = self._session.simulation.save()
+        if game.name != save.head.game:
+            raise ContentError(f"{self._entry}: a game cannot change its name as it runs. Press R.")
         world = world_from(save, game, self._entry, _tell_loss if forgiving else None)
         self.unfitted = None
         self._session.switch(game, world, "reload")

@@ -81,8 +81,13 @@ class Simulation:
             entry = self.world.step(orders)
             if not entry.tick % self._stride:
                 self.ring.take()
+            elif self.world.states.touched:
+                # A value that cannot be saved must fail its own tick, before that is published.
+                self.world.states.save()
             return entry
         except (Exception, SystemExit) as error:
+            if not hasattr(error, "__notes__"):
+                error.add_note(f"on tick {good_tick + 1}")
             # No tick pays for a safety copy: a snapshot and the journal make the last one again.
             with games_code():
                 self.ring.rollback(good_tick)

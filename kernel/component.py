@@ -3,10 +3,11 @@
 import copy
 import dataclasses
 from functools import cache, partial
-from typing import Any, cast, dataclass_transform, get_type_hints
+from typing import TYPE_CHECKING, Any, cast, dataclass_transform, get_type_hints
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
+from tickwork.messages.errors import suggest
 
 _SHAREABLE = (dataclasses.Field, int, float, str, type(None))
 
@@ -55,6 +56,18 @@ class State:
                 fresh = partial(copy.deepcopy, default)
                 setattr(cls, name, dataclasses.field(default_factory=fresh))
         dataclasses.dataclass(cls)
+
+    def _set_field(self, name: str, value: object) -> None:
+        fields = type(self).__dict__["__dataclass_fields__"]
+        if name not in fields and not hasattr(getattr(type(self), name, None), "__set__"):
+            raise WorldError(
+                f"{type(self).__name__}: {name!r} is not one of its fields. Declare it, with a "
+                f"type. {suggest(name, fields)}"
+            )
+        object.__setattr__(self, name, value)
+
+    if not TYPE_CHECKING:  # or a type checker would accept any name
+        __setattr__ = _set_field
 
 
 @cache

@@ -208,9 +208,11 @@ class States:
     def __init__(self, world: "World") -> None:
         self._world = world
         self.objects: dict[type[State], Any] = {}
+        # Whether any was handed out since they were last saved.
+        self.touched = False
 
     def get(self, state: type[State]) -> Any:
-        found = self.objects.get(state)
+        found, self.touched = self.objects.get(state), True
         if found is None:
             if not (isinstance(state, type) and issubclass(state, State)):
                 raise WorldError(f"{state!r} is not a state class. Derive one from tw.State.")
@@ -224,7 +226,7 @@ class States:
         return found
 
     def save(self) -> bytes:
-        writer = Writer(self._world)
+        writer, self.touched = Writer(self._world), False
         saved = {}
         for name, state in sorted((kind.__name__, kind) for kind in self.objects):
             try:
@@ -241,7 +243,8 @@ class States:
             state = self._world.blueprint.type_named(name)
             objects[state] = reader.read(saved, self.objects.get(state))
         for made, fields in reader.assignments:
-            made.__dict__ = fields
+            vars(made).clear()
+            vars(made).update(fields)
         self.objects = objects
 
     def return_to(self, data: bytes) -> bool:

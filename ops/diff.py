@@ -82,12 +82,20 @@ def _moments_in(recording: Recording, stretch: Stretch) -> Iterator[_Moment]:
         yield _Moment(stretch, position + 1, tick, recording.tick(stretch, position).hash)
 
 
+def _game_of(source: Recording | Save) -> str:
+    save = source if isinstance(source, Save) else source.keyframe(source.stretches[0], 0)
+    return save.head.game
+
+
 class _Comparison:
     def __init__(self, flags: argparse.Namespace) -> None:
         self._flags = ["--profile", flags.profile, *["--trust"] * flags.trust]
         self._flags += ["--game", flags.game] if flags.game else []
 
     def compare(self, left: Recording | Save, right: Recording | Save) -> Finding | None:
+        names = [_game_of(left), _game_of(right)]
+        if names[0] != names[1]:
+            return Finding(0, None, f"they are of different games: {names[0]!r} and {names[1]!r}")
         if isinstance(left, Recording) and isinstance(right, Recording):
             return self._recordings(left, right)
         tick = next(each.head.tick for each in (left, right) if isinstance(each, Save))

@@ -14,7 +14,7 @@ import msgspec
 from tickwork.content.files import FILE_BYTES_MAX
 from tickwork.hosts.recordings import records
 from tickwork.hosts.recordings.records import CHECKSUM, HASH_BYTES, HEADER, LONG, LONG_HEAD
-from tickwork.hosts.saves.container import Damaged, TooNew, damaged, decompress
+from tickwork.hosts.saves.container import Damaged, TooNew, check_kind, damaged, decompress
 from tickwork.hosts.saves.files import read_file
 from tickwork.hosts.saves.save import MALFORMED, Save
 from tickwork.kernel.snapshot import SIMULATION_VERSION
@@ -123,10 +123,7 @@ class Recording:
 
     def _read_header(self) -> int:
         data, size = self._data, HEADER.size + CHECKSUM.size
-        if not records.MAGIC.startswith(data[: len(records.MAGIC)].tobytes()):
-            raise ContentError(
-                f"{self.path}: this is not a Tickwork recording, or its first bytes are damaged"
-            )
+        check_kind(data, "recording", self.path)
         if len(data) < size:
             raise Damaged(f"it is cut short at byte {len(data)}")
         if crc32(data[: HEADER.size]) != CHECKSUM.unpack_from(data, HEADER.size)[0]:

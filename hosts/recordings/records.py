@@ -7,9 +7,10 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
+from tickwork.hosts.saves.container import MAGICS
 from tickwork.messages.orders import AnyOrder, Order, SetControl, decode_ref, encode_ref
 
-MAGIC = b"\x89TWREC\r\n"
+MAGIC = MAGICS["recording"]
 VERSION = 1
 # Magic, format version, simulation version, whether it is full, and a checksum of those.
 HEADER = struct.Struct("<8sHH?")

@@ -10,7 +10,8 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from tickwork.messages.errors import ContentError
 
 # The first byte and the line ending show up a transfer that took the file for text.
-MAGIC = b"\x89TWSAVE\n"
+MAGICS = {"save": b"\x89TWSAVE\n", "recording": b"\x89TWREC\r\n"}
+MAGIC = MAGICS["save"]
 VERSION = 1
 # Unpacked, and all sections together.
 SAVE_BYTES_MAX = 2**32
@@ -41,6 +42,17 @@ class TooNew(ContentError):
 
 def damaged(place: object, cause: object) -> ContentError:
     return ContentError(f"{place}: the file is damaged: {cause}. Use another copy of it.")
+
+
+def check_kind(data: memoryview, kind: str, place: object) -> None:
+    start = data[: len(MAGIC)].tobytes()
+    for other, magic in MAGICS.items():
+        if start == magic and other != kind:
+            raise ContentError(f"{place}: this is a {other}, not a {kind}")
+    if not MAGICS[kind].startswith(start):
+        raise ContentError(
+            f"{place}: this is not a Tickwork {kind}, or its first bytes are damaged"
+        )
 
 
 def compress(data: bytes | memoryview) -> bytes:
@@ -80,8 +92,7 @@ def unpack_sections(
 ) -> list[Section]:
     """The sections whose tags are `known`, once every byte of the file has been checked."""
     view = memoryview(data)
-    if not MAGIC.startswith(view[: len(MAGIC)].tobytes()):
-        raise ContentError(f"{place}: this is not a Tickwork save, or its first bytes are damaged")
+    check_kind(view, "save", place)
     try:
         header, at = _take(view, 0, _HEADER.size)
         check, at = _take(view, at, _CHECKSUM.size)

@@ -71,6 +71,16 @@ function files.execute_all()
   constants.seal(roots)
 end
 
+-- The same for a name with its letters swapped, in another case, or without its underscore.
+local function letters(name)
+  local bytes = { name:lower():gsub("_", ""):byte(1, 32) }
+  table.sort(bytes)
+  return string.char(table.unpack(bytes))
+end
+
+local BY_LETTERS = {}
+for _, callback in ipairs(CALLBACKS) do BY_LETTERS[letters(callback)] = callback end
+
 -- Fills `files.scenes`. Returns what is wrong with one, if anything is.
 function files.find_scenes()
   for name, file in tables.pairs(host.game.scenes) do
@@ -84,6 +94,12 @@ function files.find_scenes()
         return ("%s: `%s` must be a function, not a %s"):format(file, callback, type(fn))
       end
       callbacks[callback] = fn
+    end
+    for key, value in tables.pairs(scene) do
+      local meant = type(key) == "string" and type(value) == "function" and BY_LETTERS[letters(key)]
+      if meant and not callbacks[meant] then
+        return ("%s: nothing calls `%s`. Did you mean `%s`?"):format(file, key, meant)
+      end
     end
     files.scenes[name] = { file = file, callbacks = callbacks }
   end

@@ -3,6 +3,7 @@
 -- Each has a serial number, so that an event already on its way when its timer was cancelled is
 -- not taken for that of a newer timer with the same name.
 local check = require "check"
+local faults = require "faults"
 local host = require "host"
 local msgpack = require "msgpack"
 local run = require "run"
@@ -19,6 +20,7 @@ local timers = { api = {} }
 
 local function start(seconds, name, repeats)
   run.need_tick("start a timer")
+  if seconds == timers.api then faults.raise("write `timer.` with a dot, not a colon") end
   seconds = check.between(seconds, "a timer's seconds", 0, SECONDS_MAX)
   check.name(name, "a timer's name")
   local ticks = math.max(1, math.floor(seconds * host.game.ticks_per_second + 0.5))

@@ -136,9 +136,10 @@ def test_what_cannot_be_restored_exactly_is_refused_with_its_place(make, message
 
 def test_a_misspelt_field_is_refused():
     world = new_world()
-    world[Bag].itme = 1
-    with pytest.raises(tw.WorldError, match="'itme' is not one of its fields"):
-        world.hash()
+    before = world.hash()
+    with pytest.raises(tw.WorldError, match=r"'itme' is not one of its fields.*'item'"):
+        world[Bag].itme = 1
+    assert world.hash() == before
 
 
 def test_a_snapshot_with_other_state_fields_is_refused():

@@ -110,7 +110,7 @@ def test_a_live_run_saves_to_slots_and_is_untouched_by_a_refused_load(lab, saved
         assert run.act("pause").hash == now.hash
     assert end_of(lab.call("load", "slot-1", "--json").result) == end_of(then)
     assert run.step_to(150).hash == now.hash
-    assert end_of(play(lab, ORCHARD, 30, "--load=slot-1")) == (150, now.hash)
+    assert end_of(play(lab, ORCHARD, 30, "--slot=slot-1")) == (150, now.hash)
 
 
 def test_a_bad_save_ends_a_run_with_one_line(lab):
