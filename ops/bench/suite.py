@@ -16,6 +16,7 @@ _MODULES = {
     "snapshot": "storage",
     "tick": "tick",
     "record": "record",
+    "mixer": "mixer",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",

@@ -9,9 +9,10 @@ from typing import Any
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame
-from tickwork.services.audio.mixer import Booking, Mixer
+from tickwork.services.audio.mixer import Mixer
 from tickwork.services.audio.sink import TICK_FRAMES, Onset, Sink
 from tickwork.services.audio.sources import RATE_HZ, Stereo
+from tickwork.services.audio.voices import Booking
 
 BLOCK_FRAMES = 256
 REFILL_NS = 5_000_000

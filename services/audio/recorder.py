@@ -16,8 +16,9 @@ from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame, Welcome
 from tickwork.messages.service import Host
 from tickwork.services.audio.bank import Bank
-from tickwork.services.audio.mixer import Booking, Mixer
+from tickwork.services.audio.mixer import Mixer
 from tickwork.services.audio.sink import TICK_FRAMES, Onset, Sink
+from tickwork.services.audio.voices import Booking
 from tickwork.services.audio.wavfile import FRAMES_MAX, WavFile
 
 BLOCK_FRAMES = 16_384

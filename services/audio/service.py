@@ -11,7 +11,7 @@ from tickwork.messages.orders import SOUND_EVENT, Event
 from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.audio.bank import Bank
-from tickwork.services.audio.cues import read_cue
+from tickwork.services.audio.cues import Cue, checked
 from tickwork.services.audio.device import Device
 from tickwork.services.audio.recorder import Recorder
 from tickwork.services.audio.sink import Onset, Sink
@@ -86,7 +86,7 @@ class Audio(Service):
     def _onsets(self, events: list[Event]) -> Iterator[Onset]:
         for event in events:
             try:
-                cue = read_cue(event.data)
+                cue = checked(event.data, Cue)
             except ValueError as error:
                 self._notices.say(f"Skipping a {SOUND_EVENT!r} event with bad data. {error}.")
                 continue
