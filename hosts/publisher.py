@@ -70,12 +70,21 @@ class Publisher:
         only_later = peer.shown is not None and peer.shown[::2] == moment[::2]
         peer.shown, peer.drawing = moment, drawing
         news = changes or frame.events or frame.events_from != peer.events_sent
-        if news or always or wanted.views or wanted.drawing or not only_later:
+        if news or always or wanted.drawing or not only_later or self._sees_entities(peer):
             peer.events_sent = frame.events_to
             peer.unseen.append(frame.events_to)
             peer.send(frame)
         elif not peer.unseen:
             self._hub.seats[peer.name].events_seen = frame.events_to
+
+    def _sees_entities(self, peer: Peer) -> bool:
+        """While its views are empty, a tick's passing is no news to a service."""
+        world = self._simulation.world
+        for wanted in peer.subscription.views.values():
+            names = dict.fromkeys(name.partition(".")[0] for name in wanted)
+            if world.count(*map(world.blueprint.type_named, names)):
+                return True
+        return False
 
     def after_jump(self, rollback: bool) -> None:
         """After a rollback, events from before it that were not yet sent are still owed."""

@@ -18,7 +18,16 @@ if TYPE_CHECKING:
     from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
-    from tickwork.kernel.systems.components import Box, Circle, Pos, Sprite
+    from tickwork.kernel.systems import audio
+    from tickwork.kernel.systems.components import (
+        Box,
+        Circle,
+        Pos,
+        SoundBus,
+        SoundListener,
+        SoundLoop,
+        Sprite,
+    )
     from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
@@ -30,12 +39,17 @@ if TYPE_CHECKING:
 __all__ = [
     "Box", "Circle", "Color", "Columns", "Component", "ContentError", "Entities", "Entity",
     "ExpiredView", "ForeignEntity", "Game", "GameFault", "Grid", "Mirror", "Name", "Plugin", "Pos",
-    "Read", "SavedWorld", "Screen", "Service", "Snapshot", "SnapshotRing", "Sprite", "StaleEntity",
-    "State", "World", "WorldError", "data", "f32", "i8", "i16", "i32", "load", "math", "orders",
-    "protocol", "u8", "u16", "u32",
+    "Read", "SavedWorld", "Screen", "Service", "Snapshot", "SnapshotRing", "SoundBus",
+    "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "World", "WorldError", "audio",
+    "data", "f32", "i8", "i16", "i32", "load", "math", "orders", "protocol", "u8", "u16", "u32",
 ]  # fmt: skip
 
-_MODULES = {"math": "messages.maths", "orders": "messages.orders", "protocol": "messages.protocol"}
+_MODULES = {
+    "audio": "kernel.systems.audio",
+    "math": "messages.maths",
+    "orders": "messages.orders",
+    "protocol": "messages.protocol",
+}
 _HOMES = {
     "hosts.game": "Game Plugin data",
     "hosts.saves.editing": "SavedWorld",
@@ -48,7 +62,7 @@ _HOMES = {
     "kernel.fields": "Color Name f32 i8 i16 i32 u8 u16 u32",
     "kernel.grid": "Grid",
     "kernel.snapshot": "Snapshot",
-    "kernel.systems.components": "Box Circle Pos Sprite",
+    "kernel.systems.components": "Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
     "kernel.systems.ring": "SnapshotRing",
     "kernel.world": "World",
     "messages.errors": "ContentError GameFault",

@@ -1,6 +1,7 @@
-"""The components that the render service draws. Lower layers are drawn first."""
+"""The components that services draw and play. Lower layers are drawn first."""
 
 from tickwork.kernel.component import Component
+from tickwork.kernel.entity import Entity
 from tickwork.kernel.fields import Color, Name, f32, i16
 
 
@@ -38,4 +39,42 @@ class Sprite(Component):
     flip_x: bool = False
 
 
-BUILT_IN = (Pos, Box, Circle, Sprite)
+class SoundLoop(Component):
+    """Music or a loop, which `tw.audio` starts, changes and stops."""
+
+    name: str
+    # As tick `began` starts, the sound is `offset` seconds into its file, counting every lap.
+    began: int = 1
+    offset: float = 0.0
+    gain: float = 1.0
+    pitch: float = 1.0
+    pan: float = 0.0
+    bus: str = "music"
+    repeats: bool = True
+    # In frames of the file. An end of 0 is the file's.
+    loop_start: int = 0
+    loop_end: int = 0
+    # The level runs straight from `fade_from` to `gain`.
+    fade_from: float = 0.0
+    fade_began: int = 0
+    fade_ticks: int = 0
+    # What the place of `source` comes to: a factor of the gain, and a term of the pan.
+    near: float = 1.0
+    side: float = 0.0
+    source: Entity | None = None
+    reach: float = 0.0
+    stopped: bool = False
+
+
+class SoundBus(Component):
+    """A bus that has none is at full volume. Of several with one name, the last counts."""
+
+    name: str
+    volume: float = 1.0
+
+
+class SoundListener(Component):
+    """Sounds with a place are heard from this entity's `Pos`."""
+
+
+BUILT_IN = (Pos, Box, Circle, Sprite, SoundLoop, SoundBus, SoundListener)

@@ -41,14 +41,14 @@ class Cue(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 class Loop(Struct, frozen=True):
     """The fields of a `SoundLoop` that decide what is heard."""
 
-    name: Name
+    name: Annotated[str, Meta(min_length=1, max_length=255)]
     began: Ticks
     offset: Seconds
     gain: Gain
     pitch: Pitch
     pan: Side
     bus: Name
-    repeat: bool
+    repeats: bool
     loop_start: Ticks
     loop_end: Ticks
     fade_from: Gain

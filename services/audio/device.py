@@ -3,16 +3,17 @@
 import math
 import time
 from collections import deque
-from collections.abc import Sequence
 from typing import Any
 
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame
+from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.mixer import Mixer
-from tickwork.services.audio.sink import TICK_FRAMES, Onset, Sink
+from tickwork.services.audio.scape import Scape
+from tickwork.services.audio.sink import TICK_FRAMES, News, Sink
 from tickwork.services.audio.sources import RATE_HZ, Stereo
-from tickwork.services.audio.voices import Booking
+from tickwork.services.audio.stage import Stage, Staged
 
 BLOCK_FRAMES = 256
 REFILL_NS = 5_000_000
@@ -23,31 +24,30 @@ AGE_TICKS_MAX = TICKS_PER_SECOND // 4
 
 
 class Device(Sink):
-    def __init__(self, notices: Notices) -> None:
+    def __init__(self, bank: Bank, notices: Notices) -> None:
         self._notices = notices
         self._mixer = Mixer()
+        self._stage = Stage(self._mixer, bank, Staged())
+        self._tick = 0
         self._timeline: int | None = None
         self._stream: Any = None
         self._blocks: deque[Stereo] = deque()
         self._blocks_ahead = 0
         self._refill_ns = 0
 
-    def advance(self, frame: Frame, onsets: Sequence[Onset]) -> None:
+    def advance(self, frame: Frame, news: News) -> None:
         # Not before the first frame: it is slow, and in a swap the old service has the device.
         if self._timeline is None:
             self._open()
-        if frame.timeline != self._timeline and not frame.rolled_back:
-            self._mixer.stop_all()
-        self._timeline = frame.timeline
-        self._mixer.take_back(set(frame.undone))
-        if self._stream is None:
-            return
-        for onset in onsets:
+        if self._stream is not None:
+            self._follow(frame, news.scape)
+        self._timeline, self._tick = frame.timeline, frame.tick
+        for onset in news.onsets if self._stream is not None else ():
             age = frame.tick - onset.tick
             # One that a rollback found starts at its age, as if it had been heard in time.
             start = self._mixer.position - (age * TICK_FRAMES if frame.rolled_back else 0)
             if age <= AGE_TICKS_MAX or frame.rolled_back:
-                self._mixer.play(Booking(onset.cue, start, key=onset.key), onset.source)
+                self._stage.play(onset, start)
         self.poll()
 
     def due_ns(self) -> int | None:
@@ -70,6 +70,18 @@ class Device(Sink):
             self._stream.close()
         self._stream = None
         self._mixer = Mixer()
+
+    def _follow(self, frame: Frame, scape: Scape) -> None:
+        jumped = frame.timeline != self._timeline and not frame.rolled_back
+        if jumped:
+            self._mixer.stop_all()
+        self._mixer.take_back(set(frame.undone))
+        if jumped or frame.tick < self._tick:
+            self._stage.drop_loops()
+        position = self._mixer.position
+        origin = position - (frame.tick - 1) * TICK_FRAMES
+        running = not frame.paused and frame.tick > 0
+        self._stage.show(scape if running else Scape(buses=scape.buses), position, origin)
 
     def _open(self) -> None:
         try:

@@ -6,7 +6,6 @@ file.
 """
 
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -17,7 +16,9 @@ from tickwork.messages.protocol import Frame, Welcome
 from tickwork.messages.service import Host
 from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.mixer import Mixer
-from tickwork.services.audio.sink import TICK_FRAMES, Onset, Sink
+from tickwork.services.audio.scape import Scape, history
+from tickwork.services.audio.sink import TICK_FRAMES, News, Onset, Sink
+from tickwork.services.audio.stage import Stage, Staged
 from tickwork.services.audio.voices import Booking
 from tickwork.services.audio.wavfile import FRAMES_MAX, WavFile
 
@@ -34,6 +35,9 @@ class Progress(msgspec.Struct):
     # Events numbered below this are in the recording already.
     next_sequence: int = 0
     bookings: list[Booking] = []
+    staged: Staged = msgspec.field(default_factory=Staged)
+    # Whether the loops that this timeline began with have been started.
+    begun: bool = False
 
 
 class Recorder(Sink):
@@ -52,42 +56,73 @@ class Recorder(Sink):
         self._late = welcome.late
         self._progress = Progress(welcome.run)
         self._mixer = Mixer()
+        self._stage = Stage(self._mixer, bank, self._progress.staged)
         self._owned = self._finished = False
         # In a swap the old service is still writing, so a late one waits for its first frame.
         if not self._late and self._wav.try_lock():
             self._take_over()
 
-    def advance(self, frame: Frame, onsets: Sequence[Onset]) -> None:
+    def advance(self, frame: Frame, news: News) -> None:
         self._take_over()
         progress = self._progress
         jumped = frame.timeline != progress.timeline
         if jumped:
             self._jump(frame)
-        fresh = [onset for onset in onsets if onset.sequence >= progress.next_sequence]
-        for onset in fresh:
-            start = progress.origin + (onset.tick - 1) * TICK_FRAMES
-            # One that a rollback found starts at its age, as if it had been heard in time.
-            start = start if frame.rolled_back else max(start, self._mixer.position)
-            if start < FRAMES_MAX:
-                self._mixer.play(Booking(onset.cue, start, key=onset.key), onset.source)
+        onsets: dict[int, list[Onset]] = {}
+        for onset in news.onsets:
+            if onset.sequence >= progress.next_sequence:
+                onsets.setdefault(self._frame_of(onset.tick), []).append(onset)
+        scapes = self._scapes(frame, news)
+        changed = jumped or bool(onsets)
+        for at in sorted(scapes.keys() | onsets.keys()):
+            if at in scapes:
+                changed |= self._stage.show(scapes[at], at, progress.origin)
+            for onset in onsets.get(at, ()) if at < FRAMES_MAX else ():
+                # One that a rollback found starts at its age, as if it had been heard in time.
+                start = progress.origin + (onset.tick - 1) * TICK_FRAMES
+                self._stage.play(onset, start if frame.rolled_back else at)
         progress.next_sequence = max(progress.next_sequence, frame.events_to)
-        if jumped or fresh:
+        if changed or news.changes:
             self._write_note()
         self._record_until(progress.origin + frame.tick * TICK_FRAMES)
+
+    def _frame_of(self, tick: int) -> int:
+        """Where a tick starts, or the first frame that can still be changed."""
+        return max(self._progress.origin + (tick - 1) * TICK_FRAMES, self._mixer.position)
+
+    def _scapes(self, frame: Frame, news: News) -> dict[int, Scape]:
+        """The loops and buses from each frame of the file at which they may change."""
+        progress = self._progress
+        if not progress.begun and frame.tick <= frame.began:
+            return {}
+        fresh = [change for change in news.changes if change.sequence >= progress.next_sequence]
+        first, by_tick = history(news.scape, fresh)
+        scapes = {} if progress.begun else {self._mixer.position: first}
+        progress.begun = True
+        by_tick[frame.tick] = news.scape
+        return scapes | {self._frame_of(tick): scape for tick, scape in by_tick.items()}
 
     def _jump(self, frame: Frame) -> None:
         """The file only grows, so where ticks go back, their origin moves on."""
         progress, position = self._progress, self._mixer.position
         if frame.rolled_back:
             self._mixer.take_back(set(frame.undone))
-            progress.origin = max(progress.origin, position - frame.tick * TICK_FRAMES)
+            origin = max(progress.origin, position - frame.tick * TICK_FRAMES)
         else:
             self._mixer.stop_all()
-            progress.origin = position - frame.began * TICK_FRAMES
-        progress.timeline, progress.next_sequence = frame.timeline, 0
+            origin = position - frame.began * TICK_FRAMES
+        if origin != progress.origin or not frame.rolled_back:
+            self._stage.drop_loops()
+            progress.begun = False
+        progress.timeline, progress.origin, progress.next_sequence = frame.timeline, origin, 0
 
     def finish(self) -> None:
         self._take_over()
+        # Loops have no tail. The scape stays, so a last frame that comes again starts none.
+        for voice in self._mixer.sounding(self._mixer.position):
+            if voice.booking.loop:
+                self._mixer.cut(voice, self._mixer.position)
+        self._write_note()
         self._record_until(self._mixer.end())
         self._finished = True
 
@@ -129,10 +164,11 @@ class Recorder(Sink):
         if frames is None or progress.run != self._progress.run:
             return False
         self._wav.truncate(frames)
-        self._progress, self._mixer = progress, Mixer(frames)
+        mixer = Mixer(frames)
+        stage = Stage(mixer, self._bank, progress.staged)
         for booking in progress.bookings:
-            if source := self._bank.source(booking.cue):
-                self._mixer.play(booking, source)
+            stage.book(booking)
+        self._progress, self._mixer, self._stage = progress, mixer, stage
         return True
 
     def _write_note(self) -> None:

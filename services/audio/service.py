@@ -1,6 +1,6 @@
-"""The audio service: follows the world's sound events, and plays or records each once."""
+"""The audio service: follows the world's sound events and loops, and plays or records them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +14,8 @@ from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.cues import Cue, checked
 from tickwork.services.audio.device import Device
 from tickwork.services.audio.recorder import Recorder
-from tickwork.services.audio.sink import Onset, Sink
+from tickwork.services.audio.scape import VIEWS, Watch, read_change
+from tickwork.services.audio.sink import News, Onset, Sink
 
 
 class Options(msgspec.Struct):
@@ -33,27 +34,31 @@ class Audio(Service):
         self._timeline: int | None = None
         self._events_to = 0
         self._rejoined = False
+        self._watch = Watch(self._notices)
+        self._trial: Frame | None = None
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         options = read_options(welcome, Options, "audio")
         self._sink.close()
-        self._sink, self._rejoined = Sink(), True
+        self._sink, self._rejoined, self._trial = Sink(), True, None
         if not welcome.late:
             self._timeline = None
         self._bank = Bank(welcome.game.files, host, self._notices)
         if options.wav:
             self._sink = Recorder(Path(options.wav), welcome, host, self._bank, self._notices)
         elif options.sink == "device":
-            self._sink = Device(self._notices)
-        return Subscription(events=[SOUND_EVENT])
+            self._sink = Device(self._bank, self._notices)
+        return Subscription(views=VIEWS, events=[SOUND_EVENT])
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
-            self._sink.advance(message, list(self._onsets(self._new_events(message))))
-            # Only now: if the connection ends while a file is being read, they come again.
-            self._rejoined = self._rejoined and message.events_to < self._events_to
-            self._events_to = max(self._events_to, message.events_to)
+            self._watch.apply(message.changes)
+            self._trial = message if _may_be_trial(message) else None
+            if not self._trial:
+                self._advance(message)
         elif isinstance(message, Finish):
+            if self._trial:
+                self._advance(self._trial)
             self._sink.finish()
         return ()
 
@@ -69,6 +74,12 @@ class Audio(Service):
         self._sink.close()
         self._sink = Sink()
 
+    def _advance(self, frame: Frame) -> None:
+        self._sink.advance(frame, self._news(self._new_events(frame)))
+        # Only now: if the connection ends while a file is being read, they come again.
+        self._rejoined = self._rejoined and frame.events_to < self._events_to
+        self._events_to = max(self._events_to, frame.events_to)
+
     def _new_events(self, frame: Frame) -> list[Event]:
         if frame.timeline != self._timeline:
             self._timeline, self._events_to = frame.timeline, frame.events_from
@@ -83,12 +94,25 @@ class Audio(Service):
             self._notices.say(f"Events from {frame.events_from} came again. Each is played once.")
         return [event for event in frame.events if event.sequence >= expected]
 
-    def _onsets(self, events: list[Event]) -> Iterator[Onset]:
+    def _news(self, events: list[Event]) -> News:
+        onsets, changes = [], []
         for event in events:
             try:
+                if change := read_change(event):
+                    changes.append(change)
+                    continue
                 cue = checked(event.data, Cue)
             except ValueError as error:
                 self._notices.say(f"Skipping a {SOUND_EVENT!r} event with bad data. {error}.")
                 continue
             if source := self._bank.source(cue):
-                yield Onset(event.tick, event.sequence, cue, source, event.key)
+                onsets.append(Onset(event.tick, event.sequence, cue, source, event.key))
+        for loop in self._watch.scape.loops.values():
+            self._bank.looped(loop)  # so that the null sink, too, names a bad file
+        return News(onsets, changes, self._watch.scape)
+
+
+def _may_be_trial(frame: Frame) -> bool:
+    """A swap tries the newcomer with a bare keyframe, while the old service has the output."""
+    bare = frame.paused and not (frame.due_ns or frame.events_to)
+    return bare and frame.changes is not None and frame.changes.keyframe

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import Frame
 from tickwork.services.audio.cues import Cue
+from tickwork.services.audio.scape import Change, Scape
 from tickwork.services.audio.sources import RATE_HZ, Source
 
 TICK_FRAMES = RATE_HZ // TICKS_PER_SECOND
@@ -21,10 +22,18 @@ class Onset(NamedTuple):
     key: int = 0
 
 
+class News(NamedTuple):
+    """What a frame brings: sounds, changes to loops and buses, and how those now stand."""
+
+    onsets: Sequence[Onset]
+    changes: Sequence[Change]
+    scape: Scape
+
+
 class Sink:
     """As it stands this is the null sink, which discards everything."""
 
-    def advance(self, frame: Frame, onsets: Sequence[Onset]) -> None:
+    def advance(self, frame: Frame, news: News) -> None:
         """Take the sounds of `frame`."""
 
     def due_ns(self) -> int | None:

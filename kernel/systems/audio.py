@@ -1,0 +1,192 @@
+"""`tw.audio`: music, loops, buses and sound with a place.
+
+Each call changes a component, which saves and rewinds keep, and tells of the change in a sound
+event. A follower sees only the newest columns, so the event is what pins the change to its tick.
+"""
+
+import math
+from typing import Any
+
+from tickwork.kernel.component import fields_of
+from tickwork.kernel.entity import Entity
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.components import Pos, SoundBus, SoundListener, SoundLoop
+from tickwork.kernel.world import World
+from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
+from tickwork.messages.orders import SOUND_EVENT
+
+__all__ = ["adjust", "follow", "play", "set_bus_volume", "stop", "stream"]
+
+_RANGES = {
+    "gain": (0, 16),
+    "volume": (0, 16),
+    "pitch": (1 / 16, 16),
+    "pan": (-1, 1),
+    "fade": (0, 3600),
+    "reach": (0, 1e9),
+}
+_UNHEARD = ("source", "reach", "stopped")
+
+
+def play(
+    world: World,
+    name: str,
+    *,
+    gain: float = 1.0,
+    pitch: float = 1.0,
+    pan: float = 0.0,
+    bus: str = "effects",
+    at: Pos | tuple[float, float] | None = None,
+    reach: float = 0.0,
+) -> None:
+    """Play `sounds/<name>` once. From a place, it is silent past `reach`: by default, a picture."""
+    _check(gain=gain, pitch=pitch, pan=pan, reach=reach)
+    near, side = (1, 0) if at is None else _heard(world, at, reach)
+    data: dict[str, Any] = {} if bus == "effects" else {"bus": bus}
+    if near:
+        levels = {"gain": float(gain * near), "pitch": float(pitch), "pan": float(pan + side)}
+        world.emit(SOUND_EVENT, name=name, **levels, **data)
+
+
+def stream(
+    world: World,
+    name: str,
+    *,
+    gain: float = 1.0,
+    pitch: float = 1.0,
+    pan: float = 0.0,
+    bus: str = "music",
+    fade: float = 0.0,
+    repeats: bool = True,
+    loop_start: int = 0,
+    loop_end: int = 0,
+    source: Entity | None = None,
+    reach: float = 0.0,
+) -> Entity:
+    """Start `sounds/<name>`, fading in over `fade` seconds, as an entity with a `SoundLoop`."""
+    _check(gain=gain, pitch=pitch, pan=pan, fade=fade, reach=reach)
+    if loop_start < 0 or (loop_end and loop_end <= loop_start):
+        raise WorldError(f"cannot loop from frame {loop_start} to {loop_end}: it must run forward")
+    _sweep(world)
+    now = _now(world)
+    loop = SoundLoop(name, now, 0.0, float(gain), float(pitch), float(pan), bus, repeats)
+    loop.loop_start, loop.loop_end, loop.source, loop.reach = loop_start, loop_end, source, reach
+    loop.fade_began, loop.fade_ticks = now, _ticks(fade)
+    if source is not None:
+        loop.near, loop.side = _heard(world, source[Pos], reach)
+    entity = world.spawn(loop)
+    world.emit(SOUND_EVENT, loop=entity, now=_told(loop))
+    return entity
+
+
+def adjust(
+    entity: Entity,
+    *,
+    gain: float | None = None,
+    pitch: float | None = None,
+    pan: float | None = None,
+    fade: float = 0.0,
+) -> None:
+    """Change a loop as it plays, taking `fade` seconds to reach `gain`. A stopped one stays so."""
+    _check(gain=gain, pitch=pitch, pan=pan, fade=fade)
+    if not entity.alive or entity[SoundLoop].stopped:
+        return
+    loop, now = entity[SoundLoop], _now(entity.world)
+    changes: dict[str, Any] = {} if pan is None else {"pan": float(pan)}
+    if gain is not None:
+        changes |= {"gain": float(gain), "fade_from": _level(loop, now)}
+        changes |= {"fade_began": now, "fade_ticks": _ticks(fade)}
+    if pitch is not None and pitch != loop.pitch:
+        offset = loop.offset + (now - loop.began) * loop.pitch / TICKS_PER_SECOND
+        changes |= {"pitch": float(pitch), "began": now, "offset": offset}
+    _change(entity, changes)
+
+
+def stop(entity: Entity, fade: float = 0.0) -> None:
+    """End a loop, fading out over `fade` seconds. One that has gone already is left alone."""
+    _check(fade=fade)
+    if entity.alive and _ticks(fade):
+        adjust(entity, gain=0, fade=fade)
+        entity[SoundLoop].stopped = True
+    elif entity.alive:
+        entity.world.emit(SOUND_EVENT, loop=entity, was=_told(entity[SoundLoop]))
+        entity.destroy()
+
+
+def set_bus_volume(world: World, bus: str, volume: float) -> None:
+    """Scale all that plays on `bus`, now and later. Everything also passes through "master"."""
+    _check(volume=volume)
+    rows = [row for row in world.each(SoundBus) if row.name == bus]
+    was = rows[-1].volume if rows else 1.0
+    for row in rows:
+        row.volume = volume
+    if not rows:
+        world.spawn(SoundBus(bus, volume))
+    world.emit(SOUND_EVENT, mix=bus, was=float(was), now=float(volume))
+
+
+def follow(world: World) -> None:
+    """A system that keeps each loop at its source, and stops it when the source is gone."""
+    for entity, loop in list(world.each(Entity, SoundLoop)):
+        if loop.source is None:
+            continue
+        if loop.source.alive and loop.source.has(Pos):
+            near, side = _heard(world, loop.source[Pos], loop.reach)
+            _change(entity, {"near": near, "side": side})
+        elif not loop.stopped:
+            stop(entity)
+
+
+def _check(**values: float | None) -> None:
+    for name, value in values.items():
+        low, high = _RANGES[name]
+        if value is not None and not low <= value <= high:
+            raise WorldError(f"a sound's {name} must be from {low:g} to {high:g}, not {value!r}")
+
+
+def _now(world: World) -> int:
+    """What a start function does is heard with the first tick."""
+    return max(world.tick, 1)
+
+
+def _ticks(seconds: float) -> int:
+    return math.floor(seconds * TICKS_PER_SECOND + 0.5)
+
+
+def _level(loop: SoundLoop, tick: int) -> float:
+    if tick >= loop.fade_began + loop.fade_ticks:
+        return loop.gain
+    elapsed = tick - loop.fade_began
+    return loop.fade_from + (loop.gain - loop.fade_from) * elapsed / loop.fade_ticks
+
+
+def _heard(world: World, at: Pos | tuple[float, float], reach: float) -> tuple[float, float]:
+    """How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1."""
+    width, height = getattr(world.blueprint, "size", None) or GameInfo(name="").size
+    listener = world.first(SoundListener, Pos)
+    ear = Pos(width / 2, height / 2) if listener is None else listener[Pos]
+    x, y = (at.x, at.y) if isinstance(at, Pos) else at
+    across, down, reach = float(x - ear.x), float(y - ear.y), reach or width
+    near = 1 - math.sqrt(across * across + down * down) / reach
+    return (near, min(max(2 * across / reach, -1.0), 1.0)) if near > 0 else (0.0, 0.0)
+
+
+def _told(loop: SoundLoop) -> dict[str, Any]:
+    names = [field.name for field in fields_of(SoundLoop)]
+    return {name: getattr(loop, name) for name in names if name not in _UNHEARD}
+
+
+def _change(entity: Entity, changes: dict[str, Any]) -> None:
+    loop = entity[SoundLoop]
+    was = _told(loop)
+    if was | changes != was:
+        for name, value in changes.items():
+            setattr(loop, name, value)
+        entity.world.emit(SOUND_EVENT, loop=entity, was=was, now=was | changes)
+
+
+def _sweep(world: World) -> None:
+    """No built-in system runs, so loops that have faded out are cleared when another starts."""
+    for entity, loop in list(world.each(Entity, SoundLoop)):
+        if loop.stopped and world.tick >= loop.fade_began + loop.fade_ticks:
+            stop(entity)
