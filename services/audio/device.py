@@ -63,6 +63,8 @@ class Device(Sink):
         for _ in range(self._blocks_ahead - len(self._blocks)):
             if self._mixer.voices:
                 self._blocks.append(self._mixer.mix(BLOCK_FRAMES))
+        if not self._mixer.voices:
+            self._mixer.excess = 0  # it would have recovered, had silence been mixed
         self._refill_ns = time.monotonic_ns() + REFILL_NS
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
 """Voices summed to stereo.
 
-The mix is a function of the voices and the frame's number alone, whatever blocks it is taken in.
+The mix is a function of the voices and the limiter's state alone, whatever blocks it is taken in.
 That is what lets a recording ignore pacing, and a replacement carry one on exactly.
 """
 
@@ -8,21 +8,20 @@ from collections.abc import Collection
 
 import numpy as np
 
+from tickwork.services.audio.limiter import limit
 from tickwork.services.audio.sources import Samples, Source, Stereo
 from tickwork.services.audio.voices import Booking, Voice
 
 VOICES_MAX = 256
 # Voices are summed up to this far ahead, so that a device's small blocks cost only a copy.
 AHEAD_FRAMES_MAX = 3840
-# The mix is untouched up to this level, and above it bends toward full scale.
-KNEE = 0.75
 
 
 class Mixer:
-    """`position` is the number of the next frame to be mixed."""
+    """`position` is the number of the next frame to be mixed, and `excess` the limiter's state."""
 
-    def __init__(self, position: int = 0) -> None:
-        self.position = position
+    def __init__(self, position: int = 0, excess: int = 0) -> None:
+        self.position, self.excess = position, excess
         self.voices: list[Voice] = []
         # Those that count against `VOICES_MAX`.
         self._uncut: list[Voice] = []
@@ -74,6 +73,7 @@ class Mixer:
     def mix(self, frames: int) -> Stereo:
         if self._ahead.shape[1] < frames:
             self._sum_ahead(frames)
+        self.excess = limit(self._ahead[:, :frames], self.excess)
         block = np.empty((frames, 2), np.float32)
         block[:, 0], block[:, 1] = self._ahead[:, :frames]
         self._ahead = self._ahead[:, frames:]
@@ -82,7 +82,6 @@ class Mixer:
             self.voices = [voice for voice in self.voices if voice.end > self.position]
             self._uncut = [voice for voice in self._uncut if voice.end > self.position]
             self._soonest_end = min((voice.end for voice in self.voices), default=0)
-        _soften(block)
         return block
 
     def _sum_ahead(self, frames: int) -> None:
@@ -99,12 +98,3 @@ class Mixer:
             self._uncut = [voice for voice in self._uncut if voice.end > frame]
         if len(self._uncut) == VOICES_MAX:
             self.cut(min(self._uncut, key=lambda voice: voice.booking.start), frame)
-
-
-def _soften(block: Stereo) -> None:
-    """Bend levels above `KNEE` toward 1. The curve meets the straight part with the same slope."""
-    loud = np.abs(block) > KNEE
-    if loud.any():
-        levels = block[loud]
-        excess = np.abs(levels) - KNEE
-        block[loud] = np.copysign(KNEE + excess * (1 - KNEE) / (excess + (1 - KNEE)), levels)

@@ -24,6 +24,8 @@ from tickwork.services.audio.wavfile import FRAMES_MAX, WavFile
 
 BLOCK_FRAMES = 16_384
 HANDOVER_S_MAX = 5.0
+# A replacement mixes again from the last note, to find the limiter's state. So notes stay recent.
+NOTE_AGE_FRAMES_MAX = 96_000
 
 
 class Progress(msgspec.Struct):
@@ -34,6 +36,9 @@ class Progress(msgspec.Struct):
     origin: int = 0
     # Events numbered below this are in the recording already.
     next_sequence: int = 0
+    # The mixer, as it was when the note was written.
+    position: int = 0
+    excess: int = 0
     bookings: list[Booking] = []
     staged: Staged = msgspec.field(default_factory=Staged)
     # Whether the loops that this timeline began with have been started.
@@ -164,14 +169,18 @@ class Recorder(Sink):
         if frames is None or progress.run != self._progress.run:
             return False
         self._wav.truncate(frames)
-        mixer = Mixer(frames)
+        mixer = Mixer(progress.position, progress.excess)
         stage = Stage(mixer, self._bank, progress.staged)
         for booking in progress.bookings:
             stage.book(booking)
+        while mixer.position < frames:
+            mixer.mix(min(frames - mixer.position, BLOCK_FRAMES))
+            self._host.beat()
         self._progress, self._mixer, self._stage = progress, mixer, stage
         return True
 
     def _write_note(self) -> None:
+        self._progress.position, self._progress.excess = self._mixer.position, self._mixer.excess
         self._progress.bookings = [voice.booking for voice in self._mixer.voices]
         draft = self._note.with_suffix(".draft")
         draft.write_bytes(msgspec.msgpack.encode(self._progress))
@@ -181,5 +190,7 @@ class Recorder(Sink):
         if frame > FRAMES_MAX:
             self._notices.say(f"{self._path}: a WAV file holds 4 GiB, so the recording ends there.")
         while (frames := min(frame, FRAMES_MAX) - self._mixer.position) > 0:
+            if self._mixer.position - self._progress.position > NOTE_AGE_FRAMES_MAX:
+                self._write_note()
             self._wav.append(self._mixer.mix(min(frames, BLOCK_FRAMES)))
             self._host.beat()

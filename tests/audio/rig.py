@@ -98,7 +98,7 @@ def hertz_of(channel):
 
 
 def busy_script(ticks=90):
-    """Overlapping files and tones, loud enough to be softened, with a crowd that steals voices."""
+    """Overlapping files and tones, loud enough to be limited, with a crowd that steals voices."""
     script = [(0, {"name": "duet"})]
     for tick in range(1, ticks, 4):
         script.append((tick, {"name": "hit", "pitch": 0.5 + tick / 70, "pan": tick / 45 - 1}))

@@ -68,10 +68,19 @@ def test_the_tail_of_the_last_sound_is_kept(play):
     assert len(play((30, {"hertz": 440, "seconds": 1}))) == 29 * 800 + 48_000
 
 
-def test_a_loud_mix_bends_and_does_not_clip(play):
-    wave = play((1, {"hertz": 100, "seconds": 0.2, "gain": 4, "pan": -1}))[:, 0]
-    assert 0.9 < wave.max() < 1
-    assert (np.diff(wave[480:580]) > 0).all()
+def test_a_loud_mix_is_turned_down_and_keeps_its_shape(play):
+    wave = play((1, {"hertz": 400, "seconds": 0.2, "gain": 8, "pan": -1}))[:, 0]
+    assert np.abs(wave).max() == pytest.approx(0.98, abs=1e-4)
+    assert np.abs(wave - 0.98 * np.sin(np.arange(len(wave)) * np.pi / 60))[480:9000].max() < 0.01
+
+
+def test_the_limiter_ducks_both_sides_and_then_recovers(play):
+    quiet = (1, {"hertz": 400, "seconds": 0.5, "pan": 1})
+    bang = (2, {"hertz": 400, "seconds": 0.05, "gain": 3.92, "pan": -1})
+    both, alone = play(quiet, bang)[:, 1], play(quiet)[:, 1]
+    assert both[1600:2800].max() == pytest.approx(0.25, abs=0.002)
+    assert 0.3 < both[6000:6120].max() < 0.4
+    assert np.array_equal(both[10_400:], alone[10_400:])
 
 
 def test_one_voice_too_many_fades_out_the_oldest(play):

@@ -67,6 +67,18 @@ def test_a_death_inside_a_frame_changes_nothing(path, whole, monkeypatch, owner,
     assert path.read_bytes() == whole
 
 
+@pytest.mark.parametrize("handled", [9, 200])
+def test_a_replacement_finds_the_limiter_as_it_was(path, tmp_path, handled):
+    script = [(1, {"hertz": 30, "seconds": 4, "gain": 5}), (2, {"name": "hit", "gain": 16})]
+    old = started(wav=str(path))
+    feed(old, script, range(handled + 1))
+    old.close()
+    new = started(wav=str(path), late=True)
+    feed(new, script, [240], after=handled)
+    finish(new)
+    assert np.array_equal(read(path), record(tmp_path / "straight.wav", script, [240]))
+
+
 VICTIM = """
 import sys
 from audio.rig import busy_script, frame, started
