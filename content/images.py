@@ -1,27 +1,45 @@
 """Decoding a game's images."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from tickwork.messages.errors import ContentError
 
 IMAGE_SIDE_MAX = 8192
 # Pillow knows dozens more, some of which run other programs.
 FORMATS = ("PNG", "JPEG", "QOI")
+# What Pillow multiplies shallow greys by, for each of its layouts.
+_GREY_STEPS = {"L;2": 85, "L;4": 17}
 
 
 def decode_image(path: str, data: bytes) -> NDArray[np.uint8]:
     """Rows of RGBA pixels, top row first, with straight alpha. `path` is for error messages."""
+    with _opened(path, data) as image:
+        if "transparency" in image.info and image.mode in ("L", "RGB"):
+            return _keyed(image, data)
+        return _rgba(image)
+
+
+def image_size(path: str, data: bytes) -> tuple[int, int]:
+    """Width and height, from the header alone."""
+    with _opened(path, data) as image:
+        return image.size
+
+
+@contextmanager
+def _opened(path: str, data: bytes) -> Iterator[ImageFile.ImageFile]:
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(BytesIO(data), formats=FORMATS)  # reads only the header
             if max(image.size) > IMAGE_SIDE_MAX:
                 raise _too_large(path, f"{image.width}x{image.height} pixels")
-            return _rgba(image)
+            yield image
     except Image.DecompressionBombError:
         raise _too_large(path, "hundreds of megapixels") from None
     except UnidentifiedImageError:
@@ -41,6 +59,20 @@ def _rgba(image: Image.Image) -> NDArray[np.uint8]:
     grey = deep >> 8
     alpha = np.where(deep == image.info.get("transparency", -1), 0, 255)
     return np.dstack((grey, grey, grey, alpha)).astype(np.uint8)
+
+
+def _keyed(image: ImageFile.ImageFile, data: bytes) -> NDArray[np.uint8]:
+    """A PNG with a transparent colour. Pillow compares that with pixels of another depth."""
+    key, layout = np.array(image.info["transparency"]), str(image.tile[0].args)
+    colors = np.asarray(image.convert("RGB"))
+    if layout == "RGB;16B":
+        # Pillow keeps each sample's first byte. Read in the other byte order, it keeps the second.
+        low = Image.open(BytesIO(data), formats=["PNG"])
+        low.tile = [tile._replace(args="RGB;16L") for tile in low.tile]
+        hidden = (colors == key >> 8) & (np.asarray(low) == key & 255)
+    else:
+        hidden = colors == key * _GREY_STEPS.get(layout, 1)
+    return np.dstack((colors, np.where(hidden.all(axis=2), np.uint8(0), np.uint8(255))))
 
 
 def _too_large(path: str, size: str) -> ContentError:
