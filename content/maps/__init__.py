@@ -1,0 +1,1 @@
+"""Tiled maps and LDtk projects, read into one set of types."""

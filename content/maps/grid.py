@@ -1,0 +1,58 @@
+"""Where the cells of each kind of grid lie, in pixels, with y down."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Orientation = Literal["orthogonal", "isometric", "staggered", "hexagonal"]
+RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
+Cells = NDArray[np.int32]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    columns: int
+    rows: int
+    cell_width: int
+    cell_height: int
+    orientation: Orientation = "orthogonal"
+    render_order: RenderOrder = "right-down"
+    stagger_axis: Literal["x", "y"] = "y"
+    stagger_index: Literal["odd", "even"] = "odd"
+    hex_side: int = 0
+
+    def origins(self, column: Cells, row: Cells) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The top left corner of the box around each cell."""
+        across, down = column.astype(np.float64), row.astype(np.float64)
+        width, height = self.cell_width, self.cell_height
+        if self.orientation == "orthogonal":
+            return across * width, down * height
+        if self.orientation == "isometric":
+            return (across - down + self.rows - 1) * (width / 2), (across + down) * (height / 2)
+        # Tiled halves in whole pixels, so an odd size loses one.
+        side = self.hex_side if self.orientation == "hexagonal" else 0
+        if self.stagger_axis == "x":
+            return across * ((width + side) // 2), (2 * down + self._shift(column)) * (height // 2)
+        return (2 * across + self._shift(row)) * (width // 2), down * ((height + side) // 2)
+
+    def project(self, x: float, y: float) -> tuple[float, float]:
+        """An object's position in pixels. Isometric maps measure it along the grid's own axes."""
+        if self.orientation != "isometric":
+            return x, y
+        return ((x - y) / self.cell_height + self.rows) * self.cell_width / 2, (x + y) / 2
+
+    def drawing_order(self, column: Cells, row: Cells) -> NDArray[np.intp]:
+        """The indices of these cells from back to front."""
+        if self.orientation == "orthogonal":
+            major = -row if self.render_order.endswith("up") else row
+            minor = -column if self.render_order.startswith("left") else column
+        elif self.orientation == "isometric":
+            major, minor = column + row, column
+        else:
+            major, minor = 2 * row + (self.stagger_axis == "x") * self._shift(column), column
+        return np.argsort((major.astype(np.int64) << 32) + minor, kind="stable")
+
+    def _shift(self, index: Cells) -> Cells:
+        return (index & 1) ^ int(self.stagger_index == "even")
