@@ -29,6 +29,10 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("game", metavar="GAME", help="a Python file, a folder or a sample's name")
     add_run_flags(run)
 
+    check = command("check", "ops.check:run", "validate games, or single files")
+    check.add_argument("paths", nargs="+", metavar="PATH", help="a game, or a file of any kind")
+    check.add_argument("--json", action="store_true", help="end with the results as JSON")
+
     replay = command("replay", "hosts.launcher:replay", "verify a recording, or watch it")
     replay.add_argument("file", metavar="FILE")
     replay.add_argument(

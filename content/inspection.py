@@ -1,0 +1,131 @@
+"""Reading any kind of artist's file in full, to say what it is or what is wrong with it."""
+
+import os
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import PurePosixPath
+
+from msgspec import Raw
+
+from tickwork.content.assets import SUFFIXES
+from tickwork.content.files import Content
+from tickwork.content.images import decode_image
+from tickwork.content.maps.ldtk import read_project
+from tickwork.content.maps.tiled import read_map, read_template, read_tileset
+from tickwork.content.pictures import Picture
+from tickwork.content.reading import Flaw, Source, parse_json
+from tickwork.content.sheets import read_sheet
+from tickwork.messages.errors import ContentError
+
+
+class Inspector:
+    """Looks at files on disk. Unless `strict`, it passes over JSON that is the game's own data."""
+
+    def __init__(self, content: Content, strict: bool = False) -> None:
+        self._content, self._strict = content, strict
+        self._sizes: dict[str, tuple[int, int]] = {}
+
+    def inspect(self, path: str) -> str | None:
+        return INSPECTORS[PurePosixPath(path).suffix.lower()](self, path)
+
+    def _has(self, path: str) -> bool:
+        """False for a pipe, whose reading might never end, and for a name too long to look up."""
+        return os.path.isfile(self._content.place(path))
+
+    def _read(self, path: str) -> bytes:
+        if not self._has(path):
+            raise ContentError(f"{self._content.place(path)}: there is no such file")
+        return self._content.read(path)
+
+    def _size(self, path: str) -> tuple[int, int]:
+        if path not in self._sizes:
+            pixels = decode_image(str(self._content.place(path)), self._read(path))
+            self._sizes[path] = pixels.shape[1], pixels.shape[0]
+        return self._sizes[path]
+
+    def _check_pictures(self, pictures: Iterable[Picture]) -> None:
+        for image, rect, _ in pictures:
+            if image not in self._sizes and not self._has(image):
+                raise ContentError(
+                    f"its image {self._content.place(image)} is missing. Put the file there, or "
+                    "mend the path."
+                )
+            width, height = self._size(image)
+            if rect.x >= width or rect.y >= height:
+                raise ContentError(
+                    f"it has a tile at {rect.x:g}, {rect.y:g} of {self._content.place(image)}, "
+                    f"which is only {width}x{height}. Open it in its editor and save it again."
+                )
+
+    def image(self, path: str) -> str:
+        return "image, {}x{}".format(*self._size(path))
+
+    def sound(self, path: str) -> str:
+        from tickwork.content.sounds import decode_sound  # a game without sounds skips libsndfile
+
+        sound = decode_sound(self._read(path), str(self._content.place(path)))
+        return f"sound, {sound.samples.shape[1] / sound.rate_hz:.2f} s at {sound.rate_hz} Hz"
+
+    def map(self, path: str) -> str:
+        found = read_map(path, self._read, self._content.place)
+        self._check_pictures(chain(found.pictures(), *(t.pictures() for t in found.tilesets)))
+        size = "infinite" if found.infinite else f"{found.grid.columns}x{found.grid.rows}"
+        layers = _counted(len(list(found.flat_layers())), "layer")
+        return f"map, {found.grid.orientation}, {size}, {layers}"
+
+    def tileset(self, path: str) -> str:
+        found = read_tileset(path, self._read, self._content.place)
+        self._check_pictures(found.pictures())
+        return f"tileset, {_counted(len(found.tiles), 'tile')}"
+
+    def template(self, path: str) -> str:
+        found = read_template(path, self._read, self._content.place)
+        self._check_pictures([found.tile.picture] if found.tile and found.tile.picture else [])
+        return f"template, {found.shape}"
+
+    def project(self, path: str) -> str:
+        levels = read_project(path, self._read, self._content.place)
+        self._check_pictures(picture for level in levels for picture in level.pictures())
+        return f"LDtk project, {_counted(len(levels), 'level')}"
+
+    def sheet(self, path: str) -> str:
+        found = read_sheet(path, self._read, self._content.place)
+        self._size(found.image)
+        return f"sheet, {_counted(len(found.frames), 'frame')}, {_counted(len(found.tags), 'tag')}"
+
+    def json(self, path: str) -> str | None:
+        source = Source(path, self._read, self._content.place)
+        with source.blamed():
+            data = source.read()
+            is_object = data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+            keys = parse_json(data, dict[str, Raw]) if is_object or self._strict else {}
+            for marks, inspect in _JSON_KINDS:
+                if marks <= set(keys):
+                    return inspect(self, path)
+            if self._strict:
+                raise Flaw("this is not from Tiled, LDtk or Aseprite. Export it from one of them.")
+        return None
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+_Inspect = Callable[[Inspector, str], str | None]
+# All three editors may save as `.json`. These keys tell their files apart.
+_JSON_KINDS: list[tuple[set[str], _Inspect]] = [
+    ({"frames", "meta"}, Inspector.sheet),
+    ({"defs", "jsonVersion"}, Inspector.project),
+    ({"layers", "tilesets"}, Inspector.map),
+    ({"tilewidth", "tilecount"}, Inspector.tileset),
+    ({"object", "type"}, Inspector.template),
+]
+INSPECTORS: dict[str, _Inspect] = {
+    **dict.fromkeys(SUFFIXES["images"], Inspector.image),
+    **dict.fromkeys(SUFFIXES["sounds"], Inspector.sound),
+    **dict.fromkeys((".tmx", ".tmj"), Inspector.map),
+    **dict.fromkeys((".tsx", ".tsj"), Inspector.tileset),
+    **dict.fromkeys((".tx", ".tj"), Inspector.template),
+    ".ldtk": Inspector.project,
+    ".json": Inspector.json,
+}

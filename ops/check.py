@@ -1,0 +1,148 @@
+"""`tickwork check`: validates games and single files, and reports on every one."""
+
+import argparse
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tickwork.content.files import Content
+from tickwork.content.inspection import INSPECTORS, Inspector
+from tickwork.content.locate import locate_game
+from tickwork.content.manifest import MANIFEST
+from tickwork.hosts.embedded import embedded
+from tickwork.hosts.plan import Settings
+from tickwork.hosts.quicksaves import read_save
+from tickwork.hosts.recordings.reader import Recording
+from tickwork.launch.profile import load_profile
+from tickwork.messages.errors import ContentError, TickworkError, suggest
+
+# Returns what the file is, or None for one that is not ours to judge.
+Check = Callable[[], str | None]
+
+
+class Verdict(NamedTuple):
+    path: str
+    ok: bool
+    detail: str
+
+
+def run(flags: argparse.Namespace) -> int:
+    verdicts = []
+    for name in flags.paths:
+        for verdict in _verdicts(name):
+            verdicts.append(verdict)
+            _print(verdict)
+    failed = sum(not verdict.ok for verdict in verdicts)
+    if flags.json:
+        files = [verdict._asdict() for verdict in verdicts]
+        print(json.dumps({"ok": not failed, "failed": failed, "files": files}))
+    else:
+        print(f"{len(verdicts)} checked, {failed} failed")
+    return 2 if failed else 0
+
+
+def _print(verdict: Verdict) -> None:
+    line = f"{'ok' if verdict.ok else 'FAILED':6} {verdict.path}: {verdict.detail}"
+    stream = sys.stdout if verdict.ok else sys.stderr
+    # A file's name need not be text that the terminal can show.
+    line = line.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    print(line, file=stream, flush=True)
+
+
+def _verdicts(name: str) -> Iterator[Verdict]:
+    try:
+        checks = _checks(name)
+    except (ContentError, OSError) as error:
+        yield _failure(name, error)
+        return
+    for path, check in checks:
+        try:
+            with redirect_stdout(sys.stderr):  # a game may print as it loads
+                detail = check()
+        except (TickworkError, OSError) as error:
+            yield _failure(path, error)
+        else:
+            if detail is not None:
+                yield Verdict(path, True, detail)
+
+
+def _failure(path: str, error: Exception) -> Verdict:
+    message = str(error)
+    # Of a fault in the game's start, only the innermost place. `run` shows the whole of it.
+    if frames := re.findall(r'^  File "(.*)", line (\d+).*\n(?:   .*\n)*(\S.*)', message, re.M):
+        message = "{}:{}: {}".format(*frames[-1])
+    message = message.removeprefix(f"{path}: ").removeprefix(f"{os.path.abspath(path)}: ")
+    return Verdict(path, False, message)
+
+
+def _checks(name: str) -> list[tuple[str, Check]]:
+    path = Path(os.path.abspath(os.path.expanduser(name)))
+    if path.is_file() and path.suffix.lower() != ".py" and path.name != MANIFEST:
+        return [(name, partial(_single_file, path))]
+    entry = locate_game(name)
+    # A game of one file may lie among anything, so only its asset folders are its own.
+    folders = ["images", "sounds", "maps"] if entry == path and entry.name != MANIFEST else [""]
+    inspector = Inspector(Content(entry.parent))
+    files = (file for folder in folders for file in _content_files(entry.parent / folder))
+    return [(name, partial(_game, entry))] + [
+        (_shown(file), partial(inspector.inspect, file.relative_to(entry.parent).as_posix()))
+        for file in files
+    ]
+
+
+def _content_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        inner = (name for name in folders if not Path(parent, name, "pyvenv.cfg").exists())
+        folders[:] = sorted(name for name in inner if not name.startswith("."))
+        for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if file.suffix.lower() in INSPECTORS and file.is_file():
+                yield file
+
+
+def _shown(file: Path) -> str:
+    return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
+
+
+def _game(entry: Path) -> str:
+    with embedded(Settings(game=str(entry), paced=False), load_profile("server")) as started:
+        return f"game {started.session.simulation.game.name!r}"
+
+
+def _single_file(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in _HOST_FILES:
+        return _HOST_FILES[suffix](path)
+    if suffix not in INSPECTORS:
+        remedy = suggest(suffix, [*INSPECTORS, *_HOST_FILES])
+        raise ContentError(f"Tickwork does not check {suffix!r} files by themselves. {remedy}")
+    # Outside any game, there is no folder to stay in.
+    root = next((each for each in path.parents if (each / MANIFEST).is_file()), Path(path.anchor))
+    return Inspector(Content(root), strict=True).inspect(path.relative_to(root).as_posix()) or ""
+
+
+def _profile(path: Path) -> str:
+    return f"profile, services: {', '.join(load_profile(str(path)).services) or 'none'}"
+
+
+def _save(path: Path) -> str:
+    return f"save at tick {read_save(path).head.tick}"
+
+
+def _recording(path: Path) -> str:
+    recording = Recording(path)
+    for stretch in recording.stretches:
+        recording.files(stretch)
+        for position in stretch.keyframes:
+            recording.keyframe(stretch, position)
+        for position in range(stretch.start, stretch.end):
+            recording.tick(stretch, position)
+    return f"recording, {recording.length} ticks{'' if recording.closed else ', cut short'}"
+
+
+_HOST_FILES = {".toml": _profile, ".twsave": _save, ".twrec": _recording}
