@@ -14,6 +14,7 @@ from tickwork.services.audio.voices import Booking, Voice
 
 VOICES_MAX = 256
 # Voices are summed up to this far ahead, so that a device's small blocks cost only a copy.
+# Further would be a little faster, but one sum must fit well within the margin of a device.
 AHEAD_FRAMES_MAX = 3840
 
 

@@ -13,10 +13,10 @@ Stereo = NDArray[np.float32]
 Places = tuple[NDArray[np.intp], NDArray[np.float32]]
 
 RATE_HZ = 48_000
-# A voice is rendered this far at a time. 0.16 s is a whole number of frames at every usual rate.
-CHUNK_FRAMES = 7680
-# Half a cent, which no ear tells.
-DETUNE_MAX = 0.0003
+# 40 ms is a whole number of frames at every usual rate.
+PERIOD_FRAMES = 1920
+# One cent, which no ear tells.
+DETUNE_MAX = 0.0006
 # 5 ms: long enough not to click, and short enough to pass for an instant.
 FADE_FRAMES = 240
 TONE_PEAK = 0.5
@@ -26,37 +26,46 @@ class Source(Protocol):
     """A signal at `RATE_HZ` that can be read from any place, so that it needs no state."""
 
     frames: int
+    channels: int
 
     def read(self, first: int, last: int) -> Samples:
-        """The frames from `first` up to `last`, in one channel or two."""
+        """The frames from `first` up to `last`, in an array that the caller may change."""
 
 
 class Resampled:
     """A decoded file, interpolated linearly. `pitch` scales its speed, as on a tape.
 
-    The speed is rounded so that a chunk spans a whole number of the file's frames. Every chunk
-    then reads the same places in its span, and they are worked out once.
+    The speed is rounded so that a period spans a whole number of the file's frames. Every period
+    then reads the same places in its span, so they are worked out once and stay in the cache.
     """
 
     def __init__(self, samples: Samples, rate_hz: int, pitch: float) -> None:
-        self._samples = samples
-        span = rate_hz * pitch * CHUNK_FRAMES / RATE_HZ
+        self._samples, self.channels = samples, len(samples)
+        span = rate_hz * pitch * PERIOD_FRAMES / RATE_HZ
         self._span = round(span) if abs(round(span) - span) <= span * DETUNE_MAX else 0
-        self._step = (self._span or span) / CHUNK_FRAMES
+        self._step = (self._span or span) / PERIOD_FRAMES
         self.frames = math.ceil(samples.shape[1] / self._step)
         self._places: Places | None = None
 
     def read(self, first: int, last: int) -> Samples:
-        chunk, into = divmod(first, CHUNK_FRAMES)
-        count = last - first
-        if not self._span or into + count > CHUNK_FRAMES:
+        if not self._span:
             return interpolate(self._samples, *split(np.arange(first, last) * self._step))
         if self._places is None:
-            self._places = split(np.arange(min(self.frames, CHUNK_FRAMES)) * self._step)
+            self._places = split(np.arange(PERIOD_FRAMES) * self._step)
         indices, fractions = self._places
-        base = min(chunk * self._span, self._samples.shape[1] - 1)
-        window = self._samples[:, base : base + self._span + 2]
-        return interpolate(window, indices[into : into + count], fractions[into : into + count])
+        period, into = divmod(first, PERIOD_FRAMES)
+        shape = self.channels, -(-last // PERIOD_FRAMES) - period, self._span
+        window = self._window(period * self._span, shape[1] * self._span + 1)
+        before = window[:, :-1].reshape(shape).take(indices, axis=2, mode="wrap")
+        after = window[:, 1:].reshape(shape).take(indices, axis=2, mode="wrap")
+        mixed = _blend(before, after, fractions)
+        return mixed.reshape(self.channels, -1)[:, into : into + last - first]
+
+    def _window(self, first: int, frames: int) -> Samples:
+        """Past the end, the last frame is held."""
+        if first + frames <= self._samples.shape[1]:
+            return self._samples[:, first : first + frames]
+        return self._samples.take(np.arange(first, first + frames), axis=1, mode="clip")
 
 
 def split(places: NDArray[np.floating]) -> Places:
@@ -65,23 +74,22 @@ def split(places: NDArray[np.floating]) -> Places:
     return indices, (places - indices).astype(np.float32)
 
 
-def interpolate(
-    samples: Samples, indices: NDArray[np.intp], fractions: NDArray[np.float32]
-) -> Samples:
-    """Past the end, the last frame is held."""
-    mixed = np.empty((len(samples), len(indices)), np.float32)
-    # A row at a time, as `take` would first copy the whole of a slice that has two.
-    for channel, out in zip(samples, mixed, strict=True):
-        before = channel.take(indices, mode="clip")
-        (channel[1:] if len(channel) > 1 else channel).take(indices, mode="clip", out=out)
-        out -= before
-        out *= fractions
-        out += before
-    return mixed
+def interpolate(samples: Samples, indices: NDArray[np.intp], fractions: Samples) -> Samples:
+    before = samples.take(indices, axis=1, mode="clip")
+    return _blend(before, samples.take(indices + 1, axis=1, mode="clip"), fractions)
+
+
+def _blend(before: Samples, after: Samples, fractions: Samples) -> Samples:
+    after -= before
+    after *= fractions
+    after += before
+    return after
 
 
 class Tone:
     """A sine wave that fades in and out."""
+
+    channels = 1
 
     def __init__(self, hertz: float, seconds: float) -> None:
         self._radians_per_frame = 2 * math.pi * hertz / RATE_HZ

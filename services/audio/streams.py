@@ -59,6 +59,7 @@ class Looped:
 
     def __init__(self, stream: Stream, loop: Loop) -> None:
         header = stream.header
+        self.channels = header.channels
         self._stream, self._repeat = stream, loop.repeats
         self._end = min((loop.repeats and loop.loop_end) or header.frames, header.frames)
         self._start = loop.loop_start if loop.loop_start < self._end else 0

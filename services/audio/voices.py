@@ -6,8 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from tickwork.services.audio.cues import Cue, Loop
-from tickwork.services.audio.sources import CHUNK_FRAMES, FADE_FRAMES, Samples, Source
+from tickwork.services.audio.sources import FADE_FRAMES, PERIOD_FRAMES, Samples, Source
 
+# A voice is rendered this far at a time.
+CHUNK_FRAMES = 4 * PERIOD_FRAMES
 # A loop that moves gets a new voice each tick, which would waste most of a long chunk.
 LOOP_CHUNK_FRAMES = 1920
 
@@ -52,7 +54,7 @@ class Voice:
             self._fades.append(Fade(booking.entry, booking.entry + FADE_FRAMES, 0, 1))
         self._chunk: Samples = np.zeros((2, 0), np.float32)
         self._chunk_start = self._chunk_end = 0
-        self._gains: Samples | None = None
+        self._gains = _gains(booking, source.channels)
         if booking.cut is not None:
             self.cut(booking.cut)
 
@@ -71,7 +73,7 @@ class Voice:
                 self._render(at)
             piece = self._chunk[:, at - self._chunk_start : until - self._chunk_start]
             target = block[:, at - first : at - first + piece.shape[1]]
-            target += piece
+            target += piece * self._gains
             at += piece.shape[1]
 
     def _render(self, frame: int) -> None:
@@ -79,10 +81,7 @@ class Voice:
         size = LOOP_CHUNK_FRAMES if self.booking.loop else CHUNK_FRAMES
         first = frame - (frame - start) % size
         last = min(first + size, self.end)
-        signal = self.source.read(first - start, last - start)
-        if self._gains is None:
-            self._gains = _gains(self.booking, len(signal))
-        self._chunk = signal * self._gains
+        self._chunk = self.source.read(first - start, last - start)
         for fade in self._fades:
             if first < fade.last:
                 ends = (fade.first, fade.last), (fade.before, fade.after)

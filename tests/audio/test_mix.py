@@ -24,6 +24,15 @@ def test_a_file_is_resampled_faithfully(play):
     assert np.abs(samples[:9590, 0] - cosine(1000, 0.2, 48_000)[:9590]).max() < 0.006
 
 
+@pytest.mark.parametrize("pitch", [0.0711, 0.7777, 1.0007])
+def test_any_pitch_is_within_a_cent_and_smooth(play, pitch):
+    left = play((1, {"name": "hit", "pitch": pitch, "pan": -1}))[:, 0]
+    frames = heard(left[:, None])[1]
+    assert frames == pytest.approx(9600 / pitch, rel=0.0007)
+    wave = 0.5 * np.cos(400 * np.pi * np.arange(frames) / frames)
+    assert np.abs(left[:frames] - wave)[:-40].max() < 0.07
+
+
 @pytest.mark.parametrize("pitch", [0.5, 1.5, 2])
 def test_pitch_scales_frequency_and_speed(play, pitch):
     samples = play((1, {"name": "hit", "pitch": pitch}))

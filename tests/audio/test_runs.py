@@ -109,6 +109,24 @@ def test_a_save_resumes_in_place_in_a_new_process(lab, undisturbed):
     assert np.array_equal(resumed[240:], undisturbed[70 * 800 + 240 :])
 
 
+def test_music_goes_on_in_place_after_a_rewind_and_a_reload(lab):
+    game = band(lab)
+    run = lab.run_paused(game, "offscreen", "--wav", "out.wav", "--watch", at=60)
+    assert lab.call("rewind", 15).status == 0
+    run.step_to(70)
+    game.write_text(PYTHON + "# edited\n")
+    run.until_logged("eloaded")
+    run.step_to(90)
+    run.act("stop")
+    assert run.wait().status == 0
+    left, tape = (
+        read(lab.folder / "out.wav")[:, 0],
+        np.r_[TUNE[:1000], np.tile(TUNE[1000:21_000], 4)],
+    )
+    assert np.abs(left[48_240:68_000] - tape[36_240:56_000]).max() < 4e-5
+    assert np.abs(left[68_240:84_000] - tape[56_240:72_000]).max() < 4e-5
+
+
 def test_lua_sounds_the_same_as_python(lab, undisturbed):
     band(lab).unlink()
     (lab.folder / "band/scenes").mkdir()
