@@ -1,11 +1,15 @@
-"""Finding a game's images and sounds by name."""
+"""Finding a game's images, sounds and maps by name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
+_IMAGES = (".png", ".jpg", ".jpeg", ".qoi")
+# Where maps share a name, the first of these has it.
+MAP_SUFFIXES = (".tmx", ".tmj", ".ldtk", ".json")
 # The folders of a game that are content, and the kinds of file in each.
 SUFFIXES = {
-    "images": (".png", ".jpg", ".jpeg", ".qoi"),
+    "images": _IMAGES,
+    "maps": (*MAP_SUFFIXES, ".tsx", ".tsj", ".tx", ".tj", ".xml", ".ldtkl", *_IMAGES),
     "sounds": (".wav", ".ogg", ".flac", ".mp3"),
     "scenes": (".lua",),
     "scripts": (".lua",),
@@ -16,3 +20,9 @@ def asset_paths(files: Iterable[str], folder: str) -> dict[str, str]:
     """Name to path for the files under `folder`: `images/foes/bat.png` is `foes/bat`."""
     paths = (PurePosixPath(file) for file in files if file.startswith(f"{folder}/"))
     return {str(path.relative_to(folder).with_suffix("")): str(path) for path in paths}
+
+
+def map_paths(files: Collection[str]) -> dict[str, str]:
+    """As `asset_paths`, but without the tilesets and images that lie among the maps."""
+    found = (file for suffix in MAP_SUFFIXES[::-1] for file in files if file.endswith(suffix))
+    return asset_paths(found, "maps")

@@ -1,10 +1,11 @@
 """A game's files, read once and named by hash, so that later edits cannot reach a run."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from tickwork.content.assets import SUFFIXES
+from tickwork.content.assets import SUFFIXES, map_paths
 from tickwork.messages.errors import ContentError
 
 FILE_BYTES_MAX = 256 * 2**20
@@ -43,7 +44,9 @@ class Content:
 
     def pin_assets(self) -> None:
         """Read the asset folders, and no others: a one-file game may lie among anything."""
-        for folder in () if self._assets_pinned else sorted(self.place("").iterdir()):
+        if self._assets_pinned:
+            return
+        for folder in sorted(self.place("").iterdir()):
             kind = folder.name.lower()
             for file in sorted(folder.rglob("*")) if kind in SUFFIXES else ():
                 inside = file.relative_to(folder)
@@ -52,7 +55,15 @@ class Content:
                     path = f"{kind}/{inside.with_suffix(file.suffix.lower()).as_posix()}"
                     if path not in self.hashes:
                         self._pin(path, self._from_disk(file))
+        self._pin_what_maps_name()
         self._assets_pinned = True
+
+    def _pin_what_maps_name(self) -> None:
+        for path in map_paths(self.hashes).values():
+            from tickwork.content.maps.levels import pin_levels  # only a game with maps pays
+
+            with suppress(ContentError):  # the renderer says so, if the map is ever shown
+                pin_levels(self, path)
 
     def _from_disk(self, file: Path) -> bytes:
         if self.folder is None:

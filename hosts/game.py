@@ -15,6 +15,7 @@ from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import BUILT_IN
+from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
@@ -239,6 +240,8 @@ class Game(Plugin):
                     self.declare(value)
                 if self._is_own(home := _home_of(value)):
                     waiting.append(home)
+        # Last, since a game may have a `Camera` or a `TileMap` of its own.
+        self.declare(*(kind for kind in SCENERY if self.met.get(kind.__name__, kind) is kind))
 
     def _is_own(self, namespace: dict[str, Any]) -> bool:
         name, file = namespace.get("__name__", ""), namespace.get("__file__")

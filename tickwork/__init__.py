@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         Sprite,
     )
     from tickwork.kernel.systems.ring import SnapshotRing
+    from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
@@ -37,11 +38,12 @@ if TYPE_CHECKING:
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Box", "Circle", "Color", "Columns", "Component", "ContentError", "Entities", "Entity",
-    "ExpiredView", "ForeignEntity", "Game", "GameFault", "Grid", "Mirror", "Name", "Plugin", "Pos",
-    "Read", "SavedWorld", "Screen", "Service", "Snapshot", "SnapshotRing", "SoundBus",
-    "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "World", "WorldError", "audio",
-    "data", "f32", "i8", "i16", "i32", "load", "math", "orders", "protocol", "u8", "u16", "u32",
+    "Box", "Camera", "Circle", "Color", "Columns", "Component", "ContentError", "Entities",
+    "Entity", "ExpiredView", "ForeignEntity", "Game", "GameFault", "Grid", "Mirror", "Name",
+    "Plugin", "Pos", "Read", "SavedWorld", "Screen", "Service", "Snapshot", "SnapshotRing",
+    "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "TileMap", "World",
+    "WorldError", "audio", "data", "f32", "i8", "i16", "i32", "load", "math", "orders", "protocol",
+    "u8", "u16", "u32",
 ]  # fmt: skip
 
 _MODULES = {
@@ -64,6 +66,7 @@ _HOMES = {
     "kernel.snapshot": "Snapshot",
     "kernel.systems.components": "Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
     "kernel.systems.ring": "SnapshotRing",
+    "kernel.systems.scenery": "Camera TileMap",
     "kernel.world": "World",
     "messages.errors": "ContentError GameFault",
     "messages.mirror": "Mirror",

@@ -17,7 +17,6 @@ from tickwork.services.render.playback import Columns, Moment
 
 # Each view is named after its component, and they are in the order of the kinds in quads.wgsl.
 KINDS = ("Box", "Circle", "Sprite")
-VIEWS = {kind: ["Pos", kind] for kind in KINDS}
 
 # Two slots for each of x, y and angle, one for the colour, and four for the form.
 _SLOTS = 11
@@ -74,6 +73,8 @@ class Entities:
         self._image_columns = _Latest(self._find_images)
         self._sort = _Latest(self._write_order)
         self._allocate([0] * len(KINDS))
+        self._layers = np.empty(0, np.int16)
+        self._counts_below: dict[int, int] = {}
         self.instances = Instances(gpu)
         # `Starts` in quads.wgsl, for each kind.
         self.starts = np.zeros((len(KINDS), 3, 4), np.uint32)
@@ -90,6 +91,12 @@ class Entities:
             *(view.get("id") for view in views),
             *(view.get(f"{kind}.layer") for kind, view in zip(KINDS, views, strict=True)),
         )
+
+    def count_below(self, layer: int) -> int:
+        """How many of `instances` are drawn before that layer."""
+        if layer not in self._counts_below:
+            self._counts_below[layer] = int(np.count_nonzero(self._layers < layer))
+        return self._counts_below[layer]
 
     def _allocate(self, counts: list[int]) -> None:
         rows_max = self._gpu.device.limits["max-storage-buffer-binding-size"] // (4 * _SLOTS)
@@ -145,7 +152,8 @@ class Entities:
         rows = [np.arange(len(each), dtype=np.uint32) | kind << 30 for kind, each in enumerate(ids)]
         # Stable sorts are the fast ones here: ids come nearly in order, and layers sort by radix.
         order = np.concatenate(ids).argsort(kind="stable")
-        layer = np.concatenate(layers)
+        layer = self._layers = np.concatenate(layers)
+        self._counts_below.clear()
         if len(layer) and layer.min() != layer.max():
             order = order.take(layer.take(order).argsort(kind="stable"))
         self.instances.write(np.concatenate(rows).take(order))

@@ -28,10 +28,11 @@ _BINDINGS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("FRAGMENT", {"texture": {}}),
     ("FRAGMENT", {"sampler": {}}),
 )
-# Each vertex shader in quads.wgsl, to the format and size in bytes of its instance attributes.
+# Each vertex shader, to the format and size in bytes of its instance attributes.
 _ATTRIBUTES = {
     "entity": (("uint32", 4),),
     "shape": (("float32x4", 16), ("float32x4", 16), ("uint32", 4), ("uint32", 4)),
+    "tile": (("float32x4", 16), ("float32", 4), ("uint32x4", 16)),
 }
 
 
@@ -47,8 +48,7 @@ class Gpu:
                 for index, (stage, kind) in enumerate(_BINDINGS)
             ]
         )
-        source = Path(__file__).with_name("quads.wgsl").read_text(encoding="utf-8")
-        self._shader = self.device.create_shader_module(code=source)
+        self._shader = self._compile("quads.wgsl")
         self._pipelines: dict[tuple[str, str], Pipeline] = {}
 
     def pipeline(self, entry_point: str, target_format: str) -> Pipeline:
@@ -62,7 +62,13 @@ class Gpu:
         device = self.device._internal
         return not wgpu_native.lib.wgpuDevicePoll(device, False, wgpu_native.ffi.NULL)
 
+    def _compile(self, *files: str) -> Any:
+        sources = (Path(__file__).with_name(file).read_text(encoding="utf-8") for file in files)
+        return self.device.create_shader_module(code="".join(sources))
+
     def _make_pipeline(self, entry_point: str, target_format: str) -> Pipeline:
+        is_tile = entry_point == "tile"
+        shader = self._compile("quads.wgsl", "tiles.wgsl") if is_tile else self._shader
         attributes, offset = [], 0
         for location, (kind, size) in enumerate(_ATTRIBUTES[entry_point]):
             attributes.append({"format": kind, "offset": offset, "shader_location": location})
@@ -71,17 +77,17 @@ class Gpu:
         target = {"format": target_format, "blend": {"color": _OVER, "alpha": _OVER}}
         return self.device.create_render_pipeline(
             layout=self.device.create_pipeline_layout(bind_group_layouts=[self.bindings]),
-            vertex={"module": self._shader, "entry_point": entry_point, "buffers": [instances]},
+            vertex={"module": shader, "entry_point": entry_point, "buffers": [instances]},
             primitive={"topology": "triangle-strip"},
-            fragment={"module": self._shader, "entry_point": "shade", "targets": [target]},
+            fragment={"module": shader, "entry_point": "shade", "targets": [target]},
         )
 
 
 class Instances:
-    """A vertex buffer with a row for each quad, which grows to fit."""
+    """A buffer of rows, usually one for each quad, which grows to fit."""
 
-    def __init__(self, gpu: Gpu) -> None:
-        self._gpu = gpu
+    def __init__(self, gpu: Gpu, usage: str = "VERTEX") -> None:
+        self._gpu, self._usage = gpu, f"{usage}|COPY_DST"
         self.buffer: Buffer = None
         self.count = 0
 
@@ -91,7 +97,7 @@ class Instances:
             return
         if self.buffer is None or self.buffer.size < rows.nbytes:
             size = 2 * rows.nbytes
-            self.buffer = self._gpu.device.create_buffer(size=size, usage="VERTEX|COPY_DST")
+            self.buffer = self._gpu.device.create_buffer(size=size, usage=self._usage)
         self._gpu.queue.write_buffer(self.buffer, 0, rows)
 
 

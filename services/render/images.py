@@ -3,14 +3,18 @@
 import numpy as np
 
 from tickwork.content.assets import asset_paths
+from tickwork.content.pictures import Color
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import ReadFile
 from tickwork.messages.service import Host
 from tickwork.services.render.atlas import Atlas, Region
 from tickwork.services.render.gpu import Gpu
+from tickwork.services.render.viewport import Size
 
 ATLAS_SIDE_MAX = 16_384
+# How far a map's tiles may overhang their image.
+_PADDING_MAX = 1024
 
 
 class Images:
@@ -19,7 +23,8 @@ class Images:
         self._paths = asset_paths(files, "images")
         self._host = host
         self._notices = notices
-        self._regions: dict[str, Region] = {}
+        self._regions: dict[tuple[str, Color | None], Region] = {}
+        self._padded: dict[tuple[str, Color | None, Size], Region] = {}
         self.atlas = Atlas(gpu, "rgba8unorm", ATLAS_SIDE_MAX)
         placeholder = self.atlas.add(_chequers())
         assert placeholder is not None
@@ -30,20 +35,42 @@ class Images:
         if name not in self._paths:
             self._report_missing(name)
             return self.placeholder
-        if name not in self._regions:
-            path = self._paths[name]
-            try:
-                self._regions[name] = self._load(path)
-            except ContentError as error:
-                self._notices.say(str(error), path)
-                self._regions[name] = self.placeholder
-        return self._regions[name]
+        path = self._paths[name]
+        if (path, None) not in self._regions:
+            self._regions[path, None] = self._try_load(path, None, (0, 0))
+        return self._regions[path, None]
 
-    def _load(self, path: str) -> Region:
+    def whole(self, path: str, color_key: Color | None, size: Size) -> Region:
+        """An image that a map cuts up, with clear pixels added if it is smaller than `size`."""
+        if (path, color_key) not in self._regions:
+            self._regions[path, color_key] = self._try_load(path, color_key, (0, 0))
+        region = self._regions[path, color_key]
+        if region == self.placeholder or (size[0] <= region.width and size[1] <= region.height):
+            return region
+        if (path, color_key, size) not in self._padded:
+            self._padded[path, color_key, size] = self._try_load(path, color_key, size)
+        return self._padded[path, color_key, size]
+
+    def read(self, path: str) -> bytes:
+        if path not in self._files:
+            raise ContentError(f"{path}: the game has no such file")
+        self._host.beat()
+        data: bytes = self._host.ask(ReadFile(self._files[path]))
+        return data
+
+    def _try_load(self, path: str, color_key: Color | None, size: Size) -> Region:
+        try:
+            return self._load(path, color_key, size)
+        except ContentError as error:
+            self._notices.say(str(error), path)
+            return self.placeholder
+
+    def _load(self, path: str, color_key: Color | None, size: Size) -> Region:
         from tickwork.content.images import decode_image  # a game without images skips Pillow
 
-        self._host.beat()
-        pixels = decode_image(path, self._host.ask(ReadFile(self._files[path])))
+        pixels = _padded(decode_image(path, self.read(path)), size)
+        if color_key:
+            pixels = pixels * (pixels[..., :3] != color_key[:3]).any(axis=2, keepdims=True)
         self._host.beat()
         if region := self.atlas.add(_premultiplied(pixels)):
             return region
@@ -58,6 +85,11 @@ class Images:
         if self._notices.is_new(subject):  # `suggest` is too slow to run each frame
             remedy = suggest(name, self._paths)
             self._notices.say(f"images/: there is no image {name[:200]!r}. {remedy}", subject)
+
+
+def _padded(pixels: np.ndarray, size: Size) -> np.ndarray:
+    down, across = np.clip(np.subtract(size[::-1], pixels.shape[:2]), 0, _PADDING_MAX)
+    return np.pad(pixels, ((0, down), (0, across), (0, 0))) if down or across else pixels
 
 
 def _premultiplied(pixels: np.ndarray) -> np.ndarray:

@@ -30,6 +30,8 @@ class Moment(NamedTuple):
     # How far back towards `before`, from 0 to 1, and how many ticks back that is.
     lag: float = 0.0
     ticks: int = 1
+    # Only animated tiles show it, so `looks_like` leaves it out.
+    tick: int = 0
 
     def looks_like(self, other: "Moment") -> bool:
         return (
@@ -86,7 +88,7 @@ class Playback:
             views, names = self._apply(frame.changes)
         if frame.drawing is not None and frame.drawing != drawing:
             drawing = frame.drawing
-        self.newest = Moment(views, names, drawing, views)
+        self.newest = Moment(views, names, drawing, views, tick=frame.tick)
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
         elif self._repeats(frame):

@@ -11,7 +11,7 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host, Service, read_options
-from tickwork.services.render.entities import VIEWS
+from tickwork.services.render.entities import KINDS
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.pacing import Pacer
 from tickwork.services.render.painter import Painter
@@ -21,6 +21,11 @@ from tickwork.services.render.target import Offscreen, Target
 
 # How often to look whether the GPU has finished the last picture.
 _BUSY_POLL_NS = 2_000_000
+# A game's own component may have one of these names. The fields tell it from the built-in one.
+_SCENERY = {
+    "Camera": {"zoom", "left", "top", "right", "bottom"},
+    "TileMap": {"map", "level", "layer", "layer_step"},
+}
 
 
 class Options(msgspec.Struct, frozen=True):
@@ -55,7 +60,10 @@ class Render(Service):
         # When the picture that the GPU is working on was begun, and when to look again.
         self._began_ns: int | None = None
         self._look_ns = 0
-        return Subscription(views=VIEWS, drawing=True)
+        known = welcome.game.components
+        scenery = [kind for kind, fields in _SCENERY.items() if set(known.get(kind, ())) == fields]
+        views = {kind: ["Pos", kind] for kind in (*KINDS, *scenery)}
+        return Subscription(views=views, drawing=True)
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
@@ -101,7 +109,11 @@ class Render(Service):
         return window
 
     def _is_stale(self, target: Target) -> bool:
-        return target.damaged or not self._shown.looks_like(self._playback.newest)
+        return target.damaged or not self._is_shown(self._playback.newest)
+
+    def _is_shown(self, moment: Moment) -> bool:
+        moved_on = self._painter.is_animated and moment.tick != self._shown.tick
+        return moment.looks_like(self._shown) and not moved_on
 
     def _drawing_due_ns(self, target: Target) -> int | None:
         if self._began_ns is not None:
@@ -110,7 +122,7 @@ class Render(Service):
 
     def _draw(self, target: Target, now_ns: int) -> None:
         moment = self._playback.at(self._pacer.take_slot(now_ns, target.refresh_hz))
-        if moment.looks_like(self._shown) and not target.damaged:
+        if self._is_shown(moment) and not target.damaged:
             return
         texture = target.acquire()
         if texture is None:

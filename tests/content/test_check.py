@@ -46,16 +46,16 @@ def test_every_bad_file_of_a_game_is_reported(check):
         "g/sounds/a.wav": "no",
         "g/maps/missing.tsx": TILESET.format("none.png"),
         "g/maps/outside.tsx": TILESET.format("../../wide.png"),
-        "g/maps/linked.tsx": TILESET.format("link.png"),
+        "g/maps/linked.tsx": TILESET.format("../link.png"),
         "g/maps/shrunk.tsx": TILESET.format("small.png"),
     }
     write(bad | {"g/game.toml": 'name = "g"\nscene = "main"', "g/scenes/main.lua": "\nreturn {"})
     write({"g/data.json": '{"mine": 1}'})
     Image.new("RGB", (8, 4)).save("wide.png")
     Image.new("RGB", (4, 4)).save("g/maps/small.png")
-    Path("g/maps/link.png").symlink_to("../../wide.png")
+    Path("g/link.png").symlink_to("../wide.png")
     passed, failed = check("g")
-    assert (passed, set(failed)) == (["g/maps/small.png"], {"g", "g/maps/link.png", *bad})
+    assert (passed, set(failed)) == (["g/maps/small.png"], {"g", "g/link.png", *bad})
     assert "scenes/main.lua:2" in failed["g"]
     assert "links outside" in failed["g/maps/linked.tsx"]
     assert "not inside the game's folder" in check("g/maps/outside.tsx")[1]["g/maps/outside.tsx"]

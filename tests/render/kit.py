@@ -24,6 +24,8 @@ _FIELDS = {
         "flip_x": ("?", False),
         **_SHARED,
     },
+    "Camera": {"zoom": ("f4", 1), **dict.fromkeys(("left", "top", "right", "bottom"), ("f4", 0))},
+    "TileMap": {"map": ("u4", 1), "level": ("u4", 0), "layer": ("i2", 0), "layer_step": ("i2", 0)},
 }
 
 

@@ -1,0 +1,57 @@
+"""A map file of either editor as a list of levels, and the files that drawing them needs."""
+
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from msgspec import Raw
+
+from tickwork.content.assets import SUFFIXES
+from tickwork.content.files import Content
+from tickwork.content.maps.ldtk import read_project
+from tickwork.content.maps.model import Map
+from tickwork.content.maps.tiled import read_map
+from tickwork.content.reading import Place, Read, Source, parse_json
+from tickwork.messages.errors import ContentError, suggest
+
+
+def read_levels(path: str, read: Read, place: Place = str) -> list[Map]:
+    """A Tiled map is one level."""
+    if _is_ldtk(Source(path, read, place)):
+        return read_project(path, read, place)
+    return [read_map(path, read, place)]
+
+
+def find_level(levels: list[Map], name: str, path: str) -> Map:
+    """By its name or its id. No name means the first."""
+    for level in levels:
+        if name in ("", level.name, level.id):
+            return level
+    remedy = suggest(name, [level.name for level in levels]) if levels else "Add one."
+    raise ContentError(f"{path}: there is no level {name[:200]!r}. {remedy}")
+
+
+def pin_levels(content: Content, path: str) -> list[Map]:
+    """Read a map, which pins its tilesets and templates, and pin the images that it shows."""
+
+    def read(other: str) -> bytes:
+        # Or a map could pull the game's Python, or any private file, into its recordings.
+        if PurePosixPath(other).suffix.lower() not in SUFFIXES["maps"]:
+            raise ContentError(f"{content.place(other)}: a map cannot use a file of this kind")
+        with suppress(OSError):
+            if content.has(other):
+                return content.read(other)
+        raise ContentError(f"{content.place(other)}: there is no such file")
+
+    levels = read_levels(path, read, content.place)
+    for image in sorted({picture.image for level in levels for picture in level.pictures()}):
+        with suppress(ContentError):  # the rest of the map can still be drawn
+            read(image)
+    return levels
+
+
+def _is_ldtk(source: Source) -> bool:
+    suffix = PurePosixPath(source.path).suffix.lower()
+    with source.blamed():
+        if suffix == ".json":
+            return "jsonVersion" in parse_json(source.read(), dict[str, Raw])
+    return suffix == ".ldtk"

@@ -1,0 +1,97 @@
+"""The world's tile maps on the GPU: a draw for each layer, of the chunks that are in view."""
+
+from collections.abc import Iterator
+from math import isfinite
+from typing import NamedTuple
+
+import numpy as np
+
+from tickwork.messages.notices import Notices
+from tickwork.services.render.camera import Eye, between, ends
+from tickwork.services.render.chunks import QUADS_MAX, Span
+from tickwork.services.render.gpu import Gpu, Instances
+from tickwork.services.render.maps import DrawnLayer, DrawnMap, Maps
+from tickwork.services.render.playback import Moment
+
+# The words of a layer that tiles.wgsl reads.
+_RECORD = np.dtype([("x", "f4"), ("y", "f4"), ("color", "u4"), ("animations", "u4")])
+
+
+class _Showing(NamedTuple):
+    """One layer of one entity's map. They sort into drawing order."""
+
+    depth: int
+    entity: int
+    number: int
+    x: float
+    y: float
+    layer: DrawnLayer
+    map: DrawnMap
+
+
+class _InView:
+    """A layer's quads on the GPU, which are replaced only as other chunks come into view."""
+
+    def __init__(self, gpu: Gpu, notices: Notices) -> None:
+        self._notices = notices
+        self._held: tuple[object, Span] | None = None
+        self.instances = Instances(gpu)
+
+    def update(self, showing: _Showing, eye: Eye) -> None:
+        x, y, quads = eye.x - showing.x, eye.y - showing.y, showing.layer.quads
+        area = x - eye.half_width, y - eye.half_height, x + eye.half_width, y + eye.half_height
+        if self._held != (quads, span := quads.span(area)):
+            rows = quads.quads(span)
+            if len(rows) > QUADS_MAX:
+                self._notices.say(f"Only {QUADS_MAX} tiles of a layer are drawn at once. Zoom in.")
+            self.instances.write(rows[:QUADS_MAX])
+            self._held = quads, span
+
+
+class Scenery:
+    def __init__(self, gpu: Gpu, maps: Maps, notices: Notices) -> None:
+        self._gpu, self._maps, self._notices = gpu, maps, notices
+        self._in_view: dict[tuple[int, int], _InView] = {}
+        self.table = Instances(gpu, "STORAGE")
+        # In drawing order: the layer of entities that each goes under, and its quads.
+        self.draws: list[tuple[int, Instances]] = []
+        self.is_animated = False
+
+    def update(self, moment: Moment, eye: Eye, move_max: float) -> None:
+        showings = sorted(self._showings(moment, eye, move_max))
+        kept, self._in_view, self.draws = self._in_view, {}, []
+        for showing in showings:
+            key = showing.entity, showing.number
+            in_view = self._in_view[key] = kept.get(key) or _InView(self._gpu, self._notices)
+            in_view.update(showing, eye)
+            self.draws.append((showing.depth, in_view.instances))
+        self._write_table(showings, moment.tick)
+
+    def _showings(self, moment: Moment, eye: Eye, move_max: float) -> Iterator[_Showing]:
+        view, names = moment.views.get("TileMap", {"id": np.empty(0)}), moment.names
+        for row, entity in enumerate(view["id"].tolist()):
+            x, y = between(*ends(moment, "TileMap", row, [], move_max), moment.lag)
+            if not (isfinite(x) and isfinite(y)):
+                continue
+            name, level, depth, step = (
+                int(view[f"TileMap.{key}"][row]) for key in ("map", "level", "layer", "layer_step")
+            )
+            drawn = self._maps.get(*(names[at] if at < len(names) else "" for at in (name, level)))
+            away = eye.x - x - drawn.parallax_origin[0], eye.y - y - drawn.parallax_origin[1]
+            for layer in drawn.layers:
+                left = x + layer.offset[0] + (1 - layer.parallax[0]) * away[0]
+                top = y + layer.offset[1] + (1 - layer.parallax[1]) * away[1]
+                number = layer.number
+                yield _Showing(depth + number * step, entity, number, left, top, layer, drawn)
+
+    def _write_table(self, showings: list[_Showing], tick: int) -> None:
+        """A record for each layer, then the frame that each map's animations are at."""
+        frames, starts, end = [], {}, 4 * len(showings)
+        for key, drawn in {id(each.map): each.map for each in showings}.items():
+            frames.append(drawn.animations.words_at(tick))
+            starts[key], end = end, end + len(frames[-1])
+        rows = [(each.x, each.y, each.layer.color, starts[id(each.map)]) for each in showings]
+        with np.errstate(over="ignore"):
+            records = np.array(rows, _RECORD)
+        self.table.write(np.concatenate([records.view(np.uint32), *frames]))
+        self.is_animated = any(map(len, frames))

@@ -1,0 +1,166 @@
+import json
+
+import numpy as np
+import pytest
+from render.kit import (
+    BACKGROUND,
+    BLUE,
+    GREEN,
+    RED,
+    frame,
+    keyframe,
+    png,
+    rgb,
+    show,
+    start,
+    view,
+    where,
+)
+
+MAGENTA = 0xFF00FFFF
+ART = np.random.default_rng(1).integers(0, 200, (8, 8, 3), np.uint8)
+COLORS = np.array([[rgb(RED), rgb(GREEN), rgb(BLUE)]]).repeat(8, 0).repeat(8, 1)
+FILES = {"maps/art.png": png(ART), "maps/colors.png": png(COLORS)}
+
+
+def tileset(image, first=1, **more):
+    return {"firstgid": first, "name": "t", "image": image, "tilewidth": 8, "tileheight": 8, **more}
+
+
+def cells(rows, **more):
+    data = np.ravel(rows).tolist()
+    return {"type": "tilelayer", "width": len(rows[0]), "height": len(rows), "data": data, **more}
+
+
+def load(render, layers, tilesets=(), files=(), pixel_art=True, **more):
+    level = {"width": 2, "height": 2, "tilewidth": 8, "tileheight": 8, "layers": layers}
+    level |= {"orientation": "orthogonal", "tilesets": tilesets or [tileset("colors.png")], **more}
+    files = {**FILES, **dict(files), "maps/m.tmj": json.dumps(level).encode()}
+    return start(render, files, pixel_art=pixel_art)
+
+
+def draw(render, views=(), **fields):
+    views = view("TileMap", [0], **fields) | dict(views)
+    return show(render, keyframe(views, names=["", "m", "other"]))
+
+
+@pytest.mark.parametrize("pixel_art", [True, False])
+def test_all_eight_flips_are_exact(render, pixel_art):
+    layer = cells([[1 | flags << 29 for flags in range(8)]])
+    load(render, [layer], [tileset("art.png")], pixel_art=pixel_art)
+    pixels = draw(render)
+    for flags in range(8):
+        expected = ART.transpose(1, 0, 2) if flags & 1 else ART
+        expected = expected[:: -1 if flags & 2 else 1, :: -1 if flags & 4 else 1]
+        assert (pixels[:8, 8 * flags : 8 * flags + 8] == expected).all(), flags
+
+
+def test_negative_chunks_and_a_collection_with_gaps_before_a_second_tileset(render):
+    sizes = {0: (8, 8), 5: (4, 6), 40: (8, 12)}
+    files = {f"maps/{id}.png": png(np.full((h, w, 3), id + 1)) for id, (w, h) in sizes.items()}
+    tiles = [{"id": id, "image": f"{id}.png"} for id in sizes]
+    chunk = {"x": -4, "y": -2, "width": 4, "height": 1, "data": [1, 6, 41, 43]}
+    tilesets = [tileset("", tiles=tiles), tileset("colors.png", 42)]
+    load(render, [{"type": "tilelayer", "chunks": [chunk]}], tilesets, files, infinite=True)
+    pixels = draw(render, view("Camera", [1]))
+    found = [where(pixels, color) for color in (0x010101FF, 0x060606FF, 0x292929FF, GREEN)]
+    assert found == [(0, 8, 8, 16), (8, 10, 12, 16), (16, 4, 24, 16), (24, 8, 32, 16)]
+
+
+@pytest.mark.parametrize(
+    ("grid", "corner"),
+    [
+        ({"orientation": "isometric"}, (0, 4)),
+        ({"orientation": "staggered"}, (4, 4)),
+        ({"orientation": "hexagonal", "hexsidelength": 4}, (4, 6)),
+    ],
+)
+def test_other_orientations(render, grid, corner):
+    load(render, [cells([[1, 0], [2, 0]])], **grid)
+    assert where(draw(render), GREEN) == (*corner, corner[0] + 8, corner[1] + 8)
+
+
+@pytest.mark.parametrize("pixel_art", [True, False])
+def test_no_bleed_or_gap_at_fractional_zoom_as_the_camera_moves(render, pixel_art):
+    sheet = np.full((24, 24, 3), rgb(MAGENTA))
+    sheet[8:16, 8:16] = rgb(GREEN)
+    layers, files = [cells(np.full((150, 150), 5))], {"maps/s.png": png(sheet)}
+    load(render, layers, [tileset("s.png")], files, pixel_art)
+    for step, zoom in enumerate([0.37, 0.75, 1, 1.1, 1.5, 2.3, 3.7] * 3):
+        camera = view("Camera", [1], x=120 + step * 41.25, y=130.5 + step * 33.37, zoom=zoom)
+        assert (draw(render, camera) == rgb(GREEN)).all(), (step, zoom)
+
+
+def test_only_what_is_near_is_drawn_and_overlaps_keep_their_order_across_chunks(render):
+    wide = tileset("w.png", tilewidth=16)
+    stripes = np.array([[rgb(RED), rgb(GREEN)]]).repeat(8, 0).repeat(8, 1)
+    layers, files = [cells(np.ones((300, 300), int))], {"maps/w.png": png(stripes)}
+    load(render, layers, [wide], files, renderorder="left-up")
+    for x in range(1000, 1300, 50):
+        assert (draw(render, view("Camera", [1], x=x, y=x)) == rgb(GREEN)).all()
+        ((_, instances),) = render._painter._scenery.draws
+        assert instances.count < 3000
+
+
+def test_entities_go_between_layers(render):
+    load(render, [cells([[1, 1]]), cells([[0, 2]])])
+    box = view("Box", [1], x=8, y=4, color=BLUE)
+    assert where(draw(render, box), BLUE) == (6, 2, 10, 6)
+    assert where(draw(render, box, layer_step=1), BLUE) == (6, 2, 8, 6)
+    assert where(draw(render, box, layer=1), BLUE) is None
+
+
+def test_opacity_tint_visibility_and_parallax(render):
+    inner = [cells([[1]], tintcolor="#800000"), cells([[2]], visible=False)]
+    group = {"type": "group", "opacity": 0.5, "layers": inner}
+    load(render, [group, cells([[3]], parallaxx=0.5, offsety=10)])
+    pixels = draw(render, view("Camera", [1], x=20, y=24))
+    assert pixels[0, 12].tolist() == pytest.approx([72, 16, 24], abs=1)
+    assert where(pixels, BLUE) == (22, 10, 30, 18)
+
+
+def test_tile_objects_stretch_and_turn_about_their_corner(render):
+    shown = {"gid": 1, "x": 20, "y": 10, "width": 16, "height": 8, "rotation": 90}
+    hidden = {"gid": 2, "x": 0, "y": 8, "visible": False}
+    load(render, [{"type": "objectgroup", "objects": [shown, hidden]}])
+    pixels = draw(render, x=3)
+    assert (where(pixels, RED), where(pixels, GREEN)) == ((23, 10, 31, 26), None)
+
+
+def test_an_image_layer_repeats_and_drops_its_transparent_colour(render):
+    layer = {"type": "imagelayer", "image": "colors.png", "repeatx": True, "offsety": 4}
+    load(render, [layer | {"transparentcolor": "#00ff00"}])
+    pixels = draw(render, x=2408)
+    row = [rgb(BLUE), rgb(RED), rgb(BACKGROUND)] * 3
+    assert pixels[4, ::8].tolist() == row[:8]
+    assert where(pixels, RED) == (8, 4, 64, 12)
+
+
+def test_tiles_are_animated_by_the_tick(render):
+    loops = [[(1, 100), (2, 50)], [(2, 50), (0, 50)]]
+    tiles = [
+        {"id": id, "animation": [{"tileid": tile, "duration": ms} for tile, ms in loop]}
+        for id, loop in enumerate(loops)
+    ]
+    load(render, [cells([[1, 2]])], [tileset("colors.png", tiles=tiles)])
+    draw(render)
+    for tick, colors in {5: (GREEN, RED), 6: (BLUE, BLUE), 9: (GREEN, RED)}.items():
+        pixels = show(render, frame(tick, {}, paused=True))
+        assert pixels[0, :16:8].tolist() == [rgb(color) for color in colors]
+
+
+@pytest.mark.parametrize(
+    ("gid", "image", "fields", "said"),
+    [
+        (1, "colors.png", {"map": 2}, "there is no map 'other'"),
+        (1, "colors.png", {"level": 2}, "there is no level 'other'"),
+        (99, "colors.png", {}, "no tileset has a tile 99"),
+        (1, "gone.png", {}, "maps/gone.png"),
+    ],
+)
+def test_a_bad_map_is_said_once_and_drawn_as_chequers(render, capsys, gid, image, fields, said):
+    load(render, [cells([[gid]])], [tileset(image, imagewidth=24, imageheight=8)])
+    for x in (0, 1):
+        assert where(draw(render, x=x, **fields), MAGENTA)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert said in line
