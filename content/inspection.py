@@ -93,6 +93,11 @@ class Inspector:
         self._size(found.image)
         return f"sheet, {_counted(len(found.frames), 'frame')}, {_counted(len(found.tags), 'tag')}"
 
+    def is_sheet(self, path: str) -> bool:
+        source = Source(path, self._read, self._content.place)
+        with source.blamed():
+            return set(parse_json(source.read(), dict[str, Raw])) >= _SHEET_KEYS
+
     def json(self, path: str) -> str | None:
         source = Source(path, self._read, self._content.place)
         with source.blamed():
@@ -112,9 +117,10 @@ def _counted(count: int, noun: str) -> str:
 
 
 _Inspect = Callable[[Inspector, str], str | None]
+_SHEET_KEYS = {"frames", "meta"}
 # All three editors may save as `.json`. These keys tell their files apart.
 _JSON_KINDS: list[tuple[set[str], _Inspect]] = [
-    ({"frames", "meta"}, Inspector.sheet),
+    (_SHEET_KEYS, Inspector.sheet),
     ({"defs", "jsonVersion"}, Inspector.project),
     ({"layers", "tilesets"}, Inspector.map),
     ({"tilewidth", "tilecount"}, Inspector.tileset),

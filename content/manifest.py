@@ -1,5 +1,6 @@
 """`game.toml`, which makes a folder a game."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -49,3 +50,8 @@ class Manifest(Struct, forbid_unknown_fields=True):
 def read_manifest(content: Content) -> Manifest:
     path = content.place(MANIFEST)
     return convert(parse_toml(content.read(MANIFEST), path), Manifest, path)
+
+
+def folder_around(file: Path) -> Path:
+    """The folder that a single file's paths must stay in. Outside any game, there is none."""
+    return next((each for each in file.parents if (each / MANIFEST).is_file()), Path(file.anchor))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tickwork.content.files import Content
 from tickwork.content.inspection import INSPECTORS, Inspector
 from tickwork.content.locate import locate_game
-from tickwork.content.manifest import MANIFEST
+from tickwork.content.manifest import MANIFEST, folder_around
 from tickwork.hosts.embedded import embedded
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.quicksaves import read_save
@@ -121,8 +121,7 @@ def _single_file(path: Path) -> str:
     if suffix not in INSPECTORS:
         remedy = suggest(suffix, [*INSPECTORS, *_HOST_FILES])
         raise ContentError(f"Tickwork does not check {suffix!r} files by themselves. {remedy}")
-    # Outside any game, there is no folder to stay in.
-    root = next((each for each in path.parents if (each / MANIFEST).is_file()), Path(path.anchor))
+    root = folder_around(path)
     return Inspector(Content(root), strict=True).inspect(path.relative_to(root).as_posix()) or ""
 
 

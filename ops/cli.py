@@ -33,6 +33,11 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("paths", nargs="+", metavar="PATH", help="a game, or a file of any kind")
     check.add_argument("--json", action="store_true", help="end with the results as JSON")
 
+    view = command("view", "ops.view:run", "show a map, a sprite sheet or an image")
+    view.add_argument("file", metavar="FILE")
+    view.add_argument("--level", default="", metavar="NAME", help="one level of an LDtk project")
+    view.add_argument("--screenshot", metavar="PNG", help="write it to a file, with no window")
+
     replay = command("replay", "hosts.launcher:replay", "verify a recording, or watch it")
     replay.add_argument("file", metavar="FILE")
     replay.add_argument(
