@@ -1,4 +1,4 @@
-"""Finding a game's images, sounds and maps by name."""
+"""Finding a game's images, sounds, maps and sheets by name."""
 
 from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
@@ -10,6 +10,7 @@ MAP_SUFFIXES = (".tmx", ".tmj", ".ldtk", ".json")
 SUFFIXES = {
     "images": _IMAGES,
     "maps": (*MAP_SUFFIXES, ".tsx", ".tsj", ".tx", ".tj", ".xml", ".ldtkl", *_IMAGES),
+    "sheets": (".json", *_IMAGES),
     "sounds": (".wav", ".ogg", ".flac", ".mp3"),
     "scenes": (".lua",),
     "scripts": (".lua",),
@@ -26,3 +27,7 @@ def map_paths(files: Collection[str]) -> dict[str, str]:
     """As `asset_paths`, but without the tilesets and images that lie among the maps."""
     found = (file for suffix in MAP_SUFFIXES[::-1] for file in files if file.endswith(suffix))
     return asset_paths(found, "maps")
+
+
+def sheet_paths(files: Iterable[str]) -> dict[str, str]:
+    return asset_paths((file for file in files if file.endswith(".json")), "sheets")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from tickwork.content.assets import SUFFIXES, map_paths
+from tickwork.content.assets import SUFFIXES, map_paths, sheet_paths
 from tickwork.messages.errors import ContentError
 
 FILE_BYTES_MAX = 256 * 2**20
@@ -55,14 +55,30 @@ class Content:
                     path = f"{kind}/{inside.with_suffix(file.suffix.lower()).as_posix()}"
                     if path not in self.hashes:
                         self._pin(path, self._from_disk(file))
-        self._pin_what_maps_name()
+        self._pin_what_is_named()
         self._assets_pinned = True
 
-    def _pin_what_maps_name(self) -> None:
+    def read_named(self, path: str) -> bytes:
+        """A file that a map or a sheet names."""
+        # Or it could pull the game's Python, or any private file, into recordings.
+        if Path(path).suffix.lower() not in SUFFIXES["maps"]:
+            raise ContentError(f"{self.place(path)}: it is not an image or an editor's file")
+        with suppress(OSError):
+            if self.has(path):
+                return self.read(path)
+        raise ContentError(f"{self.place(path)}: there is no such file")
+
+    def _pin_what_is_named(self) -> None:
+        """A bad file is passed over. The renderer says so, if it is ever shown."""
+        for path in sheet_paths(self.hashes).values():
+            from tickwork.content.sheets import read_sheet  # only a game with sheets pays
+
+            with suppress(ContentError):
+                read_sheet(path, self.read_named)
         for path in map_paths(self.hashes).values():
             from tickwork.content.maps.levels import pin_levels  # only a game with maps pays
 
-            with suppress(ContentError):  # the renderer says so, if the map is ever shown
+            with suppress(ContentError):
                 pin_levels(self, path)
 
     def _from_disk(self, file: Path) -> bytes:

@@ -87,7 +87,9 @@ def _checks(name: str) -> list[tuple[str, Check]]:
         return [(name, partial(_single_file, path))]
     entry = locate_game(name)
     # A game of one file may lie among anything, so only its asset folders are its own.
-    folders = ["images", "sounds", "maps"] if entry == path and entry.name != MANIFEST else [""]
+    folders = (
+        ["images", "sounds", "maps", "sheets"] if entry == path and entry.name != MANIFEST else [""]
+    )
     inspector = Inspector(Content(entry.parent))
     files = (file for folder in folders for file in _content_files(entry.parent / folder))
     return [(name, partial(_game, entry))] + [

@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 from msgspec import Raw
 
-from tickwork.content.assets import SUFFIXES
 from tickwork.content.files import Content
 from tickwork.content.maps.ldtk import read_project
 from tickwork.content.maps.model import Map
@@ -32,20 +31,10 @@ def find_level(levels: list[Map], name: str, path: str) -> Map:
 
 def pin_levels(content: Content, path: str) -> list[Map]:
     """Read a map, which pins its tilesets and templates, and pin the images that it shows."""
-
-    def read(other: str) -> bytes:
-        # Or a map could pull the game's Python, or any private file, into its recordings.
-        if PurePosixPath(other).suffix.lower() not in SUFFIXES["maps"]:
-            raise ContentError(f"{content.place(other)}: a map cannot use a file of this kind")
-        with suppress(OSError):
-            if content.has(other):
-                return content.read(other)
-        raise ContentError(f"{content.place(other)}: there is no such file")
-
-    levels = read_levels(path, read, content.place)
+    levels = read_levels(path, content.read_named, content.place)
     for image in sorted({picture.image for level in levels for picture in level.pictures()}):
         with suppress(ContentError):  # the rest of the map can still be drawn
-            read(image)
+            content.read_named(image)
     return levels
 
 

@@ -1,8 +1,10 @@
 """The game's images, fetched from the host into an atlas when first drawn."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from tickwork.content.assets import asset_paths
+from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.pictures import Color
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.notices import Notices
@@ -11,6 +13,9 @@ from tickwork.messages.service import Host
 from tickwork.services.render.atlas import Atlas, Region
 from tickwork.services.render.gpu import Gpu
 from tickwork.services.render.viewport import Size
+
+if TYPE_CHECKING:
+    from tickwork.services.render.sheets import Sheets
 
 ATLAS_SIDE_MAX = 16_384
 # How far a map's tiles may overhang their image.
@@ -25,6 +30,9 @@ class Images:
         self._notices = notices
         self._regions: dict[tuple[str, Color | None], Region] = {}
         self._padded: dict[tuple[str, Color | None, Size], Region] = {}
+        self._sheet_paths = sheet_paths(files)
+        self._sheets: Sheets | None = None
+        self._frames: dict[str, Region] = {}
         self.atlas = Atlas(gpu, "rgba8unorm", ATLAS_SIDE_MAX)
         placeholder = self.atlas.add(_chequers())
         assert placeholder is not None
@@ -33,6 +41,8 @@ class Images:
     def region(self, name: str) -> Region:
         """Where the image lies in the atlas, or the placeholder if it cannot be had."""
         if name not in self._paths:
+            if name.partition("#")[0] in self._sheet_paths:
+                return self._frame(name)
             self._report_missing(name)
             return self.placeholder
         path = self._paths[name]
@@ -58,6 +68,20 @@ class Images:
         data: bytes = self._host.ask(ReadFile(self._files[path]))
         return data
 
+    def _frame(self, name: str) -> Region:
+        if name not in self._frames:
+            from tickwork.services.render.sheets import Sheets  # as slow to import as Pillow
+
+            self._sheets = self._sheets or Sheets(self._files, self.read)
+            sheet, _, frame = name.partition("#")
+            try:
+                pixels = self._sheets.pixels(sheet, frame or "0")
+                self._frames[name] = self._add(self._sheet_paths[sheet], pixels)
+            except ContentError as error:
+                self._notices.say(str(error))
+                self._frames[name] = self.placeholder
+        return self._frames[name]
+
     def _try_load(self, path: str, color_key: Color | None, size: Size) -> Region:
         try:
             return self._load(path, color_key, size)
@@ -71,6 +95,9 @@ class Images:
         pixels = _padded(decode_image(path, self.read(path)), size)
         if color_key:
             pixels = pixels * (pixels[..., :3] != color_key[:3]).any(axis=2, keepdims=True)
+        return self._add(path, pixels)
+
+    def _add(self, path: str, pixels: np.ndarray) -> Region:
         self._host.beat()
         if region := self.atlas.add(_premultiplied(pixels)):
             return region

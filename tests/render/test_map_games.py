@@ -1,5 +1,6 @@
 """Maps from a folder on disk, through `run` and `view`."""
 
+import json
 import subprocess
 import sys
 
@@ -48,6 +49,14 @@ def pinned(folder):
 def test_what_a_map_names_is_pinned_with_it(folder):
     (folder / "maps/bad.tmx").write_text("<map")
     assert pinned(folder) == {"maps/bad.tmx", "maps/one.tmx", "art/set.tsx", "art/red.png"}
+
+
+def test_a_sheet_s_image_is_pinned_with_it(folder):
+    (folder / "sheets").mkdir()
+    frames = [{"frame": {"w": 8, "h": 8}}]
+    sheet = {"frames": frames, "meta": {"image": "../art/unused.png"}}
+    (folder / "sheets/hero.json").write_text(json.dumps(sheet))
+    assert {"sheets/hero.json", "art/unused.png"} < pinned(folder)
 
 
 def test_a_map_cannot_pin_code(folder):

@@ -164,3 +164,35 @@ def test_a_bad_map_is_said_once_and_drawn_as_chequers(render, capsys, gid, image
         assert where(draw(render, x=x, **fields), MAGENTA)
     (line,) = capsys.readouterr().err.splitlines()
     assert said in line
+
+
+def test_a_hexagon_turns_clockwise_about_its_centre(render):
+    bar = np.zeros((16, 16, 4))
+    bar[6:10, 12:] = (*rgb(RED), 255)
+    tilesets = [tileset("bar.png", tilewidth=16, tileheight=16)]
+    grid = {"orientation": "hexagonal", "tilewidth": 16, "tileheight": 16, "hexsidelength": 8}
+    load(render, [cells([[1 | 3 << 28]])], tilesets, {"maps/bar.png": png(bar)}, **grid)
+    assert where(draw(render), RED) == (0, 6, 4, 10)
+    load(render, [cells([[1 | 2 << 28]])], tilesets, {"maps/bar.png": png(bar)}, **grid)
+    assert draw(render)[13, 11].tolist() == rgb(RED)
+
+
+def test_a_tile_that_overhangs_its_image_is_not_stretched(render):
+    short = tileset("short.png", imagewidth=8, imageheight=8)
+    load(render, [cells([[1]])], [short], {"maps/short.png": png(COLORS[:5, :6])})
+    assert where(draw(render), RED) == (0, 0, 6, 5)
+
+
+@pytest.mark.parametrize("path", ["maps/m.ldtk", "maps/m.json"])
+def test_an_ldtk_level_is_picked_by_name(render, path):
+    def level(name, source):
+        layer = {"layerDefUid": 1, "__identifier": "L", "__type": "Tiles", "__tilesetDefUid": 2}
+        layer |= {"__cWid": 2, "__cHei": 1, "__gridSize": 8}
+        layer["gridTiles"] = [{"px": [8, 0], "src": [source, 0]}]
+        return {"identifier": name, "pxWid": 16, "pxHei": 8, "layerInstances": [layer]}
+
+    tiles = {"uid": 2, "identifier": "T", "relPath": "colors.png", "tileGridSize": 8}
+    defs = {"layers": [{"uid": 1}], "tilesets": [tiles | {"pxWid": 24, "pxHei": 8}]}
+    project = {"jsonVersion": "1.5", "defs": defs, "levels": [level("a", 0), level("other", 16)]}
+    start(render, {**FILES, path: json.dumps(project).encode()})
+    assert where(draw(render), RED) == where(draw(render, level=2), BLUE) == (8, 0, 16, 8)
