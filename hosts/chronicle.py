@@ -20,7 +20,9 @@ from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.orders import Event, Order, decode_ref
 
 # A keyframe or checkpoint waits until the ticks since the last have cost this many times as much.
-_THRIFT = 40
+_KEYFRAME_THRIFT, _CHECKPOINT_THRIFT = 120, 10
+# A keyframe this cheap never waits.
+_CHEAP_S = 0.002
 KEYFRAME_TICKS = 1200
 # What a new kernel may have to make again: in time, in ticks and in bytes of orders.
 _REPLAY_S, _REPLAY_TICKS_MAX, _JOURNAL_BYTES_MAX = 0.5, 36_000, 4 * 2**20
@@ -126,7 +128,9 @@ class Chronicle:
         except OSError as error:
             self._lose_recording(error)
         # On round ticks, so that two recordings tend to have them in common.
-        if not entry.tick % KEYFRAME_TICKS and budget.since_s >= _THRIFT * budget.cost_s:
+        if not entry.tick % KEYFRAME_TICKS and (
+            budget.cost_s < _CHEAP_S or budget.since_s >= _KEYFRAME_THRIFT * budget.cost_s
+        ):
             self.keyframe()
 
     def keyframe(self) -> None:
@@ -164,7 +168,7 @@ class Chronicle:
         if self._state and self._state.failure:
             self._lose_state(self._state.failure)
         return (
-            budget.since_s >= max(_REPLAY_S, budget.cost_s * _THRIFT / 4)
+            budget.since_s >= max(_REPLAY_S, budget.cost_s * _CHECKPOINT_THRIFT)
             or budget.ticks >= _REPLAY_TICKS_MAX
             or journal.size - self._checkpoint_bytes
             >= max(_JOURNAL_BYTES_MAX, self._checkpoint_bytes)
