@@ -235,7 +235,11 @@ class Supervisor:
                 self._lose(ward, instance, "", unfit=unfit)
         elif instance.serving_since is None and self._kernel.silent_s < 1 and self._kernel.loaded:
             instance.starting_s += elapsed_s
-            if instance.starting_s > instance.spec.ready_s:
+            stopped = instance.child is not None and instance.child.is_stopped()
+            # No kernel hears from it yet, so none can notice its silence.
+            if stopped and instance.starting_s > instance.spec.silence_s:
+                self._lose(ward, instance, "was stopped by a signal before it was ready")
+            elif instance.starting_s > instance.spec.ready_s:
                 self._lose(ward, instance, f"was not ready in {instance.spec.ready_s:g} s")
 
     def _watch_kernel(self, elapsed_s: float) -> None:

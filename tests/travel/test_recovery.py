@@ -239,3 +239,11 @@ def test_a_remote_service_finds_the_new_kernel_on_a_port_that_was_picked(lab):
     tick = run.act("step", 10).tick
     kill_kernel(run)
     assert run.act("step", 10).tick == tick + 10
+
+
+def test_a_service_stopped_as_the_kernel_dies_is_not_waited_for(lab):
+    run = lab.run("pong", "offscreen")
+    run.signal("input", signal.SIGSTOP)
+    run.signal("kernel", signal.SIGKILL)
+    assert "stopped by a signal" in run.until_restarted("input").last_death
+    run.until_restarted("kernel")
