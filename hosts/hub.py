@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from time import monotonic_ns
 from typing import Any
 
@@ -57,7 +57,6 @@ class Hub:
         self._window_owner: Peer | None = None
         self._watched_ns = monotonic_ns()
         self._refusals_told = 0
-        self.pulse_if_due: Callable[[], None] = link.pulse_if_due
 
     def pump(self, wait_ms: int, until_reply: Peer | None = None) -> None:
         """Deal with what has come, waiting up to `wait_ms` for the first of it."""

@@ -141,4 +141,4 @@ class InlinePeer(Peer):
         return answer.value
 
     def beat(self) -> None:
-        self.hub.pulse_if_due()
+        self.hub.link.pulse_if_due()

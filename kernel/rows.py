@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
 # What `getrefcount` says of an object that only a list holds.
-_UNSHARED = max(map(getrefcount, [object()]))
+UNSHARED = max(map(getrefcount, [object()]))
 
 
 @cache
@@ -146,10 +146,10 @@ class _Lease:
     def expire(self, everything: bool) -> None:
         """Disable the objects that the game still holds. The rest can be used again."""
         objects = self.objects
-        if everything or sum(map(getrefcount, objects)) > _UNSHARED * len(objects):
+        if everything or sum(map(getrefcount, objects)) > UNSHARED * len(objects):
             expired = _expired_class(self.component)
             for row, references in zip(objects, list(map(getrefcount, objects)), strict=True):
-                if everything or references > _UNSHARED:
+                if everything or references > UNSHARED:
                     row.__class__ = expired
             objects.clear()
 
@@ -235,7 +235,7 @@ class Rows:
         leases = self._leases.get(component, {})
         for key, lease in list(leases.items()):
             lease.store(self._world)
-            if key[1] is not None and max(map(getrefcount, lease.objects)) == _UNSHARED:
+            if key[1] is not None and max(map(getrefcount, lease.objects)) == UNSHARED:
                 del leases[key]
             else:
                 self._load(lease)

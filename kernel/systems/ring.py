@@ -8,11 +8,10 @@ import numpy as np
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry, Journal
+from tickwork.kernel.rows import UNSHARED
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.world import World
 
-# What `getrefcount` says of an object that only a list holds.
-_UNSHARED = max(map(getrefcount, [object()]))
 # Below this, the allocator's own free lists do better than ours.
 _RECYCLED_BYTES_MIN = 2048
 _STORE_ENTRY_BYTES = 100
@@ -54,7 +53,7 @@ class _Spares:
     def keep(self, memories: list[_Memory]) -> None:
         """Take those that no snapshot, frame or game still looks at."""
         for memory, references in zip(memories, list(map(getrefcount, memories)), strict=True):
-            if references == _UNSHARED:
+            if references == UNSHARED:
                 self._free.setdefault(len(memory), []).append(memory)
 
 
