@@ -12,6 +12,9 @@ SUFFIXES = {
     "maps": (*MAP_SUFFIXES, ".tsx", ".tsj", ".tx", ".tj", ".xml", ".ldtkl", *_IMAGES),
     "sheets": (".json", *_IMAGES),
     "sounds": (".wav", ".ogg", ".flac", ".mp3"),
+    "fonts": (".ttf", ".otf", ".fnt", *_IMAGES),
+    "shaders": (".wgsl",),
+    "animations": (".toml",),
     "scenes": (".lua",),
     "scripts": (".lua",),
 }

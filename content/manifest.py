@@ -5,20 +5,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from tickwork.content.controls import ControlTables
 from tickwork.content.files import Content
 from tickwork.messages.documents import convert, parse_toml
+from tickwork.messages.game import Scaling
 
 MANIFEST = "game.toml"
 
 Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*\Z")]
-
-
-class Bound(Struct, forbid_unknown_fields=True):
-    """One way for `player` to work a control. With no player, gamepads work it for everyone."""
-
-    keys: str | list[str] = []
-    pad: str | list[str] = []
-    player: int | None = None
 
 
 class TypedField(Struct, forbid_unknown_fields=True):
@@ -29,22 +23,20 @@ class TypedField(Struct, forbid_unknown_fields=True):
     default: Any = None
 
 
-class Manifest(Struct, forbid_unknown_fields=True):
+class Manifest(ControlTables):
     name: str
     version: int = 1
     scene: str = ""
     size: tuple[int, int] = (640, 360)
     background: str = "black"
     pixel_art: bool = True
+    scaling: Scaling = "letterbox"
+    y_sort: list[int] = []
     players: int = 1
     # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.
     systems: list[str] = []
     # A field is its default, which gives its type, or a `TypedField`.
     components: dict[Identifier, dict[Identifier, bool | int | float | str | TypedField]] = {}
-    buttons: dict[str, Bound | list[Bound]] = {}
-    axes: dict[str, Bound | list[Bound]] = {}
-    # Key to action, or to "" to leave the key alone.
-    host_keys: dict[str, str] = {}
 
 
 def read_manifest(content: Content) -> Manifest:

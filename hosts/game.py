@@ -5,22 +5,22 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, cast, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
 
 from tickwork.content.files import Content
-from tickwork.hosts.bindings import Inputs, Keys, bindings_for, known
+from tickwork.hosts.bindings import known
+from tickwork.hosts.controlled import Controlled
 from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.built_in import OPTIONAL, built_in_systems
 from tickwork.kernel.systems.components import BUILT_IN
-from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
-from tickwork.messages.game import Binding, GameInfo, HostAction
-from tickwork.messages.keys import KEYS
+from tickwork.messages.game import GameInfo, Scaling
 from tickwork.messages.orders import Order, SetControl
 
 if TYPE_CHECKING:
@@ -29,9 +29,7 @@ if TYPE_CHECKING:
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
-_HOST_KEYS: dict[str, HostAction] = {
-    "p": "toggle_pause", "n": "step", "r": "restart", "f5": "save", "f9": "load",
-}  # fmt: skip
+_LAST = Routine(built_in_systems)
 Migration = Callable[["SavedWorld"], None]
 
 
@@ -80,7 +78,7 @@ class Plugin(Blueprint):
         self.declare(*plugin.types.values())
 
 
-class Game(Plugin):
+class Game(Plugin, Controlled):
     """`size` is the picture's, in world units. `scene` names a Lua file under scenes/.
 
     Saves carry `name` and `version`. Raise the version when old saves need a migration.
@@ -95,6 +93,8 @@ class Game(Plugin):
         pixel_art: bool = True,
         scene: str = "",
         version: int = 1,
+        scaling: Scaling = "letterbox",
+        y_sort: Sequence[int] = (),
     ) -> None:
         super().__init__()
         if not 1 <= players <= PLAYERS_MAX:
@@ -109,29 +109,15 @@ class Game(Plugin):
             self.background = pack_color(background)
         except ValueError as error:
             raise ContentError(f"background: {error}") from None
-        self.bindings: list[Binding] = []
-        self._host_keys: dict[str, HostAction | None] = {}
+        self.scaling = cast(Scaling, known(scaling, get_args(Scaling), "scaling"))
+        self.y_sort = list(y_sort)
+        if not all(type(layer) is int and abs(layer) < 2**15 for layer in self.y_sort):
+            raise ContentError(f"y_sort lists layers, which are whole numbers, not {y_sort!r}")
         file = self.namespaces[0].get("__file__")
         # The file that makes this game, if any: a notebook has none.
         self.source = Path(file).absolute() if file and Path(file).is_file() else None
         self.content = _content_of(self.namespaces[0])
         self.declare(*BUILT_IN)
-
-    def button(
-        self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None
-    ) -> None:
-        """Declare a button, or bind it further. A list of `keys` has an entry for each player."""
-        self._bind(name, "button", keys, pad, player)
-
-    def axis(self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None) -> None:
-        """Declare an axis. `keys` is a (negative, positive) pair, or a list with one a player."""
-        self._bind(name, "axis", keys, pad, player)
-
-    def host_key(self, key: str, action: HostAction | None) -> None:
-        """Make a key act on the run. P, N, R, F5 and F9 do so already, unless they are bound."""
-        if action is not None:
-            action = cast(HostAction, known(action, get_args(HostAction), "action"))
-        self._host_keys[known(key, KEYS, "key")] = action
 
     def world(self, seed: int = 0, **options: Any) -> World:
         """A new world of this game, with no process, window or Lua."""
@@ -150,9 +136,15 @@ class Game(Plugin):
 
         return fitting.world_from(save.Save.decode(files.read_file(Path(path)), path), self, path)
 
-    def screen(self, world: World, player: int = 0, paused: bool = False) -> Screen:
-        """What the draw functions show `player`."""
-        screen = Screen(self.size, player, paused)
+    def screen(
+        self,
+        world: World,
+        player: int = 0,
+        paused: bool = False,
+        size: tuple[float, float] | None = None,
+    ) -> Screen:
+        """What the draw functions show `player`, on a picture of the game's size or of `size`."""
+        screen = Screen(size or self.size, player, paused, self.content)
         if self.draws:
             with world.reading():
                 for draw in self.draws:
@@ -185,22 +177,21 @@ class Game(Plugin):
         self._discover()
         self.content.pin_assets()
         scratch = World()
-        bound = {binding.key for binding in self.bindings}
-        host_keys = {k: action for k, action in _HOST_KEYS.items() if k not in bound}
         return GameInfo(
             name=self.name,
             size=self.size,
             background=self.background,
             pixel_art=self.pixel_art,
             players=self.players,
-            controls=self.controls,
-            bindings=self.bindings,
-            host_keys={k: action for k, action in (host_keys | self._host_keys).items() if action},
+            scaling=self.scaling,
+            y_sort=self.y_sort,
+            **self.control_info(),
             scene=self.scene,
             components={
                 name: {field.name: field.info(scratch) for field in fields_of(component)}
                 for name, component in self.named(Component).items()
             },
+            built_in=[name for name, kind in self.types.items() if kind in (*BUILT_IN, *OPTIONAL)],
             states=list(self.named(State)),
             files=dict(self.content.hashes),
         )
@@ -210,19 +201,6 @@ class Game(Plugin):
         from tickwork.hosts.launcher import run_from_script
 
         run_from_script(self, sys.argv[1:] if arguments is None else arguments)
-
-    def _bind(
-        self,
-        name: str,
-        kind: Literal["button", "axis"],
-        keys: Keys,
-        pad: Inputs,
-        player: int | None,
-    ) -> None:
-        if self.controls.get(name, kind) != kind:
-            raise ContentError(f"{name!r} cannot be both a button and an axis")
-        self.bindings += list(bindings_for(name, kind == "axis", keys, pad, player, self.players))
-        self.controls[name] = kind
 
     def _discover(self) -> None:
         """Declare the classes in the game's modules, and in those beside them that they use."""
@@ -241,7 +219,8 @@ class Game(Plugin):
                 if self._is_own(home := _home_of(value)):
                     waiting.append(home)
         # Last, since a game may have a `Camera` or a `TileMap` of its own.
-        self.declare(*(kind for kind in SCENERY if self.met.get(kind.__name__, kind) is kind))
+        self.declare(*(kind for kind in OPTIONAL if self.met.get(kind.__name__, kind) is kind))
+        self.phases["commit"] = [r for r in self.phases["commit"] if r is not _LAST] + [_LAST]
 
     def _is_own(self, namespace: dict[str, Any]) -> bool:
         name, file = namespace.get("__name__", ""), namespace.get("__file__")

@@ -84,21 +84,14 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         manifest.pixel_art,
         manifest.scene,
         manifest.version,
+        manifest.scaling,
+        manifest.y_sort,
     )
     game.namespaces.clear()
     for name, declared in manifest.components.items():
         with declaring(f"{path}: components.{name}"):
             game.declare(_component(name, declared))
-    for table, declare in (("buttons", game.button), ("axes", game.axis)):
-        for name, ways in getattr(manifest, table).items():
-            with declaring(f"{path}: {table}.{name}"):
-                declare(name)
-                for way in ways if isinstance(ways, list) else [ways]:
-                    keys = way.keys if isinstance(way.keys, str) else tuple(way.keys)
-                    declare(name, keys, way.pad, way.player)
-    for key, action in manifest.host_keys.items():
-        with declaring(f"{path}: host_keys.{key}"):
-            game.host_key(key, action or None)  # type: ignore[arg-type]
+    game.declare_controls(manifest, path)
     _use_systems(game, manifest.systems, content, importer)
     return game
 

@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from tickwork.content.files import Content
 from tickwork.kernel.errors import WorldError
 from tickwork.messages import drawing
 from tickwork.messages.drawing import Anchor, AnyShape, ColorLike, pack_color
@@ -14,7 +15,10 @@ _ANCHORS = frozenset(get_args(Anchor))
 class Screen:
     """Shapes go over the world, in the order drawn. `anchor` is the point of each that is `at`."""
 
-    def __init__(self, size: tuple[int, int], player: int = 0, paused: bool = False) -> None:
+    def __init__(
+        self, size: Point, player: int = 0, paused: bool = False, content: Content | None = None
+    ) -> None:
+        self._content = content
         self.width, self.height = size
         self.player, self.paused = player, paused
         self.shapes: list[AnyShape] = []

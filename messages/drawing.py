@@ -19,6 +19,7 @@ Anchor = Literal[
     "top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom",
     "bottom_right",
 ]  # fmt: skip
+Blend = Literal["alpha", "add", "multiply", "screen"]
 WHITE = 0xFFFFFFFF
 
 NAMED_COLORS = {

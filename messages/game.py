@@ -10,9 +10,11 @@ HostAction = Literal[
     "pause", "resume", "toggle_pause", "step", "restart", "stop", "save", "load",
     # A key bound to "rewind" gives "end_rewind" when it comes up.
     "rewind", "end_rewind",
+    "toggle_meters", "toggle_fullscreen",
     # For a replay.
     "faster", "slower", "skip_back", "skip_forward",
 ]  # fmt: skip
+Scaling = Literal["letterbox", "pixel", "expand"]
 FieldKind = Literal["float", "int", "bool", "entity", "name", "color", "enum", "str", "bytes"]
 
 
@@ -46,6 +48,9 @@ class GameInfo(Struct, kw_only=True):
     background: int = 0x000000FF
     # Whether images are magnified without smoothing.
     pixel_art: bool = True
+    scaling: Scaling = "letterbox"
+    # The layers whose entities are drawn from the top of the world down.
+    y_sort: list[int] = []
     players: int = 1
     controls: dict[str, Literal["button", "axis"]] = {}
     bindings: list[Binding] = []
@@ -54,6 +59,8 @@ class GameInfo(Struct, kw_only=True):
     # The Lua scene to start in, `scenes/<scene>.lua`, or "" for a game without Lua.
     scene: str = ""
     components: dict[str, dict[str, FieldInfo]] = {}
+    # Those of `components` that are the engine's. A game may take some of its names.
+    built_in: list[str] = []
     states: list[str] = []
     # Path in the game's folder, with forward slashes, to the hash that `ReadFile` takes.
     files: dict[str, str] = {}

@@ -8,6 +8,8 @@ from msgspec import Meta, Struct, field
 from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
+from tickwork.messages.window import Count
+from tickwork.messages.window import WindowEvent as WindowEvent
 
 PROTOCOL_VERSION = 1
 HEARTBEAT_S = 0.25
@@ -16,7 +18,6 @@ ORDERS_PER_MESSAGE_MAX = 262_144
 
 Kind = Literal["lockstep", "follower", "source"]
 ServiceName = Annotated[str, Meta(pattern=r"\A[a-z][a-z0-9_-]{0,31}\Z")]
-Count = Annotated[int, Meta(ge=0, le=2**62)]
 OrderList = Annotated[list[AnyOrder], Meta(max_length=ORDERS_PER_MESSAGE_MAX)]
 ShapeList = Annotated[list[AnyShape], Meta(max_length=SHAPES_MAX)]
 
@@ -158,6 +159,8 @@ class DrawRequest(Message):
     changes: Changes | None = None
     player: int = 0
     paused: bool = False
+    # The viewer's picture in the game's units, where it is larger than the game's `size`.
+    size: tuple[float, float] | None = None
 
 
 class Drawing(Message):
@@ -182,14 +185,6 @@ class Outcomes(Message):
 
 class Command(Message):
     action: HostAction
-
-
-class WindowEvent(Struct, frozen=True, array_like=True):
-    """A key went down or up, or the window lost the focus (with `key` empty)."""
-
-    what: Literal["down", "up", "blur"]
-    key: str
-    at_ns: Count
 
 
 class WindowEvents(Message):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
     from tickwork.kernel.systems import audio
+    from tickwork.kernel.systems.camera import Follow, Pane, Shake, teleport
     from tickwork.kernel.systems.components import (
         Box,
         Circle,
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
         SoundLoop,
         Sprite,
     )
+    from tickwork.kernel.systems.looks import Blend, PostShader, Style
+    from tickwork.kernel.systems.particles import Emitter
     from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.world import World
@@ -38,12 +41,60 @@ if TYPE_CHECKING:
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Box", "Camera", "Circle", "Color", "Columns", "Component", "ContentError", "Entities",
-    "Entity", "ExpiredView", "ForeignEntity", "Game", "GameFault", "Grid", "Mirror", "Name",
-    "Plugin", "Pos", "Read", "SavedWorld", "Screen", "Service", "Snapshot", "SnapshotRing",
-    "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "TileMap", "World",
-    "WorldError", "audio", "data", "f32", "i8", "i16", "i32", "load", "math", "orders", "protocol",
-    "u8", "u16", "u32",
+    "Blend",
+    "Box",
+    "Camera",
+    "Circle",
+    "Color",
+    "Columns",
+    "Component",
+    "ContentError",
+    "Emitter",
+    "Entities",
+    "Entity",
+    "ExpiredView",
+    "Follow",
+    "ForeignEntity",
+    "Game",
+    "GameFault",
+    "Grid",
+    "Mirror",
+    "Name",
+    "Pane",
+    "Plugin",
+    "Pos",
+    "PostShader",
+    "Read",
+    "SavedWorld",
+    "Screen",
+    "Service",
+    "Shake",
+    "Snapshot",
+    "SnapshotRing",
+    "SoundBus",
+    "SoundListener",
+    "SoundLoop",
+    "Sprite",
+    "StaleEntity",
+    "State",
+    "Style",
+    "TileMap",
+    "World",
+    "WorldError",
+    "audio",
+    "data",
+    "f32",
+    "i8",
+    "i16",
+    "i32",
+    "load",
+    "math",
+    "orders",
+    "protocol",
+    "teleport",
+    "u8",
+    "u16",
+    "u32",
 ]  # fmt: skip
 
 _MODULES = {
@@ -65,6 +116,9 @@ _HOMES = {
     "kernel.grid": "Grid",
     "kernel.snapshot": "Snapshot",
     "kernel.systems.components": "Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
+    "kernel.systems.camera": "Follow Pane Shake teleport",
+    "kernel.systems.looks": "Blend PostShader Style",
+    "kernel.systems.particles": "Emitter",
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.scenery": "Camera TileMap",
     "kernel.world": "World",

@@ -17,6 +17,10 @@ _MODULES = {
     "tick": "tick",
     "record": "record",
     "mixer": "mixer",
+    "sprites": "sprites",
+    "sprites-gpu": "sprites",
+    "labels": "labels",
+    "map": "tilemap",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",
@@ -32,7 +36,9 @@ def run(flags: argparse.Namespace) -> int:
             raise ContentError(f"there is no benchmark {name!r}. {suggest(name, _MODULES)}")
     rows = []
     for name in flags.names or [name for name in _MODULES if name not in _ONLY_BY_NAME]:
-        for row in getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)():
+        for row in getattr(
+            import_module(f"{__package__}.{_MODULES[name]}"), name.replace("-", "_")
+        )():
             print(_line(row), flush=True)
             rows.append(row)
     if flags.json:

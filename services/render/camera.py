@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwork.messages.game import GameInfo
 from tickwork.services.render.playback import Moment
-from tickwork.services.render.viewport import Size
+from tickwork.services.render.viewport import Box, Size, Viewport
 
+VIEWS = {"Camera": ["Pos", "Camera"]}
+# A move in one tick of more than this share of the game's shorter side is a jump.
+JUMP_SHARE = 0.25
 ZOOM_MIN, ZOOM_MAX = 1 / 4096, 4096.0
 _FIELDS = [f"Camera.{name}" for name in ("zoom", "left", "top", "right", "bottom")]
 
@@ -20,6 +24,35 @@ class Eye(NamedTuple):
     half_width: float
     half_height: float
     zoom: float
+
+
+class Shot(NamedTuple):
+    """What one camera shows. A world point is at the pixel `origin + point * scale`."""
+
+    box: Box
+    eye: Eye
+    origin: tuple[float, float]
+    scale: float
+    player: int = 0
+
+
+class Framing(NamedTuple):
+    """There is at least one shot. Later ones are drawn over earlier ones."""
+
+    viewport: Viewport
+    shots: list[Shot]
+    # A longer move between the two frames is a jump.
+    move_max: float
+
+
+def frame(moment: Moment, game: GameInfo, viewport: Viewport) -> Framing:
+    move_max = JUMP_SHARE * min(game.size) * moment.ticks
+    eye = look(moment, game.size, move_max)
+    scale = viewport.scale * eye.zoom
+    x = viewport.x - (eye.x - eye.half_width) * scale
+    y = viewport.y - (eye.y - eye.half_height) * scale
+    box = viewport.x, viewport.y, viewport.width, viewport.height
+    return Framing(viewport, [Shot(box, eye, (x, y), scale)], move_max)
 
 
 def look(moment: Moment, size: Size, move_max: float) -> Eye:

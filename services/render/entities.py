@@ -11,12 +11,15 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from tickwork.messages.errors import ContentError
+from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.gpu import Buffer, Gpu, Instances
 from tickwork.services.render.images import Images
 from tickwork.services.render.playback import Columns, Moment
 
-# Each view is named after its component, and they are in the order of the kinds in quads.wgsl.
+# Each view is named after its component, and they are in the order of the kinds in entities.wgsl.
 KINDS = ("Box", "Circle", "Sprite")
+VIEWS = {kind: ["Pos", kind] for kind in KINDS}
+_PROGRAM = Program(wgsl("entities.wgsl"), ("uint32",), ("storage", "uniform"))
 
 # Two slots for each of x, y and angle, one for the colour, and four for the form.
 _SLOTS = 11
@@ -68,7 +71,8 @@ class _Slots:
 class Entities:
     def __init__(self, gpu: Gpu, images: Images) -> None:
         self._gpu = gpu
-        self._images = images
+        self._images, self._lease = images, images.lease()
+        self._starts = Instances(gpu, "UNIFORM")
         self._aligned = {kind: _Latest(_aligned_poses) for kind in KINDS}
         self._image_columns = _Latest(self._find_images)
         self._sort = _Latest(self._write_order)
@@ -76,7 +80,7 @@ class Entities:
         self._layers = np.empty(0, np.int16)
         self._counts_below: dict[int, int] = {}
         self.instances = Instances(gpu)
-        # `Starts` in quads.wgsl, for each kind.
+        # `Starts` in entities.wgsl, for each kind.
         self.starts = np.zeros((len(KINDS), 3, 4), np.uint32)
 
     def update(self, moment: Moment) -> None:
@@ -91,6 +95,14 @@ class Entities:
             *(view.get("id") for view in views),
             *(view.get(f"{kind}.layer") for kind, view in zip(KINDS, views, strict=True)),
         )
+        self._starts.write(self.starts)
+
+    @property
+    def count(self) -> int:
+        return self.instances.count
+
+    def draws(self, start: int, end: int) -> list[Draw]:
+        return [Draw(_PROGRAM, (self.buffer, self._starts.buffer), self.instances, start, end)]
 
     def count_below(self, layer: int) -> int:
         """How many of `instances` are drawn before that layer."""
@@ -129,17 +141,21 @@ class Entities:
             return {0: view["Box.width"], 1: view["Box.height"]}
         if kind == "Circle":
             return {0: view["Circle.radius"]}
-        corners, sizes = self._image_columns(view["Sprite.image"], view["Sprite.flip_x"], names)
+        corners, sizes = self._image_columns(
+            view["Sprite.image"], view["Sprite.flip_x"], names, self._images.revision
+        )
         return {0: view["Sprite.scale"], 2: corners, 3: sizes}
 
     def _find_images(
-        self, images: np.ndarray, flips: np.ndarray, names: Sequence[str]
+        self, images: np.ndarray, flips: np.ndarray, names: Sequence[str], _revision: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each sprite's corner in the atlas, with its flip in the top bit, and its size."""
         indices = np.minimum(images, len(names)).astype(np.intp)
         regions = np.full((len(names) + 1, 4), self._images.placeholder, np.uint16)
-        for index in np.flatnonzero(np.bincount(indices)[: len(names)]).tolist():
-            regions[index] = self._images.region(names[index])
+        used = np.flatnonzero(np.bincount(indices)[: len(names)]).tolist()
+        held = self._lease.hold([names[index] for index in used])
+        for index in used:
+            regions[index] = held[names[index]]
         corners, sizes = regions.view(np.uint32).T
         return corners.take(indices) | flips.astype(np.uint32) << 31, sizes.take(indices)
 

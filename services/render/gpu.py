@@ -4,7 +4,6 @@ import logging
 import os
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,24 +15,7 @@ from tickwork.services.render.fast_types import skip_parsing_simple_types
 
 # wgpu ships no type information.
 Buffer = Any
-Pipeline = Any
 Texture = Any
-
-_OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
-_BINDINGS: tuple[tuple[str, dict[str, Any]], ...] = (
-    ("VERTEX", {"buffer": {"type": "uniform"}}),
-    ("VERTEX", {"buffer": {"type": "read-only-storage"}}),
-    ("FRAGMENT", {"texture": {}}),
-    ("FRAGMENT", {"sampler": {}}),
-    ("FRAGMENT", {"texture": {}}),
-    ("FRAGMENT", {"sampler": {}}),
-)
-# Each vertex shader, to the format and size in bytes of its instance attributes.
-_ATTRIBUTES = {
-    "entity": (("uint32", 4),),
-    "shape": (("float32x4", 16), ("float32x4", 16), ("uint32", 4), ("uint32", 4)),
-    "tile": (("float32x4", 16), ("float32", 4), ("uint32x4", 16)),
-}
 
 
 class Gpu:
@@ -42,45 +24,11 @@ class Gpu:
         self.is_software: bool = adapter.info["adapter_type"] == "CPU"
         self.device = adapter.request_device_sync()
         self.queue = self.device.queue
-        self.bindings = self.device.create_bind_group_layout(
-            entries=[
-                {"binding": index, "visibility": stage, **kind}
-                for index, (stage, kind) in enumerate(_BINDINGS)
-            ]
-        )
-        self._shader = self._compile("quads.wgsl")
-        self._pipelines: dict[tuple[str, str], Pipeline] = {}
-
-    def pipeline(self, entry_point: str, target_format: str) -> Pipeline:
-        key = entry_point, target_format
-        if key not in self._pipelines:
-            self._pipelines[key] = self._make_pipeline(*key)
-        return self._pipelines[key]
 
     def is_busy(self) -> bool:
         """Whether submitted work is still running. wgpu's public call can only wait for it."""
         device = self.device._internal
         return not wgpu_native.lib.wgpuDevicePoll(device, False, wgpu_native.ffi.NULL)
-
-    def _compile(self, *files: str) -> Any:
-        sources = (Path(__file__).with_name(file).read_text(encoding="utf-8") for file in files)
-        return self.device.create_shader_module(code="".join(sources))
-
-    def _make_pipeline(self, entry_point: str, target_format: str) -> Pipeline:
-        is_tile = entry_point == "tile"
-        shader = self._compile("quads.wgsl", "tiles.wgsl") if is_tile else self._shader
-        attributes, offset = [], 0
-        for location, (kind, size) in enumerate(_ATTRIBUTES[entry_point]):
-            attributes.append({"format": kind, "offset": offset, "shader_location": location})
-            offset += size
-        instances = {"array_stride": offset, "step_mode": "instance", "attributes": attributes}
-        target = {"format": target_format, "blend": {"color": _OVER, "alpha": _OVER}}
-        return self.device.create_render_pipeline(
-            layout=self.device.create_pipeline_layout(bind_group_layouts=[self.bindings]),
-            vertex={"module": shader, "entry_point": entry_point, "buffers": [instances]},
-            primitive={"topology": "triangle-strip"},
-            fragment={"module": shader, "entry_point": "shade", "targets": [target]},
-        )
 
 
 class Instances:

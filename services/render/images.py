@@ -1,5 +1,6 @@
 """The game's images, fetched from the host into an atlas when first drawn."""
 
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,10 +9,9 @@ from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.pictures import Color
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.notices import Notices
-from tickwork.messages.protocol import ReadFile
-from tickwork.messages.service import Host
 from tickwork.services.render.atlas import Atlas, Region
 from tickwork.services.render.gpu import Gpu
+from tickwork.services.render.loader import Loader
 from tickwork.services.render.viewport import Size
 
 if TYPE_CHECKING:
@@ -22,11 +22,29 @@ ATLAS_SIDE_MAX = 16_384
 _PADDING_MAX = 1024
 
 
+class Lease:
+    """One user's hold on images."""
+
+    def __init__(self, images: "Images") -> None:
+        self._images = images
+
+    def hold(self, names: Iterable[str]) -> dict[str, Region]:
+        """Keep just these, until the next call. One that is still loading has no width or height.
+
+        The regions are good until `Images.revision` changes.
+        """
+        return {name: self._images.region(name) for name in names}
+
+
 class Images:
-    def __init__(self, gpu: Gpu, files: dict[str, str], host: Host, notices: Notices) -> None:
-        self._files = files
+    def __init__(
+        self, gpu: Gpu, loader: Loader, beat: Callable[[], None], notices: Notices
+    ) -> None:
+        files = self._files = loader.files
         self._paths = asset_paths(files, "images")
-        self._host = host
+        self.read, self.beat = loader._read, beat
+        # Goes up, only in `tidy` or a poll of the loader, when a held region has come or moved.
+        self.revision = 0
         self._notices = notices
         self._regions: dict[tuple[str, Color | None], Region] = {}
         self._padded: dict[tuple[str, Color | None, Size], Region] = {}
@@ -37,6 +55,12 @@ class Images:
         placeholder = self.atlas.add(_chequers())
         assert placeholder is not None
         self.placeholder = placeholder
+
+    def lease(self) -> Lease:
+        return Lease(self)
+
+    def tidy(self) -> None:
+        """Called before each picture."""
 
     def region(self, name: str) -> Region:
         """Where the image lies in the atlas, or the placeholder if it cannot be had."""
@@ -60,13 +84,6 @@ class Images:
         if (path, color_key, size) not in self._padded:
             self._padded[path, color_key, size] = self._try_load(path, color_key, size)
         return self._padded[path, color_key, size]
-
-    def read(self, path: str) -> bytes:
-        if path not in self._files:
-            raise ContentError(f"{path}: the game has no such file")
-        self._host.beat()
-        data: bytes = self._host.ask(ReadFile(self._files[path]))
-        return data
 
     def _frame(self, name: str) -> Region:
         if name not in self._frames:
@@ -98,7 +115,7 @@ class Images:
         return self._add(path, pixels)
 
     def _add(self, path: str, pixels: np.ndarray) -> Region:
-        self._host.beat()
+        self.beat()
         if region := self.atlas.add(_premultiplied(pixels)):
             return region
         side = self.atlas.side_max

@@ -17,6 +17,8 @@ from tickwork.messages.notices import Notices
 from tickwork.services.render.atlas import Region
 from tickwork.services.render.chunks import QUAD, Chunks, Repeated
 from tickwork.services.render.images import Images
+from tickwork.services.render.loader import Loader
+from tickwork.services.render.playback import Moment
 
 # A region as two words: its corner, and its size.
 _Words = tuple[int, int]
@@ -54,13 +56,14 @@ class DrawnMap(NamedTuple):
 
 
 class Maps:
-    def __init__(
-        self, files: dict[str, str], images: Images, notices: Notices, beat: Callable[[], None]
-    ) -> None:
-        self._paths = map_paths(files)
-        self._images, self._notices, self._beat = images, notices, beat
+    def __init__(self, loader: Loader, images: Images, notices: Notices) -> None:
+        self._paths = map_paths(loader.files)
+        self._images, self._notices, self._beat = images, notices, images.beat
         self._levels: dict[str, list[Map]] = {}
         self._drawn: dict[tuple[str, str], DrawnMap] = {}
+
+    def hold(self, moment: Moment) -> None:
+        """Keep the maps that the world has, and let the others go."""
 
     def get(self, name: str, level: str) -> DrawnMap:
         """The placeholder, if it cannot be had."""

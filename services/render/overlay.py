@@ -5,14 +5,23 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tickwork.messages.drawing import Anchor, AnyShape, Image, Rect, Text
+from tickwork.messages.game import GameInfo
 from tickwork.messages.notices import Notices
+from tickwork.services.render.camera import Framing
+from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.gpu import Gpu, Instances
 from tickwork.services.render.images import Images
+from tickwork.services.render.loader import Loader
+from tickwork.services.render.playback import Moment
 from tickwork.services.render.text import Typesetter
 from tickwork.services.render.viewport import Viewport
 
 QUADS_MAX = 1 << 20
-# Kinds of quad, as in quads.wgsl.
+VIEWS: dict[str, list[str]] = {}
+_PROGRAM = Program(
+    wgsl("shapes.wgsl"), ("float32x4", "float32x4", "uint32", "uint32"), ("texture",)
+)
+# Kinds of quad, as in shapes.wgsl.
 _BOX, _SPRITE, _GLYPH = 0, 2, 3
 _BLACK = 0x000000FF
 _NO_TEXELS = (0, 0, 0, 0)
@@ -28,7 +37,15 @@ _Run = tuple[np.ndarray, tuple[float, float], tuple[int, int]]
 
 
 class Overlay:
-    def __init__(self, gpu: Gpu, images: Images, notices: Notices, beat: Callable[[], None]):
+    def __init__(
+        self,
+        gpu: Gpu,
+        game: GameInfo,
+        images: Images,
+        loader: Loader,
+        notices: Notices,
+        beat: Callable[[], None],
+    ) -> None:
         self._images = images
         self._notices = notices
         self._beat = beat
@@ -37,7 +54,13 @@ class Overlay:
         self.typesetter = Typesetter(gpu)
         self.instances = Instances(gpu)
 
-    def update(self, shapes: Sequence[AnyShape], viewport: Viewport) -> None:
+    @property
+    def draws(self) -> list[Draw]:
+        quads = self.instances
+        return [Draw(_PROGRAM, (self.typesetter.atlas.view,), quads, 0, quads.count)]
+
+    def update(self, moment: Moment, framing: Framing) -> None:
+        shapes, viewport = moment.drawing, framing.viewport
         if shapes is self._shapes and viewport == self._viewport:
             return
         runs = self._runs(shapes, viewport)

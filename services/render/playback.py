@@ -10,6 +10,8 @@ from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import Changes, Frame
 
+# The events that the picture depends on.
+EVENTS: list[str] = []
 TICK_NS = 1_000_000_000 // TICKS_PER_SECOND
 # When full, the oldest is dropped unseen.
 FRAMES_MAX = 8
@@ -30,8 +32,12 @@ class Moment(NamedTuple):
     # How far back towards `before`, from 0 to 1, and how many ticks back that is.
     lag: float = 0.0
     ticks: int = 1
-    # Only animated tiles show it, so `looks_like` leaves it out.
+    # Only what is animated shows it, so `looks_like` leaves it out.
     tick: int = 0
+
+    @property
+    def exact_tick(self) -> float:
+        return self.tick - self.lag * self.ticks
 
     def looks_like(self, other: "Moment") -> bool:
         return (

@@ -8,11 +8,13 @@ import numpy as np
 
 from tickwork.messages.notices import Notices
 from tickwork.services.render.camera import Eye, between, ends
+from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.chunks import QUADS_MAX, Span
 from tickwork.services.render.gpu import Gpu, Instances
 from tickwork.services.render.maps import DrawnLayer, DrawnMap, Maps
 from tickwork.services.render.playback import Moment
 
+_PROGRAM = Program(wgsl("tiles.wgsl"), ("float32x4", "float32", "uint32x4"), ("storage",))
 # The words of a layer that tiles.wgsl reads.
 _RECORD = np.dtype([("x", "f4"), ("y", "f4"), ("color", "u4"), ("animations", "u4")])
 
@@ -53,19 +55,21 @@ class Scenery:
         self._gpu, self._maps, self._notices = gpu, maps, notices
         self._in_view: dict[tuple[int, int], _InView] = {}
         self.table = Instances(gpu, "STORAGE")
-        # In drawing order: the layer of entities that each goes under, and its quads.
-        self.draws: list[tuple[int, Instances]] = []
+        # In drawing order: the layer of entities that each goes under, and its draw.
+        self.draws: list[tuple[int, Draw]] = []
         self.is_animated = False
 
     def update(self, moment: Moment, eye: Eye, move_max: float) -> None:
         showings = sorted(self._showings(moment, eye, move_max))
         kept, self._in_view, self.draws = self._in_view, {}, []
-        for showing in showings:
+        self._write_table(showings, moment.tick)
+        for index, showing in enumerate(showings):
             key = showing.entity, showing.number
             in_view = self._in_view[key] = kept.get(key) or _InView(self._gpu, self._notices)
             in_view.update(showing, eye)
-            self.draws.append((showing.depth, in_view.instances))
-        self._write_table(showings, moment.tick)
+            quads = in_view.instances
+            draw = Draw(_PROGRAM, (self.table.buffer,), quads, 0, quads.count, 4 * index)
+            self.draws.append((showing.depth, draw))
 
     def _showings(self, moment: Moment, eye: Eye, move_max: float) -> Iterator[_Showing]:
         view, names = moment.views.get("TileMap", {"id": np.empty(0)}), moment.names

@@ -11,21 +11,16 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host, Service, read_options
-from tickwork.services.render.entities import KINDS
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.pacing import Pacer
-from tickwork.services.render.painter import Painter
+from tickwork.services.render.painter import Painter, subscription
 from tickwork.services.render.playback import Moment, Playback
 from tickwork.services.render.screenshot import check_screenshot_path, write_screenshot
 from tickwork.services.render.target import Offscreen, Target
 
 # How often to look whether the GPU has finished the last picture.
 _BUSY_POLL_NS = 2_000_000
-# A game's own component may have one of these names. The fields tell it from the built-in one.
-_SCENERY = {
-    "Camera": {"zoom", "left", "top", "right", "bottom"},
-    "TileMap": {"map", "level", "layer", "layer_step"},
-}
+_LOAD_POLL_NS = 1_000_000
 
 
 class Options(msgspec.Struct, frozen=True):
@@ -59,11 +54,8 @@ class Render(Service):
         self._shown: Moment = self._playback.newest
         # When the picture that the GPU is working on was begun, and when to look again.
         self._began_ns: int | None = None
-        self._look_ns = 0
-        known = welcome.game.components
-        scenery = [kind for kind, fields in _SCENERY.items() if set(known.get(kind, ())) == fields]
-        views = {kind: ["Pos", kind] for kind in (*KINDS, *scenery)}
-        return Subscription(views=views, drawing=True)
+        self._look_ns = self._loaded_ns = 0
+        return subscription(welcome.game)
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
@@ -75,15 +67,18 @@ class Render(Service):
     def due_ns(self) -> int | None:
         if self.target is None:
             return None
-        times = self.target.events_due_ns(), self._drawing_due_ns(self.target)
+        loading_ns = self._loaded_ns + _LOAD_POLL_NS if self._painter.loader.is_busy else None
+        times = self.target.events_due_ns(), self._drawing_due_ns(self.target), loading_ns
         return min((each for each in times if each is not None), default=None)
 
     def poll(self, now_ns: int) -> Sequence[Message]:
         if self.target is None:
             return ()
         # Events leave at once, since drawing can take long. The picture is still due after them.
-        if messages := self.target.events(now_ns):
+        if messages := self.target.events(now_ns, self._painter.framing):
             return messages
+        self._loaded_ns = now_ns
+        self.target.damaged |= self._painter.loader.poll()
         if self._began_ns is not None:
             self._look_at_gpu(self._began_ns, now_ns)
         if self._began_ns is None and self._is_stale(self.target) and now_ns >= self._pacer.due_ns:
@@ -144,7 +139,7 @@ class Render(Service):
 
     def _save_screenshot(self, path: str) -> None:
         with closing(Offscreen(self._gpu, self._game.size)) as still:
-            self._painter.paint(self._playback.newest, still.texture)
+            self._painter.paint_whole(self._playback.newest, still.texture)
             while self._gpu.is_busy():  # seconds, for a crowded world on a software adapter
                 self._host.beat()
                 time.sleep(_BUSY_POLL_NS / 1e9)

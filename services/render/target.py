@@ -8,6 +8,7 @@ import numpy as np
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import Message
+from tickwork.services.render.camera import Framing
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.viewport import Size
 
@@ -20,7 +21,7 @@ class Target(Protocol):
     def events_due_ns(self) -> int | None:
         """When `events` should next be called, if ever."""
 
-    def events(self, now_ns: int) -> Sequence[Message]:
+    def events(self, now_ns: int, framing: Framing | None) -> Sequence[Message]:
         """What the user has done since the last call."""
 
     def acquire(self) -> Texture | None:
@@ -49,7 +50,7 @@ class Offscreen:
     def events_due_ns(self) -> int | None:
         return None
 
-    def events(self, now_ns: int) -> Sequence[Message]:
+    def events(self, now_ns: int, framing: Framing | None) -> Sequence[Message]:
         return ()
 
     def acquire(self) -> Texture:

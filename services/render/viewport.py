@@ -2,7 +2,11 @@
 
 from typing import NamedTuple
 
+from tickwork.messages.game import GameInfo
+
 Size = tuple[int, int]
+# In pixels: left, top, width and height.
+Box = tuple[int, int, int, int]
 
 
 class Viewport(NamedTuple):
@@ -15,12 +19,16 @@ class Viewport(NamedTuple):
     height: int
     scale: float
 
-    def bars(self) -> list[tuple[int, int, int, int]]:
+    def bars(self) -> list[Box]:
         """The boxes around the game's area."""
         (width, height), right, bottom = self.target, self.x + self.width, self.y + self.height
         sides = (0, 0, self.x, height), (right, 0, width - right, height)
         ends = (0, 0, width, self.y), (0, bottom, width, height - bottom)
         return [bar for bar in (*sides, *ends) if bar[2] and bar[3]]
+
+
+def fit(game: GameInfo, target: Size) -> Viewport:
+    return letterbox(game.size, target)
 
 
 def letterbox(game: Size, target: Size) -> Viewport:

@@ -1,7 +1,6 @@
 """A GLFW window: a surface to draw on, and the source of keys and mouse buttons."""
 
 import sys
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,29 +8,21 @@ import glfw
 import wgpu
 
 from tickwork.messages.errors import ContentError
-from tickwork.messages.keys import KEYS
-from tickwork.messages.protocol import Command, Message, WindowEvent, WindowEvents
+from tickwork.messages.protocol import Command, Message
+from tickwork.services.render.camera import Framing
 from tickwork.services.render.gpu import Gpu, Texture
+from tickwork.services.render.listener import Listener
 from tickwork.services.render.viewport import Size
 
 # Events are stamped when they are polled, so this bounds the error of their times.
 POLL_NS = 3_000_000
-_EVENTS_PER_MESSAGE = 4096
 # The rest of the monitor is left for the title bar and the desktop.
 _MONITOR_SHARE = 0.9
-
-_BUTTONS = {
-    glfw.MOUSE_BUTTON_LEFT: "mouse_left",
-    glfw.MOUSE_BUTTON_RIGHT: "mouse_right",
-    glfw.MOUSE_BUTTON_MIDDLE: "mouse_middle",
-}
-_KEYS = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS - set(_BUTTONS.values())}
 
 
 class Window:
     def __init__(self, gpu: Gpu, title: str, game_size: Size, vsync: bool) -> None:
         self._handle = _create_window(title, game_size)
-        self._events: list[WindowEvent] = []
         self._polled_ns = 0
         self._beat: Callable[[], None] = lambda: None
         self.refresh_hz = _refresh_hz(self._handle)
@@ -41,9 +32,7 @@ class Window:
         # An sRGB format would encode our colours a second time.
         preferred = self._context.get_preferred_format(gpu.adapter)
         self._context.configure(device=gpu.device, format=preferred.removesuffix("-srgb"))
-        glfw.set_key_callback(self._handle, self._on_key)
-        glfw.set_mouse_button_callback(self._handle, self._on_button)
-        glfw.set_window_focus_callback(self._handle, self._on_focus)
+        self._listener = Listener(self._handle)
         glfw.set_window_pos_callback(self._handle, self._on_move)
         glfw.set_window_refresh_callback(self._handle, self._on_damage)
         glfw.set_window_iconify_callback(self._handle, self._on_damage)
@@ -57,14 +46,10 @@ class Window:
     def events_due_ns(self) -> int:
         return self._polled_ns + POLL_NS
 
-    def events(self, now_ns: int) -> Sequence[Message]:
+    def events(self, now_ns: int, framing: Framing | None) -> Sequence[Message]:
         self._polled_ns = now_ns
         glfw.poll_events()
-        events, self._events = self._events, []
-        messages: list[Message] = [
-            WindowEvents(events[first : first + _EVENTS_PER_MESSAGE])
-            for first in range(0, len(events), _EVENTS_PER_MESSAGE)
-        ]
+        messages = self._listener.take(framing)
         if glfw.window_should_close(self._handle):
             glfw.set_window_should_close(self._handle, False)
             messages.append(Command("stop"))
@@ -89,22 +74,6 @@ class Window:
         self._context._release()
         # GLFW itself stays. Mesa would take a new X connection for the old one, and abort.
         glfw.destroy_window(self._handle)
-
-    def _on_key(self, _window: Any, key: int, _scancode: int, action: int, _mods: int) -> None:
-        self._record(_KEYS.get(key), action)
-
-    def _on_button(self, _window: Any, button: int, action: int, _mods: int) -> None:
-        self._record(_BUTTONS.get(button), action)
-
-    def _record(self, name: str | None, action: int) -> None:
-        if name and action != glfw.REPEAT:
-            now_ns = time.monotonic_ns()
-            self._events.append(WindowEvent("down" if action == glfw.PRESS else "up", name, now_ns))
-
-    def _on_focus(self, _window: Any, focused: int) -> None:
-        # GLFW calls this before it makes up a release for each key that is held.
-        if not focused:
-            self._events.append(WindowEvent("blur", "", time.monotonic_ns()))
 
     def _on_move(self, _window: Any, _x: int, _y: int) -> None:
         self.refresh_hz = _refresh_hz(self._handle)

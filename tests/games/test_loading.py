@@ -80,6 +80,8 @@ def test_a_manifest_declares_controls_and_components(tmp_path, save):
         ("fire", 0, "space", 1), ("fire", 0, "left_shift", 1),
     }  # fmt: skip
     assert info.host_keys == {
+        "f3": "toggle_meters",
+        "f11": "toggle_fullscreen",
         "p": "toggle_pause", "n": "step", "escape": "stop", "f5": "save", "f9": "load",
     }  # fmt: skip
     assert {name: (f.dtype, f.default) for name, f in info.components["Health"].items()} == {

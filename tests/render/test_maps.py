@@ -98,7 +98,8 @@ def test_only_what_is_near_is_drawn_and_overlaps_keep_their_order_across_chunks(
     load(render, layers, [wide], files, renderorder="left-up")
     for x in range(1000, 1300, 50):
         assert (draw(render, view("Camera", [1], x=x, y=x)) == rgb(GREEN)).all()
-        ((_, instances),) = render._painter._scenery.draws
+        ((_, tiles),) = render._painter._sceneries[0].draws
+        instances = tiles.instances
         assert instances.count < 3000
 
 

@@ -39,7 +39,7 @@ def test_positions_are_interpolated_and_uploaded_once(render, halfway, monkeypat
     write = queue.write_buffer
     monkeypatch.setattr(queue, "write_buffer", lambda *a: (written.append(a[2]), write(*a)))
     assert where(halfway(frame(2, xs[1])), WHITE)[0] == 20
-    assert [each.tolist() for each in written if isinstance(each, np.ndarray)] == [[26]]
+    assert [each.tolist() for each in written if each.ndim == 1] == [[26]]
 
 
 def test_rows_are_matched_by_id_and_newcomers_do_not_streak(render, halfway):

@@ -101,7 +101,7 @@ def test_keys_and_buttons_are_forwarded(render):
 
 def test_a_held_key_does_not_repeat_and_blur_comes_before_its_release(render, monkeypatch):
     start(render, options=OPTIONS)
-    actions, record = [], render.target._record
+    actions, record = [], render.target._listener._record
     monkeypatch.setattr(render.target, "_record", lambda *a: (actions.append(a[1]), record(*a)))
     focus(render)
     xdotool("keydown", "d")
