@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct, field
 
+from tickwork.messages.controls import ControlState as ControlState
+from tickwork.messages.controls import TickInput as TickInput
 from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
@@ -124,12 +126,6 @@ class Seen(Message):
     pass
 
 
-class ControlState(Struct, frozen=True, array_like=True):
-    value: float
-    pressed: bool
-    released: bool
-
-
 class TickRequest(Message):
     """Asks a lockstep service for its `Orders` for `tick`, given the world after the one before."""
 
@@ -138,7 +134,7 @@ class TickRequest(Message):
     events: list[Event] = []
     outcomes: list[Outcome] = []
     # This tick's controls, a dict for each player. Those at rest are left out.
-    input: list[dict[str, ControlState]] = []
+    input: TickInput = []
     # The lease: the first ids that spawns may take, and the service's own random stream.
     ids: list[int] = []
     stream_key: int = 0
