@@ -38,7 +38,7 @@ def wgsl(file: str) -> str:
 
 
 class Program(NamedTuple):
-    """WGSL that follows scene.wgsl, with the entry points `place` and `paint`. It draws quads."""
+    """WGSL that may use scene.wgsl, with the entry points `place` and `paint`. It draws quads."""
 
     code: str
     # The formats of each instance's attributes, which have four bytes a number.
@@ -105,22 +105,28 @@ class Canvas:
             "store_op": "store",
         }
         drawing = encoder.begin_render_pass(color_attachments=[attachment])
+        set_last: dict[str, tuple[Any, ...]] = {}
+
+        def put(setter: str, *arguments: Any) -> None:
+            """Each call into wgpu costs microseconds, and most draws change little."""
+            if set_last.get(setter) != arguments:
+                getattr(drawing, setter)(*arguments)
+                set_last[setter] = arguments
+
         for scene, box, draws in batches:
             drawing.set_bind_group(0, self._shared, [scene * SCENE_BYTES])
             for draw in draws:
-                scissor = _overlap(box, draw.scissor or box)
-                if draw.end > draw.start and min(scissor[2:]) > 0:
-                    drawing.set_scissor_rect(*scissor)
-                    self._draw(drawing, draw, target.format)
+                scissor = _overlap(box, draw.scissor) if draw.scissor else box
+                if draw.end <= draw.start or min(scissor[2:]) <= 0:
+                    continue
+                put("set_scissor_rect", *scissor)
+                put("set_pipeline", self.pipeline(draw.program, draw.blend, target.format))
+                put("set_bind_group", 1, self._group(draw.program.slots, draw.resources))
+                if draw.instances is not None:
+                    put("set_vertex_buffer", 0, draw.instances.buffer)
+                drawing.draw(4, draw.end - draw.start, draw.first_vertex, draw.start)
+                self.draw_count += 1
         drawing.end()
-
-    def _draw(self, drawing: Any, draw: Draw, target_format: str) -> None:
-        drawing.set_pipeline(self.pipeline(draw.program, draw.blend, target_format))
-        drawing.set_bind_group(1, self._group(draw.program.slots, draw.resources))
-        if draw.instances is not None:
-            drawing.set_vertex_buffer(0, draw.instances.buffer)
-        drawing.draw(4, draw.end - draw.start, draw.first_vertex, draw.start)
-        self.draw_count += 1
 
     def pipeline(self, program: Program, blend: Blend, target_format: str) -> Any:
         key = program, blend, target_format
@@ -131,7 +137,7 @@ class Canvas:
     def _make_pipeline(self, program: Program, blend: Blend, target_format: str) -> Any:
         device = self._gpu.device
         if program.code not in self._shaders:
-            code = wgsl("scene.wgsl") + program.code
+            code = program.code + wgsl("scene.wgsl")
             self._shaders[program.code] = device.create_shader_module(code=code)
         shader, attributes, offset = self._shaders[program.code], [], 0
         for location, kind in enumerate(program.attributes):

@@ -4,41 +4,40 @@ Columns are uploaded as they come, in the kernel's row order, into one storage b
 rows in drawing order makes one draw of them all, and is rebuilt only when ids or layers change.
 """
 
-from collections.abc import Callable, Sequence
-from operator import is_
-from typing import Any, Generic, TypeVar
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tickwork.messages.errors import ContentError
+from tickwork.services.render import ordering, styles
 from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.gpu import Buffer, Gpu, Instances
 from tickwork.services.render.images import Images
-from tickwork.services.render.playback import Columns, Moment
+from tickwork.services.render.latest import Latest
+from tickwork.services.render.playback import Columns, Moment, Views
+from tickwork.services.render.shaders import Shaders
 
 # Each view is named after its component, and they are in the order of the kinds in entities.wgsl.
 KINDS = ("Box", "Circle", "Sprite")
-VIEWS = {kind: ["Pos", kind] for kind in KINDS}
-_PROGRAM = Program(wgsl("entities.wgsl"), ("uint32",), ("storage", "uniform"))
+VIEWS = {kind: ["Pos", kind] for kind in KINDS} | styles.VIEWS
+_PLAIN, SHADED = (
+    Program(wgsl("entities.wgsl") + wgsl(file), ("uint32",), ("storage", "uniform", "storage"))
+    for file in ("entities_plain.wgsl", "entities_shaded.wgsl")
+)
 
-# Two slots for each of x, y and angle, one for the colour, and four for the form.
-_SLOTS = 11
-_COLOR_SLOT, _FORM_SLOT = 6, 7
+# Two slots for each of x, y and angle, one for the colour, four for the form and one for the style.
+_SLOTS = 12
+_COLOR_SLOT, _FORM_SLOT, _STYLE_SLOT = 6, 7, 11
+_NO_ROWS = np.empty(0, np.int16)
 
-T = TypeVar("T")
 
-
-class _Latest(Generic[T]):
-    """Calls `function` again only when an argument is another object than last time."""
-
-    def __init__(self, function: Callable[..., T]) -> None:
-        self._function = function
-        self._last: tuple[tuple[Any, ...], T] | None = None
-
-    def __call__(self, *arguments: Any) -> T:
-        if self._last is None or not _same(arguments, self._last[0]):
-            self._last = arguments, self._function(*arguments)
-        return self._last[1]
+class _Sorted(NamedTuple):
+    order: ordering.Order
+    # These are for the rows of all kinds, end to end. With one material, there is no list of them.
+    instances: np.ndarray
+    materials: np.ndarray | None
 
 
 class _Slots:
@@ -69,46 +68,68 @@ class _Slots:
 
 
 class Entities:
-    def __init__(self, gpu: Gpu, images: Images) -> None:
-        self._gpu = gpu
+    def __init__(self, gpu: Gpu, images: Images, shaders: Shaders, y_sorted: list[int]) -> None:
+        self._gpu, self._shaders, self._y_sorted = gpu, shaders, sorted(set(y_sorted))
         self._images, self._lease = images, images.lease()
-        self._starts = Instances(gpu, "UNIFORM")
-        self._aligned = {kind: _Latest(_aligned_poses) for kind in KINDS}
-        self._image_columns = _Latest(self._find_images)
-        self._sort = _Latest(self._write_order)
+        self._styles = styles.Styles(gpu)
+        self._aligned = {kind: Latest(_aligned_poses) for kind in KINDS}
+        self._style_rows = {kind: Latest(styles.records_of) for kind in KINDS}
+        self._image_columns = Latest(self._find_images)
+        self._sort, self._write = Latest(self._sort_by_layer), Latest(self._write_order)
         self._allocate([0] * len(KINDS))
-        self._layers = np.empty(0, np.int16)
-        self._counts_below: dict[int, int] = {}
+        self._layers = _NO_ROWS
+        # Where each stretch of one material starts among `instances`, and how each is drawn.
+        self._runs: tuple[list[int], list[int]] = [0], [0]
+        self._programs: list[Program] = []
         self.instances = Instances(gpu)
         # `Starts` in entities.wgsl, for each kind.
-        self.starts = np.zeros((len(KINDS), 3, 4), np.uint32)
-
-    def update(self, moment: Moment) -> None:
-        views = [moment.views.get(kind, {}) for kind in KINDS]
-        counts = [len(view.get("id", ())) for view in views]
-        if any(count > slots.capacity for count, slots in zip(counts, self._slots, strict=True)):
-            self._allocate(counts)
-        for index, count in enumerate(counts):
-            if count:
-                self._upload(index, moment)
-        self._sort(
-            *(view.get("id") for view in views),
-            *(view.get(f"{kind}.layer") for kind, view in zip(KINDS, views, strict=True)),
-        )
-        self._starts.write(self.starts)
+        self._starts = np.zeros((len(KINDS), 3, 4), np.uint32)
+        self._starts_on_gpu = Instances(gpu, "UNIFORM")
 
     @property
     def count(self) -> int:
         return self.instances.count
 
-    def draws(self, start: int, end: int) -> list[Draw]:
-        return [Draw(_PROGRAM, (self.buffer, self._starts.buffer), self.instances, start, end)]
+    def update(self, moment: Moment) -> None:
+        views = [moment.views.get(kind, {"id": _NO_ROWS}) for kind in KINDS]
+        counts = [len(view["id"]) for view in views]
+        if any(count > slots.capacity for count, slots in zip(counts, self._slots, strict=True)):
+            self._allocate(counts)
+        self._styles.update(moment)
+        for index, count in enumerate(counts):
+            if count:
+                self._upload(index, moment)
+        if not counts[-1]:
+            self._image_columns(_NO_ROWS, _NO_ROWS, (), 0)  # lets go of the images
+        self._starts_on_gpu.write(self._starts)
+        materials = self._styles.materials
+        sort = self._sort(
+            *(view["id"] for view in views),
+            *(view.get(f"{kind}.layer", _NO_ROWS) for kind, view in zip(KINDS, views, strict=True)),
+            *((materials, self._styles.index) if len(materials.kinds) > 1 else (None, None)),
+        )
+        placed = moment.views, moment.names, self._images.revision
+        self._write(sort, *(placed if self._y_sorted else (None, (), 0)))
+        self._programs = [
+            (each.shader and self._shaders.get(each.shader, SHADED)) or _PLAIN
+            for each in materials.kinds
+        ]
 
     def count_below(self, layer: int) -> int:
         """How many of `instances` are drawn before that layer."""
-        if layer not in self._counts_below:
-            self._counts_below[layer] = int(np.count_nonzero(self._layers < layer))
-        return self._counts_below[layer]
+        if abs(layer) >= 2**15:
+            return self.count if layer > 0 else 0
+        return int(self._layers.searchsorted(np.int16(layer)))
+
+    def draws(self, start: int, end: int) -> Iterator[Draw]:
+        resources = self.buffer, self._starts_on_gpu.buffer, self._styles.table.buffer
+        starts, materials = self._runs
+        run = bisect_right(starts, start)
+        while start < end:
+            material, stop = materials[run - 1], min([*starts[run : run + 1], end])
+            blend = self._styles.materials.kinds[material].blend
+            yield Draw(self._programs[material], resources, self.instances, start, stop, 0, blend)
+            start, run = stop, run + 1
 
     def _allocate(self, counts: list[int]) -> None:
         rows_max = self._gpu.device.limits["max-storage-buffer-binding-size"] // (4 * _SLOTS)
@@ -127,12 +148,14 @@ class Entities:
         ]
 
     def _upload(self, index: int, moment: Moment) -> None:
-        kind, slots, starts = KINDS[index], self._slots[index], self.starts[index]
+        kind, slots, starts = KINDS[index], self._slots[index], self._starts[index]
         view = moment.views[kind]
         before = self._aligned[kind](kind, view, moment.before.get(kind, view))
         for axis, (name, old) in enumerate(before.items()):
             starts[:2, axis] = slots.put_pair(2 * axis, view[name], old)
         starts[0, 3] = slots.put(_COLOR_SLOT, view[f"{kind}.color"])
+        records = self._records(kind, view["id"])
+        starts[1, 3] = 0 if records is None else slots.put(_STYLE_SLOT, records)
         for place, column in self._form(kind, view, moment.names).items():
             starts[2, place] = slots.put(_FORM_SLOT + place, column)
 
@@ -159,24 +182,45 @@ class Entities:
         corners, sizes = regions.view(np.uint32).T
         return corners.take(indices) | flips.astype(np.uint32) << 31, sizes.take(indices)
 
-    def _write_order(self, *columns: np.ndarray | None) -> None:
-        """Takes each kind's ids, then each kind's layers. Rows move, so ties go by id."""
-        ids, layers = (
-            [np.empty(0, np.int16) if column is None else column for column in half]
-            for half in (columns[: len(KINDS)], columns[len(KINDS) :])
+    def _records(self, kind: str, ids: np.ndarray) -> np.ndarray | None:
+        return self._style_rows[kind](ids, self._styles.index)
+
+    def _sort_by_layer(self, *given: Any) -> _Sorted:
+        """Takes each kind's ids, each kind's layers, and what tells their materials."""
+        ids, layers, (known, _) = given[: len(KINDS)], given[len(KINDS) : -2], given[-2:]
+        materials = None
+        if known is not None:
+            records: Any = list(map(self._records, KINDS, ids))
+            materials = known.indices.take(np.concatenate(records))
+        order = ordering.by_layer(
+            np.concatenate(ids), np.concatenate(layers), materials, self._y_sorted
         )
         rows = [np.arange(len(each), dtype=np.uint32) | kind << 30 for kind, each in enumerate(ids)]
-        # Stable sorts are the fast ones here: ids come nearly in order, and layers sort by radix.
-        order = np.concatenate(ids).argsort(kind="stable")
-        layer = self._layers = np.concatenate(layers)
-        self._counts_below.clear()
-        if len(layer) and layer.min() != layer.max():
-            order = order.take(layer.take(order).argsort(kind="stable"))
-        self.instances.write(np.concatenate(rows).take(order))
+        return _Sorted(order, np.concatenate(rows), materials)
 
+    def _write_order(
+        self, sort: _Sorted, views: Views | None, names: Sequence[str], _revision: int
+    ) -> None:
+        rows, self._layers = sort.order
+        if views is not None and len(rows):
+            kinds = [kind for kind in KINDS if len(views.get(kind, {}).get("id", ()))]
+            with np.errstate(all="ignore"):
+                depths = np.concatenate([self._bottoms(kind, views[kind], names) for kind in kinds])
+            rows = ordering.by_depth(sort.order, depths, self._y_sorted)
+        self.instances.write(sort.instances.take(rows))
+        self._runs = [0], [0]
+        if sort.materials is not None and len(rows):
+            self._runs = ordering.runs(sort.materials.take(rows))
 
-def _same(these: Sequence[object], those: Sequence[object]) -> bool:
-    return all(map(is_, these, those))
+    def _bottoms(self, kind: str, view: Columns, names: Sequence[str]) -> np.ndarray:
+        """Each row's lower edge, as if it were not turned, plus its style's `depth`."""
+        form = self._form(kind, view, names)
+        heights = form[1] if kind == "Box" else form[0] * 2
+        if kind == "Sprite":
+            heights = form[0] * (form[3] >> 16).astype(np.float32)
+        share, depth = self._styles.below_pos(self._records(kind, view["id"]))
+        bottoms: np.ndarray = view["Pos.y"] + np.abs(heights) * share + depth
+        return bottoms
 
 
 def _aligned_poses(kind: str, view: Columns, before: Columns) -> Columns:

@@ -27,8 +27,15 @@ class Gpu:
 
     def is_busy(self) -> bool:
         """Whether submitted work is still running. wgpu's public call can only wait for it."""
+        return not self._poll(False)
+
+    def wait(self) -> None:
+        """Until all that was submitted has run."""
+        self._poll(True)
+
+    def _poll(self, blocks: bool) -> bool:
         device = self.device._internal
-        return not wgpu_native.lib.wgpuDevicePoll(device, False, wgpu_native.ffi.NULL)
+        return bool(wgpu_native.lib.wgpuDevicePoll(device, blocks, wgpu_native.ffi.NULL))
 
 
 class Instances:

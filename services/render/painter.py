@@ -9,13 +9,14 @@ from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Subscription
 from tickwork.messages.service import Host
-from tickwork.services.render import camera, entities, overlay, particles
+from tickwork.services.render import camera, entities, overlay, particles, post
 from tickwork.services.render.camera import Framing, Shot
-from tickwork.services.render.canvas import Batch, Canvas, Draw
+from tickwork.services.render.canvas import Batch, Canvas, Draw, Program, wgsl
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.images import Images
 from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import EVENTS, Moment
+from tickwork.services.render.shaders import Shaders
 from tickwork.services.render.viewport import fit
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 _NUDGE_PX = 1 / 64
 _LOAD_POLL_S = 0.001
-_VIEWS = entities.VIEWS | camera.VIEWS | particles.VIEWS | overlay.VIEWS
+_VIEWS = entities.VIEWS | camera.VIEWS | particles.VIEWS | overlay.VIEWS | post.VIEWS
 _VIEWS |= {"TileMap": ["Pos", "TileMap"]}
 
 
@@ -39,13 +40,24 @@ def subscription(game: GameInfo) -> Subscription:
 
 
 class Painter:
-    def __init__(self, gpu: Gpu, game: GameInfo, host: Host, notices: Notices) -> None:
+    def __init__(
+        self,
+        gpu: Gpu,
+        game: GameInfo,
+        host: Host,
+        notices: Notices,
+        canvas_type: type[Canvas] = Canvas,
+    ) -> None:
         self._gpu = gpu
         self._game, self._host, self._notices = game, host, notices
         self.loader = Loader(game.files, host, notices)
-        self.canvas = Canvas(gpu, game.pixel_art)
+        self.canvas = canvas_type(gpu, game.pixel_art)
         self._images = Images(gpu, self.loader, host.beat, notices)
-        self._entities = entities.Entities(gpu, self._images)
+        self._shaders = Shaders(self.canvas, self.loader, notices)
+        self._entities = entities.Entities(gpu, self._images, self._shaders, game.y_sort)
+        self._post = post.Post(gpu, self.canvas, self._shaders, notices)
+        fill = Program(f"const FILL_COLOR = {game.background}u;{wgsl('fill.wgsl')}")
+        self._background = Draw(fill, (), None, 0, 1)
         self._particles = particles.Particles(gpu, self._images, notices)
         self._overlay = overlay.Overlay(gpu, game, self._images, self.loader, notices, host.beat)
         self._maps: Maps | None = None
@@ -57,7 +69,8 @@ class Painter:
     @property
     def is_animated(self) -> bool:
         """Whether the last picture would change with time alone."""
-        return self._particles.is_animated or any(each.is_animated for each in self._sceneries)
+        timed = self._particles.is_animated or self._shaders.is_animated
+        return timed or any(each.is_animated for each in self._sceneries)
 
     def paint(self, moment: Moment, target: Texture) -> None:
         """Whatever is still loading is left out."""
@@ -68,8 +81,8 @@ class Painter:
             Batch(index, shot.box, self._world_draws(index))
             for index, shot in enumerate(framing.shots)
         ]
-        batches.append(Batch(0, (0, 0, *framing.viewport.target), self._overlay.draws))
-        self.canvas.record(encoder, target, self._game.background, batches)
+        shapes = Batch(0, (0, 0, *framing.viewport.target), self._overlay.draws)
+        self._post.record(encoder, target, self._game.background, batches, shapes)
         self._gpu.queue.submit([encoder.finish()])
 
     def paint_whole(self, moment: Moment, target: Texture) -> None:
@@ -90,7 +103,9 @@ class Painter:
         viewport = fit(self._game, (target.width, target.height))
         framing = self.framing = camera.frame(moment, self._game, viewport)
         self._images.tidy()
+        self._shaders.is_animated = False
         self._entities.update(moment)
+        self._post.update(moment, viewport)
         self._particles.update(moment)
         self._update_sceneries(moment, framing)
         self._overlay.update(moment, framing)
@@ -115,6 +130,8 @@ class Painter:
         between = [(layer + 1, draw) for layer, draw in self._particles.draws]
         between += self._sceneries[shot].draws if self._sceneries else []
         start = 0
+        if shot:  # it may lie over another
+            yield self._background
         for layer, draw in sorted(between, key=itemgetter(0)):
             end = self._entities.count_below(layer)
             yield from self._entities.draws(start, end)

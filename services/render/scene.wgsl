@@ -1,4 +1,4 @@
-// What every shader begins with. Colours stay in sRGB bytes throughout, so opaque ones come out exact.
+// What every shader has. Colours stay in sRGB bytes throughout, so opaque ones come out exact.
 
 const TAU = 6.283185307;
 
