@@ -109,6 +109,6 @@ fn disc_cover(uv: vec2f, size: vec2f) -> f32 {
 }
 
 // With no alpha, blending adds.
-fn blended(color: vec4f, flags: u32) -> vec4f {
-    return vec4f(color.rgb, select(color.a, 0.0, (flags & ADD) != 0u));
+fn blended(color: vec4f, adds: bool) -> vec4f {
+    return vec4f(color.rgb, select(color.a, 0.0, adds));
 }

@@ -40,5 +40,5 @@ fn paint(in: Corner) -> @location(0) vec4f {
     let words = in.color_kind_flags;
     let size = select(in.extent / scene.scale, in.texels.zw, words.y == SPRITE);
     let color = unpack4x8unorm(words.x).wzyx;
-    return blended(shade_at(in.position.xy, in.uv, size, color, in.params), words.z);
+    return blended(shade_at(in.position.xy, in.uv, size, color, in.params), (words.z & ADD) != 0u);
 }
