@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tickwork.hosts.meters import Meters
 from tickwork.hosts.plan import Act, Pulse
 from tickwork.hosts.session import Session
 from tickwork.messages.errors import TickworkError
@@ -10,7 +11,9 @@ from tickwork.messages.errors import TickworkError
 class Director:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.paused = session.link.plan.paused
+        self.meters = Meters(session)
+        # By the user's wish, and for a hidden window. Neither undoes the other.
+        self.paused, self.hidden = session.link.plan.paused, False
         # Times the profile's tick rate.
         self.speed = 1.0
         self.recovering = False
@@ -46,12 +49,17 @@ class Director:
         return {}
 
     def set_paused(self, paused: bool) -> None:
-        self.paused = self.session.publisher.paused = paused
+        self.paused, self.session.publisher.paused = paused, paused or self.hidden
+
+    def set_hidden(self, hidden: bool) -> None:
+        self.hidden = hidden
+        self.set_paused(self.paused)
 
     def pulse(self) -> Pulse:
         tick, fault = self.session.simulation.world.tick, str(self.fault or "")
         pulse = Pulse(self.paused, recovering=self.recovering, fault=fault, tick=tick)
         pulse.keeps_state = self.session.chronicle.keeps_state
+        pulse.hidden, pulse.meters_shown = self.hidden, self.meters.shown
         return pulse
 
     def answer(self, act: Act, error: str = "") -> None:

@@ -32,6 +32,8 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--ticks", type=whole_number(0), metavar="N", help="stop after N more ticks")
     add("--unpaced", action="store_true", help="run ticks as fast as they go")
+    add("--fullscreen", action="store_true", help="fill the monitor (F11 switches)")
+    add("--frame-rate", type=whole_number(1, 1000), metavar="N", help="draw at most N a second")
     add("--save", metavar="FILE", help="save the world at the end")
     add("--screenshot", metavar="PNG", help="write the last frame to a file")
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")

@@ -17,6 +17,7 @@ from tickwork.kernel.systems.extraction import Feed
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
+from tickwork.messages.metering import unmetered
 from tickwork.messages.protocol import HEARTBEAT_S, Message
 from tickwork.messages.service import make_service
 
@@ -25,7 +26,13 @@ _WATCH_NS = int(HEARTBEAT_S * 1e9) // 2
 _MESSAGES_PER_PUMP_MAX = 256
 _REFUSALS_TOLD_MAX = 20
 # One that keeps sending any of these sends no heartbeat, and must still learn that it is unknown.
-_UNPROMPTED = (protocol.Heartbeat, protocol.Submit, protocol.Command, protocol.WindowEvents)
+_UNPROMPTED = (
+    protocol.Heartbeat
+    | protocol.Submit
+    | protocol.Command
+    | protocol.WindowEvents
+    | protocol.Viewing
+)
 
 
 class Hub:
@@ -113,6 +120,8 @@ class Hub:
                         self._drop(peer)
                 if message.for_good:
                     self.seats.pop(message.name, None)
+            case control.Restarted() if message.name in self.seats:
+                self.seats[message.name].restarts = message.restarts
 
     def _greet(self, route: bytes, hello: protocol.Hello) -> None:
         if vetted := self._admission.vet(route, hello, len(self._connected)):
@@ -147,6 +156,7 @@ class Hub:
                 paced=self.link.plan.settings.paced,
                 inline=isinstance(peer, InlinePeer),
                 run=self.link.plan.run,
+                window=peer.viewing.window,
             )
         )
 
@@ -185,6 +195,12 @@ class Hub:
             case protocol.WindowEvents():
                 self._window_owner = peer
                 self._relay(message.events)
+            case protocol.Viewing():
+                peer.viewing = message
+                if serving:
+                    self.seats[peer.name].viewing = message
+            case protocol.Timings():
+                peer.timings = message
             case _:
                 raise ProtocolError(f"{type(message).__name__} was not asked for")
 
@@ -211,6 +227,14 @@ class Hub:
         for peer in self.watchers:
             if peer.subscription.window_events:
                 peer.send(protocol.WindowEvents(events))
+
+    def toggle_fullscreen(self) -> bool:
+        """Of the window where a key was last pressed, or else the first. Whether there is one."""
+        for peer in (self._window_owner, *self.watchers):
+            if peer and peer.viewing.window:
+                peer.send(protocol.Command("toggle_fullscreen"))
+                return True
+        return False
 
     def serves(self, peer: Peer) -> bool:
         return peer.name in self.seats and self.seats[peer.name].peer is peer
@@ -240,6 +264,7 @@ class Hub:
             seat.events_seen = old.events_sent
             self._drop(old)
         self.seats[peer.name], seat.peer, seat.spec = seat, peer, peer.spec
+        seat.viewing = peer.viewing
         world = self.simulation.world
         peer.feed = Feed(world, peer.name, peer.subscription)
         seen = peer.events_had if seat.events_seen is None else seat.events_seen
@@ -266,7 +291,7 @@ class Hub:
         for old in dismissed:
             if isinstance(old, InlinePeer):
                 peer = InlinePeer(self, old.name, old.instance, old.spec)
-                peer.service, self.inline = old.service, [*self.inline, peer]
+                peer.service, self.inline = unmetered(old.service), [*self.inline, peer]
                 self._welcome(peer)
             else:
                 if old.instance:

@@ -99,11 +99,11 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
 
 def replay(flags: argparse.Namespace) -> int:
     """Returns the exit status."""
-    shown = flags.screenshot or flags.wav
+    shown, windowed = flags.screenshot or flags.wav, flags.window or flags.fullscreen
     profile = load_profile(
-        flags.profile or ("desktop" if flags.window else "offscreen" if shown else "server")
+        flags.profile or ("desktop" if windowed else "offscreen" if shown else "server")
     )
-    watched = "render" in profile.services and (flags.window or flags.profile)
+    watched = "render" in profile.services and (windowed or flags.profile)
     settings = Settings(
         game=str(locate_game(flags.game)) if flags.game else "",
         paced=bool(watched) and not flags.unpaced,
@@ -124,6 +124,8 @@ def _launch(
     settings.ticks, settings.save = flags.ticks, _output("save", flags.save)
     _direct_output(profile, "render", "screenshot", flags.screenshot)
     _direct_output(profile, "audio", "wav", flags.wav)
+    _set_window_option(profile, "fullscreen", flags.fullscreen)
+    _set_window_option(profile, "frame_rate", flags.frame_rate)
     _check_distinct(settings, flags)
     _check_replaceable(settings.save, "save")
     _check_replaceable(settings.record, "recording")
@@ -201,6 +203,16 @@ def _direct_output(profile: Profile, service: str, option: str, path: str | None
         raise ContentError(f"--{option} needs the {service} service. Use --profile offscreen.")
     spec = profile.services[service]
     spec.options, spec.optional = {**spec.options, option: _output(option, path)}, False
+
+
+def _set_window_option(profile: Profile, option: str, value: int | None) -> None:
+    if not value:
+        return
+    if "render" not in profile.services:
+        flag = option.replace("_", "-")
+        raise ContentError(f"--{flag} needs the render service. Use --profile desktop.")
+    spec = profile.services["render"]
+    spec.options = {**spec.options, option: value}
 
 
 @contextmanager

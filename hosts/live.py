@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, cast
@@ -102,7 +103,8 @@ class Live(Director):
 
     def set_paused(self, paused: bool) -> None:
         super().set_paused(paused)
-        self.session.inbox.set_paused(paused or self._rewinding or self.fault is not None)
+        still = paused or self.hidden or self._rewinding or self.fault is not None
+        self.session.inbox.set_paused(still)
 
     def carry_out(self, act: Act) -> None:
         game = self._simulation.game
@@ -202,10 +204,10 @@ class Live(Director):
 
     def _set_fault(self, fault: TickworkError | None) -> None:
         changed, self.fault = (fault is None) != (self.fault is None), fault
-        publisher, size = self.session.publisher, self._simulation.info.size
+        publisher = self.session.publisher
         publisher.frozen = fault is not None
-        folder = f"{Path(self._settings.game).parent}/"
-        publisher.show(overlay.fault_panel(size, str(fault).replace(folder, "")) if fault else [])
+        cause = str(fault).replace(f"{Path(self._settings.game).parent}/", "")
+        publisher.show(partial(overlay.fault_panel, cause=cause) if fault else None)
         if changed:
             self.set_paused(self.paused)
 
@@ -223,7 +225,7 @@ class Live(Director):
     def _tell(self, text: str, path: Path | None = None) -> None:
         print(f"{text} {path}" if path else text, file=sys.stderr)
         if not self.fault:
-            self.session.publisher.show(overlay.notice(self._simulation.info.size, text))
+            self.session.publisher.show(partial(overlay.notice, text=text))
             self._notice_until = monotonic() + _NOTICE_S
 
     def end(self, fault: TickworkError | None) -> dict[str, Any]:

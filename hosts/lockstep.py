@@ -30,6 +30,8 @@ class Lockstep:
         # By name, so that their orders apply alike in every profile.
         self.seats = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
         self.held = False
+        # In all, for services behind a socket.
+        self.waited_ns = 0
         self._lent: tuple[object, list[int]] = (None, [])
 
     def orders(self, from_sources: list[Order]) -> list[Order]:
@@ -87,12 +89,12 @@ class Lockstep:
             return f"it used {reply.ids_used} ids, more than it could be lent"
         return "it gave a Borrow order" if Borrow in map(type, reply.orders) else ""
 
-    def drawing(self, paused: bool) -> list[AnyShape]:
+    def drawing(self, paused: bool, size: tuple[float, float] | None) -> list[AnyShape]:
         shapes: list[AnyShape] = []
         for seat in self.seats:
             reply = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
-                request = protocol.DrawRequest(peer.feed.changes(), paused=paused)
+                request = protocol.DrawRequest(peer.feed.changes(), paused=paused, size=size)
                 reply = self._ask(peer, request, protocol.Drawing)
             shapes += reply.shapes if reply else []
         return shapes
@@ -136,7 +138,9 @@ class Lockstep:
             started_ns = monotonic_ns()
             while peer.reply is None and not peer.lost:
                 self.wait(peer, stoppable=monotonic_ns() - started_ns > _PATIENCE_NS)
-            self.held |= monotonic_ns() - started_ns > HOLD_NS
+            waited_ns = monotonic_ns() - started_ns
+            self.waited_ns += waited_ns
+            self.held |= waited_ns > HOLD_NS
         return peer.reply
 
     def _await(self, seat: Seat) -> Peer:
@@ -148,6 +152,7 @@ class Lockstep:
                 self._hub.candidates.remove(candidate)
                 if not candidate.lost:
                     self._hub.seat(candidate)
+        self.waited_ns += monotonic_ns() - started_ns
         return seat.peer
 
     def wait(self, until_reply: Peer | None = None, stoppable: bool = True) -> None:

@@ -13,6 +13,7 @@ from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError
+from tickwork.messages.metering import measure
 from tickwork.messages.orders import Event
 from tickwork.messages.protocol import Message, Subscription
 from tickwork.messages.service import Service, as_fault, respond
@@ -31,6 +32,9 @@ class Seat:
         self.peer: Peer | None = None
         # The sequence number of the first event that no instance has confirmed.
         self.events_seen: int | None = None
+        # What its last instance said of its picture and its window.
+        self.viewing = protocol.Viewing()
+        self.restarts = 0
 
     @property
     def awaited(self) -> bool:
@@ -61,9 +65,16 @@ class Peer:
         # Where it says that it had got to with an earlier kernel.
         self.events_had: int | None = None
         self.cues = Cues()
-        # What the last frame showed: timeline, tick, whether paused and which overlay.
-        self.shown: tuple[int, int, bool, int] | None = None
+        # What the last frame showed: timeline, tick, whether paused, which overlay and what size.
+        self.shown: tuple[object, ...] | None = None
         self.drawing: list[AnyShape] | None = None
+        # It starts with the picture and window of one just like it, but is not taken for hidden.
+        seat = hub.seats.get(name)
+        last = seat.viewing if seat and seat.spec == spec else protocol.Viewing()
+        self.viewing = protocol.Viewing(last.size, window=last.window)
+        # While it is hidden, when it may have its next frame.
+        self.rests_until_ns = 0
+        self.timings: protocol.Timings | None = None
 
     def subscribed(self, events: Iterable[Event]) -> list[Event]:
         names = self.subscription.events
@@ -102,8 +113,14 @@ class InlinePeer(Peer):
             self._guard(lambda: self.service.close() or (), message)  # type: ignore[func-returns-value]
         elif type(message) is protocol.Refused:
             print(f"[{self.name}] the kernel refused a message: {message.reason}", file=sys.stderr)
+        elif type(message) is protocol.Measure:
+            self._guard(lambda: self._measure(message), message)
         else:
             self._guard(lambda: respond(self.service, message), message)
+
+    def _measure(self, request: protocol.Measure) -> Iterable[Message]:
+        self.service, timings = measure(self.service, request)
+        return timings
 
     def due_ns(self) -> int | None:
         try:

@@ -12,6 +12,10 @@ from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages.game import HostAction
 from tickwork.messages.protocol import Message
 
+# A graph has a bar for each of so many readings.
+HISTORY_READINGS = 24
+METER_HEADINGS = ("mean ms", "worst ms", "per s", "restarts")
+
 
 class Settings(Struct, kw_only=True):
     """The flags of a run that the kernel acts on."""
@@ -54,6 +58,7 @@ class Plan(Struct):
     scratch: str = ""
     incarnation: int = 1
     paused: bool = False
+    meters_shown: bool = False
 
     @property
     def run(self) -> str:
@@ -69,8 +74,15 @@ class Gone(Message):
     for_good: bool = False
 
 
+class Restarted(Message):
+    """How often that service has been started again, which outlasts any one kernel."""
+
+    name: str
+    restarts: int
+
+
 class Act(Message):
-    action: HostAction | Literal["seek"]
+    action: HostAction | Literal["seek", "measure"]
     ticket: int = 0
     count: int = 1
     # For "save" and "load": a slot or a whole path. Empty for the quick slot.
@@ -89,6 +101,38 @@ class Loaded(Message):
     listening: str = ""
 
 
+class MeterRow(Struct):
+    """A process's frame times. A figure is None where there is nothing to go by."""
+
+    name: str
+    mean_ms: float | None
+    worst_ms: float | None
+    per_second: float | None
+    # The worst frame of each reading, oldest first.
+    history_ms: list[float]
+    restarts: int
+    gauges: dict[str, float]
+
+    def figures(self) -> list[str]:
+        """To go under `METER_HEADINGS`."""
+        shown = (self.mean_ms, ".2f"), (self.worst_ms, ".2f"), (self.per_second, ".0f")
+        texts = ["-" if figure is None else format(figure, style) for figure, style in shown]
+        return [*texts, str(self.restarts or "")]
+
+    def shares(self) -> list[float]:
+        """The history from 0 to 1. Under a millisecond, differences are noise."""
+        return [each / max(self.worst_ms or 0, 1) for each in self.history_ms]
+
+    def gauges_text(self) -> str:
+        return ", ".join(f"{name} {value:g}" for name, value in self.gauges.items())
+
+
+class MeterReport(Struct):
+    tick: int
+    entities: int
+    rows: list[MeterRow]
+
+
 class Pulse(Message):
     """The kernel's heartbeat. With a ticket, it is the answer to that `Act`."""
 
@@ -103,6 +147,11 @@ class Pulse(Message):
     fault: str = ""
     # Whether a new kernel could carry on from this one.
     keeps_state: bool = True
+    # Whether it waits for a hidden window to be shown. A new kernel finds that out for itself.
+    hidden: bool = False
+    meters_shown: bool = False
+    # The answer to "measure".
+    meters: MeterReport | None = None
 
 
 class Dismissed(Message):
@@ -169,8 +218,10 @@ class Reply(Message):
     hash: str = ""
     fault: str = ""
     processes: list[ProcessRow] = []
+    hidden: bool = False
+    meters: MeterReport | None = None
 
 
-ToKernel = Attached | Expect | Gone | Act
+ToKernel = Attached | Expect | Gone | Restarted | Act
 FromKernel = Loaded | Pulse | Dismissed | Serving | Lost | Ended
 Request = ListProcesses | Replace | Act

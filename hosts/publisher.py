@@ -1,18 +1,27 @@
 """Frames for followers and sources. The world never waits for them: a slow one skips frames."""
 
 from collections import deque
+from collections.abc import Callable
+from time import monotonic_ns
+from typing import Literal
 
 from tickwork.hosts.cues import Cues
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.peers import Peer
+from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.orders import Event
 
 # One being worked on and one waiting. Nothing is extracted for a service that has both.
 FRAMES_UNSEEN_MAX = 2
+_HIDDEN_FRAME_NS = 100 * 10**6
+
+# The host's own shapes, for a picture of any size.
+Overlay = Callable[[Size], list[AnyShape]]
+Layer = Literal["message", "meters"]
 
 
 class Publisher:
@@ -22,19 +31,27 @@ class Publisher:
         self.paused = False
         # While set, the game is not asked to draw, since its drawing may be what failed.
         self.frozen = False
-        self._overlay: list[AnyShape] = []
+        # From the back to the front.
+        self._overlays: dict[Layer, Overlay | None] = {"message": None, "meters": None}
+        self._overlaid: tuple[object, list[AnyShape]] = (None, [])
         self._overlays_shown = 0
         self._drawn: tuple[object, list[AnyShape]] = (None, [])
 
-    def show(self, overlay: list[AnyShape]) -> None:
-        """Put the host's own shapes over the game's."""
-        if overlay != self._overlay:
-            self._overlay, self._overlays_shown = overlay, self._overlays_shown + 1
+    def show(self, overlay: Overlay | None, layer: Layer = "message") -> None:
+        """Put the host's own shapes over the game's, in place of what that layer had."""
+        if overlay is not self._overlays[layer]:
+            self._overlays[layer] = overlay
+            self._overlays_shown += 1
 
     def publish(self) -> None:
         for peer in self._hub.watchers:
-            if len(peer.unseen) < FRAMES_UNSEEN_MAX:
+            if len(peer.unseen) < FRAMES_UNSEEN_MAX and not (peer.viewing.hidden and _rests(peer)):
                 self.send_frame(peer)
+
+    def send_last_frame(self, peer: Peer) -> None:
+        """It is drawn at the game's own size, as a screenshot has that."""
+        peer.viewing = protocol.Viewing()
+        self.send_frame(peer, always=True)
 
     def flush(self) -> None:
         """Before the world jumps, give everyone the events of the timeline that is ending."""
@@ -44,10 +61,12 @@ class Publisher:
 
     def send_frame(self, peer: Peer, always: bool = False) -> None:
         simulation, wanted = self._simulation, peer.subscription
-        moment = (simulation.timeline, simulation.world.tick, self.paused, self._overlays_shown)
+        size = peer.viewing.size and picture_size(simulation.info, peer.viewing.size)
+        overlays = self._overlays_shown if wanted.drawing else 0
+        moment = (simulation.timeline, simulation.world.tick, self.paused, overlays, size)
         if moment == peer.shown and not always:
             return
-        drawing = self._drawing(moment[:3]) + self._overlay if wanted.drawing else None
+        drawing = self._drawing(moment[:3], size) + self._overlay(size) if wanted.drawing else None
         if peer.lost:
             return
         missed = peer.cursor.missed
@@ -123,10 +142,26 @@ class Publisher:
             peer.events_sent = had
             peer.cursor.position = self._hub.seats[peer.name].events_seen = max(had, floor or 0)
 
-    def _drawing(self, moment: object) -> list[AnyShape]:
-        if self._drawn[0] != moment and not self.frozen:
-            simulation = self._simulation
+    def _drawing(self, moment: object, size: Size | None) -> list[AnyShape]:
+        if self._drawn[0] != (moment, size) and not self.frozen:
+            game, world = self._simulation.game, self._simulation.world
             with games_code():
-                shapes = simulation.game.screen(simulation.world, paused=self.paused).shapes
-            self._drawn = (moment, shapes + self._lockstep.drawing(self.paused))
+                shapes = game.screen(world, paused=self.paused, size=size).shapes
+            self._drawn = ((moment, size), shapes + self._lockstep.drawing(self.paused, size))
         return self._drawn[1]
+
+    def _overlay(self, size: Size | None) -> list[AnyShape]:
+        size = size or self._simulation.info.size
+        if self._overlaid[0] != (key := (self._overlays_shown, size)):
+            layers = filter(None, self._overlays.values())
+            self._overlaid = (key, [shape for layer in layers for shape in layer(size)])
+        return self._overlaid[1]
+
+
+def _rests(hidden: Peer) -> bool:
+    """Whether it is too soon for another frame. If not, the next wait begins."""
+    now_ns = monotonic_ns()
+    if now_ns < hidden.rests_until_ns:
+        return True
+    hidden.rests_until_ns = now_ns + _HIDDEN_FRAME_NS
+    return False

@@ -2,6 +2,7 @@
 
 import sys
 from bisect import bisect_right
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from tickwork.messages.game import TICKS_PER_SECOND, GameInfo, HostAction
 _KEYS: dict[str, HostAction] = {
     "space": "toggle_pause", "p": "toggle_pause", "n": "step", "r": "restart", "escape": "stop",
     "left": "skip_back", "right": "skip_forward", "up": "faster", "down": "slower",
+    "f3": "toggle_meters", "f11": "toggle_fullscreen",
 }  # fmt: skip
 _HELP = "Space pauses, N steps, arrows seek and set the speed"
 _SKIP_TICKS = 5 * TICKS_PER_SECOND
@@ -222,8 +224,8 @@ class Replay(Director):
         if self._lingers:
             length = self._recording.length
             text = f"{self.position} of {length}   {self.speed:g}x   {_HELP}"
-            size = self.session.simulation.info.size
-            self.session.publisher.show(overlay.progress(size, self.position / (length or 1), text))
+            share = self.position / (length or 1)
+            self.session.publisher.show(partial(overlay.progress, share=share, text=text))
 
     def _unverifiable(self) -> str:
         return (

@@ -13,6 +13,7 @@ from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.driver import TickDriver
 from tickwork.hosts.plan import Act, Ended
 from tickwork.hosts.simulation import Stopped
+from tickwork.hosts.viewers import nobody_is_watching
 from tickwork.messages.errors import ContentError, TickworkError
 
 _IDLE_MS = 100
@@ -31,6 +32,9 @@ class Runner:
         self._hub, self._lockstep = self._session.hub, self._session.lockstep
         plan = self._session.link.plan
         self._paced, self._clock = plan.settings.paced, plan.profile.clock
+        # An unpaced run, or one that plays itself, was not started to be watched.
+        self._waits_for_viewers = self._paced and not plan.settings.autopilot
+        self._meters = director.meters
         self._driver = TickDriver(self._clock)
         self._speed = 1.0
         # Acts that wait for the gap between two ticks.
@@ -74,6 +78,7 @@ class Runner:
         director = self._director
         try:
             director.poll()
+            self._meters.poll()
             if self._hub.fault:
                 raise self._hub.fault
             self._lockstep.try_candidates(can_tick=not director.fault)
@@ -96,7 +101,11 @@ class Runner:
 
     def _follow_director(self) -> None:
         director, clock = self._director, self._clock
-        self._driver.set_paused(director.paused or director.fault is not None)
+        hidden = self._waits_for_viewers and nobody_is_watching(self._hub.watchers)
+        if hidden != director.hidden:
+            director.set_hidden(hidden)
+            self._session.link.send(director.pulse())
+        self._driver.set_paused(director.paused or hidden or director.fault is not None)
         if director.speed != self._speed:
             self._speed = speed = director.speed
             budget = round(clock.catch_up_ticks * max(speed, 1))
@@ -109,17 +118,23 @@ class Runner:
     def _run_due_ticks(self) -> None:
         for due_ns in self._driver.advance(monotonic_ns()):
             if self._may_tick() and not self._lockstep.held:
-                self._director.tick(due_ns)
+                self._tick(due_ns)
 
     def _run_burst(self) -> None:
         end_ns = monotonic_ns() + _BURST_NS
         while self._may_tick() and monotonic_ns() < end_ns:
-            self._director.tick()
+            self._tick()
+
+    def _tick(self, due_ns: int | None = None) -> None:
+        if self._meters.due_ns is None:
+            self._director.tick(due_ns)
+        else:
+            self._meters.time_tick(self._director.tick, due_ns)
 
     def _wait(self) -> None:
         """Sleep until there is work: whole milliseconds on the socket, and the rest off it."""
         times = [peer.due_ns() for peer in self._hub.inline]
-        times.append(self._driver.next_due_ns())
+        times += self._driver.next_due_ns(), self._meters.due_ns
         if self._deferred or not (self._paced or self._driver.paused):
             times.append(0)
         now_ns = monotonic_ns()
@@ -135,6 +150,11 @@ class Runner:
             act = self._hub.acts.popleft()
             if act.action == "stop":
                 self._stopping = True
+                continue
+            if act.action == "measure":
+                pulse = director.pulse()
+                pulse.ticket, pulse.meters = act.ticket, self._meters.lease()
+                self._session.link.send(pulse)
                 continue
             # A key only steps a game that is paused. The command line pauses it first.
             if act.action in ("pause", "resume", "toggle_pause") or (
@@ -159,6 +179,11 @@ class Runner:
                 self._step(act)
             elif act.action in ("pause", "resume", "toggle_pause"):
                 director.answer(act)
+            elif act.action == "toggle_meters":
+                self._meters.toggle()
+                director.answer(act)
+            elif act.action == "toggle_fullscreen":
+                director.answer(act, "" if self._hub.toggle_fullscreen() else "there is no window")
             else:
                 director.carry_out(act)
         except TickworkError as error:
@@ -171,7 +196,7 @@ class Runner:
         director = self._director
         if director.fault:
             raise Declined(f"the world is held: {director.fault}")
-        director.tick()
+        self._tick()
         act.count -= 1
         if act.count > 0 and not director.finished:
             self._deferred.appendleft(act)
@@ -190,7 +215,7 @@ class Runner:
                 raise Stopped
             for seat in list(self._hub.seats.values()):
                 if not (director.fault and seat.spec.kind == "lockstep"):
-                    lockstep.finish(seat, lambda p: self._session.publisher.send_frame(p, True))
+                    lockstep.finish(seat, self._session.publisher.send_last_frame)
         except Stopped:
             print("stopped before the services could write their output", file=sys.stderr)
         if self._hub.fault:

@@ -118,8 +118,10 @@ class Supervisor:
     def _hear(self, message: Message) -> None:
         match message:
             case control.Pulse():
+                self._plan.meters_shown = message.meters_shown
                 if asker := self._askers.pop(message.ticket, None):
-                    self._reply(asker, Reply(message.error, 2, hash=message.hash))
+                    reply = Reply(message.error, 2, hash=message.hash, meters=message.meters)
+                    self._reply(asker, reply)
                 while self._restarters and not message.recovering:
                     self._reply(self._restarters.pop(), Reply())
             case control.Loaded():
@@ -153,6 +155,7 @@ class Supervisor:
         elif ward.spec.placement == "remote" and not number:
             ward.restarts += bool(ward.last_death or ward.current)
             ward.current = Instance(0, ward.spec)
+        self._kernel.send(control.Restarted(ward.name, ward.restarts))
         if (current := ward.current) and current.number == number:
             current.serving_since, ward.has_served = monotonic(), True
             if current.asker:
@@ -340,7 +343,7 @@ class Supervisor:
     def _reply(self, asker: bytes | None, reply: Reply) -> None:
         if asker:
             reply.tick, reply.paused = self._kernel.pulse.tick, self._kernel.pulse.paused
-            reply.fault = self._kernel.pulse.fault
+            reply.fault, reply.hidden = self._kernel.pulse.fault, self._kernel.pulse.hidden
             self._control.send(asker, reply)
 
     def _shut_down(self) -> None:

@@ -14,6 +14,7 @@ from zmq.utils.monitor import recv_monitor_message
 from tickwork.messages import protocol
 from tickwork.messages.endpoints import Client, Keys
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
+from tickwork.messages.metering import measure, unmetered
 from tickwork.messages.protocol import HEARTBEAT_S, Message
 from tickwork.messages.service import Service, as_fault, make_service, respond
 
@@ -90,10 +91,14 @@ class Connection:
             self._heard, self._serving, self._hint_ns = message, True, None
             if message.run != self._run:
                 self._run, self._followed = message.run, (-1, 0)
+            self._service = unmetered(self._service)
             subscription = self._service.start(message, self)
             timeline, events_to = self._followed
             had = events_to if timeline == message.timeline else None
             self._reply([protocol.Ready(subscription, had)])
+        elif type(message) is protocol.Measure:
+            self._service, timings = measure(self._service, message)
+            self._reply(timings)
         elif message is not None and self._serving:
             self._heard = message
             self._reply(respond(self._service, message))

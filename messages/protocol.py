@@ -17,11 +17,14 @@ PROTOCOL_VERSION = 1
 HEARTBEAT_S = 0.25
 PREVIEW_TICKS_MAX = 600
 ORDERS_PER_MESSAGE_MAX = 262_144
+PICTURE_SIDE_MAX = 2**20
 
 Kind = Literal["lockstep", "follower", "source"]
 ServiceName = Annotated[str, Meta(pattern=r"\A[a-z][a-z0-9_-]{0,31}\Z")]
 OrderList = Annotated[list[AnyOrder], Meta(max_length=ORDERS_PER_MESSAGE_MAX)]
 ShapeList = Annotated[list[AnyShape], Meta(max_length=SHAPES_MAX)]
+_PictureSide = Annotated[float, Meta(ge=1, le=PICTURE_SIDE_MAX)]
+_GaugeName = Annotated[str, Meta(pattern=r"\A[\w /%-]{1,32}\Z")]
 
 
 class Message(Struct, tag=True, kw_only=True, omit_defaults=True):
@@ -69,6 +72,17 @@ class Changes(Struct, kw_only=True, omit_defaults=True):
     tables: dict[int, bytes | None] = {}
 
 
+class WindowPlace(Struct, frozen=True, omit_defaults=True):
+    """The box is in the desktop's coordinates, and is what a window returns to from either flag."""
+
+    x: int
+    y: int
+    width: Annotated[int, Meta(ge=1, le=2**16)]
+    height: Annotated[int, Meta(ge=1, le=2**16)]
+    maximized: bool = False
+    fullscreen: bool = False
+
+
 class Hello(Message):
     name: ServiceName
     kind: Kind
@@ -89,6 +103,8 @@ class Welcome(Message):
     inline: bool = False
     # The same from every kernel of one run, and from no other.
     run: str = ""
+    # From the last `Viewing` of the instance that this one replaces.
+    window: WindowPlace | None = None
 
 
 class Ready(Message):
@@ -180,7 +196,38 @@ class Outcomes(Message):
 
 
 class Command(Message):
+    """From a service. The host passes "toggle_fullscreen" on to one that has a window."""
+
     action: HostAction
+
+
+class Viewing(Message):
+    """From a viewer, after `Ready` and whenever any of it changes. None of it reaches the world."""
+
+    # Its picture in the game's units, which counts if the game's scaling is "expand".
+    size: tuple[_PictureSide, _PictureSide] | None = None
+    # Whether nobody can see its pictures, so that a few frames a second will do.
+    hidden: bool = False
+    # Whether it asks that the game wait until it is seen again.
+    pauses: bool = False
+    window: WindowPlace | None = None
+
+
+class Measure(Message):
+    """The first starts the timing of a service's work, and each later one asks for `Timings`."""
+
+    on: bool = True
+
+
+class Timings(Message):
+    """The frames of work in the `span_ns` since the last `Measure`, and the time that they took."""
+
+    frames: Count = 0
+    total_ns: Count = 0
+    worst_ns: Count = 0
+    span_ns: Count = 0
+    # Further figures, shown beside the times.
+    gauges: Annotated[dict[_GaugeName, float], Meta(max_length=16)] = {}
 
 
 class WindowEvents(Message):
@@ -287,6 +334,8 @@ FromService = (
     | Submit
     | Command
     | WindowEvents
+    | Viewing
+    | Timings
     | Ask
     | Fault
     | Finished
@@ -298,6 +347,8 @@ ToService = (
     | DrawRequest
     | Outcomes
     | WindowEvents
+    | Command
+    | Measure
     | Answer
     | Refused
     | Rejoin

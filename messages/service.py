@@ -44,6 +44,8 @@ class Service:
     """
 
     kind: ClassVar[Kind]
+    # One that makes frames at its own pace, as a renderer does, counts them here for timing.
+    frames_made: int | None = None
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         """Get ready to serve. Called again, with a keyframe to follow, after a lost connection."""
@@ -60,6 +62,10 @@ class Service:
     def poll(self, now_ns: int) -> Sequence[Message]:
         """Do timed work. Called once `due_ns` has come and waiting messages are handled."""
         return ()
+
+    def gauges(self) -> dict[str, float]:
+        """Figures to show beside its frame times, such as {"voices": 12}."""
+        return {}
 
     def close(self) -> None:
         """Give back devices and files."""

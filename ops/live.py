@@ -3,7 +3,10 @@
 import argparse
 import json
 import os
+import sys
 import time
+from collections.abc import Sequence
+from math import ceil
 
 import msgspec
 
@@ -13,6 +16,11 @@ from tickwork.hosts.saves.files import is_slot
 from tickwork.messages.endpoints import Client
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.protocol import Message
+
+# The first figures take two readings to arrive, and a mean is over a second.
+_FIRST_TOP_S, _TOP_S = 1.0, 0.5
+_BARS = " ▁▂▃▄▅▆▇█"
+_CLEAR_SCREEN = "\x1b[H\x1b[J"
 
 
 def request(run: RunFolder, message: Message) -> plan.Reply:
@@ -42,9 +50,10 @@ def list_processes(flags: argparse.Namespace) -> int:
         rows = msgspec.to_builtins(reply.processes)
         rows[0] |= {"tick": reply.tick, "paused": reply.paused, "address": run.kernel_address}
         rows[0] |= {"fault": reply.fault} if reply.fault else {}
+        rows[0] |= {"hidden": True} if reply.hidden else {}
         print(json.dumps(rows))
         return 0
-    print(f"{run.name}: tick {reply.tick}{', paused' if reply.paused else ''}")
+    print(f"{run.name}: tick {reply.tick}{_why_still(reply)}")
     if reply.fault:
         print(f"held: {reply.fault}")
     table = [("NAME", "PID", "STATE", "RESTARTS", "PLACEMENT", "LAST DEATH")]
@@ -52,11 +61,51 @@ def list_processes(flags: argparse.Namespace) -> int:
         (row.name, str(row.pid or "-"), row.state, str(row.restarts), row.placement, row.last_death)
         for row in reply.processes
     ]
-    widths = [max(len(line[column]) for line in table) for column in range(5)] + [0]
-    for line in table:
-        cells = (" ".join(cell.split()).ljust(w) for cell, w in zip(line, widths, strict=True))
-        print("  ".join(cells).rstrip())
+    print(_aligned([[" ".join(cell.split()) for cell in line] for line in table]))
     return 0
+
+
+def top(flags: argparse.Namespace) -> int:
+    """In a terminal, until the run ends. Anywhere else, once."""
+    run = find_run(flags.name)
+    keeps_on = sys.stdout.isatty() and not flags.json
+    request(run, plan.Act("measure"))
+    time.sleep(_FIRST_TOP_S)
+    reply = request(run, plan.Act("measure"))
+    if reply.meters is None:
+        raise TickworkError(f"the run {run.name} has ended")
+    while reply.meters:
+        if flags.json:
+            print(msgspec.json.encode(reply.meters).decode())
+        else:
+            heading = f"{run.name}: tick {reply.tick}{_why_still(reply)}"
+            print(_CLEAR_SCREEN * keeps_on + _meter_table(heading, reply.meters), flush=True)
+        if not keeps_on:
+            break
+        time.sleep(_TOP_S)
+        # No answer comes from a kernel that dies, and its replacement is asked in turn.
+        try:
+            reply = request(run, plan.Act("measure"))
+        except TickworkError:
+            keeps_on = run.is_live()
+    return 0
+
+
+def _meter_table(heading: str, report: plan.MeterReport) -> str:
+    table = [["NAME", *map(str.upper, plan.METER_HEADINGS), "", ""]]
+    for row in report.rows:
+        graph = "".join(_BARS[ceil(share * (len(_BARS) - 1))] for share in row.shares())
+        table.append([row.name, *row.figures(), graph, row.gauges_text()])
+    return f"{heading}, {report.entities:,} entities\n{_aligned(table)}"
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
+
+
+def _why_still(reply: plan.Reply) -> str:
+    return ", paused" if reply.paused else ", waiting for its hidden window" * reply.hidden
 
 
 def replace(flags: argparse.Namespace) -> int:
@@ -78,6 +127,7 @@ def act(flags: argparse.Namespace) -> int:
     if flags.json:
         print(json.dumps({"tick": reply.tick, "hash": reply.hash, "paused": reply.paused}))
     else:
-        state = "stopped" if flags.command == "stop" else "paused" if reply.paused else "running"
+        state = _why_still(reply).removeprefix(", ") or "running"
+        state = "stopped" if flags.command == "stop" else state
         print(f"{run.name}: {state} at tick {reply.tick}, hash {reply.hash}")
     return 0

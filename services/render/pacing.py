@@ -1,8 +1,15 @@
 """When the next picture may be drawn."""
 
 
+def picture_rate(refresh_hz: float, cap: int | None, vsync: bool) -> float:
+    """Pictures a second, at most."""
+    if cap is None:
+        return refresh_hz
+    return min(cap, refresh_hz) if vsync else cap
+
+
 class Pacer:
-    """Deals out one slot for each refresh of the display.
+    """Deals out one slot for each picture, at the rate that it is given.
 
     A picture shows the time of its slot, not the time at which we happened to wake, so motion is
     even. With `rests`, for a GPU that is really the CPU, drawing takes at most half of the time.
@@ -17,9 +24,9 @@ class Pacer:
     def due_ns(self) -> int:
         return max(self._slot_ns, self._rested_ns)
 
-    def take_slot(self, now_ns: int, refresh_hz: float) -> int:
+    def take_slot(self, now_ns: int, rate_hz: float) -> int:
         """The time that the picture drawn now should show."""
-        period_ns = int(1e9 / refresh_hz)
+        period_ns = int(1e9 / rate_hz)
         late_ns = now_ns - self._slot_ns
         if late_ns > period_ns:
             self._slot_ns = now_ns

@@ -9,10 +9,11 @@ import msgspec
 
 from tickwork.messages.errors import ContentError
 from tickwork.messages.notices import Notices
-from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
+from tickwork.messages.protocol import Command, Finish, Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host, Service, read_options
+from tickwork.services.render.device_loss import LossWatch, working_gpu
 from tickwork.services.render.gpu import open_gpu
-from tickwork.services.render.pacing import Pacer
+from tickwork.services.render.pacing import Pacer, picture_rate
 from tickwork.services.render.painter import Painter, subscription
 from tickwork.services.render.playback import Moment, Playback
 from tickwork.services.render.screenshot import check_screenshot_path, write_screenshot
@@ -21,20 +22,28 @@ from tickwork.services.render.target import Offscreen, Target
 # How often to look whether the GPU has finished the last picture.
 _BUSY_POLL_NS = 2_000_000
 _LOAD_POLL_NS = 1_000_000
+# How long a window's first picture is held back for its images, fonts and maps.
+_FIRST_LOAD_NS = 500_000_000
 
 
 class Options(msgspec.Struct, frozen=True):
     target: Literal["window", "offscreen"] = "window"
     screenshot: Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]+\Z")] | None = None
     vsync: bool = True
+    fullscreen: bool = False
+    frame_rate: Annotated[int, msgspec.Meta(ge=1, le=1000)] | None = None
+    pause_hidden: bool = True
 
 
 class Render(Service):
     kind = "follower"
+    frames_made: int = 0
+    _painter: Painter
 
     def __init__(self) -> None:
         self.target: Target | None = None
         self._notices = Notices()
+        self._loss = LossWatch()
         with suppress(ContentError):  # `start` raises it again, when there is a host to tell
             open_gpu()
 
@@ -43,25 +52,33 @@ class Render(Service):
         if self._options.screenshot:
             check_screenshot_path(self._options.screenshot)
         self._game, self._host = welcome.game, host
-        self._gpu = open_gpu()
+        self._gpu = working_gpu()
         host.beat()
-        self.target = self._open_target(self._options)
+        self._close_painter()
+        self.target = self._open_target(self._options, welcome)
         host.beat()
         self._painter = Painter(self._gpu, welcome.game, host, self._notices)
         self._playback = Playback(welcome.paced)
         self._pacer = Pacer(rests=self._gpu.is_software)
         # Nothing is drawn until a frame comes, so a window that is kept does not flash.
+        self._has_frame = False
         self._shown: Moment = self._playback.newest
         # When the picture that the GPU is working on was begun, and when to look again.
         self._began_ns: int | None = None
         self._look_ns = self._loaded_ns = 0
+        # Until when the first picture may wait for its assets, once it has been tried.
+        self._waits_for_assets = self._options.target == "window"
+        self._patient_until_ns: int | None = None
         return subscription(welcome.game)
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
             self._playback.push(message, time.monotonic_ns())
+            self._has_frame = True
         elif isinstance(message, Finish) and self._options.screenshot:
             self._save_screenshot(self._options.screenshot)
+        elif isinstance(message, Command) and message.action == "toggle_fullscreen" and self.target:
+            self.target.toggle_fullscreen()
         return ()
 
     def due_ns(self) -> int | None:
@@ -74,61 +91,86 @@ class Render(Service):
     def poll(self, now_ns: int) -> Sequence[Message]:
         if self.target is None:
             return ()
+        self._loss.check()
         # Events leave at once, since drawing can take long. The picture is still due after them.
         if messages := self.target.events(now_ns, self._painter.framing):
             return messages
         self._loaded_ns = now_ns
         self.target.damaged |= self._painter.loader.poll()
+        if self._patient_until_ns is not None and not self._should_hold_back(now_ns):
+            self.target.damaged = True
         if self._began_ns is not None:
             self._look_at_gpu(self._began_ns, now_ns)
         if self._began_ns is None and self._is_stale(self.target) and now_ns >= self._pacer.due_ns:
             self._draw(self.target, now_ns)
         return ()
 
+    def gauges(self) -> dict[str, float]:
+        return {"draws": self._painter.canvas.draw_count}
+
     def close(self) -> None:
+        self._loss.close()
+        self._close_painter()
+        self._close_target()
+
+    def _close_painter(self) -> None:
+        if hasattr(self, "_painter"):
+            self._painter.close()
+            del self._painter
+
+    def _close_target(self) -> None:
         if self.target is not None:
             self.target.close()
             self.target = None
 
-    def _open_target(self, options: Options) -> Target:
+    def _open_target(self, options: Options, welcome: Welcome) -> Target:
         if options.target == "offscreen":
-            self.close()
+            self._close_target()
             return Offscreen(self._gpu, self._game.size)
         from tickwork.services.render.window import Window  # GLFW is slow to load
 
         window = self.target
         if not isinstance(window, Window):
-            self.close()
-            window = Window(self._gpu, self._game.name, self._game.size, options.vsync)
-        window.attach(self._game.name, self._host.beat)
+            self._close_target()
+            place = welcome.window
+            window = Window(self._gpu, self._game, options.vsync, options.fullscreen, place)
+        window.attach(self._game, self._host.beat, options.pause_hidden)
         return window
 
     def _is_stale(self, target: Target) -> bool:
         return target.damaged or not self._is_shown(self._playback.newest)
 
     def _is_shown(self, moment: Moment) -> bool:
-        moved_on = self._painter.is_animated and moment.tick != self._shown.tick
+        moved_on = self._painter.is_animated and moment.exact_tick != self._shown.exact_tick
         return moment.looks_like(self._shown) and not moved_on
 
     def _drawing_due_ns(self, target: Target) -> int | None:
         if self._began_ns is not None:
             return self._look_ns
-        return self._pacer.due_ns if self._is_stale(target) else None
+        return self._pacer.due_ns if self._is_stale(target) and not target.hidden else None
 
     def _draw(self, target: Target, now_ns: int) -> None:
-        moment = self._playback.at(self._pacer.take_slot(now_ns, target.refresh_hz))
+        rate_hz = picture_rate(target.refresh_hz, self._options.frame_rate, self._options.vsync)
+        moment = self._playback.at(self._pacer.take_slot(now_ns, rate_hz))
         if self._is_shown(moment) and not target.damaged:
             return
         texture = target.acquire()
         if texture is None:
             return
         self._painter.paint(moment, texture)
-        target.present()
         self._shown, target.damaged = moment, False
+        if self._waits_for_assets and self._has_frame:  # painting is what asks for them
+            self._waits_for_assets, self._patient_until_ns = False, now_ns + _FIRST_LOAD_NS
+        if not self._should_hold_back(now_ns):
+            target.present()
+            self.frames_made, self._patient_until_ns = self.frames_made + 1, None
         # A real display holds us back by itself. Anywhere else, work could pile up unseen.
         if self._gpu.is_software or isinstance(target, Offscreen):
             self._began_ns = now_ns
             self._look_at_gpu(now_ns, time.monotonic_ns())
+
+    def _should_hold_back(self, now_ns: int) -> bool:
+        return now_ns < (self._patient_until_ns or 0) and self._painter.loader.is_busy
 
     def _look_at_gpu(self, began_ns: int, now_ns: int) -> None:
         if self._gpu.is_busy():
@@ -142,5 +184,6 @@ class Render(Service):
             self._painter.paint_whole(self._playback.newest, still.texture)
             while self._gpu.is_busy():  # seconds, for a crowded world on a software adapter
                 self._host.beat()
+                self._loss.check()
                 time.sleep(_BUSY_POLL_NS / 1e9)
             write_screenshot(path, still.read())

@@ -14,9 +14,17 @@ from tickwork.services.render.viewport import Size
 
 
 class Target(Protocol):
-    refresh_hz: float
     # Set when what was last presented is lost, or of the wrong size.
     damaged: bool
+
+    @property
+    def refresh_hz(self) -> float: ...
+
+    @property
+    def hidden(self) -> bool:
+        """Whether nobody can see it. It then has events due only now and then."""
+
+    def toggle_fullscreen(self) -> None: ...
 
     def events_due_ns(self) -> int | None:
         """When `events` should next be called, if ever."""
@@ -45,7 +53,10 @@ class Offscreen:
             size=(*size, 1), format="rgba8unorm", usage="RENDER_ATTACHMENT|COPY_SRC"
         )
         self.refresh_hz = float(TICKS_PER_SECOND)
-        self.damaged = False
+        self.damaged = self.hidden = False
+
+    def toggle_fullscreen(self) -> None:
+        pass
 
     def events_due_ns(self) -> int | None:
         return None

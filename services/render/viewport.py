@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tickwork.messages.game import GameInfo
+from tickwork.messages.protocol import PICTURE_SIDE_MAX
 
 Size = tuple[int, int]
 # In pixels: left, top, width and height.
@@ -28,11 +29,21 @@ class Viewport(NamedTuple):
 
 
 def fit(game: GameInfo, target: Size) -> Viewport:
-    return letterbox(game.size, target)
-
-
-def letterbox(game: Size, target: Size) -> Viewport:
-    scale = min(target[0] / game[0], target[1] / game[1])
-    width, height = round(game[0] * scale), round(game[1] * scale)
+    scale = min(target[0] / game.size[0], target[1] / game.size[1])
+    if game.scaling == "expand":
+        return Viewport(target, 0, 0, *target, scale)
+    # In a target too small for one whole copy, all of the game is better than a part of it.
+    if game.scaling == "pixel" and scale > 1:
+        scale = float(int(scale))
+    width, height = (max(round(side * scale), 1) for side in game.size)
     x, y = (target[0] - width) // 2, (target[1] - height) // 2
     return Viewport(target, x, y, width, height, scale)
+
+
+def expanded_size(game: GameInfo, target: Size) -> tuple[float, float] | None:
+    """The picture's size in the game's units, if the target has a say in it."""
+    if game.scaling != "expand":
+        return None
+    scale = fit(game, target).scale
+    width, height = (min(max(side / scale, 1), PICTURE_SIDE_MAX) for side in target)
+    return width, height

@@ -11,7 +11,7 @@ from xvfb import xvfb
 
 from tickwork.messages.protocol import Command, Finish, WindowEvents
 from tickwork.services.render.service import Render
-from tickwork.services.render.window import first_size
+from tickwork.services.render.monitors import first_size
 
 OPTIONS = {"target": "window"}
 
