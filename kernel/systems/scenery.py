@@ -5,7 +5,7 @@ from tickwork.kernel.fields import Name, f32, i16
 
 
 class Camera(Component):
-    """Centres the picture on this entity's `Pos`. Of several, the one with the lowest id counts.
+    """Centres the picture on this entity's `Pos`. Of those with no `Pane`, the lowest id counts.
 
     The picture stays within the bounds, on each axis where they enclose anything.
     """

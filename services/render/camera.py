@@ -1,19 +1,26 @@
-"""Which part of the world is shown."""
+"""Which parts of the world are shown, and where."""
 
-from math import dist, isfinite
+from math import dist, floor, isfinite
 from typing import NamedTuple
 
 import numpy as np
 
 from tickwork.messages.game import GameInfo
-from tickwork.services.render.playback import Moment
-from tickwork.services.render.viewport import Box, Size, Viewport
+from tickwork.messages.notices import Notices
+from tickwork.messages.viewing import JUMP_SHARE, ZOOM_MAX, ZOOM_MIN, limited, within
+from tickwork.services.render.playback import Columns, Moment
+from tickwork.services.render.shake import shaking
+from tickwork.services.render.viewport import Box, Viewport
 
-VIEWS = {"Camera": ["Pos", "Camera"]}
-# A move in one tick of more than this share of the game's shorter side is a jump.
-JUMP_SHARE = 0.25
-ZOOM_MIN, ZOOM_MAX = 1 / 4096, 4096.0
+_FOLLOW = [f"Follow.{name}" for name in ("target", "seen", "offset_x", "offset_y")]
+VIEWS = {"Camera": ["Pos", "Camera"], "Pane": ["Pane"], "Shake": ["Shake"], "Follow": _FOLLOW}
+PANES_MAX = 16
+# `Scene.nudge` in scene.wgsl, for pixel art.
+NUDGE_PX = 1 / 64
 _FIELDS = [f"Camera.{name}" for name in ("zoom", "left", "top", "right", "bottom")]
+_EDGES = [f"Pane.{name}" for name in ("left", "top", "right", "bottom")]
+
+Point = tuple[float, float]
 
 
 class Eye(NamedTuple):
@@ -31,9 +38,12 @@ class Shot(NamedTuple):
 
     box: Box
     eye: Eye
-    origin: tuple[float, float]
+    origin: Point
     scale: float
     player: int = 0
+    # Pixel art has its origin on a whole pixel, so that scenery does not shimmer. This is the way
+    # back to the exact one. What moves takes it, or else it would jitter against the camera.
+    slip: Point = (0.0, 0.0)
 
 
 class Framing(NamedTuple):
@@ -45,30 +55,45 @@ class Framing(NamedTuple):
     move_max: float
 
 
-def frame(moment: Moment, game: GameInfo, viewport: Viewport) -> Framing:
+class _Pane(NamedTuple):
+    box: Box
+    # In the view of cameras.
+    row: int | None
+    player: int = 0
+
+
+def frame(
+    moment: Moment, game: GameInfo, viewport: Viewport, notices: Notices | None = None
+) -> Framing:
     move_max = JUMP_SHARE * min(game.size) * moment.ticks
-    eye = look(moment, game.size, move_max)
-    scale = viewport.scale * eye.zoom
-    x = viewport.x - (eye.x - eye.half_width) * scale
-    y = viewport.y - (eye.y - eye.half_height) * scale
-    box = viewport.x, viewport.y, viewport.width, viewport.height
-    return Framing(viewport, [Shot(box, eye, (x, y), scale)], move_max)
+    shots = []
+    for pane in _panes(moment, viewport, notices):
+        half = pane.box[2] / viewport.scale / 2, pane.box[3] / viewport.scale / 2
+        eye = None if pane.row is None else look(moment, pane.row, half, move_max)
+        # With no camera, or one that is nowhere, the game's own area.
+        area = Eye(game.size[0] / 2, game.size[1] / 2, *half, 1.0)
+        shots.append(_shot(pane, eye or area, viewport.scale, snaps=game.pixel_art or not eye))
+    return Framing(viewport, shots, move_max)
 
 
-def look(moment: Moment, size: Size, move_max: float) -> Eye:
-    """With no camera, or one that is nowhere, the game's own area."""
-    width, height = size[0] / 2, size[1] / 2
-    ids = moment.views.get("Camera", {}).get("id", np.empty(0))
-    if len(ids):
-        before, now = ends(moment, "Camera", int(ids.argmin()), _FIELDS, move_max)
-        if all(map(isfinite, now[:3])):
-            # Each end is bounded by itself, so that bounds may be infinite or come and go.
-            old, new = _bounded(before, width, height), _bounded(now, width, height)
-            if not dist(old[:2], new[:2]) <= move_max:
-                old = new
-            x, y, zoom = between(old, new, moment.lag)
-            return Eye(x, y, width / zoom, height / zoom, zoom)
-    return Eye(width, height, width, height, 1.0)
+def look(moment: Moment, row: int, half: Point, move_max: float) -> Eye | None:
+    """Through the camera in that row, which at a zoom of 1 sees `half` to each side."""
+    entity = int(moment.views["Camera"]["id"][row])
+    before, now = ends(moment, "Camera", row, _FIELDS, move_max)
+    if start := _start_of(moment, entity):
+        before = now = [*start, *now[2:]]
+    if not all(map(isfinite, now[:3])):
+        return None
+    shake = _find(moment.views.get("Shake", {}), entity)
+    reach, across, down = (0.0, 0.0, 0.0) if shake is None else shaking(moment, shake)
+    # It draws back from its bounds, so as to shake within them.
+    room = half[0] + reach, half[1] + reach
+    # Each end is bounded by itself, so that bounds may be infinite or come and go.
+    old, new = _bounded(before, room), _bounded(now, room)
+    if not dist(old[:2], new[:2]) <= move_max:
+        old = new
+    x, y, zoom = between(old, new, moment.lag)
+    return Eye(x + across / zoom, y + down / zoom, half[0] / zoom, half[1] / zoom, zoom)
 
 
 def ends(
@@ -77,7 +102,7 @@ def ends(
     """A row's x, y and `fields`, a frame ago and now. After a jump, it was where it is."""
     view, names = moment.views[kind], ["Pos.x", "Pos.y", *fields]
     now, old = [float(view[name][row]) for name in names], moment.before.get(kind, view)
-    for old_row in np.flatnonzero(old["id"] == view["id"][row]):
+    if (old_row := _find(old, view["id"][row])) is not None:
         before = [float(old[name][old_row]) for name in names]
         if all(map(isfinite, before[:3])) and dist(before[:2], now[:2]) <= move_max:
             return before, now
@@ -88,16 +113,66 @@ def between(before: list[float], now: list[float], lag: float) -> list[float]:
     return [new + (old - new) * lag for old, new in zip(before, now, strict=True)]
 
 
-def _bounded(camera: list[float], half_width: float, half_height: float) -> list[float]:
-    x, y, zoom, left, top, right, bottom = camera
-    zoom = min(max(zoom, ZOOM_MIN), ZOOM_MAX)
-    x, y = _within(x, left, right, half_width / zoom), _within(y, top, bottom, half_height / zoom)
-    return [x, y, zoom]
+def _panes(moment: Moment, viewport: Viewport, notices: Notices | None) -> list[_Pane]:
+    """From the back to the front."""
+    whole = viewport.x, viewport.y, viewport.width, viewport.height
+    ids, view = moment.views.get("Camera", {}).get("id", ()), moment.views.get("Pane", {})
+    if not len(ids) or not len(view.get("id", ())):
+        return [_Pane(whole, int(np.argmin(ids)) if len(ids) else None)]
+    _, rows, own_rows = np.intersect1d(ids, view["id"], assume_unique=True, return_indices=True)
+    order = view["Pane.layer"][own_rows].argsort(kind="stable")
+    if len(order) > PANES_MAX and notices:
+        notices.say(f"Only {PANES_MAX} cameras with a Pane are shown. Use fewer.")
+    shown = own_rows[order[:PANES_MAX]]
+    shares = limited(np.array([view[edge][shown] for edge in _EDGES]).T, 1)
+    # Each edge is rounded by itself, so neighbours meet on the same pixel.
+    edges = np.floor(shares * (whole[2:] * 2) + 0.5).astype(int) + whole[:2] * 2
+    panes = [
+        _Pane((left, top, right - left, bottom - top), int(row), int(player))
+        for (left, top, right, bottom), row, player in zip(
+            edges.tolist(), rows[order], view["Pane.player"][shown], strict=False
+        )
+        if left < right and top < bottom
+    ]
+    if len(plain := np.delete(np.arange(len(ids)), rows)):
+        return [_Pane(whole, int(plain[np.argmin(np.take(ids, plain))])), *panes]
+    # A minimap needs the game's area under it. The gaps of a split screen do not.
+    is_split = 2 * sum(pane.box[2] * pane.box[3] for pane in panes) > whole[2] * whole[3]
+    return panes if is_split else [_Pane(whole, None), *panes]
 
 
-def _within(center: float, low: float, high: float, half: float) -> float:
-    if not low < high:
-        return center
-    if high - low < 2 * half:
-        return (low + high) / 2
-    return min(max(center, low + half), high - half)
+def _shot(pane: _Pane, eye: Eye, pixels_a_unit: float, snaps: bool) -> Shot:
+    scale, (left, top, width, height) = pixels_a_unit * eye.zoom, pane.box
+    x, y = left + width / 2 - eye.x * scale, top + height / 2 - eye.y * scale
+    if not snaps:
+        return Shot(pane.box, eye, (x, y), scale, pane.player)
+    # Halves go as an entity's edges do, so a camera on an entity moves when that entity does.
+    origin = float(floor(x + 0.5 + NUDGE_PX)), float(floor(y + 0.5 + NUDGE_PX))
+    slip = x - origin[0], y - origin[1]
+    eye = eye._replace(x=eye.x + slip[0] / scale, y=eye.y + slip[1] / scale)
+    return Shot(pane.box, eye, origin, scale, pane.player, slip)
+
+
+def _start_of(moment: Moment, entity: int) -> Point | None:
+    """Where a new `Follow` will begin. It is in one frame before the world first steps it."""
+    follows = moment.views.get("Follow", {})
+    if (row := _find(follows, entity)) is None or follows["Follow.seen"][row]:
+        return None
+    target, _, across, down = (follows[name][row].item() for name in _FOLLOW)
+    for view in moment.views.values():
+        if "Pos.x" in view and (found := _find(view, target)) is not None:
+            return float(view["Pos.x"][found]) + across, float(view["Pos.y"][found]) + down
+    return None
+
+
+def _find(view: Columns, entity: int) -> int | None:
+    if not len(view.get("id", ())):
+        return None
+    rows = np.flatnonzero(view["id"] == entity)
+    return int(rows[0]) if len(rows) else None
+
+
+def _bounded(camera: list[float], half: Point) -> list[float]:
+    zoom = min(max(camera[2], ZOOM_MIN), ZOOM_MAX)
+    center, low, high, half_seen = np.array([camera[:2], camera[3:5], camera[5:], half])
+    return [*within(center, low, high, half_seen / zoom).tolist(), zoom]

@@ -9,17 +9,21 @@ import numpy as np
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import Changes, Frame
+from tickwork.messages.viewing import TELEPORT_EVENT, teleported
 
 # The events that the picture depends on.
-EVENTS: list[str] = []
+EVENTS = [TELEPORT_EVENT]
 TICK_NS = 1_000_000_000 // TICKS_PER_SECOND
 # When full, the oldest is dropped unseen.
 FRAMES_MAX = 8
 # The most that the picture is held back to hide frames that come late.
 JITTER_NS_MAX = 2 * TICK_NS
+# How many frames' teleports are remembered, for whoever draws fewer pictures than there are frames.
+_TELEPORTS_MAX = 64
 
 Columns = dict[str, np.ndarray]
 Views = dict[str, Columns]
+Teleports = tuple[tuple[int, list[int]], ...]
 
 
 class Moment(NamedTuple):
@@ -34,6 +38,12 @@ class Moment(NamedTuple):
     ticks: int = 1
     # Only what is animated shows it, so `looks_like` leaves it out.
     tick: int = 0
+    # The tick and the ids of the latest teleports, oldest first.
+    teleports: Teleports = ()
+    # Goes up at each keyframe or change of timeline.
+    era: int = 0
+    # If a rollback began this era, the last tick that it shares with the one before.
+    shared_tick: int | None = None
 
     @property
     def exact_tick(self) -> float:
@@ -45,14 +55,19 @@ class Moment(NamedTuple):
             and self.names is other.names
             and self.drawing is other.drawing
             and self.before is other.before
-            and self.lag == other.lag
+            and (self.lag == other.lag or self.before is self.views)
         )
+
+    def teleported_since(self, tick: int) -> list[int]:
+        return [each for at, ids in self.teleports if at > tick for each in ids]
 
 
 class _Arrival(NamedTuple):
     moment: Moment
     tick: int
     due_ns: int
+    # The views that it is reached from.
+    before: Views
 
 
 class KernelClock:
@@ -94,16 +109,22 @@ class Playback:
             views, names = self._apply(frame.changes)
         if frame.drawing is not None and frame.drawing != drawing:
             drawing = frame.drawing
-        self.newest = Moment(views, names, drawing, views, tick=frame.tick)
+        ids = [i for e in frame.events if e.name == TELEPORT_EVENT for i in teleported(e.data)]
+        before, past = self.newest.views, self._past(frame, ids)
+        self.newest = Moment(views, names, drawing, views, 0.0, 1, frame.tick, *past)
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
         elif self._repeats(frame):
-            self._frames[-1] = self._frames[-1]._replace(moment=self.newest)
+            last = self._frames[-1]
+            before = _landed(last.before, views, ids)
+            self._frames[-1] = last._replace(moment=self.newest, before=before)
             return
         else:
             self._frames.clear()
         self._history = frame.incarnation, frame.timeline
-        self._frames.append(_Arrival(self.newest, frame.tick, frame.due_ns))
+        self._frames.append(
+            _Arrival(self.newest, frame.tick, frame.due_ns, _landed(before, views, ids))
+        )
 
     def at(self, now_ns: int) -> Moment:
         frames = self._frames
@@ -113,21 +134,26 @@ class Playback:
         if len(frames) < 2:
             return self.newest
         old, new = frames[0], frames[1]
-        if old.moment.views is new.moment.views:
-            return new.moment
         ticks = new.tick - old.tick
         # Time for which the world was held is no part of the move.
         span_ns = min(new.due_ns - old.due_ns, ticks * TICK_NS)
         lag = min((new.due_ns - playhead_ns) / span_ns, 1.0)
-        return new.moment._replace(before=old.moment.views, lag=lag, ticks=ticks)
+        return new.moment._replace(before=new.before, lag=lag, ticks=ticks)
+
+    def _past(self, frame: Frame, ids: list[int]) -> tuple[Teleports, int, int | None]:
+        """A moment's `teleports`, `era` and `shared_tick`."""
+        last = self.newest
+        teleports = ((frame.tick, ids),) if ids else ()
+        if self._is_same_era(frame):
+            return (last.teleports + teleports)[-_TELEPORTS_MAX:], last.era, last.shared_tick
+        return teleports, last.era + 1, frame.began if frame.rolled_back else None
+
+    def _is_same_era(self, frame: Frame) -> bool:
+        is_keyframe = frame.changes and frame.changes.keyframe
+        return not is_keyframe and (frame.incarnation, frame.timeline) == self._history
 
     def _is_running_on(self, frame: Frame) -> bool:
-        return (
-            self._paced
-            and not frame.paused
-            and not (frame.changes and frame.changes.keyframe)
-            and (frame.incarnation, frame.timeline) == self._history
-        )
+        return self._paced and not frame.paused and self._is_same_era(frame)
 
     def _follows_on(self, frame: Frame) -> bool:
         if not self._is_running_on(frame):
@@ -154,3 +180,23 @@ class Playback:
             if differing:
                 views = {**views, name: old | differing}
         return views, names
+
+
+def _landed(before: Views, views: Views, ids: list[int]) -> Views:
+    """`before`, with those entities already where `views` has them."""
+    if not ids or before is views:
+        return before
+    landed = dict(before)
+    for name, old in before.items():
+        view = views.get(name, old)
+        if view is old or "Pos.x" not in old:
+            continue
+        rows, old_rows = (np.flatnonzero(np.isin(each["id"], ids)) for each in (view, old))
+        _, found, old_found = np.intersect1d(
+            view["id"][rows], old["id"][old_rows], assume_unique=True, return_indices=True
+        )
+        if len(found):
+            landed[name] = old | {key: old[key].copy() for key in ("Pos.x", "Pos.y")}
+            for key in ("Pos.x", "Pos.y"):
+                landed[name][key][old_rows[old_found]] = view[key][rows[found]]
+    return landed

@@ -4,7 +4,9 @@ import time
 import numpy as np
 import pytest
 from render.kit import BLUE, GREEN, RED, WHITE, frame, keyframe, show, start, view, where
+from render.stage import Stage
 
+import tickwork as tw
 from tickwork.messages.protocol import Frame
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.pacing import Pacer
@@ -69,6 +71,56 @@ def test_no_interpolation_across_a_cut(render, halfway, why):
     second = frame(1, after, timeline=int(why == "timeline"), paused=why == "paused")
     second.changes.keyframe = why == "keyframe"
     assert where(halfway(keyframe(before), second), WHITE)[0] == 16
+
+
+@pytest.mark.parametrize("skipped", [0, 2])
+def test_a_short_teleport_does_not_streak_while_others_glide(skipped):
+    stage = Stage()
+    hero = stage.world.spawn(tw.Pos(10, 10), tw.Box(4, 4, RED), tw.Circle(1, BLUE))
+    other = stage.world.spawn(tw.Pos(10, 30), tw.Box(4, 4, GREEN))
+    stage.play()
+    tw.teleport(hero, 18, 10)
+    stage.world.emit("tw:teleport", entity=7, entities=["not one"])
+    other[tw.Pos].x = 16
+    stage.step(1 + skipped)
+    stage.send()
+    stage.send()  # as when only the drawing is new
+    pixels = stage.see(0.5)
+    assert where(pixels, RED) == (16, 8, 20, 12)
+    assert where(pixels, GREEN)[0] == (13 if skipped else 11)
+    hero[tw.Pos].x = 26
+    stage.step()
+    stage.send()
+    assert where(stage.see(0.5), RED)[0] == 20
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_camera_cuts_with_a_teleport(follows):
+    stage = Stage()
+    stage.world.spawn(tw.Pos(0, 10), tw.Box(4, 4, GREEN))
+    hero = stage.world.spawn(tw.Pos(), tw.Box(4, 4, RED))
+    (stage.world.spawn(tw.Pos(), tw.Follow(hero)) if follows else hero).add(tw.Camera())
+    stage.play(2)
+    tw.teleport(hero, 8, 0)
+    stage.step()
+    stage.send()
+    pixels = stage.see(0.25)
+    assert (where(pixels, RED)[0], where(pixels, GREEN)[0]) == (30, 22)
+
+
+@pytest.mark.parametrize("why", ["reused slot", "rollback"])
+def test_what_takes_anothers_place_does_not_streak_from_it(why):
+    stage = Stage()
+    saved = stage.world.snapshot()
+    first = stage.world.spawn(tw.Pos(10, 10), tw.Box(4, 4))
+    stage.play()
+    stage.jump(saved) if why == "rollback" else first.destroy()
+    stage.step()
+    second = stage.world.spawn(tw.Pos(18, 10), tw.Box(4, 4))
+    assert second.id - first.id == (0 if why == "rollback" else 1 << 32)
+    stage.step()
+    stage.send(rolled_back=why == "rollback")
+    assert where(stage.see(0.25), WHITE) == (16, 8, 20, 12)
 
 
 def test_it_idles_while_nothing_changes(render):

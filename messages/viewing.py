@@ -1,0 +1,49 @@
+"""What the world and the renderer must agree on about cameras and particles."""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.orders import Fields, Ref
+
+# Its data has `entity`, or a list `entities`. The prefix keeps it apart from a game's own events.
+TELEPORT_EVENT = "tw:teleport"
+# A move in one tick of more than this share of the game's shorter side is a jump.
+JUMP_SHARE = 0.25
+ZOOM_MIN, ZOOM_MAX = 1 / 4096, 4096.0
+PARTICLES_MAX = 2**20
+PARTICLE_SECONDS_MAX = 60.0
+
+
+def teleported(data: Fields, handle: type[Any] = Ref) -> list[int]:
+    """The ids that a teleport event names. Anyone may emit one, so the rest is passed over."""
+    many = data.get("entities")
+    named = [data.get("entity"), *(many if isinstance(many, list) else ())]
+    return [each.id for each in named if isinstance(each, handle)]
+
+
+def within(center: Any, low: Any, high: Any, half: Any) -> Any:
+    """The nearest centre from which all that is `half` to each side is within the bounds."""
+    with np.errstate(invalid="ignore"):
+        inside = np.minimum(np.maximum(center, low + half), high - half)
+        return np.where(
+            low < high, np.where(high - low < 2 * half, (low + high) / 2, inside), center
+        )
+
+
+def limited(values: np.ndarray, high: float) -> np.ndarray:
+    """From 0 to `high` in 64 bits, with 0 for NaN."""
+    result: np.ndarray = np.fmin(np.fmax(values, 0.0, dtype=np.float64), high)
+    return result
+
+
+def births_a_tick(rate: np.ndarray) -> np.ndarray:
+    births: np.ndarray = limited(rate, PARTICLES_MAX * TICKS_PER_SECOND) / TICKS_PER_SECOND
+    return births
+
+
+def longest_life_ticks(life: np.ndarray, variation: np.ndarray) -> np.ndarray:
+    seconds = limited(life * (1 + limited(variation, 1)), PARTICLE_SECONDS_MAX)
+    ticks: np.ndarray = seconds * TICKS_PER_SECOND
+    return ticks
