@@ -3,10 +3,12 @@
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
 
+from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.files import Content
 from tickwork.hosts.bindings import known
 from tickwork.hosts.controlled import Controlled
@@ -15,15 +17,18 @@ from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.animation.components import Animator
 from tickwork.kernel.systems.built_in import OPTIONAL, built_in_systems
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
-from tickwork.messages.game import GameInfo, Scaling
+from tickwork.messages.game import FieldInfo, GameInfo, Scaling
 from tickwork.messages.orders import Order, SetControl
 
 if TYPE_CHECKING:
+    from tickwork.content.animations.clips import Clip
+    from tickwork.content.animations.declared import Declared, Mode
     from tickwork.hosts.saves.editing import SavedWorld
 
 PLAYERS_MAX = 256
@@ -41,6 +46,7 @@ class Plugin(Blueprint):
         self.draws: list[Routine] = []
         self.pilot: Routine | None = None
         self.migrations: list[tuple[int, Migration]] = []
+        self.declared_clips: list[Declared] = []
         # The globals of the modules whose classes belong to the game.
         self.namespaces = [_callers_globals()]
 
@@ -67,12 +73,37 @@ class Plugin(Blueprint):
 
         return add
 
+    def clip(
+        self,
+        name: str,
+        frames: Sequence[str] | None = None,
+        *,
+        rate: float | None = None,
+        durations: Sequence[float] | None = None,
+        mode: "Mode | None" = None,
+        repeats: int | None = None,
+        seconds: float | None = None,
+        tracks: Mapping[str, Any] | None = None,
+        events: Sequence[Mapping[str, Any]] | None = None,
+    ) -> None:
+        """Declare an animation, or add to a sheet's tag such as "hero#run". Times are seconds."""
+        from tickwork.content.animations.declared import declare
+
+        settings: dict[str, Any] = {"frames": frames, "tracks": tracks, "events": events}
+        settings |= {"rate": rate, "durations": durations, "seconds": seconds}
+        settings |= {"mode": mode, "repeats": repeats}
+        caller = sys._getframe(1)
+        table = {setting: value for setting, value in settings.items() if value is not None}
+        source = f"{caller.f_code.co_filename}:{caller.f_lineno}"
+        self.declared_clips.append(declare(name, table, source))
+
     def use(self, plugin: "Plugin") -> None:
         """Take in what `plugin` has now. Whatever arrives twice still runs once."""
         pairs = [(self.phases[phase], systems) for phase, systems in plugin.phases.items()]
         for ours, theirs in (*pairs, (self.starts, plugin.starts), (self.draws, plugin.draws)):
             ours += [routine for routine in theirs if routine not in ours]
         self.migrations += [each for each in plugin.migrations if each not in self.migrations]
+        self.declared_clips += [c for c in plugin.declared_clips if c not in self.declared_clips]
         self.namespaces += plugin.namespaces
         self.pilot = plugin.pilot or self.pilot
         self.declare(*plugin.types.values())
@@ -117,6 +148,7 @@ class Game(Plugin, Controlled):
         # The file that makes this game, if any: a notebook has none.
         self.source = Path(file).absolute() if file and Path(file).is_file() else None
         self.content = _content_of(self.namespaces[0])
+        self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
         self.declare(*BUILT_IN)
 
     def world(self, seed: int = 0, **options: Any) -> World:
@@ -173,10 +205,24 @@ class Game(Plugin, Controlled):
             "a tw.Plugin in one of its `systems`."
         )
 
+    def clips(self) -> Mapping[str, "Clip"]:
+        """Every animation by name: the sheets' tags, `animations/` and those declared here."""
+        made_from = (self.content, len(self.declared_clips))
+        if self._clips[0] != made_from:
+            self.content.pin_assets()
+            files, clips = self.content.hashes, {}
+            if self.declared_clips or sheet_paths(files) or asset_paths(files, "animations"):
+                from tickwork.content.animations.library import read_clips
+                from tickwork.kernel.systems.animation.catalog import ComponentFields
+
+                self._discover()
+                clips = read_clips(self.content, self.declared_clips, ComponentFields(self))
+            self._clips = made_from, clips
+        return self._clips[1]
+
     def info(self) -> GameInfo:
         self._discover()
         self.content.pin_assets()
-        scratch = World()
         return GameInfo(
             name=self.name,
             size=self.size,
@@ -187,10 +233,7 @@ class Game(Plugin, Controlled):
             y_sort=self.y_sort,
             **self.control_info(),
             scene=self.scene,
-            components={
-                name: {field.name: field.info(scratch) for field in fields_of(component)}
-                for name, component in self.named(Component).items()
-            },
+            components=self._components_info(),
             built_in=[name for name, kind in self.types.items() if kind in (*BUILT_IN, *OPTIONAL)],
             states=list(self.named(State)),
             files=dict(self.content.hashes),
@@ -202,6 +245,18 @@ class Game(Plugin, Controlled):
 
         run_from_script(self, sys.argv[1:] if arguments is None else arguments)
 
+    def _components_info(self) -> dict[str, dict[str, FieldInfo]]:
+        scratch, clips = World(), self.clips()
+        components = {
+            name: {field.name: field.info(scratch) for field in fields_of(component)}
+            for name, component in self.named(Component).items()
+        }
+        if clips and self.types.get("Animator") is Animator:
+            from tickwork.content.animations.library import callable_names
+
+            components["Animator"]["clip"].choices = sorted(callable_names(clips))
+        return components
+
     def _discover(self) -> None:
         """Declare the classes in the game's modules, and in those beside them that they use."""
         waiting, seen = list(self.namespaces), set()
@@ -211,15 +266,21 @@ class Game(Plugin, Controlled):
                 continue
             seen.add(id(namespace))
             for value in list(namespace.values()):
-                if is_data_type(value) and (
-                    issubclass(value, Component | State)
-                    or value.__module__ == namespace["__name__"]
+                if (
+                    is_data_type(value)
+                    and value not in OPTIONAL
+                    and (
+                        issubclass(value, Component | State)
+                        or value.__module__ == namespace["__name__"]
+                    )
                 ):
                     self.declare(value)
                 if self._is_own(home := _home_of(value)):
                     waiting.append(home)
         # Last, since a game may have a `Camera` or a `TileMap` of its own.
-        self.declare(*(kind for kind in OPTIONAL if self.met.get(kind.__name__, kind) is kind))
+        for kind in OPTIONAL:
+            with suppress(WorldError):  # its name is taken, or only that of an enum that it holds
+                self.declare(kind)
         self.phases["commit"] = [r for r in self.phases["commit"] if r is not _LAST] + [_LAST]
 
     def _is_own(self, namespace: dict[str, Any]) -> bool:

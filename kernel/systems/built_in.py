@@ -1,25 +1,47 @@
 """What every game has without asking: components, and the systems that end each tick."""
 
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from tickwork.kernel.component import Component
 from tickwork.kernel.systems import camera, looks, particles
+from tickwork.kernel.systems.animation import components as animation
 from tickwork.kernel.systems.scenery import SCENERY
+from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 
 Kinds = tuple[type[Component], ...]
 
 # A game may take any of these names for a class of its own, and then goes without the built-in.
-OPTIONAL: Kinds = (*SCENERY, *camera.COMPONENTS, *looks.COMPONENTS, *particles.COMPONENTS)
+OPTIONAL: Kinds = (
+    *SCENERY,
+    *animation.COMPONENTS,
+    *camera.COMPONENTS,
+    *looks.COMPONENTS,
+    *particles.COMPONENTS,
+)
 # In order, each with the components that give it work.
 _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
+    (animation.step, animation.STEPPED),
     (camera.step, camera.STEPPED),
     (particles.step, particles.STEPPED),
 ]
+_STEPPED = frozenset(kind for _, kinds in _SYSTEMS for kind in kinds)
+# A world's list of tables, while none of them could give any work. A new table replaces the list.
+_IDLE: WeakKeyDictionary[World, list[Table] | None] = WeakKeyDictionary()
 
 
 def built_in_systems(world: World) -> None:
     """They run after the game's own, so that what is shown has caught up with the tick."""
+    storage = world.storage
+    # Or whatever this tick spawned would be drawn once before it was animated or followed.
+    if storage.pending:
+        storage.commit()
+    if _IDLE.get(world) is storage.live:
+        return
     for step, kinds in _SYSTEMS:
-        if any(world.storage.matching((kind,)) for kind in kinds):
+        if any(storage.matching((kind,)) for kind in kinds):
             step(world)
+    if world not in _IDLE or _IDLE[world] is not None:
+        is_idle = all(table.components.isdisjoint(_STEPPED) for table in storage.live)
+        _IDLE[world] = storage.live if is_idle else None

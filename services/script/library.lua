@@ -1,4 +1,5 @@
 -- The part of Lua's standard library that scripts get, made the same in every process.
+local animation = require "animation"
 local check = require "check"
 local constants = require "constants"
 local faults = require "faults"
@@ -20,6 +21,7 @@ globals.pairs, globals.next, globals.math = tables.pairs, tables.next, maths.api
 globals.utf8 = pick(utf8, "char charpattern codepoint codes len offset")
 globals.table = pick(table, "concat insert move pack remove unpack")
 globals.table.sort = require "sort"
+globals.animation = animation
 
 local HAS_ADDRESS = { table = true, ["function"] = true, thread = true }
 

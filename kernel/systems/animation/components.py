@@ -1,0 +1,74 @@
+"""The components that hold all of animation's state."""
+
+from enum import Enum
+
+from tickwork.content.animations.easing import EASINGS
+from tickwork.kernel.component import Component
+from tickwork.kernel.entity import Entity
+from tickwork.kernel.fields import Name, i32
+from tickwork.kernel.world import World
+
+END_EVENT, TWEEN_END_EVENT = "animation_end", "tween_end"
+SPEED_MAX = 100
+
+Easing = Enum("Easing", list(EASINGS))  # type: ignore[misc]
+
+
+class Animator(Component):
+    """Plays `clip`, starting whenever that changes or `restart` is set.
+
+    With a `target` it is an overlay: it animates that entity, and its own goes when it ends.
+    """
+
+    clip: Name = ""
+    speed: float = 1.0
+    # In seconds, and read as a clip starts: how long it blends in, and how far in it begins.
+    fade: float = 0.0
+    offset: float = 0.0
+    # Whether a clip that has no end gets one, after one cycle.
+    once: bool = False
+    restart: bool = False
+    target: Entity | None = None
+    # The rest are the system's to write.
+    finished: bool = False
+    # What `clip` was when it started, on the tick `began`, and the full name of that clip.
+    asked: Name = ""
+    began: int = 0
+    playing: Name = ""
+    # The tick that an overlay was first seen on. A later one lies on top.
+    stacked: int = 0
+    # In flicks. It wraps in a clip that has no end.
+    time: int = 0
+    # The clip that is fading out. With none, the fade is from a frozen pose.
+    fading: Name = ""
+    fading_time: int = 0
+    fade_ticks: i32 = 0
+    fade_ticks_left: i32 = 0
+    # The paths of the lanes that tracks have hold of, and a record for each: see `poses`.
+    posed: Name = ""
+    pose: bytes = b""
+
+
+class Tween(Component):
+    """Takes one field of `target` to a value. Its own entity goes when it is there."""
+
+    target: Entity
+    field: Name
+    # A colour is its 0xRRGGBBAA.
+    to: float
+    seconds: float
+    ease: Easing = Easing["linear"]
+    delay: float = 0.0
+    relative: bool = False
+    # The system's: the ticks that have passed, and the value that it set out from.
+    ticks: int = 0
+    start: float = 0.0
+
+
+def step(world: World) -> None:
+    from tickwork.kernel.systems.animation import system
+
+    system.step(world)
+
+
+COMPONENTS = STEPPED = (Animator, Tween)
