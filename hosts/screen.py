@@ -1,15 +1,38 @@
 """What a draw function draws on."""
 
-from typing import get_args
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING, get_args
+
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
 from tickwork.content.files import Content
+from tickwork.hosts import shape_arguments as given
+from tickwork.hosts.shape_arguments import Point
+from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.messages import drawing
-from tickwork.messages.drawing import Anchor, AnyShape, ColorLike, pack_color
-from tickwork.messages.errors import suggest
+from tickwork.messages.drawing import (
+    ANCHORS,
+    SHAPES_MAX,
+    TEXT_LENGTH_MAX,
+    TEXT_SIZE_MAX,
+    Align,
+    Anchor,
+    AnyShape,
+    Blend,
+    ColorLike,
+    Setting,
+    Text,
+    pack_color,
+)
 
-Point = tuple[float, float]
-_ANCHORS = frozenset(get_args(Anchor))
+if TYPE_CHECKING:
+    from tickwork.content.fonts.library import Ruler
+
+Block = AbstractContextManager[None]
 
 
 class Screen:
@@ -19,6 +42,7 @@ class Screen:
         self, size: Point, player: int = 0, paused: bool = False, content: Content | None = None
     ) -> None:
         self._content = content
+        self._setting: Setting | None = None
         self.width, self.height = size
         self.player, self.paused = player, paused
         self.shapes: list[AnyShape] = []
@@ -30,19 +54,93 @@ class Screen:
         size: float = 16,
         color: ColorLike = "white",
         anchor: Anchor = "top_left",
+        *,
+        font: str | Sequence[str] = (),
+        width: float = 0,
+        align: Align | None = None,
+        spacing: float = 1,
     ) -> None:
-        shown = str(text).encode(errors="replace").decode()
-        if len(shown) > drawing.TEXT_LENGTH_MAX or not 0 < size <= drawing.TEXT_SIZE_MAX:
+        """`font` is a name under fonts/, or several to try in turn. Lines wrap at `width`."""
+        # Games draw labels by the thousand, so the usual one makes few calls.
+        shown = str(text)
+        if len(shown) > TEXT_LENGTH_MAX or not 0 < size <= TEXT_SIZE_MAX:
             raise WorldError(
-                f"text may have {drawing.TEXT_LENGTH_MAX} characters and a size above 0 and up "
-                f"to {drawing.TEXT_SIZE_MAX}; this has {len(shown)} and {size}"
+                f"text may have {TEXT_LENGTH_MAX} characters and a size above 0 and up "
+                f"to {TEXT_SIZE_MAX}; this has {len(shown)} and {size}"
             )
-        self._add(drawing.Text(*_point(at), shown, float(size), pack_color(color), anchor))
+        if not shown.isascii():
+            shown = given.text(shown)
+        if anchor not in ANCHORS:
+            given.anchor(anchor)
+        x, y = given.point(at)
+        shape = Text(x, y, shown, float(size), pack_color(color), anchor)
+        if font:
+            shape.font = given.fonts(font)
+        if width or align or spacing != 1:
+            shape.width, shape.align, shape.spacing = given.paragraph(width, align, spacing)
+        self._add(shape)
+
+    def measure(
+        self,
+        text: object,
+        size: float = 16,
+        *,
+        font: str | Sequence[str] = (),
+        width: float = 0,
+        spacing: float = 1,
+    ) -> Point:
+        """The width of the widest line that `text` would draw, and the height of them all."""
+        sketch = Screen((0, 0))
+        sketch.text(text, (0, 0), size, font=font, width=width, spacing=spacing)
+        (shape,) = sketch.shapes
+        assert isinstance(shape, Text)
+        return _ruler(self._content).measure(shape)
 
     def rect(
-        self, at: Point, size: Point, color: ColorLike = "white", anchor: Anchor = "top_left"
+        self,
+        at: Point,
+        size: Point,
+        color: ColorLike = "white",
+        anchor: Anchor = "top_left",
+        *,
+        radius: float = 0,
+        outline: float = 0,
+        angle: float = 0,
     ) -> None:
-        self._add(drawing.Rect(*_point(at), *_point(size), pack_color(color), anchor))
+        """`radius` rounds its corners. With `outline`, only a rim that thick is drawn."""
+        box = *given.point(at), *given.point(size)
+        form = given.length(radius, "radius"), given.length(outline, "outline"), float(angle)
+        self._add(drawing.Rect(*box, pack_color(color), given.anchor(anchor), *form))
+
+    def circle(
+        self, at: Point, radius: float, color: ColorLike = "white", *, outline: float = 0
+    ) -> None:
+        rim = given.length(outline, "outline")
+        self._add(drawing.Circle(*given.point(at), float(radius), pack_color(color), rim))
+
+    def line(
+        self, start: Point, end: Point, color: ColorLike = "white", *, width: float = 1
+    ) -> None:
+        """A `width` of 0 is one pixel at any zoom."""
+        self._lines((given.point(start), given.point(end)), color, width, "pairs")
+
+    def polyline(
+        self,
+        points: ArrayLike,
+        color: ColorLike = "white",
+        *,
+        width: float = 1,
+        closed: bool = False,
+    ) -> None:
+        self._lines(points, color, width, "closed" if closed else "open")
+
+    def segments(self, ends: ArrayLike, color: ColorLike = "white", *, width: float = 1) -> None:
+        """Separate lines, as one shape. Each row of `ends` is x, y, x, y, or two points."""
+        self._lines(ends, color, width, "pairs")
+
+    def polygon(self, points: ArrayLike, color: ColorLike = "white") -> None:
+        packed = given.points(points, drawing.POLYGON_POINTS_MAX)
+        self._add(drawing.Polygon(0.0, 0.0, packed, pack_color(color)))
 
     def image(
         self,
@@ -51,20 +149,81 @@ class Screen:
         scale: float = 1,
         color: ColorLike = "white",
         anchor: Anchor = "top_left",
+        *,
+        size: Point | None = None,
+        angle: float = 0,
+        flip_x: bool = False,
+        flip_y: bool = False,
     ) -> None:
-        self._add(drawing.Image(*_point(at), str(name), float(scale), pack_color(color), anchor))
+        """It is stretched to `size`, and turned clockwise about `at` by `angle` radians."""
+        look = given.text(name), float(scale), pack_color(color), given.anchor(anchor)
+        stretch = None if size is None else given.point(size)
+        turn = float(angle), bool(flip_x), bool(flip_y)
+        self._add(drawing.Image(*given.point(at), *look, stretch, *turn))
+
+    def panel(
+        self,
+        name: str,
+        at: Point,
+        size: Point,
+        color: ColorLike = "white",
+        anchor: Anchor = "top_left",
+        *,
+        borders: float | drawing.Edges | None = None,
+        scale: float = 1,
+        slice: str = "",
+    ) -> None:
+        """An image cut in nine by `borders`, or as a sheet's `slice` is, stretched to `size`."""
+        box = *given.point(at), given.text(name), *given.point(size)
+        cut = given.borders(borders), given.length(scale, "scale"), given.text(slice)
+        self._add(drawing.Panel(*box, pack_color(color), given.anchor(anchor), *cut))
+
+    def clip(self, at: Point, size: Point) -> Block:
+        """Within this `with`, only what lies in the rectangle is drawn."""
+        (x, y), (width, height) = given.point(at), given.point(size)
+        left, top, right, bottom = x, y, x + width, y + height
+        setting = self._setting or Setting()
+        field = "world_clip" if setting.world else "clip"
+        if outer := getattr(setting, field):
+            left, top = max(left, outer[0]), max(top, outer[1])
+            right, bottom = min(right, outer[2]), min(bottom, outer[3])
+        return self._within(replace(setting, **{field: (left, top, right, bottom)}))
+
+    def blend(self, mode: Blend) -> Block:
+        mode = given.choice(getattr(mode, "value", mode), get_args(Blend), "blend mode")
+        return self._within(replace(self._setting or Setting(), blend=mode))
+
+    def in_world(self, entity: Entity | int | None = None) -> Block:
+        """Within this `with`, shapes are in the world's units: from `entity`, if one is given."""
+        setting = self._setting or Setting()
+        if setting.world_clip:
+            raise WorldError("in_world() cannot go inside a clip in the world. Swap the two.")
+        return self._within(replace(setting, world=True, entity=given.entity_id(entity)))
+
+    @contextmanager
+    def _within(self, setting: Setting) -> Iterator[None]:
+        outer, self._setting = self._setting, setting
+        try:
+            yield
+        finally:
+            self._setting = outer
+
+    def _lines(self, points: ArrayLike, color: ColorLike, width: float, path: drawing.Path) -> None:
+        packed = given.points(points, drawing.LINE_POINTS_MAX, in_pairs=path == "pairs")
+        thickness = given.length(width, "width")
+        self._add(drawing.Lines(0.0, 0.0, packed, thickness, pack_color(color), path))
 
     def _add(self, shape: AnyShape) -> None:
-        if shape.anchor not in _ANCHORS:
-            raise WorldError(f"{shape.anchor!r} is no anchor. {suggest(shape.anchor, _ANCHORS)}")
-        if len(self.shapes) == drawing.SHAPES_MAX:
-            raise WorldError(f"a screen takes {drawing.SHAPES_MAX} shapes. Use entities for more.")
+        if len(self.shapes) == SHAPES_MAX:
+            raise WorldError(f"a screen takes {SHAPES_MAX} shapes. Use entities for more.")
+        shape.setting = self._setting
         self.shapes.append(shape)
 
 
-def _point(point: Point) -> Point:
-    try:
-        x, y = point
-        return float(x), float(y)
-    except (TypeError, ValueError):
-        raise WorldError(f"a place or a size is two numbers, (x, y), not {point!r}") from None
+@lru_cache(maxsize=2)
+def _ruler(content: Content | None) -> "Ruler":
+    from tickwork.content.fonts.library import Ruler  # only a game that measures loads fonts
+
+    content = content or Content(None)
+    content.pin_assets()
+    return Ruler(content.hashes, content.read)

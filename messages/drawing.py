@@ -12,6 +12,12 @@ from tickwork.messages.errors import suggest
 SHAPES_MAX = 65_536
 TEXT_LENGTH_MAX = 16_384
 TEXT_SIZE_MAX = 1024
+TEXT_SPACING_MAX = 100
+FONTS_MAX = 8
+LINE_POINTS_MAX = 1 << 20
+POLYGON_POINTS_MAX = 4096
+# A point is x and y as little-endian float32.
+POINT_BYTES = 8
 
 ColorLike = str | int | tuple[int, int, int] | tuple[int, int, int, int]
 Rgba = Annotated[int, Meta(ge=0, le=0xFFFFFFFF)]
@@ -20,7 +26,18 @@ Anchor = Literal[
     "bottom_right",
 ]  # fmt: skip
 Blend = Literal["alpha", "add", "multiply", "screen"]
+Align = Literal["left", "center", "right"]
+Path = Literal["open", "closed", "pairs"]
+# Left, top, right and bottom.
+Edges = tuple[float, float, float, float]
 WHITE = 0xFFFFFFFF
+
+# How far across and down a box each anchor is.
+ANCHORS: dict[Anchor, tuple[float, float]] = {
+    "top_left": (0, 0), "top": (0.5, 0), "top_right": (1, 0),
+    "left": (0, 0.5), "center": (0.5, 0.5), "right": (1, 0.5),
+    "bottom_left": (0, 1), "bottom": (0.5, 1), "bottom_right": (1, 1),
+}  # fmt: skip
 
 NAMED_COLORS = {
     "black": "000000", "blue": "0000ff", "brown": "a52a2a", "cyan": "00ffff", "gold": "ffd700",
@@ -31,8 +48,25 @@ NAMED_COLORS = {
 }  # fmt: skip
 
 
-class Shape(Struct, tag=True, omit_defaults=True, forbid_unknown_fields=True):
-    """`anchor` says which point of the shape's box lies at (x, y)."""
+class Setting(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """Where and how a shape is drawn. A shape with none is over the picture, and not clipped."""
+
+    blend: Blend = "alpha"
+    # In the picture's units.
+    clip: Edges | None = None
+    # Whether the shape is in the world's units, and seen through each camera.
+    world: bool = False
+    # With `world`: the entity that the shape is measured from, and a clip in the shape's units.
+    entity: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
+    world_clip: Edges | None = None
+
+
+class _Set(Struct, kw_only=True, gc=False):
+    setting: Setting | None = None
+
+
+class Shape(_Set, tag=True, omit_defaults=True, forbid_unknown_fields=True):
+    """An `anchor` says which point of the shape's box lies at (x, y). It turns about that point."""
 
     x: float
     y: float
@@ -45,6 +79,14 @@ class Text(Shape):
     size: Annotated[float, Meta(gt=0, le=TEXT_SIZE_MAX)] = 16.0
     color: Rgba = WHITE
     anchor: Anchor = "top_left"
+    # Files under fonts/, without their suffixes. The default font follows them.
+    font: Annotated[tuple[str, ...], Meta(max_length=FONTS_MAX)] = ()
+    # To wrap at, or 0.
+    width: Annotated[float, Meta(ge=0)] = 0.0
+    # None is as the anchor is.
+    align: Align | None = None
+    # From line to line, in the font's own line heights.
+    spacing: Annotated[float, Meta(gt=0, le=TEXT_SPACING_MAX)] = 1.0
 
 
 class Rect(Shape):
@@ -52,18 +94,71 @@ class Rect(Shape):
     height: float
     color: Rgba = WHITE
     anchor: Anchor = "top_left"
+    radius: float = 0.0
+    # How thick a rim to draw inside the edge, or 0 to fill it.
+    outline: float = 0.0
+    angle: float = 0.0
+
+
+class Circle(Shape):
+    radius: float
+    color: Rgba = WHITE
+    outline: float = 0.0
 
 
 class Image(Shape):
-    """`name` is a file under images/, without its suffix."""
+    """`name` is a file under images/, without its suffix, or a frame of a sheet."""
 
     name: str
     scale: float = 1.0
     color: Rgba = WHITE
     anchor: Anchor = "top_left"
+    # To stretch to, before `scale`.
+    size: tuple[float, float] | None = None
+    angle: float = 0.0
+    flip_x: bool = False
+    flip_y: bool = False
 
 
-AnyShape = Text | Rect | Image
+class Panel(Shape):
+    """An image cut in nine, whose corners keep their size. `scale` magnifies them."""
+
+    name: str
+    width: float
+    height: float
+    color: Rgba = WHITE
+    anchor: Anchor = "top_left"
+    # In the image's pixels. None is those of the slice, or else a third of each side.
+    borders: Edges | None = None
+    scale: float = 1.0
+    # Of the sheet that `name` is a frame of.
+    slice: str = ""
+
+
+class _Points(Shape):
+    """The points are measured from (x, y)."""
+
+    points: Annotated[bytes, Meta(max_length=LINE_POINTS_MAX * POINT_BYTES)]
+
+    def __post_init__(self) -> None:
+        if len(self.points) % POINT_BYTES:
+            raise ValueError(f"a point has {POINT_BYTES} bytes")
+
+
+class Lines(_Points):
+    """A `width` of 0 is one pixel at any zoom."""
+
+    width: float = 1.0
+    color: Rgba = WHITE
+    path: Path = "open"
+
+
+class Polygon(_Points):
+    points: Annotated[bytes, Meta(max_length=POLYGON_POINTS_MAX * POINT_BYTES)]
+    color: Rgba = WHITE
+
+
+AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon
 
 
 def pack_color(color: object) -> int:

@@ -1,39 +1,59 @@
-"""The viewer's shapes as quads in pixels, in the order given."""
+"""The viewer's shapes: those in the world through each camera, then those on the picture.
 
-from collections.abc import Callable, Sequence
+Clips, cameras and pins are looked up by the shader, so they neither split a draw nor, when they
+move, make the quads again.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tickwork.messages.drawing import Anchor, AnyShape, Image, Rect, Text
+from tickwork.messages import drawing
+from tickwork.messages.drawing import AnyShape, Blend
 from tickwork.messages.game import GameInfo
 from tickwork.messages.notices import Notices
+from tickwork.services.render import figures, panels
+from tickwork.services.render.atlas import Region
 from tickwork.services.render.camera import Framing
 from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.gpu import Gpu, Instances
 from tickwork.services.render.images import Images
 from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import Moment
-from tickwork.services.render.text import Typesetter
+from tickwork.services.render.quads import (
+    ATTRIBUTES,
+    BOX,
+    COLOR,
+    KIND,
+    Quads,
+    column,
+    joined,
+    quads,
+)
+from tickwork.services.render.staging import BLENDS, SETTING_SHIFT, Layer, Staging
 from tickwork.services.render.viewport import Viewport
 
-QUADS_MAX = 1 << 20
-VIEWS: dict[str, list[str]] = {}
-_PROGRAM = Program(
-    wgsl("shapes.wgsl"), ("float32x4", "float32x4", "uint32", "uint32"), ("texture",)
-)
-# Kinds of quad, as in shapes.wgsl.
-_BOX, _SPRITE, _GLYPH = 0, 2, 3
-_BLACK = 0x000000FF
-_NO_TEXELS = (0, 0, 0, 0)
-_QUAD = np.dtype([("box_and_texels", "f4", 8), ("color_and_kind", "u4", 2)])
-_ANCHORS: dict[Anchor, tuple[float, float]] = {
-    "top_left": (0, 0), "top": (0.5, 0), "top_right": (1, 0),
-    "left": (0, 0.5), "center": (0.5, 0.5), "right": (1, 0.5),
-    "bottom_left": (0, 1), "bottom": (0.5, 1), "bottom_right": (1, 1),
-}  # fmt: skip
+if TYPE_CHECKING:
+    from tickwork.services.render.text import Typesetter
 
-# One shape's quads, the pixel that they are measured from, and their colour and kind.
-_Run = tuple[np.ndarray, tuple[float, float], tuple[int, int]]
+VIEWS: dict[str, list[str]] = {}
+_PROGRAM = Program(wgsl("shapes.wgsl"), ATTRIBUTES, ("texture", "storage", "storage", "storage"))
+_BLACK = 0x000000FF
+
+
+class _Run(NamedTuple):
+    """Quads in drawing order, and for each its index in `BLENDS`."""
+
+    rows: np.ndarray
+    blends: np.ndarray
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    blend: Blend
 
 
 class Overlay:
@@ -46,85 +66,146 @@ class Overlay:
         notices: Notices,
         beat: Callable[[], None],
     ) -> None:
-        self._images = images
-        self._notices = notices
-        self._beat = beat
-        self._shapes: Sequence[AnyShape] = ()
-        self._viewport: Viewport | None = None
-        self.typesetter = Typesetter(gpu)
-        self.instances = Instances(gpu)
-
-    @property
-    def draws(self) -> list[Draw]:
-        quads = self.instances
-        return [Draw(_PROGRAM, (self.typesetter.atlas.view,), quads, 0, quads.count)]
+        self._gpu, self._loader, self._notices, self._beat = gpu, loader, notices, beat
+        self._images, self._lease = images, images.lease()
+        self._panels = panels.Panels(loader, notices)
+        self._typesetter: Typesetter | None = None
+        self._staging = Staging((), notices)
+        self._instances = Instances(gpu)
+        self._panes, self._settings, self._edges = (_Table(gpu) for _ in range(3))
+        self._edge_parts: list[np.ndarray] = []
+        self._built_for: object = None
+        # For each scale of the world, and under None for the picture.
+        self._spans: dict[float | None, list[_Span]] = {}
+        self.draws: list[Draw] = []
 
     def update(self, moment: Moment, framing: Framing) -> None:
-        shapes, viewport = moment.drawing, framing.viewport
-        if shapes is self._shapes and viewport == self._viewport:
-            return
-        runs = self._runs(shapes, viewport)
-        if self.typesetter.overflowed:
-            self.typesetter.clear()  # the atlas keeps only what this drawing needs
-            runs = self._runs(shapes, viewport)
-        if self.typesetter.overflowed:
+        if moment.drawing is not self._staging.shapes:
+            self._staging, self._built_for = Staging(moment.drawing, self._notices), None
+        viewport = framing.viewport
+        shots = framing.shots if self._staging.world else []
+        scales = list(dict.fromkeys(shot.scale for shot in shots))
+        with np.errstate(all="ignore"):  # the shader leaves out what is not finite
+            if (wanted := (viewport, scales, self._revisions())) != self._built_for:
+                self._build(viewport, scales)
+                self._built_for = wanted
+            # `Pane` in shapes.wgsl. The picture is last, and covers no camera's.
+            panes = [(*shot.box, *shot.origin, shot.scale, len(shots)) for shot in shots]
+            panes.append((0, 0, 0, 0, viewport.x, viewport.y, viewport.scale, len(shots)))
+            self._panes.write(np.array(panes, np.float32))
+            self._settings.write(self._staging.settings(moment, framing.move_max))
+        glyphs = (self._typesetter or self._images).atlas.view
+        resources = glyphs, self._panes.buffer, self._settings.buffer, self._edges.buffer
+        views = [*((shot.scale, shot.box) for shot in shots), (None, None)]
+        self.draws = [
+            Draw(_PROGRAM, resources, self._instances, start, end, 4 * pane, blend, box)
+            for pane, (scale, box) in enumerate(views)
+            for start, end, blend in self._spans[scale]
+        ]
+
+    def _revisions(self) -> tuple[int, ...]:
+        fonts = self._typesetter.fonts.revision if self._typesetter else 0
+        return self._images.revision, self._panels.revision, fonts
+
+    def _build(self, viewport: Viewport, scales: list[float]) -> None:
+        regions = self._lease.hold(self._staging.image_names)
+        layers = self._layers(viewport, scales, regions)
+        if self._typesetter and self._typesetter.overflowed:
+            self._typesetter.clear()  # the atlas keeps only what this drawing needs
+            layers = self._layers(viewport, scales, regions)
+        if self._typesetter and self._typesetter.overflowed:
             self._notices.say(
                 "Some text is left out, as its glyphs do not fit. Use fewer large sizes."
             )
-        # Last, so that they hide whatever pokes out of the game's area.
-        runs += [(_quad(bar, _NO_TEXELS), (0, 0), (_BLACK, _BOX)) for bar in viewport.bars()]
-        self.instances.write(_joined(runs))
-        self._shapes, self._viewport = shapes, viewport
+        self._spans, start = {}, 0
+        for scale, (_, blends) in layers.items():
+            cuts = [0, *(np.flatnonzero(blends[1:] != blends[:-1]) + 1).tolist(), len(blends)]
+            self._spans[scale] = [
+                _Span(start + first, start + last, BLENDS[blends[first]])
+                for first, last in pairwise(cuts)
+                if last > first
+            ]
+            start += len(blends)
+        rows = [run.rows for run in layers.values()]
+        self._instances.write(np.concatenate(rows) if scales else rows[0])
+        self._edges.write(np.concatenate(self._edge_parts))
 
-    def _runs(self, shapes: Sequence[AnyShape], viewport: Viewport) -> list[_Run]:
-        runs, quad_count = [], 0
-        for shape in shapes:
+    def _layers(
+        self, viewport: Viewport, scales: list[float], regions: Mapping[str, Region]
+    ) -> dict[float | None, _Run]:
+        staging, self._edge_parts = self._staging, [np.zeros((1, 4), np.float32)]
+        layers: dict[float | None, _Run] = {
+            scale: self._layer(staging.world, scale, regions) for scale in scales
+        }
+        layers[None] = self._layer(staging.picture, viewport.scale, regions)
+        if viewport.bars():  # last, so that they hide whatever pokes out of the game's area
+            both = zip(layers[None], _bars(viewport), strict=True)
+            layers[None] = _Run._make(map(np.concatenate, both))
+        return layers
+
+    def _layer(self, layer: Layer, scale: float, regions: Mapping[str, Region]) -> _Run:
+        parts = []
+        for kind, (indices, shapes) in layer.items():
             self._beat()
-            run = self._run(shape, viewport)
-            quad_count += len(run[0])
-            if quad_count > QUADS_MAX:
-                self._notices.say(
-                    f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less."
-                )
-                break
-            runs.append(run)
-        return runs
+            owners, rows = self._quads(kind, shapes, scale, regions)
+            rows.view(np.uint32)[:, COLOR] = column(shapes, "color", np.uint32).take(owners)
+            parts.append(Quads(indices.take(owners), rows))
+        owners, rows = joined(parts)
+        if (owners[1:] < owners[:-1]).any():
+            order = owners.argsort(kind="stable")
+            owners, rows = owners.take(order), rows.take(order, axis=0)
+        settings = self._staging.setting_numbers.take(owners)
+        rows.view(np.uint32)[:, KIND] |= settings << SETTING_SHIFT
+        return _Run(rows, self._staging.blends.take(settings))
 
-    def _run(self, shape: AnyShape, viewport: Viewport) -> _Run:
-        across, down = _ANCHORS[shape.anchor]
-        scale = viewport.scale
-        match shape:
-            case Text():
-                kind = _GLYPH
-                size_px = shape.size * scale
-                quads, width, height = self.typesetter.layout(shape.text, size_px, across)
-            case Rect():
-                kind, width, height = _BOX, shape.width * scale, shape.height * scale
-                quads = _quad((0, 0, width, height), _NO_TEXELS)
-            case Image():
-                region, zoom = self._images.region(shape.name), shape.scale * scale
-                kind, width, height = _SPRITE, region.width * zoom, region.height * zoom
-                quads = _quad((0, 0, width, height), region)
-        x = viewport.x + shape.x * scale - width * across
-        y = viewport.y + shape.y * scale - height * down
-        if kind == _GLYPH:
-            x, y = round(x, 0), round(y, 0)  # glyphs are crisp only on whole pixels
-        return quads, (x, y), (shape.color, kind)
+    def _quads(
+        self,
+        kind: type[AnyShape],
+        shapes: Sequence[Any],
+        scale: float,
+        regions: Mapping[str, Region],
+    ) -> Quads:
+        match kind:
+            case drawing.Text:
+                return self._open_typesetter().quads(shapes, scale)
+            case drawing.Rect:
+                return figures.rects(shapes, scale)
+            case drawing.Circle:
+                return figures.circles(shapes, scale)
+            case drawing.Lines:
+                return figures.lines(shapes, scale)
+            case drawing.Image:
+                return panels.images(shapes, scale, regions)
+            case drawing.Panel:
+                return self._panels.quads(shapes, scale, regions)
+        bands, edges = figures.polygons(shapes, scale, sum(map(len, self._edge_parts)))
+        self._edge_parts.append(edges)
+        return bands
+
+    def _open_typesetter(self) -> "Typesetter":
+        if self._typesetter is None:
+            from tickwork.services.render.text import Typesetter  # font libraries are slow to load
+
+            self._typesetter = Typesetter(self._gpu, self._loader, self._notices, self._beat)
+        return self._typesetter
 
 
-def _quad(box: Sequence[float], texels: Sequence[int]) -> np.ndarray:
-    return np.array([(*box, *texels)], np.float64)
+class _Table(Instances):
+    """A storage buffer that is written only when its rows change."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        super().__init__(gpu, "STORAGE")
+        self._held = b""
+
+    def write(self, rows: np.ndarray) -> None:
+        if (data := rows.tobytes()) != self._held:
+            super().write(rows)
+            self._held = data
 
 
-def _joined(runs: list[_Run]) -> np.ndarray:
-    if not runs:
-        return np.empty(0, _QUAD)
-    quads, corners, paints = zip(*runs, strict=True)
-    counts = [len(each) for each in quads]
-    rows = np.empty(sum(counts), _QUAD)
-    rows["color_and_kind"] = np.repeat(paints, counts, axis=0)
-    numbers = rows["box_and_texels"]
-    with np.errstate(over="ignore", invalid="ignore"):
-        numbers[:] = np.concatenate(quads)
-        numbers[:, :2] += np.repeat(corners, counts, axis=0)
-    return rows.compress(np.isfinite(numbers).all(axis=1))
+def _bars(viewport: Viewport) -> _Run:
+    boxes = np.array(viewport.bars())
+    near = boxes[:, :2] - (viewport.x, viewport.y)
+    bars = quads(np.zeros(len(boxes), np.intp), BOX, np.hstack((near, near + boxes[:, 2:])))
+    bars.rows.view(np.uint32)[:, COLOR] = _BLACK
+    return _Run(bars.rows, np.zeros(len(boxes), np.intp))

@@ -1,126 +1,146 @@
 """Text as quads over a glyph atlas, rasterised at the size that it has on screen."""
 
-import unicodedata
-from ctypes import string_at
-from functools import lru_cache
-from io import BytesIO
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
-import freetype
 import numpy as np
-from font_source_sans_pro import font_files_ttf
 
-from tickwork.services.render.atlas import Atlas, Region
+from tickwork.content.fonts.face import Face
+from tickwork.content.fonts.family import Family
+from tickwork.content.fonts.library import Fonts
+from tickwork.messages.drawing import Text
+from tickwork.messages.errors import ContentError
+from tickwork.messages.notices import Notices
+from tickwork.services.render.atlas import Atlas
 from tickwork.services.render.gpu import Gpu
-from tickwork.services.render.kerning import Kerning
+from tickwork.services.render.loader import Loader
+from tickwork.services.render.quads import (
+    BITMAP_GLYPH,
+    COLUMNS,
+    GLYPH,
+    KIND,
+    Quads,
+    anchor_shares,
+    column,
+    joined,
+)
 
 ATLAS_SIDE_MAX = 4096
 # Larger text is magnified from this size, as a few such glyphs would fill the atlas.
 RASTER_PX_MAX = 512
 GLYPHS_MAX = 32_768
-LAID_OUT_CHARACTERS_MAX = 65_536
-# Light hinting snaps heights to pixels and leaves widths, and so spacing, as designed.
-_LOAD_FLAGS = freetype.FT_LOAD_RENDER | freetype.FT_LOAD_TARGET_LIGHT
-
-
-class Glyph(NamedTuple):
-    region: Region | None
-    left: int
-    top: int
-    advance: float
-
-
-class Layout(NamedTuple):
-    """`quads` has a row a glyph: its box in pixels from the top left, then its atlas region."""
-
-    quads: np.ndarray
-    width: float
-    height: float
+# A glyph's key is its number, then its size in quarter pixels, then its face.
+_SIZE_SHIFT, _FACE_SHIFT = 24, 40
+_LAST_KEY = 2**63 - 1
+# Sums of advances vary in their last bit, which must not decide where half a pixel goes.
+_HALF = 0.5 + 1e-6
 
 
 class Typesetter:
-    def __init__(self, gpu: Gpu) -> None:
-        font = Path(font_files_ttf["SourceSansPro"]).read_bytes()
-        self._face = freetype.Face(BytesIO(font))
-        self._units_per_em: int = self._face.units_per_EM
-        self._kerning = lru_cache(maxsize=16_384)(Kerning(font).between)
-        self._glyph_index = lru_cache(maxsize=4096)(self._face.get_char_index)
-        self._face_px = 0.0
-        self._glyphs: dict[tuple[int, float], Glyph] = {}
-        self._layouts: dict[tuple[str, float, float], Layout] = {}
-        self._laid_out_characters = 0
-        self.atlas = Atlas(gpu, "r8unorm", ATLAS_SIDE_MAX)
-        # Whether a glyph has been left out for lack of room since `clear`.
-        self.overflowed = False
+    def __init__(
+        self, gpu: Gpu, loader: Loader, notices: Notices, beat: Callable[[], None]
+    ) -> None:
+        self._notices, self._beat = notices, beat
+        self.fonts = Fonts(loader.files, loader.start, notices.say)
+        self.atlas = Atlas(gpu, "rgba8unorm", ATLAS_SIDE_MAX)
+        self._faces: list[Face] = []
+        self.clear()
 
     def clear(self) -> None:
-        """Empty the atlas. Every layout made so far is void."""
+        """Empty the atlas. Every quad made so far is void."""
         self.atlas.clear()
-        self._glyphs.clear()
-        self._forget_layouts()
+        # In order, and for each its quad as it is with the pen at the origin.
+        self._keys = np.array([_LAST_KEY])
+        self._rows = np.zeros((1, COLUMNS), np.float32)
+        # Whether a glyph has been left out for lack of room.
         self.overflowed = False
 
-    def layout(self, text: str, size_px: float, align: float) -> Layout:
-        """`align` sets short lines from the left (0) to the right (1)."""
-        key = text, size_px, align
-        if key not in self._layouts:
-            if self._laid_out_characters > LAID_OUT_CHARACTERS_MAX:
-                self._forget_layouts()
-            self._laid_out_characters += len(text) + 1
-            self._layouts[key] = self._lay_out(*key)
-        return self._layouts[key]
+    def quads(self, texts: Sequence[Text], scale: float) -> Quads:
+        """Text whose font is still loading is left out."""
+        fonts = [text.font for text in texts]
+        if fonts.count(fonts[0]) == len(fonts):
+            family = self.fonts.family(fonts[0])
+            return self._set(family, texts, scale) if family else joined([])
+        members: dict[tuple[str, ...], list[int]] = {}
+        for index, names in enumerate(fonts):
+            members.setdefault(names, []).append(index)
+        parts = []
+        for indices in members.values():
+            owners, rows = self.quads([texts[index] for index in indices], scale)
+            parts.append(Quads(np.take(indices, owners), rows))
+        return joined(parts)
 
-    def _forget_layouts(self) -> None:
-        self._layouts.clear()
-        self._laid_out_characters = 0
+    def _set(self, family: Family, texts: Sequence[Text], scale: float) -> Quads:
+        layout, sizes = family.lay_out(texts, self._beat), column(texts, "size") * scale
+        owners, quarters = layout.owners, _raster_quarters(sizes)
+        native = np.array([face.native_px for face in family.faces])
+        faces = np.array([self._number(face) << _FACE_SHIFT for face in family.faces])
+        keys = (quarters << _SIZE_SHIFT).take(owners)
+        if native.any():
+            native = native.take(layout.faces)
+            keys[native > 0] = 0
+        rows = self._find(keys | faces.take(layout.faces) | layout.glyphs)
 
-    def _lay_out(self, text: str, size_px: float, align: float) -> Layout:
-        # In quarter pixels, so that text whose size is animated reuses glyphs.
-        raster_px = max(1.0, round(min(size_px, RASTER_PX_MAX) * 4) / 4)
-        zoom = 1.0 if 1 <= size_px <= RASTER_PX_MAX else size_px / raster_px
-        ascent = round(self._face.ascender * raster_px / self._units_per_em)
-        line_height = round(self._face.height * raster_px / self._units_per_em)
-        # The font has composed letters, and marks are not positioned here.
-        composed = unicodedata.normalize("NFC", text).replace("\r", "").expandtabs(4)
-        lines = [self._set_line(line, raster_px) for line in composed.split("\n")]
-        width = max(line_width for _, line_width in lines)
-        rows = []
-        for number, (placed, line_width) in enumerate(lines):
-            indent, baseline = round((width - line_width) * align), ascent + number * line_height
-            rows += [(indent + x, baseline + y, *at[2:], *at) for x, y, at in placed]
-        quads = np.array(rows, np.float32).reshape(-1, 8)
-        quads[:, :4] *= zoom
-        return Layout(quads, width * zoom, len(lines) * line_height * zoom)
+        glyph_sizes = sizes.take(owners)
+        zooms = np.where((sizes >= 1) & (sizes <= RASTER_PX_MAX), 1, 4 * sizes / quarters)
+        if native.any():
+            rows[:, :4] *= np.where(native, glyph_sizes / native, zooms.take(owners))[:, None]
+        elif (zooms != 1).any():
+            rows[:, :4] *= zooms.take(owners)[:, None]
+        shares = anchor_shares(texts)
+        for axis, pens, extents in (0, layout.x, layout.widths), (1, layout.y, layout.heights):
+            corner = column(texts, "xy"[axis]) * scale - extents * sizes * shares[:, axis]
+            # Glyphs are crisp only on whole pixels. The shader snaps the corner, once the camera
+            # has moved it, and in sixteenths it is the same to the bit for every glyph.
+            at = np.floor(pens * glyph_sizes + _HALF) + (np.round(corner * 16) / 16).take(owners)
+            at = at.astype(np.float32)
+            rows[:, axis] += at
+            rows[:, axis + 2] += at
+        return Quads(owners, rows)
 
-    def _set_line(self, line: str, px: float) -> tuple[list[tuple[int, int, Region]], float]:
-        """Each inked glyph's corner, from the start of the baseline, and the line's width."""
-        placed, pen, previous = [], 0.0, 0
-        for index in map(self._glyph_index, line):
-            glyph = self._glyphs.get((index, px)) or self._rasterise(index, px)
-            pen += self._kerning(previous, index) * px / self._units_per_em
-            if glyph.region:
-                placed.append((round(pen) + glyph.left, -glyph.top, glyph.region))
-            pen += glyph.advance
-            previous = index
-        return placed, pen
+    def _number(self, face: Face) -> int:
+        if face not in self._faces:
+            self._faces.append(face)
+        return self._faces.index(face)
 
-    def _rasterise(self, index: int, px: float) -> Glyph:
-        if px != self._face_px:
-            self._face.set_char_size(round(px * 64))
-            self._face_px = px
-        self._face.load_glyph(index, _LOAD_FLAGS)
-        slot, region = self._face.glyph, None
-        bitmap = slot.bitmap
-        if bitmap.width and bitmap.rows:
-            # `bitmap.buffer` would build a Python list of every pixel.
-            data = string_at(bitmap._FT_Bitmap.buffer, bitmap.rows * bitmap.pitch)
-            rows = np.frombuffer(data, np.uint8).reshape(bitmap.rows, bitmap.pitch)
-            region = self.atlas.add(rows[:, : bitmap.width])
-            self.overflowed |= region is None
-        glyph = Glyph(region, slot.bitmap_left, slot.bitmap_top, slot.linearHoriAdvance / 65536)
-        if len(self._glyphs) < GLYPHS_MAX:
-            self._glyphs[index, px] = glyph
-        else:
-            self.overflowed = True
-        return glyph
+    def _find(self, keys: np.ndarray) -> np.ndarray:
+        places = self._keys.searchsorted(keys)
+        if (missing := self._keys.take(places) != keys).any():
+            new = np.unique(keys[missing])
+            room = max(GLYPHS_MAX - len(self._keys), 0)
+            rows = np.zeros((len(new), COLUMNS), np.float32)
+            for row, key in zip(rows, new[:room].tolist(), strict=False):
+                if not self.overflowed:
+                    self._rasterise(key, row)
+            self.overflowed |= len(new) > room
+            at = self._keys.searchsorted(new)
+            self._keys, self._rows = (
+                np.insert(self._keys, at, new),
+                np.insert(self._rows, at, rows, 0),
+            )
+            places = self._keys.searchsorted(keys)
+        return self._rows.take(places, axis=0)
+
+    def _rasterise(self, key: int, row: np.ndarray) -> None:
+        self._beat()
+        face, rest = divmod(key, 1 << _FACE_SHIFT)
+        quarters, glyph = divmod(rest, 1 << _SIZE_SHIFT)
+        try:
+            ink = self._faces[face].ink(glyph, quarters / 4)
+        except ContentError as error:
+            self._notices.say(str(error))
+            return
+        region = ink and self.atlas.add(ink.pixels)
+        if ink and region:
+            x, y, width, height = region
+            row[:4] = ink.left, ink.top, ink.left + width, ink.top + height
+            row[4:8] = x, y, x + width, y + height
+            row.view(np.uint32)[KIND] = GLYPH if quarters else BITMAP_GLYPH
+        self.overflowed |= bool(ink and not region)
+
+
+def _raster_quarters(sizes_px: np.ndarray) -> np.ndarray:
+    """In steps that cannot be seen, so that text whose size is animated reuses glyphs."""
+    quarters = 4 * np.fmin(np.fmax(sizes_px, 1), RASTER_PX_MAX)
+    steps = np.ldexp(1.0, np.frexp(quarters)[1] - 7).clip(1)
+    rounded: np.ndarray = (np.round(quarters / steps) * steps).astype(np.int64)
+    return rounded

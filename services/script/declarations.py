@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 import numpy as np
 
-from tickwork.content.assets import asset_paths
-from tickwork.messages.drawing import SHAPES_MAX, TEXT_LENGTH_MAX, Anchor
+from tickwork.content.assets import asset_paths, sheet_paths
+from tickwork.messages import drawing
 from tickwork.messages.game import TICKS_PER_SECOND, FieldInfo, GameInfo
 from tickwork.messages.orders import SOUND_EVENT
 
@@ -24,7 +24,8 @@ def declarations(game: GameInfo) -> dict[str, Any]:
         "scene": game.scene,
         "scenes": lua_paths(game, "scenes"),
         "scripts": lua_paths(game, "scripts"),
-        "images": asset_paths(game.files, "images"),
+        "images": sheet_paths(game.files) | asset_paths(game.files, "images"),
+        "sheets": sheet_paths(game.files),
         "sounds": asset_paths(game.files, "sounds"),
         "size": game.size,
         "players": game.players,
@@ -34,9 +35,12 @@ def declarations(game: GameInfo) -> dict[str, Any]:
             component: {name: _field(f"{component}.{name}", info) for name, info in fields.items()}
             for component, fields in game.components.items()
         },
-        "anchors": _lua_set(get_args(Anchor)),
-        "shapes_max": SHAPES_MAX,
-        "text_length_max": TEXT_LENGTH_MAX,
+        "drawing": {
+            "anchors": _lua_set(drawing.ANCHORS),
+            "alignments": _lua_set(get_args(drawing.Align)),
+            "blends": _lua_set(get_args(drawing.Blend)),
+            **{name: limit for name, limit in vars(drawing).items() if name.endswith("_MAX")},
+        },
         "sound_event": SOUND_EVENT,
         "ticks_per_second": TICKS_PER_SECOND,
     }

@@ -71,8 +71,8 @@ function main.tick(number, hooked, events)
 end
 
 -- Nobody asks for a drawing twice, so a runaway here has to be caught the first time.
-function main.draw(number, paused)
-  return serve("render", number, true, ui.record, scenes.render, paused)
+function main.draw(number, ...)
+  return ui.finish(serve("render", number, true, ui.record, scenes.render, ...))
 end
 
 function main.compile(file, source)

@@ -3,12 +3,12 @@
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 from msgspec.msgpack import Decoder
 
-from tickwork.messages.drawing import AnyShape
+from tickwork.messages.drawing import AnyShape, Text
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo
 from tickwork.messages.orders import SOUND_EVENT, AnyOrder, Event, WriteTables, decode_ref
@@ -27,6 +27,9 @@ from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.script.declarations import lua_paths
 from tickwork.services.script.machine import Machine, text_of
 
+if TYPE_CHECKING:
+    from tickwork.content.fonts.library import Ruler
+
 # The hook halves Lua's speed, so this is over twice the watchdog's patience: a tick that ends in
 # time without the hook also ends in time with it.
 SECONDS_MAX = 5.0
@@ -34,6 +37,7 @@ _TABLES_PER_BATCH = 256
 
 _decode_orders = Decoder(list[AnyOrder], ext_hook=decode_ref).decode
 _decode_shapes = Decoder(list[AnyShape]).decode
+_decode_text = Decoder(Text).decode
 _decode_tables = Decoder(dict[int, bytes | None]).decode
 
 
@@ -50,7 +54,8 @@ class Script(Service):
         _check_first_scene(welcome.game)
         options = read_options(welcome, Options, "script")
         self._host = host
-        self._inline = welcome.inline
+        self._inline, self._files = welcome.inline, welcome.game.files
+        self._ruler: Ruler | None = None
         # The store as the world has it, to leave out tables that were written and put back.
         self._tables: dict[int, bytes] = {}
         self._machine = Machine(welcome.game, host, options.seconds_max)
@@ -103,8 +108,18 @@ class Script(Service):
     def _draw(self, request: DrawRequest) -> Drawing:
         if request.changes is not None:
             self._apply(request.changes)
-        (shapes,) = self._machine.call("draw", request.tick, request.paused)
+        size = request.size or (None, None)
+        (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
         return Drawing(shapes=_decode_shapes(shapes))
+
+    def _measure(self, packed_text: bytes) -> tuple[float, float]:
+        if self._ruler is None:
+            from tickwork.content.fonts.library import Ruler  # only a game that measures pays
+
+            files = self._files
+            self._ruler = Ruler(files, lambda path: self._host.ask(ReadFile(files[path])))
+        self._host.beat()
+        return self._ruler.measure(_decode_text(packed_text))
 
     def _apply(self, changes: Changes) -> None:
         if changes.keyframe:

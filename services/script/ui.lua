@@ -1,61 +1,143 @@
 -- `ui`: the shapes that render() draws over the world.
 local check = require "check"
 local faults = require "faults"
+local handles = require "handles"
 local host = require "host"
 local msgpack = require "msgpack"
+local packed = require "ui_options"
 local run = require "run"
+local tables = require "tables"
 
-local encode = msgpack.encode
+local encode, drawing = msgpack.encode, host.game.drawing
+local TRUE = encode(true)
 
-local WHITE = 0xFFFFFFFF
-local TEXT_SIZE_MAX = 1024
-local TEXT_OPTIONS = { size = 16, color = WHITE, anchor = "top_left" }
-local RECT_OPTIONS = { color = WHITE, anchor = "top_left" }
-local IMAGE_OPTIONS = { scale = 1, color = WHITE, anchor = "top_left" }
-
-local ui, shapes, paused = {}, nil, nil
+local ui, shapes, paused, measure = {}, nil, nil, nil
+-- The packed fields of the `Setting` that shapes now get, its clips as numbers, and itself packed.
+local setting
 
 local function need_render()
   if run.phase ~= "render" then faults.raise("`ui` is only for render()") end
 end
 
-local function draw(tag, x, y, options, shape)
+local function fields_at(call, x, y, given)
   need_render()
-  if #shapes == host.game.shapes_max then
+  local fields = packed.options(call, given)
+  fields.x, fields.y = packed.number(x, "x"), packed.number(y, "y")
+  return fields
+end
+
+local function sized(fields, width, height)
+  fields.width = packed.number(width, "the width")
+  fields.height = packed.number(height, "the height")
+  return fields
+end
+
+local function draw(tag, fields)
+  if #shapes == drawing.SHAPES_MAX then
     faults.raise("render() can draw at most %d shapes", #shapes)
   end
-  check.known(host.game.anchors, options.anchor, "anchor")
-  shape.x, shape.y = encode(check.number(x, "x")), encode(check.number(y, "y"))
-  if options.color ~= WHITE then shape.color = encode(check.color(options.color, "color")) end
-  if options.anchor ~= "top_left" then shape.anchor = encode(options.anchor) end
-  shapes[#shapes + 1] = msgpack.struct(tag, shape)
+  fields.setting = setting.packed
+  shapes[#shapes + 1] = msgpack.struct(tag, fields)
 end
 
 function ui.text(text, x, y, given)
-  local options = check.options(given, TEXT_OPTIONS, "option of ui:text")
-  text = check.text(math.type(text) and tostring(text) or text, "the text")
-  check.integer(utf8.len(text), "the text's length", 0, host.game.text_length_max)
-  local size = check.between(check.positive(options.size, "size"), "size", 0, TEXT_SIZE_MAX)
-  draw("Text", x, y, options, { text = msgpack.text(text), size = encode(size) })
+  local fields = fields_at("text", x, y, given)
+  fields.text = packed.text(text)
+  draw("Text", fields)
+end
+
+function ui.measure(text, given)
+  local fields = fields_at("measure", 0, 0, given)
+  fields.text = packed.text(text)
+  return measure(msgpack.struct("Text", fields))
 end
 
 function ui.rect(x, y, width, height, given)
-  draw("Rect", x, y, check.options(given, RECT_OPTIONS, "option of ui:rect"), {
-    width = encode(check.number(width, "the width")),
-    height = encode(check.number(height, "the height")),
-  })
+  draw("Rect", sized(fields_at("rect", x, y, given), width, height))
+end
+
+function ui.circle(x, y, radius, given)
+  local fields = fields_at("circle", x, y, given)
+  fields.radius = packed.number(radius, "the radius")
+  draw("Circle", fields)
+end
+
+local function lines(call, points, given, in_pairs)
+  local fields = fields_at(call, 0, 0, given)
+  fields.points = packed.points(points, in_pairs and 4 or 2, drawing.LINE_POINTS_MAX)
+  fields.path = encode(in_pairs and "pairs" or fields.closed == TRUE and "closed" or "open")
+  fields.closed = nil
+  draw("Lines", fields)
+end
+
+function ui.line(x, y, to_x, to_y, given)
+  lines("line", { x or false, y or false, to_x or false, to_y or false }, given, true)
+end
+
+function ui.polyline(points, given) lines("polyline", points, given, false) end
+function ui.segments(ends, given) lines("segments", ends, given, true) end
+
+function ui.polygon(points, given)
+  local fields = fields_at("polygon", 0, 0, given)
+  fields.points = packed.points(points, 2, drawing.POLYGON_POINTS_MAX)
+  draw("Polygon", fields)
 end
 
 function ui.image(name, x, y, given)
-  local options = check.options(given, IMAGE_OPTIONS, "option of ui:image")
-  check.known(host.game.images, name, "image")
-  draw("Image", x, y, options, {
-    name = msgpack.text(name), scale = encode(check.number(options.scale, "scale")),
-  })
+  local fields = fields_at("image", x, y, given)
+  fields.name = packed.image_name(name)
+  draw("Image", fields)
+end
+
+function ui.panel(name, x, y, width, height, given)
+  local fields = sized(fields_at("panel", x, y, given), width, height)
+  fields.name = packed.image_name(name)
+  draw("Panel", fields)
+end
+
+-- Calls `body` with `changes` made to the setting, and puts it back even if the script catches an
+-- error from it.
+local function within(changes, clips, body)
+  if type(body) ~= "function" then check.refuse(body, "what to draw", "a function") end
+  local outer = setting
+  for name, value in next, outer.fields do changes[name] = changes[name] or value end
+  local _ <close> = setmetatable({}, { __close = function() setting = outer end })
+  setmetatable(clips, { __index = outer.clips })
+  setting = { fields = changes, clips = clips, packed = msgpack.map(changes) }
+  body()
+end
+
+function ui.clip(x, y, width, height, body)
+  need_render()
+  local left, top = check.number(x, "x"), check.number(y, "y")
+  local right = left + check.number(width, "the width")
+  local bottom = top + check.number(height, "the height")
+  local field = setting.fields.world and "world_clip" or "clip"
+  local outer = setting.clips[field] or { left, top, right, bottom }
+  local edges = {
+    math.max(left, outer[1]), math.max(top, outer[2]),
+    math.min(right, outer[3]), math.min(bottom, outer[4]),
+  }
+  within({ [field] = encode(edges) }, { [field] = edges }, body)
+end
+
+function ui.blend(mode, body)
+  need_render()
+  within({ blend = packed.blend(mode) }, {}, body)
+end
+
+function ui.in_world(...)
+  need_render()
+  if setting.clips.world_clip then
+    faults.raise("ui:in_world cannot go inside a clip in the world. Swap the two.")
+  end
+  if select("#", ...) < 2 then return within({ world = TRUE, entity = msgpack.NIL }, {}, ...) end
+  local entity, body = ...
+  local id = handles.ids[entity] or check.refuse(entity, "what to pin to", "an entity")
+  within({ world = TRUE, entity = msgpack.id(id) }, {}, body)
 end
 
 local api = check.methods("ui", ui)
-api.width, api.height = table.unpack(host.game.size)
 
 -- A pause is no part of the world, so a tick must not learn of it.
 setmetatable(api, {
@@ -66,11 +148,24 @@ setmetatable(api, {
   end,
 })
 
+local function resize(width, height)
+  local fields = tables.contents(api)
+  fields.width, fields.height = math.tointeger(width) or width, math.tointeger(height) or height
+end
+
+-- Nor may a tick learn the viewer's size, so this follows every `record`. It returns its arguments.
+local function finish(...)
+  resize(table.unpack(host.game.size))
+  return ...
+end
+
 -- The packed list of what `render` draws.
-local function record(render, is_paused)
-  shapes, paused = {}, is_paused
+local function record(render, is_paused, ruler, width, height)
+  shapes, paused, measure, setting = {}, is_paused, ruler, { fields = {}, clips = {} }
+  if width then resize(width, height) end
   render()
   return msgpack.list(shapes)
 end
 
-return { api = api, record = record }
+finish()
+return { api = api, record = record, finish = finish }

@@ -1,10 +1,7 @@
 import math
-from pathlib import Path
 
-import freetype
 import numpy as np
 import pytest
-from font_source_sans_pro import font_files_ttf
 from render.kit import (
     BLUE,
     GREEN,
@@ -24,7 +21,6 @@ from tickwork.messages.drawing import Image, Rect, Text
 from tickwork.messages.protocol import Frame
 from tickwork.services.render import text
 from tickwork.services.render.gpu import open_gpu
-from tickwork.services.render.kerning import Kerning
 from tickwork.services.render.target import Offscreen
 
 
@@ -79,14 +75,6 @@ def test_pairs_are_kerned(render):
     assert mixed < sorted_ - 8
 
 
-def test_kerning_reads_the_font():
-    path = font_files_ttf["SourceSansPro"]
-    index, kerning = freetype.Face(path).get_char_index, Kerning(Path(path).read_bytes())
-    pairs = {pair: kerning.between(*map(index, pair)) for pair in ("To", "Tö", "AV", "HH", "11")}
-    assert pairs["To"] == pairs["Tö"] < pairs["AV"] < 0
-    assert pairs["HH"] == pairs["11"] == 0
-
-
 def test_unicode(render):
     start(render)
     pictures = [drawn(render, Text(4, 4, each, 24)).tobytes() for each in "eéЖΩ漢"]
@@ -135,11 +123,3 @@ def test_a_full_glyph_atlas_is_recycled(render, monkeypatch, capfd):
     assert capfd.readouterr().err == ""
     drawn(render, Text(0, 0, "ABCDEFGH", 200))
     assert "left out" in capfd.readouterr().err
-
-
-def test_a_label_that_always_changes_does_not_leak(monkeypatch):
-    monkeypatch.setattr(text, "LAID_OUT_CHARACTERS_MAX", 1000)
-    typesetter = text.Typesetter(open_gpu())
-    for tick in range(1000, 2000):
-        typesetter.layout(f"tick {tick}", 16, 0)
-    assert len(typesetter._layouts) <= 101

@@ -1,0 +1,138 @@
+"""Any paragraph as lines of glyphs: scripts, directions, fall-back fonts and wrapping."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+import bidi
+
+from tickwork.content.fonts.breaks import break_points, letter_starts
+from tickwork.content.fonts.face import Face, Shaped
+from tickwork.content.fonts.outline import LATIN, script_of
+
+# So that a text fits the width that it was measured to have.
+_SLACK_EMS = 1e-4
+_SPACES = " \u3000"
+_SOFT_HYPHEN = "\u00ad"
+_LEFTWARD = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
+_script_of = lru_cache(maxsize=8192)(script_of)
+
+
+class Style(NamedTuple):
+    """What a run of characters shares. `face` is an index, and odd levels run right to left."""
+
+    face: int
+    script: str
+    level: int
+
+
+class Line(NamedTuple):
+    """Each glyph with the index of its face, from left to right."""
+
+    glyphs: list[tuple[int, Shaped]]
+    width: float
+    rtl: bool
+
+
+class Paragraph:
+    def __init__(self, text: str, faces: Sequence[Face]) -> None:
+        self._text, self._faces = text, faces
+        levels, self._rtl = _levels(text)
+        self._styles = list(map(Style, _choose_faces(text, faces), _scripts(text), levels))
+
+    def lines(self, width: float) -> Iterator[Line]:
+        """`width` is in ems, and may be infinite."""
+        text, width = self._text, width + _SLACK_EMS
+        whole = self._line(0, text)
+        if whole.width <= width or not text:
+            yield whole
+            return
+        advances = [0.0] * len(text)
+        for _, glyph in whole.glyphs:
+            advances[glyph.cluster] += glyph.advance
+        reach = [0.0, *accumulate(advances)]
+        words, letters = ([*found(text), len(text)] for found in (break_points, letter_starts))
+        start = 0
+        while start < len(text):
+            fits = bisect_right(reach, reach[start] + width, start + 1) - 1
+            while fits < len(text) and text[fits] in _SPACES:
+                fits += 1
+            # A line is shaped again by itself, and may then come out a little wider.
+            for end in _ends(start, fits, words, letters):
+                line = self._line(start, _as_line(text[start:end]))
+                if line.width <= width:
+                    break
+            yield line
+            start = end
+
+    def _line(self, start: int, text: str) -> Line:
+        runs, first = [], 0
+        for style, members in groupby(self._styles[start : start + len(text)]):
+            last = first + len(list(members))
+            face = self._faces[style.face]
+            runs.append((style, face.shape(text, first, last, style.script, style.level % 2 == 1)))
+            first = last
+        glyphs = [(style.face, glyph) for style, shaped in _reordered(runs) for glyph in shaped]
+        return Line(glyphs, sum(glyph.advance for _, glyph in glyphs), self._rtl)
+
+
+def _ends(start: int, fits: int, words: list[int], letters: list[int]) -> Iterator[int]:
+    """Where a line could end, best first: after a word, within one, or after its one letter."""
+    for points in words, letters:
+        yield from reversed(points[bisect_right(points, start) : bisect_right(points, fits)])
+    yield letters[bisect_right(letters, start)]
+
+
+def _as_line(text: str) -> str:
+    return text[:-1] + "-" if text.endswith(_SOFT_HYPHEN) else text.rstrip(_SPACES)
+
+
+def _levels(text: str) -> tuple[list[int], bool]:
+    """Each character's level by Unicode's bidirectional algorithm, and the paragraph's way."""
+    if _LEFTWARD.isdisjoint(map(unicodedata.bidirectional, text)):
+        return [0] * len(text), False
+    # The library gives levels only in this report, one for each byte of UTF-8.
+    report = str(bidi.get_display(text, debug=True)).rpartition("levels: [")[2].partition("]")[0]
+    by_byte = re.findall(r"\d+", report)
+    starts = accumulate((len(character.encode()) for character in text[:-1]), initial=0)
+    return [int(by_byte[start]) for start in starts], bidi.get_base_level(text) == 1
+
+
+def _scripts(text: str) -> list[str]:
+    """A character that scripts share goes with the one before it."""
+    own = list(map(_script_of, text))
+    script = next(filter(None, own), LATIN)
+    return [script := each or script for each in own]
+
+
+def _choose_faces(text: str, faces: Sequence[Face]) -> list[int]:
+    if len(faces) == 1:
+        return [0] * len(text)
+    chosen: list[int] = []
+    for start, end in pairwise([*letter_starts(text), len(text)]):
+        letter = text[start:end].replace(_SOFT_HYPHEN, "-")
+        chosen += [_face_for(letter, faces)] * (end - start)
+    return chosen
+
+
+def _face_for(letter: str, faces: Sequence[Face]) -> int:
+    """The first that has it with its marks, or else without them, or else the last."""
+    seen = [each for each in letter if unicodedata.category(each) != "Cf"]
+    for wanted in seen, seen[:1]:
+        for index, face in enumerate(faces):
+            if all(face.glyph(each) is not None for each in wanted):
+                return index
+    return len(faces) - 1
+
+
+def _reordered(runs: list[tuple[Style, list[Shaped]]]) -> list[tuple[Style, list[Shaped]]]:
+    """From the highest level down, each stretch at that level or above is turned round."""
+    for level in range(max((style.level for style, _ in runs), default=0), 0, -1):
+        stretches = groupby([(run[0].level >= level, run) for run in runs], itemgetter(0))
+        runs = [run for turns, some in stretches for _, run in list(some)[:: -1 if turns else 1]]
+    return runs

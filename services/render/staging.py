@@ -1,0 +1,115 @@
+"""A drawing sorted by space and kind of shape, with a table of its settings."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from tickwork.messages.drawing import (
+    POINT_BYTES,
+    AnyShape,
+    Blend,
+    Image,
+    Lines,
+    Panel,
+    Polygon,
+    Setting,
+    Text,
+)
+from tickwork.messages.notices import Notices
+from tickwork.services.render.figures import band_counts
+from tickwork.services.render.pins import Pins
+from tickwork.services.render.playback import Moment
+
+QUADS_MAX = 1 << 20
+# A quad's kind has the number of its setting above it.
+SETTING_SHIFT = 8
+# Adding is alpha blending of a colour with no alpha, so it needs no draw of its own.
+BLENDS: tuple[Blend, ...] = ("alpha", "multiply", "screen")
+_BLEND_NUMBERS = {"add": 0} | {blend: number for number, blend in enumerate(BLENDS)}
+_FAR = 1e30
+_UNCLIPPED = (-_FAR, -_FAR, _FAR, _FAR)
+_PIN = slice(8, 10)
+
+# For each kind of shape, their places in the drawing and the shapes themselves.
+Layer = dict[type[AnyShape], tuple[np.ndarray, list[Any]]]
+
+
+class Staging:
+    def __init__(self, shapes: Sequence[AnyShape], notices: Notices) -> None:
+        self.shapes, self._notices = shapes, notices
+        # The first is that of the letterbox's bars too.
+        numbers: dict[Setting | None, int] = {None: 0}
+        self.setting_numbers = np.array(
+            [numbers.setdefault(shape.setting, len(numbers)) for shape in shapes], np.uint32
+        )
+        settings = [setting or Setting() for setting in numbers]
+        self.blends = np.array([_BLEND_NUMBERS[setting.blend] for setting in settings])
+        self._table = _table(settings)
+        pinned = {
+            number: setting.entity
+            for number, setting in enumerate(settings)
+            if setting.world and setting.entity is not None
+        }
+        self._pinned, self._pins = list(pinned), Pins(list(pinned.values())) if pinned else None
+
+        kinds = _by_kind(shapes)
+        if (count := _count_within_limit(kinds, len(shapes))) < len(shapes):
+            notices.say(f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less.")
+            kinds = _by_kind(shapes[:count])
+        self.image_names = {
+            shape.name for kind in (Image, Panel) if kind in kinds for shape in kinds[kind][1]
+        }
+        in_world = np.array([setting.world for setting in settings]).take(self.setting_numbers)
+        self.world, self.picture = _those(kinds, in_world), _those(kinds, ~in_world)
+
+    def settings(self, moment: Moment, move_max: float) -> np.ndarray:
+        """`Setting` in shapes.wgsl, for each."""
+        if self._pins:
+            places = self._table[self._pinned, _PIN] = self._pins.places(moment, move_max)
+            if np.isnan(places).any():
+                self._notices.say(
+                    "Some shapes are left out, as they are pinned to an entity that is not drawn. "
+                    "Give it a Pos and a Sprite, Box or Circle, which may be transparent."
+                )
+        return self._table
+
+
+def _table(settings: list[Setting]) -> np.ndarray:
+    rows = [
+        (*(each.clip or _UNCLIPPED), *(each.world_clip or _UNCLIPPED), 0, 0, each.blend != "add", 0)
+        for each in settings
+    ]
+    table: np.ndarray = np.nan_to_num(np.array(rows).clip(-_FAR, _FAR)).astype(np.float32)
+    return table
+
+
+def _by_kind(shapes: Sequence[AnyShape]) -> Layer:
+    types = list(map(type, shapes))
+    if len(kinds := set(types)) == 1:
+        return {types[0]: (np.arange(len(shapes)), list(shapes))}
+    places = {kind: [place for place, each in enumerate(types) if each is kind] for kind in kinds}
+    return {kind: (np.array(some), [shapes[at] for at in some]) for kind, some in places.items()}
+
+
+def _those(kinds: Layer, wanted: np.ndarray) -> Layer:
+    if wanted.all():
+        return kinds
+    return {
+        kind: (places[kept], list(compress(shapes, kept.tolist())))
+        for kind, (places, shapes) in kinds.items()
+        if (kept := wanted.take(places)).any()
+    }
+
+
+def _count_within_limit(kinds: Layer, count: int) -> int:
+    """By the most quads, or edges of polygons, that each shape could become."""
+    costs = np.ones(count, np.int64)
+    for kind, (places, shapes) in kinds.items():
+        if kind is Text:
+            costs[places] = [len(shape.text) for shape in shapes]
+        elif kind in (Lines, Polygon):
+            points = np.array([len(shape.points) for shape in shapes]) // POINT_BYTES
+            costs[places] = points * (band_counts(points) if kind is Polygon else 1)
+    return int(costs.cumsum().searchsorted(QUADS_MAX, "right"))
