@@ -1,7 +1,10 @@
 """Finding a game's images, sounds, maps and sheets by name."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
+from typing import Protocol, TypeVar
+
+from tickwork.messages.errors import ContentError, suggest
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".qoi")
 # Where maps share a name, the first of these has it.
@@ -20,6 +23,17 @@ SUFFIXES = {
 }
 
 
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def id(self) -> str: ...
+
+
+Level = TypeVar("Level", bound=_Named)
+
+
 def asset_paths(files: Iterable[str], folder: str) -> dict[str, str]:
     """Name to path for the files under `folder`: `images/foes/bat.png` is `foes/bat`."""
     paths = (PurePosixPath(file) for file in files if file.startswith(f"{folder}/"))
@@ -34,3 +48,12 @@ def map_paths(files: Collection[str]) -> dict[str, str]:
 
 def sheet_paths(files: Iterable[str]) -> dict[str, str]:
     return asset_paths((file for file in files if file.endswith(".json")), "sheets")
+
+
+def find_level(levels: Sequence[Level], name: str, path: str) -> Level:
+    """By its name or its id. No name means the first."""
+    for level in levels:
+        if name in ("", level.name, level.id):
+            return level
+    remedy = suggest(name, [level.name for level in levels]) if levels else "Add one."
+    raise ContentError(f"{path}: there is no level {name[:200]!r}. {remedy}")

@@ -4,16 +4,23 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.QoiImagePlugin import QoiImageFile
 
 from tickwork.messages.errors import ContentError
 
 IMAGE_SIDE_MAX = 8192
-# Pillow knows dozens more, some of which run other programs.
-FORMATS = ("PNG", "JPEG", "QOI")
+# Pillow knows dozens more, some of which run other programs. Asked for one that has not been
+# imported, it imports them all.
+FORMATS = tuple(str(kind.format) for kind in (PngImageFile, JpegImageFile, QoiImageFile))
+# Two threads in `catch_warnings` would put back each other's filters.
+_FILTERS = Lock()
 # What Pillow multiplies shallow greys by, for each of its layouts.
 _GREY_STEPS = {"L;2": 85, "L;4": 17}
 
@@ -35,11 +42,11 @@ def image_size(path: str, data: bytes) -> tuple[int, int]:
 @contextmanager
 def _opened(path: str, data: bytes) -> Iterator[ImageFile.ImageFile]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _FILTERS, warnings.catch_warnings(action="ignore"):
             image = Image.open(BytesIO(data), formats=FORMATS)  # reads only the header
-            if max(image.size) > IMAGE_SIDE_MAX:
-                raise _too_large(path, f"{image.width}x{image.height} pixels")
-            yield image
+        if max(image.size) > IMAGE_SIDE_MAX:
+            raise _too_large(path, f"{image.width}x{image.height} pixels")
+        yield image
     except Image.DecompressionBombError:
         raise _too_large(path, "hundreds of megapixels") from None
     except UnidentifiedImageError:
@@ -53,7 +60,7 @@ def _opened(path: str, data: bytes) -> Iterator[ImageFile.ImageFile]:
 
 def _rgba(image: Image.Image) -> NDArray[np.uint8]:
     if not image.mode.startswith("I"):
-        return np.asarray(image.convert("RGBA"))
+        return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
     # Pillow converts 16-bit grey by clipping it, which turns nearly all of it white.
     deep = np.asarray(image)
     grey = deep >> 8

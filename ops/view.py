@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwork.content.assets import MAP_SUFFIXES, SUFFIXES
+from tickwork.content.assets import MAP_SUFFIXES, SUFFIXES, find_level
 from tickwork.content.files import Content
 from tickwork.content.images import decode_image
 from tickwork.content.inspection import Inspector
 from tickwork.content.manifest import folder_around
-from tickwork.content.maps.levels import find_level, pin_levels
+from tickwork.content.maps.levels import pin_levels
 from tickwork.content.maps.model import Map
 from tickwork.content.maps.placing import extent
 from tickwork.content.sheets import read_sheet

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Orientation = Literal["orthogonal", "isometric", "staggered", "hexagonal"]
+Orientation = Literal["orthogonal", "isometric", "staggered", "hexagonal", "oblique"]
 RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
 Cells = NDArray[np.int32]
 
@@ -22,6 +22,8 @@ class Grid:
     stagger_axis: Literal["x", "y"] = "y"
     stagger_index: Literal["odd", "even"] = "odd"
     hex_side: int = 0
+    # How far an oblique grid's rows step across, and its columns down.
+    skew: tuple[int, int] = (0, 0)
 
     def origins(self, column: Cells, row: Cells) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The top left corner of the box around each cell."""
@@ -29,6 +31,8 @@ class Grid:
         width, height = self.cell_width, self.cell_height
         if self.orientation == "orthogonal":
             return across * width, down * height
+        if self.orientation == "oblique":
+            return across * width + (down + 1) * self.skew[0], down * height + across * self.skew[1]
         if self.orientation == "isometric":
             return (across - down + self.rows - 1) * (width / 2), (across + down) * (height / 2)
         # Tiled halves in whole pixels, so an odd size loses one.
@@ -38,14 +42,16 @@ class Grid:
         return (2 * across + self._shift(row)) * (width // 2), down * ((height + side) // 2)
 
     def project(self, x: float, y: float) -> tuple[float, float]:
-        """An object's position in pixels. Isometric maps measure it along the grid's own axes."""
+        """An object's position in pixels. Slanted grids measure it along their own axes."""
+        if self.orientation == "oblique":
+            return x + y * self.skew[0] / self.cell_height, y + x * self.skew[1] / self.cell_width
         if self.orientation != "isometric":
             return x, y
         return ((x - y) / self.cell_height + self.rows) * self.cell_width / 2, (x + y) / 2
 
     def drawing_order(self, column: Cells, row: Cells) -> NDArray[np.intp]:
         """The indices of these cells from back to front."""
-        if self.orientation == "orthogonal":
+        if self.orientation in ("orthogonal", "oblique"):
             major = -row if self.render_order.endswith("up") else row
             minor = -column if self.render_order.startswith("left") else column
         elif self.orientation == "isometric":

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tickwork.content.maps import ldtk_schema as schema
 from tickwork.content.maps import model
 from tickwork.content.maps.atlas import cut
+from tickwork.content.maps.fitting import fitted
 from tickwork.content.maps.grid import Grid
 from tickwork.content.maps.model import Map, MapObject, Tile, TileColumns, Tileset
 from tickwork.content.maps.values import parse_color
@@ -44,6 +45,7 @@ class _Loader:
     def __init__(self, project: schema.Project, source: Source) -> None:
         self._source, self._cell_size = source, project.default_grid_size
         self._layer_defs = {each.uid: each for each in project.defs.layers}
+        self._entity_defs = {each.uid: each for each in project.defs.entities}
         self._atlases: dict[int, _Atlas] = {}
         tiles: list[Tile] = []
         for given in project.defs.tilesets:
@@ -123,11 +125,13 @@ class _Loader:
             objects = tuple(map(self._entity, layer.entity_instances))
             return model.ObjectLayer(objects=objects, **common)
         self._source.spend("properties", len(definition.int_grid_values))
+        colors = {each.value: parse_color(each.color) for each in definition.int_grid_values}
         return model.TileLayer(
             grid=Grid(layer.columns, layer.rows, layer.grid_size, layer.grid_size),
             tiles=self._columns(layer, definition),
             values=self._int_grid(layer) if layer.type == "IntGrid" else None,
             value_names={each.value: each.identifier or "" for each in definition.int_grid_values},
+            value_colors={value: color for value, color in colors.items() if color},
             **common,
         )
 
@@ -147,13 +151,16 @@ class _Loader:
             atlas = self._atlas(layer.tileset_uid)
             index, size = _indices(tiles, atlas), atlas.given.tile_grid_size
         spare, sizes = layer.grid_size - size, np.full(len(tiles), size, np.float32)
+        flips = np.fromiter(map(attrgetter("f"), tiles), np.uint8)
+        # The editor flips a tile about the middle of its cell.
+        across, down = definition.tile_pivot_x, definition.tile_pivot_y
         return TileColumns(
             column=x // layer.grid_size,
             row=y // layer.grid_size,
             tile=index,
-            flips=np.fromiter(map(attrgetter("f"), tiles), np.uint8),
-            x=(x + spare * definition.tile_pivot_x).astype(np.float32),
-            y=(y + spare * definition.tile_pivot_y).astype(np.float32),
+            flips=flips,
+            x=(x + spare * np.where(flips & model.FLIP_X, 1 - across, across)).astype(np.float32),
+            y=(y + spare * np.where(flips & model.FLIP_Y, 1 - down, down)).astype(np.float32),
             width=sizes,
             height=sizes,
             opacity=np.fromiter(map(attrgetter("a"), tiles), np.float32),
@@ -170,6 +177,7 @@ class _Loader:
 
     def _entity(self, entity: schema.Entity) -> MapObject:
         with at(f"entity {entity.name!r} at {entity.px[0]:g}, {entity.px[1]:g}"):
+            look = self._entity_defs.get(entity.def_uid) or schema.EntityDef(entity.def_uid)
             tile = None
             if entity.tile:
                 tileset = self._atlas(entity.tile.tileset_uid).tileset
@@ -183,10 +191,18 @@ class _Loader:
                 width=entity.width,
                 height=entity.height,
                 pivot=entity.pivot,
+                opacity=look.tile_opacity if tile else 1,
                 tile=tile,
+                pieces=self._pieces(entity, look, tile.picture) if tile and tile.picture else (),
                 tags=entity.tags,
                 properties=self._fields(entity.field_instances),
             )
+
+    def _pieces(
+        self, entity: schema.Entity, look: schema.EntityDef, picture: Picture
+    ) -> tuple[tuple[Picture, Rect], ...]:
+        size, fit = (entity.width, entity.height), look.tile_render_mode
+        return fitted(picture, size, fit, entity.pivot, self._source, look.nine_slice_borders)
 
     def _fields(self, fields: list[schema.Field]) -> model.Properties:
         self._source.spend("properties", len(fields))

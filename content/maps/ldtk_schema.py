@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from tickwork.content.maps.fitting import Fit
 from tickwork.content.reading import Count, Fraction, Real, Side, Whole
 
 
@@ -41,6 +42,7 @@ class Entity(_Camel):
     height: Real
     name: str = field(name="__identifier")
     iid: str = ""
+    def_uid: int = -1
     pivot: tuple[Real, Real] = field(name="__pivot", default=(0, 0))
     tags: tuple[str, ...] = field(name="__tags", default=())
     tile: TileRect | None = field(name="__tile", default=None)
@@ -111,6 +113,14 @@ class World(_Camel):
 class IntGridValue(_Camel):
     value: int
     identifier: str | None = None
+    color: str | None = None
+
+
+class EntityDef(_Camel):
+    uid: int
+    tile_render_mode: Fit = "Stretch"
+    tile_opacity: Fraction = 1
+    nine_slice_borders: tuple[Count, ...] = ()
 
 
 class LayerDef(_Camel):
@@ -149,6 +159,7 @@ class TilesetDef(_Camel):
 class Definitions(_Camel):
     layers: list[LayerDef]
     tilesets: list[TilesetDef]
+    entities: list[EntityDef] = []
 
 
 class Project(_Camel):

@@ -10,7 +10,7 @@ from tickwork.content.maps.ldtk import read_project
 from tickwork.content.maps.model import Map
 from tickwork.content.maps.tiled import read_map
 from tickwork.content.reading import Place, Read, Source, parse_json
-from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.errors import ContentError
 
 
 def read_levels(path: str, read: Read, place: Place = str) -> list[Map]:
@@ -18,15 +18,6 @@ def read_levels(path: str, read: Read, place: Place = str) -> list[Map]:
     if _is_ldtk(Source(path, read, place)):
         return read_project(path, read, place)
     return [read_map(path, read, place)]
-
-
-def find_level(levels: list[Map], name: str, path: str) -> Map:
-    """By its name or its id. No name means the first."""
-    for level in levels:
-        if name in ("", level.name, level.id):
-            return level
-    remedy = suggest(name, [level.name for level in levels]) if levels else "Add one."
-    raise ContentError(f"{path}: there is no level {name[:200]!r}. {remedy}")
 
 
 def pin_levels(content: Content, path: str) -> list[Map]:

@@ -111,6 +111,8 @@ class MapObject:
     points: tuple[Pair, ...] = ()
     tile: Tile | None = None
     flips: int = 0
+    # Parts of the tile's picture and the boxes that they fill in its own, if it is not stretched.
+    pieces: tuple[tuple[Picture, Rect], ...] = ()
     text: Text | None = None
     tags: tuple[str, ...] = ()
     properties: Properties = field(default_factory=dict)
@@ -145,8 +147,13 @@ class Layer:
     offset: Pair = (0, 0)
     # 1 moves with the map, and 0 stays with the camera.
     parallax: Pair = (1, 1)
+    # LDtk can make a far layer smaller as well.
     parallax_scales: bool = False
     properties: Properties = field(default_factory=dict)
+
+    @property
+    def scale(self) -> float:
+        return max(self.parallax[0], 0.01) if self.parallax_scales else 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +163,7 @@ class TileLayer(Layer):
     # An IntGrid's values by row and column, and what those other than 0 are called.
     values: NDArray[np.int32] | None = None
     value_names: dict[int, str] = field(default_factory=dict)
+    value_colors: dict[int, Color] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,6 +207,15 @@ class Map:
     def flat_layers(self) -> Iterator[Layer]:
         """Every layer but the groups, each with what it inherits from them applied."""
         return _flattened(self.layers)
+
+    def offset_of(self, layer: Layer) -> Pair:
+        """Where the layer's origin lies when the camera is at `parallax_origin`."""
+        (x, y), (across, down) = layer.offset, layer.parallax
+        if not layer.parallax_scales:
+            return x, y
+        # Such a layer is in place when the camera is at the level's corner.
+        left, top = (1 - across) * self.parallax_origin[0], (1 - down) * self.parallax_origin[1]
+        return left + x * layer.scale, top + y * layer.scale
 
     def pictures(self) -> Iterator[Picture]:
         """Those that its layers show."""

@@ -1,6 +1,7 @@
 """What a layer of any kind shows, as one list of turned boxes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import cos, pi, radians, sin
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from tickwork.content.maps import model
 from tickwork.content.maps.grid import Grid
 from tickwork.content.maps.model import Layer, Map, MapObject, Tile
+from tickwork.content.pictures import Rect
 
 
 class Placed(NamedTuple):
@@ -73,12 +75,19 @@ def _objects(grid: Grid, layer: model.ObjectLayer) -> Placed:
     shown = [(each, each.tile) for each in layer.objects if each.tile and each.visible]
     if layer.sorts_by_y:
         shown.sort(key=lambda pair: grid.project(pair[0].x, pair[0].y)[1])
-    return _listed([tile for _, tile in shown], [_object(grid, *pair) for pair in shown])
+    pieces = [(each, *piece) for each, tile in shown for piece in _pieces(each, tile)]
+    return _listed([tile for _, tile, _ in pieces], [_piece(grid, *piece) for piece in pieces])
 
 
-def _object(grid: Grid, each: MapObject, tile: Tile) -> tuple[float, ...]:
-    width, height, angle = each.width, each.height, radians(each.rotation_degrees)
-    across, down = (0.5 - each.pivot[0]) * width, (0.5 - each.pivot[1]) * height
+def _pieces(each: MapObject, tile: Tile) -> list[tuple[Tile, Rect]]:
+    pieces = [(replace(tile, picture=picture), box) for picture, box in each.pieces]
+    return pieces or [(tile, Rect(0, 0, each.width, each.height))]
+
+
+def _piece(grid: Grid, each: MapObject, tile: Tile, box: Rect) -> tuple[float, ...]:
+    width, height, angle = box.width, box.height, radians(each.rotation_degrees)
+    across = box.x + width / 2 - each.pivot[0] * each.width
+    down = box.y + height / 2 - each.pivot[1] * each.height
     if tile.picture:  # a tile's offset is stretched with it
         across += tile.offset[0] * width / max(tile.picture.rect.width, 1)
         down += tile.offset[1] * height / max(tile.picture.rect.height, 1)

@@ -9,6 +9,7 @@ from tickwork.content.images import image_size
 from tickwork.content.maps import model, tiled_xml
 from tickwork.content.maps import tiled_schema as schema
 from tickwork.content.maps.atlas import cut
+from tickwork.content.maps.fitting import fitted
 from tickwork.content.maps.grid import Grid
 from tickwork.content.maps.model import Map, MapObject, Tile, TileFrame, Tileset
 from tickwork.content.maps.tiled_cells import Palette, filled_cells
@@ -77,7 +78,7 @@ class _Loader:
         self._grid = grid = Grid(
             *(given.width, given.height, given.tilewidth, given.tileheight),
             *(given.orientation, given.renderorder, given.staggeraxis, given.staggerindex),
-            given.hexsidelength,
+            *(given.hexsidelength, (given.skewx, given.skewy)),
         )
         uses = [self._tileset_use(each, source) for each in given.tilesets]
         palette = self._palette(uses, source)
@@ -211,7 +212,7 @@ class _Loader:
         if given.template:
             base = self._link(source, given.template, "template", self.template)
         changes = {ours: getattr(given, name) for name, ours in _OVERRIDES.items() if name in node}
-        changes |= _tile_shape(given, base, palette) if given.gid else _shape(given)
+        changes |= _tile_shape(given, base, palette, source) if given.gid else _shape(given)
         source.spend("properties", len(base.properties))
         properties = base.properties | read_properties(given.properties, source)
         kind = given.type or given.class_ or base.kind
@@ -257,17 +258,22 @@ def _tile_pictures(given: schema.Tileset, source: Source) -> dict[int, Picture |
     return pictures
 
 
-def _tile_shape(given: schema.Object, base: MapObject, palette: Palette) -> dict[str, Any]:
+def _tile_shape(
+    given: schema.Object, base: MapObject, palette: Palette, source: Source
+) -> dict[str, Any]:
     (tileset, tile), flips = palette.find(given.gid)
     isometric = palette.grid is not None and palette.grid.orientation == "isometric"
     natural = tile.picture.rect if tile.picture else Rect(0, 0, 0, 0)
+    size = given.width or base.width or natural.width, given.height or base.height or natural.height
+    picture = tile.picture if tileset.keeps_aspect else None
     return {
         "shape": "tile",
         "tile": tile,
         "flips": flips,
         "pivot": tileset.pivot or (0.5 * isometric, 1),
-        "width": given.width or base.width or natural.width,
-        "height": given.height or base.height or natural.height,
+        "width": size[0],
+        "height": size[1],
+        "pieces": fitted(picture, size, "FitInside", (0.5, 0.5), source) if picture else (),
     }
 
 

@@ -28,6 +28,7 @@ from tickwork.content.reading import SAVE_AGAIN, Flaw, Source, at
 # The top four bits of a global id are its flips.
 _FLAG_SHIFT = 28
 _ID_MASK = 2**_FLAG_SHIFT - 1
+_PIECE_CELLS = 2**13
 Gids = NDArray[np.uint32]
 
 
@@ -118,7 +119,7 @@ def filled_cells(layer: schema.Layer, infinite: bool, source: Source) -> tuple[C
 def _decode(chunk: schema.Chunk, layer: schema.Layer) -> Gids:
     count = chunk.width * chunk.height
     if isinstance(chunk.data, list):
-        gids = np.array(chunk.data, np.uint32)
+        gids = _from_list(chunk.data)
     elif layer.encoding == "csv":
         gids = _from_csv(chunk.data, count)
     else:
@@ -133,11 +134,19 @@ def _wrong_count(found: int, count: int) -> Flaw:
     return Flaw(f"its size calls for {count:,} cells, and it has {number}. {SAVE_AGAIN}")
 
 
+def _from_list(numbers: list[int]) -> Gids:
+    """In pieces, as one long call would keep the GIL from the thread that draws."""
+    gids = np.empty(len(numbers), np.uint32)
+    for first in range(0, len(numbers), _PIECE_CELLS):
+        gids[first : first + _PIECE_CELLS] = numbers[first : first + _PIECE_CELLS]
+    return gids
+
+
 def _from_csv(text: str, count: int) -> Gids:
     if text.count(",") > count:
         raise _wrong_count(count + 1, count)
     try:
-        return np.array(msgspec.json.decode(f"[{text}]", type=list[schema.Gid]), np.uint32)
+        return _from_list(msgspec.json.decode(f"[{text}]", type=list[schema.Gid]))
     except msgspec.DecodeError:
         raise Flaw(f"it must be tile numbers with commas between. {SAVE_AGAIN}") from None
 

@@ -53,7 +53,7 @@ def _value(given: Property, source: Source) -> Any:
         case "class" if given.members is not None:
             return ClassValue(given.propertytype, read_properties(given.members, source))
         case "class":
-            return ClassValue(given.propertytype, _members(given.value or {}))
+            return ClassValue(given.propertytype, _members(given.value or {}, source))
         case "list":
             return [_value(item, source) for item in shaped(given.value or [], list[Property])]
         case plain if plain in _PLAIN:
@@ -61,10 +61,14 @@ def _value(given: Property, source: Source) -> Any:
     raise Flaw(f"there is no type {given.type!r}. {suggest(given.type, _TYPES)}")
 
 
-def _members(values: object) -> Properties:
+def _members(values: object, source: Source) -> Properties:
     if not isinstance(values, dict):
         raise Flaw(f"the value of a class must be an object. {SAVE_AGAIN}")
-    return {
-        name: ClassValue("", _members(value)) if isinstance(value, dict) else value
-        for name, value in values.items()
-    }
+    return {name: _member(value, source) for name, value in values.items()}
+
+
+def _member(value: object, source: Source) -> Any:
+    """The items of a list have their types, even here."""
+    if isinstance(value, list):
+        return _value(Property(type="list", value=value), source)
+    return ClassValue("", _members(value, source)) if isinstance(value, dict) else value

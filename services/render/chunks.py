@@ -33,6 +33,7 @@ class Chunks:
         keys = row * np.int32(self._counts[0]) + column
         self._order = keys.argsort(kind="stable").astype(np.int32)
         self._keys = keys[self._order]
+        self.size_bytes = quads.nbytes + self._order.nbytes + self._keys.nbytes
 
     def span(self, area: Area) -> Span:
         (left, right), (top, bottom) = (self._range(axis, *area[axis::2]) for axis in (0, 1))
@@ -57,7 +58,7 @@ class Repeated:
     """One quad, laid side by side without end along either axis."""
 
     def __init__(self, quad: np.ndarray, repeats: tuple[bool, bool]) -> None:
-        self._quad, self._repeats = quad, repeats
+        self._quad, self._repeats, self.size_bytes = quad, repeats, quad.nbytes
         self._box: list[float] = quad["box"][0].tolist()
 
     def span(self, area: Area) -> Span:

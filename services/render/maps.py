@@ -1,150 +1,115 @@
-"""The game's maps, fetched from the host and turned into quads when first drawn."""
+"""The game's maps by name: which the world holds, and when each is loaded."""
 
-from collections.abc import Callable, Sequence
-from math import ceil
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 
-from tickwork.content.assets import map_paths
-from tickwork.content.maps.levels import find_level, read_levels
-from tickwork.content.maps.model import ImageLayer, Layer, Map, Pair, Tile, TileFrame
-from tickwork.content.maps.placing import Placed, placed
-from tickwork.content.pictures import Color, Picture
+from tickwork.content.assets import find_level, map_paths
 from tickwork.messages.errors import ContentError, suggest
-from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
-from tickwork.services.render.atlas import Region
-from tickwork.services.render.chunks import QUAD, Chunks, Repeated
+from tickwork.services.render.chunks import QUAD, Repeated
+from tickwork.services.render.drawn_maps import DrawnLayer, DrawnMap, packed
 from tickwork.services.render.images import Images
-from tickwork.services.render.loader import Loader
+from tickwork.services.render.loader import Loader, Read
 from tickwork.services.render.playback import Moment
+from tickwork.services.render.stock import Stock
 
-# A region as two words: its corner, and its size.
-_Words = tuple[int, int]
+# Of the quads of maps that nothing holds.
+CACHE_BYTES_MAX = 128 * 2**20
+# Of other maps, loaded ahead once the game has shown one.
+PRELOAD_BYTES = 32 * 2**20
+# What any map counts as, since even a small one takes some milliseconds to read.
+_MAP_BYTES_MIN = 2**18
+# In an image's corner, as in tiles.wgsl.
+_MISSING = 1 << 31
+_LOADING = DrawnMap()
+_CHEQUERS = np.array([((0, 0, 16, 16), 0, (0, 0, 0, 255 << 8))], QUAD)
+_BROKEN = DrawnMap([DrawnLayer(0, Repeated(_CHEQUERS, (False, False)))])
 
-
-class DrawnLayer(NamedTuple):
-    # Its place among all the map's layers, hidden and empty ones too.
-    number: int
-    quads: Chunks | Repeated
-    offset: Pair = (0, 0)
-    parallax: Pair = (1, 1)
-    color: int = 0xFFFFFFFF
-
-
-class Animations:
-    """All of a map's, end to end on one line of time, so that one search finds every frame."""
-
-    def __init__(self, loops: Sequence[Sequence[tuple[_Words, int]]] = ()) -> None:
-        frames = [frame for loop in loops for frame in loop]
-        self._words = np.array([words for words, _ in frames], np.uint32).reshape(-1, 2)
-        self._ends_ms = np.cumsum([duration_ms for _, duration_ms in frames])
-        self._lengths_ms = np.array([sum(ms for _, ms in loop) for loop in loops], np.int64)
-        self._starts_ms = self._lengths_ms.cumsum() - self._lengths_ms
-
-    def words_at(self, tick: int) -> np.ndarray:
-        times_ms = self._starts_ms + tick * 1000 // TICKS_PER_SECOND % self._lengths_ms
-        words: np.ndarray = self._words[self._ends_ms.searchsorted(times_ms, side="right")]
-        return words.ravel()
+# A map's name, and its level's.
+Name = tuple[str, str]
+_Levels = list[DrawnMap] | ContentError
 
 
-class DrawnMap(NamedTuple):
-    layers: list[DrawnLayer]
-    animations: Animations
-    parallax_origin: Pair = (0, 0)
+class HeldMap(NamedTuple):
+    drawn: DrawnMap
+    # Two words for each of its images: the corner in the atlas, and the size.
+    images: np.ndarray
+
+
+def names_in(moment: Moment) -> Iterator[Name]:
+    """For each row of the view."""
+    view, names = moment.views.get("TileMap"), moment.names
+    rows = (view[f"TileMap.{key}"].tolist() for key in ("map", "level")) if view else ()
+    for name, level in zip(*rows, strict=True):
+        yield names[name] if name < len(names) else "", names[level] if level < len(names) else ""
 
 
 class Maps:
     def __init__(self, loader: Loader, images: Images, notices: Notices) -> None:
         self._paths = map_paths(loader.files)
-        self._images, self._notices, self._beat = images, notices, images.beat
-        self._levels: dict[str, list[Map]] = {}
-        self._drawn: dict[tuple[str, str], DrawnMap] = {}
+        self._loader, self._images, self._notices = loader, images, notices
+        self._lease = images.lease()
+        self._stock: Stock[str, _Levels] = Stock(self._begin)
+        self._stock.foresee(sorted(self._paths.values()), PRELOAD_BYTES)
+        self._held_paths: Set[str] = set()
+        self._revision: int | None = None
+        self.held: dict[Name, HeldMap] = {}
 
     def hold(self, moment: Moment) -> None:
         """Keep the maps that the world has, and let the others go."""
+        names = dict.fromkeys(names_in(moment))
+        if names.keys() == self.held.keys() and self._revision == self._images.revision:
+            return
+        paths = {self._paths[name] for name, _ in names if name in self._paths}
+        self._stock.exchange(self._held_paths, paths)
+        self._held_paths, self._revision = paths, self._images.revision
+        self._stock.trim(CACHE_BYTES_MAX)
+        self._stock.pump()
+        found = {name: self._find(*name) for name in names}
+        self._lease.hold_art(art for drawn in found.values() for art in drawn.arts)
+        self.held = {name: HeldMap(drawn, self._words(drawn)) for name, drawn in found.items()}
 
-    def get(self, name: str, level: str) -> DrawnMap:
-        """The placeholder, if it cannot be had."""
-        if (name, level) not in self._drawn:
-            try:
-                drawn = _Builder(self._level(name, level), self._images, self._beat).build()
-            except ContentError as error:
-                self._notices.say(str(error))
-                drawn = _placeholder(self._images.placeholder)
-            self._drawn[name, level] = drawn
-        return self._drawn[name, level]
-
-    def _level(self, name: str, level: str) -> Map:
+    def _find(self, name: str, level: str) -> DrawnMap:
         if name not in self._paths:
-            remedy = suggest(name, self._paths)
-            raise ContentError(f"maps/: there is no map {name[:200]!r}. {remedy}")
-        if name not in self._levels:
-            self._levels[name] = read_levels(self._paths[name], self._images.read)
-        return find_level(self._levels[name], level, self._paths[name])
+            if self._notices.is_new(subject := f"maps/{name[:200]}"):  # `suggest` is slow
+                remedy = suggest(name, self._paths)
+                self._notices.say(f"maps/: there is no map {name[:200]!r}. {remedy}", subject)
+            return _BROKEN
+        if (levels := self._stock.values.get(self._paths[name])) is None:
+            return _LOADING
+        if isinstance(levels, ContentError):
+            self._notices.say(str(levels))
+            return _BROKEN
+        try:
+            return find_level(levels, level, self._paths[name])
+        except ContentError as error:
+            self._notices.say(str(error))
+            return _BROKEN
 
+    def _words(self, drawn: DrawnMap) -> np.ndarray:
+        placeholder = self._images.placeholder
+        regions = [placeholder, *map(self._images.locate, drawn.arts)]
+        words = np.array([packed(*region) for region in regions], np.uint32)
+        words[[region is placeholder for region in regions], 0] |= _MISSING
+        return words.ravel()
 
-class _Builder:
-    def __init__(self, level: Map, images: Images, beat: Callable[[], None]) -> None:
-        self._level, self._images, self._beat = level, images, beat
-        self._animations: dict[tuple[TileFrame, ...], int] = {}
-        # How much of each image the map uses, which may be more than there is.
-        self._needs: dict[tuple[str, Color | None], tuple[int, int]] = {}
-        for image, rect, key in level.pictures():
-            width, height = self._needs.get((image, key), (0, 0))
-            right, bottom = ceil(rect.x + rect.width), ceil(rect.y + rect.height)
-            self._needs[image, key] = max(width, right), max(height, bottom)
+    def _begin(self, path: str) -> None:
+        def work(read: Read) -> list[DrawnMap]:
+            from tickwork.services.render.map_builder import build_levels  # slow to import
 
-    def build(self) -> DrawnMap:
-        layers = []
-        for number, layer in enumerate(self._level.flat_layers()):
-            self._beat()
-            if layer.visible and len((shown := placed(self._level, layer)).tile):
-                quads = self._arranged(layer, shown)
-                layers.append(DrawnLayer(number, quads, layer.offset, layer.parallax, _tint(layer)))
-        loops = [[(self._words(picture), ms) for picture, ms in each] for each in self._animations]
-        return DrawnMap(layers, Animations(loops), self._level.parallax_origin)
+            return build_levels(path, read)
 
-    def _arranged(self, layer: Layer, shown: Placed) -> Chunks | Repeated:
-        looks = np.array([self._look(tile) for tile in shown.tiles], np.uint32)[shown.tile]
-        # A tile with no picture is a placeholder in the editor, and nothing here.
-        opacity = np.rint(shown.opacity * 255).astype(np.uint32) * looks[:, 3]
-        looks[:, 3] = shown.flips | opacity << 8
-        quads = np.empty(len(looks), QUAD)
-        quads["box"], quads["angle"], quads["look"] = shown.box, shown.angle, looks
-        self._beat()
-        if isinstance(layer, ImageLayer):
-            return Repeated(quads, layer.repeats)
-        return Chunks(quads, shown.centers(), shown.reaches())
+        def done(levels: _Levels) -> bool:
+            built: Sequence[DrawnMap] = () if isinstance(levels, ContentError) else levels
+            quads_bytes = sum(layer.quads.size_bytes for each in built for layer in each.layers)
+            size_bytes = max(quads_bytes, _MAP_BYTES_MIN)
+            self._stock.put(path, levels, size_bytes)
+            self._stock.trim(CACHE_BYTES_MAX)
+            self._stock.finish(path, size_bytes)
+            self._revision = None
+            self._images.foresee(art for level in built for art in level.arts)
+            return self._stock.is_held(path)
 
-    def _look(self, tile: Tile) -> tuple[int, int, int, bool]:
-        animation = 0
-        if any(frame.duration_ms for frame in tile.animation):
-            animation = self._animations.setdefault(tile.animation, len(self._animations) + 1)
-        return *self._words(tile.picture), animation, tile.picture is not None
-
-    def _words(self, picture: Picture | None) -> _Words:
-        if picture is None:
-            return _packed(self._images.placeholder)
-        image, rect, key = picture
-        whole = self._images.whole(image, key, self._needs[image, key])
-        x, y, width, height = (max(round(each), 0) for each in rect)
-        width, height = min(width, whole.width - x), min(height, whole.height - y)
-        if whole == self._images.placeholder or min(width, height) <= 0:
-            return _packed(self._images.placeholder)
-        return _packed(Region(whole.x + x, whole.y + y, width, height))
-
-
-def _packed(region: Region) -> _Words:
-    return region.x | region.y << 16, region.width | region.height << 16
-
-
-def _tint(layer: Layer) -> int:
-    red, green, blue, alpha = layer.tint
-    return int.from_bytes((red, green, blue, round(alpha * layer.opacity)), "big")
-
-
-def _placeholder(region: Region) -> DrawnMap:
-    quad = np.array([((0, 0, *region[2:]), 0, (*_packed(region), 0, 255 << 8))], QUAD)
-    return DrawnMap([DrawnLayer(0, Repeated(quad, (False, False)))], Animations())
+        self._loader.attempt(work, done)

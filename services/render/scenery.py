@@ -6,17 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwork.messages.drawing import Blend
 from tickwork.messages.notices import Notices
 from tickwork.services.render.camera import Eye, between, ends
 from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.chunks import QUADS_MAX, Span
+from tickwork.services.render.drawn_maps import DrawnLayer
 from tickwork.services.render.gpu import Gpu, Instances
-from tickwork.services.render.maps import DrawnLayer, DrawnMap, Maps
+from tickwork.services.render.maps import HeldMap, Maps, names_in
 from tickwork.services.render.playback import Moment
 
 _PROGRAM = Program(wgsl("tiles.wgsl"), ("float32x4", "float32", "uint32x4"), ("storage",))
 # The words of a layer that tiles.wgsl reads.
-_RECORD = np.dtype([("x", "f4"), ("y", "f4"), ("color", "u4"), ("animations", "u4")])
+_RECORD = np.dtype([("place", "f4", 3), ("color_and_starts", "u4", 3)])
+_RECORD_WORDS = _RECORD.itemsize // 4
+_BLENDS: dict[str, Blend] = {
+    "normal": "alpha", "add": "add", "multiply": "multiply", "screen": "screen",
+}  # fmt: skip
 
 
 class _Showing(NamedTuple):
@@ -28,7 +34,7 @@ class _Showing(NamedTuple):
     x: float
     y: float
     layer: DrawnLayer
-    map: DrawnMap
+    map: HeldMap
 
 
 class _InView:
@@ -41,7 +47,8 @@ class _InView:
 
     def update(self, showing: _Showing, eye: Eye) -> None:
         x, y, quads = eye.x - showing.x, eye.y - showing.y, showing.layer.quads
-        area = x - eye.half_width, y - eye.half_height, x + eye.half_width, y + eye.half_height
+        across, down, scale = eye.half_width, eye.half_height, showing.layer.scale
+        area = (x - across) / scale, (y - down) / scale, (x + across) / scale, (y + down) / scale
         if self._held != (quads, span := quads.span(area)):
             rows = quads.quads(span)
             if len(rows) > QUADS_MAX:
@@ -67,35 +74,46 @@ class Scenery:
             key = showing.entity, showing.number
             in_view = self._in_view[key] = kept.get(key) or _InView(self._gpu, self._notices)
             in_view.update(showing, eye)
-            quads = in_view.instances
-            draw = Draw(_PROGRAM, (self.table.buffer,), quads, 0, quads.count, 4 * index)
+            quads, blend = in_view.instances, self._blend(showing.layer.blend)
+            draw = Draw(_PROGRAM, (self.table.buffer,), quads, 0, quads.count, 4 * index, blend)
             self.draws.append((showing.depth, draw))
 
+    def _blend(self, mode: str) -> Blend:
+        if mode not in _BLENDS:
+            self._notices.say(
+                f"A map's layer with the blend mode {mode[:40]!r} is drawn as a normal one. "
+                "Use add, multiply or screen."
+            )
+        return _BLENDS.get(mode, "alpha")
+
     def _showings(self, moment: Moment, eye: Eye, move_max: float) -> Iterator[_Showing]:
-        view, names = moment.views.get("TileMap", {"id": np.empty(0)}), moment.names
-        for row, entity in enumerate(view["id"].tolist()):
+        for row, name in enumerate(names_in(moment)):
+            view, held = moment.views["TileMap"], self._maps.held[name]
             x, y = between(*ends(moment, "TileMap", row, [], move_max), moment.lag)
             if not (isfinite(x) and isfinite(y)):
                 continue
-            name, level, depth, step = (
-                int(view[f"TileMap.{key}"][row]) for key in ("map", "level", "layer", "layer_step")
+            entity, depth, step = (
+                int(view[key][row]) for key in ("id", "TileMap.layer", "TileMap.layer_step")
             )
-            drawn = self._maps.get(*(names[at] if at < len(names) else "" for at in (name, level)))
+            drawn = held.drawn
             away = eye.x - x - drawn.parallax_origin[0], eye.y - y - drawn.parallax_origin[1]
             for layer in drawn.layers:
                 left = x + layer.offset[0] + (1 - layer.parallax[0]) * away[0]
                 top = y + layer.offset[1] + (1 - layer.parallax[1]) * away[1]
                 number = layer.number
-                yield _Showing(depth + number * step, entity, number, left, top, layer, drawn)
+                yield _Showing(depth + number * step, entity, number, left, top, layer, held)
 
     def _write_table(self, showings: list[_Showing], tick: int) -> None:
-        """A record for each layer, then the frame that each map's animations are at."""
-        frames, starts, end = [], {}, 4 * len(showings)
-        for key, drawn in {id(each.map): each.map for each in showings}.items():
-            frames.append(drawn.animations.words_at(tick))
-            starts[key], end = end, end + len(frames[-1])
-        rows = [(each.x, each.y, each.layer.color, starts[id(each.map)]) for each in showings]
+        """A record for each layer, then each map's images and the frames of its animations."""
+        parts, starts, end = [], {}, _RECORD_WORDS * len(showings)
+        for key, (drawn, images) in {id(each.map): each.map for each in showings}.items():
+            parts += [images, frames := drawn.animations.words_at(tick)]
+            starts[key], end = (end, end + len(images)), end + len(images) + len(frames)
+        rows = [
+            ((each.x, each.y, each.layer.scale), (each.layer.color, *starts[id(each.map)]))
+            for each in showings
+        ]
         with np.errstate(over="ignore"):
             records = np.array(rows, _RECORD)
-        self.table.write(np.concatenate([records.view(np.uint32), *frames]))
-        self.is_animated = any(map(len, frames))
+        self.table.write(np.concatenate([records.view(np.uint32), *parts]))
+        self.is_animated = any(map(len, parts[1::2]))

@@ -1,38 +1,51 @@
-"""The frames of the game's Aseprite sheets, as pictures of their own."""
+"""An Aseprite sheet as one picture, in which every frame has its full size."""
 
 import numpy as np
 
-from tickwork.content.assets import sheet_paths
-from tickwork.content.images import IMAGE_SIDE_MAX, decode_image
-from tickwork.content.reading import Read
-from tickwork.content.sheets import Frame, read_sheet
-from tickwork.messages.errors import ContentError, suggest
+from tickwork.content.images import IMAGE_SIDE_MAX
+from tickwork.content.sheets import Frame, Sheet
+from tickwork.messages.errors import ContentError
+from tickwork.services.render.shelves import Region, Shelves
+
+# By name and by number: where each lies in the picture, or None if its sizes make no sense.
+Frames = dict[str, Region | None]
 
 
-class Sheets:
-    def __init__(self, files: dict[str, str], read: Read) -> None:
-        self._paths, self._read = sheet_paths(files), read
-        # Each sheet's pixels, and its frames by name and by number.
-        self._opened: dict[str, tuple[np.ndarray, dict[str, Frame]]] = {}
+def lay_out(path: str, sheet: Sheet, pixels: np.ndarray) -> tuple[np.ndarray, Frames]:
+    """Trimmed margins are put back, so that every frame has the same centre."""
+    sound = [frame for frame in sheet.frames if _is_sound(frame)]
+    if all(frame.size == frame.picture.rect[2:] for frame in sound):
+        places = {frame: _stored(frame) for frame in sound}
+    else:
+        pixels, places = _untrimmed(path, sound, pixels)
+    frames = {str(number): places.get(frame) for number, frame in enumerate(sheet.frames)}
+    return pixels, frames | {frame.name: places.get(frame) for frame in sheet.frames}
 
-    def pixels(self, sheet: str, name: str) -> np.ndarray:
-        """With its trimmed margins back, so that every frame has the same centre."""
-        path = self._paths[sheet]
-        if path not in self._opened:
-            self._opened[path] = self._open(path)
-        image, frames = self._opened[path]
-        if name not in frames:
-            raise ContentError(f"{path}: there is no frame {name[:200]!r}. {suggest(name, frames)}")
-        frame = frames[name]
-        x, y, width, height = map(int, frame.picture.rect)
-        (left, top), (across, down) = frame.offset, frame.size
-        margins = (top, down - top - height), (left, across - left - width), (0, 0)
-        if np.min(margins) < 0 or not 0 < min(frame.size) <= max(frame.size) <= IMAGE_SIDE_MAX:
-            raise ContentError(f"{path}: frame {name!r}: its sizes are wrong. Export it again.")
-        return np.pad(image[y : y + height, x : x + width], margins)
 
-    def _open(self, path: str) -> tuple[np.ndarray, dict[str, Frame]]:
-        sheet = read_sheet(path, self._read)
-        frames = {str(number): frame for number, frame in enumerate(sheet.frames)}
-        frames |= {frame.name: frame for frame in sheet.frames}
-        return decode_image(sheet.image, self._read(sheet.image)), frames
+def _stored(frame: Frame) -> Region:
+    return Region(*map(int, frame.picture.rect))
+
+
+def _is_sound(frame: Frame) -> bool:
+    axes = zip(frame.offset, frame.picture.rect[2:], frame.size, strict=True)
+    return all(0 <= start <= whole - part and whole > 0 for start, part, whole in axes)
+
+
+def _untrimmed(
+    path: str, frames: list[Frame], pixels: np.ndarray
+) -> tuple[np.ndarray, dict[Frame, Region]]:
+    looks = {frame: (_stored(frame), frame.offset, frame.size) for frame in frames}
+    shelves, places = Shelves(1, IMAGE_SIDE_MAX), {}
+    for look in dict.fromkeys(looks.values()):  # Aseprite merges frames that are the same
+        if (place := shelves.place(*look[2])) is None:
+            raise ContentError(
+                f"{path}: untrimmed, its frames do not fit in {IMAGE_SIDE_MAX}x{IMAGE_SIDE_MAX} "
+                "pixels. Split the sheet."
+            )
+        places[look] = place
+    width, height = np.max([(x + w, y + h) for x, y, w, h in places.values()], axis=0)
+    whole = np.zeros((height, width, 4), np.uint8)
+    for ((x, y, width, height), (left, top), _), place in places.items():
+        room = whole[place.y + top :, place.x + left :]
+        room[:height, :width] = pixels[y : y + height, x : x + width]
+    return whole, {frame: places[look] for frame, look in looks.items()}

@@ -3,6 +3,11 @@
 const FLIP_X = 1u;
 const FLIP_Y = 2u;
 const TRANSPOSE = 4u;
+const ANIMATED = 128u;
+// In an image's corner.
+const MISSING = 0x80000000u;
+// Along each axis. Each blends two texels.
+const TAPS_MAX = 4.0;
 
 // From scenery.py.
 @group(1) @binding(0) var<storage, read> table: array<u32>;
@@ -12,6 +17,8 @@ struct Corner {
     @location(0) texel: vec2f,
     @location(1) @interpolate(flat) bounds: vec4f,
     @location(2) @interpolate(flat) color: vec4f,
+    // How many texels a pixel spans.
+    @location(3) @interpolate(flat) footprint: vec2f,
 }
 
 @vertex
@@ -19,21 +26,33 @@ fn place(
     @builtin(vertex_index) vertex: u32,
     @location(0) box: vec4f,
     @location(1) angle: f32,
-    // Corner in the atlas, size, animation counting from 1, and flips with opacity above them.
+    // Corner in its image, size, number of the image or animation, and flags with opacity above.
     @location(2) look: vec4u,
 ) -> Corner {
-    // The nth layer drawn starts at vertex 4n, and has four words: x, y, tint and animations.
-    let layer = vertex & ~3u;
-    let unit = unit_corner(vertex & 3u);
+    // The nth layer drawn starts at vertex 4n. Its words: x, y, scale, tint, images, animations.
+    let layer = 6u * (vertex >> 2u);
+    let pose = bitcast<vec3f>(vec3u(table[layer], table[layer + 1u], table[layer + 2u]));
 
-    var spot = look.xy;
-    if look.z != 0u {
-        let at = table[layer + 3u] + 2u * (look.z - 1u);
-        spot = vec2u(table[at], table[at + 1u]);
+    var part = look.xyz;
+    if (look.w & ANIMATED) != 0u {
+        let at = table[layer + 5u] + 3u * look.z;
+        part = vec3u(table[at], table[at + 1u], table[at + 2u]);
     }
-    let texels = vec4f(halves(spot.x), halves(spot.y));
-    var source = select(unit, 1.0 - unit, (vec2u(look.w) & vec2u(FLIP_X, FLIP_Y)) != vec2u(0u));
-    source = select(source, source.yx, (look.w & TRANSPOSE) != 0u);
+    let image = table[layer + 4u] + 2u * part.z;
+    var texels = vec4f(halves(table[image]), halves(table[image + 1u]));
+    // What overhangs its image is cut off, which is all of it while the image is loading.
+    var kept = vec2f(1.0);
+    if (table[image] & MISSING) == 0u {
+        let size = halves(part.y);
+        let inside = clamp(texels.zw - halves(part.x), vec2f(0.0), size);
+        texels = vec4f(texels.xy + halves(part.x), inside);
+        kept = select(inside / max(size, vec2f(1.0)), kept, inside == max(size, vec2f(1.0)));
+    }
+
+    let source = unit_corner(vertex & 3u);
+    let transposed = (look.w & TRANSPOSE) != 0u;
+    var unit = select(source * kept, (source * kept).yx, transposed);
+    unit = select(unit, 1.0 - unit, (vec2u(look.w) & vec2u(FLIP_X, FLIP_Y)) != vec2u(0u));
 
     // Neighbours reach a shared corner by exact sums, so no gap can open between them.
     var point = box.xy + unit * box.zw;
@@ -41,14 +60,31 @@ fn place(
         let arm = (unit - 0.5) * box.zw;
         point = box.xy + 0.5 * box.zw + arm * cos(angle) + vec2f(-arm.y, arm.x) * sin(angle);
     }
-    let from_origin = point + bitcast<vec2f>(vec2u(table[layer], table[layer + 1u]));
-    let pixel = scene.origin + from_origin * scene.scale - scene.nudge;
+    let pixel = scene.origin + (point * pose.z + pose.xy) * scene.scale - scene.nudge;
+    let color = premultiplied(table[layer + 3u]) * (f32(look.w >> 8u) / 255.0);
+    let pixels = abs(select(box.zw, box.wz, transposed)) * kept * pose.z * scene.scale;
     let texel = texels.xy + source * texels.zw;
-    let color = premultiplied(table[layer + 2u]) * (f32(look.w >> 8u) / 255.0);
-    return Corner(clip_position(pixel), texel, texel_bounds(texels), color);
+    return Corner(clip_position(pixel), texel, texel_bounds(texels), color, texels.zw / pixels);
+}
+
+// As `sample_atlas`, but a reduced image is averaged over the pixel, so that it does not shimmer.
+fn sample_reduced(texel: vec2f, bounds: vec4f, footprint: vec2f) -> vec4f {
+    if max(footprint.x, footprint.y) < 1.01 {
+        return sample_atlas(texel, bounds);
+    }
+    let taps = clamp(ceil(0.5 * footprint + 0.25), vec2f(1.0), vec2f(TAPS_MAX));
+    let size = vec2f(textureDimensions(images));
+    var sum = vec4f(0.0);
+    for (var down = 0.5; down < taps.y; down += 1.0) {
+        for (var across = 0.5; across < taps.x; across += 1.0) {
+            let at = texel + (vec2f(across, down) / taps - 0.5) * footprint;
+            sum += textureSampleLevel(images, smooth_sampler, clamp(at, bounds.xy, bounds.zw) / size, 0.0);
+        }
+    }
+    return sum / (taps.x * taps.y);
 }
 
 @fragment
 fn paint(in: Corner) -> @location(0) vec4f {
-    return in.color * sample_atlas(in.texel, in.bounds);
+    return in.color * sample_reduced(in.texel, in.bounds, in.footprint);
 }
