@@ -90,7 +90,7 @@ end
 
 function entity:animation_finished()
   if not entity.alive(self) then return true end
-  if not has(self, "Animator") then return not has(self, "Tween") end
+  if not has(self, "Animator") then return false end
   local now = entity.get(self, "Animator")
   return now.clip == "" or (now.finished and now.clip == now.asked and not now.restart)
 end

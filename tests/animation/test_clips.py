@@ -88,6 +88,20 @@ def test_an_order_starts_a_clip_and_a_new_entity_is_animated_on_its_first_tick()
     assert frames(world, hero, 6) == "222223"
 
 
+def test_a_first_clip_is_not_finished_on_the_tick_that_a_system_plays_it():
+    system = """
+from tickwork.kernel.systems.animation import api
+@game.system
+def dying(world: tw.World):
+    for entity, _ in world.each(tw.Entity, Stats):
+        api.play(entity, "die")
+        if api.finished(entity):
+            entity.destroy()
+"""
+    world, hero = stage(python=system)
+    assert watch(world, 14, lambda: hero.alive) == [True] * 13 + [False]
+
+
 def test_a_short_name_is_a_tag_of_each_sprites_own_sheet():
     world, _ = stage(files=HERO | sheet("orc", [tag("run", 2, 3)]))
     crowd = world.spawn_many(3, tw.Sprite(["orc", "hero#3", "orc"]))

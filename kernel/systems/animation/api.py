@@ -41,7 +41,8 @@ def play(
     """Switch to `clip`, blending over `fade` seconds. If it is on already, only `speed` counts."""
     world = _world_of(who)
     catalog_of(world).check(clip)
-    starting = _checked(fade=fade, offset=offset, speed=1.0) | {"clip": clip, "once": bool(once)}
+    starting = _checked(fade=fade, offset=offset)
+    starting.update(clip=clip, once=bool(once), speed=1.0)
     always = {} if speed is None else _checked(speed=speed)
     if restart:
         always["restart"] = True
@@ -103,11 +104,12 @@ def finished(who: Entity) -> bool: ...
 @overload
 def finished(who: Entities) -> np.ndarray: ...
 def finished(who: Entity | Entities) -> Any:
-    """Whether a clip, an overlay or a tween has nothing left to play."""
+    """Whether a clip, an overlay or a tween has ended or was stopped."""
     world = _world_of(who)
     if isinstance(who, Entity):
+        # With no Animator it is a tween, or its first clip may be about to begin.
         if not (who.alive and who.has(Animator)):
-            return not (who.alive and who.has(Tween))
+            return not who.alive
         now = who[Animator]
         return not now.clip or (now.finished and now.clip == now.asked and not now.restart)
     living = alive(world, who.ids)
@@ -117,7 +119,7 @@ def finished(who: Entity | Entities) -> Any:
     )
     over = ~living
     over[living] = (clip == 0) | ((ended > restart) & (clip == asked))
-    over[living] &= ~targets.having(Tween)
+    over[living] &= targets.having(Animator)
     return over
 
 

@@ -75,7 +75,8 @@ class Catalog:
     def images(self, numbers: np.ndarray, phases: np.ndarray) -> np.ndarray:
         """Indices of the world's names. Call `numbers` first."""
         frames = self._starts.searchsorted(self._origins.take(numbers) + phases, "right") - 1
-        if not (images := self._interned.take(frames)).all():
+        images: np.ndarray = self._interned.take(frames)
+        if not images.all():
             for frame in np.unique(frames[images == 0]).tolist():
                 self._interned[frame] = self._names.intern(self._images[frame])
             images = self._interned.take(frames)
