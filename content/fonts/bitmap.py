@@ -43,11 +43,11 @@ class BitmapFace(Face):
         ]
         following = [*(line[index] for index in shown[1:]), ""]
         return [
-            Shaped(ord(line[index]), index, self.step(line[index], after))
+            (ord(line[index]), index, self.step(line[index], after, script), 0.0, 0.0)
             for index, after in zip(shown, following, strict=False)
         ]
 
-    def step(self, character: str, following: str) -> float:
+    def step(self, character: str, following: str, script: str) -> float:
         kerning = self._kerning.get((ord(character), ord(following)), 0) if following else 0
         return (self._chars[ord(character)].xadvance + kerning) / self.native_px
 

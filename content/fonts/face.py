@@ -1,19 +1,14 @@
 """What outline and bitmap fonts have in common. Lengths are in ems, with y down."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 
-class Shaped(NamedTuple):
-    """`cluster` is the index of the first character that the glyph stands for."""
-
-    glyph: int
-    cluster: int
-    advance: float
-    x: float = 0.0
-    y: float = 0.0
+# A glyph, the index of the first character that it stands for, its advance, and its x and y.
+Shaped = tuple[int, int, float, float, float]
 
 
 class Ink(NamedTuple):
@@ -39,11 +34,19 @@ class Face(ABC):
         """The glyphs of `line[start:end]`, from left to right."""
 
     @abstractmethod
-    def step(self, character: str, following: str) -> float | None:
-        """How far the pen moves over `character`, or None if that takes more than the pair.
+    def step(self, character: str, following: str, script: str) -> float | None:
+        """How far the pen moves over `character`, or None if the pair is more than kerned.
 
         Both are in the font, and `following` is "" at the end of a text.
         """
+
+    def may_substitute(self, character: str, following: str, script: str) -> bool:
+        """Whether a rule that begins at `character` might apply in some longer text."""
+        return False
+
+    def substitutes(self, texts: Sequence[str], glyphs: np.ndarray, script: str) -> np.ndarray:
+        """For each character of the texts, whether shaping gives it other than its `glyphs`."""
+        return np.zeros(len(glyphs), bool)
 
     @abstractmethod
     def ink(self, glyph: int, size_px: float) -> Ink | None:

@@ -1,20 +1,28 @@
-"""Many one-line Latin texts at once, from a table of what shaping does to each pair of letters.
+"""Many one-line texts at once, from a table of what shaping does to each pair of letters.
 
 A text with a pair that is more than kerned, such as a ligature, is left for `paragraphs`.
 """
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from tickwork.content.fonts.face import Face
+from tickwork.content.fonts.outline import script_of
 
-# The Latin blocks end here. It stands for any later character, and the next for a text's end.
-_OTHER = 0x250
-_END = _OTHER + 1
-_CODES = _END + 1
-_UNKNOWN, _PLAIN, _INTRICATE = range(3)
+# Those whose letters run from left to right, and keep their order and their forms.
+PLAIN_SCRIPTS = ("Latn", "Grek", "Cyrl", "Hani", "Hang")
+PAIRS_MAX = 1 << 16
+_PLAIN_DIRECTIONS = {"L", "EN", "ES", "ET", "CS", "ON", "WS"}
+# A pair's key is its first character, then its second or the end of the text.
+_END, _SHIFT = 0x110000, 21
+_LAST_KEY = 2**63 - 1
+# The first character's step and glyph, which is -1 if the pair is not plain, and whether a text
+# that has the pair must be checked against its real shaping.
+_PAIR = np.dtype([("step", "f8"), ("glyph", "i4"), ("is_doubted", "?")], align=True)
 
 
 class Labels(NamedTuple):
@@ -28,45 +36,63 @@ class Labels(NamedTuple):
 
 
 class PairTable:
-    def __init__(self, face: Face) -> None:
-        self._face = face
-        self._glyphs = np.zeros(_CODES, np.int64)
-        # Zeros take no memory until they are written.
-        self._kinds = np.zeros(_CODES**2, np.uint8)
-        self._steps = np.zeros(_CODES**2)
+    def __init__(self, face: Face, script: str) -> None:
+        self._face, self._script = face, script
+        self._forget()
 
-    def lay_out(self, texts: Sequence[str], allowed: np.ndarray) -> Labels:
+    def _forget(self) -> None:
+        # In order, and the `_PAIR` of each.
+        self._keys, self._pairs = np.array([_LAST_KEY]), np.zeros(1, _PAIR)
+
+    def lay_out(self, texts: Sequence[str], beat: Callable[[], None]) -> Labels:
         lengths = np.fromiter(map(len, texts), np.intp, len(texts))
-        ends = (lengths + 1).cumsum() - 1
-        joined = ("\0".join(texts) + "\0").encode("utf-32-le")
-        codes = np.minimum(np.frombuffer(joined, "<u4"), _OTHER).astype(np.intp)
-        codes[ends] = _END
-        places = np.flatnonzero(codes != _END)
-        letters = codes.take(places)
-        pairs = letters * _CODES + codes.take(places + 1)
-        owners = np.arange(len(texts)).repeat(lengths)
-        are_plain, kinds = allowed.copy(), self._kinds.take(pairs)
-        if (kinds != _PLAIN).any():
-            are_plain[owners[kinds == _INTRICATE]] = False
-            for pair in set(pairs[(kinds == _UNKNOWN) & are_plain[owners]].tolist()):
-                self._learn(pair)
-            are_plain[owners[self._kinds.take(pairs) != _PLAIN]] = False
-        reach = np.zeros(len(pairs) + 1)
-        self._steps.take(pairs).cumsum(out=reach[1:])
-        lasts = lengths.cumsum()
-        origins = reach.take(lasts - lengths)
-        columns = [owners, self._glyphs.take(letters), reach[:-1] - origins.repeat(lengths)]
-        if not are_plain.all():
-            kept = are_plain.repeat(lengths)
-            columns = [column[kept] for column in columns]
-        return Labels(columns[0], columns[1], columns[2], reach.take(lasts) - origins, are_plain)
+        ends, owners = lengths.cumsum(), np.arange(len(texts)).repeat(lengths)
+        codes = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4").astype(np.int64)
+        following = np.empty_like(codes)
+        following[:-1], following[ends[lengths > 0] - 1] = codes[1:], _END
+        pairs = self._find(codes << _SHIFT | following, beat)
+        glyphs, are_plain = pairs["glyph"], np.ones(len(texts), bool)
+        are_plain[owners[glyphs < 0]] = False
+        doubted = np.zeros(len(texts), bool)
+        doubted[owners[pairs["is_doubted"]]] = True
+        if (doubted := doubted & are_plain).any():
+            some, places = list(compress(texts, doubted.tolist())), doubted.repeat(lengths)
+            changed = self._face.substitutes(some, glyphs[places], self._script)
+            are_plain[owners[places][changed]] = False
+        reach = np.zeros(len(codes) + 1)
+        pairs["step"].cumsum(out=reach[1:])
+        origins = reach.take(ends - lengths)
+        pens = reach[:-1] - origins.repeat(lengths)
+        kept = slice(None) if are_plain.all() else are_plain.repeat(lengths)
+        return Labels(owners[kept], glyphs[kept], pens[kept], reach.take(ends) - origins, are_plain)
 
-    def _learn(self, pair: int) -> None:
-        first, second = divmod(pair, _CODES)
-        text = chr(first) + ("" if second == _END else chr(second))
-        glyphs = list(map(self._face.glyph, text))
-        is_known = _OTHER not in (first, second) and text.isprintable() and None not in glyphs
-        step = self._face.step(text[0], text[1:]) if is_known else None
-        self._kinds[pair] = _INTRICATE if step is None else _PLAIN
-        if step is not None:
-            self._steps[pair], self._glyphs[first] = step, glyphs[0]
+    def _find(self, keys: np.ndarray, beat: Callable[[], None]) -> np.ndarray:
+        if len(self._keys) > PAIRS_MAX:
+            self._forget()
+        places = self._keys.searchsorted(keys)
+        if (missing := self._keys.take(places) != keys).any():
+            new = np.unique(keys[missing])
+            pairs, at = np.empty(len(new), _PAIR), self._keys.searchsorted(new)
+            for index, key in enumerate(new.tolist()):
+                pairs[index] = self._learn(key)
+                beat()
+            self._keys = np.insert(self._keys, at, new)
+            self._pairs = np.insert(self._pairs, at, pairs)
+            places = self._keys.searchsorted(keys)
+        return self._pairs.take(places)
+
+    def _learn(self, key: int) -> tuple[float, int | None, bool]:
+        text = "".join(chr(code) for code in divmod(key, 1 << _SHIFT) if code != _END)
+        face, pair = self._face, (text[0], text[1:], self._script)
+        is_plain = all(map(self._is_plain, text)) and unicodedata.is_normalized("NFC", text)
+        if is_plain and (step := face.step(*pair)) is not None:
+            return step, face.glyph(text[0]), face.may_substitute(*pair)
+        return 0.0, -1, False
+
+    def _is_plain(self, character: str) -> bool:
+        return (
+            character.isprintable()
+            and unicodedata.bidirectional(character) in _PLAIN_DIRECTIONS
+            and script_of(character) in (None, self._script)
+            and self._face.glyph(character) is not None
+        )

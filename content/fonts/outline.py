@@ -1,9 +1,12 @@
 """TrueType and OpenType fonts: shaped by HarfBuzz and rasterised by FreeType."""
 
 import struct
+from collections.abc import Sequence
 from ctypes import string_at
+from functools import lru_cache
 from io import BytesIO
 from math import isclose
+from operator import attrgetter
 from threading import Lock
 
 import freetype
@@ -54,39 +57,49 @@ class OutlineFace(Face):
         hb.shape(self._font, buffer)
         em = self._em
         return [
-            Shaped(
-                info.codepoint,
-                info.cluster + first,
+            (
+                of.codepoint,
+                of.cluster + first,
                 at.x_advance / em,
                 at.x_offset / em,
                 -at.y_offset / em,
             )
-            for info, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
+            for of, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
         ]
 
-    def step(self, character: str, following: str) -> float | None:
+    def step(self, character: str, following: str, script: str) -> float | None:
         pair = character + following
-        shaped = self.shape(pair, 0, len(pair), LATIN, False)
-        if [each.glyph for each in shaped] != list(map(self.glyph, pair)):
+        glyphs, _, advances, x, y = zip(*self.shape(pair, 0, len(pair), script, False), strict=True)
+        if glyphs != tuple(map(self.glyph, pair)) or x[0] or any(y) or not all(advances):
             return None
-        behind, ahead = self._looks_beyond(pair)
-        # A rule that read past the pair began at its second character, if the first begins none.
-        if behind or (ahead and following and self._looks_beyond(character)[1]):
-            return None
-        first, last = shaped[0], shaped[-1]
-        if first.x or first.y or last.y:
-            return None
-        if not following:
-            return first.advance
         # Old kerning tables share a pair's adjustment between its glyphs, as advance and offset.
-        alone = self._font.get_glyph_h_advance(last.glyph) / self._em
-        return first.advance + last.x if isclose(last.advance - last.x, alone) else None
+        alone = self._font.get_glyph_h_advance(glyphs[-1]) / self._em
+        return advances[0] + x[-1] if isclose(advances[-1] - x[-1], alone) else None
 
-    def _looks_beyond(self, text: str) -> tuple[bool, bool]:
+    def may_substitute(self, character: str, following: str, script: str) -> bool:
+        behind, ahead = self._looks_beyond(character + following, script)
+        # A rule that read past the pair began at its second character, if the first begins none.
+        return behind or (ahead and bool(following) and self._looks_beyond(character, script)[1])
+
+    def substitutes(self, texts: Sequence[str], glyphs: np.ndarray, script: str) -> np.ndarray:
+        joined = _BYSTANDER.join(texts)
+        buffer = _buffer(joined, 0, len(joined), script, False)
+        hb.shape(self._font, buffer)
+        infos = buffer.glyph_infos
+        clusters = np.fromiter(map(attrgetter("cluster"), infos), np.intp, len(infos))
+        shaped = np.zeros(len(joined), np.int64)
+        shaped[clusters] = np.fromiter(map(attrgetter("codepoint"), infos), np.int64, len(infos))
+        shaped[np.bincount(clusters, minlength=len(joined)) != 1] = -1
+        gaps = np.cumsum([len(text) + 1 for text in texts])[:-1] - 1
+        changed: np.ndarray = np.delete(shaped, gaps) != glyphs
+        return changed
+
+    def _looks_beyond(self, text: str, script: str) -> tuple[bool, bool]:
         """Whether any rule but kerning reads before the start of `text`, and past its end."""
-        buffer = _buffer(_BYSTANDER + text + _BYSTANDER, 0, len(text) + 2, LATIN, False)
+        buffer = _buffer(_BYSTANDER + text + _BYSTANDER, 0, len(text) + 2, script, False)
         buffer.flags = hb.BufferFlags.PRODUCE_UNSAFE_TO_CONCAT
-        hb.shape(self._font, buffer, {"kern": False})
+        # Off for a range: if it were simply off, HarfBuzz would turn to the older `kern` table.
+        hb.shape(self._font, buffer, {"kern": [(0, len(buffer), 0)]})
         read = [bool(info.flags & hb.GlyphFlags.UNSAFE_TO_CONCAT) for info in buffer.glyph_infos]
         return read[0], read[-1]
 
@@ -111,12 +124,17 @@ class OutlineFace(Face):
         return Ink(rows[:, : bitmap.width].repeat(4, axis=2), slot.bitmap_left, -slot.bitmap_top)
 
 
+@lru_cache(maxsize=8192)
 def script_of(character: str) -> str | None:
     """None for digits, marks and the like, which many scripts share."""
     buffer = hb.Buffer()
     buffer.add_str(character)
     buffer.guess_segment_properties()
     return buffer.script or None
+
+
+def first_script(text: str) -> str:
+    return next(filter(None, map(script_of, text)), LATIN)
 
 
 def _buffer(text: str, start: int, length: int, script: str, rtl: bool) -> hb.Buffer:

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -13,28 +12,22 @@ import bidi
 
 from tickwork.content.fonts.breaks import break_points, letter_starts
 from tickwork.content.fonts.face import Face, Shaped
-from tickwork.content.fonts.outline import LATIN, script_of
+from tickwork.content.fonts.outline import first_script, script_of
 
 # So that a text fits the width that it was measured to have.
 _SLACK_EMS = 1e-4
 _SPACES = " \u3000"
 _SOFT_HYPHEN = "\u00ad"
 _LEFTWARD = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
-_script_of = lru_cache(maxsize=8192)(script_of)
 
-
-class Style(NamedTuple):
-    """What a run of characters shares. `face` is an index, and odd levels run right to left."""
-
-    face: int
-    script: str
-    level: int
+# A level of embedding, of which the odd ones run right to left; the index of a face; its glyphs.
+Run = tuple[int, int, list[Shaped]]
 
 
 class Line(NamedTuple):
-    """Each glyph with the index of its face, from left to right."""
+    """From left to right."""
 
-    glyphs: list[tuple[int, Shaped]]
+    runs: list[Run]
     width: float
     rtl: bool
 
@@ -43,7 +36,7 @@ class Paragraph:
     def __init__(self, text: str, faces: Sequence[Face]) -> None:
         self._text, self._faces = text, faces
         levels, self._rtl = _levels(text)
-        self._styles = list(map(Style, _choose_faces(text, faces), _scripts(text), levels))
+        self._styles = list(zip(levels, _choose_faces(text, faces), _scripts(text), strict=True))
 
     def lines(self, width: float) -> Iterator[Line]:
         """`width` is in ems, and may be infinite."""
@@ -53,8 +46,9 @@ class Paragraph:
             yield whole
             return
         advances = [0.0] * len(text)
-        for _, glyph in whole.glyphs:
-            advances[glyph.cluster] += glyph.advance
+        for _, _, glyphs in whole.runs:
+            for _, cluster, advance, _, _ in glyphs:
+                advances[cluster] += advance
         reach = [0.0, *accumulate(advances)]
         words, letters = ([*found(text), len(text)] for found in (break_points, letter_starts))
         start = 0
@@ -72,13 +66,14 @@ class Paragraph:
 
     def _line(self, start: int, text: str) -> Line:
         runs, first = [], 0
-        for style, members in groupby(self._styles[start : start + len(text)]):
+        for (level, face, script), members in groupby(self._styles[start : start + len(text)]):
             last = first + len(list(members))
-            face = self._faces[style.face]
-            runs.append((style, face.shape(text, first, last, style.script, style.level % 2 == 1)))
+            runs.append(
+                (level, face, self._faces[face].shape(text, first, last, script, level % 2 > 0))
+            )
             first = last
-        glyphs = [(style.face, glyph) for style, shaped in _reordered(runs) for glyph in shaped]
-        return Line(glyphs, sum(glyph.advance for _, glyph in glyphs), self._rtl)
+        width = sum([glyph[2] for _, _, glyphs in runs for glyph in glyphs])
+        return Line(_reordered(runs) if len(runs) > 1 else runs, width, self._rtl)
 
 
 def _ends(start: int, fits: int, words: list[int], letters: list[int]) -> Iterator[int]:
@@ -105,13 +100,12 @@ def _levels(text: str) -> tuple[list[int], bool]:
 
 def _scripts(text: str) -> list[str]:
     """A character that scripts share goes with the one before it."""
-    own = list(map(_script_of, text))
-    script = next(filter(None, own), LATIN)
-    return [script := each or script for each in own]
+    script = first_script(text)
+    return [script := each or script for each in map(script_of, text)]
 
 
 def _choose_faces(text: str, faces: Sequence[Face]) -> list[int]:
-    if len(faces) == 1:
+    if len(faces) == 1 or None not in map(faces[0].glyph, text):
         return [0] * len(text)
     chosen: list[int] = []
     for start, end in pairwise([*letter_starts(text), len(text)]):
@@ -130,9 +124,9 @@ def _face_for(letter: str, faces: Sequence[Face]) -> int:
     return len(faces) - 1
 
 
-def _reordered(runs: list[tuple[Style, list[Shaped]]]) -> list[tuple[Style, list[Shaped]]]:
+def _reordered(runs: list[Run]) -> list[Run]:
     """From the highest level down, each stretch at that level or above is turned round."""
-    for level in range(max((style.level for style, _ in runs), default=0), 0, -1):
-        stretches = groupby([(run[0].level >= level, run) for run in runs], itemgetter(0))
+    for level in range(max(run[0] for run in runs), 0, -1):
+        stretches = groupby([(run[0] >= level, run) for run in runs], itemgetter(0))
         runs = [run for turns, some in stretches for _, run in list(some)[:: -1 if turns else 1]]
     return runs

@@ -84,13 +84,13 @@ def _cpu_ms(frame: Callable[[], None]) -> float:
 
 
 def labels() -> Iterator[Row]:
-    """Latin labels are laid out all at once, and others are shaped one by one."""
+    """Plain labels are laid out all at once. Those with a ligature are shaped one by one."""
     gpu, game = open_gpu(), GameInfo(name="bench", size=_SIZE)
     with (
         closing(Painter(gpu, game, _NoHost(), Notices())) as painter,
         closing(Offscreen(gpu, _SIZE)) as target,
     ):
-        for name, word in ("labels", "hp"), ("labels-shaped", "\u0437\u0434"):
+        for name, word in ("labels", "hp"), ("labels-shaped", "fluff"):
             sides = _ours(word, painter, target), _pygame(word)
             rounds = [[_cpu_ms(side) for side in sides] for _ in range(_ROUNDS)]
             ours_ms, peer_ms = map(median, zip(*rounds, strict=True))
