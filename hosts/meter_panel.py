@@ -5,8 +5,8 @@ from tickwork.hosts.screen import Screen
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 
-# Lengths are for a picture this high, and scaled to the game's.
-_HEIGHT = 360
+# Lengths are for a picture at least this high, and scaled to the game's.
+_HEIGHT = 290
 _MARGIN, _LINE, _TEXT = 6, 12, 9
 # Where the name begins, where each figure ends, and where the graph and the gauges begin.
 _NAME, _FIGURES, _GRAPH, _GAUGES, _WIDTH = 4, (86, 126, 154, 192), 200, 254, 318
@@ -17,12 +17,12 @@ _DIM = "#a0a8b4"
 
 
 def meter_panel(size: tuple[float, float], report: MeterReport) -> list[AnyShape]:
-    unit = min(size) / _HEIGHT
+    unit = min(size[0] / (_WIDTH + 2 * _MARGIN), size[1] / _HEIGHT)
     room = int((size[1] / unit - 2 * _MARGIN) / _LINE) - 3
     rows, panel = report.rows[:room], _Panel(size, unit)
     panel.rect(0, 0, _WIDTH, (len(rows) + 2) * _LINE + 4, "#000000d0")
     more = f"    {len(report.rows) - room} more in `tickwork top`" * (len(report.rows) > room)
-    panel.text(f"tick {report.tick:,}    {report.entities:,} entities{more}", _NAME, 0)
+    panel.text(f"tick {report.tick:,}    entities {report.entities:,}{more}", _NAME, 0)
     for heading, right in zip(METER_HEADINGS, _FIGURES, strict=True):
         panel.text(heading, right, 1, _DIM, ends=True)
     for line, row in enumerate(rows, start=2):

@@ -83,11 +83,11 @@ def top(flags: argparse.Namespace) -> int:
         if not keeps_on:
             break
         time.sleep(_TOP_S)
-        # No answer comes from a kernel that dies, and its replacement is asked in turn.
         try:
             reply = request(run, plan.Act("measure"))
         except TickworkError:
-            keeps_on = run.is_live()
+            if not run.is_live():  # or only its kernel died, and the next one is asked in turn
+                break
     return 0
 
 
@@ -96,7 +96,7 @@ def _meter_table(heading: str, report: plan.MeterReport) -> str:
     for row in report.rows:
         graph = "".join(_BARS[ceil(share * (len(_BARS) - 1))] for share in row.shares())
         table.append([row.name, *row.figures(), graph, row.gauges_text()])
-    return f"{heading}, {report.entities:,} entities\n{_aligned(table)}"
+    return f"{heading}, entities {report.entities:,}\n{_aligned(table)}"
 
 
 def _aligned(table: Sequence[Sequence[str]]) -> str:

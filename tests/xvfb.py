@@ -52,7 +52,7 @@ def xvfb(size=(1600, 900)):
 
 @contextmanager
 def window_manager(display):
-    """Openbox, without which no window can be minimised, maximised or made fullscreen."""
+    """Openbox, without which no window can be minimised. GLFW looks for one only as it starts."""
     with TemporaryDirectory() as home:
         environment = {"PATH": os.environ["PATH"], "DISPLAY": display, "HOME": home}
         ready = Path(home, "ready")

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import tickwork as tw
-from tickwork.messages import draws, orders, protocol
+from tickwork.messages import drawing, draws, orders, protocol
 
 
 class Stacker(tw.Service):
@@ -124,3 +124,39 @@ class BadTimer(Diarist):
 class Moody(Diarist):
     def handle(self, message):
         raise tw.GameFault(f"not today, from {os.getpid()}")
+
+
+class Onlooker(tw.Service):
+    """A viewer with no window, which keeps what it was last sent."""
+
+    kind = "follower"
+
+    def start(self, welcome, host):
+        self.drawing, self.frames, self.commands = [], 0, []
+        return protocol.Subscription(drawing=True)
+
+    def handle(self, message):
+        if isinstance(message, protocol.Frame):
+            self.frame, self.frames = message, self.frames + 1
+            self.drawing = self.drawing if message.drawing is None else message.drawing
+        elif isinstance(message, protocol.Command):
+            self.commands.append(message.action)
+        return []
+
+
+class Scribe(tw.Service):
+    """Takes 3 ms over each tick, and draws the size that it is given."""
+
+    kind = "lockstep"
+
+    def start(self, welcome, host):
+        return protocol.Subscription(draws=True)
+
+    def handle(self, message):
+        if isinstance(message, protocol.DrawRequest):
+            return [protocol.Drawing([drawing.Text(0, 0, str(message.size))])]
+        time.sleep(0.003)
+        return [protocol.Orders()] if isinstance(message, protocol.TickRequest) else []
+
+    def gauges(self):
+        return {"pens": 2}

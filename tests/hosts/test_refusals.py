@@ -38,6 +38,23 @@ def stranger(run):
     guest.close()
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        protocol.Viewing((float("nan"), 9)),
+        protocol.Viewing((9, 0)),
+        protocol.Viewing((float("inf"), 9)),
+        protocol.Viewing(window=protocol.WindowPlace(0, 0, 0, 9)),
+        protocol.Timings(frames=-1),
+        protocol.Timings(gauges={"two\nlines": 1}),
+    ],
+)
+def test_a_viewer_or_a_meter_that_talks_nonsense(run, message):
+    guest = run.guest(drawing=True)
+    guest.send(message)
+    assert "malformed" in guest.expect(protocol.Refused).reason
+
+
 def packed(kind, /, **fields):
     return msgpack.packb({"type": kind, "version": 1, **fields})
 

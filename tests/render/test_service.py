@@ -6,12 +6,15 @@ from pathlib import Path
 import cffi
 import numpy as np
 import pytest
+import wgpu
 from PIL import Image
 from render.kit import WHITE, frame, ink, keyframe, show, start, view, where
 
-from tickwork.messages.errors import ContentError
+from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.protocol import Finish
 from tickwork.services.render.fast_types import skip_parsing_simple_types
+from tickwork.services.render.gpu import open_gpu
+from tickwork.services.render.painter import Painter
 
 FRESH_PROCESS = """
 import sys
@@ -46,6 +49,8 @@ def run_fresh(target, **variables):
         ({"screenshot": "."}, "it is a folder"),
         ({"screenshot": "no/such/folder/a.png"}, "does not exist"),
         ({"vsync": "yes"}, "options.vsync: Expected `bool`"),
+        ({"frame_rate": 0}, "options.frame_rate: Expected `int` >= 1"),
+        ({"frame_rate": 1001}, "options.frame_rate: Expected `int` <= 1000"),
     ],
 )
 def test_bad_options(render, options, said):
@@ -83,6 +88,33 @@ def test_starting_again_forgets_the_old_world(render):
     pixels = show(render, keyframe())
     assert pixels.shape == (32, 32, 3)
     assert ink(pixels) is None
+
+
+def test_a_painter_is_closed_when_it_is_replaced_and_at_the_end(render, monkeypatch):
+    closed, painters = [], []
+    monkeypatch.setattr(Painter, "close", lambda painter: closed.append(painter))
+    for _ in range(2):
+        start(render)
+        painters.append(render._painter)
+    render.close()
+    assert closed == painters
+
+
+def test_a_loss_that_wgpu_only_logs_ends_the_service(render):
+    start(render)
+    wgpu.backends.wgpu_native._api.error_handler.log_error("The WGPU device was lost (Unknown):")
+    with pytest.raises(TickworkError, match="device was lost") as raised:
+        render.poll(0)
+    assert not isinstance(raised.value, ContentError)  # that would end the run
+
+
+def test_a_replacement_in_the_same_process_gets_a_new_device(render):
+    start(render)
+    open_gpu().device.destroy()
+    with pytest.raises(wgpu.GPUError, match="lost"):
+        show(render, keyframe(view("Box", [1], 10, 10)))
+    start(render)
+    assert ink(show(render, keyframe(view("Box", [1], 10, 10))))
 
 
 def test_the_libraries_say_nothing():

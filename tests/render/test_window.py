@@ -5,13 +5,15 @@ import time
 import glfw
 import numpy as np
 import pytest
+import wgpu
 from PIL import Image, ImageGrab
 from render.kit import BACKGROUND, RED, keyframe, poll_when_due, start, view, where
-from xvfb import xvfb
+from xvfb import window_manager, xvfb
 
-from tickwork.messages.protocol import Command, Finish, WindowEvents
+from tickwork.messages.protocol import Command, Finish, Viewing, WindowEvents, WindowPlace
+from tickwork.services.render.loader import Loader
+from tickwork.services.render.monitors import Monitor, first_size, monitor_under
 from tickwork.services.render.service import Render
-from tickwork.services.render.monitors import first_size
 
 OPTIONS = {"target": "window"}
 
@@ -35,6 +37,12 @@ def render(display, monkeypatch):
     service.close()
 
 
+@pytest.fixture
+def manager(display):
+    with window_manager(display):
+        yield
+
+
 def xdotool(*arguments):
     return subprocess.check_output(["xdotool", *arguments], text=True, timeout=10).strip()
 
@@ -52,6 +60,23 @@ def serve_until(render, condition):
     return sent
 
 
+def viewing(render, condition=lambda _: True):
+    """The next `Viewing` of which `condition` holds."""
+
+    def found(sent):
+        return [each for each in sent if isinstance(each, Viewing) and condition(each)]
+
+    return found(serve_until(render, found))[0]
+
+
+def wakes_in(render, seconds):
+    wakes, end = 0, time.monotonic() + seconds
+    while time.monotonic() < end:
+        poll_when_due(render)
+        wakes += 1
+    return wakes
+
+
 def focus(render):
     """Gaining the focus from the pointer is reported as a loss first, which is dropped here."""
     xdotool("windowfocus", "--sync", find_window())
@@ -59,7 +84,8 @@ def focus(render):
 
 
 def events(sent):
-    return [event for each in sent if isinstance(each, WindowEvents) for event in each.events]
+    heard = [event for each in sent if isinstance(each, WindowEvents) for event in each.events]
+    return [event for event in heard if event.what in ("down", "up", "blur")]
 
 
 def on_screen(display, color):
@@ -99,10 +125,10 @@ def test_keys_and_buttons_are_forwarded(render):
     assert render.due_ns() - time.monotonic_ns() < 4_000_000
 
 
-def test_a_held_key_does_not_repeat_and_blur_comes_before_its_release(render, monkeypatch):
+def test_a_held_key_does_not_repeat_and_blur_comes_before_its_release(render):
     start(render, options=OPTIONS)
-    actions, record = [], render.target._listener._record
-    monkeypatch.setattr(render.target, "_record", lambda *a: (actions.append(a[1]), record(*a)))
+    actions, handle = [], render.target._handle
+    listen = glfw.set_key_callback(handle, lambda *a: (actions.append(a[3]), listen(*a)))
     focus(render)
     xdotool("keydown", "d")
     try:
@@ -126,8 +152,80 @@ def test_starting_again_keeps_the_window_and_closing_it_stops_the_run(render):
     assert find_window("second") == window
     # There is no window manager here to ask it to close.
     glfw.set_window_should_close(render.target._handle, True)
-    assert serve_until(render, bool)[-1] == Command("stop")
-    assert not poll_when_due(render)
+    serve_until(render, lambda sent: Command("stop") in sent)
+    assert Command("stop") not in poll_when_due(render)
+
+
+def test_an_expanding_window_tells_its_size_in_the_games_units(render):
+    start(render, options=OPTIONS, scaling="expand")
+    assert viewing(render).size == (64, 48)
+    xdotool("windowsize", find_window(), "300", "96")
+    assert viewing(render, lambda told: told.size != (64, 48)).size == (150, 48)
+
+
+@pytest.mark.parametrize("loads", [True, False])
+def test_the_first_picture_waits_half_a_second_at_most(render, display, monkeypatch, loads):
+    start(render, options=OPTIONS)
+    monkeypatch.setattr(Loader, "is_busy", True)
+    render.handle(keyframe(view("Box", [1], 10, 10, color=RED)))
+    began = time.monotonic()
+    serve_until(render, lambda _: render._shown.views)
+    assert not (render.frames_made or on_screen(display, RED))
+    if loads:
+        monkeypatch.setattr(Loader, "is_busy", False)
+        render._patient_until_ns += 60 * 10**9
+    serve_until(render, lambda _: on_screen(display, RED))
+    assert loads or time.monotonic() - began >= 0.5
+
+
+def test_a_covered_window_is_tried_ten_times_a_second(render, monkeypatch):
+    def cancel():
+        raise wgpu.DrawCancelled("Occluded")
+
+    start(render, options={**OPTIONS, "pause_hidden": False})
+    with monkeypatch.context() as patch:
+        patch.setattr(render.target._context, "get_current_texture", cancel)
+        assert not viewing(render, lambda told: told.hidden).pauses
+        assert wakes_in(render, 0.3) <= 4
+    viewing(render, lambda told: not told.hidden)
+
+
+def test_a_minimised_window_rests_and_is_drawn_when_shown(manager, render, display):
+    start(render, options=OPTIONS)
+    render.handle(keyframe())
+    viewing(render, lambda told: not told.hidden)
+    xdotool("windowminimize", find_window())
+    assert viewing(render, lambda told: told.hidden).pauses
+    pictures = render.frames_made
+    render.handle(keyframe(view("Box", [1], 10, 10, color=RED)))
+    assert wakes_in(render, 0.3) <= 6
+    assert render.frames_made == pictures
+    xdotool("windowactivate", find_window())
+    assert not viewing(render, lambda told: not told.hidden).pauses
+    serve_until(render, lambda _: on_screen(display, RED))
+
+
+def test_fullscreen_and_back(render, display):
+    start(render, options={**OPTIONS, "fullscreen": True})
+    render.handle(keyframe())
+    assert viewing(render).window == WindowPlace(40, 30, 320, 240, fullscreen=True)
+    for box in (0, 0, 400, 300), (40, 30, 360, 270), (0, 0, 400, 300), (40, 30, 360, 270):
+        serve_until(render, lambda _, box=box: on_screen(display, BACKGROUND) == box)
+        assert render.target._placer.place.fullscreen == (box[0] == 0)
+        render.handle(Command("toggle_fullscreen"))
+
+
+def test_the_monitor_with_most_of_the_window_sets_the_pace():
+    among = [Monitor(0, 0, 1920, 1080, 59), Monitor(-2560, 0, 2560, 1440, 144)]
+    rates = [
+        monitor_under(WindowPlace(x, 0, 640, 360), among).refresh_hz for x in (-300, -340, 9000)
+    ]
+    assert rates == [60, 144, 60]
+
+
+def test_the_first_size_is_a_whole_multiple_in_pixels_not_in_points():
+    assert first_size((640, 360), (2880, 1800), density=2) == (1280, 720)
+    assert first_size((640, 360), (2560, 1600), density=2) == (960, 540)
 
 
 @pytest.mark.parametrize(
