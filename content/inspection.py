@@ -23,23 +23,25 @@ class Inspector:
 
     def __init__(self, content: Content, strict: bool = False) -> None:
         self._content, self._strict = content, strict
+        self.place = content.place
         self._sizes: dict[str, tuple[int, int]] = {}
 
     def inspect(self, path: str) -> str | None:
-        return INSPECTORS[PurePosixPath(path).suffix.lower()](self, path)
+        inspect = inspector_of(path)
+        return inspect(self, path) if inspect else None
 
     def _has(self, path: str) -> bool:
         """False for a pipe, whose reading might never end, and for a name too long to look up."""
-        return os.path.isfile(self._content.place(path))
+        return os.path.isfile(self.place(path))
 
-    def _read(self, path: str) -> bytes:
+    def read(self, path: str) -> bytes:
         if not self._has(path):
-            raise ContentError(f"{self._content.place(path)}: there is no such file")
+            raise ContentError(f"{self.place(path)}: there is no such file")
         return self._content.read(path)
 
     def _size(self, path: str) -> tuple[int, int]:
         if path not in self._sizes:
-            pixels = decode_image(str(self._content.place(path)), self._read(path))
+            pixels = decode_image(str(self.place(path)), self.read(path))
             self._sizes[path] = pixels.shape[1], pixels.shape[0]
         return self._sizes[path]
 
@@ -47,13 +49,13 @@ class Inspector:
         for image, rect, _ in pictures:
             if image not in self._sizes and not self._has(image):
                 raise ContentError(
-                    f"its image {self._content.place(image)} is missing. Put the file there, or "
+                    f"its image {self.place(image)} is missing. Put the file there, or "
                     "mend the path."
                 )
             width, height = self._size(image)
             if rect.x >= width or rect.y >= height:
                 raise ContentError(
-                    f"it has a tile at {rect.x:g}, {rect.y:g} of {self._content.place(image)}, "
+                    f"it has a tile at {rect.x:g}, {rect.y:g} of {self.place(image)}, "
                     f"which is only {width}x{height}. Open it in its editor and save it again."
                 )
 
@@ -63,43 +65,43 @@ class Inspector:
     def sound(self, path: str) -> str:
         from tickwork.content.sounds import decode_sound  # a game without sounds skips libsndfile
 
-        sound = decode_sound(self._read(path), str(self._content.place(path)))
+        sound = decode_sound(self.read(path), str(self.place(path)))
         return f"sound, {sound.samples.shape[1] / sound.rate_hz:.2f} s at {sound.rate_hz} Hz"
 
     def map(self, path: str) -> str:
-        found = read_map(path, self._read, self._content.place)
+        found = read_map(path, self.read, self.place)
         self._check_pictures(chain(found.pictures(), *(t.pictures() for t in found.tilesets)))
         size = "infinite" if found.infinite else f"{found.grid.columns}x{found.grid.rows}"
         layers = _counted(len(list(found.flat_layers())), "layer")
         return f"map, {found.grid.orientation}, {size}, {layers}"
 
     def tileset(self, path: str) -> str:
-        found = read_tileset(path, self._read, self._content.place)
+        found = read_tileset(path, self.read, self.place)
         self._check_pictures(found.pictures())
         return f"tileset, {_counted(len(found.tiles), 'tile')}"
 
     def template(self, path: str) -> str:
-        found = read_template(path, self._read, self._content.place)
+        found = read_template(path, self.read, self.place)
         self._check_pictures([found.tile.picture] if found.tile and found.tile.picture else [])
         return f"template, {found.shape}"
 
     def project(self, path: str) -> str:
-        levels = read_project(path, self._read, self._content.place)
+        levels = read_project(path, self.read, self.place)
         self._check_pictures(picture for level in levels for picture in level.pictures())
         return f"LDtk project, {_counted(len(levels), 'level')}"
 
     def sheet(self, path: str) -> str:
-        found = read_sheet(path, self._read, self._content.place)
+        found = read_sheet(path, self.read, self.place)
         self._size(found.image)
         return f"sheet, {_counted(len(found.frames), 'frame')}, {_counted(len(found.tags), 'tag')}"
 
     def is_sheet(self, path: str) -> bool:
-        source = Source(path, self._read, self._content.place)
+        source = Source(path, self.read, self.place)
         with source.blamed():
             return set(parse_json(source.read(), dict[str, Raw])) >= _SHEET_KEYS
 
     def json(self, path: str) -> str | None:
-        source = Source(path, self._read, self._content.place)
+        source = Source(path, self.read, self.place)
         with source.blamed():
             data = source.read()
             is_object = data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
@@ -126,6 +128,7 @@ _JSON_KINDS: list[tuple[set[str], _Inspect]] = [
     ({"tilewidth", "tilecount"}, Inspector.tileset),
     ({"object", "type"}, Inspector.template),
 ]
+# By suffix, or by folder and suffix (`animations/.toml`) for a kind that only its place tells.
 INSPECTORS: dict[str, _Inspect] = {
     **dict.fromkeys(SUFFIXES["images"], Inspector.image),
     **dict.fromkeys(SUFFIXES["sounds"], Inspector.sound),
@@ -135,3 +138,9 @@ INSPECTORS: dict[str, _Inspect] = {
     ".ldtk": Inspector.project,
     ".json": Inspector.json,
 }
+
+
+def inspector_of(path: str) -> _Inspect | None:
+    """`path` is in the game's folder."""
+    folder, suffix = path.lower().partition("/")[0], PurePosixPath(path).suffix.lower()
+    return INSPECTORS.get(f"{folder}/{suffix}") or INSPECTORS.get(suffix)

@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tickwork.content.assets import SUFFIXES
 from tickwork.content.files import Content
-from tickwork.content.inspection import INSPECTORS, Inspector
+from tickwork.content.inspection import INSPECTORS, Inspector, inspector_of
 from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, folder_around
 from tickwork.hosts.embedded import embedded
@@ -87,23 +88,21 @@ def _checks(name: str) -> list[tuple[str, Check]]:
         return [(name, partial(_single_file, path))]
     entry = locate_game(name)
     # A game of one file may lie among anything, so only its asset folders are its own.
-    folders = (
-        ["images", "sounds", "maps", "sheets"] if entry == path and entry.name != MANIFEST else [""]
-    )
+    folders = list(SUFFIXES) if entry == path and entry.name != MANIFEST else [""]
     inspector = Inspector(Content(entry.parent))
-    files = (file for folder in folders for file in _content_files(entry.parent / folder))
+    files = (file for folder in folders for file in _content_files(entry.parent, folder))
     return [(name, partial(_game, entry))] + [
         (_shown(file), partial(inspector.inspect, file.relative_to(entry.parent).as_posix()))
         for file in files
     ]
 
 
-def _content_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+def _content_files(root: Path, folder: str) -> Iterator[Path]:
+    for parent, folders, names in os.walk(root / folder):
         inner = (name for name in folders if not Path(parent, name, "pyvenv.cfg").exists())
         folders[:] = sorted(name for name in inner if not name.startswith("."))
         for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if file.suffix.lower() in INSPECTORS and file.is_file():
+            if inspector_of(file.relative_to(root).as_posix()) and file.is_file():
                 yield file
 
 
@@ -117,14 +116,15 @@ def _game(entry: Path) -> str:
 
 
 def _single_file(path: Path) -> str:
-    suffix = path.suffix.lower()
+    suffix, root = path.suffix.lower(), folder_around(path)
+    inside = path.relative_to(root).as_posix()
+    # With no manifest above it, a file may still lie in the folder of its kind.
+    if inspect := inspector_of(inside) or inspector_of(f"{path.parent.name}/{path.name}"):
+        return inspect(Inspector(Content(root), strict=True), inside) or ""
     if suffix in _HOST_FILES:
         return _HOST_FILES[suffix](path)
-    if suffix not in INSPECTORS:
-        remedy = suggest(suffix, [*INSPECTORS, *_HOST_FILES])
-        raise ContentError(f"Tickwork does not check {suffix!r} files by themselves. {remedy}")
-    root = folder_around(path)
-    return Inspector(Content(root), strict=True).inspect(path.relative_to(root).as_posix()) or ""
+    remedy = suggest(suffix, [*INSPECTORS, *_HOST_FILES])
+    raise ContentError(f"Tickwork does not check {suffix!r} files by themselves. {remedy}")
 
 
 def _profile(path: Path) -> str:

@@ -1,45 +1,49 @@
-"""`tickwork view`: shows a map, a sheet or an image with the renderer that games use."""
+"""`tickwork view`: shows a map, a sheet or an image, as a small game run in this process."""
 
 import argparse
 import os
 import time
+from collections.abc import Iterator
 from contextlib import closing
+from itertools import cycle
 from math import ceil, floor
-from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from tickwork.content.assets import MAP_SUFFIXES, SUFFIXES, find_level
+import tickwork as tw
 from tickwork.content.files import Content
-from tickwork.content.images import decode_image
-from tickwork.content.inspection import Inspector
 from tickwork.content.manifest import folder_around
-from tickwork.content.maps.levels import pin_levels
-from tickwork.content.maps.model import Map
-from tickwork.content.maps.placing import extent
-from tickwork.content.sheets import read_sheet
-from tickwork.messages.errors import ContentError, suggest
-from tickwork.messages.game import GameInfo
-from tickwork.messages.protocol import AnyQuery, Changes, Command, Finish, Frame, ReadFile, Welcome
-from tickwork.services.render.playback import TICK_NS, Columns, Views
+from tickwork.content.sheets import Sheet
+from tickwork.kernel.systems.extraction import Feed
+from tickwork.messages.errors import ContentError
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import (
+    AnyQuery,
+    Command,
+    Finish,
+    Frame,
+    ReadFile,
+    Welcome,
+    WindowEvents,
+)
+from tickwork.ops.subjects import Subject, subject_of
+from tickwork.services.render.playback import TICK_NS
 from tickwork.services.render.service import Render
 
 # A larger picture is reduced to fit.
 _WINDOW_MAX, _SCREENSHOT_MAX = (1280, 720), (4096, 4096)
-_GREY = 0x404040FF
+# In a tick: this share of the picture, and this much magnification.
+_PAN_SHARE, _ZOOM_RATIO = 1 / 60, 1.03
+_ZOOM_RANGE = 256
+_KEYS = {
+    "left": "left", "a": "left", "right": "right", "d": "right",
+    "up": "up", "w": "up", "down": "down", "s": "down",
+    "equal": "in", "kp_add": "in", "minus": "out", "kp_subtract": "out",
+    "0": "fit", "home": "fit", "tab": "next", "escape": "quit",
+}  # fmt: skip
 
 
-class _Subject(NamedTuple):
-    views: Views
-    names: list[str]
-    files: dict[str, str]
-    # Left, top, right and bottom.
-    area: tuple[float, ...]
-    background: int = _GREY
-
-
-class _Files:
+class Files:
     """All the host that a renderer needs."""
 
     def __init__(self, content: Content) -> None:
@@ -53,96 +57,122 @@ class _Files:
         """No watchdog is listening."""
 
 
+class _Player:
+    """Plays all of a sheet's frames, or one tag's, again and again."""
+
+    def __init__(self, name: str, sheet: Sheet) -> None:
+        self._name, self._sheet = name, sheet
+        self._tags = cycle([None, *sheet.tags])
+        self.next_tag()
+
+    def next_tag(self) -> None:
+        self._tag = next(self._tags)
+        self.images = self._each_tick()
+
+    def _each_tick(self) -> Iterator[str]:
+        frames, left_ms = self._sheet.frames, 0.0
+        while True:
+            for number in self._tag.frames() if self._tag else range(len(frames)):
+                left_ms += max(frames[number].duration_ms, 1)
+                while left_ms > 0:
+                    yield f"{self._name}#{number}"
+                    left_ms -= 1000 / TICKS_PER_SECOND
+
+
+class Viewer:
+    def __init__(self, title: str, subject: Subject, is_still: bool) -> None:
+        left, top, right, bottom = subject.area
+        self._player = None
+        if subject.sheet and not is_still:  # it plays above the sheet's image
+            self._player = _Player(*subject.sheet)
+            width, height = map(max, zip(*(f.size for f in subject.sheet[1].frames), strict=True))
+            self._stage = tw.Pos(width / 2, -height * 0.75)
+            top, right = -height * 1.25, max(right, width)
+        left, top = floor(left), floor(top)
+        width, height = max(ceil(right) - left, 1), max(ceil(bottom) - top, 1)
+        size_max = _SCREENSHOT_MAX if is_still else _WINDOW_MAX
+        zoom = min(1.0, size_max[0] / width, size_max[1] / height)
+        self._fit = left + width / 2, top + height / 2, zoom
+        size = max(round(width * zoom), 1), max(round(height * zoom), 1)
+        self._subject = subject
+        # What the keys ask for: those that are down, and those that went down since the last tick.
+        self._held: set[str] = set()
+        self._pressed: set[str] = set()
+        self.is_over = False
+        self.game = tw.Game(title, size, background=int.from_bytes(subject.background, "big"))
+        self.game.content = Content(None, subject.files)
+        self.game.start(self._start)
+        self.game.system(self._steer)
+
+    def hear(self, events: WindowEvents) -> None:
+        for event in events.events:
+            if event.what == "blur":
+                self._held.clear()
+            elif event.what == "down" and event.key in _KEYS:
+                self._held.add(_KEYS[event.key])
+                self._pressed.add(_KEYS[event.key])
+            elif event.what == "up":
+                self._held.discard(_KEYS.get(event.key, ""))
+
+    def _start(self, world: tw.World) -> None:
+        for components in self._subject.entities:
+            world.spawn(*components)
+        self._camera = world.spawn(tw.Pos(*self._fit[:2]), tw.Camera(zoom=self._fit[2]))
+        if self._player:
+            self._played = world.spawn(self._stage, tw.Sprite(next(self._player.images)))
+
+    def _steer(self, world: tw.World) -> None:
+        pressed, self._pressed = self._pressed, set()
+        asked, pos, camera = self._held | pressed, self._camera[tw.Pos], self._camera[tw.Camera]
+        zoom = camera.zoom * _ZOOM_RATIO ** (("in" in asked) - ("out" in asked))
+        camera.zoom = min(max(zoom, self._fit[2] / 4), _ZOOM_RANGE)
+        step = _PAN_SHARE * max(self.game.size) / camera.zoom
+        pos.x += step * (("right" in asked) - ("left" in asked))
+        pos.y += step * (("down" in asked) - ("up" in asked))
+        if "fit" in pressed:
+            pos.x, pos.y, camera.zoom = self._fit
+        self.is_over |= "quit" in pressed
+        if self._player:
+            if "next" in pressed:
+                self._player.next_tag()
+            self._played[tw.Sprite].image = next(self._player.images)
+
+
 def run(flags: argparse.Namespace) -> int:
     file = Path(os.path.abspath(os.path.expanduser(flags.file)))
     if not os.path.isfile(file):
         raise ContentError(f"{flags.file}: there is no such file")
     content = Content(root := folder_around(file))
-    subject = _subject(content, file.relative_to(root).as_posix(), flags.level)
-    size, camera = _fitted(subject.area, _SCREENSHOT_MAX if flags.screenshot else _WINDOW_MAX)
-    game = GameInfo(name=file.name, size=size, background=subject.background, files=subject.files)
+    subject = subject_of(content, file.relative_to(root).as_posix(), flags.level)
+    viewer = Viewer(file.name, subject, is_still=bool(flags.screenshot))
     options = {"target": "offscreen", "screenshot": flags.screenshot} if flags.screenshot else {}
-    views = {**subject.views, "Camera": camera}
+    welcome, world = (
+        Welcome(viewer.game.info(), 0, options=options, paced=False),
+        viewer.game.world(),
+    )
     with closing(Render()) as render:
-        render.start(Welcome(game, seed=0, options=options, paced=False), _Files(content))
-        render.handle(Frame(Changes(keyframe=True, views=views, names=subject.names)))
+        feed = Feed(world, "render", render.start(welcome, Files(viewer.game.content)))
+        render.handle(Frame(feed.changes()))
         if flags.screenshot:
             render.handle(Finish())
         else:
-            _show(render)
+            _show(render, viewer, world, feed)
     return 0
 
 
-def _show(render: Render) -> None:
-    """Until the window is closed. Ticks pass, so that animated tiles play."""
-    began_ns, tick = time.monotonic_ns(), 0
-    while True:
+def _show(render: Render, viewer: Viewer, world: tw.World, feed: Feed) -> None:
+    tick_ns = time.monotonic_ns()
+    while not viewer.is_over:
         time.sleep(max(0, (render.due_ns() or 0) - time.monotonic_ns()) / 1e9)
         now_ns = time.monotonic_ns()
-        if tick < (tick := (now_ns - began_ns) // TICK_NS):
-            render.handle(Frame(tick=tick))
-        if any(isinstance(message, Command) for message in render.poll(now_ns)):
-            return
-
-
-def _subject(content: Content, path: str, level: str) -> _Subject:
-    suffix, known = PurePosixPath(path).suffix.lower(), (*MAP_SUFFIXES, *SUFFIXES["images"])
-    if suffix not in known:
-        remedy = suggest(suffix, known)
-        raise ContentError(f"{content.place(path)}: {suffix!r} files cannot be shown. {remedy}")
-    if suffix == ".json" and Inspector(content).is_sheet(path):
-        return _image(content, read_sheet(path, content.read, content.place).image)
-    if suffix in SUFFIXES["images"]:
-        return _image(content, path)
-    levels = pin_levels(content, path)
-    first = find_level(levels, level, str(content.place(path)))
-    together = [each for each in levels if (each.world, each.depth) == (first.world, first.depth)]
-    return _maps(content, path, [first] if level else together)
-
-
-def _image(content: Content, path: str) -> _Subject:
-    height, width, _ = decode_image(str(content.place(path)), content.read(path)).shape
-    center = width / 2, height / 2
-    columns = _view("Sprite", [center], image=0, scale=1.0, angle=0.0, color=0xFFFFFFFF)
-    columns |= {"Sprite.layer": np.zeros(1, np.int16), "Sprite.flip_x": np.zeros(1, bool)}
-    files = {"images/shown.png": content.hashes[path]}
-    return _Subject({"Sprite": columns}, ["shown"], files, (0, 0, width, height))
-
-
-def _maps(content: Content, path: str, levels: list[Map]) -> _Subject:
-    corners = [level.box[:2] if level.box else (0, 0) for level in levels]
-    areas = np.array([extent(level) for level in levels]) + np.tile(corners, 2)
-    columns = _view("TileMap", corners, map=0, layer=0, layer_step=0)
-    columns["TileMap.level"] = columns["id"] + 1
-    # The renderer looks under maps/. With everything moved there, relative paths still hold.
-    files = {f"maps/{each}": digest for each, digest in content.hashes.items()}
-    name, suffix = os.path.splitext(path)
-    files[f"maps/{name}{suffix.lower()}"] = content.hashes[path]
-    color = levels[0].background
-    return _Subject(
-        {"TileMap": columns},
-        [name, *(level.id or level.name for level in levels)],
-        files,
-        (*areas[:, :2].min(axis=0), *areas[:, 2:].max(axis=0)),
-        int.from_bytes(color, "big") if color else _GREY,
-    )
-
-
-def _fitted(area: tuple[float, ...], size_max: tuple[int, int]) -> tuple[tuple[int, int], Columns]:
-    """The picture's size, and a camera that shows all of `area` in it."""
-    left, top = floor(area[0]), floor(area[1])
-    width, height = max(ceil(area[2]) - left, 1), max(ceil(area[3]) - top, 1)
-    zoom = min(1.0, size_max[0] / width, size_max[1] / height)
-    center = left + width / 2, top + height / 2
-    camera = _view("Camera", [center], zoom=zoom, left=0.0, top=0.0, right=0.0, bottom=0.0)
-    return (max(round(width * zoom), 1), max(round(height * zoom), 1)), camera
-
-
-def _view(kind: str, places: list[tuple[float, float]], **fields: float) -> Columns:
-    """A row at each place, all with the same fields."""
-    x, y = np.array(places, np.float32).T
-    columns = {"id": np.arange(len(places)), "Pos.x": x, "Pos.y": y}
-    for name, value in fields.items():
-        dtype = np.float32 if isinstance(value, float) else np.uint32
-        columns[f"{kind}.{name}"] = np.full(len(places), value, dtype)
-    return columns
+        # After a long hold-up, that time is dropped.
+        tick_ns = max(tick_ns, now_ns - TICK_NS * TICKS_PER_SECOND // 4)
+        while tick_ns <= now_ns:
+            world.step()
+            render.handle(Frame(feed.changes(), tick=world.tick))
+            tick_ns += TICK_NS
+        for message in render.poll(now_ns):
+            if isinstance(message, WindowEvents):
+                viewer.hear(message)
+            elif isinstance(message, Command) and message.action == "stop":
+                return

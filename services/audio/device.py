@@ -25,7 +25,7 @@ AGE_TICKS_MAX = TICKS_PER_SECOND // 4
 
 class Device(Sink):
     def __init__(self, bank: Bank, notices: Notices) -> None:
-        self._notices = notices
+        self._bank, self._notices = bank, notices
         self._mixer = Mixer()
         self._stage = Stage(self._mixer, bank, Staged())
         self._tick = 0
@@ -34,12 +34,17 @@ class Device(Sink):
         self._blocks: deque[Stereo] = deque()
         self._blocks_ahead = 0
         self._refill_ns = 0
+        self._is_mixing = False
+        # The loops whose sound has been decoded at the place where they were joined.
+        self._primed: set[tuple[int, str, int]] = set()
+        bank.meanwhile = self._refill
 
     def advance(self, frame: Frame, news: News) -> None:
         # Not before the first frame: it is slow, and in a swap the old service has the device.
         if self._timeline is None:
             self._open()
         if self._stream is not None:
+            self._prime(frame, news.scape)
             self._follow(frame, news.scape)
         self._timeline, self._tick = frame.timeline, frame.tick
         for onset in news.onsets if self._stream is not None else ():
@@ -51,7 +56,8 @@ class Device(Sink):
         self.poll()
 
     def due_ns(self) -> int | None:
-        return self._refill_ns if self._mixer.voices else None
+        is_preloading = self._stream is not None and self._bank.is_preloading
+        return self._refill_ns if self._mixer.voices or is_preloading else None
 
     def poll(self) -> None:
         if self._stream is None:
@@ -59,12 +65,8 @@ class Device(Sink):
         if not self._stream.active:
             self._go_silent("the device stopped", "`tickwork restart audio` tries again.")
             return
-        # Silence is never queued, so a sound that breaks it waits behind nothing.
-        for _ in range(self._blocks_ahead - len(self._blocks)):
-            if self._mixer.voices:
-                self._blocks.append(self._mixer.mix(BLOCK_FRAMES))
-        if not self._mixer.voices:
-            self._mixer.excess = 0  # it would have recovered, had silence been mixed
+        self._refill()
+        self._bank.preload()
         self._refill_ns = time.monotonic_ns() + REFILL_NS
 
     def close(self) -> None:
@@ -72,6 +74,29 @@ class Device(Sink):
             self._stream.close()
         self._stream = None
         self._mixer = Mixer()
+
+    def _refill(self) -> None:
+        """Also while the bank waits for a file, so that what is playing plays on."""
+        if self._is_mixing:
+            return
+        self._is_mixing = True
+        # Silence is never queued, so a sound that breaks it waits behind nothing.
+        for _ in range(self._blocks_ahead - len(self._blocks)):
+            if self._mixer.voices:
+                self._blocks.append(self._mixer.mix(BLOCK_FRAMES))
+        if not self._mixer.voices:
+            self._mixer.excess = 0  # it would have recovered, had silence been mixed
+        self._is_mixing = False
+
+    def _prime(self, frame: Frame, scape: Scape) -> None:
+        """Wait for a new loop's first piece here. In the mix, it would hold up every voice."""
+        primed = self._primed if frame.timeline == self._timeline else set()
+        loops = {(key, loop.name, loop.began): loop for key, loop in scape.loops.items()}
+        for loop in (loops[key] for key in loops.keys() - primed):
+            place = max(frame.tick - loop.began, 0) * TICK_FRAMES
+            if (source := self._bank.looped(loop)) and place < source.frames:
+                source.read(place, place + 1)
+        self._primed = set(loops)
 
     def _follow(self, frame: Frame, scape: Scape) -> None:
         jumped = frame.timeline != self._timeline and not frame.rolled_back

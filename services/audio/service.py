@@ -107,8 +107,7 @@ class Audio(Service):
                 continue
             if source := self._bank.source(cue):
                 onsets.append(Onset(event.tick, event.sequence, cue, source, event.key))
-        for loop in self._watch.scape.loops.values():
-            self._bank.looped(loop)  # so that the null sink, too, names a bad file
+        self._bank.hold(self._watch.scape.loops.values())  # the null sink, too, names a bad file
         return News(onsets, changes, self._watch.scape)
 
 

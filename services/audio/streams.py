@@ -32,6 +32,8 @@ class Stream:
         self.data, self.header = data, header
         self._pool, self._finish, self._notices = pool, finish, notices
         self._pieces: dict[int, Future[Samples]] = {}
+        frames_kept = min(header.frames, PIECES_KEPT * PIECE_FRAMES)
+        self.size_bytes_max = len(data) + 4 * header.channels * frames_kept
 
     def prepare(self, frame: int) -> Future[Samples]:
         """Begin to decode the piece that holds `frame`."""

@@ -220,11 +220,6 @@ class Images:
             cause = f"there is no frame {frame!r}. {suggest(frame, exhibit.frames)}"
         self._notices.say(f"{path}: {cause}", subject)
 
-    def region(self, name: str) -> Region:
-        self._names = {*getattr(self, "_names", ()), name}
-        self._any = getattr(self, "_any", None) or self.lease()
-        return self._any.hold(self._names)[name]
-
 
 class _TooLarge(Exception):
     pass

@@ -247,3 +247,10 @@ def test_json_is_measured_before_it_is_parsed(monkeypatch):
         with pytest.raises(ContentError, match=r"limit (of|is) 9"):
             load(tmj(), "a.tmj")
         monkeypatch.undo()
+
+
+def test_a_list_within_a_class_has_typed_items():
+    items = [{"type": "color", "value": "#ff010203"}, {"type": "list", "value": [{"value": "x"}]}]
+    given = {"name": "p", "type": "class", "propertytype": "C", "value": {"items": items}}
+    found = load(tmj(properties=[given]), "maps/a.tmj").properties["p"]
+    assert found.members == {"items": [(1, 2, 3, 255), ["x"]]}

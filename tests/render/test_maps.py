@@ -197,3 +197,87 @@ def test_an_ldtk_level_is_picked_by_name(render, path):
     project = {"jsonVersion": "1.5", "defs": defs, "levels": [level("a", 0), level("other", 16)]}
     start(render, {**FILES, path: json.dumps(project).encode()})
     assert where(draw(render), RED) == where(draw(render, level=2), BLUE) == (8, 0, 16, 8)
+
+
+def test_a_flipped_tile_that_overhangs_its_image_leaves_the_other_side_clear(render):
+    short = tileset("short.png", imagewidth=8, imageheight=8)
+    load(render, [cells([[1 | 5 << 29]])], [short], {"maps/short.png": png(COLORS[:5, :6])})
+    assert where(draw(render), RED) == (3, 0, 8, 6)
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [("add", [255, 32, 48]), ("multiply", [16, 0, 0]), ("screen", [255, 32, 48]), ("burn", None)],
+)
+def test_blend_modes(render, capsys, mode, expected):
+    load(render, [cells([[1]], mode=mode)])
+    assert draw(render)[0, 0].tolist() == (expected or rgb(RED))
+    assert ("drawn as a normal one" in capsys.readouterr().err) == (expected is None)
+
+
+def test_an_oblique_map(render):
+    shown = {"type": "objectgroup", "objects": [{"gid": 3, "x": 16, "y": 16}]}
+    load(render, [cells([[1, 0], [0, 2]]), shown], orientation="oblique", skewx=3, skewy=2)
+    pixels = draw(render)
+    assert [where(pixels, color)[:2] for color in (RED, GREEN, BLUE)] == [
+        (3, 0),
+        (14, 10),
+        (22, 12),
+    ]
+
+
+def test_reduced_tiles_do_not_shimmer(render):
+    stripes = np.zeros((8, 8, 3))
+    stripes[:, ::2] = 200
+    load(render, [cells(np.ones((60, 60), int))], [tileset("s.png")], {"maps/s.png": png(stripes)})
+    for x in (200, 201, 202.5):
+        assert abs(draw(render, view("Camera", [1], x=x, y=200, zoom=0.25)) - 100.0).max() < 30
+
+
+def ldtk(layer, definition=(), entities=()):
+    layer = {"layerDefUid": 1, "__identifier": "L", "__tilesetDefUid": 2, "__gridSize": 8} | layer
+    level = {"identifier": "a", "pxWid": 64, "pxHei": 48}
+    level["layerInstances"] = [{"__type": "Tiles", "__cWid": 8, "__cHei": 6} | layer]
+    tiles = {"uid": 2, "identifier": "T", "relPath": "colors.png", "tileGridSize": 8}
+    defs = {"layers": [{"uid": 1, **dict(definition)}], "entities": entities}
+    defs["tilesets"] = [tiles | {"pxWid": 24, "pxHei": 8}]
+    return {**FILES, "maps/m.ldtk": json.dumps({"defs": defs, "levels": [level]}).encode()}
+
+
+@pytest.mark.parametrize(
+    ("scales", "expected"), [(True, (20, 16, 24, 20)), (False, (12, 8, 20, 16))]
+)
+def test_ldtk_parallax(render, scales, expected):
+    definition = {"parallaxFactorX": 0.5, "parallaxFactorY": 0.5, "parallaxScaling": scales}
+    layer = {"gridTiles": [{"px": [8, 8], "src": [0, 0]}], "__pxTotalOffsetX": 8}
+    start(render, ldtk(layer, definition))
+    assert where(draw(render, view("Camera", [1], x=40, y=24)), RED) == expected
+
+
+@pytest.mark.parametrize(("flips", "expected"), [(0, (0, 8, 8, 16)), (3, (8, 0, 16, 8))])
+def test_an_ldtk_tile_smaller_than_its_cell_lies_at_the_pivot(render, flips, expected):
+    layer = {"gridTiles": [{"px": [0, 0], "src": [0, 0], "f": flips}], "__gridSize": 16}
+    start(render, ldtk(layer, {"tilePivotY": 1}))
+    assert where(draw(render), RED) == expected
+
+
+@pytest.mark.parametrize(
+    ("mode", "size", "row"),
+    [
+        ("Stretch", (48, 8), "RRRRGGGGBBBB"),
+        ("FitInside", (48, 8), "......RRGGBB"),
+        ("Cover", (32, 16), "....GGGGBBBB"),
+        ("FullSizeCropped", (16, 8), "........GGBB"),
+        ("FullSizeUncropped", (16, 8), "......RRGGBB"),
+        ("Repeat", (36, 8), "...RRGGBBRRG"),
+        ("NineSlice", (44, 16), ".RRGGGGGGGBB"),
+    ],
+)
+def test_an_ldtk_entity_fits_its_tile_as_its_definition_says(render, mode, size, row):
+    entity = {"__identifier": "E", "defUid": 5, "px": [48, 0], "__pivot": [1, 0]}
+    entity |= {"width": size[0], "height": size[1]}
+    entity["__tile"] = {"tilesetUid": 2, "x": 0, "y": 0, "w": 24, "h": 8}
+    look = {"uid": 5, "tileRenderMode": mode, "nineSliceBorders": [2, 8, 2, 8]}
+    start(render, ldtk({"__type": "Entities", "entityInstances": [entity]}, entities=[look]))
+    colors = {"R": RED, "G": GREEN, "B": BLUE, ".": BACKGROUND}
+    assert draw(render)[4, 2:48:4].tolist() == [rgb(colors[each]) for each in row]
