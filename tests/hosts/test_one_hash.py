@@ -28,8 +28,9 @@ def undisturbed():
 @pytest.mark.parametrize("base", ["desktop", "offscreen", "server"])
 def test_every_profile_gives_one_hash(lab, base, pacing):
     chosen = profile(lab, f'extends = "{base}"', FAST_CLOCK)
+    flags = (*ROOMS_FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
     with xvfb() as lab.environment["DISPLAY"]:
-        run = lab.call("run", "rooms", "--profile", chosen, "--json", *ROOMS_FLAGS, *pacing)
+        run = lab.call("run", "rooms", "--profile", chosen, "--json", *flags)
     assert (run.status, run.result["tick"], run.result["hash"]) == (0, 900, rooms_hash())
     assert "tickwork:" not in run.log
     assert (run.result["clock"]["accepted_ns"] >= 10**9) == (not pacing)
