@@ -112,6 +112,15 @@ def test_overlays_run_with_a_sprite_clip_and_leave_nothing_behind():
     assert world.count(Animator) == 1
 
 
+def test_the_sprite_that_a_clip_adds_can_be_tinted_on_the_same_tick():
+    world, _ = stage(CLIPS)
+    bare = world.spawn(tw.Pos(), Animator("hero#run"))
+    animation.overlay(bare, "flash")
+    animation.tween(bare, "Sprite.scale", 3, 0)
+    world.step()
+    assert bare[tw.Sprite] == tw.Sprite("hero#0", 3, 0xFF0000FF)
+
+
 def test_an_overlays_frames_cover_the_clips_until_it_ends():
     world, hero = stage()
     animation.play(hero, "idle")

@@ -1,7 +1,8 @@
 """Starting the clips that were asked for, and giving their entities what the clips need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import MISSING
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +20,20 @@ from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
 
 
+class Need(NamedTuple):
+    """Entities whose lanes `user` is about to animate."""
+
+    slots: np.ndarray
+    lanes: Iterable[Lane]
+    user: str
+
+
 def whole_ticks(seconds: np.ndarray) -> np.ndarray:
     ticks: np.ndarray = np.floor(bounded(seconds, 0, SECONDS_MAX) * TICKS_PER_SECOND + 0.5)
     return ticks.astype(np.int64)
 
 
-def start_clips(animators: Stored, catalog: Catalog) -> None:
+def start_clips(animators: Stored, catalog: Catalog) -> Iterator[Need]:
     world = animators.world
     rows = ((animators["clip"] != animators["asked"]) | animators["restart"]).nonzero()[0]
     if not len(rows):
@@ -40,7 +49,7 @@ def start_clips(animators: Stored, catalog: Catalog) -> None:
         clip = catalog.clips[number]
         if clip.images:
             _add_where_missing(world, slots[chosen], Sprite, clip.images[0])
-        furnish(world, slots[chosen], clip.tracks, f"the clip {clip.name!r}")
+        yield Need(slots[chosen], clip.tracks, f"the clip {clip.name!r}")
         _start(animators, rows[chosen], number, catalog)
     animators.put(rows, asked=names, restart=False)
 
@@ -71,8 +80,9 @@ def _start(animators: Stored, rows: np.ndarray, number: int, catalog: Catalog) -
     )
 
 
-def furnish(world: World, slots: np.ndarray, lanes: Iterable[Lane], user: str) -> None:
-    """Add the components that `lanes` are in, such as a `Style`, to entities that lack them."""
+def furnish(world: World, need: Need) -> None:
+    """Add the components that the lanes are in, such as a `Style`, where they are lacking."""
+    slots, lanes, user = need
     for name in dict.fromkeys(lane.component for lane in lanes):
         component = world.blueprint.type_named(name, Component)
         if all(field.default is not MISSING for field in fields_of(component)):

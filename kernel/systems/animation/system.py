@@ -16,20 +16,21 @@ from tickwork.kernel.systems.animation.catalog import Catalog, catalog_of
 from tickwork.kernel.systems.animation.clock import Clock
 from tickwork.kernel.systems.animation.components import Animator, Tween
 from tickwork.kernel.systems.animation.poses import Poser
-from tickwork.kernel.systems.animation.starting import start_clips
-from tickwork.kernel.systems.animation.tweens import start_tweens, step_tweens
+from tickwork.kernel.systems.animation.starting import furnish, start_clips
+from tickwork.kernel.systems.animation.tweens import step_tweens, tweens_needs
 from tickwork.kernel.world import World
 
 
 def step(world: World) -> None:
     catalog = catalog_of(world)
     animators, tweens = Stored(world, Animator), Stored(world, Tween)
-    if animators.count:
-        start_clips(animators, catalog)
-    if tweens.count:
-        start_tweens(tweens, catalog)
-    if world.storage.pending:  # components were added
-        world.storage.commit()
+    needs = list(start_clips(animators, catalog)) if animators.count else []
+    needs += tweens_needs(tweens, catalog) if tweens.count else ()
+    if needs:
+        _commit(world)  # a Sprite that a clip has just added may be what another needs
+        for need in needs:
+            furnish(world, need)
+        _commit(world)
         animators, tweens = Stored(world, Animator), Stored(world, Tween)
     draft = Draft()
     try:
@@ -42,6 +43,11 @@ def step(world: World) -> None:
             players.play()
     finally:  # a restore after a fault puts back only the columns that are marked
         draft.close()
+
+
+def _commit(world: World) -> None:
+    if world.storage.pending:
+        world.storage.commit()
 
 
 class _Players:

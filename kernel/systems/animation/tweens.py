@@ -1,5 +1,7 @@
 """Tweens. Each is an entity, so any number of them can run on one target."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tickwork.content.animations.declared import VALUE_MAX
@@ -18,19 +20,19 @@ from tickwork.kernel.systems.animation.access import (
 )
 from tickwork.kernel.systems.animation.catalog import Catalog
 from tickwork.kernel.systems.animation.components import TWEEN_END_EVENT
-from tickwork.kernel.systems.animation.starting import furnish, whole_ticks
+from tickwork.kernel.systems.animation.starting import Need, whole_ticks
 
 _EASINGS = list(EASINGS)
 
 
-def start_tweens(tweens: Stored, catalog: Catalog) -> None:
+def tweens_needs(tweens: Stored, catalog: Catalog) -> Iterator[Need]:
     world = tweens.world
     rows = (tweens["ticks"] == 0).nonzero()[0]
     rows = rows[alive(world, tweens["target"][rows])]
     for name, chosen in groups(tweens["field"][rows]):
         path = world.names.texts[name]
         slots = tweens["target"][rows[chosen]] & SLOT_MASK
-        furnish(world, slots, catalog.lanes(path), f"the tween of {path}")
+        yield Need(slots, catalog.lanes(path), f"the tween of {path}")
 
 
 def step_tweens(tweens: Stored, catalog: Catalog, draft: Draft) -> None:
