@@ -158,8 +158,8 @@ class Screen:
         """It is stretched to `size`, and turned clockwise about `at` by `angle` radians."""
         look = given.text(name), float(scale), pack_color(color), given.anchor(anchor)
         stretch = None if size is None else given.point(size)
-        turn = float(angle), bool(flip_x), bool(flip_y)
-        self._add(drawing.Image(*given.point(at), *look, stretch, *turn))
+        (x, y), flips = given.point(at), (bool(flip_x), bool(flip_y))
+        self._add(drawing.Image(x, y, *look, stretch, float(angle), *flips))
 
     def panel(
         self,

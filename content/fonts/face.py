@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-
 # A glyph, the index of the first character that it stands for, its advance, and its x and y.
 Shaped = tuple[int, int, float, float, float]
 

@@ -112,14 +112,14 @@ class Script(Service):
         (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
         return Drawing(shapes=_decode_shapes(shapes))
 
-    def _measure(self, packed_text: bytes) -> tuple[float, float]:
+    def _measure(self, packed_text: bytes) -> bytes:
         if self._ruler is None:
             from tickwork.content.fonts.library import Ruler  # only a game that measures pays
 
             files = self._files
             self._ruler = Ruler(files, lambda path: self._host.ask(ReadFile(files[path])))
         self._host.beat()
-        return self._ruler.measure(_decode_text(packed_text))
+        return self._machine.pack(self._ruler.measure(_decode_text(packed_text)))
 
     def _apply(self, changes: Changes) -> None:
         if changes.keyframe:

@@ -49,7 +49,7 @@ end
 function ui.measure(text, given)
   local fields = fields_at("measure", 0, 0, given)
   fields.text = packed.text(text)
-  return measure(msgpack.struct("Text", fields))
+  return table.unpack(msgpack.decode(measure(msgpack.struct("Text", fields))))
 end
 
 function ui.rect(x, y, width, height, given)
