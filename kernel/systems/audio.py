@@ -10,11 +10,9 @@ from typing import Any
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.systems.camera import Pane, picture_size
 from tickwork.kernel.systems.components import Pos, SoundBus, SoundListener, SoundLoop
-from tickwork.kernel.systems.scenery import Camera
 from tickwork.kernel.world import World
-from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.orders import SOUND_EVENT
 
 __all__ = ["adjust", "follow", "play", "set_bus_volume", "stop", "stream"]
@@ -164,23 +162,13 @@ def _level(loop: SoundLoop, tick: int) -> float:
 
 def _heard(world: World, at: Pos | tuple[float, float], reach: float) -> tuple[float, float]:
     """How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1."""
-    width, height = picture_size(world)
+    width, height = getattr(world.blueprint, "size", None) or GameInfo(name="").size
+    listener = world.first(SoundListener, Pos)
+    ear = Pos(width / 2, height / 2) if listener is None else listener[Pos]
     x, y = (at.x, at.y) if isinstance(at, Pos) else at
-    ears = _ears(world) or [Pos(width / 2, height / 2)]
-    ways = [(float(x - ear.x), float(y - ear.y)) for ear in ears]
-    across, down = min(ways, key=lambda way: way[0] * way[0] + way[1] * way[1])
-    reach = reach or width
+    across, down, reach = float(x - ear.x), float(y - ear.y), reach or width
     near = 1 - math.sqrt(across * across + down * down) / reach
     return (near, min(max(2 * across / reach, -1.0), 1.0)) if near > 0 else (0.0, 0.0)
-
-
-def _ears(world: World) -> list[Pos]:
-    """The listener; or else the main camera; or else each camera of a split screen."""
-    if listener := world.first(SoundListener, Pos):
-        return [listener[Pos]]
-    cameras = sorted(entity for entity, _, _ in world.each(Entity, Camera, Pos))
-    shown = [each for each in cameras if not each.has(Pane)][:1] or cameras
-    return [pos for each in shown if math.isfinite((pos := each[Pos]).x + pos.y)]
 
 
 def _told(loop: SoundLoop) -> dict[str, Any]:

@@ -41,44 +41,11 @@ local function each(...)
   return found
 end
 
--- A game may have taken the component's name for one of its own.
-local function is_built_in(component, ...)
-  local declared = host.game.components[component]
-  for _, field in ipairs({ ... }) do declared = declared and declared[field] and declared end
-  return declared
-end
-
--- The listener; or else the main camera; or else each camera of a split screen.
-local function ears()
-  local listener = each("SoundListener", "Pos")[1]
-  if listener then return { listener:get("Pos") } end
-  if not is_built_in("Camera", "zoom", "left", "top", "right", "bottom") then return {} end
-  local shown, found = each("Camera", "Pos"), {}
-  local has_panes = is_built_in("Pane", "left", "top", "right", "bottom", "player", "layer")
-  table.sort(shown, function(a, b) return handles.ids[a] < handles.ids[b] end)
-  for _, camera in ipairs(shown) do
-    if not (has_panes and camera:has("Pane")) then
-      shown = { camera }
-      break
-    end
-  end
-  for _, camera in ipairs(shown) do
-    local pos = camera:get("Pos")
-    if math.abs(pos.x + pos.y) < math.huge then found[#found + 1] = pos end
-  end
-  return found
-end
-
 -- How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1.
 local function heard(place, reach)
-  local x, y = check.number(place.x, "x"), check.number(place.y, "y")
-  local size, found = host.game.size, ears()
-  local nearest = found[1] or { x = size[1] / 2, y = size[2] / 2 }
-  local across, down = x - nearest.x, y - nearest.y
-  for _, ear in ipairs(found) do
-    local dx, dy = x - ear.x, y - ear.y
-    if dx * dx + dy * dy < across * across + down * down then across, down = dx, dy end
-  end
+  local size, listener = host.game.size, each("SoundListener", "Pos")[1]
+  local ear = listener and listener:get("Pos") or { x = size[1] / 2, y = size[2] / 2 }
+  local across, down = check.number(place.x, "x") - ear.x, check.number(place.y, "y") - ear.y
   if reach == 0 then reach = size[1] end
   local near = 1 - math.sqrt(across * across + down * down) / reach
   if near <= 0 then return 0.0, 0.0 end
