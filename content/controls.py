@@ -14,5 +14,6 @@ class Bound(Struct, forbid_unknown_fields=True):
 class ControlTables(Struct, kw_only=True, forbid_unknown_fields=True):
     buttons: dict[str, Bound | list[Bound]] = {}
     axes: dict[str, Bound | list[Bound]] = {}
+    pointer: bool = False
     # Key to action, or to "" to leave the key alone.
     host_keys: dict[str, str] = {}

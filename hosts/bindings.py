@@ -1,23 +1,17 @@
 """From the ways that a game names keys and gamepad inputs, to bindings."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.errors import ContentError
 from tickwork.messages.game import Binding
 from tickwork.messages.keys import KEYS, PAD_AXES, PAD_BUTTONS
+from tickwork.messages.keys import known as known
 
 # One name, or a tuple: alternatives for a button, and (negative, positive) for an axis.
 Inputs = str | Sequence[str]
 # Unless a player is named, a list has one entry for each player.
 Keys = Inputs | Sequence[Inputs]
-
-
-def known(name: str, names: Collection[str], what: str) -> str:
-    folded = "_".join(str(name).lower().split())
-    if folded not in names:
-        raise ContentError(f"there is no {what} {name!r}. {suggest(name, names)}")
-    return folded
 
 
 def bindings_for(

@@ -3,12 +3,13 @@
 from typing import Any, Literal, cast, get_args
 
 from tickwork.content.controls import ControlTables
-from tickwork.hosts.bindings import Inputs, Keys, bindings_for, known
+from tickwork.hosts.bindings import Inputs, Keys, bindings_for
 from tickwork.hosts.faults import declaring
 from tickwork.kernel.blueprint import Blueprint
+from tickwork.kernel.systems.controls import InputMode
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import Binding, HostAction
-from tickwork.messages.keys import KEYS
+from tickwork.messages.keys import KEYS, known
 
 _HOST_KEYS: dict[str, HostAction] = {
     "p": "toggle_pause", "n": "step", "r": "restart", "f5": "save", "f9": "load",
@@ -20,7 +21,10 @@ class Controlled(Blueprint):
     def __init__(self) -> None:
         super().__init__()
         self.bindings: list[Binding] = []
+        self.has_pointer = False
         self._host_keys: dict[str, HostAction | None] = {}
+        # Known by name but not declared, so that a world has it only once its game has used it.
+        self.name_of(InputMode)
 
     def button(
         self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None
@@ -31,6 +35,10 @@ class Controlled(Blueprint):
     def axis(self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None) -> None:
         """Declare an axis. `keys` is a (negative, positive) pair, or a list with one a player."""
         self._bind(name, "axis", keys, pad, player)
+
+    def pointer(self) -> None:
+        """Have the world told where the mouse and fingers are, and how the wheel turns."""
+        self.has_pointer = True
 
     def host_key(self, key: str, action: HostAction | None) -> None:
         """Make a key act on the run. P, N, R, F5 and F9 do so already, unless they are bound."""
@@ -46,6 +54,7 @@ class Controlled(Blueprint):
                     for way in ways if isinstance(ways, list) else [ways]:
                         keys = way.keys if isinstance(way.keys, str) else tuple(way.keys)
                         declare(name, keys, way.pad, way.player)
+        self.has_pointer = manifest.pointer
         for key, action in manifest.host_keys.items():
             with declaring(f"{path}: host_keys.{key}"):
                 self.host_key(key, action or None)  # type: ignore[arg-type]
@@ -55,7 +64,12 @@ class Controlled(Blueprint):
         bound = {binding.key for binding in self.bindings}
         defaults = {key: action for key, action in _HOST_KEYS.items() if key not in bound}
         host_keys = {key: action for key, action in (defaults | self._host_keys).items() if action}
-        return {"controls": self.controls, "bindings": self.bindings, "host_keys": host_keys}
+        return {
+            "controls": self.controls,
+            "bindings": self.bindings,
+            "host_keys": host_keys,
+            "pointer": self.has_pointer,
+        }
 
     def _bind(
         self,
@@ -65,6 +79,8 @@ class Controlled(Blueprint):
         pad: Inputs,
         player: int | None,
     ) -> None:
+        if not (isinstance(name, str) and name):
+            raise ContentError(f"a control needs a name, not {name!r}")
         if self.controls.get(name, kind) != kind:
             raise ContentError(f"{name!r} cannot be both a button and an axis")
         self.bindings += list(bindings_for(name, kind == "axis", keys, pad, player, self.players))

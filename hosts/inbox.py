@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from time import monotonic_ns
 from typing import NamedTuple
 
+from tickwork.hosts.coalescing import Coalescer
+from tickwork.hosts.held import Held
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.simulation import Simulation
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.world import World
 from tickwork.messages import protocol
+from tickwork.messages.controls import bindings_of
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.orders import (
     Borrow,
+    DeviceOrder,
     Order,
     Outcome,
     ReleaseControls,
-    SetControl,
+    SetBindings,
     WriteTables,
 )
 
@@ -41,10 +45,6 @@ def outcomes_of(orders: Sequence[Order], entry: Entry) -> list[Outcome]:
     return [o for order, o in zip(entry.orders, entry.outcomes, strict=True) if id(order) in wanted]
 
 
-def _is_control(order: Order) -> bool:
-    return isinstance(order, SetControl | ReleaseControls)
-
-
 class Inbox:
     def __init__(self, simulation: Simulation, piloted: bool) -> None:
         self._simulation = simulation
@@ -56,8 +56,10 @@ class Inbox:
         self._taken: list[Batch] = []
         # Those for ticks that have passed, with the tick of each.
         self.late: list[tuple[int, Batch]] = []
-        # What the devices hold now, and through which source, whatever the world has been told.
-        self._held: dict[tuple[int, str], tuple[float, str]] = {}
+        self._held = Held()
+        # The user's bindings, once a source has told of them, and whether the world may lack them.
+        self._bindings: SetBindings | None = None
+        self._bindings_in_doubt = False
 
     @property
     def _world(self) -> World:
@@ -72,10 +74,14 @@ class Inbox:
             raise ProtocolError("a source cannot give Borrow or WriteTables")
         for order in message.orders:
             order.by = peer.name
-            self._note_held(order)
+            self._held.note(order, self._world)
+        match message.orders:
+            case [SetBindings() as bindings]:
+                self._take_bindings(bindings, Batch(0, [], peer, message.ticket))
+                return
         orders: Sequence[Order] = message.orders
         if self._piloted or (self._paused and not message.ticket):
-            orders = [order for order in orders if not _is_control(order)]
+            orders = [order for order in orders if not isinstance(order, DeviceOrder)]
         if message.ticket and len(orders) < len(message.orders):
             raise ProtocolError("the autopilot has the controls")
         now_ns = monotonic_ns()
@@ -87,14 +93,15 @@ class Inbox:
         elif orders or message.ticket:
             self.late.append((message.for_tick, batch))
 
+    def _take_bindings(self, bindings: SetBindings, asking: Batch) -> None:
+        """Answered at once, which is how the input service learns whether anybody is playing."""
+        if not self._piloted:
+            self._bindings, self._bindings_in_doubt = bindings, True
+        asking.report([Outcome(bindings.by, "the devices move nothing" * self._piloted)])
+
     def release(self, source: str) -> None:
         """Let go of what a source held when it went."""
-        held = [control for control, (_, by) in self._held.items() if by == source]
-        for control in held:
-            del self._held[control]
-        if not (self._piloted or self._paused):
-            orders = [SetControl(player, name, 0.0, by=HOST) for player, name in held]
-            self._add(Batch(0, orders))
+        self._add_own(self._held.let_go(source))
 
     def set_paused(self, paused: bool) -> None:
         """Presses made during a pause never happen. What is held at its end is held."""
@@ -104,30 +111,42 @@ class Inbox:
 
     def resend_held(self) -> None:
         """Bring the world's controls to where the devices have them."""
-        if self._piloted or self._paused:
-            return
-        told = {
-            (player, name): value
-            for player, controls in enumerate(self._world.input)
-            for name, value in controls.levels.items()
-        }
-        for batch in self._waiting:
-            told |= {(o.player, o.name): 2.0 for o in batch.orders if isinstance(o, SetControl)}
-        wanted = dict.fromkeys(told, 0.0) | {key: value for key, (value, _) in self._held.items()}
-        differing = [(*key, value) for key, value in wanted.items() if told.get(key, 0.0) != value]
-        self._add(Batch(0, [SetControl(*control, by=HOST) for control in differing]))
+        self._bindings_in_doubt = True
+        waiting = [order for batch in self._waiting for order in batch.orders]
+        self._add_own(self._held.catch_up(self._world, waiting))
 
     def take(self, until_ns: int | None) -> list[Order]:
         """The orders for the tick that ends at `until_ns`, or all that are waiting."""
-        orders: list[Order] = []
         self._taken.clear()
-        while self._waiting and (until_ns is None or self._waiting[0].at_ns <= until_ns):
-            self._taken.append(self._waiting.popleft())
-            orders += self._taken[-1].orders
-            self._waiting_count -= len(self._taken[-1].orders) + 1
+        if self._bindings_in_doubt:
+            self._resend_bindings()
+        orders = self._take_waiting(until_ns) if self._waiting else []
         if self._paused and not self._piloted:  # a single step is a neutral one
             orders += [ReleaseControls(n, by=HOST) for n in range(len(self._world.input))]
         return orders
+
+    def _take_waiting(self, until_ns: int | None) -> list[Order]:
+        tick = Coalescer(self._world)
+        while self._waiting and (until_ns is None or self._waiting[0].at_ns <= until_ns):
+            batch = self._waiting[0]
+            if batch.ticket:  # each of its orders is owed an outcome
+                tick.keep(batch.orders)
+            elif tick.has_room(batch.orders):
+                tick.add(batch.orders)
+            else:
+                break
+            self._taken.append(self._waiting.popleft())
+            self._waiting_count -= len(batch.orders) + 1
+        self._add_first(list(tick.carried.values()))
+        return tick.orders()
+
+    def _resend_bindings(self) -> None:
+        self._bindings_in_doubt, order = False, self._bindings
+        if order and any(
+            player.extras.bindings != bindings_of(order.bindings, number)
+            for number, player in enumerate(self._world.input)
+        ):
+            self._add_first([order])
 
     def report(self, entry: Entry) -> None:
         """Give those who asked the outcomes of what was last taken."""
@@ -153,11 +172,13 @@ class Inbox:
             self._waiting.append(batch)
             self._waiting_count += len(batch.orders) + 1
 
-    def _note_held(self, order: Order) -> None:
-        if isinstance(order, ReleaseControls):
-            self._held = {key: held for key, held in self._held.items() if key[0] != order.player}
-        elif isinstance(order, SetControl):
-            self._held.pop((order.player, order.name), None)
-            known = order.name in self._world.blueprint.controls
-            if order.value and known and 0 <= order.player < len(self._world.input):
-                self._held[order.player, order.name] = (order.value, order.by)
+    def _add_first(self, orders: Sequence[Order]) -> None:
+        if orders:
+            self._waiting.appendleft(Batch(0, orders))
+            self._waiting_count += len(orders) + 1
+
+    def _add_own(self, orders: list[Order]) -> None:
+        if not (self._piloted or self._paused):
+            for order in orders:
+                order.by = HOST
+            self._add(Batch(0, orders))

@@ -44,8 +44,6 @@ def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
 def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
     storage = world.storage
     match order:
-        case orders.SetControl() | orders.ReleaseControls():
-            world.input.apply(order)
         case orders.WriteTables():
             if order.by not in world.stores:
                 world.stores[order.by] = Store()
@@ -75,6 +73,8 @@ def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
             if order.ids:
                 lent |= dict.fromkeys(storage.registry.take(order.ids).tolist(), order.by)
             world.streams.advance(service_stream(order.by), order.draws)
+        case _ if isinstance(order, orders.InputOrder):
+            world.input.apply(order, world.tick)
         case _:
             raise WorldError(f"{repr(order)[:80]} is not an order that a world takes")
     return 0

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 # Raise this with any change that makes the same content, seed and orders give another hash.
 SIMULATION_VERSION = 1
+# The record of past presses and the user's bindings. Every game has it whether it reads it or not,
+# so it stays out of the hash, which shows whatever a game does about it.
+UNHASHED = "recall"
 
 
 class Record(Protocol):
@@ -138,7 +141,7 @@ def state_hash(world: "World") -> str:
         if table.count:
             parts.append(" ".join((*table.names, *table.columns, "")).encode())
             parts += [column.digest(table.count) for column in table.columns.values()]
-    parts += [record.save() for record in world.records.values()]
+    parts += [record.save() for name, record in world.records.items() if name != UNHASHED]
     for name, store in sorted(world.stores.items()):
         if store.tables:
             parts += [name.encode(), store.digest()]

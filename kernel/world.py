@@ -12,7 +12,7 @@ from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.column import Copier
 from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
-from tickwork.kernel.controls import Controls
+from tickwork.kernel.controls import Controls, ExtrasRecord
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.events import BEFORE_SYSTEMS, Events
@@ -68,7 +68,7 @@ class World:
         self.read_only = False
         self.token = object()
         self.storage = Storage(Registry(entities_max, generation_max))
-        self.input = Controls(blueprint.players, blueprint.controls)
+        self.input = Controls(self)
         self.journal, self.names, self.timers = Journal(), Names(), Timers()
         self.states, self.streams, self._events = States(self), Streams(self), Events()
         self.stores: dict[str, Store] = {}
@@ -79,6 +79,8 @@ class World:
             "timers": self.timers,
             "input": self.input,
             "events": self._events,
+            "devices": ExtrasRecord(self.input, ("pointer", "touches", "strokes")),
+            snapshot.UNHASHED: ExtrasRecord(self.input, ("presses", "bindings")),
         }
         self.random = self.stream("main")
         self._rows = Rows(self, self.storage)
@@ -266,7 +268,7 @@ class World:
         self.tick += 1
         self._stepping = True
         try:
-            self.input.begin_tick()
+            self.input.begin_tick(self.tick)
             outcomes = apply_orders(self, orders) if orders else ()
             if self.timers.heap:
                 for timer in self.timers.take_due(self.tick):

@@ -56,6 +56,8 @@ class GameInfo(Struct, kw_only=True):
     bindings: list[Binding] = []
     # Keys that act on the run itself, and never reach the world.
     host_keys: dict[str, HostAction] = {}
+    # Whether the world is told where the mouse and fingers are.
+    pointer: bool = False
     # The Lua scene to start in, `scenes/<scene>.lua`, or "" for a game without Lua.
     scene: str = ""
     components: dict[str, dict[str, FieldInfo]] = {}

@@ -5,6 +5,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.msgpack import Ext
 
+from tickwork.messages.game import Binding
+
 REF_EXTENSION = 1
 
 
@@ -110,9 +112,69 @@ class SetControl(Order):
 
 
 class ReleaseControls(Order):
-    """Put a player's controls at rest, cancelling presses made earlier in the same tick."""
+    """Put a player's controls at rest and end their touches, cancelling any begun this tick."""
 
     player: int
+
+
+class ConsumePress(Order):
+    """Take a control's last press out of the buffer."""
+
+    player: int
+    name: str
+
+
+class MovePointer(Order):
+    """`x` and `y` are in the world. `screen` is in the picture's units, and the same if None."""
+
+    player: int
+    x: float
+    y: float
+    screen: tuple[float, float] | None = None
+    inside: bool = True
+    # The player whose part of a split screen it is over.
+    pane: int = 0
+    # Whether a click was made here, so that a later move must wait for the next tick.
+    exact: bool = False
+
+
+class TurnWheel(Order):
+    """In notches: right and up are positive."""
+
+    player: int
+    x: float
+    y: float
+
+
+class MoveTouch(Order):
+    """A finger came down, moved or, if `ended`, was lifted. Placed as `MovePointer` is."""
+
+    player: int
+    id: int
+    x: float
+    y: float
+    screen: tuple[float, float] | None = None
+    pane: int = 0
+    ended: bool = False
+
+
+class TypeText(Order):
+    """Characters that were typed or pasted, and then an editing key, if any."""
+
+    player: int
+    text: str = ""
+    key: str = ""
+
+
+class SetBindings(Order):
+    """The bindings that the user plays with, for prompts, or None for those that were declared."""
+
+    bindings: list[Binding] | None = None
+
+
+# Those that come from a player's devices, or stand in for them.
+DeviceOrder = SetControl | ReleaseControls | MovePointer | TurnWheel | MoveTouch | TypeText
+InputOrder = DeviceOrder | ConsumePress | SetBindings
 
 
 class WriteTables(Order):
@@ -138,8 +200,7 @@ AnyOrder = (
     | Emit
     | StartTimer
     | CancelTimer
-    | SetControl
-    | ReleaseControls
+    | InputOrder
     | WriteTables
     | Borrow
 )

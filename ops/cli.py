@@ -59,6 +59,17 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("--json", action="store_true", help="print the result as JSON")
     add_trust_flags(diff)
 
+    controls = command("controls", "ops.controls:run", "list or change your bindings for a game")
+    controls.add_argument("game", metavar="GAME")
+    controls.add_argument("control", nargs="?", metavar="CONTROL")
+    for flag, what in (("--keys", "keys"), ("--pad", "gamepad inputs")):
+        controls.add_argument(
+            flag, nargs="*", metavar="NAME", help=f"its {what}; for an axis, NEGATIVE,POSITIVE"
+        )
+    controls.add_argument("--player", type=whole_number(0), metavar="N", help="counted from 0")
+    controls.add_argument("--reset", action="store_true", help="go back to the game's bindings")
+    controls.add_argument("--json", action="store_true", help="print the result as JSON")
+
     live("ps", "list_processes", "list a live run's processes")
     restart = live("restart", "replace", "start a service or the kernel afresh")
     restart.add_argument("service", metavar="SERVICE")

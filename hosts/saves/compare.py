@@ -11,6 +11,7 @@ from tickwork.hosts.saves.save import Save
 from tickwork.kernel.grid import Grid
 from tickwork.kernel.identity import describe
 from tickwork.kernel.plain import unpack
+from tickwork.kernel.snapshot import UNHASHED
 from tickwork.services.script.reading import read_store
 
 _SHOWN_LENGTH_MAX = 120
@@ -73,6 +74,9 @@ def _named_parts(save: Save) -> dict[str, Any]:
     seed, positions = unpack(save.records["streams"])
     parts |= {"seed": seed, "random streams": dict(positions)}
     parts |= {name: unpack(save.records[name]) for name in ("input", "timers", "events", "names")}
+    parts |= {
+        name: save.records[name] and unpack(save.records[name]) for name in ("devices", UNHASHED)
+    }
     parts["row order"] = {" ".join(table.columns): save.ids(table) for table in save.tables}
     parts["entity slots"] = {"generations": save.generations, "free": save.free_slots}
     return parts | {f"{name} tables": dict(tables) for name, tables in save.stores.items()}

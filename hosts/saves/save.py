@@ -19,7 +19,7 @@ from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.fields import VARIABLE, EnumCodec, Field
 from tickwork.kernel.identity import DEAD, GENERATION_MAX
-from tickwork.kernel.snapshot import SIMULATION_VERSION, Snapshot
+from tickwork.kernel.snapshot import SIMULATION_VERSION, UNHASHED, Snapshot
 from tickwork.kernel.table import SLOT
 from tickwork.messages.codec import COLUMN_DTYPES
 from tickwork.messages.game import FieldKind
@@ -27,8 +27,10 @@ from tickwork.messages.orders import Outcome
 
 _RECORD_TAGS = {
     "states": b"STAT", "names": b"NAME", "streams": b"RAND",
-    "timers": b"TIME", "input": b"INPT", "events": b"EVNT",
+    "timers": b"TIME", "input": b"INPT", "events": b"EVNT", "devices": b"DEVC", UNHASHED: b"RECL",
 }  # fmt: skip
+# A record that is empty has no section.
+_OPTIONAL_TAGS = {b"TABL", b"DEVC", b"RECL"}
 # The version of each section that this release writes, and the newest that it reads.
 _VERSIONS = dict.fromkeys((b"HEAD", b"SLOT", b"TABL", b"STOR", b"OUTC", *_RECORD_TAGS.values()), 1)
 # What decoding raises for bytes that pass their checksum and are wrong all the same.
@@ -166,7 +168,9 @@ class Save:
                 for name, fields in table.columns.items()
             }
             yield b"TABL", pack(_Table(_raw(table.slots), columns))
-        yield from ((tag, self.records[name]) for name, tag in _RECORD_TAGS.items())
+        yield from (
+            (tag, data) for name, tag in _RECORD_TAGS.items() if (data := self.records[name])
+        )
         stores = {name: dict(sorted(self.stores[name].items())) for name in sorted(self.stores)}
         yield b"STOR", pack(stores)
         yield b"OUTC", pack(self.outcomes)
@@ -177,7 +181,7 @@ class Save:
         found = {section.tag: section.data for section in sections}
         unpack = msgspec.msgpack.decode
         try:
-            for tag in _VERSIONS.keys() - found.keys() - {b"TABL"}:
+            for tag in _VERSIONS.keys() - found.keys() - _OPTIONAL_TAGS:
                 raise Damaged(f"it has no section {tag.decode()}")
             head, slots = unpack(found[b"HEAD"], type=Head), unpack(found[b"SLOT"], type=_Slots)
             save = cls(
@@ -185,7 +189,7 @@ class Save:
                 np.frombuffer(slots.generations, "<u4"),
                 np.frombuffer(slots.free, "<u4"),
                 [_table(unpack(s.data, type=_Table), head) for s in sections if s.tag == b"TABL"],
-                {name: bytes(found[tag]) for name, tag in _RECORD_TAGS.items()},
+                {name: bytes(found.get(tag, b"")) for name, tag in _RECORD_TAGS.items()},
                 unpack(found[b"STOR"], type=dict[str, dict[Count, bytes]]),
                 unpack(found[b"OUTC"], type=list[Outcome]),
             )

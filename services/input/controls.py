@@ -1,6 +1,7 @@
 """Turning the levels of keys and gamepad inputs into the values of a game's controls."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from tickwork.messages.game import Binding, GameInfo
 from tickwork.messages.orders import AnyOrder, ReleaseControls, SetControl
@@ -16,29 +17,34 @@ Control = tuple[int, str]
 
 
 class Controls:
-    def __init__(self, game: GameInfo) -> None:
+    def __init__(self, game: GameInfo, bindings: Iterable[Binding]) -> None:
         self._game = game
+        self._levels: dict[Switch, float] = {}
+        self._sent: dict[Control, float] = {}
+        self.rebind(bindings)
+
+    def rebind(self, bindings: Iterable[Binding]) -> list[AnyOrder]:
+        """Return the orders for the controls that were held by a binding which has gone."""
         self._bindings: defaultdict[Control, list[Binding]] = defaultdict(list)
         self._moved_by: defaultdict[Switch, list[Control]] = defaultdict(list)
-        for binding in game.bindings:
+        for binding in bindings:
             control = (binding.player, binding.control)
             self._bindings[control].append(binding)
             self._moved_by[_switch(binding)].append(control)
-        self._levels: dict[Switch, float] = {}
-        self._sent: dict[Control, float] = {}
+        self._levels = {each: at for each, at in self._levels.items() if each in self._moved_by}
+        return self._update(list(self._sent))
 
     def move(self, switch: Switch, level: float) -> list[AnyOrder]:
         """Set one level, and return an order for each control that this changes."""
         if switch not in self._moved_by:
             return []
         self._levels[switch] = level
-        orders: list[AnyOrder] = []
-        for control in self._moved_by[switch]:
-            value = self._value(control)
-            if value != self._sent.get(control, 0.0):
-                self._sent[control] = value
-                orders.append(SetControl(*control, value))
-        return orders
+        return self._update(self._moved_by[switch])
+
+    def let_go(self, *devices: int) -> list[AnyOrder]:
+        """Put these devices at rest."""
+        self._levels = {each: at for each, at in self._levels.items() if each[0] not in devices}
+        return self._update(list(self._sent))
 
     def release_all(self) -> list[AnyOrder]:
         self._levels.clear()
@@ -48,6 +54,15 @@ class Controls:
     def held(self) -> list[AnyOrder]:
         """The orders that bring a world at rest up to date."""
         return [SetControl(*control, value) for control, value in self._sent.items() if value]
+
+    def _update(self, controls: list[Control]) -> list[AnyOrder]:
+        orders: list[AnyOrder] = []
+        for control in controls:
+            value = self._value(control)
+            if value != self._sent.get(control, 0.0):
+                self._sent[control] = value
+                orders.append(SetControl(*control, value))
+        return orders
 
     def _value(self, control: Control) -> float:
         total = sum(

@@ -4,11 +4,13 @@ import time
 from typing import Any
 
 import glfw
+from msgspec.structs import replace
 
-from tickwork.messages.keys import KEYS
+from tickwork.messages.keys import KEYS, MOUSE_BUTTONS, WHEEL_KEYS
 from tickwork.messages.protocol import Message, WindowEvents
-from tickwork.messages.window import WindowEvent
+from tickwork.messages.window import COORDINATE_MAX, TEXT_LENGTH_MAX, Place, WindowEvent
 from tickwork.services.render.camera import Framing
+from tickwork.services.render.viewport import Box
 
 _EVENTS_PER_MESSAGE = 4096
 _BUTTONS = {
@@ -16,38 +18,123 @@ _BUTTONS = {
     glfw.MOUSE_BUTTON_RIGHT: "mouse_right",
     glfw.MOUSE_BUTTON_MIDDLE: "mouse_middle",
 }
-_KEYS = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS - set(_BUTTONS.values())}
+_KEYS = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS - MOUSE_BUTTONS - WHEEL_KEYS}
+_ACTIONS: dict[int, Any] = {glfw.PRESS: "down", glfw.RELEASE: "up", glfw.REPEAT: "repeat"}
+
+# In the window's coordinates, which are not pixels on every desktop, and whether it is over it.
+_Cursor = tuple[float, float, bool]
 
 
 class Listener:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
-        self._events: list[WindowEvent] = []
-        glfw.set_key_callback(self._handle, self._on_key)
-        glfw.set_mouse_button_callback(self._handle, self._on_button)
-        glfw.set_window_focus_callback(self._handle, self._on_focus)
+        # Whether the game wants to know where the cursor is.
+        self.pointing = True
+        # Each with the cursor, if it is to be placed.
+        self._events: list[tuple[WindowEvent, _Cursor | None]] = []
+        self._cursor: _Cursor | None = None
+        self._placed_from: tuple[_Cursor, Framing] | None = None
+        self._place: Place | None = None
+        glfw.set_key_callback(handle, self._on_key)
+        glfw.set_char_callback(handle, self._on_character)
+        glfw.set_mouse_button_callback(handle, self._on_button)
+        glfw.set_cursor_pos_callback(handle, self._on_cursor)
+        glfw.set_cursor_enter_callback(handle, self._on_enter)
+        glfw.set_scroll_callback(handle, self._on_wheel)
+        glfw.set_window_focus_callback(handle, self._on_focus)
 
     def take(self, framing: Framing | None) -> list[Message]:
         """Called after each poll of the window. `framing` is that of the picture on show."""
-        events, self._events = self._events, []
+        recorded, self._events = self._events, []
+        events = [event for event, _ in recorded]
+        if framing and self.pointing:
+            for at, (event, cursor) in enumerate(recorded):
+                if cursor:
+                    self._place, self._placed_from = self._locate(cursor, framing), None
+                    events[at] = replace(event, place=self._place)
+            events += self._moves(framing)
         messages: list[Message] = [
             WindowEvents(events[first : first + _EVENTS_PER_MESSAGE])
             for first in range(0, len(events), _EVENTS_PER_MESSAGE)
         ]
         return messages
 
-    def _on_key(self, _window: Any, key: int, _scancode: int, action: int, _mods: int) -> None:
-        self._record(_KEYS.get(key), action)
+    def _moves(self, framing: Framing) -> list[WindowEvent]:
+        """The cursor has moved, or the world has moved under it."""
+        if self._cursor is None or self._placed_from == (self._cursor, framing):
+            return []
+        self._placed_from = self._cursor, framing
+        before, self._place = self._place, self._locate(self._cursor, framing)
+        return [WindowEvent("point", "", time.monotonic_ns(), self._place)] * (
+            self._place != before
+        )
+
+    def _locate(self, cursor: _Cursor, framing: Framing) -> Place:
+        (width, height), target = glfw.get_window_size(self._handle), framing.viewport.target
+        x, y = cursor[0] * target[0] / (width or 1), cursor[1] * target[1] / (height or 1)
+        return place_of(x, y, framing, over_window=cursor[2])
+
+    def _on_key(self, _window: Any, key: int, scancode: int, action: int, mods: int) -> None:
+        self._record(WindowEvent(_ACTIONS[action], _KEYS.get(key, ""), time.monotonic_ns()))
+        if action != glfw.RELEASE and _is_paste(key, scancode, mods):
+            library: Any = glfw  # its annotations have a window and a string here
+            self._record_text((library.get_clipboard_string(None) or b"").decode(errors="replace"))
+
+    def _on_character(self, _window: Any, code_point: int) -> None:
+        if code_point <= 0x10FFFF and not 0xD800 <= code_point <= 0xDFFF:
+            self._record_text(chr(code_point))
 
     def _on_button(self, _window: Any, button: int, action: int, _mods: int) -> None:
-        self._record(_BUTTONS.get(button), action)
+        event = WindowEvent(_ACTIONS[action], _BUTTONS.get(button, ""), time.monotonic_ns())
+        self._record(event, self._cursor)
 
-    def _record(self, name: str | None, action: int) -> None:
-        if name and action != glfw.REPEAT:
-            now_ns = time.monotonic_ns()
-            self._events.append(WindowEvent("down" if action == glfw.PRESS else "up", name, now_ns))
+    def _on_cursor(self, _window: Any, x: float, y: float) -> None:
+        self._cursor = x, y, self._cursor is None or self._cursor[2]
+
+    def _on_enter(self, _window: Any, entered: int) -> None:
+        x, y = glfw.get_cursor_pos(self._handle)
+        self._cursor = x, y, bool(entered)
+
+    def _on_wheel(self, _window: Any, left: float, up: float) -> None:
+        event = WindowEvent("wheel", "", time.monotonic_ns(), wheel=(0.0 - left, up))
+        self._events.append((event, None))
 
     def _on_focus(self, _window: Any, focused: int) -> None:
         # GLFW calls this before it makes up a release for each key that is held.
         if not focused:
-            self._events.append(WindowEvent("blur", "", time.monotonic_ns()))
+            self._events.append((WindowEvent("blur", "", time.monotonic_ns()), None))
+
+    def _record_text(self, text: str) -> None:
+        self._record(WindowEvent("text", text[:TEXT_LENGTH_MAX], time.monotonic_ns()))
+
+    def _record(self, event: WindowEvent, cursor: _Cursor | None = None) -> None:
+        if event.key:
+            self._events.append((event, cursor))
+
+
+def place_of(x: float, y: float, framing: Framing, over_window: bool = True) -> Place:
+    """A pixel of the target, through the topmost shot that has it, or else the nearest."""
+    shot = min(reversed(framing.shots), key=lambda shot: _outside(shot.box, x, y))
+    view = framing.viewport
+    in_world = (x - shot.origin[0]) / shot.scale, (y - shot.origin[1]) / shot.scale
+    on_screen = (x - view.x) / view.scale, (y - view.y) / view.scale
+    a, b, c, d = (min(max(each, -COORDINATE_MAX), COORDINATE_MAX) for each in in_world + on_screen)
+    inside = over_window and not _outside((view.x, view.y, view.width, view.height), x, y)
+    return Place(a, b, c, d, inside, max(shot.player, 0))
+
+
+def _outside(box: Box, x: float, y: float) -> float:
+    """By how many pixels."""
+    left, top, width, height = box
+    return max(left - x // 1, x // 1 - left - width + 1, top - y // 1, y // 1 - top - height + 1, 0)
+
+
+def _is_paste(key: int, scancode: int, mods: int) -> bool:
+    if key == glfw.KEY_INSERT:
+        return bool(mods & glfw.MOD_SHIFT)
+    # Control with Alt is AltGr, which types.
+    if not mods & (glfw.MOD_CONTROL | glfw.MOD_SUPER) or mods & glfw.MOD_ALT:
+        return False
+    # V is where the layout has it or, on one with no Latin letters, in its US place.
+    name = glfw.get_key_name(key, scancode) or ""
+    return name == "v" or (key == glfw.KEY_V and not name.isascii())

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+from tickwork.messages import controls
+from tickwork.messages.controls import Extras, Pointer
 from tickwork.messages.drawing import pack_color
 from tickwork.messages.errors import suggest
+from tickwork.messages.game import Binding
+from tickwork.messages.keys import EDITING_KEYS
 from tickwork.messages.orders import Ref
 from tickwork.messages.protocol import (
     ORDERS_PER_MESSAGE_MAX,
@@ -14,6 +18,7 @@ from tickwork.messages.protocol import (
     TickRequest,
 )
 from tickwork.messages.service import Host
+from tickwork.messages.window import TEXT_LENGTH_MAX
 
 
 class Answers:
@@ -22,6 +27,7 @@ class Answers:
     def __init__(self, host: Host) -> None:
         self._host = host
         self.request = TickRequest()
+        self.bindings: list[Binding] = []
 
     def entity(self, entity: Ref) -> Any:
         return self._host.ask(ReadEntity(entity.id))
@@ -40,7 +46,41 @@ class Answers:
         return self._host.ask(LendIds(min(wanted, ORDERS_PER_MESSAGE_MAX)))
 
     def input(self) -> Any:
-        return self.request.input
+        return [
+            {name: state for name, state in player.items() if name != controls.EXTRAS}
+            for player in self.request.input
+        ]
+
+    def input_rules(self) -> dict[str, Any]:
+        return {
+            "ticks_max": controls.BUFFER_TICKS_MAX,
+            "delay": controls.REPEAT_DELAY_TICKS,
+            "every": controls.REPEAT_EVERY_TICKS,
+            "slots_max": controls.SLOTS_MAX,
+            "length_max": TEXT_LENGTH_MAX,
+            "editing_keys": dict.fromkeys(EDITING_KEYS, True),
+            "mode": controls.INPUT_MODE,
+            "reset_event": controls.RESET_EVENT,
+            "no_pointer": controls.NO_POINTER,
+        }
+
+    def extras(self, player: int, method: str, *arguments: Any) -> Any:
+        """What a method of the player's `Extras` gives."""
+        return getattr(self._extras(player), method)(*arguments)
+
+    def pointer(self, player: int) -> dict[str, Any]:
+        extras = self._extras(player)
+        # Nothing is known of the input until the first tick that this process serves.
+        pointer = extras.pointer if self.request.input else Pointer()
+        return {"pointer": pointer, "touches": extras.touches}
+
+    def bound(self, player: int, name: str, pad: bool, side: int) -> list[str]:
+        own = self._extras(player).bindings
+        return controls.bound_names(self.bindings if own is None else own, player, name, pad, side)
+
+    def _extras(self, player: int) -> Extras:
+        found = self.request.input[player].get(controls.EXTRAS) if self.request.input else None
+        return found if isinstance(found, Extras) else controls.NO_EXTRAS
 
     def stream(self) -> list[int]:
         return [self.request.stream_key, self.request.stream_position]

@@ -3,7 +3,10 @@
 import sys
 
 import pytest
+from input.rig import Desk
 
+import tickwork as tw
+from tickwork.kernel.systems import controls
 from tickwork.messages.game import Binding, GameInfo
 from tickwork.messages.keys import PAD_AXES, PAD_BUTTONS
 from tickwork.messages.protocol import Welcome, WindowEvent, WindowEvents
@@ -173,3 +176,48 @@ def test_without_sdl_the_keys_still_work(service, monkeypatch, capsys):
     assert (polled(service), service.due_ns()) == ([], None)
     assert "Playing without gamepads" in capsys.readouterr().err
     assert service.handle(WindowEvents([WindowEvent("down", "a", 1)]))
+
+
+@pytest.fixture
+def desk(service):
+    game = tw.Game("pads", players=2)
+    game.button("jump", pad="a")
+    game.axis("move", pad="left_x")
+    desk = Desk(game, gamepads=True)
+    yield desk
+    desk.service.close()
+
+
+def played(desk, pad=None, *change):
+    if pad:
+        pad.set(*change)
+    desk.poll()
+    desk.tick()
+    return [(each.held("jump"), each.axis("move")) for each in desk.world.input]
+
+
+def test_the_world_has_nothing_stuck_and_the_same_slot_after_a_replug(desk):
+    first, second = Pad(1), Pad(2)
+    assert played(desk, second, "a", 1) == [(False, 0), (True, 0)]
+    first.pull()
+    second.pull()
+    assert played(desk) == [(False, 0), (False, 0)] and desk.world.input[1].released("jump")
+    second = Pad(2)
+    assert played(desk) == [(False, 0), (False, 0)]
+    assert played(desk, second, "a", 1) == [(False, 0), (True, 0)]
+
+
+def test_a_captured_stick_or_button_counts_once_it_has_come_back(desk):
+    pad = Pad(1)
+    controls.capture(desk.world, "move", side=1)
+    played(desk)
+    assert played(desk, pad, "right_y", -0.8)[0] == (False, 0)
+    assert controls.bound(desk.world, "move", pad=True) == ["-right_y"]
+    controls.capture(desk.world, "jump", device="pad")
+    played(desk)
+    desk.tap("j")
+    assert played(desk, pad, "right_y", -1)[0] == (False, 0) and controls.capturing(desk.world)
+    assert played(desk, pad, "y", 1)[0] == (False, 0) and not controls.capturing(desk.world)
+    for name, level in (("y", 0), ("right_y", 0), ("y", 1)):
+        pad.set(name, level)
+    assert played(desk, pad, "right_y", -1)[0] == (True, 1)

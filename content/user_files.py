@@ -1,0 +1,66 @@
+"""Writing a user's own files, so that a crash leaves the old one or the new."""
+
+import fcntl
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+def folder_name(game_name: str) -> str:
+    """Any name is safe here, and two names never share a folder."""
+    return re.sub(r"[^\w -]", lambda match: f"%{ord(match[0]):x}%", game_name) or "%"
+
+
+def sync(path: Path) -> None:
+    """Wait until a file's bytes, or a folder's list of names, are on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folders(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folders(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync(folder.parent)
+
+
+def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    """Raises `OSError` with the old file untouched. A link is followed, not replaced."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not an ordinary file")
+    # Always the same name, so that the next write takes over what a crash left.
+    draft = path.with_name(f".{path.name[:60]}.draft")
+    with _claim(draft) as file:
+        try:
+            file.truncate()
+            written = 0
+            while written < len(data):
+                written += file.write(memoryview(data)[written:])
+            if durable:
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+    if durable:
+        sync(path.parent)
+
+
+def _claim(draft: Path) -> BinaryIO:
+    """Open and lock it, in turn with any other process that is saving to the same file."""
+    while True:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        file = os.fdopen(descriptor, "wb", buffering=0)
+        with suppress(OSError):  # a file system without locks can still save
+            fcntl.flock(file, fcntl.LOCK_EX)
+        with suppress(FileNotFoundError):  # whoever had the lock has renamed it
+            if os.path.samestat(os.fstat(descriptor), draft.stat()):
+                return file
+        file.close()

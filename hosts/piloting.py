@@ -1,0 +1,76 @@
+"""From what an autopilot wants of a player's devices, to orders."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from tickwork.hosts.coalescing import touching
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.controls import is_typing
+from tickwork.kernel.world import World
+from tickwork.messages.orders import MovePointer, MoveTouch, Order, SetControl, TurnWheel, TypeText
+from tickwork.messages.window import COORDINATE_MAX
+
+_DEVICES = ("pointer", "wheel", "touches", "text")
+_EDITING = {"\n": "enter", "\b": "backspace", "\t": "tab", "\x1b": "escape", "": ""}
+
+
+def pilot_orders(world: World, player: int, wanted: object, by: str) -> list[Order]:
+    """`wanted` maps controls to values, and may have `_DEVICES` where no control has that name."""
+    if not isinstance(wanted, Mapping):
+        raise WorldError(f"an autopilot returns a dict of controls, not {wanted!r}")
+    controls, values = world.input[player], dict(wanted)
+    free = (name for name in _DEVICES if name not in world.blueprint.controls)
+    devices = {name: values.pop(name) for name in free if name in values}
+    orders: list[Order] = []
+    for name, value in {**dict.fromkeys(sorted(controls.levels), 0), **values}.items():
+        controls.check(name, value := float(value))
+        if value != controls.levels.get(name, 0.0):
+            orders.append(SetControl(player, name, value))
+    if devices or controls.extras.touches:
+        orders += _device_orders(world, player, devices)
+    for order in orders:
+        order.by = by
+    return orders
+
+
+def _device_orders(world: World, player: int, devices: dict[str, Any]) -> Iterator[Order]:
+    controls = world.input[player]
+    if devices.keys() - {"text"}:
+        pointer = controls.pointer
+        if "pointer" in devices:
+            x, y, screen = _place(devices["pointer"], "pointer")
+            move = MovePointer(player, x, y, screen, pane=player)
+            if controls.extras.after(move).pointer != pointer:
+                yield move
+        if any(turn := _numbers(devices.get("wheel", (0, 0)), "wheel", 2)):
+            yield TurnWheel(player, *turn)
+    fingers = devices.get("touches", {})
+    if not (isinstance(fingers, Mapping) and all(type(finger) is int for finger in fingers)):
+        raise WorldError(f"an autopilot's touches map whole numbers to places, not {fingers!r}")
+    for lift in touching(world).values():
+        if lift.player == player and lift.id not in fingers:
+            yield lift
+    for finger, place in fingers.items():
+        yield MoveTouch(player, finger, *_place(place, "touch"), pane=player)
+    if not isinstance(text := devices.get("text", ""), str):
+        raise WorldError(f"an autopilot's text is a string, not {text!r}")
+    if is_typing(world, player):
+        for typed, key in re.findall(r"([^\n\b\t\x1b]*)([\n\b\t\x1b]?)", text)[:-1]:
+            yield TypeText(player, typed, _EDITING[key])
+
+
+def _place(given: Any, what: str) -> tuple[float, float, tuple[float, float]]:
+    """(x, y) in the world, and then in the picture if it is elsewhere there."""
+    numbers = _numbers(given, what, 2, 4)
+    return numbers[0], numbers[1], (numbers[-2], numbers[-1])
+
+
+def _numbers(given: Any, what: str, *counts: int) -> list[float]:
+    try:
+        numbers = [float(each) for each in given]
+    except (TypeError, ValueError):
+        numbers = []
+    if len(numbers) not in counts or not all(abs(each) <= COORDINATE_MAX for each in numbers):
+        raise WorldError(f"an autopilot's {what} is a pair of finite numbers, not {given!r}")
+    return numbers
