@@ -1,6 +1,7 @@
 """Many small pictures in one texture, so that one draw can use them all."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -9,16 +10,19 @@ from tickwork.services.render.shelves import Region, Shelves
 
 __all__ = ["Atlas", "Region"]
 _FIRST_SIDE = 256
+_BUSY_POLL_S = 0.001
 
 
 class Atlas:
     """Grows as it fills. A region never moves until `clear`."""
 
-    def __init__(self, gpu: Gpu, texture_format: str, side_max: int) -> None:
-        self._gpu = gpu
+    def __init__(
+        self, gpu: Gpu, texture_format: str, side_max: int, beat: Callable[[], None] = lambda: None
+    ) -> None:
+        self._gpu, self._beat = gpu, beat
         self._format = texture_format
         self.side_max: int = min(side_max, gpu.device.limits["max-texture-dimension-2d"])
-        self._shelves = Shelves(_FIRST_SIDE, self.side_max)
+        self.shelves = Shelves(_FIRST_SIDE, self.side_max)
         self.texture = self._make_texture()
         self.view = self.texture.create_view()
 
@@ -30,7 +34,7 @@ class Atlas:
 
     def reserve(self, width: int, height: int) -> Region | None:
         """The texture grows only once something is written, so many reservations cost one copy."""
-        return self._shelves.place(width, height)
+        return self.shelves.place(width, height)
 
     def write(self, x: int, y: int, pixels: np.ndarray) -> None:
         self._grow()
@@ -54,17 +58,21 @@ class Atlas:
         self._gpu.queue.submit([encoder.finish()])
 
     def clear(self) -> None:
-        self._shelves.clear()
+        self.shelves.clear()
 
     def _grow(self) -> None:
-        if self._shelves.size != self.texture.size[:2]:
+        if self.shelves.size != self.texture.size[:2]:
             old, self.texture = self.texture, self._make_texture()
             self.view = self.texture.create_view()
             whole = Region(0, 0, old.width, old.height)
             self.copy(old, [(whole, whole)])
+            # There it can take seconds, and the next submit would wait for it with no heartbeat.
+            while self._gpu.is_software and self._gpu.is_busy():
+                self._beat()
+                time.sleep(_BUSY_POLL_S)
 
     def _make_texture(self) -> Texture:
         usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST"
         return self._gpu.device.create_texture(
-            size=(*self._shelves.size, 1), format=self._format, usage=usage
+            size=(*self.shelves.size, 1), format=self._format, usage=usage
         )

@@ -1,6 +1,6 @@
 """The room that images take in the atlas: giving it, and taking it back."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,28 +42,33 @@ class Exhibit:
 class Gallery:
     """Methods that yield take short steps, and only one may be under way at a time."""
 
-    def __init__(self, gpu: Gpu, side_max: int, cache: Cache[Art, Exhibit]) -> None:
-        self._gpu, self._side_max, self._cache = gpu, side_max, cache
+    def __init__(
+        self, gpu: Gpu, side_max: int, cache: Cache[Art, Exhibit], beat: Callable[[], None]
+    ) -> None:
+        self._gpu, self._side_max, self._cache, self._beat = gpu, side_max, cache, beat
         self.atlas, self.placeholder = self._empty_atlas()
-        # Of all that was ever put in this atlas, and of what has been evicted since.
-        self._used_bytes = self._lost_bytes = 0
         self._is_repacking = False
+        # Whether anything has been evicted since repacking was last tried.
+        self._is_loose = False
         self.repack_count = 0
 
     def evict(self, idle_bytes_max: int | None = None) -> None:
-        evicted = self._cache.trim(CACHE_BYTES_MAX if idle_bytes_max is None else idle_bytes_max)
-        self._lost_bytes += sum(each.size_bytes for each in evicted)
+        if self._is_repacking:
+            return
+        for each in self._cache.trim(CACHE_BYTES_MAX if idle_bytes_max is None else idle_bytes_max):
+            if each.size_bytes:
+                self.atlas.shelves.free(each.region)
+                self._is_loose = True
 
     @property
     def is_wasteful(self) -> bool:
-        """Repacking costs by what is kept, so it waits until half as much is to be gained."""
-        return 3 * self._lost_bytes > max(self._used_bytes, CACHE_BYTES_MAX)
+        """Newcomers fill the gaps that suit them. Repacking waits until half is gaps."""
+        shelves = self.atlas.shelves
+        return self._is_loose and 2 * shelves.gap_area > max(shelves.area, CACHE_BYTES_MAX // 4)
 
     def add_at_once(self, pixels: np.ndarray) -> Region | None:
         """Moves nothing."""
-        region = None if self._is_repacking else self.atlas.add(pixels)
-        self._used_bytes += pixels.nbytes if region else 0
-        return region
+        return None if self._is_repacking else self.atlas.add(pixels)
 
     def add(self, pixels: np.ndarray, is_needed: bool) -> Generator[bool, None, Region | None]:
         height, width = pixels.shape[:2]
@@ -71,11 +76,10 @@ class Gallery:
         yield from self.reclaim()
         if (region := self.atlas.reserve(width, height)) is None and is_needed:
             self.evict(0)
-            if self._lost_bytes:
+            if self._is_loose:
                 yield from self._repack()
-                region = self.atlas.reserve(width, height)
+            region = self.atlas.reserve(width, height)
         if region:
-            self._used_bytes += pixels.nbytes
             rows = max(_STRIP_BYTES // pixels[0].nbytes, 1)
             for top in range(0, height, rows):
                 self.atlas.write(region.x, region.y + top, pixels[top : top + rows])
@@ -89,7 +93,7 @@ class Gallery:
 
     def _repack(self) -> Iterator[bool]:
         """Into a new atlas, tallest first. Pictures are drawn from the old one meanwhile."""
-        self._is_repacking, lost_bytes, self._lost_bytes = True, self._lost_bytes, 0
+        self._is_repacking, self._is_loose = True, False
         atlas, moves = self._empty_atlas()[0], []
         kept = [each for each in self._cache.values.values() if each.size_bytes]
         for each in sorted(kept, key=lambda each: -each.region.height):
@@ -104,13 +108,13 @@ class Gallery:
                 yield False
             for each, region in moves:
                 each.region = region
-            self.atlas, self._used_bytes = atlas, self._used_bytes - lost_bytes
+            self.atlas = atlas
             self.repack_count += 1
         self._is_repacking = False
         yield True
 
     def _empty_atlas(self) -> tuple[Atlas, Region]:
-        atlas = Atlas(self._gpu, "rgba8unorm", self._side_max)
+        atlas = Atlas(self._gpu, "rgba8unorm", self._side_max, self._beat)
         placeholder = atlas.add(_chequers())
         assert placeholder is not None
         return atlas, placeholder

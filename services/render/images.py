@@ -66,7 +66,7 @@ class Images:
         self._images = {name: Art(at) for name, at in asset_paths(loader.files, "images").items()}
         self._sheets = {name: Art(at) for name, at in sheet_paths(loader.files).items()}
         self._stock: Stock[Art, Exhibit] = Stock(self._begin)
-        self._gallery = Gallery(gpu, ATLAS_SIDE_MAX, self._stock)
+        self._gallery = Gallery(gpu, ATLAS_SIDE_MAX, self._stock, beat)
         self.placeholder = self._gallery.placeholder
         self._arrival_count = 0
         self._spent_s = 0.0

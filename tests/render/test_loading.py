@@ -154,8 +154,17 @@ def test_leases_keep_their_pixels_through_far_more_art_than_fits(
                     found = np.frombuffer(data, np.uint8).reshape(height, width, 4)
                     assert np.array_equal(found[..., :3], art[name])
         assert store.atlas.texture.width * store.atlas.texture.height <= 512 * 1024
-    assert store._gallery.repack_count > 2
+    assert store._gallery.repack_count
     loading.close()
+
+
+def test_images_of_one_size_take_each_other_s_places(render, monkeypatch, no_preloading):
+    monkeypatch.setattr(gallery, "CACHE_BYTES_MAX", 4 * 4 * 100**2)
+    start(render, {f"images/{n}x.png": solid(n << 24 | 255, 100) for n in range(30)})
+    for n in range(30):
+        assert (show(render, sprite(f"{n}x")) == (n, 0, 0)).all()
+    store = render._painter._images
+    assert (store._gallery.repack_count, store.atlas.texture.size) == (0, (256, 512, 1))
 
 
 def level(image, **more):
@@ -167,12 +176,12 @@ def test_a_map_and_a_sprite_stay_right_as_the_atlas_is_repacked(render, monkeypa
     monkeypatch.setattr(gallery, "CACHE_BYTES_MAX", 0)
     tile, hero = noise(1, 8, 8), noise(2, 8, 8)
     animated = [{"id": 0, "animation": [{"tileid": 0, "duration": 9}]}]
-    files = {f"images/{n}x.png": png(noise(n, 90, 20 + n)) for n in range(8)}
+    files = {f"images/{n}x.png": png(noise(n, 90, 2 if n % 2 else 200 + 3 * n)) for n in range(8)}
     files |= {"images/hero.png": png(hero), "maps/t.png": png(tile)}
     start(render, files | {"maps/m.tmj": level("t.png", tiles=animated).encode()})
-    show(render, sprite("7x"))
+    show(render, sprite("6x"))
     for n in range(8):
-        views = view("TileMap", [0]) | view("Sprite", [1, 2], [12, 65], [4, 99], image=[2, 3])
+        views = view("TileMap", [0]) | view("Sprite", [1, 2], [12, 65], [4, 199], image=[2, 3])
         pixels = show(render, keyframe(views, ["", "m", "hero", f"{n}x"]))
         assert np.array_equal(pixels[:8, :16], np.hstack([tile, hero]))
     assert render._painter._images._gallery.repack_count > 2
