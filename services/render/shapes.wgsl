@@ -126,7 +126,8 @@ fn cover(outside: f32) -> f32 {
 fn round_cover(point: vec2f, half: vec2f, radius: f32, rim: f32) -> f32 {
     let past = abs(point) - half + radius;
     let outside = length(max(past, vec2f(0.0))) + min(max(past.x, past.y), 0.0) - radius;
-    return cover(outside) - select(0.0, cover(outside + rim), rim > 0.0 && rim < min(half.x, half.y));
+    let is_hollow = rim > 0.0 && rim < min(half.x, half.y);
+    return cover(outside) - select(0.0, cover(outside + rim), is_hollow);
 }
 
 fn segment_distance(point: vec2f, start: vec2f, end: vec2f) -> f32 {
@@ -163,7 +164,8 @@ fn polygon_cover(point: vec2f, first: u32, count: u32) -> f32 {
         let edge = edges[index];
         nearest = min(nearest, segment_distance(point, edge.xy, edge.zw));
         if (edge.y > point.y) != (edge.w > point.y) {
-            inside = inside != (point.x < mix(edge.x, edge.z, (point.y - edge.y) / (edge.w - edge.y)));
+            let crossing = mix(edge.x, edge.z, (point.y - edge.y) / (edge.w - edge.y));
+            inside = inside != (point.x < crossing);
         }
     }
     return cover(select(nearest, -nearest, inside));
@@ -179,7 +181,8 @@ fn paint(in: Corner) -> @location(0) vec4f {
     let kind = in.numbers.x;
     var shown = within(pixel, in.clip.xy, in.clip.zw);
     for (var over = in.numbers.y; over < in.numbers.z; over++) {
-        shown = shown && !within(pixel, panes[over].box.xy, panes[over].box.xy + panes[over].box.zw);
+        let box = panes[over].box;
+        shown = shown && !within(pixel, box.xy, box.xy + box.zw);
     }
     var ink = vec4f(1.0);
     let glyph = min(max(in.point, in.a.xy), in.a.zw) / vec2f(textureDimensions(glyphs));
