@@ -107,11 +107,10 @@ def test_a_window_owner_of_our_own_touches_types_and_rebinds_and_it_replays(lab)
         "own.toml", 'extends = "offscreen"\nservices = {render = false, audio = false}'
     )
     run = lab.run(".", profile, "--record", "form.twrec")
-    owner = run.guest(events=["step", "rebound"], views={}, drawing=True)
+    owner = run.guest(events=["step", "rebound"])
 
     def after(*events):
         count = len(owner.events)
-        owner.follow_ticks(6)
         owner.send(WindowEvents([WindowEvent(what, key, 0, *more) for what, key, *more in events]))
         owner.follow(lambda: len(owner.events) > count, "the game's answer")
         return owner.events[-1].data
