@@ -9,6 +9,7 @@ from msgspec import Raw
 
 from tickwork.content.assets import SUFFIXES
 from tickwork.content.files import Content
+from tickwork.content.fonts import FONT_SUFFIXES, describe_font
 from tickwork.content.images import decode_image
 from tickwork.content.maps.ldtk import read_project
 from tickwork.content.maps.tiled import read_map, read_template, read_tileset
@@ -25,10 +26,6 @@ class Inspector:
         self._content, self._strict = content, strict
         self.place = content.place
         self._sizes: dict[str, tuple[int, int]] = {}
-
-    def inspect(self, path: str) -> str | None:
-        inspect = inspector_of(path)
-        return inspect(self, path) if inspect else None
 
     def _has(self, path: str) -> bool:
         """False for a pipe, whose reading might never end, and for a name too long to look up."""
@@ -95,6 +92,14 @@ class Inspector:
         self._size(found.image)
         return f"sheet, {_counted(len(found.frames), 'frame')}, {_counted(len(found.tags), 'tag')}"
 
+    def font(self, path: str) -> str:
+        return describe_font(path, self.read, self.place)
+
+    def animations(self, path: str) -> str:
+        from tickwork.content.animations.declared import read_animations
+
+        return f"animations, {_counted(len(read_animations(path, self.read, self.place)), 'clip')}"
+
     def is_sheet(self, path: str) -> bool:
         source = Source(path, self.read, self.place)
         with source.blamed():
@@ -118,10 +123,10 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-_Inspect = Callable[[Inspector, str], str | None]
+Inspect = Callable[[Inspector, str], str | None]
 _SHEET_KEYS = {"frames", "meta"}
 # All three editors may save as `.json`. These keys tell their files apart.
-_JSON_KINDS: list[tuple[set[str], _Inspect]] = [
+_JSON_KINDS: list[tuple[set[str], Inspect]] = [
     (_SHEET_KEYS, Inspector.sheet),
     ({"defs", "jsonVersion"}, Inspector.project),
     ({"layers", "tilesets"}, Inspector.map),
@@ -129,18 +134,20 @@ _JSON_KINDS: list[tuple[set[str], _Inspect]] = [
     ({"object", "type"}, Inspector.template),
 ]
 # By suffix, or by folder and suffix (`animations/.toml`) for a kind that only its place tells.
-INSPECTORS: dict[str, _Inspect] = {
+INSPECTORS: dict[str, Inspect] = {
     **dict.fromkeys(SUFFIXES["images"], Inspector.image),
     **dict.fromkeys(SUFFIXES["sounds"], Inspector.sound),
     **dict.fromkeys((".tmx", ".tmj"), Inspector.map),
     **dict.fromkeys((".tsx", ".tsj"), Inspector.tileset),
     **dict.fromkeys((".tx", ".tj"), Inspector.template),
+    **dict.fromkeys(FONT_SUFFIXES, Inspector.font),
+    "animations/.toml": Inspector.animations,
     ".ldtk": Inspector.project,
     ".json": Inspector.json,
 }
 
 
-def inspector_of(path: str) -> _Inspect | None:
+def inspector_of(path: str) -> Inspect | None:
     """`path` is in the game's folder."""
     folder, suffix = path.lower().partition("/")[0], PurePosixPath(path).suffix.lower()
     return INSPECTORS.get(f"{folder}/{suffix}") or INSPECTORS.get(suffix)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tickwork.content.assets import SUFFIXES
 from tickwork.content.files import Content
-from tickwork.content.inspection import INSPECTORS, Inspector, inspector_of
+from tickwork.content.inspection import INSPECTORS, Inspect, Inspector, inspector_of
 from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, folder_around
 from tickwork.hosts.embedded import embedded
@@ -78,7 +78,9 @@ def _failure(path: str, error: Exception) -> Verdict:
     # Of a fault in the game's start, only the innermost place. `run` shows the whole of it.
     if frames := re.findall(r'^  File "(.*)", line (\d+).*\n(?:   .*\n)*(\S.*)', message, re.M):
         message = "{}:{}: {}".format(*frames[-1])
-    message = message.removeprefix(f"{path}: ").removeprefix(f"{os.path.abspath(path)}: ")
+    named, _, rest = message.partition(": ")
+    if rest and (named == path or os.path.abspath(path).endswith(f"/{named.lstrip('/')}")):
+        message = rest
     return Verdict(path, False, message)
 
 
@@ -92,18 +94,31 @@ def _checks(name: str) -> list[tuple[str, Check]]:
     inspector = Inspector(Content(entry.parent))
     files = (file for folder in folders for file in _content_files(entry.parent, folder))
     return [(name, partial(_game, entry))] + [
-        (_shown(file), partial(inspector.inspect, file.relative_to(entry.parent).as_posix()))
-        for file in files
+        (_shown(file), partial(inspect, inspector, inside)) for file, inside, inspect in files
     ]
 
 
-def _content_files(root: Path, folder: str) -> Iterator[Path]:
+def _content_files(root: Path, folder: str) -> Iterator[tuple[Path, str, Inspect]]:
     for parent, folders, names in os.walk(root / folder):
         inner = (name for name in folders if not Path(parent, name, "pyvenv.cfg").exists())
         folders[:] = sorted(name for name in inner if not name.startswith("."))
         for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if inspector_of(file.relative_to(root).as_posix()) and file.is_file():
-                yield file
+            inside = file.relative_to(root).as_posix()
+            if (inspect := _inspector_of(inside)) and file.is_file():
+                yield file, inside, inspect
+
+
+def _inspector_of(path: str) -> Inspect | None:
+    return _shader if path.lower().endswith(".wgsl") else inspector_of(path)
+
+
+def _shader(inspector: Inspector, path: str) -> str:
+    """Only the renderer has a compiler."""
+    from tickwork.services.render import canvas, gpu, post, shaders
+
+    source = shaders.read_shader(path, inspector.read)
+    shaders.compile_shader(canvas.Canvas(gpu.open_gpu(), True), post.PROGRAM, path, source)
+    return "shader"
 
 
 def _shown(file: Path) -> str:
@@ -119,11 +134,11 @@ def _single_file(path: Path) -> str:
     suffix, root = path.suffix.lower(), folder_around(path)
     inside = path.relative_to(root).as_posix()
     # With no manifest above it, a file may still lie in the folder of its kind.
-    if inspect := inspector_of(inside) or inspector_of(f"{path.parent.name}/{path.name}"):
+    if inspect := _inspector_of(inside) or inspector_of(f"{path.parent.name}/{path.name}"):
         return inspect(Inspector(Content(root), strict=True), inside) or ""
     if suffix in _HOST_FILES:
         return _HOST_FILES[suffix](path)
-    remedy = suggest(suffix, [*INSPECTORS, *_HOST_FILES])
+    remedy = suggest(suffix, [*INSPECTORS, ".wgsl", *_HOST_FILES])
     raise ContentError(f"Tickwork does not check {suffix!r} files by themselves. {remedy}")
 
 

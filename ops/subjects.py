@@ -1,8 +1,10 @@
 """What `tickwork view` shows of each kind of file, as the entities of a game."""
 
 import os
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import PurePosixPath
+from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from PIL import Image
 import tickwork as tw
 from tickwork.content.assets import MAP_SUFFIXES, SUFFIXES, find_level
 from tickwork.content.files import Content
+from tickwork.content.fonts import FONT_SUFFIXES, open_font
 from tickwork.content.images import decode_image
 from tickwork.content.inspection import Inspector
 from tickwork.content.maps.levels import pin_levels
@@ -22,6 +25,7 @@ from tickwork.messages.errors import ContentError, suggest
 
 GREY = Color(64, 64, 64)
 _LAYER_MAX = 2**15 - 1
+_SPECIMEN = f"{ascii_uppercase} {ascii_lowercase} {digits} {punctuation}"
 
 
 class Subject(NamedTuple):
@@ -33,10 +37,12 @@ class Subject(NamedTuple):
     background: Color = GREY
     # With its name as an image.
     sheet: tuple[str, Sheet] | None = None
+    draw: Callable[[tw.Screen], None] | None = None
 
 
 def subject_of(content: Content, path: str, level: str) -> Subject:
-    suffix, known = PurePosixPath(path).suffix.lower(), (*MAP_SUFFIXES, *SUFFIXES["images"])
+    suffix = PurePosixPath(path).suffix.lower()
+    known = *MAP_SUFFIXES, *SUFFIXES["images"], *FONT_SUFFIXES
     if suffix not in known:
         remedy = suggest(suffix, known)
         raise ContentError(f"{content.place(path)}: {suffix!r} files cannot be shown. {remedy}")
@@ -47,6 +53,8 @@ def subject_of(content: Content, path: str, level: str) -> Subject:
         return image._replace(files=image.files | files, sheet=(name, sheet))
     if suffix in SUFFIXES["images"]:
         return _image(content, path)
+    if suffix in FONT_SUFFIXES:
+        return _font(content, path)
     levels = pin_levels(content, path)
     first = find_level(levels, level, str(content.place(path)))
     together = [each for each in levels if (each.world, each.depth) == (first.world, first.depth)]
@@ -64,6 +72,20 @@ def _image(content: Content, path: str) -> Subject:
     height, width, _ = decode_image(str(content.place(path)), content.read(path)).shape
     sprite = tw.Pos(width / 2, height / 2), tw.Sprite("shown")
     return Subject([sprite], {"images/shown.png": content.read(path)}, (0, 0, width, height))
+
+
+def _font(content: Content, path: str) -> Subject:
+    own_size = open_font(path, content.read, content.place).native_px
+    name, files = _moved(content, path, "fonts")
+
+    def draw(screen: tw.Screen) -> None:
+        top, width = 8.0, screen.width - 16
+        with screen.in_world():
+            for size in (own_size, 2 * own_size) if own_size else (12, 18, 32):
+                screen.text(_SPECIMEN, (8, top), size, font=name, width=width)
+                top += screen.measure(_SPECIMEN, size, font=name, width=width)[1] + 8
+
+    return Subject([], files, (0, 0, 800, 450), draw=draw)
 
 
 def _maps(content: Content, path: str, levels: list[Map]) -> Subject:

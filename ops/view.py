@@ -1,4 +1,4 @@
-"""`tickwork view`: shows a map, a sheet or an image, as a small game run in this process."""
+"""`tickwork view`: shows a map, a sheet, an image or a font, as a small game in this process."""
 
 import argparse
 import os
@@ -103,6 +103,8 @@ class Viewer:
         self.game.content = Content(None, subject.files)
         self.game.start(self._start)
         self.game.system(self._steer)
+        if subject.draw:
+            self.game.draw(subject.draw)
 
     def hear(self, events: WindowEvents) -> None:
         for event in events.events:
@@ -152,7 +154,7 @@ def run(flags: argparse.Namespace) -> int:
     )
     with closing(Render()) as render:
         feed = Feed(world, "render", render.start(welcome, Files(viewer.game.content)))
-        render.handle(Frame(feed.changes()))
+        render.handle(Frame(feed.changes(), drawing=viewer.game.screen(world).shapes))
         if flags.screenshot:
             render.handle(Finish())
         else:

@@ -31,6 +31,14 @@ class Eye(NamedTuple):
     half_width: float
     half_height: float
     zoom: float
+    # Pixels to a unit if the picture moves by whole pixels, or else 0.
+    grain: float = 0.0
+
+    def snapped(self, shift: float) -> float:
+        """A shift of scenery, made so that it does not shimmer."""
+        if not self.grain:
+            return shift
+        return float(np.ceil(shift * self.grain - 0.5 - NUDGE_PX)) / self.grain
 
 
 class Shot(NamedTuple):
@@ -149,7 +157,7 @@ def _shot(pane: _Pane, eye: Eye, pixels_a_unit: float, snaps: bool) -> Shot:
     # Halves go as an entity's edges do, so a camera on an entity moves when that entity does.
     origin = float(floor(x + 0.5 + NUDGE_PX)), float(floor(y + 0.5 + NUDGE_PX))
     slip = x - origin[0], y - origin[1]
-    eye = eye._replace(x=eye.x + slip[0] / scale, y=eye.y + slip[1] / scale)
+    eye = eye._replace(x=eye.x + slip[0] / scale, y=eye.y + slip[1] / scale, grain=scale)
     return Shot(pane.box, eye, origin, scale, pane.player, slip)
 
 

@@ -69,6 +69,7 @@ fn placed(vertex: u32, kind_and_row: u32) -> Placed {
         pose.z = real(now.z);
         old_pose.z = real(before.z);
     }
+    let origin = scene.origin + select(vec2f(0.0), scene.slip, old_pose.xy != pose.xy);
     pose = pose_between(old_pose, pose);
 
     var unit = unit_corner(vertex);
@@ -93,7 +94,7 @@ fn placed(vertex: u32, kind_and_row: u32) -> Placed {
     let arm = (unit - select(style.pivot, 1.0 - style.pivot, flips)) * size;
     let turn = select(vec2f(cos(pose.z), sin(pose.z)), vec2f(1.0, 0.0), pose.z == 0.0);
     let turned = vec2f(arm.x * turn.x - arm.y * turn.y, arm.x * turn.y + arm.y * turn.x);
-    let pixel = scene.origin + pose.xy * scene.scale + turned - nudge;
+    let pixel = origin + pose.xy * scene.scale + turned - nudge;
     let drawable = finite(pose) && finite(vec3f(arm, 0.0));
     let position = clip_position(select(vec2f(0.0), pixel, drawable));
     let uv = select(unit, 1.0 - unit, flips);

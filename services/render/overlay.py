@@ -90,8 +90,13 @@ class Overlay:
                 self._build(viewport, scales)
                 self._built_for = wanted
             # `Pane` in shapes.wgsl. The picture is last, and covers no camera's.
-            panes = [(*shot.box, *shot.origin, shot.scale, len(shots)) for shot in shots]
-            panes.append((0, 0, 0, 0, viewport.x, viewport.y, viewport.scale, len(shots)))
+            panes = [
+                (*shot.box, *shot.origin, shot.scale, len(shots), *shot.slip, 0, 0)
+                for shot in shots
+            ]
+            panes.append(
+                (0, 0, 0, 0, viewport.x, viewport.y, viewport.scale, len(shots), 0, 0, 0, 0)
+            )
             self._panes.write(np.array(panes, np.float32))
             self._settings.write(self._staging.settings(moment, framing.move_max))
         glyphs = (self._typesetter or self._images).atlas.view

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from tickwork.services.render.maps import Maps
     from tickwork.services.render.scenery import Scenery
 
-_NUDGE_PX = 1 / 64
 _LOAD_POLL_S = 0.001
 _VIEWS = entities.VIEWS | camera.VIEWS | particles.VIEWS | overlay.VIEWS | post.VIEWS
 _VIEWS |= {"TileMap": ["Pos", "TileMap"]}
@@ -101,7 +100,7 @@ class Painter:
 
     def _update(self, moment: Moment, target: Texture) -> Framing:
         viewport = fit(self._game, (target.width, target.height))
-        framing = self.framing = camera.frame(moment, self._game, viewport)
+        framing = self.framing = camera.frame(moment, self._game, viewport, self._notices)
         self._images.tidy()
         self._shaders.is_animated = False
         self._entities.update(moment)
@@ -141,7 +140,8 @@ class Painter:
 
     def _scene(self, moment: Moment, framing: Framing, shot: Shot) -> list[float]:
         """`Scene` in scene.wgsl."""
-        nudge = _NUDGE_PX if self._game.pixel_art else 0.0
+        nudge = camera.NUDGE_PX if self._game.pixel_art else 0.0
         seconds = moment.exact_tick / TICKS_PER_SECOND
         size = framing.viewport.target
-        return [*size, *shot.origin, shot.scale, moment.lag, framing.move_max, nudge, seconds]
+        placing = *size, *shot.origin, shot.scale, moment.lag, framing.move_max, nudge
+        return [*placing, seconds, 0.0, *shot.slip]  # a vec2f starts on an even word

@@ -12,13 +12,13 @@ class Pins:
         self._found: list[tuple[Views, np.ndarray]] = []
 
     def places(self, moment: Moment, move_max: float) -> np.ndarray:
-        """x and y for each id, as `pose_between` in entities.wgsl has them. NaN if not drawn."""
+        """For each id, x and y as entities.wgsl has them (NaN if not drawn), and if each moves."""
         before, now = self._places_in(moment.before), self._places_in(moment.views)
         self._found = [(moment.before, before), (moment.views, now)]
         back = before - now
         moves = np.hypot(*back.T) <= move_max
-        places: np.ndarray = np.where(moves[:, None], now + back * np.float32(moment.lag), now)
-        return places[self._rows]
+        places = np.where(moves[:, None], now + back * np.float32(moment.lag), now)
+        return np.hstack((places, before != now))[self._rows]
 
     def _places_in(self, views: Views) -> np.ndarray:
         for seen, places in self._found:

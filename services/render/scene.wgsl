@@ -15,6 +15,8 @@ struct Scene {
     nudge: f32,
     // Of play.
     seconds: f32,
+    // From `origin` to the exact one, in pixels, for what moves. See `Shot.slip`.
+    slip: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
@@ -56,4 +58,25 @@ fn texel_bounds(texels: vec4f) -> vec4f {
 fn sample_atlas(texel: vec2f, bounds: vec4f) -> vec4f {
     let at = min(max(texel, bounds.xy), bounds.zw) / vec2f(textureDimensions(images));
     return textureSampleLevel(images, image_sampler, at, 0.0);
+}
+
+// Along each axis. Each blends two texels.
+const TAPS_MAX = 4.0;
+
+// As `sample_atlas`, but a reduced image is averaged over the pixel, so that it does not shimmer.
+fn sample_reduced(texel: vec2f, bounds: vec4f, footprint: vec2f) -> vec4f {
+    if max(footprint.x, footprint.y) < 1.01 {
+        return sample_atlas(texel, bounds);
+    }
+    let taps = clamp(ceil(0.5 * footprint + 0.25), vec2f(1.0), vec2f(TAPS_MAX));
+    let size = vec2f(textureDimensions(images));
+    var sum = vec4f(0.0);
+    for (var down = 0.5; down < taps.y; down += 1.0) {
+        for (var across = 0.5; across < taps.x; across += 1.0) {
+            let at = texel + (vec2f(across, down) / taps - 0.5) * footprint;
+            let inside = clamp(at, bounds.xy, bounds.zw);
+            sum += textureSampleLevel(images, smooth_sampler, inside / size, 0.0);
+        }
+    }
+    return sum / (taps.x * taps.y);
 }

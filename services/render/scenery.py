@@ -98,8 +98,8 @@ class Scenery:
             drawn = held.drawn
             away = eye.x - x - drawn.parallax_origin[0], eye.y - y - drawn.parallax_origin[1]
             for layer in drawn.layers:
-                left = x + layer.offset[0] + (1 - layer.parallax[0]) * away[0]
-                top = y + layer.offset[1] + (1 - layer.parallax[1]) * away[1]
+                left = x + layer.offset[0] + eye.snapped((1 - layer.parallax[0]) * away[0])
+                top = y + layer.offset[1] + eye.snapped((1 - layer.parallax[1]) * away[1])
                 number = layer.number
                 yield _Showing(depth + number * step, entity, number, left, top, layer, held)
 

@@ -17,6 +17,8 @@ SHADER_BYTES_MAX = 256 * 1024
 _PUBLIC = {"Fragment", "sample", "shade"}
 _DECLARED = re.compile(r"^(?:@.* )?(?:fn|const|struct|var(?:<[^>]*>)?) (\w+)", re.MULTILINE)
 _HIDING = "_of_the_game"
+# The line after the game's code, which is an error unless that code is complete.
+_END = "alias EndOfTheGamesCode = u32;"
 _WANTED = "A shader defines `fn shade(in: Fragment) -> vec4f`."
 
 
@@ -34,7 +36,7 @@ def compile_shader(canvas: Canvas, base: Program, path: str, source: str) -> Pro
     """`base` calls `shade`. The game's code comes first, so that its lines keep their numbers."""
     ours = wgsl("fragment.wgsl") + base.code
     hidden = _private(ours).sub(lambda name: name[0] + _HIDING, source)
-    program = base._replace(code=f"{hidden}\n{ours}")
+    program = base._replace(code=f"{hidden}\n{_END}\n{ours}")
     try:
         canvas.pipeline(program, "alpha", "rgba8unorm")
     except wgpu.GPUError as error:
@@ -91,7 +93,10 @@ def _explained(report: str, path: str, source: str) -> ContentError:
     causes = map("".join, re.findall(r"error: (.+)|^\s*= (.+)", report, re.MULTILINE))
     notes = re.findall(r"\^ (?!naga)(.+)", report)
     cause = "; ".join(dict.fromkeys([*causes, *notes])) or report.strip()
-    marked = map(int, re.findall(r"^\s*(\d+) │.*\n[ │]+\^", report, re.MULTILINE))
-    if own := [line for line in marked if line <= source.count("\n") + 1]:
+    marked = [*map(int, re.findall(r"^\s*(\d+) │.*\n[ │]+\^", report, re.MULTILINE))]
+    last = source.count("\n") + 1
+    if last + 1 in marked:
+        return ContentError(f"{path}: line {last}: it ends too soon. Look for a missing }} or ;.")
+    if own := [line for line in marked if line <= last]:
         return ContentError(f"{path}: line {own[-1]}: {cause[:500]}")
     return ContentError(f"{path}: {cause[:500].rstrip('.')}. {_WANTED}")

@@ -18,12 +18,15 @@ struct Pane {
     origin: vec2f,
     scale: f32,
     cameras: f32,
+    slip: vec2f,
 }
 
 struct Setting {
     clip: vec4f,
     world_clip: vec4f,
     pin: vec2f,
+    // For each axis, 1 if the pin is on the move.
+    moves: vec2f,
     // 0 makes alpha blending add.
     covers: f32,
 }
@@ -71,7 +74,7 @@ fn place(
     let kind = kind_and_setting & 0xffu;
     let setting = settings[kind_and_setting >> 8u];
     let pane = panes[vertex >> 2u];
-    let origin = pane.origin + setting.pin * pane.scale;
+    let origin = pane.origin + setting.moves * pane.slip + setting.pin * pane.scale;
     let unit = unit_corner(vertex & 3u);
     let far = unit > vec2f(0.5);
     let centre = (corners.xy + corners.zw) / 2.0;

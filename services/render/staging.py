@@ -30,7 +30,7 @@ BLENDS: tuple[Blend, ...] = ("alpha", "multiply", "screen")
 _BLEND_NUMBERS = {"add": 0} | {blend: number for number, blend in enumerate(BLENDS)}
 _FAR = 1e30
 _UNCLIPPED = (-_FAR, -_FAR, _FAR, _FAR)
-_PIN = slice(8, 10)
+_PIN = slice(8, 12)
 
 # For each kind of shape, their places in the drawing and the shapes themselves.
 Layer = dict[type[AnyShape], tuple[np.ndarray, list[Any]]]
@@ -77,9 +77,10 @@ class Staging:
 
 
 def _table(settings: list[Setting]) -> np.ndarray:
+    clips = [(*(each.clip or _UNCLIPPED), *(each.world_clip or _UNCLIPPED)) for each in settings]
     rows = [
-        (*(each.clip or _UNCLIPPED), *(each.world_clip or _UNCLIPPED), 0, 0, each.blend != "add", 0)
-        for each in settings
+        (*clip, 0, 0, 0, 0, each.blend != "add", 0, 0, 0)
+        for clip, each in zip(clips, settings, strict=True)
     ]
     table: np.ndarray = np.nan_to_num(np.array(rows).clip(-_FAR, _FAR)).astype(np.float32)
     return table

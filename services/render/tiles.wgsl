@@ -6,8 +6,6 @@ const TRANSPOSE = 4u;
 const ANIMATED = 128u;
 // In an image's corner.
 const MISSING = 0x80000000u;
-// Along each axis. Each blends two texels.
-const TAPS_MAX = 4.0;
 
 // From scenery.py.
 @group(1) @binding(0) var<storage, read> table: array<u32>;
@@ -65,23 +63,6 @@ fn place(
     let pixels = abs(select(box.zw, box.wz, transposed)) * kept * pose.z * scene.scale;
     let texel = texels.xy + source * texels.zw;
     return Corner(clip_position(pixel), texel, texel_bounds(texels), color, texels.zw / pixels);
-}
-
-// As `sample_atlas`, but a reduced image is averaged over the pixel, so that it does not shimmer.
-fn sample_reduced(texel: vec2f, bounds: vec4f, footprint: vec2f) -> vec4f {
-    if max(footprint.x, footprint.y) < 1.01 {
-        return sample_atlas(texel, bounds);
-    }
-    let taps = clamp(ceil(0.5 * footprint + 0.25), vec2f(1.0), vec2f(TAPS_MAX));
-    let size = vec2f(textureDimensions(images));
-    var sum = vec4f(0.0);
-    for (var down = 0.5; down < taps.y; down += 1.0) {
-        for (var across = 0.5; across < taps.x; across += 1.0) {
-            let at = texel + (vec2f(across, down) / taps - 0.5) * footprint;
-            sum += textureSampleLevel(images, smooth_sampler, clamp(at, bounds.xy, bounds.zw) / size, 0.0);
-        }
-    }
-    return sum / (taps.x * taps.y);
 }
 
 @fragment

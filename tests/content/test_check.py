@@ -1,7 +1,9 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
+from font_source_sans_pro import font_files_ttf
 from PIL import Image
 
 from tickwork.ops.cli import main
@@ -38,6 +40,19 @@ def test_samples_profiles_saves_and_recordings_pass(check):
     assert not failed
     assert set(map(str, paths)) < set(passed)
     assert any(path.endswith("win.wav") for path in passed)
+
+
+def test_shaders_fonts_and_animations_are_checked(check):
+    good = {
+        "g/shaders/a.wgsl": "fn shade(in: Fragment) -> vec4f { return in.color; }",
+        "g/animations/a.toml": "[blink]\nseconds = 1",
+    }
+    write(good | {"g/game.toml": 'name = "g"', "g/shaders/b.wgsl": "\nfn", "g/fonts/b.ttf": "no"})
+    shutil.copy(font_files_ttf["SourceSansPro"], "g/fonts/a.ttf")
+    passed, failed = check("g")
+    assert set(passed) == {"g", "g/fonts/a.ttf", *good}
+    assert set(failed) == {"g/shaders/b.wgsl", "g/fonts/b.ttf"}
+    assert check("g/shaders/b.wgsl")[1]["g/shaders/b.wgsl"].startswith("line 2: ")
 
 
 def test_every_bad_file_of_a_game_is_reported(check):

@@ -8,7 +8,7 @@ import pytest
 
 from tickwork.content.files import Content
 from tickwork.content.images import decode_image
-from tickwork.content.inspection import INSPECTORS, Inspector
+from tickwork.content.inspection import INSPECTORS, Inspector, inspector_of
 from tickwork.content.maps.tiled import read_map
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples"
@@ -28,7 +28,7 @@ def test_every_file_loads(folder):
     inspector = Inspector(Content(SAMPLES), strict=True)
     for path in found(f"{folder}/**/*"):
         if path.suffix in INSPECTORS and path.parent.name != "expected":
-            assert inspector.inspect(path.as_posix())
+            assert inspector_of(path.as_posix())(inspector, path.as_posix())
 
 
 def test_pixels_are_as_expected():

@@ -101,7 +101,7 @@ def test_panes_tile_any_window_up_to_the_limit(capsys):
 def test_a_wider_picture_sees_more_and_still_keeps_to_its_bounds():
     stage, viewport = Stage(), Viewport((200, 96), 0, 0, 200, 96, 2.0)
     stage.send()
-    assert shots(stage, 1, viewport)[0][1:3] == ((32, 24, 50, 24, 1), (36, 0))
+    assert shots(stage, 1, viewport)[0][1:3] == ((32, 24, 50, 24, 1, 2), (36, 0))
     stage.world.spawn(tw.Pos(0, 24), tw.Camera(right=500))
     stage.send(paused=True)
     assert shots(stage, 1, viewport)[0].origin == (0, 0)
@@ -118,11 +118,12 @@ def test_a_new_follower_is_on_its_target_from_its_first_picture():
     assert where(stage.see(0.5), WHITE) == (28, 22, 32, 26)
 
 
-@pytest.mark.parametrize(("pixel_art", "smoothing"), [(False, 0.07), (True, 0)])
-def test_a_followed_target_does_not_jitter(pixel_art, smoothing):
+@pytest.mark.parametrize(("pixel_art", "zoom"), [(False, 1), (True, 1), (True, 1.3)])
+@pytest.mark.parametrize("smoothing", [0, 0.07])
+def test_a_followed_target_does_not_jitter(pixel_art, zoom, smoothing):
     stage, places = Stage(pixel_art=pixel_art), set()
-    hero = stage.world.spawn(tw.Pos(), tw.Box(4, 4))
-    stage.world.spawn(tw.Pos(), tw.Camera(), tw.Follow(hero, smoothing))
+    hero = stage.world.spawn(tw.Pos(), tw.Box(5, 5))
+    stage.world.spawn(tw.Pos(), tw.Camera(zoom), tw.Follow(hero, smoothing))
     for tick in range(60):
         hero[tw.Pos].x += 1.37
         stage.step()

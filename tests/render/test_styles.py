@@ -83,6 +83,14 @@ def test_it_turns_about_its_pivot_and_a_circle_stretches(render):
     assert cover.sum() == pytest.approx(np.pi * 5 * 15, rel=0.02)
 
 
+@pytest.mark.parametrize("x", [20, 20.3, 20.6])
+def test_a_reduced_sprite_is_averaged_wherever_it_lies(render, x):
+    stripes = np.tile([[[255] * 3, [0] * 3]], (60, 30, 1))
+    stage = Stage(render, {"images/stripes.png": png(stripes)})
+    stage.spawn(tw.Pos(x, 20), tw.Sprite("stripes", 1 / 3))
+    assert np.abs(stage.show()[14:26, 14:26] - 127.0).max() < 70
+
+
 def test_a_style_stays_with_its_entity_as_others_come_and_go(render):
     stage, random = Stage(render), np.random.default_rng(4)
     boxes = {x: stage.spawn(tw.Pos(4 * x + 2, 8), tw.Box(4, 4, RED)) for x in range(16)}
@@ -169,6 +177,7 @@ def test_a_shader_may_use_any_names_and_sees_the_world_and_the_time(render):
         (b"fn shade(in: Fragment) -> vec4f {\n  return tint;\n}", "line 2: no definition"),
         (b"\n\nfn shade(in: Fragment) -> vec4f { return 1.0 }", "line 3: expected"),
         (b"fn shade(in: Fragment) -> vec4f {\n  return in.uv;\n}", "line 2: "),
+        (b"fn shade(in: Fragment) -> vec4f {\n  return in.color;", "line 2: it ends too soon"),
         (b"fn main() {}", "A shader defines `fn shade"),
         (b"fn shade() {}", "A shader defines `fn shade"),
         ("fn shade()".encode("utf-16"), "Save it as UTF-8"),

@@ -152,7 +152,7 @@ def test_the_atlas_keeps_its_images_as_it_grows_and_fetches_each_once(render):
     pixels = show(render, Frame(Changes(views=both, names_from=1, names=["b", "c"]), tick=1))
     assert (pixels[:8, :8] == small).all()
     assert pixels[40, 40].tolist() == rgb(RED)
-    assert host.asked == ["hash of images/a.png", "hash of images/b.png"]
+    assert sorted(host.asked) == [f"hash of images/{name}.png" for name in "abc"]
 
 
 def test_a_rewritten_name_table_changes_the_image(render):
