@@ -5,8 +5,7 @@ from typing import Any
 
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import Binding
-from tickwork.messages.keys import KEYS, PAD_AXES, PAD_BUTTONS
-from tickwork.messages.keys import known as known
+from tickwork.messages.keys import KEYS, PAD_AXES, PAD_BUTTONS, known
 
 # One name, or a tuple: alternatives for a button, and (negative, positive) for an axis.
 Inputs = str | Sequence[str]

@@ -8,7 +8,7 @@ from tickwork.hosts.faults import declaring
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.systems.controls import InputMode
 from tickwork.messages.errors import ContentError
-from tickwork.messages.game import Binding, HostAction
+from tickwork.messages.game import HostAction
 from tickwork.messages.keys import KEYS, known
 
 _HOST_KEYS: dict[str, HostAction] = {
@@ -20,8 +20,6 @@ _HOST_KEYS: dict[str, HostAction] = {
 class Controlled(Blueprint):
     def __init__(self) -> None:
         super().__init__()
-        self.bindings: list[Binding] = []
-        self.has_pointer = False
         self._host_keys: dict[str, HostAction | None] = {}
         # Known by name but not declared, so that a world has it only once its game has used it.
         self.name_of(InputMode)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
 
 from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.files import Content
-from tickwork.hosts.bindings import known
 from tickwork.hosts.controlled import Controlled
 from tickwork.hosts.importing import GameImporter
+from tickwork.hosts.piloting import pilot_orders
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
@@ -24,7 +24,8 @@ from tickwork.kernel.world import World
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import FieldInfo, GameInfo, Scaling
-from tickwork.messages.orders import Order, SetControl
+from tickwork.messages.keys import known
+from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
     from tickwork.content.animations.clips import Clip
@@ -189,14 +190,9 @@ class Game(Plugin, Controlled):
             raise self.no_autopilot()
         orders: list[Order] = []
         with world.reading():
-            for player, controls in enumerate(world.input):
+            for player in range(self.players):
                 wanted = self.pilot.call(world, {int: player}) or {}
-                if not isinstance(wanted, Mapping):
-                    raise WorldError(f"an autopilot returns a dict of controls, not {wanted!r}")
-                for name, value in {**dict.fromkeys(sorted(controls.levels), 0), **wanted}.items():
-                    controls.check(name, value := float(value))
-                    if value != controls.levels.get(name, 0.0):
-                        orders.append(SetControl(player, name, value, by=AUTOPILOT))
+                orders += pilot_orders(world, player, wanted, AUTOPILOT)
         return orders
 
     def no_autopilot(self) -> ContentError:

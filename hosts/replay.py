@@ -37,7 +37,7 @@ _SPEED_MAX = 16
 
 
 def _describe(game: Game) -> GameInfo:
-    return structs.replace(game.info(), bindings=[], host_keys=_KEYS)
+    return structs.replace(game.info(), host_keys=_KEYS)
 
 
 def _game_of(recording: Recording, stretch: Stretch) -> Game:

@@ -12,10 +12,10 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from tickwork.content.user_files import make_folders, sync, write_atomically
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.writer import Writer
 from tickwork.hosts.saves.container import TooNew
-from tickwork.hosts.saves.files import make_folders, sync, write_atomically
 from tickwork.messages.errors import ContentError
 
 # With the time that a sync takes, a power cut loses less than a second.

@@ -21,6 +21,7 @@ from tickwork.kernel.component import Component, State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.storage import Components
 from tickwork.messages.errors import suggest
+from tickwork.messages.game import Binding
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
@@ -91,6 +92,8 @@ class Blueprint:
     def __init__(self, players: int = 1) -> None:
         self.players = players
         self.controls: dict[str, Literal["button", "axis"]] = {}
+        self.bindings: list[Binding] = []
+        self.has_pointer = False
         self.starts: list[Routine] = []
         self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
         self.types: dict[str, Any] = {}

@@ -162,8 +162,7 @@ class Controls:
 
     def __init__(self, world: "World") -> None:
         self._world = world
-        pointed = getattr(world.blueprint, "has_pointer", False)
-        self._fresh = Extras(pointer=Pointer()) if pointed else NO_EXTRAS
+        self._fresh = Extras(pointer=Pointer()) if world.blueprint.has_pointer else NO_EXTRAS
         self._players = [PlayerInput(world, self._fresh) for _ in range(world.blueprint.players)]
 
     def __len__(self) -> int:

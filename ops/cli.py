@@ -71,6 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     controls.add_argument("--json", action="store_true", help="print the result as JSON")
 
     live("ps", "list_processes", "list a live run's processes")
+    live("top", "top", "show each process's frame times")
     restart = live("restart", "replace", "start a service or the kernel afresh")
     restart.add_argument("service", metavar="SERVICE")
     restart.set_defaults(spec=[])

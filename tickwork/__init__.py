@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
-    from tickwork.kernel.systems import audio
+    from tickwork.kernel.systems import audio, controls
     from tickwork.kernel.systems.animation import api as animation
     from tickwork.kernel.systems.animation.components import Animator, Easing, Tween
     from tickwork.kernel.systems.camera import Follow, Pane, Shake, teleport
@@ -48,13 +48,15 @@ __all__ = [
     "GameFault", "Grid", "Mirror", "Name", "Pane", "Plugin", "Pos", "PostShader", "Read",
     "SavedWorld", "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus",
     "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "TileMap", "Tween",
-    "World", "WorldError", "animation", "audio", "data", "f32", "i8", "i16", "i32", "load", "math",
+    "World", "WorldError", "animation", "audio", "controls",
+    "data", "f32", "i8", "i16", "i32", "load", "math",
     "orders", "protocol", "teleport", "u8", "u16", "u32",
 ]  # fmt: skip
 
 _MODULES = {
     "animation": "kernel.systems.animation.api",
     "audio": "kernel.systems.audio",
+    "controls": "kernel.systems.controls",
     "math": "messages.maths",
     "orders": "messages.orders",
     "protocol": "messages.protocol",

@@ -3,10 +3,7 @@
 import re
 from pathlib import Path
 
-from tickwork.content.user_files import folder_name
-from tickwork.content.user_files import make_folders as make_folders
-from tickwork.content.user_files import sync as sync
-from tickwork.content.user_files import write_atomically as write_atomically
+from tickwork.content.user_files import folder_name, make_folders, write_atomically
 from tickwork.hosts.saves.container import SAVE_BYTES_MAX
 from tickwork.messages.errors import ContentError
 

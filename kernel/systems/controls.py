@@ -90,8 +90,7 @@ def bound(
     controls = world.input[player]
     controls.held(name)
     own = controls.extras.bindings
-    declared = getattr(world.blueprint, "bindings", ())
-    return bound_names(declared if own is None else own, player, name, pad, side)
+    return bound_names(world.blueprint.bindings if own is None else own, player, name, pad, side)
 
 
 def _mode(world: World) -> InputMode:

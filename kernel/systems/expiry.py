@@ -13,18 +13,12 @@ from tickwork.kernel.world import World
 def expire(
     world: World, done: Entities, kind: type[Component], husk: Set[type[Component]] | None = None
 ) -> None:
-    """Remove `kind`, or with `husk`, destroy the entities that would have no more than that.
-
-    One that the game gave a new `kind` in this tick keeps it, though the later change would win.
-    """
-    storage, waiting = world.storage, world.storage._refits
-    renewed = [each for each, changes in waiting.items() if kind in changes]
-    done = done[~np.isin(done.ids, renewed)]
+    """Remove `kind`, or with `husk`, destroy the entities that would have no more than that."""
+    storage = world.storage
     if husk is not None:
         tables = storage.matching((kind,))
         bare = [table.number for table in tables if table.components - {kind} <= husk]
         empty = np.isin(storage.registry.place.data[done.ids & SLOT_MASK], bare)
-        empty &= ~np.isin(done.ids, list(waiting))
         world.destroy(done[empty])
         done = done[~empty]
     if len(done):

@@ -31,6 +31,7 @@ class Window:
         """The `place` of an earlier window overrides `fullscreen`."""
         self._handle = _create_window(game.name)
         self._placer = Placer(self._handle, place or first_place(game.size, fullscreen))
+        self._listener = Listener(self._handle)
         self.attach(game, lambda: None, pauses=False)
         self._size: tuple[int, int] = glfw.get_framebuffer_size(self._handle)
         self._acquired_size = self._size
@@ -42,7 +43,6 @@ class Window:
         # An sRGB format would encode our colours a second time.
         preferred = self._context.get_preferred_format(gpu.adapter)
         self._context.configure(device=gpu.device, format=preferred.removesuffix("-srgb"))
-        self._listener = Listener(self._handle)
         glfw.set_window_pos_callback(self._handle, self._on_move)
         glfw.set_window_maximize_callback(self._handle, self._on_move)
         glfw.set_window_refresh_callback(self._handle, self._on_damage)
@@ -61,6 +61,7 @@ class Window:
     def attach(self, game: GameInfo, beat: Callable[[], None], pauses: bool) -> None:
         """Serve a new connection, with the same window. With `pauses`, hiding it asks for one."""
         glfw.set_window_title(self._handle, game.name)
+        self._listener.pointing = game.pointer
         self._game, self._beat, self._pauses = game, beat, pauses
         self._told: tuple[object, ...] = ()
         self._polled_ns = 0

@@ -91,5 +91,10 @@ class Answers:
         except ValueError as error:
             return {"problem": str(error)}
 
+    def ease(self, name: str, share: float) -> float:
+        from tickwork.content.animations.easing import ease
+
+        return ease(name, share)
+
     def suggest(self, name: object, known: list[str]) -> str:
         return suggest(name, known)

@@ -59,6 +59,7 @@ class Script(Service):
         # The store as the world has it, to leave out tables that were written and put back.
         self._tables: dict[int, bytes] = {}
         self._machine = Machine(welcome.game, host, options.seconds_max)
+        self._machine.answers.bindings = welcome.game.bindings
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game, folder).values()):
                 self._compile(path, host.ask(ReadFile(welcome.game.files[path])))

@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import sys
 
 import pytest
 from live import new_lab
@@ -23,7 +22,6 @@ def start(world):
     world.spawn(tw.Pos(80, 45), tw.Box(9, 9))
 """
 PROFILE = 'extends = "desktop"\nservices.audio = false\nservices.input.options.gamepads = false'
-TOP = "import argparse, tickwork.ops.live as l; l.top(argparse.Namespace(name=None, json=True))"
 
 
 class Desk:
@@ -94,7 +92,7 @@ def test_f3_and_top_show_every_process(desk):
     desk.press("F3")
     guest.follow(lambda: "draws" in str(guest.frame.drawing), "the meters")
     guest.close()
-    report = json.loads(desk.lab.call(program=(sys.executable, "-c", TOP)).output)
+    report = json.loads(desk.lab.call("top", "--json").output)
     rows = {row["name"]: row for row in report["rows"]}
     assert report["entities"] == 1
     assert rows["render"]["restarts"] == run.rows()["render"].restarts

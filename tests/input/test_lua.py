@@ -7,6 +7,7 @@ from script.rig import Rig, scene
 import tickwork as tw
 from tickwork.content.user_bindings import UserBindings
 from tickwork.messages.errors import GameFault
+from tickwork.messages.game import Binding
 from tickwork.messages.orders import MovePointer, MoveTouch, SetControl, TurnWheel, TypeText
 from tickwork.messages.protocol import WindowEvents
 from tickwork.messages.window import WindowEvent
@@ -126,3 +127,10 @@ def test_a_window_owner_of_our_own_touches_types_and_rebinds_and_it_replays(lab)
     path.unlink()
     replayed = lab.call("replay", "form.twrec", "--profile", profile, "--json")
     assert replayed.result["hash"] == ended["hash"] and not path.exists()
+
+
+def test_prompts_have_the_declared_bindings():
+    rig = Rig(scene("world:emit('seen', {keys = input:bound('move', 1, {side = -1})})"))
+    rig.welcome.game.bindings = [Binding("move", 1, "a", scale=-1), Binding("move", 1, "d")]
+    rig.restart()
+    assert seen(rig, new_world()) == {"keys": ["a"]}

@@ -112,6 +112,7 @@ def test_input_folds_into_ticks(name, ticks, expected):
         world.step(given)
         player = world.input[1]
         seen.append((player.axis(name), player.pressed(name), player.released(name)))
+        assert preview[1].pop("", player.extras) == player.extras
         assert preview == [{}, player.states]
     assert seen == expected
 

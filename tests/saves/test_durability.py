@@ -12,6 +12,7 @@ import pytest
 from saves.kit import game_of
 
 import tickwork as tw
+from tickwork.content import user_files
 from tickwork.hosts.saves import files
 
 
@@ -49,7 +50,7 @@ def dies_at_line(number, work):
     def trace(frame, event, _):
         if event == "line" and next(lines) == number:
             os._exit(9)
-        return trace if frame.f_code.co_filename == files.__file__ else None
+        return trace if frame.f_code.co_filename == user_files.__file__ else None
 
     try:
         sys.settrace(trace)
