@@ -111,7 +111,7 @@ def test(arguments: list[str]) -> int:
     must(tool("ruff"), "format", "--check", ".")
     must(tool("mypy"))
     must(tool("lint-imports"))
-    return call(tool("pytest"), "-q", *arguments)
+    return call(tool("pytest"), "-q", "--numprocesses=2", *arguments)
 
 
 def bench(arguments: list[str]) -> int:

@@ -20,6 +20,8 @@ from tickwork.kernel.component import fields_of
 from tickwork.kernel.fields import VARIABLE, EnumCodec, Field
 from tickwork.kernel.identity import DEAD, GENERATION_MAX
 from tickwork.kernel.snapshot import SIMULATION_VERSION, UNHASHED, Snapshot
+from tickwork.kernel.systems.built_in import OPTIONAL
+from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.table import SLOT
 from tickwork.messages.codec import COLUMN_DTYPES
 from tickwork.messages.game import FieldKind
@@ -259,7 +261,9 @@ def _column(raw: memoryview, stored: Stored, rows: int) -> np.ndarray:
 
 
 def _classes(game: Blueprint) -> dict[str, dict[str, str]]:
-    return {name: found for name, kind in sorted(game.met.items()) if (found := annotations(kind))}
+    """Less the engine's components, which would fill each keyframe of a small game."""
+    own = {name: kind for name, kind in game.met.items() if kind not in (*BUILT_IN, *OPTIONAL)}
+    return {name: found for name, kind in sorted(own.items()) if (found := annotations(kind))}
 
 
 def system_names(game: Blueprint) -> list[str]:

@@ -33,13 +33,12 @@ def by_depth(order: Order, depths: np.ndarray, y_sorted: Sequence[int]) -> np.nd
     rows = order.rows.copy()
     for layer in y_sorted:
         part = rows[order.layers.searchsorted(layer) : order.layers.searchsorted(layer, "right")]
-        # Sorting whole numbers is several times as fast as a stable argsort. Each key is a
-        # depth's bits, turned so that they order as it does, above the place that breaks ties.
+        # numpy sorts 16-bit keys by radix, several times as fast as floats. So each depth's bits
+        # are turned to order as it does, and sorted a half at a time.
         bits = (depths.take(part) + np.float32(0)).view(np.int32)
-        keys = np.empty((len(part), 2), np.int32)
-        keys[:, 0], keys[:, 1] = np.arange(len(part)), bits ^ (bits >> 31 & 0x7FFFFFFF)
-        keys.view("<i8").sort(axis=0)
-        part[:] = part.take(keys[:, 0])
+        low, high = (bits ^ (bits >> 31 | np.int32(-(2**31)))).view("<u2").reshape(-1, 2).T
+        places = low.argsort(kind="stable")
+        part[:] = part.take(places.take(high.take(places).argsort(kind="stable")))
     return rows
 
 
