@@ -16,7 +16,6 @@ from tickwork.content.animations.declared import (
     Mode,
     key_value,
 )
-from tickwork.content.animations.easing import ease
 from tickwork.content.animations.lanes import SHIFTS, Components, Lane, lanes_of
 from tickwork.content.reading import Flaw, at
 from tickwork.messages.game import TICKS_PER_SECOND
@@ -45,30 +44,11 @@ class Cue(NamedTuple):
     closes: bool
 
 
-class Track:
-    """Gives a level and a weight: the lane's value is `level + weight * value at rest`."""
+class Track(NamedTuple):
+    """Each key's point is a level and a weight: its value is `level + weight * value at rest`."""
 
-    def __init__(self, keys: list[Key], points: list[tuple[float, float]]) -> None:
-        self._times = np.array([key.time for key in keys])
-        self._spans = np.maximum(np.diff(self._times, append=0), 1)
-        self._points = np.array(points).T
-        self._rises = np.diff(self._points, append=self._points[:, -1:])
-        easings = [key.ease for key in keys[1:]]
-        # Each easing but the plain one, and which stretches between keys have it.
-        self._eased = {
-            name: np.array([each == name for each in (*easings, "")])
-            for name in set(easings) - {"linear"}
-        }
-
-    def sample(self, times: np.ndarray) -> np.ndarray:
-        """A row of levels and a row of weights."""
-        key = self._times.searchsorted(times, "right") - 1
-        share = (times - self._times[key]) / self._spans[key]
-        for name, stretches in self._eased.items():
-            if len(chosen := stretches[key].nonzero()[0]):
-                share[chosen] = ease(name, share[chosen])
-        sampled: np.ndarray = self._points.take(key, 1) + self._rises.take(key, 1) * share
-        return sampled
+    keys: list[Key]
+    points: list[tuple[float, float]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -119,6 +119,14 @@ def test_lua_has_the_same_reach(tmp_path):
     assert (xs[6], xs[9], set(ys)) == (0, 8, {0})
 
 
+def test_lua_eases_as_python_does(tmp_path):
+    update = 'hero:set_position(animation.ease("out_elastic", 0.3), animation.ease("in_quad", 7))'
+    with running(lua_game(tmp_path, update)) as run:
+        run.live.tick()
+        pos = run.session.simulation.world.first(tw.Sprite)[tw.Pos]
+        assert (pos.x, pos.y) == (tw.animation.ease("out_elastic", 0.3), 1)
+
+
 @pytest.mark.parametrize(
     ("call", "said"),
     [('set_animation("rnu")', "Did you mean 'run'"), ('tween("Pos.z", 1, 1)', "field of Pos")],

@@ -84,6 +84,42 @@ def test_a_crossfade_blends_two_running_clips():
     assert levels(hero, 5) == approx([11 * 0.75 + 25, 12 * 0.5 + 50, 13 * 0.25 + 75, 100, 100])
 
 
+@pytest.mark.parametrize(("old", "new"), [(2, 1), (1, 3), (0.5, 0)])
+def test_the_clip_that_fades_out_keeps_its_own_speed(old, new):
+    _, hero = stage(CLIPS)
+    animation.play(hero, "rise", speed=old)
+    levels(hero, 5)
+    animation.play(hero, "low", fade=4 / 60, speed=new)
+    assert levels(hero, 2) == approx([5 * old * 0.75 + 25, 6 * old * 0.5 + 50])
+
+
+def test_a_clip_that_was_played_once_does_not_wrap_as_it_fades_out():
+    _, hero = stage(CLIPS + '[saw]\nmode = "loop"\ntracks.Stats.level = [[0, 0], [0.1, 6]]')
+    animation.play(hero, "saw", once=True)
+    levels(hero, 6)
+    animation.play(hero, "low", fade=4 / 60)
+    assert levels(hero, 2) == approx([6 * 0.75 + 25, 6 * 0.5 + 50])
+
+
+def test_different_clips_played_together_act_as_each_does_alone():
+    def played(*pairs):
+        world, _ = stage(CLIPS)
+        heroes = [
+            world.spawn(tw.Pos(), tw.Sprite("hero"), world.blueprint.types["Stats"]())
+            for _ in pairs
+        ]
+        look = lambda: [(h[tw.Pos].y, h[tw.Sprite].color, stats(h).level) for h in heroes]  # noqa: E731
+        seen = []
+        for clips in zip(*pairs, strict=True):
+            for hero, clip in zip(heroes, clips, strict=True):
+                animation.play(hero, clip, fade=0.1)
+            seen += watch(world, 9, look)
+        return list(zip(*seen, strict=True))
+
+    pairs = [("all", "bob"), ("bob", "flash"), ("rise", "low"), ("flash", "run"), ("low", "low")]
+    assert played(*pairs) == [played(pair)[0] for pair in pairs]
+
+
 def test_an_interrupted_crossfade_goes_on_from_the_blend():
     _, hero = stage(CLIPS)
     stats(hero).level = 50
@@ -126,6 +162,11 @@ def test_an_overlays_frames_cover_the_clips_until_it_ends():
     animation.play(hero, "idle")
     animation.overlay(hero, "die")
     assert frames(world, hero, 19) == "2222223333330000001"
+
+
+def test_a_tweens_field_must_be_named_in_a_string():
+    with pytest.raises(tw.WorldError, match="in a string"):
+        animation.tween(stage()[1], tw.Pos, 5, 1)
 
 
 def test_a_tween_arrives_on_time_and_goes():

@@ -22,7 +22,7 @@ def groups(keys: np.ndarray) -> Iterator[tuple[int, Any]]:
     """Each distinct key from the lowest, with an index that picks its elements."""
     if not len(keys):
         return
-    if (keys == keys[0]).all():
+    if len(keys) == 1 or (keys == keys[0]).all():
         yield int(keys[0]), slice(None)
         return
     order = keys.argsort(kind="stable")
@@ -30,6 +30,12 @@ def groups(keys: np.ndarray) -> Iterator[tuple[int, Any]]:
     cuts = [0, *((ordered[1:] != ordered[:-1]).nonzero()[0] + 1).tolist(), len(keys)]
     for start, end in pairwise(cuts):
         yield int(ordered[start]), order[start:end]
+
+
+def spread(firsts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Ranges laid end to end: for each element, which range it is of, and its value."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) + (firsts + counts - counts.cumsum()).take(owners)
 
 
 def superseded(targets: np.ndarray, names: np.ndarray, recency: np.ndarray) -> np.ndarray:

@@ -76,6 +76,8 @@ def tween(
     relative: bool = False,
 ) -> Who:
     """Take a field such as "Pos.x" to a value, replacing any tween of it. Returns the tween."""
+    if not isinstance(field, str):
+        raise WorldError(f"name the field in a string, as in 'Pos.x', not {field!r}")
     is_color = len(catalog_of(_world_of(who)).lanes(field)) > 1
     if ease not in EASINGS:
         raise WorldError(unknown_easing(ease))

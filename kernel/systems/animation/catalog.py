@@ -1,6 +1,7 @@
 """A world's clips as arrays by clip number. It is a cache, and nothing depends on its history."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,6 +13,7 @@ from tickwork.content.reading import Flaw
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.animation.tracks import TrackTable
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.game import FieldInfo
@@ -53,9 +55,16 @@ class Catalog:
         placed = zip(self._origins.tolist(), clips, strict=True)
         self._starts = np.array([at + start for at, clip in placed for start in clip.starts], int)
         self._images = [image for clip in clips for image in clip.images]
+        # Likewise for cues, with room after each cycle for the first of the next.
+        placed = zip(self._origins.tolist(), clips, strict=True)
+        self._marks = np.array([2 * at + mark for at, clip in placed for mark in _marks(clip)], int)
         self._fields, self._names = ComponentFields(world.blueprint), world.names
         self._lanes: dict[str, list[Lane]] = {}
         self._forget_names()
+
+    @cached_property
+    def tracks(self) -> TrackTable:
+        return TrackTable(self.clips)
 
     def _forget_names(self) -> None:
         self._texts = self._names.texts
@@ -81,6 +90,12 @@ class Catalog:
                 self._interned[frame] = self._names.intern(self._images[frame])
             images = self._interned.take(frames)
         return images
+
+    def next_cue(self, numbers: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The flicks from each time to a cue of its clip, which must have some."""
+        places = 2 * self._origins.take(numbers) + times % self.period.take(numbers)
+        gaps: np.ndarray = self._marks.take(self._marks.searchsorted(places)) - places
+        return gaps
 
     def check(self, name: object) -> None:
         if not isinstance(name, str) or name not in self._callable:
@@ -113,6 +128,11 @@ class Catalog:
             return self.lanes(path)
         except WorldError:
             return []
+
+
+def _marks(clip: Clip) -> list[int]:
+    places = sorted({at % clip.period for cue in clip.cues for at in (cue.forward, cue.backward)})
+    return [*places, places[0] + clip.period] if places else []
 
 
 _CATALOGS: WeakKeyDictionary[World, Catalog] = WeakKeyDictionary()

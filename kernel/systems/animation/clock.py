@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tickwork.content.animations.clips import ENDLESS, FLICKS_PER_TICK, Clip
-from tickwork.kernel.systems.animation.access import Stored, bounded, groups
+from tickwork.kernel.systems.animation.access import Stored, bounded
 from tickwork.kernel.systems.animation.catalog import Catalog
 from tickwork.kernel.systems.animation.components import END_EVENT, SPEED_MAX
 
@@ -53,21 +53,18 @@ class Clock:
     def events(self) -> Iterator[tuple[int, str]]:
         """Rows and events' names. A row's are in the order in which it met them."""
         cued = (self._catalog.has_cues.take(self.numbers) & self.running).nonzero()[0]
-        for number, chosen in groups(self.numbers[cued]):
-            clip = self._catalog.clips[number]
-            for row in self._near_cues(clip, cued[chosen]).tolist():
-                yield from ((row, name) for name in self._cues_met(clip, row))
+        for row in self._near_cues(cued).tolist() if len(cued) else ():
+            clip = self._catalog.clips[self.numbers[row]]
+            yield from ((row, name) for name in self._cues_met(clip, row))
         ended = (self._ending & (self._animators["playing"] != 0)).nonzero()[0]
         yield from ((row, END_EVENT) for row in ended.tolist())
 
-    def _near_cues(self, clip: Clip, rows: np.ndarray) -> np.ndarray:
+    def _near_cues(self, rows: np.ndarray) -> np.ndarray:
         """The few rows that are worth a look in Python."""
-        places = {at % clip.period for cue in clip.cues for at in (cue.forward, cue.backward)}
-        marks = np.array([*sorted(places), min(places) + clip.period])
         before, after = self._before[rows], self._after[rows]
-        low = np.minimum(before, after) % clip.period
+        gaps = self._catalog.next_cue(self.numbers[rows], np.minimum(before, after))
         reach = abs(after - before) + self.fresh[rows]
-        found: np.ndarray = rows[(marks[marks.searchsorted(low)] - low <= reach) & (reach > 0)]
+        found: np.ndarray = rows[(gaps <= reach) & (reach > 0)]
         return found
 
     def _cues_met(self, clip: Clip, row: int) -> list[str]:

@@ -42,6 +42,9 @@ class Animator(Component):
     # The clip that is fading out. With none, the fade is from a frozen pose.
     fading: Name = ""
     fading_time: int = 0
+    # How the clip that made the pose was playing, which it keeps to as it fades out.
+    posed_stride: int = 0
+    posed_once: bool = False
     fade_ticks: i32 = 0
     fade_ticks_left: i32 = 0
     # The paths of the lanes that tracks have hold of, and a record for each: see `poses`.
