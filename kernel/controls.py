@@ -90,6 +90,9 @@ class PlayerInput:
 
     def edit(self, text: str, length_max: int = TEXT_LENGTH_MAX) -> str:
         """`text` after this tick's characters and backspaces."""
+        # Here and not at the first keystroke, which a test may never make.
+        if not isinstance(text, str):
+            raise WorldError(f'the text to edit must be a string, such as "", not {text!r}')
         return self.extras.edited(text, length_max)
 
     def _state(self, name: str) -> ControlState:

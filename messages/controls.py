@@ -158,8 +158,15 @@ class Extras(Struct, frozen=True, omit_defaults=True):
     def edited(self, text: str, length_max: int) -> str:
         for typed, key in self.strokes:
             text += typed[: max(length_max - len(text), 0)]
-            text = text[:-1] if key == "backspace" else text
+            text = _without_last_character(text) if key == "backspace" else text
         return text
+
+
+def _without_last_character(text: str) -> str:
+    """As it is seen: a letter with its accents, a flag or a family of emoji is one."""
+    import regex
+
+    return "".join(regex.findall(r"\X", text)[:-1])
 
 
 _LONG_AGO = Press(0, True)

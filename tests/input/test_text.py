@@ -61,6 +61,13 @@ def test_repeats_unicode_and_paste(desk):
     assert line(desk) == "éa b past th" and desk.input.typed == ""
 
 
+@pytest.mark.parametrize("last", ["e\u0301", "🇫🇷", "👍🏽", "👩\u200d👩\u200d👧", "❤\ufe0f"])
+def test_a_backspace_takes_one_visible_character(desk, last):
+    desk.event("text", "🇯🇵" + last)
+    desk.tap("backspace")
+    assert line(desk) == "🇯🇵"
+
+
 def test_nothing_typed_is_journaled_once_it_is_off(desk):
     desk.tap("h", "i", "kp_enter", "x")
     desk.tick()
@@ -103,6 +110,11 @@ def test_host_keys_work_in_a_pause_and_in_a_replay(desk):
     for each in (desk, replay):
         each.tap("p")
         assert each.commands == ["toggle_pause"] and line(each) == ""
+
+
+def test_editing_what_is_not_text_is_refused_before_anything_is_typed():
+    with pytest.raises(tw.WorldError, match="must be a string"):
+        new_game().world().input[0].edit(None)
 
 
 def test_looking_does_not_change_the_hash():
