@@ -5,6 +5,7 @@ event. A follower sees only the newest columns, so the event is what pins the ch
 """
 
 import math
+from numbers import Integral, Real
 from typing import Any
 
 from tickwork.kernel.component import fields_of
@@ -17,6 +18,7 @@ from tickwork.messages.orders import SOUND_EVENT
 
 __all__ = ["adjust", "follow", "play", "set_bus_volume", "stop", "stream"]
 
+Place = Entity | Pos | tuple[float, float]
 _RANGES = {
     "gain": (0, 16),
     "volume": (0, 16),
@@ -36,7 +38,7 @@ def play(
     pitch: float = 1.0,
     pan: float = 0.0,
     bus: str = "effects",
-    at: Pos | tuple[float, float] | None = None,
+    at: Place | None = None,
     reach: float = 0.0,
 ) -> None:
     """Play `sounds/<name>` once. From a place, it is silent past `reach`: by default, a picture."""
@@ -65,6 +67,13 @@ def stream(
 ) -> Entity:
     """Start `sounds/<name>`, fading in over `fade` seconds, as an entity with a `SoundLoop`."""
     _check(gain=gain, pitch=pitch, pan=pan, fade=fade, reach=reach)
+    if not all(isinstance(frame, Integral) for frame in (loop_start, loop_end)):
+        raise WorldError(
+            f"loop_start and loop_end must be whole numbers, not {loop_start!r} and {loop_end!r}. "
+            "They count the file's frames: multiply seconds by its sample rate."
+        )
+    if not isinstance(source, Entity | None):
+        raise WorldError(f"a loop's source must be an entity with a Pos, not {source!r}")
     if loop_start < 0 or (loop_end and loop_end <= loop_start):
         raise WorldError(f"cannot loop from frame {loop_start} to {loop_end}: it must run forward")
     _sweep(world)
@@ -88,8 +97,9 @@ def adjust(
     fade: float = 0.0,
 ) -> None:
     """Change a loop as it plays, taking `fade` seconds to reach `gain`. A stopped one stays so."""
-    _check(gain=gain, pitch=pitch, pan=pan, fade=fade)
-    if not entity.alive or entity[SoundLoop].stopped:
+    given = {"gain": gain, "pitch": pitch, "pan": pan}
+    _check(fade=fade, **{name: value for name, value in given.items() if value is not None})
+    if not _is_there(entity) or entity[SoundLoop].stopped:
         return
     loop, now = entity[SoundLoop], _now(entity.world)
     changes: dict[str, Any] = {} if pan is None else {"pan": float(pan)}
@@ -105,10 +115,12 @@ def adjust(
 def stop(entity: Entity, fade: float = 0.0) -> None:
     """End a loop, fading out over `fade` seconds. One that has gone already is left alone."""
     _check(fade=fade)
-    if entity.alive and _ticks(fade):
+    if not _is_there(entity):
+        return
+    if _ticks(fade):
         adjust(entity, gain=0, fade=fade)
         entity[SoundLoop].stopped = True
-    elif entity.alive:
+    else:
         entity.world.emit(SOUND_EVENT, loop=entity, was=_told(entity[SoundLoop]))
         entity.destroy()
 
@@ -137,10 +149,16 @@ def follow(world: World) -> None:
             stop(entity)
 
 
-def _check(**values: float | None) -> None:
+def _is_there(loop: object) -> bool:
+    if not isinstance(loop, Entity):
+        raise WorldError(f"a loop must be the entity that `stream` returned, not {loop!r}")
+    return loop.alive
+
+
+def _check(**values: float) -> None:
     for name, value in values.items():
         low, high = _RANGES[name]
-        if value is not None and not low <= value <= high:
+        if not (isinstance(value, float | int | Real) and low <= value <= high):
             raise WorldError(f"a sound's {name} must be from {low:g} to {high:g}, not {value!r}")
 
 
@@ -160,15 +178,26 @@ def _level(loop: SoundLoop, tick: int) -> float:
     return loop.fade_from + (loop.gain - loop.fade_from) * elapsed / loop.fade_ticks
 
 
-def _heard(world: World, at: Pos | tuple[float, float], reach: float) -> tuple[float, float]:
+def _heard(world: World, at: Place, reach: float) -> tuple[float, float]:
     """How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1."""
     width, height = getattr(world.blueprint, "size", None) or GameInfo(name="").size
     listener = world.first(SoundListener, Pos)
     ear = Pos(width / 2, height / 2) if listener is None else listener[Pos]
-    x, y = (at.x, at.y) if isinstance(at, Pos) else at
+    x, y = _point(at)
     across, down, reach = float(x - ear.x), float(y - ear.y), reach or width
     near = 1 - math.sqrt(across * across + down * down) / reach
     return (near, min(max(2 * across / reach, -1.0), 1.0)) if near > 0 else (0.0, 0.0)
+
+
+def _point(at: Place) -> tuple[float, float]:
+    at = at[Pos] if isinstance(at, Entity) else at
+    try:
+        x, y = (at.x, at.y) if isinstance(at, Pos) else at
+        return x + 0.0, y + 0.0
+    except (TypeError, ValueError):
+        raise WorldError(
+            f"a sound's place must be an entity, a Pos or (x, y), not {at!r}"
+        ) from None
 
 
 def _told(loop: SoundLoop) -> dict[str, Any]:

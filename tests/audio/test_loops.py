@@ -215,6 +215,35 @@ def test_bad_arguments_are_refused_at_the_call(options):
 
 
 @pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda world: audio.play(world, "tune", gain="1"), "gain must be from"),
+        (lambda world: audio.play(world, "tune", gain=None), "gain must be from"),
+        (lambda world: audio.play(world, "tune", at=5), "place must be"),
+        (lambda world: audio.stream(world, "tune", source=(1, 2)), "must be an entity"),
+        (lambda world: audio.stream(world, "tune", loop_start=1.5), "multiply seconds"),
+        (lambda world: audio.stop("tune"), "that `stream` returned"),
+        (lambda world: audio.adjust(None, gain=1), "that `stream` returned"),
+    ],
+)
+def test_a_wrong_kind_of_argument_is_explained(call, words):
+    with pytest.raises(tw.WorldError, match=words):
+        call(game_of({}).world())
+
+
+def test_a_one_shot_at_an_entity_is_at_its_place():
+    game = tw.Game("place")
+
+    @game.system
+    def shoot(world: tw.World):
+        for at in (world.spawn(tw.Pos(100, 50)), (100, 50)):
+            audio.play(world, "tune", at=at)
+
+    first, second = (event.data for event in game.world().step().events)
+    assert first == second and first["pan"] < 0
+
+
+@pytest.mark.parametrize(
     ("loop", "words"),
     [
         (tw.SoundLoop("tnue"), "Did you mean 'tune'"),
