@@ -67,5 +67,16 @@ def break_points(text: str) -> list[int]:
 
 def letter_starts(text: str) -> list[int]:
     """Where each letter starts, with its marks and whatever is joined to it."""
-    classes = "".join(map(_class_of, text))
-    return [found.start() for found in re.finditer(r".(?:m|jW?)*", classes)]
+    return [found.start() for found in re.finditer(r".(?:m|jW?)*", classes_of(text))]
+
+
+def classes_of(text: str) -> str:
+    return text.translate({ord(each): _class_of(each) for each in set(text)})
+
+
+def last_break(classes: str, start: int, end: int) -> int | None:
+    """The last end for a line, past `start` and up to `end`, in a text with no marks or joiners."""
+    for index in range(end, start, -1):
+        if index == len(classes) or _BREAK.match(classes, index):
+            return index
+    return None

@@ -43,6 +43,10 @@ class Face(ABC):
         """Whether a rule that begins at `character` might apply in some longer text."""
         return False
 
+    def looks_beyond(self, text: str, script: str) -> tuple[bool, bool]:
+        """Whether any rule but kerning reads before the start of `text`, and past its end."""
+        return False, False
+
     def substitutes(self, texts: Sequence[str], glyphs: np.ndarray, script: str) -> np.ndarray:
         """For each character of the texts, whether shaping gives it other than its `glyphs`."""
         return np.zeros(len(glyphs), bool)

@@ -77,9 +77,9 @@ class OutlineFace(Face):
         return advances[0] + x[-1] if isclose(advances[-1] - x[-1], alone) else None
 
     def may_substitute(self, character: str, following: str, script: str) -> bool:
-        behind, ahead = self._looks_beyond(character + following, script)
+        behind, ahead = self.looks_beyond(character + following, script)
         # A rule that read past the pair began at its second character, if the first begins none.
-        return behind or (ahead and bool(following) and self._looks_beyond(character, script)[1])
+        return behind or (ahead and bool(following) and self.looks_beyond(character, script)[1])
 
     def substitutes(self, texts: Sequence[str], glyphs: np.ndarray, script: str) -> np.ndarray:
         joined = _BYSTANDER.join(texts)
@@ -94,8 +94,7 @@ class OutlineFace(Face):
         changed: np.ndarray = np.delete(shaped, gaps) != glyphs
         return changed
 
-    def _looks_beyond(self, text: str, script: str) -> tuple[bool, bool]:
-        """Whether any rule but kerning reads before the start of `text`, and past its end."""
+    def looks_beyond(self, text: str, script: str) -> tuple[bool, bool]:
         buffer = _buffer(_BYSTANDER + text + _BYSTANDER, 0, len(text) + 2, script, False)
         buffer.flags = hb.BufferFlags.PRODUCE_UNSAFE_TO_CONCAT
         # Off for a range: if it were simply off, HarfBuzz would turn to the older `kern` table.

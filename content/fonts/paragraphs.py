@@ -15,7 +15,7 @@ from tickwork.content.fonts.face import Face, Shaped
 from tickwork.content.fonts.outline import first_script, script_of
 
 # So that a text fits the width that it was measured to have.
-_SLACK_EMS = 1e-4
+SLACK_EMS = 1e-4
 _SPACES = " \u3000"
 _SOFT_HYPHEN = "\u00ad"
 _LEFTWARD = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
@@ -40,25 +40,26 @@ class Paragraph:
 
     def lines(self, width: float) -> Iterator[Line]:
         """`width` is in ems, and may be infinite."""
-        text, width = self._text, width + _SLACK_EMS
+        text, width = self._text, width + SLACK_EMS
         whole = self._line(0, text)
         if whole.width <= width or not text:
             yield whole
             return
         advances = [0.0] * len(text)
-        for _, _, glyphs in whole.runs:
-            for _, cluster, advance, _, _ in glyphs:
-                advances[cluster] += advance
+        for level, _, glyphs in whole.runs:
+            for _, cluster, advance, x, _ in glyphs:
+                # Old kerning tables give the second glyph a share of what is between the two.
+                kerning = x if advance and cluster and not level % 2 else 0
+                advances[cluster - 1] += kerning
+                advances[cluster] += advance - kerning
         reach = [0.0, *accumulate(advances)]
         words, letters = ([*found(text), len(text)] for found in (break_points, letter_starts))
         start = 0
         while start < len(text):
-            fits = bisect_right(reach, reach[start] + width, start + 1) - 1
-            while fits < len(text) and text[fits] in _SPACES:
-                fits += 1
+            fits = end_of_fit(text, reach, start, width)
             # A line is shaped again by itself, and may then come out a little wider.
             for end in _ends(start, fits, words, letters):
-                line = self._line(start, _as_line(text[start:end]))
+                line = self._line(start, as_line(text[start:end]))
                 if line.width <= width:
                     break
             yield line
@@ -76,6 +77,14 @@ class Paragraph:
         return Line(_reordered(runs) if len(runs) > 1 else runs, width, self._rtl)
 
 
+def end_of_fit(text: str, reach: list[float], start: int, width: float) -> int:
+    """How far a line could run. `reach` is the pen before each character. Spaces may overhang."""
+    end = bisect_right(reach, reach[start] + width, start + 1) - 1
+    while end < len(text) and text[end] in _SPACES:
+        end += 1
+    return end
+
+
 def _ends(start: int, fits: int, words: list[int], letters: list[int]) -> Iterator[int]:
     """Where a line could end, best first: after a word, within one, or after its one letter."""
     for points in words, letters:
@@ -83,7 +92,7 @@ def _ends(start: int, fits: int, words: list[int], letters: list[int]) -> Iterat
     yield letters[bisect_right(letters, start)]
 
 
-def _as_line(text: str) -> str:
+def as_line(text: str) -> str:
     return text[:-1] + "-" if text.endswith(_SOFT_HYPHEN) else text.rstrip(_SPACES)
 
 

@@ -10,7 +10,7 @@ from render.kit import png
 
 import tickwork as tw
 from tickwork.content.files import Content
-from tickwork.content.fonts import bitmap, describe_font, family, labels, open_font, outline
+from tickwork.content.fonts import bitmap, describe_font, family, labels, open_font, outline, words
 from tickwork.content.fonts.breaks import break_points
 from tickwork.content.fonts.library import Fonts
 from tickwork.messages.drawing import Text
@@ -131,12 +131,56 @@ def test_labels_in_bulk_are_as_if_shaped_one_by_one(names):
         assert (layout.widths[index], layout.heights[index]) == pytest.approx(block[2:])
 
 
+@pytest.mark.parametrize("names", [(), ("dejavu",)])
+def test_ligatures_and_wrapped_text_are_laid_out_in_bulk_as_if_one_by_one(names, monkeypatch):
+    chance, chosen = random.Random(3), fonts(*names)
+    bits = [
+        "fluff",
+        "final",
+        "office",
+        "AV",
+        "To-",
+        "f",
+        "12",
+        "y.",
+        "!",
+        "(a)",
+        "\n",
+        "\u00e9",
+        *" " * 8,
+    ]
+    texts = [
+        Text(
+            *(0, 0, "".join(chance.choices(bits, k=n % 25))),
+            width=chance.choice([0, chance.uniform(60, 200)]),
+            anchor=chance.choice(["top_left", "center", "right"]),
+            spacing=chance.choice([1, 1.5]),
+            **chance.choice([{}, {"align": "left"}, {"align": "right"}]),
+        )
+        for n in range(500)
+    ]
+    alone, shape = [], chosen._set
+    monkeypatch.setattr(chosen, "_set", lambda text: alone.append(text) or shape(text))
+    expected = list(map(shape, texts))
+    for _ in "new", "remembered":
+        layout = chosen.lay_out(texts, lambda: None)
+        assert len(alone) < 100  # those with a word wider than the text
+        rows = np.column_stack(layout[1:5])
+        for index, block in enumerate(expected):
+            np.testing.assert_allclose(rows[layout.owners == index], block.glyphs, atol=1e-9)
+            assert (layout.widths[index], layout.heights[index]) == pytest.approx(block[2:])
+    widths = [chosen.block(text).width for text in texts]
+    assert widths == pytest.approx([block.width for block in expected])
+
+
 def test_text_that_always_changes_does_not_leak(monkeypatch):
     monkeypatch.setattr(family, "CACHED_CHARACTERS_MAX", 100)
     monkeypatch.setattr(labels, "PAIRS_MAX", 20)
+    monkeypatch.setattr(words, "CHARACTERS_MAX", 100)
     chosen = fonts()
     for tick in range(300):
-        chosen.lay_out([Text(0, 0, f"{tick}\n")], lambda: None)
+        chosen.lay_out([Text(0, 0, f"{tick}\t"), Text(0, 0, f"off{tick}")], lambda: None)
+    assert 0 < len(chosen._pairs["Latn"]._words._known) < 15
     assert len(chosen._blocks) < 15
     assert len(chosen._pairs["Latn"]._keys) < 30
 
