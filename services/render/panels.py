@@ -84,9 +84,9 @@ class Panels:
         sheet = self._sheets.get(name)
         slices = {each.name: each.keys for each in sheet.slices if each.keys} if sheet else {}
         if sheet and (keys := slices.get(shape.slice)):
-            number = next(
-                (n for n, each in enumerate(sheet.frames) if frame in (each.name, str(n))), 0
-            )
+            from tickwork.services.render.sheets import frame_numbers  # as `read_sheet`
+
+            number = frame_numbers(sheet).get(frame or "0", 0) if len(keys) > 1 else 0
             return next((key for key in keys[::-1] if key.frame <= number), keys[0])
         subject = f"sheets/{name[:200]}: there is no slice {shape.slice[:200]!r}."
         if self._notices.is_new(subject):

@@ -18,8 +18,13 @@ def lay_out(path: str, sheet: Sheet, pixels: np.ndarray) -> tuple[np.ndarray, Fr
         places = {frame: _stored(frame) for frame in sound}
     else:
         pixels, places = _untrimmed(path, sound, pixels)
-    frames = {str(number): places.get(frame) for number, frame in enumerate(sheet.frames)}
-    return pixels, frames | {frame.name: places.get(frame) for frame in sheet.frames}
+    return pixels, {key: places.get(sheet.frames[at]) for key, at in frame_numbers(sheet).items()}
+
+
+def frame_numbers(sheet: Sheet) -> dict[str, int]:
+    """For all that may follow `#`. A name comes before a number."""
+    numbers = {str(number): number for number in range(len(sheet.frames))}
+    return numbers | {frame.name: number for number, frame in enumerate(sheet.frames)}
 
 
 def _stored(frame: Frame) -> Region:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from render.kit import GREEN, RED, keyframe, png, rgb, show, start, view, where
 
+import tickwork as tw
+
 WHOLE = {"w": 8, "h": 8}
 FRAMES = {
     "stand": {"frame": WHOLE},
@@ -45,3 +47,13 @@ def test_a_bad_frame_is_said_once(render, capsys, name, said):
         assert where(draw(render, name), 0xFF00FFFF)
     (line,) = capsys.readouterr().err.splitlines()
     assert said in line
+
+
+def test_a_panel_has_the_slice_of_the_frame_that_it_shows(render):
+    frames = {name: {"frame": {"w": 16, "h": 8}} for name in ("1", "0")}
+    keys = [{"frame": n, "bounds": {"x": 8 * n, "y": 0, **WHOLE}} for n in (0, 1)]
+    sheet = {"frames": frames, "meta": {"slices": [{"name": "face", "keys": keys}]}}
+    start(render, {**FILES, "sheets/hero.json": json.dumps(sheet).encode()}, pixel_art=True)
+    screen = tw.Screen((64, 48))
+    screen.panel("hero#0", (0, 0), (8, 8), slice="face")
+    assert where(show(render, keyframe(drawing=screen.shapes)), GREEN) == (0, 0, 8, 8)
