@@ -84,7 +84,7 @@ def _cpu_ms(frame: Callable[[], None]) -> float:
 
 
 def labels() -> Iterator[Row]:
-    """Plain labels are laid out all at once. Those with a ligature are shaped one by one."""
+    """Plain labels, then labels that each have a word with a ligature."""
     gpu, game = open_gpu(), GameInfo(name="bench", size=_SIZE)
     with (
         closing(Painter(gpu, game, _NoHost(), Notices())) as painter,
