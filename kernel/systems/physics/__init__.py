@@ -1,0 +1,1 @@
+"""Rigid bodies. `components` and `api` are light; what imports `compiled` loads numba."""
