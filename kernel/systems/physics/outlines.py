@@ -8,13 +8,17 @@ import numpy as np
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import Grid
-from tickwork.kernel.systems.physics import tiles
-from tickwork.kernel.systems.physics.polygons import PARTS_MAX, REACH_MAX, line_corners
+from tickwork.kernel.systems.physics import terrain, tiles
+from tickwork.kernel.systems.physics.polygons import PARTS_MAX, REACH_MAX, as_points, line_corners
 
 CELLS_MAX = 2**26
+POINTS_MAX = 2**23
+# The square of a shorter length is lost in a float32.
+_LENGTH_MIN = 1e-12
 # Packed bytes are kept in saves, so a layout never changes: docs/terrain.md describes each.
 _TILES, _TERRAIN = 1, 2
-_TILES_HEAD = struct.Struct("<BII")
+# The layout's number, and two counts.
+_HEAD = struct.Struct("<BII")
 
 
 class Outline(NamedTuple):
@@ -44,11 +48,40 @@ def pack_tiles(cells: Any) -> bytes:
         raise WorldError("tiles take a tw.Grid, or rows of equal length, of bools or numbers")
     rows, columns = array.shape
     _check_grid(columns, rows)
-    return _TILES_HEAD.pack(_TILES, columns, rows) + np.packbits(array != 0).tobytes()
+    return _HEAD.pack(_TILES, columns, rows) + np.packbits(array != 0).tobytes()
 
 
 def pack_terrain(shapes: Iterable[Iterable[Any]]) -> bytes:
-    raise NotImplementedError
+    """Each shape is the corners of a polygon, listed either way round."""
+    try:
+        listed = [each if isinstance(each, np.ndarray) else list(each) for each in shapes]
+        counts = np.array([len(each) for each in listed], np.intp)
+        points = np.concatenate(listed) if listed else np.empty((0, 2))
+    except (TypeError, ValueError):
+        points = np.empty(0)
+    if points.ndim != 2 or counts.min(initial=3) < 3:
+        raise WorldError(
+            "terrain is a list of polygons, each a list of three or more (x, y). Put even a "
+            "single polygon in a list, and use Collider.chain for a line."
+        )
+    return pack_polygons(points, counts)
+
+
+def pack_polygons(points: np.ndarray, counts: np.ndarray) -> bytes:
+    """Terrain from the corners of one polygon after another, and how many each has."""
+    check_points(len(points))
+    corners, after, fills = terrain.join(as_points(points).astype(np.float64), counts)
+    tiles.check_parts(len(corners) + len(fills))
+    arrays = corners.astype("<f4"), fills.astype("<f4"), after.astype("<u4")
+    return _HEAD.pack(_TERRAIN, len(corners), len(fills)) + b"".join(a.tobytes() for a in arrays)
+
+
+def check_points(count: int) -> None:
+    if count > POINTS_MAX:
+        raise WorldError(
+            f"terrain may be made from {POINTS_MAX:,} points, and this has {count:,} or more. "
+            "Divide it among several colliders."
+        )
 
 
 def outline_of(
@@ -56,8 +89,15 @@ def outline_of(
 ) -> Outline:
     """`shape` is "chain", "loop", "tiles" or "terrain". Raises `WorldError` for bad data."""
     if shape == "tiles":
-        return _tiles(width, height, data)
-    return _line(points, loop=shape == "loop")
+        outline = _tiles(width, height, data)
+    else:
+        outline = _terrain(data) if shape == "terrain" else _line(points, loop=shape == "loop")
+    way = outline.segments[:, 2] - outline.segments[:, 1]
+    if (np.maximum(np.abs(way.real), np.abs(way.imag)) < _LENGTH_MIN).any():
+        raise WorldError(
+            f"a collider has an edge that is shorter than {_LENGTH_MIN:g}. Move its points apart."
+        )
+    return outline
 
 
 def _line(points: tuple[float, ...], loop: bool) -> Outline:
@@ -69,9 +109,9 @@ def _line(points: tuple[float, ...], loop: bool) -> Outline:
 
 
 def _tiles(width: float, height: float, data: bytes) -> Outline:
-    columns, rows = _head(_TILES_HEAD, _TILES, data, "tiles")
+    columns, rows = _counts(_TILES, data, "tiles")
     _check_grid(columns, rows)
-    if len(data) != _TILES_HEAD.size + (columns * rows + 7) // 8:
+    if len(data) != _HEAD.size + (columns * rows + 7) // 8:
         raise _damaged("tiles")
     lines = []
     for size, count in ((width, columns), (height, rows)):
@@ -81,9 +121,35 @@ def _tiles(width: float, height: float, data: bytes) -> Outline:
                 f"whole grid within {REACH_MAX:g}."
             )
         lines.append(np.minimum(np.arange(count + 1) * float(size), REACH_MAX).astype(np.float32))
-    bits = np.unpackbits(np.frombuffer(data, np.uint8)[_TILES_HEAD.size :], count=columns * rows)
+    bits = np.unpackbits(np.frombuffer(data, np.uint8)[_HEAD.size :], count=columns * rows)
     found = tiles.trace(bits.reshape(rows, columns).view(bool))
     return Outline(*(_places(np.stack((lines[0][x], lines[1][y]), axis=-1)) for x, y in found))
+
+
+def _terrain(data: bytes) -> Outline:
+    count, fill_count = _counts(_TERRAIN, data, "terrain")
+    if count + fill_count > PARTS_MAX or len(data) != _HEAD.size + 12 * count + 32 * fill_count:
+        raise _damaged("terrain")
+    words = np.frombuffer(data[_HEAD.size :], "<u4")
+    numbers, after = np.split(words, [len(words) - count])
+    pairs, index = numbers.view("<f4").reshape(-1, 2), np.arange(count)
+    if not (np.abs(pairs) <= REACH_MAX).all() or (np.sort(after) != index).any():
+        raise _damaged("terrain")
+    fills = pairs[count:].reshape(-1, 4, 2)
+    if not _are_convex(fills.astype(np.float64)):
+        raise _damaged("terrain")
+    before = np.empty_like(index)
+    before[after] = index
+    segments = _places(pairs[:count])[np.column_stack((before, index, after, after[after]))]
+    return Outline(segments, _places(fills.copy()))
+
+
+def _are_convex(fills: np.ndarray) -> bool:
+    """And clockwise, with an area."""
+    sides = np.roll(fills, -1, axis=1) - fills
+    nexts = np.roll(sides, -1, axis=1)
+    turns = sides[..., 0] * nexts[..., 1] - sides[..., 1] * nexts[..., 0]
+    return bool((turns >= 0).all() and (turns[:, 0] > 0).all())
 
 
 def _check_grid(columns: int, rows: int) -> None:
@@ -94,10 +160,10 @@ def _check_grid(columns: int, rows: int) -> None:
         )
 
 
-def _head(layout: struct.Struct, version: int, data: bytes, shape: str) -> tuple[int, ...]:
-    if len(data) < layout.size or data[0] != version:
+def _counts(layout: int, data: bytes, shape: str) -> tuple[int, ...]:
+    if len(data) < _HEAD.size or data[0] != layout:
         raise _damaged(shape)
-    return layout.unpack_from(data)[1:]
+    return _HEAD.unpack_from(data)[1:]
 
 
 def _damaged(shape: str) -> WorldError:
