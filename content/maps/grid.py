@@ -1,7 +1,7 @@
 """Where the cells of each kind of grid lie, in pixels, with y down."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,22 @@ class Grid:
             return across * ((width + side) // 2), (2 * down + self._shift(column)) * (height // 2)
         return (2 * across + self._shift(row)) * (width // 2), down * ((height + side) // 2)
 
-    def project(self, x: float, y: float) -> tuple[float, float]:
+    def cell_corners(self) -> list[tuple[float, float]]:
+        """Of any cell, measured from its origin."""
+        width, height = self.cell_width, self.cell_height
+        if self.orientation in ("orthogonal", "oblique"):
+            across, down = self.skew if self.orientation == "oblique" else (0, 0)
+            return [(-across, 0), (width - across, down), (width, height + down), (0, height)]
+        if self.orientation == "isometric":
+            return [(width / 2, 0), (width, height / 2), (width / 2, height), (0, height / 2)]
+        side = self.hex_side if self.orientation == "hexagonal" else 0
+        wide, tall = (width, height) if self.stagger_axis == "y" else (height, width)
+        half, step = wide // 2, (tall + side) // 2
+        tip = step - side
+        corners = (half, 0), (2 * half, tip), (2 * half, step), (half, step + tip), (0, step)
+        return [(x, y) if self.stagger_axis == "y" else (y, x) for x, y in (*corners, (0, tip))]
+
+    def project(self, x: Any, y: Any) -> tuple[Any, Any]:
         """An object's position in pixels. Slanted grids measure it along their own axes."""
         if self.orientation == "oblique":
             return x + y * self.skew[0] / self.cell_height, y + x * self.skew[1] / self.cell_width

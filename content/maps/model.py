@@ -60,6 +60,8 @@ class Tile:
     animation: tuple[TileFrame, ...] = ()
     # For collision, measured from the picture's top left corner.
     shapes: tuple["MapObject", ...] = ()
+    # An isometric tileset measures them instead along this one cell, at the picture's foot.
+    shape_grid: Grid | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import cos, pi, radians, sin
-from typing import NamedTuple
+from math import pi
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tickwork.content.maps import model
 from tickwork.content.maps.grid import Grid
 from tickwork.content.maps.model import Layer, Map, MapObject, Tile
 from tickwork.content.pictures import Rect
+from tickwork.messages import maths
 
 
 class Placed(NamedTuple):
@@ -62,6 +63,14 @@ def extent(level: Map) -> tuple[float, float, float, float]:
     return left, top, right, bottom
 
 
+def turned(x: Any, y: Any, angle: float) -> tuple[Any, Any]:
+    """Numbers or columns, with the same bits on every machine, since colliders are placed by it."""
+    if not angle:
+        return x, y
+    cos, sin = maths.cos(angle), maths.sin(angle)
+    return x * cos - y * sin, x * sin + y * cos
+
+
 def _cells(level: Map, cells: model.TileColumns) -> Placed:
     used = np.bincount(cells.tile, minlength=1) > 0
     tiles = [level.tiles[index] for index in np.flatnonzero(used)]
@@ -85,15 +94,15 @@ def _pieces(each: MapObject, tile: Tile) -> list[tuple[Tile, Rect]]:
 
 
 def _piece(grid: Grid, each: MapObject, tile: Tile, box: Rect) -> tuple[float, ...]:
-    width, height, angle = box.width, box.height, radians(each.rotation_degrees)
+    width, height, angle = box.width, box.height, each.rotation_degrees * (pi / 180)
     across = box.x + width / 2 - each.pivot[0] * each.width
     down = box.y + height / 2 - each.pivot[1] * each.height
     if tile.picture:  # a tile's offset is stretched with it
         across += tile.offset[0] * width / max(tile.picture.rect.width, 1)
         down += tile.offset[1] * height / max(tile.picture.rect.height, 1)
     x, y = grid.project(each.x, each.y)
-    x += across * cos(angle) - down * sin(angle)
-    y += across * sin(angle) + down * cos(angle)
+    across, down = turned(across, down, angle)
+    x, y = x + across, y + down
     return x - width / 2, y - height / 2, width, height, angle, each.flips, each.opacity
 
 

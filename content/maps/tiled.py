@@ -102,9 +102,13 @@ class _Loader:
         pictures = _tile_pictures(given, source)
         offset = (given.tileoffset.x, given.tileoffset.y)
         tiles = {id: Tile(given.name, id, picture, offset) for id, picture in pictures.items()}
+        cell = given.grid
+        slanted = cell.orientation == "isometric" and cell.height > 0
+        shape_grid = Grid(1, 1, cell.width, cell.height, "isometric") if slanted else None
         for each in given.tiles:
             with at(f"tile {each.id}"):
-                tiles[each.id] = self._described(tiles[each.id], each, pictures, source)
+                tile = replace(tiles[each.id], shape_grid=shape_grid)
+                tiles[each.id] = self._described(tile, each, pictures, source)
         return Tileset(
             given.name,
             tiles,

@@ -121,12 +121,19 @@ class Tile(Imaged, kw_only=True):
     objectgroup: Layer | None = None
 
 
+class TilesetGrid(Struct):
+    orientation: str = "orthogonal"
+    width: Count = 0
+    height: Count = 0
+
+
 class Tileset(Imaged, kw_only=True):
     tilewidth: Count
     tileheight: Count
     margin: Count = 0
     spacing: Count = 0
     tileoffset: Point = field(default_factory=Point)
+    grid: TilesetGrid = field(default_factory=TilesetGrid)
     objectalignment: str = "unspecified"
     tilerendersize: Literal["tile", "grid"] = "tile"
     fillmode: Literal["stretch", "preserve-aspect-fit"] = "stretch"

@@ -45,8 +45,8 @@ def _detail(element: Element) -> Node:
             return _data(element)
         case "image":
             return _image(element)
-        case "tileoffset":
-            return {"tileoffset": element.attrib}
+        case "tileoffset" | "grid":
+            return {element.tag: element.attrib}
         case "animation":
             return {"animation": [frame.attrib for frame in element]}
         case "ellipse" | "capsule" | "point":

@@ -14,6 +14,7 @@ from tickwork.kernel.errors import WorldError
 WELD = 1 / 256
 _PIECES_MAX = 2**23
 _PASSES_MAX = 16
+_NEIGHBOURS = 8
 
 
 class Pieces(NamedTuple):
@@ -68,10 +69,11 @@ def boundary(edges: np.ndarray) -> np.ndarray:
     """The parts of these edges that have the solid on one side only."""
     edges = _cancelled(edges)
     pieces = _sliced(edges)
-    for _ in range(_PASSES_MAX):
+    for number in range(_PASSES_MAX):
         cut, points = _touches(edges, pieces)
-        if not len(cut):
-            cut, points = _crossings(edges, pieces)
+        if number or not len(cut):  # an edge that nearly touches is not meant to cross
+            crossed, crossings = _crossings(edges, pieces)
+            cut, points = np.append(cut, crossed), np.concatenate((points, crossings))
         if not len(cut):
             break
         edges = _cancelled(_split(edges, cut, points))
@@ -164,10 +166,12 @@ def _touches(edges: np.ndarray, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]
 
 
 def _crossings(edges: np.ndarray, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
-    """Of neighbours in a slab. Cutting those brings the next to light."""
+    """Of near neighbours in a slab. Cutting those brings any others to light."""
     xs, edge, slab, left, right, _ = pieces
-    upper = np.flatnonzero((slab[:-1] == slab[1:]) & (right[:-1] > right[1:]))
-    lower = upper + 1
+    key = keys(slab, right)
+    found = [np.flatnonzero(key[:-step] > key[step:]) for step in range(1, _NEIGHBOURS + 1)]
+    upper = np.concatenate(found)
+    lower = np.concatenate([each + step for step, each in enumerate(found, 1)])
     gap = left[lower] - left[upper]
     share = gap / (gap + (right[upper] - right[lower]))
     x0, x1 = xs[slab[upper]], xs[slab[upper] + 1]
@@ -192,8 +196,12 @@ def _exposed(pieces: Pieces) -> Pieces:
     """The top and the bottom, in turn, of each stretch of solid."""
     xs, edge, slab, left, right, sign = pieces
     if ((slab[:-1] == slab[1:]) & (right[:-1] > right[1:])).any():
-        # What still crosses is a tangle at the scale of rounding, which this combs out.
-        right = right[np.argsort(keys(slab, right), kind="stable")]
+        # What still crosses does so by a hair. Such pieces take the order of their middles, and
+        # swap ends, so they are no longer parts of their edges.
+        order = np.argsort(keys(slab, left + right), kind="stable")
+        combed = right[np.argsort(keys(slab, right), kind="stable")]
+        same = (left[order] == left) & (right[order] == combed)
+        edge, sign, right = np.where(same, edge[order], ~np.arange(len(edge))), sign[order], combed
     last = np.flatnonzero(np.roll(firsts(slab, left, right), -1))
     inside = sign.cumsum()[last] != 0
     changes = inside != np.roll(inside, 1)

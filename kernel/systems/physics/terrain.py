@@ -53,7 +53,8 @@ def _welded(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _closed(edges: np.ndarray) -> np.ndarray:
     """With the upright edges that lead from each loose end to a loose start."""
-    x, y0, y1 = slabs.net_runs(*edges.reshape(-1, 2).T, np.tile((-1, 1), len(edges)))
+    ends = edges.reshape(-1, 2)
+    x, y0, y1 = slabs.net_runs(ends[:, 0], ends[:, 1], np.tile((-1, 1), len(edges)))
     return np.concatenate((edges, np.column_stack((x, y0, x, y1))))
 
 
@@ -75,7 +76,7 @@ def _linked(edges: np.ndarray) -> np.ndarray:
 def _bearing(way: np.ndarray) -> np.ndarray:
     """It grows as the angle does, from 0 to 4."""
     across = way[:, 0] / (np.abs(way[:, 0]) + np.abs(way[:, 1]))
-    return np.where(way[:, 1] >= 0, 1 - across, 3 + across)
+    return np.asarray(np.where(way[:, 1] >= 0, 1 - across, 3 + across))
 
 
 def _straightened(corners: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
