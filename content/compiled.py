@@ -1,13 +1,20 @@
 """Where compiled code is kept between runs."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
 
-def cache_folder(module_file: str, variant: str) -> Path:
-    """One for each state of the module's package, as numba misses an edit to a callee's file."""
-    package = Path(module_file).parent
-    sources = b"".join(file.read_bytes() for file in sorted(package.glob("*.py")))
-    return user_cache_path("tickwork") / f"{package.name}-{xxh3_64_hexdigest(sources)}-{variant}"
+def cache_folder(compiler_file: str, constants: Collection[str], variant: str) -> Path:
+    """One for each state of the sources, as numba misses an edit to a callee in another file.
+
+    They are the modules beside `compiler_file` that import it, and those named as `constants`.
+    """
+    compiler = Path(compiler_file)
+    texts = {file.stem: file.read_bytes() for file in sorted(compiler.parent.glob("*.py"))}
+    mark = f".{compiler.stem} import".encode()
+    sources = [text for name, text in texts.items() if mark in text or name in constants]
+    digest = xxh3_64_hexdigest(b"".join(sources))
+    return user_cache_path("tickwork") / f"{compiler.parent.name}-{digest}-{variant}"

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from tickwork.content.controls import ControlTables
 from tickwork.content.files import Content
+from tickwork.content.physics import PhysicsSettings
 from tickwork.messages.documents import convert, parse_toml
 from tickwork.messages.game import Scaling
 
@@ -33,6 +34,7 @@ class Manifest(ControlTables):
     scaling: Scaling = "letterbox"
     y_sort: list[int] = []
     players: int = 1
+    physics: PhysicsSettings | None = None
     # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.
     systems: list[str] = []
     # A field is its default, which gives its type, or a `TypedField`.

@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
 
 from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.files import Content
+from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.controlled import Controlled
 from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.piloting import pilot_orders
 from tickwork.hosts.screen import Screen
-from tickwork.kernel.blueprint import Blueprint, Function, Routine, is_data_type
+from tickwork.kernel.blueprint import Blueprint, Function, Phase, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.components import Animator
 from tickwork.kernel.systems.built_in import OPTIONAL, built_in_systems
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.world import World
+from tickwork.messages.documents import convert
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import FieldInfo, GameInfo, Scaling
@@ -150,11 +152,32 @@ class Game(Plugin, Controlled):
         self.source = Path(file).absolute() if file and Path(file).is_file() else None
         self.content = _content_of(self.namespaces[0])
         self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
+        self.physics_settings: PhysicsSettings | None = None
+        self._physics: list[Routine] = []
         self.declare(*BUILT_IN)
+
+    def physics(
+        self,
+        gravity: tuple[float, float] | None = None,
+        meter: float = 32,
+        substeps: int = 4,
+        sleep: bool = True,
+    ) -> None:
+        """Move each `tw.Body`, at the end of the motion phase. `meter` is the units to a metre."""
+        from tickwork.kernel.systems.physics import components, map_parts, system
+
+        given = {"gravity": gravity, "meter": meter, "substeps": substeps, "sleep": sleep}
+        self.physics_settings = convert(given, PhysicsSettings, "game.physics")
+        self.declare(*components.COMPONENTS, map_parts.MapPart)
+        self._physics = self._physics or [Routine(system.physics)]
 
     def world(self, seed: int = 0, **options: Any) -> World:
         """A new world of this game, with no process, window or Lua."""
         self._discover()
+        if self._physics:  # now, so that no tick waits for the compiler
+            from tickwork.kernel.systems.physics.system import load
+
+            load()
         return World(self, seed, **options)
 
     def save(self, world: World, path: str | Path) -> None:
@@ -277,7 +300,9 @@ class Game(Plugin, Controlled):
         for kind in OPTIONAL:
             with suppress(WorldError):  # its name is taken, or only that of an enum that it holds
                 self.declare(kind)
-        self.phases["commit"] = [r for r in self.phases["commit"] if r is not _LAST] + [_LAST]
+        ends: dict[Phase, list[Routine]] = {"motion": self._physics, "commit": [_LAST]}
+        for phase, last in ends.items():
+            self.phases[phase] = [each for each in self.phases[phase] if each not in last] + last
 
     def _is_own(self, namespace: dict[str, Any]) -> bool:
         name, file = namespace.get("__name__", ""), namespace.get("__file__")

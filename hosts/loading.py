@@ -5,6 +5,8 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, Manifest, TypedField, read_manifest
@@ -88,6 +90,8 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         manifest.y_sort,
     )
     game.namespaces.clear()
+    if manifest.physics:
+        game.physics(**structs.asdict(manifest.physics))
     for name, declared in manifest.components.items():
         with declaring(f"{path}: components.{name}"):
             game.declare(_component(name, declared))

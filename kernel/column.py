@@ -20,9 +20,11 @@ class Column:
     snapshot, frame or timeline. It is held weakly, so it costs nothing once nobody wants it.
     """
 
-    __slots__ = ("_digest", "_frozen", "cells", "data", "joined")
+    __slots__ = ("_digest", "_frozen", "cells", "data", "joined", "writes")
 
     def __init__(self, dtype: Any, shape: tuple[int, ...] = ()) -> None:
+        # Goes up with each `touch` or restore, for a cache that cannot afford a frozen copy.
+        self.writes = 0
         self._replace(np.empty((0, *shape), dtype))
         self.touch()
 
@@ -35,6 +37,7 @@ class Column:
     def touch(self) -> None:
         self._frozen: weakref.ref[np.ndarray] | None = None
         self._digest: bytes | None = None
+        self.writes += 1
 
     def reserve(self, count: int, kept: int) -> None:
         """Make room for `count` rows, keeping the first `kept`."""
@@ -61,6 +64,7 @@ class Column:
             self.reserve(len(frozen), 0)
             self.data[: len(frozen)] = frozen
             self._frozen, self._digest = weakref.ref(frozen), None
+            self.writes += 1
 
     def digest(self, count: int) -> bytes:
         if self._digest is None:

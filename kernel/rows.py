@@ -241,6 +241,10 @@ class Rows:
                 self._load(lease)
                 lease.stale = writable
 
+    def store(self) -> None:
+        for component in self._leases:
+            self.hand_to_columns(component, component in self.contested)
+
     def doomed(self, table: Table, row: int) -> None:
         if table in self._undoomed:
             self._undoomed[table][row] = 0

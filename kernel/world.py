@@ -67,6 +67,7 @@ class World:
         self.tick = 0
         self.read_only = False
         self.token = object()
+        self.restores = 0
         self.storage = Storage(Registry(entities_max, generation_max))
         self.input = Controls(self)
         self.journal, self.names, self.timers = Journal(), Names(), Timers()
@@ -308,7 +309,7 @@ class World:
         with suppress(WorldError):  # a bad value in a row that is about to be replaced
             self._recall_views()
         snapshot.restore(self, saved)
-        self.tick, self._faulted = saved.tick, False
+        self.tick, self._faulted, self.restores = saved.tick, False, self.restores + 1
         self.journal.return_to(saved.entry, self._events.count - len(self._events.coming))
 
     @contextmanager
@@ -339,6 +340,13 @@ class World:
                 changed = self.states.return_to(before)
         if changed:
             raise self._only_looking("change a state")
+
+    def settle_if_idle(self) -> bool:
+        """Between ticks, store all that was asked for. Returns whether columns may be out."""
+        if not (self._stepping or self.read_only):
+            self._catch_up()
+            self._rows.store()
+        return self._loans.out
 
     def check_writable(self, action: str) -> None:
         if self.read_only:

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     )
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
     from tickwork.kernel.systems.particles import Emitter
+    from tickwork.kernel.systems.physics import api as physics
+    from tickwork.kernel.systems.physics.components import Body, BodyKind, Collider, Gravity, Joint
+    from tickwork.kernel.systems.physics.map_parts import MapPart
     from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.world import World
@@ -43,14 +46,14 @@ if TYPE_CHECKING:
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Animator", "Blend", "Box", "Camera", "Circle", "Color", "Columns", "Component", "ContentError",
-    "Easing", "Emitter", "Entities", "Entity", "ExpiredView", "Follow", "ForeignEntity", "Game",
-    "GameFault", "Grid", "Mirror", "Name", "Pane", "Plugin", "Pos", "PostShader", "Read",
-    "SavedWorld", "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus",
-    "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "TileMap", "Tween",
-    "World", "WorldError", "animation", "audio", "controls",
-    "data", "f32", "i8", "i16", "i32", "load", "math",
-    "orders", "protocol", "teleport", "u8", "u16", "u32",
+    "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Circle", "Collider", "Color",
+    "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities", "Entity",
+    "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity", "Grid", "Joint",
+    "MapPart", "Mirror", "Name", "Pane", "Plugin", "Pos", "PostShader", "Read", "SavedWorld",
+    "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener",
+    "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "TileMap", "Tween", "World",
+    "WorldError", "animation", "audio", "controls", "data", "f32", "i8", "i16", "i32", "load",
+    "math", "orders", "physics", "protocol", "teleport", "u8", "u16", "u32",
 ]  # fmt: skip
 
 _MODULES = {
@@ -59,6 +62,7 @@ _MODULES = {
     "controls": "kernel.systems.controls",
     "math": "messages.maths",
     "orders": "messages.orders",
+    "physics": "kernel.systems.physics.api",
     "protocol": "messages.protocol",
 }
 _HOMES = {
@@ -78,6 +82,8 @@ _HOMES = {
     "kernel.systems.camera": "Follow Pane Shake teleport",
     "kernel.systems.looks": "Blend PostShader Style",
     "kernel.systems.particles": "Emitter",
+    "kernel.systems.physics.components": "Body BodyKind Collider Gravity Joint",
+    "kernel.systems.physics.map_parts": "MapPart",
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.scenery": "Camera TileMap",
     "kernel.world": "World",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from tickwork.kernel.component import Component
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems import camera, looks, particles
 from tickwork.kernel.systems.animation import components as animation
 from tickwork.kernel.systems.scenery import SCENERY
@@ -26,9 +27,24 @@ _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
     (camera.step, camera.STEPPED),
     (particles.step, particles.STEPPED),
 ]
+_PACKAGE = __name__.rpartition(".")[0]
 _STEPPED = frozenset(kind for _, kinds in _SYSTEMS for kind in kinds)
 # A world's list of tables, while none of them could give any work. A new table replaces the list.
 _IDLE: WeakKeyDictionary[World, list[Table] | None] = WeakKeyDictionary()
+_CHECKED: WeakKeyDictionary[World, list[Table]] = WeakKeyDictionary()
+
+
+def _refuse_unserved(world: World) -> None:
+    """A component that `NEEDS` a system would silently do nothing in a game without it."""
+    running = {system.name for phase in world.blueprint.phases.values() for system in phase}
+    for kind in (kind for table in world.storage.live for kind in table.ordered):
+        needed = getattr(kind, "NEEDS", "") if kind.__module__.startswith(_PACKAGE) else ""
+        if needed and needed not in running:
+            raise WorldError(
+                f"{kind.__name__} does nothing in a game without {needed}. Call "
+                f"game.{needed}(), or add [{needed}] to game.toml."
+            )
+    _CHECKED[world] = world.storage.live
 
 
 def built_in_systems(world: World) -> None:
@@ -39,6 +55,8 @@ def built_in_systems(world: World) -> None:
         storage.commit()
     if _IDLE.get(world) is storage.live:
         return
+    if _CHECKED.get(world) is not storage.live:
+        _refuse_unserved(world)
     for step, kinds in _SYSTEMS:
         if any(storage.matching((kind,)) for kind in kinds):
             step(world)

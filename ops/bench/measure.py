@@ -20,6 +20,8 @@ class Row(Struct, omit_defaults=True):
     speedup: float
     floor: str = ""
     met: bool | None = None
+    # Of the two figures, where they are not times.
+    unit: str = "ms"
 
 
 class MemoryRow(Struct):

@@ -17,6 +17,9 @@ _MODULES = {
     "tick": "tick",
     "record": "record",
     "mixer": "mixer",
+    "physics": "physics",
+    "physics-scenes": "physics",
+    "rollback": "physics",
     "sprites": "sprites",
     "sprites-gpu": "sprites",
     "labels": "labels",
@@ -50,5 +53,7 @@ def _line(row: Row | MemoryRow) -> str:
     verdict = "met" if row.met else "MISSED"
     if isinstance(row, MemoryRow):
         return f"{row.name:20}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
-    line = f"{row.name:20}{row.ours_ms:10.4g} ms   {row.peer:9}{row.peer_ms:9.4g} ms"
+    line = (
+        f"{row.name:20}{row.ours_ms:10.4g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
+    )
     return f"{line}{row.speedup:9.3g}x" + (f"   floor {row.floor}: {verdict}" if row.floor else "")

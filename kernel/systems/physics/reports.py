@@ -1,0 +1,161 @@
+"""The last step's contacts as a game reads them: one for each pair of colliders."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from tickwork.kernel.component import Component
+from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.identity import SLOT_MASK
+from tickwork.kernel.systems.physics import stored
+from tickwork.kernel.systems.physics.components import Collider, Point
+from tickwork.kernel.systems.physics.stored import A_SHIFT, B_SHIFT, CONTACT, INDEX_MASK, rows_of
+from tickwork.kernel.world import World
+from tickwork.messages.errors import suggest
+
+Phase = Literal["begin", "stay", "end"]
+_PHASES: tuple[Phase, ...] = ("begin", "stay", "end")
+_BEGIN, _STAY, _END = range(3)
+Side = Entity | type[Component] | None
+
+
+class Contact(NamedTuple):
+    """`a` and `b` are the bodies. After a destroy, an ending contact's may be stale."""
+
+    a: Entity
+    b: Entity
+    phase: Phase
+    # From `a` towards `b`.
+    normal: Point
+    point: Point
+    # How hard they pushed on each other in the tick.
+    impulse: float
+    sensor: bool
+    collider_a: Entity
+    collider_b: Entity
+
+
+class Contacts:
+    """Loop over it for each `Contact`, or use its arrays, which have a row for each."""
+
+    def __init__(self, world: World, rows: np.ndarray, phases: np.ndarray, ends: np.ndarray):
+        """`ends` has the ids of a, b and their colliders."""
+        self._world, self._phases = world, phases
+        self.a, self.b, self.collider_a, self.collider_b = (Entities(world, ids) for ids in ends)
+        self.normal_x, self.normal_y = rows["normal_x"], rows["normal_y"]
+        self.x, self.y, self.impulse = rows["x"], rows["y"], rows["impulse"]
+        self.sensor = rows["flags"] & stored.SENSED != 0
+
+    def __len__(self) -> int:
+        return len(self._phases)
+
+    def __iter__(self) -> Iterator[Contact]:
+        phases = map(_PHASES.__getitem__, self._phases.tolist())
+        normals = zip(self.normal_x.tolist(), self.normal_y.tolist(), strict=True)
+        points = zip(self.x.tolist(), self.y.tolist(), strict=True)
+        rest = self.impulse.tolist(), self.sensor.tolist(), self.collider_a, self.collider_b
+        return map(Contact, self.a, self.b, phases, normals, points, *rest)
+
+
+def contacts(
+    world: World, a: Side = None, b: Side = None, *, phase: Phase | None = None
+) -> Contacts:
+    """Between that entity, or those with that component, and likewise `b`, turned to match.
+
+    With no `phase`, it is all that touch: those that began and those that stayed.
+    """
+    if phase is not None and phase not in _PHASES:
+        raise WorldError(f"there is no phase {phase!r}. {suggest(phase, _PHASES)}")
+    rows, phases = _by_pair(world, changes_only=phase in ("begin", "end"))
+    wanted = phases != _END if phase is None else phases == _PHASES.index(phase)
+    return _between(world, rows[wanted], phases[wanted], a, b)
+
+
+def emit_events(world: World) -> None:
+    rows, phases = _by_pair(world, changes_only=True)
+    wanted = (phases != _STAY) & (rows["flags"] & stored.REPORTED != 0)
+    for contact in _between(world, rows[wanted], phases[wanted], None, None):
+        data: dict[str, Any] = contact._asdict()
+        world.emit(f"contact_{data.pop('phase')}", **data)
+
+
+def _by_pair(world: World, changes_only: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A chain may touch a body with many parts. The pair begins with the first, ends with the
+    last, and has the sum of their impulses and the place of the greatest."""
+    tables = store.tables if (store := world.stores.get(stored.STORE)) else {}
+    now, ended = (rows_of(tables.get(key), CONTACT) for key in (stored.CONTACTS, stored.ENDED))
+    wanted = now["flags"] & stored.TOUCHING != 0
+    if changes_only:
+        changed = np.concatenate((now["key"][now["flags"] & stored.BEGAN != 0], ended["key"]))
+        wanted &= np.isin(now["key"] >> B_SHIFT, changed >> B_SHIFT) if len(changed) else False
+    raw = f"V{CONTACT.itemsize}"
+    rows = np.concatenate((now.view(raw)[wanted], ended.view(raw))).view(CONTACT)
+    if not len(rows):
+        return rows, np.empty(0, np.intp)
+    touches = np.arange(len(rows)) < len(rows) - len(ended)
+    rows["impulse"][~touches] = 0
+    pair = rows["generation_b"], rows["generation_a"], rows["key"] >> B_SHIFT
+    order = np.lexsort((-rows["impulse"], ~touches, *pair))
+    rows, touches = rows.view(raw)[order].view(CONTACT), touches[order]
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = np.any([np.diff(column[order]) != 0 for column in pair], axis=0)
+    starts = np.flatnonzero(is_first)
+    is_new = np.logical_and.reduceat(touches & (rows["flags"] & stored.BEGAN != 0), starts)
+    # `bincount` adds in order, where `reduceat` may pair them up as it likes.
+    impulses = np.bincount(is_first.cumsum() - 1, rows["impulse"])
+    rows = rows.view(raw)[starts].view(CONTACT)
+    rows["impulse"] = impulses
+    return rows, np.where(touches[starts], np.where(is_new, _BEGIN, _STAY), _END)
+
+
+def _between(world: World, rows: np.ndarray, phases: np.ndarray, a: Side, b: Side) -> Contacts:
+    world.settle_if_idle()
+    slots = np.array((rows["key"] >> A_SHIFT, rows["key"] >> B_SHIFT & INDEX_MASK)) - 1
+    colliders = np.array((rows["generation_a"], rows["generation_b"]), np.int64) << 32 | slots
+    ends = np.concatenate((bodies_of(world, colliders), colliders))
+    if a is not None or b is not None:
+        is_a, is_b = (_matches(world, ends, side) for side in (a, b))
+        forward, backward = is_a[0] & is_b[1], is_a[1] & is_b[0]
+        turned, kept = backward & ~forward, forward | backward
+        ends = np.where(turned, ends[[1, 0, 3, 2]], ends)[:, kept]
+        for axis in ("normal_x", "normal_y"):
+            rows[axis][turned] = 0 - rows[axis][turned]
+        rows, phases = rows[kept], phases[kept]
+    return Contacts(world, rows, phases, ends)
+
+
+def _tables_of(world: World, ids: np.ndarray) -> np.ndarray:
+    """The number of each one's table, or 0 if it is dead."""
+    registry = world.storage.registry
+    slots = np.clip(ids & SLOT_MASK, 0, max(registry.slot_count - 1, 0))
+    numbers: np.ndarray = registry.place.data[slots] * (
+        registry.generation.data[slots] == ids >> 32
+    )
+    return numbers
+
+
+def bodies_of(world: World, colliders: np.ndarray) -> np.ndarray:
+    """The id of each one's `body`, or its own."""
+    bodies, numbers = colliders.copy(), _tables_of(world, colliders)
+    for table in world.storage.matching((Collider,)):
+        if (here := numbers == table.number).any():
+            rows = world.storage.registry.row.data[colliders[here] & SLOT_MASK]
+            owners = table.columns["Collider.body"].data[rows]
+            bodies[here] = np.where(owners != 0, owners, colliders[here])
+    return bodies
+
+
+def _matches(world: World, ends: np.ndarray, side: Side) -> np.ndarray:
+    """For each of the two ends, by its body or its collider."""
+    if side is None:
+        found = np.ones(ends.shape, bool)
+    elif isinstance(side, type):
+        numbers = [table.number for table in world.storage.matching((side,))]
+        found = np.isin(_tables_of(world, ends), numbers)
+    else:
+        own(world, side)
+        found = ends == side.id
+    either: np.ndarray = found[:2] | found[2:]
+    return either

@@ -1,0 +1,30 @@
+"""What physics keeps in the world beside its components. docs/formats.md has the bytes."""
+
+import numpy as np
+
+STORE = "tw:physics"
+# The store's tables. After these, an island has its members at twice its number, and its contacts
+# at the next.
+CONTACTS, ENDED = 0, 1
+
+# A contact's key is a's index, b's index and the number of a's part.
+A_SHIFT, B_SHIFT = 42, 20
+INDEX_MASK, NUMBER_MASK = 2**22 - 1, 2**20 - 1
+INDICES_MAX = 2**21
+# A contact's flags. One that is asleep stays among the others for a tick, to be reported.
+TOUCHING, BEGAN, ASLEEP, SENSED, REPORTED, TWO_POINTS = (1 << bit for bit in range(6))
+
+CONTACT = np.dtype(
+    [("key", "<i8"), ("generation_a", "<u4"), ("generation_b", "<u4")]
+    + [(name, "<f4") for name in ("push0", "rub0", "push1", "rub1")]
+    + [(name, "<f4") for name in ("normal_x", "normal_y", "x", "y", "impulse")]
+    + [("flags", "<u4")],
+    align=True,
+)
+# A sleeping body, with a hash of all that would wake it by changing.
+MEMBER = np.dtype([("index", "<i8"), ("stamp", "<i8")], align=True)
+
+
+def rows_of(data: bytes | None, dtype: np.dtype) -> np.ndarray:
+    """Read-only. Compiled code trusts none of it, so damage need only be cut to whole rows."""
+    return np.frombuffer(data or b"", dtype, len(data or b"") // dtype.itemsize)

@@ -1,0 +1,44 @@
+"""The system that a game's physics adds, and the way to its engine. Neither loads numba itself."""
+
+from functools import cache
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from tickwork.content.physics import PhysicsSettings
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.world import World
+
+if TYPE_CHECKING:
+    from tickwork.kernel.systems.physics.layout import Space
+
+
+@cache
+def load() -> ModuleType:
+    """Compile the engine, or fetch it from the cache."""
+    from tickwork.kernel.systems.physics import loading, stepping
+
+    loading.load()
+    return stepping
+
+
+def settings_of(world: World) -> PhysicsSettings:
+    settings: PhysicsSettings | None = getattr(world.blueprint, "physics_settings", None)
+    if settings is None:
+        raise WorldError(
+            "this game has no physics. Call game.physics(), or add [physics] to game.toml."
+        )
+    return settings
+
+
+def space_of(world: World) -> "Space":
+    """The cache, as the world's columns now have it."""
+    settings = settings_of(world)
+    space: Space = load().engine_of(world, settings).space
+    return space
+
+
+def physics(world: World) -> None:
+    if load().step(world, settings_of(world)):
+        from tickwork.kernel.systems.physics.reports import emit_events
+
+        emit_events(world)
