@@ -1,6 +1,6 @@
 """The first thing that differs between two worlds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ from msgspec import Struct
 from tickwork.hosts.saves import trees
 from tickwork.hosts.saves.save import Save
 from tickwork.kernel.grid import Grid
-from tickwork.kernel.identity import describe
+from tickwork.kernel.identity import GENERATION_MAX, describe
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.snapshot import UNHASHED
+from tickwork.kernel.systems.physics import stored as physics
 from tickwork.services.script.reading import read_store
 
 _SHOWN_LENGTH_MAX = 120
@@ -70,7 +71,9 @@ def _named_parts(save: Save) -> dict[str, Any]:
     values, graph = trees.Values(_entity), trees.read_graph(save.records["states"])
     parts = {name: values.of(node) for name, node in graph.items()}
     for service, tables in sorted(save.stores.items()):
-        parts[service] = read_store(tables, _entity) or dict(tables)
+        if service != physics.STORE:
+            parts[service] = read_store(tables, _entity) or dict(tables)
+    parts[physics.STORE] = _physics(save, save.stores.get(physics.STORE, {}))
     seed, positions = unpack(save.records["streams"])
     parts |= {"seed": seed, "random streams": dict(positions)}
     parts |= {name: unpack(save.records[name]) for name in ("input", "timers", "events", "names")}
@@ -80,6 +83,33 @@ def _named_parts(save: Save) -> dict[str, Any]:
     parts["row order"] = {" ".join(table.columns): save.ids(table) for table in save.tables}
     parts["entity slots"] = {"generations": save.generations, "free": save.free_slots}
     return parts | {f"{name} tables": dict(tables) for name, tables in save.stores.items()}
+
+
+def _physics(save: Save, tables: Mapping[int, bytes]) -> dict[str, Any]:
+    islands, sleepers = physics.islands_in(tables), {}
+    for key, data in islands.items():
+        for index, stamp in physics.rows_of(data, physics.MEMBER).tolist():
+            if 0 < index <= len(save.generations):
+                generation = int(save.generations[index - 1]) & GENERATION_MAX
+                sleeper = _entity(generation << 32 | index - 1)
+                sleepers[sleeper] = {"island": key // 2, "stamp": stamp}
+    return {
+        "contacts": _contacts(tables, physics.CONTACTS),
+        "ended": _contacts(tables, physics.ENDED),
+        "sleepers": sleepers,
+        "sleeping_contacts": _contacts(tables, *(key + 1 for key in islands)),
+    }
+
+
+def _contacts(tables: Mapping[int, bytes], *keys: int) -> dict[_Word, dict[str, Any]]:
+    rows = physics.rows_in([tables.get(key, b"") for key in keys], physics.CONTACT)
+    found = {}
+    for a, b, row in zip(*physics.colliders_of(rows).tolist(), rows.tolist(), strict=True):
+        fields = dict(zip(physics.CONTACT.names or (), row, strict=True))
+        part = f" part {number}" if (number := fields.pop("key") & physics.NUMBER_MASK) else ""
+        del fields["generation_a"], fields["generation_b"]
+        found[_Word(f"{describe(a)}{part} and {describe(b)}")] = fields
+    return found
 
 
 def _entities(left: Save, right: Save) -> Iterator[Difference]:

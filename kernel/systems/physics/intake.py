@@ -221,7 +221,7 @@ def take_colliders(
             space.fault, space.fault_index = layout.BAD_SIZE, index
         elif not (amounts <= 1e9 and min(density[row], friction[row], restitution[row]) >= 0):
             space.fault, space.fault_index = layout.BAD_MATERIAL, index
-        elif not (has_pos or body[row]):
+        elif not has_pos and body[row] in (0, entity):
             space.fault, space.fault_index = layout.NO_POS, index
         if space.fault:
             return

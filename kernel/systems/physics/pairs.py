@@ -1,5 +1,7 @@
 """The broad phase: the pairs of parts that may touch, in an order that only their ids decide."""
 
+import numpy as np
+
 from tickwork.kernel.systems.physics import tree
 from tickwork.kernel.systems.physics.compiled import entry, inline, inner
 from tickwork.kernel.systems.physics.lanes import WIDTH
@@ -65,7 +67,8 @@ def _key(space: Space, a: Record, b: Record) -> int:
         return 0
     is_first = a.form >= EDGE or (b.form < EDGE and a.collider < b.collider)
     first, second = (a.collider, b.collider) if is_first else (b.collider, a.collider)
-    return int(int(first) << A_SHIFT | int(second) << B_SHIFT | a.number | b.number)
+    # Signed, or numba would make a float of what is either this or 0, and round it.
+    return int(np.int64(first << A_SHIFT | second << B_SHIFT | a.number | b.number))
 
 
 @inner

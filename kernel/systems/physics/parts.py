@@ -29,7 +29,7 @@ from tickwork.kernel.systems.physics.plane import facing
 
 # In metres, how far a part may stray before the pairs are found again.
 _STRAY = 0.04
-EVERYWHERE = 1e30
+_EVERYWHERE = 1e30
 
 
 @inline
@@ -59,8 +59,8 @@ def disturb(space: Space, part: int) -> None:
             space.disturbed_count += 1
         else:
             box, space.disturbed_count = space.disturbed[0], 1
-            box.left = box.top = -EVERYWHERE
-            box.right = box.bottom = EVERYWHERE
+            box.left = box.top = -_EVERYWHERE
+            box.right = box.bottom = _EVERYWHERE
 
 
 @inner

@@ -26,7 +26,8 @@ FAULTS = {
     layout.BAD_POSE: f"its Pos and angle must be numbers within {_REACH} of 0",
     layout.BAD_MOTION: "its Body has a speed, force or impulse that is NaN or enormous",
     layout.BAD_BODY: "its Body's mass and damping must be 0 or more, and gravity_scale a number",
-    layout.BAD_SIZE: f"its Collider needs a size above 0, and a size and place within {_REACH}",
+    layout.BAD_SIZE: f"its Collider needs a size of at least {intake.SIZE_MIN:g} metres, and a "
+    f"size, place and angle within {_REACH}",
     layout.BAD_MATERIAL: "its Collider's density, friction and restitution must be from 0 to 1e9",
     layout.BAD_JOINT: "its Joint needs two different ends, finite numbers, `lower` no more than "
     "`upper`, and no negative hertz, damping or strength",
@@ -236,7 +237,8 @@ class Reader:
                 > tree.PARTS_IN_ALL_MAX // 2
             ):
                 raise WorldError("the world has too many edges of chains, tiles and terrain")
-            raise Outgrown(2 * wanted)
+            # A changed outline takes new rows, so leave room for many changes.
+            raise Outgrown(wanted + min(8 * wanted + 4096, tree.PARTS_IN_ALL_MAX // 2))
         self._parts_used, is_edge = made.stop, np.arange(len(corners)) < len(segments)
         space.shapes["corners"][made, :4] = corners
         space.shapes["count"][made] = np.where(is_edge, 2, 4 - (corners[:, 2] == corners[:, 3]))

@@ -1,6 +1,6 @@
 """The last step's contacts as a game reads them: one for each pair of colliders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.physics import stored
 from tickwork.kernel.systems.physics.components import Collider, Point
-from tickwork.kernel.systems.physics.stored import A_SHIFT, B_SHIFT, CONTACT, INDEX_MASK, rows_of
+from tickwork.kernel.systems.physics.stored import B_SHIFT, CONTACT, RAW_CONTACT, rows_in, rows_of
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 
@@ -64,7 +64,7 @@ def contacts(
 ) -> Contacts:
     """Between that entity, or those with that component, and likewise `b`, turned to match.
 
-    With no `phase`, it is all that touch: those that began and those that stayed.
+    With no `phase`, it is all that touch: those that began and those that stayed, asleep too.
     """
     if phase is not None and phase not in _PHASES:
         raise WorldError(f"there is no phase {phase!r}. {suggest(phase, _PHASES)}")
@@ -86,34 +86,43 @@ def _by_pair(world: World, changes_only: bool) -> tuple[np.ndarray, np.ndarray]:
     last, and has the sum of their impulses and the place of the greatest."""
     tables = store.tables if (store := world.stores.get(stored.STORE)) else {}
     now, ended = (rows_of(tables.get(key), CONTACT) for key in (stored.CONTACTS, stored.ENDED))
+    if not changes_only:
+        now = _with_sleepers(now, tables)
     wanted = now["flags"] & stored.TOUCHING != 0
     if changes_only:
         changed = np.concatenate((now["key"][now["flags"] & stored.BEGAN != 0], ended["key"]))
         wanted &= np.isin(now["key"] >> B_SHIFT, changed >> B_SHIFT) if len(changed) else False
-    raw = f"V{CONTACT.itemsize}"
-    rows = np.concatenate((now.view(raw)[wanted], ended.view(raw))).view(CONTACT)
+    rows = np.concatenate((now.view(RAW_CONTACT)[wanted], ended.view(RAW_CONTACT))).view(CONTACT)
     if not len(rows):
         return rows, np.empty(0, np.intp)
     touches = np.arange(len(rows)) < len(rows) - len(ended)
     rows["impulse"][~touches] = 0
     pair = rows["generation_b"], rows["generation_a"], rows["key"] >> B_SHIFT
     order = np.lexsort((-rows["impulse"], ~touches, *pair))
-    rows, touches = rows.view(raw)[order].view(CONTACT), touches[order]
+    rows, touches = rows.view(RAW_CONTACT)[order].view(CONTACT), touches[order]
     is_first = np.ones(len(rows), bool)
     is_first[1:] = np.any([np.diff(column[order]) != 0 for column in pair], axis=0)
     starts = np.flatnonzero(is_first)
     is_new = np.logical_and.reduceat(touches & (rows["flags"] & stored.BEGAN != 0), starts)
     # `bincount` adds in order, where `reduceat` may pair them up as it likes.
     impulses = np.bincount(is_first.cumsum() - 1, rows["impulse"])
-    rows = rows.view(raw)[starts].view(CONTACT)
+    rows = rows.view(RAW_CONTACT)[starts].view(CONTACT)
     rows["impulse"] = impulses
     return rows, np.where(touches[starts], np.where(is_new, _BEGIN, _STAY), _END)
 
 
+def _with_sleepers(now: np.ndarray, tables: Mapping[int, bytes]) -> np.ndarray:
+    """Those that fell asleep in the last step are among `now` already."""
+    asleep = rows_in([tables.get(key + 1, b"") for key in stored.islands_in(tables)], CONTACT)
+    if not len(asleep):
+        return now
+    is_older = ~np.isin(asleep["key"], now["key"][now["flags"] & stored.ASLEEP != 0])
+    return np.concatenate((now.view(RAW_CONTACT), asleep.view(RAW_CONTACT)[is_older])).view(CONTACT)
+
+
 def _between(world: World, rows: np.ndarray, phases: np.ndarray, a: Side, b: Side) -> Contacts:
     world.settle_if_idle()
-    slots = np.array((rows["key"] >> A_SHIFT, rows["key"] >> B_SHIFT & INDEX_MASK)) - 1
-    colliders = np.array((rows["generation_a"], rows["generation_b"]), np.int64) << 32 | slots
+    colliders = stored.colliders_of(rows)
     ends = np.concatenate((bodies_of(world, colliders), colliders))
     if a is not None or b is not None:
         is_a, is_b = (_matches(world, ends, side) for side in (a, b))
@@ -126,19 +135,20 @@ def _between(world: World, rows: np.ndarray, phases: np.ndarray, a: Side, b: Sid
     return Contacts(world, rows, phases, ends)
 
 
-def _tables_of(world: World, ids: np.ndarray) -> np.ndarray:
-    """The number of each one's table, or 0 if it is dead."""
-    registry = world.storage.registry
-    slots = np.clip(ids & SLOT_MASK, 0, max(registry.slot_count - 1, 0))
-    numbers: np.ndarray = registry.place.data[slots] * (
-        registry.generation.data[slots] == ids >> 32
-    )
+def tables_of(world: World, ids: np.ndarray) -> np.ndarray:
+    """The number of each one's table, or 0 if it is dead or was never given out."""
+    registry, slots = world.storage.registry, ids & SLOT_MASK
+    if not registry.slot_count:
+        return np.zeros_like(ids)
+    is_alive = registry.generation.data.take(slots, mode="clip") == ids >> 32
+    is_alive &= slots < registry.slot_count
+    numbers: np.ndarray = registry.place.data.take(slots, mode="clip") * is_alive
     return numbers
 
 
 def bodies_of(world: World, colliders: np.ndarray) -> np.ndarray:
     """The id of each one's `body`, or its own."""
-    bodies, numbers = colliders.copy(), _tables_of(world, colliders)
+    bodies, numbers = colliders.copy(), tables_of(world, colliders)
     for table in world.storage.matching((Collider,)):
         if (here := numbers == table.number).any():
             rows = world.storage.registry.row.data[colliders[here] & SLOT_MASK]
@@ -153,7 +163,7 @@ def _matches(world: World, ends: np.ndarray, side: Side) -> np.ndarray:
         found = np.ones(ends.shape, bool)
     elif isinstance(side, type):
         numbers = [table.number for table in world.storage.matching((side,))]
-        found = np.isin(_tables_of(world, ends), numbers)
+        found = np.isin(tables_of(world, ends), numbers)
     else:
         own(world, side)
         found = ends == side.id

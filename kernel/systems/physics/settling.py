@@ -1,6 +1,7 @@
 """The end of a step: bodies take their new places, and count how long they have been still."""
 
 from tickwork.kernel.systems.physics.compiled import entry
+from tickwork.kernel.systems.physics.intake import AMOUNT_MAX
 from tickwork.kernel.systems.physics.layout import DYNAMIC, Space
 from tickwork.kernel.systems.physics.parts import disturb, pose_part
 from tickwork.kernel.systems.physics.plane import dot, double, facing, wrapped
@@ -25,6 +26,9 @@ def settle(space: Space) -> None:
     for at in range(space.awake_count):
         body = bodies[awake[at]]
         move, turn = body.move, body.turn
+        # Or a cache that was filled afresh would refuse what this step wrote.
+        if abs(body.velocity.real) + abs(body.velocity.imag) + abs(body.spin) > AMOUNT_MAX / 2:
+            body.velocity, body.spin = 0j, 0
         if turn:
             body.angle = wrapped(double(body.angle) + turn) + 0.0
             body.rot = facing(body.angle)

@@ -7,10 +7,16 @@ import numpy as np
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.physics import islands, parts
 from tickwork.kernel.systems.physics.layout import Space
-from tickwork.kernel.systems.physics.stored import ASLEEP, BEGAN, CONTACT, ENDED, MEMBER, rows_of
-
-# numpy moves rows of plain bytes many times as fast as it does records.
-_RAW_CONTACT = np.dtype(f"V{CONTACT.itemsize}")
+from tickwork.kernel.systems.physics.stored import (
+    ASLEEP,
+    BEGAN,
+    CONTACT,
+    MEMBER,
+    RAW_CONTACT,
+    islands_in,
+    rows_in,
+    rows_of,
+)
 
 
 class Sleep:
@@ -24,7 +30,7 @@ class Sleep:
         """Take up the store's islands, if the world has been restored."""
         if restores == self._restores:
             return
-        kept = {key: data for key, data in store.tables.items() if key > ENDED and not key % 2}
+        kept = islands_in(store.tables)
         for key, data in self._known.items():
             if kept.get(key) != data:
                 islands.assign(self._space, rows_of(data, MEMBER), 0)
@@ -32,6 +38,10 @@ class Sleep:
             if self._known.get(key) != data:
                 islands.assign(self._space, rows_of(data, MEMBER), key // 2)
         self._known, self._restores, self._space.island_count = kept, restores, len(kept)
+
+    def suspect_all(self) -> None:
+        for key, data in self._known.items():
+            islands.assign(self._space, rows_of(data, MEMBER), key // 2)
 
     def check(self) -> None:
         space = self._space
@@ -42,14 +52,14 @@ class Sleep:
         """Those in `waking`. Returns `olds` with their contacts."""
         space = self._space
         keys = [2 * island for island in set(space.waking[: space.waking_count].tolist())]
-        members = rows_of(b"".join([self._known.pop(key, b"") for key in keys]), MEMBER)
+        members = rows_in([self._known.pop(key, b"") for key in keys], MEMBER)
         islands.assign(space, members, 0)
         islands.rouse(space, members)
         space.waking_count, space.island_count = 0, len(self._known)
         tables = [store.tables.get(key + 1, b"") for key in keys]
         store.write(dict.fromkeys([*keys, *(key + 1 for key in keys)]))
-        awake = olds.view(_RAW_CONTACT)[olds["flags"] & ASLEEP == 0]
-        rows = rows_of(b"".join([awake.tobytes(), *tables]), _RAW_CONTACT)
+        awake = olds.view(RAW_CONTACT)[olds["flags"] & ASLEEP == 0]
+        rows = rows_in([awake.tobytes(), *tables], RAW_CONTACT)
         return rows.take(rows.view(CONTACT)["key"].argsort(kind="stable")).view(CONTACT)
 
     def lull(self, store: Store) -> None:
@@ -69,7 +79,7 @@ class Sleep:
 
         homes = space.links["color"][1 : space.contact_count + 1]
         rows = np.flatnonzero(homes)
-        contacts = space.contacts.view(_RAW_CONTACT).take(rows + 1).view(CONTACT)
+        contacts = space.contacts.view(RAW_CONTACT).take(rows + 1).view(CONTACT)
         contacts["flags"] &= ~np.uint32(ASLEEP | BEGAN)
         store.write(
             made | {key + 1: data for key, data in _by_island(contacts, homes[rows]).items()}

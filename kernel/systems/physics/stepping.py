@@ -7,7 +7,7 @@ import numpy as np
 from tickwork.content.physics import PhysicsSettings
 from tickwork.kernel.column import Column
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.identity import SLOT_MASK
+from tickwork.kernel.identity import NOWHERE
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.physics import (
     contacts,
@@ -24,8 +24,8 @@ from tickwork.kernel.systems.physics import (
 from tickwork.kernel.systems.physics.coloring import PALETTE
 from tickwork.kernel.systems.physics.components import Gravity
 from tickwork.kernel.systems.physics.lanes import WIDTH
-from tickwork.kernel.systems.physics.parts import EVERYWHERE
 from tickwork.kernel.systems.physics.reading import Outgrown, Reader, Watch
+from tickwork.kernel.systems.physics.reports import tables_of
 from tickwork.kernel.systems.physics.sleeping import Sleep
 from tickwork.kernel.world import World
 
@@ -46,7 +46,7 @@ _NO_ANGLES = Column(np.float32)
 
 class Engine:
     def __init__(self, settings: PhysicsSettings, slot_count: int, chain_parts: int) -> None:
-        self._settings, self.reader = settings, Reader(settings, slot_count, chain_parts)
+        self.settings, self.reader = settings, Reader(settings, slot_count, chain_parts)
         self.space, self._sleep = self.reader.space, Sleep(self.reader.space)
         self._revision = -1
 
@@ -109,15 +109,14 @@ class Engine:
             space.allocate(rows + PALETTE, "color_starts")
 
     def _take_gravity(self, world: World) -> None:
-        space, pull = self.space, self._settings.gravity or (0.0, EARTH_GRAVITY * self.space.meter)
+        space, pull = self.space, self.settings.gravity or (0.0, EARTH_GRAVITY * self.space.meter)
         if world.storage.matching((Gravity,)) and (holder := world.first(Gravity)):
             pull = holder[Gravity].x, holder[Gravity].y
             if not abs(pull[0]) + abs(pull[1]) <= 2e9:
                 raise WorldError(f"physics: {holder!r}: Gravity must be within 1e9, not {pull}.")
         if pull != (space.gravity_x, space.gravity_y):
             space.gravity_x, space.gravity_y = pull[0] + 0.0, pull[1] + 0.0
-            space.disturbed[0] = -EVERYWHERE, -EVERYWHERE, EVERYWHERE, EVERYWHERE
-            space.disturbed_count = 1
+            self._sleep.suspect_all()
 
     def _destroy_orphans(self, world: World) -> None:
         """Colliders and joints go with their bodies."""
@@ -130,8 +129,7 @@ class Engine:
         for watch, key in ends:
             owners = watch.table.columns[key].data[: watch.table.count]
             if owners.any():
-                slots = np.minimum(owners & SLOT_MASK, registry.slot_count - 1)
-                is_dead = (registry.generation.data[slots] != owners >> 32) & (owners != 0)
+                is_dead = (tables_of(world, owners) == NOWHERE) & (owners != 0)
                 if is_dead.any():
                     world.storage.doom_many(registry.ids(watch.slots[is_dead]))
 
@@ -176,7 +174,7 @@ def engine_of(world: World, settings: PhysicsSettings) -> Engine:
     """With a cache that agrees with the world's columns."""
     is_final, chain_parts = not world.settle_if_idle(), 0
     while True:
-        if (engine := _ENGINES.get(world)) is None:
+        if (engine := _ENGINES.get(world)) is None or engine.settings is not settings:
             slot_count = world.storage.registry.slot_count
             engine = _ENGINES[world] = Engine(settings, slot_count, chain_parts)
         try:
