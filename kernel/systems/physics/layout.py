@@ -52,7 +52,7 @@ BODY = _record(
     "damping spin_damping extent swing reach",
     u4="island first_collider",
     u1="kind still_ticks",
-    b1="fixed_rotation bullet can_sleep asleep listed dirty suspect pressed",
+    b1="fixed_rotation bullet can_sleep asleep listed dirty suspect pressed is_character",
 )
 COLLIDER = _record(
     # `digest` is that of the points or data from which the staged parts were made.

@@ -13,6 +13,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import describe
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.physics import intake, joints, layout, parts, polygons, tree
+from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.systems.physics.components import Body, Collider, Joint, ShapeKind
 from tickwork.kernel.systems.physics.lanes import WIDTH
 from tickwork.kernel.systems.physics.layout import Space
@@ -180,6 +181,8 @@ class Reader:
         if Body not in watch.table.components:  # all zeros is a static one
             zeros = np.zeros(count, np.float32)
             arrays += [zeros.view(field.dtype) for field in fields_of(Body)]
+            if Character in watch.table.components:  # sensors notice only what can move
+                arrays[3] = np.full(count, layout.KINEMATIC, arrays[3].dtype)
         intake.take_bodies(self.space, count, world.storage.registry.generation.data, *arrays)
 
     def _take_colliders(self, world: World, watch: Watch) -> None:

@@ -1,5 +1,6 @@
 """One world's physics from tick to tick: the order of its phases, and what is kept."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -42,6 +43,7 @@ _BY_PAIR = (
     "links",
 )  # fmt: skip
 _NO_ANGLES = Column(np.float32)
+Hook = Callable[[], None] | None
 
 
 class Engine:
@@ -50,7 +52,7 @@ class Engine:
         self.space, self._sleep = self.reader.space, Sleep(self.reader.space)
         self._revision = -1
 
-    def step(self, world: World) -> None:
+    def step(self, world: World, on_manifolds: Hook = None) -> None:
         space = self.space
         if (store := world.stores.get(stored.STORE)) is None:
             store = world.stores[stored.STORE] = Store()
@@ -60,6 +62,8 @@ class Engine:
         olds = self._collide(
             world, store, stored.rows_of(store.tables.get(stored.CONTACTS), stored.CONTACT)
         )
+        if on_manifolds:
+            on_manifolds()
         motion.take_motions(space)
         if space.joint_count or space.active_joint_count:
             space.reserve(joints.KINDS * (PALETTE + space.joint_count + 1), "joint_color_starts")
@@ -188,11 +192,11 @@ def engine_of(world: World, settings: PhysicsSettings) -> Engine:
             return engine
 
 
-def step(world: World, settings: PhysicsSettings) -> bool:
+def step(world: World, settings: PhysicsSettings, on_manifolds: Hook = None) -> bool:
     """Returns whether there are contacts to report."""
     engine = engine_of(world, settings)
     try:
-        engine.step(world)
+        engine.step(world, on_manifolds)
     except BaseException:
         forget(world)
         raise
