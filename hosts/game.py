@@ -164,11 +164,11 @@ class Game(Plugin, Controlled):
         sleep: bool = True,
     ) -> None:
         """Move each `tw.Body`, at the end of the motion phase. `meter` is the units to a metre."""
-        from tickwork.kernel.systems.physics import components, map_parts, system
+        from tickwork.kernel.systems.physics import character, components, map_parts, system
 
         given = {"gravity": gravity, "meter": meter, "substeps": substeps, "sleep": sleep}
         self.physics_settings = convert(given, PhysicsSettings, "game.physics")
-        self.declare(*components.COMPONENTS, map_parts.MapPart)
+        self.declare(*components.COMPONENTS, character.Character, map_parts.MapPart)
         self._physics = self._physics or [Routine(system.physics)]
 
     def world(self, seed: int = 0, **options: Any) -> World:

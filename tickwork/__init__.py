@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
     from tickwork.kernel.systems.particles import Emitter
     from tickwork.kernel.systems.physics import api as physics
+    from tickwork.kernel.systems.physics.character import Character
     from tickwork.kernel.systems.physics.components import Body, BodyKind, Collider, Gravity, Joint
     from tickwork.kernel.systems.physics.map_parts import MapPart
     from tickwork.kernel.systems.ring import SnapshotRing
@@ -46,8 +47,8 @@ if TYPE_CHECKING:
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Circle", "Collider", "Color",
-    "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities", "Entity",
+    "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Circle", "Collider",
+    "Color", "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities", "Entity",
     "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity", "Grid", "Joint",
     "MapPart", "Mirror", "Name", "Pane", "Plugin", "Pos", "PostShader", "Read", "SavedWorld",
     "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener",
@@ -82,6 +83,7 @@ _HOMES = {
     "kernel.systems.camera": "Follow Pane Shake teleport",
     "kernel.systems.looks": "Blend PostShader Style",
     "kernel.systems.particles": "Emitter",
+    "kernel.systems.physics.character": "Character",
     "kernel.systems.physics.components": "Body BodyKind Collider Gravity Joint",
     "kernel.systems.physics.map_parts": "MapPart",
     "kernel.systems.ring": "SnapshotRing",

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from tickwork.kernel.systems.physics import compiled
 
-_MODULES = ("stepping",)
+_MODULES = ("stepping", "probing", "walking")
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tickwork.content.physics import PhysicsSettings
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.world import World
 
 if TYPE_CHECKING:
@@ -38,7 +39,13 @@ def space_of(world: World) -> "Space":
 
 
 def physics(world: World) -> None:
-    if load().step(world, settings_of(world)):
+    if tables := world.storage.matching((Character,)):
+        from tickwork.kernel.systems.physics import moving
+
+        has_reports = moving.step(world, tables)
+    else:
+        has_reports = load().step(world, settings_of(world))
+    if has_reports:
         from tickwork.kernel.systems.physics.reports import emit_events
 
         emit_events(world)
