@@ -103,4 +103,5 @@ def meet_rounds(space: Space, batch: Record) -> None:
     shift_x, shift_y = b_arm_x - a_arm_x - dx, b_arm_y - a_arm_y - dy
     scatter(manifolds, batch.pair, "normal_x", nx, ny, shift_x, shift_y)
     scatter(manifolds, batch.pair, "x0", x0, y0, pick(gap <= space.margin, gap, NO_GAP), 0.0)
-    scatter(manifolds, batch.pair, "x1", x0, y0, NO_GAP, 0.0)
+    curve = pick(least(gap_x, gap_y) > 0.0, radius + rounding, 0.0)
+    scatter(manifolds, batch.pair, "x1", curve, 0.0, NO_GAP, 0.0)

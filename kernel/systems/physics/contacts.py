@@ -18,7 +18,7 @@ from tickwork.kernel.systems.physics.layout import (
     Record,
     Space,
 )
-from tickwork.kernel.systems.physics.plane import unsigned
+from tickwork.kernel.systems.physics.plane import cross, dot, length, unsigned
 from tickwork.kernel.systems.physics.stored import ASLEEP, BEGAN, REPORTED, TOUCHING, TWO_POINTS
 from tickwork.messages.game import TICKS_PER_SECOND
 
@@ -38,11 +38,33 @@ def _end(space: Space, old: Record) -> None:
 def _came_from_above(space: Space, manifold: Record, a: int, b: int) -> bool:
     """Whether it was clear of a one-way surface a tick ago."""
     first, second = space.motions[a], space.motions[b]
-    closing = (first.vx - second.vx) * manifold.normal_x + (
-        first.vy - second.vy
-    ) * manifold.normal_y
+    normal, arm = complex(manifold.normal_x, manifold.normal_y), complex(manifold.x0, manifold.y0)
+    if manifold.gap1 < manifold.gap0:
+        arm = complex(manifold.x1, manifold.y1)
+    closing = dot(complex(first.vx - second.vx, first.vy - second.vy), normal)
+    closing += first.spin * cross(arm, normal)
+    closing -= second.spin * cross(arm + complex(manifold.shift_x, manifold.shift_y), normal)
     depth = -min(manifold.gap0, manifold.gap1)
     return bool(depth <= 2 * space.slop + max(closing, 0.0) / TICKS_PER_SECOND)
+
+
+@inner
+def _skims(space: Space, manifold: Record, pair: Record, a: int, b: int) -> bool:
+    """Whether a round shape is on its way past a corner, as at a seam in a floor of boxes.
+
+    The solver takes a contact for a flat wall, which here would be a ramp.
+    """
+    first, second, radius = space.motions[a], space.motions[b], manifold.x1
+    velocity = complex(first.vx - second.vx, first.vy - second.vy)
+    normal, clear = (
+        complex(manifold.normal_x, manifold.normal_y),
+        max(radius - space.slop, 0.9 * radius),
+    )
+    passes = (radius + manifold.gap0) * abs(cross(normal, velocity)) > clear * length(velocity)
+    swing = abs(first.spin) * space.bodies[space.parts[pair.a].body].swing
+    swing += abs(second.spin) * space.bodies[space.parts[pair.b].body].swing
+    is_straight = swing < 0.1 * length(velocity)
+    return bool(radius > 0 and passes and is_straight and dot(normal, velocity) > 0)
 
 
 @inline
@@ -89,11 +111,16 @@ def match_contacts(space: Space, olds: OldContacts) -> None:
             is_old = is_old and not old.flags & ASLEEP
         a, b = motion_of[first.body], motion_of[second.body]
         is_one_way = flags & (ONE_WAY | SENSOR) == ONE_WAY
-        if is_one_way and not is_old and not _came_from_above(space, manifold, a, b):
-            continue
+        has_two = manifold.gap1 < _THERE
+        if not is_old:
+            if is_one_way and not _came_from_above(space, manifold, a, b):
+                continue
+            may_skim = not (has_two or flags & SENSOR or first.flags & second.flags & IS_DYNAMIC)
+            if may_skim and _skims(space, manifold, pair, a, b):
+                continue
 
         count = unsigned(count + 1)
-        contact, link, has_two = contacts[count], links[count], manifold.gap1 < _THERE
+        contact, link = contacts[count], links[count]
         contact.key, contact.generation_a = pair.key, first.generation
         contact.generation_b, contact.impulse = second.generation, 0
         contact.push0 = contact.rub0 = contact.push1 = contact.rub1 = 0

@@ -21,8 +21,8 @@ class Mass(NamedTuple):
 
 def mass_of(entity: Entity) -> Mass | None:
     """None until the tick that spawned it has ended."""
+    bodies = space_of(entity.world).bodies  # first, as between ticks it ends any view
     pos, body, index = entity[Pos], entity[Body], (entity.id & SLOT_MASK) + 1
-    bodies = space_of(entity.world).bodies
     if index >= len(bodies) or (known := bodies[index])["id"] != entity.id:
         return None
     arm = complex(known["local_center"])

@@ -10,6 +10,8 @@ Every kind locks up to two axes, and has one more that it leaves to a spring and
 | drag | x and y, softly | | |
 """
 
+import math
+
 from tickwork.kernel.systems.physics.compiled import inline, inner
 from tickwork.kernel.systems.physics.components import JointKind
 from tickwork.kernel.systems.physics.joints import KINDS
@@ -63,10 +65,11 @@ def _fill_lane(space: Space, block: Record, lane: int, index: int) -> None:
         b.rot * (joint.anchor_b - b.local_center),
     )
     apart, axis = b.center - a.center, a.rot * joint.axis
-    block.joint[lane], block.angle[lane] = (
-        index,
-        wrapped(double(b.angle) - a.angle - joint.angle),
-    )
+    # Whole turns are lost, so the angle is taken to be within half of one of where it belongs.
+    middle = (double(joint.lower) + joint.upper) / 2 if joint.limited else double(joint.rest)
+    middle = middle if joint.kind in (_REVOLUTE, _WELD) else 0.0
+    block.joint[lane] = index
+    block.angle[lane] = middle + wrapped(double(b.angle) - a.angle - joint.angle - middle)
     block.arm_ax[lane], block.arm_ay[lane] = arm_a.real, arm_a.imag
     block.arm_bx[lane], block.arm_by[lane] = arm_b.real, arm_b.imag
     block.apart_x[lane], block.apart_y[lane] = apart.real, apart.imag
@@ -77,7 +80,10 @@ def _fill_lane(space: Space, block: Record, lane: int, index: int) -> None:
     is_rigid = not joint.hertz and (
         joint.kind in (_WELD, _DRAG) or (joint.kind == _DISTANCE and not is_free)
     )
-    spring = softness(joint.hertz, joint.damping, seconds)
+    # Stepping damps a spring a little by itself, which counts towards what was asked for.
+    spring = softness(
+        joint.hertz, max(joint.damping - math.pi * joint.hertz * seconds, 0.0), seconds
+    )
     block.rate[lane], block.mass_scale[lane] = _rigid(space) if is_rigid else spring
     block.rigid[lane], block.limited[lane] = is_rigid, joint.limited
     has_spring = (is_rigid or joint.hertz > 0) and joint.kind != _DRAG
@@ -133,6 +139,35 @@ def _turned(x: Lanes, y: Lanes, cos: Lanes, sin: Lanes) -> tuple[Lanes, Lanes]:
     return x * cos - y * sin, x * sin + y * cos
 
 
+@inline
+def _undoing(
+    block: Record, one: Axis, other: Axis, first: Lanes, second: Lanes
+) -> tuple[Lanes, Lanes]:
+    """The impulses along two axes that together make those two speeds.
+
+    By elimination, as a determinant of two very heavy or light bodies would leave a float32.
+    """
+    mass, shared = mass_along(block, one), give(block, one, other)
+    lean, whole = shared * mass, give(block, other, other)
+    rest = most(whole - lean * shared, 1e-6 * whole)
+    second = pick(rest > 1e-36, (second - lean * first) / rest, 0.0)
+    return first * mass - lean * second, second
+
+
+@inline
+def _loosen(block: Record, first: Record, second: Record, free: Record) -> None:
+    """Take from the free axis what the locks would undo, so that a door turns about its hinge."""
+    one, other, axis = _axis(first), _axis(second), _axis(free)
+    x, y = _undoing(block, one, other, give(block, one, axis), give(block, other, axis))
+    axis = (
+        axis[0] - x * one[0] - y * other[0],
+        axis[1] - x * one[1] - y * other[1],
+        axis[2] - x * one[2] - y * other[2],
+        axis[3] - x * one[3] - y * other[3],
+    )
+    _set_axis(free, axis, load(free.error) - x * load(first.error) - y * load(second.error))
+
+
 @inner
 def aim(space: Space, at: int) -> None:
     """Work out the block's axes and errors, for the bodies as they have moved so far."""
@@ -163,6 +198,8 @@ def aim(space: Space, at: int) -> None:
         _set_axis(first, (one, zero, -ay, -by), dx)
         _set_axis(second, (zero, one, ax, bx), dy)
         _set_axis(free, turning, angle)
+    if block.has_spring or block.has_motor or block.has_limit:
+        _loosen(block, first, second, free)
 
 
 @inline
@@ -185,34 +222,27 @@ def warm_start(space: Space) -> None:
 
 
 @inline
-def _springiness(block: Record, relaxes: bool) -> tuple[Lanes, Lanes]:
-    """A real spring acts in every pass. A rigid one is only soft while it mends an error."""
-    rate, share = load(block.rate), load(block.mass_scale)
+def _springiness(block: Record, relaxes: bool) -> tuple[Lanes, Lanes, Lanes]:
+    """Its rate, and its shares of the old impulse and of the mass. A real spring never relaxes."""
     if relaxes:
-        is_rigid = load(block.rigid) > 0.0
-        return pick(is_rigid, 0.0, rate), pick(is_rigid, 1.0, share)
-    return rate, share
+        return everywhere(0.0), everywhere(1.0), load(block.rigid)
+    return load(block.rate), load(block.mass_scale), load(block.mass_scale)
 
 
 @inline
 def _lock(space: Space, block: Record, at: int, speeds: Speeds, relaxes: bool) -> Speeds:
     """Both axes at once, or a light body on a long arm would stretch its joint."""
     rigid = (0.0, 1.0) if relaxes else _rigid(space)
-    rate, share = everywhere(rigid[0]), everywhere(rigid[1])
+    rate, kept, share = everywhere(rigid[0]), everywhere(rigid[1]), everywhere(rigid[1])
     if block.kind == _DRAG:
-        rate, share = _springiness(block, relaxes)
+        rate, kept, share = _springiness(block, relaxes)
     rows = space.joint_rows
     one, other = _axis(rows[3 * at + _FIRST]), _axis(rows[3 * at + _SECOND])
     first = parting(speeds, one) + rate * load(rows[3 * at + _FIRST].error)
     second = parting(speeds, other) + rate * load(rows[3 * at + _SECOND].error)
-    # By elimination, as a determinant of two very heavy or light bodies would leave a float32.
-    mass, shared = mass_along(block, one), give(block, one, other)
-    lean, whole = shared * mass, give(block, other, other)
-    rest = most(whole - lean * shared, 1e-6 * whole)
-    second = pick(rest > 1e-36, (second - lean * first) / rest, 0.0)
-    first = first * mass - lean * second
+    first, second = _undoing(block, one, other, first, second)
     old_first, old_second = load(block.first), load(block.second)
-    first, second = share * (old_first - first), share * (old_second - second)
+    first, second = kept * old_first - share * first, kept * old_second - share * second
     if block.kind == _DRAG:
         strength, size = load(block.strength), root(first * first + second * second)
         allowed = pick((strength > 0.0) & (size > strength), strength / size, 1.0)
@@ -220,6 +250,12 @@ def _lock(space: Space, block: Record, at: int, speeds: Speeds, relaxes: bool) -
     store(block.first, first)
     store(block.second, second)
     return pushed(block, pushed(block, speeds, one, first - old_first), other, second - old_second)
+
+
+@inline
+def _allowed(gap: Lanes, a_second: float, rate: float) -> Lanes:
+    """The greatest speed towards a limit."""
+    return gap * pick(gap > 0.0, a_second, rate)
 
 
 @inner
@@ -232,23 +268,27 @@ def solve(space: Space, relaxes: bool) -> None:
         speeds, free, place = speeds_of(space, block), _axis(row), load(row.error)
         mass = mass_along(block, free)
         if block.has_spring:
-            (rate, share), old = _springiness(block, relaxes), load(block.spring)
-            new = share * (old - mass * (parting(speeds, free) + rate * (place - load(block.rest))))
+            (rate, keep, share), old = _springiness(block, relaxes), load(block.spring)
+            error = place - load(block.rest)
+            new = keep * old - share * mass * (parting(speeds, free) + rate * error)
             store(block.spring, new)
             speeds = pushed(block, speeds, free, new - old)
         if block.has_motor:
             axis, old, strength = _motor_axis(block, free), load(block.motor), load(block.strength)
-            new = old + mass_along(block, axis) * (load(block.motor_speed) - parting(speeds, axis))
+            wanted = load(block.motor_speed)
+            if block.has_limit and block.kind != _WHEEL:
+                # It stops at a limit, which a strong one would otherwise force.
+                up = _allowed(load(block.upper) - place, a_second, rigid[0])
+                down = _allowed(place - load(block.lower), a_second, rigid[0])
+                wanted = pick(load(block.limited) > 0.0, most(least(wanted, up), -down), wanted)
+            new = old + mass_along(block, axis) * (wanted - parting(speeds, axis))
             new = most(least(new, strength), -strength)
             store(block.motor, new)
             speeds = pushed(block, speeds, axis, new - old)
         for side in range(2 if block.has_limit else 0):
             kept, sign = (block.high, -1.0) if side else (block.low, 1.0)
             gap, old = sign * (place - load(block.upper if side else block.lower)), load(kept)
-            allowed, share = (
-                gap * pick(gap > 0.0, a_second, rigid[0]),
-                pick(gap > 0.0, 1.0, rigid[1]),
-            )
+            allowed, share = _allowed(gap, a_second, rigid[0]), pick(gap > 0.0, 1.0, rigid[1])
             new = most(share * (old - mass * (sign * parting(speeds, free) + allowed)), 0.0)
             new = pick(load(block.limited) > 0.0, new, 0.0)
             store(kept, new)

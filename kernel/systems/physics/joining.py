@@ -3,6 +3,7 @@
 `a` may be None, which is the world itself.
 """
 
+import math
 from typing import TypedDict, Unpack
 
 from tickwork.kernel.entity import Entity
@@ -116,6 +117,11 @@ def _joint(
         joint.limited, (joint.lower, joint.upper) = True, options.pop("limits")
         if not joint.lower <= joint.upper:
             raise WorldError(f"limits are (lower, upper), not {(joint.lower, joint.upper)}")
+        if kind in (JointKind.revolute, JointKind.weld) and joint.upper - joint.lower >= math.tau:
+            raise WorldError(
+                "limits on an angle are radians, less than a turn apart, not "
+                f"{(joint.lower, joint.upper)}"
+            )
     if "motor_speed" in options:
         options.setdefault("strength", _STRONG)
     for name, value in options.items():

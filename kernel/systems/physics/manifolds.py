@@ -16,6 +16,7 @@ from tickwork.kernel.systems.physics.plane import across, cross, dot, double, sc
 from tickwork.kernel.systems.physics.tree import overlap
 
 # The normal from a to b, then two points with their gaps, in order along the normal's tangent.
+# With no second point, its x is the radius on which the two curve apart, or 0 against a face.
 Meeting = tuple[complex, complex, float, complex, float]
 _APART = (1j, 0j, NO_GAP, 0j, NO_GAP)
 # The least that a one-way surface must face upward to be stood on, as a cosine.
@@ -62,7 +63,9 @@ def _clip(a: Record, face: int, b: Record, shared: float) -> Meeting:
     first_gap, second_gap = dot(first - start, normal) - radii, dot(second - start, normal) - radii
     first -= scaled(normal, b.radius + first_gap / 2)
     second -= scaled(normal, b.radius + second_gap / 2)
-    return normal, first, first_gap, second, second_gap if b.count > 1 else NO_GAP
+    if b.count == 1:
+        second, second_gap = 0j, NO_GAP
+    return normal, first, first_gap, second, second_gap
 
 
 @inner
@@ -77,13 +80,16 @@ def _meet(space: Space, a: Record, b: Record) -> Meeting:
     flips, at_a_point = b_gap > a_gap + 0.1 * space.slop, _APART
     if radii > 0:
         gap, normal, point = hulls.separation(a, b)
-        at_a_point = normal, point + scaled(normal, gap / 2), gap, 0j, NO_GAP
+        curve = radii if gap + radii > max(a_gap, b_gap) + 1e-9 * radii else 0.0
+        at_a_point = normal, point + scaled(normal, gap / 2), gap, complex(curve, 0.0), NO_GAP
         face = -b.normals[b_face] if flips else a.normals[a_face]
         if min(a.count, b.count) == 1 or gap > space.margin or dot(normal, face) < 0.999:
             return at_a_point
     shared = 0.0 if radii > 0 else space.slop
     meeting = _reversed(_clip(b, b_face, a, shared)) if flips else _clip(a, a_face, b, shared)
-    return at_a_point if meeting[2] == NO_GAP else meeting
+    # A rounded corner just past the end of a face is nearer than anything that is over it.
+    is_cut_off = at_a_point[3] != 0 and min(meeting[2], meeting[4]) > at_a_point[2] + space.slop
+    return at_a_point if meeting[2] == NO_GAP or is_cut_off else meeting
 
 
 @inner
@@ -164,11 +170,8 @@ def _meet_odd(space: Space, at: int) -> None:
         point0.imag - center.imag,
         gap0,
     )
-    manifold.x1, manifold.y1, manifold.gap1 = (
-        point1.real - center.real,
-        point1.imag - center.imag,
-        gap1,
-    )
+    point1 -= center if gap1 < NO_GAP else 0j
+    manifold.x1, manifold.y1, manifold.gap1 = point1.real, point1.imag, gap1
 
 
 @entry

@@ -11,6 +11,7 @@ from tickwork.kernel.systems.physics.plane import (
     cross,
     dot,
     double,
+    facing,
     length,
     scaled,
     widened,
@@ -21,10 +22,19 @@ MASS_MIN, MASS_MAX = 1e-12, 1e12
 
 
 @inner
+def _angle_between(first: complex, second: complex) -> float:
+    """Of two normals, up to half a turn. Each round cubes the error."""
+    angle = (1 - dot(first, second)) * math.pi / 2
+    for _ in range(3):
+        angle += cross(first * facing(angle), second)
+    return angle
+
+
+@inner
 def _moments(shape: Record) -> tuple[float, complex, float]:
     """Area, and its first and second moments about the part's centroid.
 
-    A rounded shape is its polygon, a strip along each side, and a disc shared by its corners.
+    A rounded shape is its polygon, a strip along each side, and a sector at each corner.
     """
     radius, count = double(shape.radius), shape.count
     area, first, second = 0.0, 0j, 0.0
@@ -38,7 +48,9 @@ def _moments(shape: Record) -> tuple[float, complex, float]:
             side * radius,
             scaled(start + end, 0.5) + scaled(shape.normals[at], radius / 2),
         )
-        sector = math.pi * radius * radius / count
+        sector = math.pi * radius * radius
+        if radius and count > 1:
+            sector *= _angle_between(shape.normals[at], shape.normals[after]) / (2 * math.pi)
         lean = scaled(
             across(shape.normals[at]) - across(shape.normals[after]), radius * radius * radius / 3
         )

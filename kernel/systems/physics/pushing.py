@@ -24,7 +24,7 @@ from tickwork.kernel.systems.physics.motion import softness, substep_seconds
 _HERTZ, _DAMPING = 30.0, 10.0
 # In metres a second: the fastest that an overlap is mended, and the slowest hit that bounces.
 _MEND_SPEED_MAX, _BOUNCE_SPEED_MIN = 3.0, 1.0
-_BOUNCE_ROUNDS = 6
+_BOUNCE_ROUNDS = 10
 
 # The speeds along x and y and the spin of a, and then of b.
 Speeds = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
@@ -108,6 +108,11 @@ def _axes(block: Record, point: Record) -> tuple[Axis, Axis]:
     return normal, (-y, x, load(point.tangent_a), load(point.tangent_b))
 
 
+@inline
+def _is_hit(space: Space, block: Record, closing: Lanes) -> Lanes:
+    return (load(block.restitution) > 0.0) & (closing > _BOUNCE_SPEED_MIN * space.meter)
+
+
 @inner
 def prepare(space: Space, at: int) -> None:
     block, manifolds = space.blocks[at], space.manifolds
@@ -145,7 +150,10 @@ def prepare(space: Space, at: int) -> None:
         store(point.push, pick(is_there, impulses[2] if number else impulses[0], 0.0))
         store(point.rub, pick(is_there, impulses[3] if number else impulses[1], 0.0))
         store(point.total, 0.0)
-        store(point.closing, -parting(speeds, normal))
+        closing = pick(is_there, -parting(speeds, normal), 0.0)
+        store(point.closing, closing)
+        # A bounce mends its own overlap. Lifted out as well, a ball would go higher each time.
+        store(block.rate, pick(_is_hit(space, block, closing), 0.0, load(block.rate)))
 
 
 @inner
@@ -160,6 +168,14 @@ def warm_start(space: Space) -> None:
             speeds = pushed(block, speeds, normal, load(point.push))
             speeds = pushed(block, speeds, tangent, load(point.rub))
         set_speeds(space, block, speeds)
+
+
+@inline
+def _rubbed(block: Record, point: Record, speeds: Speeds, push: Lanes) -> Speeds:
+    tangent, old, grip = _axes(block, point)[1], load(point.rub), load(block.friction) * push
+    new = most(least(old - load(point.tangent_mass) * parting(speeds, tangent), grip), -grip)
+    store(point.rub, new)
+    return pushed(block, speeds, tangent, new - old)
 
 
 @inner
@@ -190,39 +206,55 @@ def solve(space: Space, relaxes: bool) -> None:
             speeds = pushed(block, speeds, normal, new - old)
         for number in range(counts[at]):
             point = points[2 * at + number]
-            tangent, old, push = _axes(block, point)[1], load(point.rub), load(point.push)
-            grip, new = (
-                load(block.friction) * push,
-                old - load(point.tangent_mass) * parting(speeds, tangent),
-            )
-            new = most(least(new, grip), -grip)
-            store(point.rub, new)
-            speeds = pushed(block, speeds, tangent, new - old)
+            push = load(point.push)
+            speeds = _rubbed(block, point, speeds, push)
             if relaxes:
                 store(point.total, load(point.total) + push)
         set_speeds(space, block, speeds)
 
 
 @inner
-def finish(space: Space, at: int) -> None:
-    """Bounce, and keep the impulses for the next step."""
-    block, first, second = space.blocks[at], space.points[2 * at], space.points[2 * at + 1]
-    push0, push1 = load(first.push), load(second.push)
-    scatter(space.contacts, block.contact, "push0", push0, load(first.rub), push1, load(second.rub))
-    restitution, slowest = load(block.restitution), _BOUNCE_SPEED_MIN * space.meter
-    fastest = most(load(first.closing), load(second.closing))
-    if not bits((restitution > 0.0) & (fastest > slowest)):
-        return
-    speeds = speeds_of(space, block)
-    for point in (first, second):
-        hit = (restitution > 0.0) & (load(point.closing) > slowest) & (load(point.total) > 0.0)
-        store(point.normal_mass, pick(hit, load(point.normal_mass), 0.0))
+def finish(space: Space) -> None:
+    """Keep the impulses for the next step, and bounce."""
+    counts, bounces = space.point_counts, False
+    for at in range(space.block_count):
+        block, first, second = space.blocks[at], space.points[2 * at], space.points[2 * at + 1]
+        impulses = load(first.push), load(first.rub), load(second.push), load(second.rub)
+        scatter(
+            space.contacts,
+            block.contact,
+            "push0",
+            impulses[0],
+            impulses[1],
+            impulses[2],
+            impulses[3],
+        )
+        if not bits(_is_hit(space, block, most(load(first.closing), load(second.closing)))):
+            counts[at] = 0
+        for number in range(counts[at]):
+            point, bounces = space.points[2 * at + number], True
+            hit = _is_hit(space, block, load(point.closing)) & (load(point.total) > 0.0)
+            store(point.normal_mass, pick(hit, load(point.normal_mass), 0.0))
+            # From here on, the bounce's own impulses are `total` less `push`, and `rub`.
+            store(point.push, load(point.total))
+            store(point.rub, 0.0)
     # Again and again, or a box that lands flat would leave with a spin.
-    for _ in range(_BOUNCE_ROUNDS):
-        for point in (first, second):
-            normal, old = _axes(block, point)[0], load(point.total)
-            lacking = restitution * load(point.closing) - parting(speeds, normal)
-            new = most(old + load(point.normal_mass) * lacking, 0.0)
-            store(point.total, new)
-            speeds = pushed(block, speeds, normal, new - old)
+    for _ in range(_BOUNCE_ROUNDS if bounces else 0):
+        for at in range(space.block_count):
+            if counts[at]:
+                _bounce(space, at)
+
+
+@inline
+def _bounce(space: Space, at: int) -> None:
+    block = space.blocks[at]
+    speeds = speeds_of(space, block)
+    for number in range(space.point_counts[at]):
+        point = space.points[2 * at + number]
+        normal, old = _axes(block, point)[0], load(point.total)
+        lacking = load(block.restitution) * load(point.closing) - parting(speeds, normal)
+        new = most(old + load(point.normal_mass) * lacking, 0.0)
+        store(point.total, new)
+        speeds = pushed(block, speeds, normal, new - old)
+        speeds = _rubbed(block, point, speeds, most(new - load(point.push), 0.0))
     set_speeds(space, block, speeds)

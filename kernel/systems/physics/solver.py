@@ -29,6 +29,6 @@ def solve(space: Space) -> None:
             holding.solve(space, relaxes)
             pushing.solve(space, relaxes)
     holding.finish(space)
+    pushing.finish(space)
     for at in range(space.block_count):
-        pushing.finish(space, at)
         contacts.note_impulses(space, at)

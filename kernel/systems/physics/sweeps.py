@@ -13,6 +13,7 @@ from tickwork.kernel.systems.physics.layout import (
     EDGE,
     FILL,
     IS_DYNAMIC,
+    KINEMATIC,
     MOVABLE,
     ONE_WAY,
     SENSOR,
@@ -21,7 +22,15 @@ from tickwork.kernel.systems.physics.layout import (
 )
 from tickwork.kernel.systems.physics.manifolds import UPWARD_MIN, upward
 from tickwork.kernel.systems.physics.pairs import can_meet
-from tickwork.kernel.systems.physics.plane import dot, double, facing, length, scaled, widened
+from tickwork.kernel.systems.physics.plane import (
+    across,
+    dot,
+    double,
+    facing,
+    length,
+    scaled,
+    widened,
+)
 
 _ROUNDS_MAX = 24
 
@@ -49,27 +58,28 @@ def _sweep_box(space: Space, part: int, box: Record) -> None:
 
 @inner
 def _first_hit(space: Space, part: int, obstacle: int) -> tuple[float, complex]:
-    """The share of the move that is safe, and the obstacle's normal there."""
+    """The share of the move that is safe, and how far the obstacle goes on to push it."""
     record, other = space.parts[part], space.parts[obstacle]
     body, mover = space.bodies[record.body], space.bodies[other.body]
     a, b, origin, share = space.hulls[0], space.hulls[1], widened(body.center), 0.0
     move = widened(body.move) - mover.move
     swing = abs(body.turn) * body.swing + abs(mover.turn) * double(mover.swing)
-    target, extent, normal = 0.0, double(record.extent), 0j
+    extent, normal, point = double(record.extent), 0j, 0j
+    depth = min(1.5 * space.slop, 0.25 * extent)
+    target = -depth
     for attempt in range(_ROUNDS_MAX):
         _set_swept(space, a, obstacle, share, origin)
         _set_swept(space, b, part, share, origin)
         if not attempt and other.form == EDGE and dot(b.centroid - a.corners[0], a.normals[0]) < 0:
             return 1.0, normal
-        gap, normal, _ = hulls.separation(a, b)
+        gap, normal, point = hulls.separation(a, b)
         if not attempt:
-            target = -min(2 * space.slop, 0.25 * extent)
             if gap < -0.99 * extent or (other.flags & ONE_WAY and gap < target):
                 return 1.0, normal
             if gap <= space.margin:
                 # The solver has this contact. It is only kept from being pressed through.
                 target, swing = max(min(gap, 0.0) - 0.25 * extent, min(gap, -0.75 * extent)), 0.0
-        elif gap <= -0.25 * min(space.slop, 0.25 * extent) and gap <= target + 0.1 * extent:
+        elif gap <= target + 0.25 * depth:
             break
         closing = swing - dot(move, normal)
         if closing <= 0 or gap - target >= closing * (1 - share):
@@ -80,13 +90,15 @@ def _first_hit(space: Space, part: int, obstacle: int) -> tuple[float, complex]:
         is_up = dot(normal, up) >= UPWARD_MIN and (
             other.form != EDGE or dot(a.normals[0], up) >= UPWARD_MIN
         )
-        return share if is_up else 1.0, normal
-    return share, normal
+        share = share if is_up else 1.0
+    arm = point + origin - mover.center - scaled(mover.move, share)
+    onward = dot(normal, mover.move + scaled(across(arm), mover.turn))
+    return share, scaled(normal, max(onward, 0.0) * (1 - share))
 
 
 @inner
-def _stop(space: Space, body: Record, against_movers: bool) -> None:
-    """At the first thing that moves or, after those, at the first that does not."""
+def _stop(space: Space, body: Record, against_movers: bool) -> float:
+    """At the first thing that moves, or that does not. Returns the share of its move it keeps."""
     earliest, first, push, box = 1.0, 0, 0j, space.swept[0]
     member = body.first_collider
     while member:
@@ -111,14 +123,33 @@ def _stop(space: Space, body: Record, against_movers: bool) -> None:
                 continue
             if not can_meet(space, record, other):
                 continue
-            share, normal = _first_hit(space, part, space.found[at])
+            share, onward = _first_hit(space, part, space.found[at])
             rank = int(other.collider) << 32 | other.number
             if share < earliest or (share == earliest < 1 and rank < first):
-                # It is carried ahead of what goes on moving.
-                earliest, first = share, rank
-                push = scaled(normal, max(dot(normal, mover.move), 0.0) * (1 - share))
+                earliest, first, push = share, rank, onward
     if earliest < 1:
         body.move, body.turn = scaled(body.move, earliest) + push, body.turn * earliest
+    return earliest
+
+
+@inner
+def _mark_in_the_way(space: Space, mover: Record) -> None:
+    """Have those swept that a kinematic body could pass through, though they are slow."""
+    travel, box = length(mover.move) + abs(mover.turn) * mover.swing, space.swept[0]
+    member = mover.first_collider if travel > space.slop else 0
+    while member:
+        collider = space.colliders[member]
+        member = collider.next
+        for part in range(collider.first, collider.first + collider.count):
+            flags = space.parts[part].flags
+            if collider.owner_id != mover.id or flags & SENSOR:
+                continue
+            _sweep_box(space, part, box)
+            for at in range(tree.parts_near(space, box)):
+                other = space.parts[space.found[at]]
+                is_at_risk = flags & ONE_WAY != 0 or travel > 0.5 * other.extent
+                if is_at_risk and tree.overlap(box, space.tight[space.found[at]]):
+                    space.bodies[other.body].pressed = True
 
 
 @inline
@@ -155,6 +186,10 @@ def sweep(space: Space) -> None:
             motion.vx = motion.vy = motion.spin = motion.move_x = motion.move_y = motion.turn = 0
         body.velocity, body.spin = complex(motion.vx + 0.0, motion.vy + 0.0), motion.spin + 0.0
         body.move, body.turn = complex(motion.move_x, motion.move_y), motion.turn
+        if body.kind == KINEMATIC:
+            _mark_in_the_way(space, body)
+    for at in range(space.awake_count):
+        body = bodies[awake[at]]
         if is_fast(body):
             space.roots[fast_count] = awake[at]
             fast_count, bullet_count = fast_count + 1, bullet_count + body.bullet
@@ -165,6 +200,10 @@ def sweep(space: Space) -> None:
         for at in range(fast_count):
             body = bodies[space.roots[at]]
             if body.bullet == bullets:
-                if has_movers or bullets:
-                    _stop(space, body, True)
-                _stop(space, body, False)
+                kept = _stop(space, body, True) if has_movers or bullets else 1.0
+                kept *= _stop(space, body, False)
+                # It does not go on gathering speed once stopped, or it would bounce ever higher.
+                trait = space.traits[space.motion_of[space.roots[at]]]
+                gain = scaled(complex(trait.gain_x, trait.gain_y), space.substeps * (1 - kept))
+                if kept < 1 and dot(body.velocity - gain, gain) > 0:
+                    body.velocity -= gain
