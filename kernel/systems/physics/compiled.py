@@ -11,7 +11,9 @@ from tickwork.content.compiled import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _VARIANT = f"numba{numba.__version__}" + "-checked" * bool(config.BOUNDSCHECK)
-FOLDER = cache_folder(__file__, ("character", "components", "lanes", "layout", "polygons", "stored"), _VARIANT)
+FOLDER = cache_folder(
+    __file__, ("character", "components", "lanes", "layout", "polygons", "stored"), _VARIANT
+)
 # Each dispatcher that Python calls, with the types of its arguments.
 ENTRIES: list[tuple[Any, tuple[Any, ...]]] = []
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
