@@ -115,6 +115,10 @@ def test_a_steep_slope_is_a_wall_and_two_hold_it_up(stage):
     assert stage.go(5, 90)[1].min() > -0.81 and stage.feet > -0.01
     stage.enter(6, -4, ticks=90)
     assert stage.go(0, 9)[2].all() and stage.x == approx(7, abs=0.02)
+    stage.block(9.5, -9, 12, 0)
+    stage.block(7.5, -9, 8, -2)
+    stage.enter(8.7, -8, ticks=90)
+    assert stage.go(0, 9)[2].all() and stage.x == approx(8 + stage.half, abs=0.01)
 
 
 @pytest.mark.parametrize("speed", [0.5, 6])

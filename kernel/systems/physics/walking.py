@@ -154,7 +154,7 @@ def _walk(space: Space, it: Record, distance: float, normal: complex) -> None:
 @inner
 def _fly(space: Space, it: Record, move: complex) -> float:
     """Returns how far it has left to walk, if it lands."""
-    side, up, lean = across(it.up), it.up, 0.0
+    side, up, before = across(it.up), it.up, 0j
     for _ in range(SLIDES_MAX):
         if not move:
             break
@@ -162,15 +162,17 @@ def _fly(space: Space, it: Record, move: complex) -> float:
         if not it.obstacle:
             break
         normal, rise = it.normal, dot(it.normal, up)
-        # Two steep slopes that meet in a V hold it up between them.
-        is_wedged = rise > 0.01 and lean * dot(normal, side) < 0
+        # Two walls that close in below it hold it up between them.
+        lean, other_lean = dot(normal, side), dot(before, side)
+        support, before = rise * abs(other_lean) + dot(before, up) * abs(lean), normal
+        is_wedged = lean * other_lean < 0 and support > 0.01
         if (it.is_floor or is_wedged) and dot(it.velocity, up) <= 0:
             it.face = it.face if it.is_floor else up
             _stand(space, it)
             return dot(move, side) if it.is_floor else 0.0
         if 0 < rise < it.level:
             # To press on a steep slope neither climbs it nor slows the fall.
-            lean, flat = dot(normal, side), unit(normal - scaled(up, rise))
+            flat = unit(normal - scaled(up, rise))
             _stop(space, it, flat)
             lift = max(dot(move, up), 0.0) * rise / dot(normal, flat)
             move -= scaled(flat, min(dot(move, flat) + lift, 0.0))
