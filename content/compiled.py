@@ -1,6 +1,10 @@
-"""Where compiled code is kept between runs."""
+"""Where compiled code is kept between runs, and a second process to help make it."""
 
-from collections.abc import Collection
+import os
+import subprocess
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -18,3 +22,17 @@ def cache_folder(compiler_file: str, constants: Collection[str], variant: str) -
     sources = [text for name, text in texts.items() if mark in text or name in constants]
     digest = xxh3_64_hexdigest(b"".join(sources))
     return user_cache_path("tickwork") / f"{compiler.parent.name}-{digest}-{variant}"
+
+
+@contextmanager
+def helper_process(module: str) -> Iterator[None]:
+    """Run that module for as long as the block lasts, if there is a core for it."""
+    if (os.cpu_count() or 1) < 2:
+        yield
+        return
+    command, nowhere = [sys.executable, "-P", "-m", module], subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere) as helper:
+        try:
+            yield
+        finally:
+            helper.kill()

@@ -1,4 +1,4 @@
-"""`start` and `restart`: real runs of `rooms`, started as a user starts them."""
+"""`start` and `restart`: real runs of the samples, started as a user starts them."""
 
 import os
 import signal
@@ -38,13 +38,20 @@ def _python_ms() -> float:
 
 def start() -> Iterator[Row]:
     """Each is the whole command, so shutting down counts too."""
-    run, python_ms = (*TICKWORK, "run", "rooms", "--ticks", "1", "--profile"), _python_ms()
-    yield row("start", _command_ms(*run, "server"), "python", python_ms, limit_ms=1000)
+    python_ms = _python_ms()
     has_display = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
     profile = "desktop" if has_display else "offscreen"
     with tempfile.TemporaryDirectory() as folder:
-        drawn_ms = _command_ms(*run, profile, "--screenshot", f"{folder}/first.png")
-    yield row(f"start-{profile}", drawn_ms, "python", python_ms, limit_ms=3000)
+        for name, game, numba_ms in (("start", "rooms", 0), ("start-physics", "sandbox", 1500)):
+            run = *TICKWORK, "run", game, "--ticks", "1", "--profile"
+            ours_ms = _command_ms(*run, "server")
+            yield row(name, ours_ms, "python", python_ms, limit_ms=1000 + numba_ms)
+            ours_ms = _command_ms(*run, profile, "--screenshot", f"{folder}/first.png")
+            yield row(f"{name}-{profile}", ours_ms, "python", python_ms, limit_ms=3000 + numba_ms)
+        started, no_cache = time.perf_counter(), os.environ | {"XDG_CACHE_HOME": folder}
+        subprocess.run([*run, "server"], check=True, capture_output=True, env=no_cache)
+        ours_ms = 1000 * (time.perf_counter() - started)
+    yield row("start-compiling", ours_ms, "python", python_ms, limit_ms=30_000)
 
 
 def until(condition: Callable[[], object], pause_s: float = 0.005) -> None:

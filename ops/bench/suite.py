@@ -19,6 +19,7 @@ _MODULES = {
     "mixer": "mixer",
     "physics": "physics",
     "physics-scenes": "physics",
+    "rays": "rays",
     "rollback": "physics",
     "sprites": "sprites",
     "sprites-gpu": "sprites",
@@ -52,8 +53,8 @@ def run(flags: argparse.Namespace) -> int:
 def _line(row: Row | MemoryRow) -> str:
     verdict = "met" if row.met else "MISSED"
     if isinstance(row, MemoryRow):
-        return f"{row.name:20}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
+        return f"{row.name:22}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
     line = (
-        f"{row.name:20}{row.ours_ms:10.4g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
+        f"{row.name:22}{row.ours_ms:10.5g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
     )
     return f"{line}{row.speedup:9.3g}x" + (f"   floor {row.floor}: {verdict}" if row.floor else "")

@@ -17,10 +17,11 @@ from tickwork.kernel.systems.physics.queries import (
     shape_cast_many,
 )
 from tickwork.kernel.systems.physics.reports import Contact, Contacts, contacts
+from tickwork.kernel.systems.physics.sketching import draw
 
 __all__ = [
     "Contact", "Contacts", "Hit", "Hits", "Mass", "apply_force", "apply_impulse", "contacts",
-    "distance", "drag", "map_properties", "mass_of", "overlap", "overlap_box", "overlap_many",
-    "overlap_point", "prismatic", "raycast", "raycast_all", "raycast_many", "revolute",
-    "shape_cast", "shape_cast_all", "shape_cast_many", "spawn_map", "weld", "wheel",
+    "distance", "drag", "draw", "map_properties", "mass_of", "overlap", "overlap_box",
+    "overlap_many", "overlap_point", "prismatic", "raycast", "raycast_all", "raycast_many",
+    "revolute", "shape_cast", "shape_cast_all", "shape_cast_many", "spawn_map", "weld", "wheel",
 ]  # fmt: skip

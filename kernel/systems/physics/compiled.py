@@ -4,40 +4,73 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
-from numba.core import config, types
+from numba.core import compiler, config, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 from tickwork.content.compiled import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _VARIANT = f"numba{numba.__version__}" + "-checked" * bool(config.BOUNDSCHECK)
-FOLDER = cache_folder(
-    __file__, ("character", "components", "lanes", "layout", "polygons", "stored"), _VARIANT
-)
+_CONSTANTS = ("character", "compiled", "components", "lanes", "layout", "polygons", "stored")
+FOLDER = cache_folder(__file__, _CONSTANTS, _VARIANT)
 # Each dispatcher that Python calls, with the types of its arguments.
 ENTRIES: list[tuple[Any, tuple[Any, ...]]] = []
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, complex: types.complex128}
 
 
-def _callee(function: Function, **options: Any) -> Function:
+class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only linked into others. numba would optimise it and make machine code of it,
+    and do so again for each caller of each caller, which took a quarter of the time."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def _callee(function: Function, forceinline: bool) -> Function:
     """Numbers are converted as annotated, or each mix of their types would be compiled apart."""
-    dispatcher = numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
     hints = [hint for name, hint in function.__annotations__.items() if name != "return"]
-    template_for = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda given, named: template_for(
-        tuple(
-            _SCALARS.get(hint, kind) if type(hint) is type else kind
-            for hint, kind in zip(hints, given, strict=True)
-        ),
-        named,
+    fixed = [_SCALARS.get(hint) if type(hint) is type else None for hint in hints]
+    results: dict[tuple[Any, ...], Any] = {}
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, given: Any, _: Any) -> Any:
+            kinds = tuple(a or types.unliteral(b) for a, b in zip(fixed, given, strict=True))
+            if kinds not in results:
+                results[kinds] = _compile(function, kinds, forceinline)
+            return results[kinds].signature
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = results[signature.args]
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, arguments)
+
+    Template.key = function
+    infer_global(function, types.Function(Template))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
+
+
+def _compile(function: Callable[..., Any], kinds: tuple[Any, ...], forceinline: bool) -> Any:
+    flags, target = compiler.Flags(), cpu_target.target_context
+    cpu_target.options.parse_as_flags(flags, _OPTIONS | {"forceinline": forceinline})
+    flags.no_compile = flags.no_cpython_wrapper = True
+    library = _Unfinished(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(
+        cpu_target.typing_context, target, function, kinds, None, flags, {}, library
     )
-    return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
     """Only for other compiled functions to call."""
-    return _callee(function)
+    return _callee(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:

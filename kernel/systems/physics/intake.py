@@ -151,7 +151,7 @@ def _attach(space: Space, index: int) -> None:
 
 
 @inner
-def _shape_simply(shape: Record, kind: int, width: float, height: float, radius: float) -> int:
+def shape_simply(shape: Record, kind: int, width: float, height: float, radius: float) -> int:
     """Fill in a box, a circle or a capsule. Returns its form."""
     half = complex(width / 2, height / 2)
     shape.half_x, shape.half_y, shape.radius = half.real, half.imag, radius
@@ -170,7 +170,7 @@ def _shape_simply(shape: Record, kind: int, width: float, height: float, radius:
 
 
 @inner
-def _finish(shape: Record) -> float:
+def finish_shape(shape: Record) -> float:
     """Work out its normals and centroid. Returns how near its surface comes to that."""
     total, extent = 0j, np.inf if shape.count > 2 else 0.0
     for at in range(shape.count):
@@ -232,7 +232,7 @@ def take_colliders(
         collider.shape, collider.width, collider.height = kind, width[row], height[row]
         collider.first, collider.count = index, 1
         if kind < _POLYGON:
-            space.parts[index].form = _shape_simply(
+            space.parts[index].form = shape_simply(
                 space.shapes[index], kind, width[row], height[row], radius[row] + 0.0
             )
         elif kind == _POLYGON:
@@ -244,7 +244,7 @@ def take_colliders(
             at = collider.first + number
             part, form, pose = space.parts[at], space.shapes[at], space.poses[at]
             form.offset, form.rot = complex(x[row] + _ZERO, y[row] + _ZERO), rot
-            part.extent, part.flags, part.number = _finish(form), flags, number
+            part.extent, part.flags, part.number = finish_shape(form), flags, number
             part.body, part.collider, part.generation = collider.owner, index, entity >> 32
             part.category, part.mask = category[row], mask[row]
             part.friction, part.restitution = friction[row] + _ZERO, restitution[row] + _ZERO

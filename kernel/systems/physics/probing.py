@@ -145,8 +145,8 @@ def ask(
     else:
         shape.radius = probe.radius
         if probe.kind != _POLYGON:
-            intake._shape_simply(shape, probe.kind, probe.width, probe.height, probe.radius)
-        intake._finish(shape)
+            intake.shape_simply(shape, probe.kind, probe.width, probe.height, probe.radius)
+        intake.finish_shape(shape)
         hulls.set_hull(hull, shape, complex(probe.x, probe.y), facing(probe.angle))
     low = complex(hulls.lowest(hull, 1 + 0j), hulls.lowest(hull, 1j))
     high = -complex(hulls.lowest(hull, -1 + 0j), hulls.lowest(hull, -1j))

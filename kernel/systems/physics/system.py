@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 @cache
 def load() -> ModuleType:
     """Compile the engine, or fetch it from the cache."""
-    from tickwork.kernel.systems.physics import loading, stepping
+    from tickwork.kernel.systems.physics import loading
 
     loading.load()
+    from tickwork.kernel.systems.physics import stepping
+
     return stepping
 
 
