@@ -7,6 +7,7 @@ from physics.kit import body, floor, make_world, run
 from saves.kit import end_of, play, replay
 
 import tickwork as tw
+from tickwork.kernel.systems.physics import watching
 from tickwork.ops.cli import main
 
 MANIFEST = """
@@ -55,6 +56,24 @@ def test_no_way_of_filling_the_cache_changes_a_tick(seed):
     assert slept
     for way in WAYS[1:]:
         assert hashes(seed, 120, way) == warm, way
+
+
+@pytest.mark.parametrize("way", ["warm", "detours"])
+def test_nor_does_reading_only_the_rows_that_differ(monkeypatch, way):
+    whole = hashes(5, 150)
+    monkeypatch.setattr(watching, "_COMPARED_ROWS_MIN", 3)
+    assert hashes(5, 150, way) == whole
+
+
+def test_a_body_put_back_where_it_was_last_read_is_noticed_in_a_large_table():
+    world = make_world()
+    crates = world.spawn_many(2000, tw.Pos(range(0, 4000, 2), 0), tw.Collider.box(1, 1), tw.Body())
+    heights = []
+    for _ in range(3):
+        run(world, 5)
+        heights.append(crates[7][tw.Pos].y)
+        crates[7][tw.Pos].y = crates[7][tw.Body].vy = 0
+    assert heights == [heights[0]] * 3
 
 
 @pytest.mark.parametrize("slots", [3000, 300_000])

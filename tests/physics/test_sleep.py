@@ -160,3 +160,27 @@ def test_a_sleeping_world_s_tick_changes_no_column():
     after = stack.world.snapshot()
     assert all(a is b for a, b in zip(before.arrays(), after.arrays(), strict=True))
     assert before.stores == after.stores
+
+
+def test_a_fast_bat_does_not_pass_a_sleeping_ball():
+    world = make_world()
+    floor(world)
+    ball = body(world, 0, -0.1, tw.Collider.circle(0.1))
+    run(world, 60)
+    assert ball[tw.Body].asleep
+    bat = body(world, -3.5, -0.3, tw.Collider.box(0.1, 0.5), kind="kinematic", vx=60)
+    run(world, 8)
+    assert ball[tw.Pos].x > bat[tw.Pos].x
+
+
+def test_the_contacts_of_some_sleepers_are_those_of_them_among_all():
+    world = make_world()
+    ground = floor(world, 2000)
+    crates = [body(world, 2 * (n // 2), -0.5 - n % 2) for n in range(600)]
+    crates[3].add(tw.Box(1, 1))
+    run(world, 90)
+    everything = list(tw.physics.contacts(world))
+    assert crates[3][tw.Body].asleep and len(everything) == 600
+    for side, entity in ((crates[2], crates[2]), (tw.Box, crates[3]), (ground, ground)):
+        wanted = [{each.a, each.b} for each in everything if entity in (each.a, each.b)]
+        assert [{each.a, each.b} for each in tw.physics.contacts(world, side)] == wanted

@@ -7,7 +7,7 @@ from tickwork.kernel.systems.physics.layout import Record, Space
 from tickwork.kernel.systems.physics.plane import dot, double, length, scaled
 
 
-@inner
+@inline
 def set_hull(hull: Record, shape: Record, place: complex, rot: complex) -> None:
     hull.count, hull.radius, hull.centroid = shape.count, shape.radius, place + rot * shape.centroid
     for at in range(shape.count):
@@ -29,7 +29,7 @@ def next_corner(hull: Record, at: int) -> complex:
     return corner
 
 
-@inner
+@inline
 def lowest(hull: Record, direction: complex) -> float:
     """Of its corners, along that direction."""
     low = dot(hull.corners[0], direction)
@@ -38,7 +38,7 @@ def lowest(hull: Record, direction: complex) -> float:
     return low
 
 
-@inner
+@inline
 def widest_face(a: Record, b: Record) -> tuple[float, int]:
     """The face of `a` that `b`'s corners are furthest outside, and how far. A point has none."""
     widest, face = -np.inf, 0
@@ -73,12 +73,33 @@ def separation(a: Record, b: Record) -> tuple[float, complex, complex]:
     Where they overlap, the gap is less than 0 by as much as would part them.
     """
     (a_gap, a_face), (b_gap, b_face) = widest_face(a, b), widest_face(b, a)
+    return separation_past(a, a_gap, a_face, b, b_gap, b_face)
+
+
+@inline
+def _nearest_on_face(a: Record, face: int, point: complex) -> complex:
+    start: complex = a.corners[face]
+    along = next_corner(a, face) - start
+    share = dot(point - start, along) / max(dot(along, along), 1e-300)
+    return start + scaled(along, min(max(share, 0.0), 1.0))
+
+
+@inner
+def separation_past(
+    a: Record, a_gap: float, a_face: int, b: Record, b_gap: float, b_face: int
+) -> tuple[float, complex, complex]:
+    """As `separation`, for a caller that has the widest face of each already."""
     gap = max(a_gap, b_gap)
     normal = a.normals[a_face] if a_gap >= b_gap else -b.normals[b_face]
-    square, on_a, on_b = _nearest(a, b)
-    other_square, other_b, other_a = _nearest(b, a)
-    if other_square < square:
-        on_a, on_b = other_a, other_b
+    if b.count == 1:
+        on_a, on_b = _nearest_on_face(a, a_face, b.corners[0]), b.corners[0]
+    elif a.count == 1:
+        on_a, on_b = a.corners[0], _nearest_on_face(b, b_face, a.corners[0])
+    else:
+        square, on_a, on_b = _nearest(a, b)
+        other_square, other_b, other_a = _nearest(b, a)
+        if other_square < square:
+            on_a, on_b = other_a, other_b
     distance = length(on_b - on_a)
     rounding = 1e-6 * (length(a.corners[0] - on_a) + length(b.corners[0] - on_b)) + 1e-30
     # Points and segments that lie in one line have no face between them, however far apart.

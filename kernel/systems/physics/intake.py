@@ -53,14 +53,14 @@ def index_of(space: Space, entity_id: int) -> int:
 
 @entry
 def take_bodies(
-    space: Space, count: int, generations: Indices, slots: Indices, x: Reals, y: Reals,
+    space: Space, rows: Words, generations: Indices, slots: Indices, x: Reals, y: Reals,
     kind: Choices, vx: Reals, vy: Reals, angle: Reals, spin: Reals, mass: Reals,
     gravity_scale: Reals, damping: Reals, spin_damping: Reals, fixed_rotation: Truths,
     bullet: Truths, can_sleep: Truths, force_x: Reals, force_y: Reals, torque: Reals,
     impulse_x: Reals, impulse_y: Reals, spin_impulse: Reals, asleep: Truths, still_ticks: Bytes,
 ) -> None:  # fmt: skip
     bodies, marks, epoch = space.bodies, space.body_marks, space.epoch
-    for row in range(count):
+    for row in rows:
         index, entity = slots[row] + 1, id_of(generations, slots[row])
         flags = kind[row] << 4 | fixed_rotation[row] << 3 | bullet[row] << 2 | can_sleep[row] << 1
         first = stirred(stirred(stirred(stirred(entity, x[row]), y[row]), angle[row]), mass[row])
@@ -185,13 +185,13 @@ def finish_shape(shape: Record) -> float:
 
 @entry
 def take_colliders(
-    space: Space, count: int, has_pos: bool, generations: Indices, slots: Indices, shape: Choices,
+    space: Space, rows: Words, has_pos: bool, generations: Indices, slots: Indices, shape: Choices,
     width: Reals, height: Reals, radius: Reals, x: Reals, y: Reals, angle: Reals, density: Reals,
     friction: Reals, restitution: Reals, category: Indices, mask: Indices, sensor: Truths,
     one_way: Truths, reports: Truths, body: Words,
 ) -> None:  # fmt: skip
     marks, epoch, smallest = space.collider_marks, space.epoch, SIZE_MIN * space.meter
-    for row in range(count):
+    for row in rows:
         index, entity, kind = slots[row] + 1, id_of(generations, slots[row]), shape[row]
         flags = (
             sensor[row] * layout.SENSOR
@@ -273,7 +273,7 @@ def drop_unseen(space: Space, slots: Indices, colliders: bool) -> None:
 
 @entry
 def give_bodies(
-    space: Space, table: int, places: Choices, rows: Indices, x: Reals, y: Reals, vx: Reals,
+    space: Space, table: int, places: Choices, rows: Indices, stale: Truths, x: Reals, y: Reals, vx: Reals,
     vy: Reals, angle: Reals, spin: Reals, asleep: Truths, still_ticks: Bytes, force_x: Reals,
     force_y: Reals, torque: Reals, impulse_x: Reals, impulse_y: Reals, spin_impulse: Reals,
     box_angle: Reals, sprite_angle: Reals,
@@ -286,6 +286,8 @@ def give_bodies(
             continue
         body, row, found = bodies[awake[at]], rows[slot], True
         marks[awake[at]].stamp = 0
+        if row < len(stale):
+            stale[row] = True
         x[row], y[row], angle[row] = body.pos.real, body.pos.imag, body.angle
         vx[row], vy[row], spin[row] = body.velocity.real, body.velocity.imag, body.spin
         asleep[row], still_ticks[row] = body.asleep, body.still_ticks

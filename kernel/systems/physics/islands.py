@@ -13,16 +13,20 @@ from tickwork.kernel.systems.physics.layout import (
     DYNAMIC,
     IS_ASLEEP,
     IS_DYNAMIC,
+    KINEMATIC,
     SENSOR,
     Indices,
     Members,
     Record,
     Space,
 )
+from tickwork.kernel.systems.physics.pairs import can_meet
 from tickwork.kernel.systems.physics.parts import mark_dirty, suspect
-from tickwork.kernel.systems.physics.plane import stirred
+from tickwork.kernel.systems.physics.plane import scaled, stirred
 from tickwork.kernel.systems.physics.settling import SLEEP_TICKS
 from tickwork.kernel.systems.physics.stored import ASLEEP
+from tickwork.kernel.systems.physics.sweeps import widen
+from tickwork.messages.game import TICKS_PER_SECOND
 
 
 @inner
@@ -63,9 +67,38 @@ def _wake(space: Space, island: int) -> None:
         space.waking_count += 1
 
 
+@inner
+def _wake_in_the_way(space: Space, mover: Record) -> None:
+    """Of where a kinematic body is about to go, or a fast one would pass them by."""
+    move, box = scaled(mover.velocity, 1 / TICKS_PER_SECOND), space.swept[0]
+    member = mover.first_collider
+    while member:
+        collider = space.colliders[member]
+        member = collider.next
+        for part in range(collider.first, collider.first + collider.count):
+            record = space.parts[part]
+            if collider.owner_id != mover.id or record.flags & SENSOR:
+                continue
+            swing = min(abs(mover.spin) / TICKS_PER_SECOND, 2.0) * mover.swing
+            widen(box, space.tight[part], move, swing)
+            for at in range(tree.parts_near(space, box)):
+                other = space.parts[space.found[at]]
+                is_met = tree.overlap(box, space.tight[space.found[at]])
+                if (
+                    other.flags & (IS_ASLEEP | SENSOR) == IS_ASLEEP
+                    and is_met
+                    and can_meet(space, record, other)
+                ):
+                    _wake(space, space.bodies[other.body].island)
+
+
 @entry
 def find_waking(space: Space) -> None:
-    """List the islands that have a member whose stamp has changed."""
+    """List the islands that have a member whose stamp has changed, or are about to be hit."""
+    for at in range(space.awake_count):
+        body = space.bodies[space.awake[at]]
+        if body.kind == KINEMATIC and (body.velocity or body.spin):
+            _wake_in_the_way(space, body)
     stamp_joints(space)
     for box in range(space.disturbed_count):
         for at in range(tree.parts_near(space, space.disturbed[box])):

@@ -17,13 +17,20 @@ _MODULES = ("stepping", "probing", "walking")
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """numba makes so many objects that looking for garbage among them takes a fifth of its time."""
+def _compiling() -> Iterator[None]:
+    """numba makes so many objects that looking for garbage among them takes a fifth of its time.
+
+    Our loops are vectorised by hand or are a few corners long, so LLVM's tries only slow them.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
+    from numba.core import config
+
+    vectorises, config.LOOP_VECTORIZE = config.LOOP_VECTORIZE, 0
     try:
         yield
     finally:
+        config.LOOP_VECTORIZE = vectorises
         if was_enabled:
             gc.enable()
 
@@ -36,7 +43,7 @@ def _entries() -> list[tuple[Any, tuple[Any, ...]]]:
 
 
 def load() -> None:
-    with _uncollected(), ExitStack() as stack:
+    with _compiling(), ExitStack() as stack:
         entries, shown = _entries(), -1
         from tickwork.kernel.systems.physics.compiled import FOLDER
 
@@ -62,6 +69,6 @@ def _show(percent: int) -> None:
 
 
 if __name__ == "__main__":
-    with _uncollected():
+    with _compiling():
         for dispatcher, signature in reversed(_entries()):
             dispatcher.compile(signature)

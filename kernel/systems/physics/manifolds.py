@@ -33,18 +33,23 @@ def _reversed(meeting: Meeting) -> Meeting:
 
 @inner
 def _clip(a: Record, face: int, b: Record, shared: float) -> Meeting:
-    """The side of `b` that looks at that face of `a`, cut to its length.
-
-    They must overlap along it by `shared`, or one would catch on the seams of a floor.
-    """
+    """They must overlap along the face by `shared`, or one would catch on a floor's seams."""
     normal, start = a.normals[face], a.corners[face]
-    tangent, radii = across(normal), a.radius + b.radius
+    tangent = across(normal)
     span = dot(hulls.next_corner(a, face) - start, tangent)
     low = hulls.lowest(b, tangent) - dot(start, tangent)
     high = -hulls.lowest(b, -tangent) - dot(start, tangent)
     if min(high, span - low) < min(shared, 0.25 * (high - low)):
         return _APART
-    side = 0
+    return _cut(a, face, b)
+
+
+@inner
+def _cut(a: Record, face: int, b: Record) -> Meeting:
+    """The side of `b` that looks at that face of `a`, cut to its length."""
+    normal, start = a.normals[face], a.corners[face]
+    tangent, radii, side = across(normal), a.radius + b.radius, 0
+    span = dot(hulls.next_corner(a, face) - start, tangent)
     for at in range(1, b.count):
         if dot(b.normals[at], normal) < dot(b.normals[side], normal):
             side = at
@@ -79,7 +84,7 @@ def _meet(space: Space, a: Record, b: Record) -> Meeting:
         return _APART
     flips, at_a_point = b_gap > a_gap + 0.1 * space.slop, _APART
     if radii > 0:
-        gap, normal, point = hulls.separation(a, b)
+        gap, normal, point = hulls.separation_past(a, a_gap, a_face, b, b_gap, b_face)
         curve = radii if gap + radii > max(a_gap, b_gap) + 1e-9 * radii else 0.0
         at_a_point = normal, point + scaled(normal, gap / 2), gap, complex(curve, 0.0), NO_GAP
         face = -b.normals[b_face] if flips else a.normals[a_face]
@@ -92,12 +97,22 @@ def _meet(space: Space, a: Record, b: Record) -> Meeting:
     return at_a_point if meeting[2] == NO_GAP or is_cut_off else meeting
 
 
+@inline
+def _lies_over(edge: Record, b: Record) -> bool:
+    """Whether all of it is between the edge's ends, as on a floor it mostly is."""
+    along = across(edge.normals[0])
+    low, high = hulls.lowest(b, along) - b.radius, b.radius - hulls.lowest(b, -along)
+    return bool(dot(edge.corners[0], along) <= low and high <= dot(edge.corners[1], along))
+
+
 @inner
 def _meet_edge(space: Space, edge: Record, shape: Record, rot: complex, b: Record) -> Meeting:
     """Only normals that the whole chain could give: none leans out over a neighbour."""
     face = edge.normals[0]
     if dot(b.centroid - edge.corners[0], face) < 0:
         return _APART
+    if _lies_over(edge, b):
+        return _cut(edge, 0, b)
     meeting = _meet(space, edge, b)
     normal, along = meeting[0], across(face)
     if meeting[2] == NO_GAP or dot(normal, face) > 0.99999:

@@ -7,7 +7,6 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from tickwork.content.physics import PhysicsSettings
-from tickwork.kernel.column import Column
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import describe
@@ -19,6 +18,7 @@ from tickwork.kernel.systems.physics.lanes import WIDTH
 from tickwork.kernel.systems.physics.layout import Space
 from tickwork.kernel.systems.physics.sorting import DIGIT_BITS_MAX
 from tickwork.kernel.systems.physics.stored import INDICES_MAX
+from tickwork.kernel.systems.physics.watching import Watch
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 
@@ -38,7 +38,6 @@ FAULTS = {
 # In metres.
 _SLOP, _MARGIN = 0.005, 0.02
 _SHAPES = list(ShapeKind)
-_NO_SLOTS = np.empty(0, np.uint32)
 _BY_INDEX = (
     "bodies", "colliders", "joints", "body_marks", "collider_marks", "motion_of", "awake", "dirty",
     "suspects", "waking", "sleepers", "joint_order", "active_joints", "motions", "traits",
@@ -55,24 +54,6 @@ class Outgrown(Exception):
 
     def __init__(self, chain_parts: int) -> None:
         self.chain_parts = chain_parts
-
-
-class Watch:
-    """Some columns of one table, and how they were when last read."""
-
-    def __init__(self, table: Table, columns: list[Column]) -> None:
-        self.table, self.columns = table, [table.slots, *columns]
-        self.writes: list[int] = []
-        self.slots = _NO_SLOTS
-
-    def has_changed(self) -> bool:
-        return [column.writes for column in self.columns] != self.writes
-
-    def catch_up(self) -> None:
-        self.writes = [column.writes for column in self.columns]
-
-    def arrays(self) -> list[np.ndarray]:
-        return [column.data for column in self.columns]
 
 
 class Reader:
@@ -139,7 +120,7 @@ class Reader:
             if Collider in has:
                 self.colliders.append(Watch(table, columns[Collider]))
             if Joint in has:
-                self.joints.append(Watch(table, columns[Joint]))
+                self.joints.append(Watch(table, columns[Joint], compares=False))
         for watches in (self.bodies, self.colliders, self.joints):
             watches.sort(key=lambda watch: watch.table.names)
         self._tables = tables
@@ -148,25 +129,24 @@ class Reader:
         self,
         world: World,
         changed: list[Watch],
-        take: Callable[[World, Watch], None],
+        take: Callable[[World, Watch, np.ndarray], None],
         is_final: bool,
     ) -> None:
         space, old_slots = self.space, []
         space.epoch += 1
         for watch in changed:
-            if watch.table.slots.writes not in watch.writes[:1]:
-                old_slots.append(watch.slots)
-                watch.slots = watch.table.slots.data[: watch.table.count].copy()
-                if watch.slots.max(initial=0) >= INDICES_MAX:
-                    cause = f"physics knows only the first {INDICES_MAX} entities alive at once"
-                    self._refuse(world, int(watch.slots.max()) + 1, cause)
+            rows, left = watch.changes(world.storage.registry.generation.data)
+            old_slots.append(left)
+            if world.storage.registry.slot_count > INDICES_MAX <= watch.slots.max(initial=0):
+                cause = f"physics knows only the first {INDICES_MAX} entities alive at once"
+                self._refuse(world, int(watch.slots.max()) + 1, cause)
             if watch.table.count:
-                take(world, watch)
+                take(world, watch, rows)
                 self._check(world)
             watch.catch_up()
             if not is_final:
                 watch.writes = watch.writes[:1]
-        gone = np.concatenate(old_slots) if old_slots else _NO_SLOTS
+        gone = np.concatenate(old_slots)
         self.has_read |= take != self._take_bodies
         if take == self._take_joints:
             slots = np.sort(np.concatenate([watch.slots for watch in self.joints]))
@@ -176,35 +156,35 @@ class Reader:
         elif len(gone):
             intake.drop_unseen(space, gone, take == self._take_colliders)
 
-    def _take_bodies(self, world: World, watch: Watch) -> None:
+    def _take_bodies(self, world: World, watch: Watch, rows: np.ndarray) -> None:
         count, arrays = watch.table.count, watch.arrays()
         if Body not in watch.table.components:  # all zeros is a static one
             zeros = np.zeros(count, np.float32)
             arrays += [zeros.view(field.dtype) for field in fields_of(Body)]
             if Character in watch.table.components:  # sensors notice only what can move
                 arrays[3] = np.full(count, layout.KINEMATIC, arrays[3].dtype)
-        intake.take_bodies(self.space, count, world.storage.registry.generation.data, *arrays)
+        intake.take_bodies(self.space, rows, world.storage.registry.generation.data, *arrays)
 
-    def _take_colliders(self, world: World, watch: Watch) -> None:
+    def _take_colliders(self, world: World, watch: Watch, rows: np.ndarray) -> None:
         slots, shape, width, height, radius, points, data, *rest = watch.arrays()
         count, generations = watch.table.count, world.storage.registry.generation.data
         if shape[:count].max() >= ShapeKind.polygon.value:
-            rows = np.flatnonzero(shape[:count] >= ShapeKind.polygon.value)
-            given = (column[rows] for column in (shape, width, height, points, data))
-            self._shape_changed(world, slots[rows] + 1, *given)
+            shaped = np.flatnonzero(shape[:count] >= ShapeKind.polygon.value)
+            given = (column[shaped] for column in (shape, width, height, points, data))
+            rows = np.append(rows, shaped[self._shape_changed(world, slots[shaped] + 1, *given)])
         has_pos = Pos in watch.table.components
         intake.take_colliders(
-            self.space, count, has_pos, generations, slots, shape, width, height, radius, *rest
+            self.space, rows, has_pos, generations, slots, shape, width, height, radius, *rest
         )
 
-    def _take_joints(self, world: World, watch: Watch) -> None:
+    def _take_joints(self, world: World, watch: Watch, rows: np.ndarray) -> None:
         arrays = watch.arrays()
         arrays[-1] = arrays[-1].ravel()
         generations = world.storage.registry.generation.data
-        joints.take_joints(self.space, watch.table.count, generations, *arrays)
+        joints.take_joints(self.space, len(rows), generations, *arrays)
 
-    def _shape_changed(self, world: World, indices: np.ndarray, *columns: np.ndarray) -> None:
-        """Make the parts of those polygons and chains that are not as they were."""
+    def _shape_changed(self, world: World, indices: np.ndarray, *columns: np.ndarray) -> np.ndarray:
+        """Make the parts of those polygons and chains that are not as they were, and say which."""
         (shape, width, height, points, data), known = columns, self.space.colliders
         if (lacking := int(indices.max()) + 1 - len(self._points)) > 0:
             more = np.empty(lacking + len(self._points), object)
@@ -219,6 +199,7 @@ class Reader:
                 self._shape(index, *given)
             except WorldError as error:
                 self._refuse(world, index, f"its Collider is wrong: {error}".rstrip("."))
+        return np.flatnonzero(differs)
 
     def _shape(self, index: int, shape: int, *given: Any) -> None:
         space, collider = self.space, self.space.colliders[index]

@@ -1,6 +1,6 @@
 """The last step's contacts as a game reads them: one for each pair of colliders."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,12 +12,15 @@ from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.physics import stored
 from tickwork.kernel.systems.physics.components import Collider, Point
 from tickwork.kernel.systems.physics.stored import B_SHIFT, CONTACT, RAW_CONTACT, rows_in, rows_of
+from tickwork.kernel.systems.physics.system import load, settings_of
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 
 Phase = Literal["begin", "stay", "end"]
 _PHASES: tuple[Phase, ...] = ("begin", "stay", "end")
 _BEGIN, _STAY, _END = range(3)
+# Of more contacts than this, those that are not asked for are dropped before they are sorted.
+_SORTED_WHOLE_MAX = 512
 Side = Entity | type[Component] | None
 
 
@@ -68,7 +71,8 @@ def contacts(
     """
     if phase is not None and phase not in _PHASES:
         raise WorldError(f"there is no phase {phase!r}. {suggest(phase, _PHASES)}")
-    rows, phases = _by_pair(world, changes_only=phase in ("begin", "end"))
+    world.settle_if_idle()
+    rows, phases = _by_pair(world, phase in ("begin", "end"), a, b)
     wanted = phases != _END if phase is None else phases == _PHASES.index(phase)
     return _between(world, rows[wanted], phases[wanted], a, b)
 
@@ -81,14 +85,20 @@ def emit_events(world: World) -> None:
         world.emit(f"contact_{data.pop('phase')}", **data)
 
 
-def _by_pair(world: World, changes_only: bool) -> tuple[np.ndarray, np.ndarray]:
+def _by_pair(
+    world: World, changes_only: bool, a: Side = None, b: Side = None
+) -> tuple[np.ndarray, np.ndarray]:
     """A chain may touch a body with many parts. The pair begins with the first, ends with the
     last, and has the sum of their impulses and the place of the greatest."""
     tables = store.tables if (store := world.stores.get(stored.STORE)) else {}
     now, ended = (rows_of(tables.get(key), CONTACT) for key in (stored.CONTACTS, stored.ENDED))
     if not changes_only:
-        now = _with_sleepers(now, tables)
+        now = _with_sleepers(now, tables, _islands_near(world, tables, a, b))
     wanted = now["flags"] & stored.TOUCHING != 0
+    if len(now) > _SORTED_WHOLE_MAX and not changes_only and (a is not None or b is not None):
+        colliders = stored.colliders_of(now)
+        ends = np.concatenate((bodies_of(world, colliders), colliders))
+        wanted &= _matches(world, ends, b if a is None else a).any(axis=0)
     if changes_only:
         changed = np.concatenate((now["key"][now["flags"] & stored.BEGAN != 0], ended["key"]))
         wanted &= np.isin(now["key"] >> B_SHIFT, changed >> B_SHIFT) if len(changed) else False
@@ -111,9 +121,27 @@ def _by_pair(world: World, changes_only: bool) -> tuple[np.ndarray, np.ndarray]:
     return rows, np.where(touches[starts], np.where(is_new, _BEGIN, _STAY), _END)
 
 
-def _with_sleepers(now: np.ndarray, tables: Mapping[int, bytes]) -> np.ndarray:
+def _islands_near(world: World, tables: Mapping[int, bytes], *sides: Side) -> Iterable[int]:
+    """The tables of the islands that could have such contacts. There may be thousands of others."""
+    for side in sides if len(tables) > 2 else ():
+        if isinstance(side, type):
+            slots = [table.slots.data[: table.count] for table in world.storage.matching((side,))]
+        elif isinstance(side, Entity):
+            slots = [np.array([side.id & SLOT_MASK])]
+        else:
+            continue
+        indices = np.concatenate(slots) + 1 if slots else np.empty(0, np.intp)
+        islands = load().engine_of(world, settings_of(world)).islands_of(world, indices)
+        if islands is not None:
+            return [2 * island for island in islands]
+    return stored.islands_in(tables)
+
+
+def _with_sleepers(
+    now: np.ndarray, tables: Mapping[int, bytes], islands: Iterable[int]
+) -> np.ndarray:
     """Those that fell asleep in the last step are among `now` already."""
-    asleep = rows_in([tables.get(key + 1, b"") for key in stored.islands_in(tables)], CONTACT)
+    asleep = rows_in([tables.get(key + 1, b"") for key in islands], CONTACT)
     if not len(asleep):
         return now
     is_older = ~np.isin(asleep["key"], now["key"][now["flags"] & stored.ASLEEP != 0])
@@ -121,7 +149,6 @@ def _with_sleepers(now: np.ndarray, tables: Mapping[int, bytes]) -> np.ndarray:
 
 
 def _between(world: World, rows: np.ndarray, phases: np.ndarray, a: Side, b: Side) -> Contacts:
-    world.settle_if_idle()
     colliders = stored.colliders_of(rows)
     ends = np.concatenate((bodies_of(world, colliders), colliders))
     if a is not None or b is not None:

@@ -55,10 +55,9 @@ def settle(space: Space) -> None:
         while member:
             collider = colliders[member]
             member = collider.next
-            for part in range(
-                collider.first,
-                collider.first + collider.count if collider.owner_id == body.id else 0,
-            ):
+            if collider.owner_id != body.id:
+                continue
+            for part in range(collider.first, collider.first + collider.count):
                 if body.kind != DYNAMIC:
                     disturb(space, part)
                 pose_part(space, body, part)

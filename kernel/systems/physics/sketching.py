@@ -22,7 +22,7 @@ _STATIC, _KINEMATIC, _AWAKE, _ASLEEP, _SENSOR = (
     "#ffe066",
 )
 _JOINT, _CONTACT = "#66e0e0", "#ff4040"
-_ARC_STEPS = 12
+_ARC_STEPS = 20
 # In metres.
 _MARK = 0.15
 

@@ -43,11 +43,6 @@ class Sleep:
         for key, data in self._known.items():
             islands.assign(self._space, rows_of(data, MEMBER), key // 2)
 
-    def check(self) -> None:
-        space = self._space
-        if space.suspect_count or space.disturbed_count or space.joint_count:
-            islands.find_waking(space)
-
     def wake(self, store: Store, olds: np.ndarray) -> np.ndarray:
         """Those in `waking`. Returns `olds` with their contacts."""
         space = self._space

@@ -13,6 +13,7 @@ from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.physics import (
     contacts,
     intake,
+    islands,
     joints,
     manifolds,
     motion,
@@ -25,9 +26,11 @@ from tickwork.kernel.systems.physics import (
 from tickwork.kernel.systems.physics.coloring import PALETTE
 from tickwork.kernel.systems.physics.components import Gravity
 from tickwork.kernel.systems.physics.lanes import WIDTH
-from tickwork.kernel.systems.physics.reading import Outgrown, Reader, Watch
+from tickwork.kernel.systems.physics.layout import DYNAMIC
+from tickwork.kernel.systems.physics.reading import Outgrown, Reader
 from tickwork.kernel.systems.physics.reports import tables_of
 from tickwork.kernel.systems.physics.sleeping import Sleep
+from tickwork.kernel.systems.physics.watching import Watch
 from tickwork.kernel.world import World
 
 PAIRS_MAX = 2**21
@@ -85,13 +88,26 @@ class Engine:
         store.write({stored.CONTACTS: _bytes(kept[0]), stored.ENDED: _bytes(kept[1])})
         self._give(world)
 
+    def islands_of(self, world: World, indices: np.ndarray) -> list[int] | None:
+        """Those that hold every sleeping contact of these bodies or colliders, if that is known."""
+        space = self.space
+        self._sleep.follow(world.stores[stored.STORE], world.restores)
+        indices = indices[indices < len(space.bodies)]
+        owners = np.where(
+            space.colliders["id"][indices], space.colliders["owner"][indices], indices
+        )
+        if (space.bodies["kind"][owners] != DYNAMIC).any():
+            return None
+        found: list[int] = np.unique(space.bodies["island"][owners]).tolist()
+        return [island for island in found if island]
+
     def _collide(self, world: World, store: Store, olds: np.ndarray) -> np.ndarray:
         """Find the manifolds, waking what must wake. Returns `olds` with the woken contacts."""
         space = self.space
         while True:
             self.reader.place(world)
             if space.island_count:
-                self._sleep.check()
+                islands.find_waking(space)
             if not space.waking_count:
                 while space.pairs_are_stale:
                     self._make_room(pairs.find_pairs(space))
@@ -156,14 +172,14 @@ class Engine:
         pushes = [columns[key] for key in _PUSHES]
         turned = [columns.get("Box.angle", _NO_ANGLES), columns.get("Sprite.angle", _NO_ANGLES)]
         arrays = [column.data for column in moved + pushes + turned]
-        if intake.give_bodies(self.space, watch.table.number, *places, *arrays):
+        if intake.give_bodies(self.space, watch.table.number, *places, watch.stale, *arrays):
             for column in moved + turned + pushes * self.space.was_pushed:
                 column.touch()
             watch.catch_up()
 
 
 def _bytes(rows: np.ndarray) -> bytes | None:
-    return rows.view(np.uint8).tobytes() or None
+    return rows.tobytes() or None
 
 
 _ENGINES: WeakKeyDictionary[World, Engine] = WeakKeyDictionary()

@@ -47,13 +47,17 @@ def _set_swept(space: Space, hull: Record, part: int, share: float, origin: comp
 
 
 @inline
+def widen(box: Record, tight: Record, move: complex, swing: float) -> None:
+    box.left = tight.left + min(move.real, 0.0) - swing
+    box.top = tight.top + min(move.imag, 0.0) - swing
+    box.right = tight.right + max(move.real, 0.0) + swing
+    box.bottom = tight.bottom + max(move.imag, 0.0) + swing
+
+
+@inline
 def _sweep_box(space: Space, part: int, box: Record) -> None:
-    body, tight = space.bodies[space.parts[part].body], space.tight[part]
-    swing = min(abs(body.turn), 2.0) * body.swing
-    box.left = tight.left + min(body.move.real, 0.0) - swing
-    box.top = tight.top + min(body.move.imag, 0.0) - swing
-    box.right = tight.right + max(body.move.real, 0.0) + swing
-    box.bottom = tight.bottom + max(body.move.imag, 0.0) + swing
+    body = space.bodies[space.parts[part].body]
+    widen(box, space.tight[part], body.move, min(abs(body.turn), 2.0) * body.swing)
 
 
 @inner
@@ -124,7 +128,7 @@ def _stop(space: Space, body: Record, against_movers: bool) -> float:
             if not can_meet(space, record, other):
                 continue
             share, onward = _first_hit(space, part, space.found[at])
-            rank = int(other.collider) << 32 | other.number
+            rank = int(np.int64(other.collider << 32 | other.number))
             if share < earliest or (share == earliest < 1 and rank < first):
                 earliest, first, push = share, rank, onward
     if earliest < 1:
