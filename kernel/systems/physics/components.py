@@ -132,18 +132,18 @@ class Collider(Component):
         cls, width: Any, height: Any, radius: Any = 0.0, **options: Unpack[Options]
     ) -> "Collider":
         _check_sizes("box", width=width, height=height)
-        return cls(ShapeKind.box, width, height, radius, **options)
+        return cls(ShapeKind.box, width, height, radius, **unsigned(options))
 
     @classmethod
     def circle(cls, radius: Any, **options: Unpack[Options]) -> "Collider":
         _check_sizes("circle", radius=radius)
-        return cls(ShapeKind.circle, radius=radius, **options)
+        return cls(ShapeKind.circle, radius=radius, **unsigned(options))
 
     @classmethod
     def capsule(cls, width: Any, height: Any, **options: Unpack[Options]) -> "Collider":
         """It fills that box, and is round at the ends of the longer side."""
         _check_sizes("capsule", width=width, height=height)
-        return cls(ShapeKind.capsule, width, height, **options)
+        return cls(ShapeKind.capsule, width, height, **unsigned(options))
 
     @classmethod
     def polygon(
@@ -152,7 +152,7 @@ class Collider(Component):
         """Convex, with up to eight corners, listed either way round."""
         flat = _flattened(points)
         polygons.convex_corners(flat)
-        return cls(ShapeKind.polygon, radius=radius, points=flat, **options)
+        return cls(ShapeKind.polygon, radius=radius, points=flat, **unsigned(options))
 
     @classmethod
     def chain(
@@ -161,7 +161,7 @@ class Collider(Component):
         """A line that is solid from both sides, and has no seams to catch on."""
         flat = _flattened(points)
         polygons.line_corners(flat, loop)
-        return cls(ShapeKind.loop if loop else ShapeKind.chain, points=flat, **options)
+        return cls(ShapeKind.loop if loop else ShapeKind.chain, points=flat, **unsigned(options))
 
     @classmethod
     def tiles(cls, cells: Any, size: float | Point, **options: Unpack[Options]) -> "Collider":
@@ -170,14 +170,14 @@ class Collider(Component):
 
         width, height = size if isinstance(size, tuple | list) else (size, size)
         _check_sizes("tile", width=width, height=height)
-        return cls(ShapeKind.tiles, width, height, data=pack_tiles(cells), **options)
+        return cls(ShapeKind.tiles, width, height, data=pack_tiles(cells), **unsigned(options))
 
     @classmethod
     def terrain(cls, shapes: Iterable[Iterable[Point]], **options: Unpack[Options]) -> "Collider":
         """Solid polygons, concave too, with no seams where they share an edge."""
         from tickwork.kernel.systems.physics.outlines import pack_terrain
 
-        return cls(ShapeKind.terrain, data=pack_terrain(shapes), **options)
+        return cls(ShapeKind.terrain, data=pack_terrain(shapes), **unsigned(options))
 
 
 class Joint(Component):
@@ -221,6 +221,17 @@ class Gravity(Component):
 
     x: f32 = 0.0
     y: f32 = 0.0
+
+
+def unsigned(options: Any) -> Any:
+    """With a negative mask or category, which is what `~bits` makes, as its 32 bits."""
+    for name in ("category", "mask"):
+        if name in options and (bits := np.asarray(options[name])).dtype.kind == "i":
+            bits = bits.astype(np.int64)
+            if ((bits < 0) & (bits >= ~EVERYTHING)).any():
+                bits = np.where(bits < 0, bits + EVERYTHING + 1, bits)
+                options = options | {name: bits if bits.ndim else int(bits)}
+    return options
 
 
 def _check_sizes(shape: str, **sizes: Any) -> None:

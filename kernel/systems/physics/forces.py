@@ -6,6 +6,7 @@ from tickwork.kernel.entity import Entity
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.physics.components import Body, Point
+from tickwork.kernel.systems.physics.polygons import as_point
 from tickwork.kernel.systems.physics.system import space_of
 from tickwork.messages import maths
 
@@ -56,6 +57,6 @@ def turned(point: Point, angle: float) -> Point:
 def _moment(entity: Entity, x: float, y: float, at: Point | None) -> float:
     if at is None:
         return 0.0
-    known, pos = mass_of(entity), entity[Pos]
+    at, known, pos = as_point(at), mass_of(entity), entity[Pos]
     center = known.center if known else (pos.x, pos.y)
     return (at[0] - center[0]) * y - (at[1] - center[1]) * x

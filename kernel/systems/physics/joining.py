@@ -11,6 +11,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.physics.components import Body, Collider, Joint, JointKind, Point
 from tickwork.kernel.systems.physics.forces import turned
+from tickwork.kernel.systems.physics.polygons import as_point
 from tickwork.messages import maths
 
 # Enough to move anything that a game is likely to have.
@@ -38,7 +39,7 @@ def distance(
     """A rod between two points, by default each body's `Pos`. With `limits`, it is a rope."""
     if a is None and at_a is None:
         raise WorldError("a distance joint to the world needs `at_a`, the point that it hangs from")
-    at_a, at_b = at_a or _pose(a)[0], at_b or _pose(b)[0]
+    at_a, at_b = _anchor(at_a, a), _anchor(at_b, b)
     options.setdefault("rest", maths.hypot(at_b[0] - at_a[0], at_b[1] - at_a[1]))
     return _joint(JointKind.distance, a, b, at_a, at_b, None, options)
 
@@ -89,6 +90,10 @@ def _pose(entity: Entity | None) -> tuple[Point, float]:
     return (pos.x, pos.y), entity[Body].angle if entity.has(Body) else 0.0
 
 
+def _anchor(at: Point | None, otherwise: Entity | None) -> Point:
+    return _pose(otherwise)[0] if at is None else as_point(at)
+
+
 def _local(entity: Entity | None, at: Point) -> Point:
     (x, y), angle = _pose(entity)
     return turned((at[0] - x, at[1] - y), -angle)
@@ -106,11 +111,11 @@ def _joint(
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         known = ", ".join(Options.__annotations__)
         raise WorldError(f"a joint has no option {unknown[0]!r}. It has {known}.")
+    axis = None if axis is None else as_point(axis)
     if a == b or (axis is not None and not any(axis)):
         raise WorldError("a joint needs two different ends, and an axis that has a length")
-    place, angle = _pose(b)
-    joint = Joint(kind, a, b, *_local(a, at_a or place), *_local(b, at_b or place))
-    joint.angle = angle - _pose(a)[1]
+    joint = Joint(kind, a, b, *_local(a, _anchor(at_a, b)), *_local(b, _anchor(at_b, b)))
+    joint.angle = _pose(b)[1] - _pose(a)[1]
     if axis is not None:
         joint.axis = maths.atan2(axis[1], axis[0]) - _pose(a)[1]
     if "limits" in options:

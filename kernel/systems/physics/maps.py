@@ -18,7 +18,7 @@ from tickwork.content.reading import Flaw, Source
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
-from tickwork.kernel.systems.physics.components import Collider, Options, Point, ShapeKind
+from tickwork.kernel.systems.physics.components import Collider, Options, Point, ShapeKind, unsigned
 from tickwork.kernel.systems.physics.map_parts import MapPart
 from tickwork.kernel.systems.physics.outlines import check_points, pack_polygons
 from tickwork.kernel.systems.physics.polygons import CORNERS_MAX, as_points
@@ -55,7 +55,7 @@ def spawn_map(
     groups: dict[tuple[Any, ...], list[Stamp]] = defaultdict(list)
     with source.blamed():
         for stamp in stamps(found, names, chosen):
-            traits, each = usual | options | stamp.traits, stamp.source
+            traits, each = unsigned(usual | options | stamp.traits), stamp.source
             origin = (stamp.layer, each.kind, each.name, str(each.id or ""))
             groups[tuple(traits.items()), origin if traits["sensor"] else ()].append(stamp)
         try:

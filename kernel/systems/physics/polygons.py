@@ -14,6 +14,16 @@ REACH_MAX = 1e7
 PARTS_MAX = 2**20
 
 
+def as_point(point: Any) -> tuple[float, float]:
+    try:
+        x, y = point
+        if -REACH_MAX <= x <= REACH_MAX and -REACH_MAX <= y <= REACH_MAX:
+            return float(x), float(y)
+    except (TypeError, ValueError):
+        pass
+    raise WorldError(f"a point is (x, y), within {REACH_MAX:g} of 0, not {repr(point)[:80]}.")
+
+
 def as_points(points: Iterable[Any]) -> np.ndarray:
     """Rows of x and y."""
     try:

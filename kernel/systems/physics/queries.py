@@ -12,7 +12,7 @@ from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.physics.components import EVERYTHING, Collider, Point, ShapeKind
 from tickwork.kernel.systems.physics.hits import Hit, Hits
-from tickwork.kernel.systems.physics.polygons import REACH_MAX, convex_corners
+from tickwork.kernel.systems.physics.polygons import REACH_MAX, as_point, convex_corners
 from tickwork.kernel.systems.physics.system import space_of
 from tickwork.kernel.world import World
 
@@ -40,7 +40,7 @@ def raycast(world: World, start: Point, end: Point, **options: Unpack[Filter]) -
 
 def raycast_all(world: World, start: Point, end: Point, **options: Unpack[Filter]) -> Hits:
     """Where it first goes into each collider, the nearest first."""
-    return _batch(world, None, [_point(start)], [_point(end)], _probing().EVERY, options)
+    return _batch(world, None, [as_point(start)], [as_point(end)], _probing().EVERY, options)
 
 
 def raycast_many(world: World, starts: Any, ends: Any, **options: Unpack[Filter]) -> Hits:
@@ -58,7 +58,7 @@ def shape_cast(
 def shape_cast_all(
     world: World, shape: Collider, start: Point, end: Point, **options: Unpack[Filter]
 ) -> Hits:
-    return _batch(world, shape, [_point(start)], [_point(end)], _probing().EVERY, options)
+    return _batch(world, shape, [as_point(start)], [as_point(end)], _probing().EVERY, options)
 
 
 def shape_cast_many(
@@ -68,19 +68,19 @@ def shape_cast_many(
 
 
 def overlap_point(world: World, point: Point, **options: Unpack[Filter]) -> Hits:
-    return overlap_many(world, None, [_point(point)], **options)
+    return overlap_many(world, None, [as_point(point)], **options)
 
 
 def overlap_box(world: World, corner: Point, opposite: Point, **options: Unpack[Filter]) -> Hits:
     """The corners may be in any order, and the same, as those of a drag are at first."""
-    (x0, y0), (x1, y1) = _point(corner), _point(opposite)
+    (x0, y0), (x1, y1) = as_point(corner), as_point(opposite)
     thinnest = 1e-3 * space_of(world).meter
     box = Collider.box(max(abs(x1 - x0), thinnest), max(abs(y1 - y0), thinnest))
     return overlap(world, box, ((x0 + x1) / 2, (y0 + y1) / 2), **options)
 
 
 def overlap(world: World, shape: Collider, at: Point, **options: Unpack[Filter]) -> Hits:
-    return overlap_many(world, shape, [_point(at)], **options)
+    return overlap_many(world, shape, [as_point(at)], **options)
 
 
 def overlap_many(
@@ -102,7 +102,7 @@ def _nearest(
 ) -> Hit | None:
     space, probe = _prepare(world, shape)
     mask, ignored, sensors = _filter(world, 0, **options)
-    _QUESTION.pack_into(probe.question_bytes, 0, *_point(start), *_point(end), ignored)
+    _QUESTION.pack_into(probe.question_bytes, 0, *as_point(start), *as_point(end), ignored)
     probing, generations = _probing(), world.storage.registry.generation.data
     probing.ask(space, probe, generations, 1, probing.NEAREST, mask, sensors)
     entity, collider, x, y, normal_x, normal_y, fraction = _ANSWER.unpack_from(probe.answer_bytes)
@@ -206,16 +206,6 @@ def _filter(
         else:
             raise WorldError(f"`ignore` is one entity, or one for each of a batch, not {ignore!r}.")
     return int(mask) & EVERYTHING, ignored, bool(sensors)
-
-
-def _point(point: Any) -> Point:
-    try:
-        x, y = point
-        if -REACH_MAX <= x <= REACH_MAX and -REACH_MAX <= y <= REACH_MAX:
-            return float(x), float(y)
-    except (TypeError, ValueError):
-        pass
-    raise WorldError(f"a point is (x, y), within {REACH_MAX:g} of 0, not {repr(point)[:80]}.")
 
 
 def _points(points: Any) -> np.ndarray:
