@@ -222,3 +222,9 @@ def test_a_mistake_is_explained_and_spawns_nothing(options, words):
     with pytest.raises(TickworkError, match=words):
         spawn_map(world, **{"name": "m"} | options)
     assert world.count(Collider) == 0
+
+
+def test_options_take_an_inverted_mask():
+    world = tiled(cells([[FULL]]))
+    (entity,) = spawn_map(world, "m", mask=~2)
+    assert world.get(entity, Collider).mask == 2**32 - 3
