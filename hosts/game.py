@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
-_LAST = Routine(built_in_systems)
+_LAST = Routine(built_in_systems, commits_first=True)
 Migration = Callable[["SavedWorld"], None]
 
 

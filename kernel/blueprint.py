@@ -41,8 +41,10 @@ def is_data_type(value: object) -> bool:
 class Routine:
     """A function of the game's, whose annotations say what it is called with."""
 
-    def __init__(self, function: Callable[..., Any], without: Components = ()) -> None:
-        self.function, self._without = function, without
+    def __init__(
+        self, function: Callable[..., Any], without: Components = (), commits_first: bool = False
+    ) -> None:
+        self.function, self._without, self.commits_first = function, without, commits_first
         self.name = getattr(function, "__name__", repr(function))
         if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
             raise WorldError(f"{self.name} cannot yield or await. Wait with `world.after`.")

@@ -276,7 +276,9 @@ class World:
                     self._events.emit(timer.name, timer.data, self.tick, BEFORE_SYSTEMS)
             for place, system in enumerate(self._systems):
                 self._place = place
-                if storage.pending:
+                if storage.pending and system.commits_first:
+                    storage.commit()
+                elif storage.pending:
                     storage.drop_doomed()
                 system.call(self)
                 self._recall_views()

@@ -37,22 +37,24 @@ _CHECKED: WeakKeyDictionary[World, list[Table]] = WeakKeyDictionary()
 def _refuse_unserved(world: World) -> None:
     """A component that `NEEDS` a system would silently do nothing in a game without it."""
     running = {system.name for phase in world.blueprint.phases.values() for system in phase}
-    for kind in (kind for table in world.storage.live for kind in table.ordered):
+    is_served = True
+    for table, kind in ((live, kind) for live in world.storage.live for kind in live.ordered):
         needed = getattr(kind, "NEEDS", "") if kind.__module__.startswith(_PACKAGE) else ""
         if needed and needed not in running:
-            raise WorldError(
-                f"{kind.__name__} does nothing in a game without {needed}. Call "
-                f"game.{needed}(), or add [{needed}] to game.toml."
-            )
-    _CHECKED[world] = world.storage.live
+            if table.count:
+                raise WorldError(
+                    f"{kind.__name__} does nothing in a game without {needed}. Call "
+                    f"game.{needed}(), or add [{needed}] to game.toml."
+                )
+            # It is empty after a restore, and must be looked at again.
+            is_served, _IDLE[world] = False, None
+    if is_served:
+        _CHECKED[world] = world.storage.live
 
 
 def built_in_systems(world: World) -> None:
-    """They run after the game's own, so that what is shown has caught up with the tick."""
+    """They run after the game's own and the commit, so that nothing is drawn before they see it."""
     storage = world.storage
-    # Or whatever this tick spawned would be drawn once before it was animated or followed.
-    if storage.pending:
-        storage.commit()
     if _IDLE.get(world) is storage.live:
         return
     if _CHECKED.get(world) is not storage.live:

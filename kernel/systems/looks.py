@@ -1,6 +1,6 @@
 """The components that change how things are drawn."""
 
-from enum import Enum
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from tickwork.kernel.component import Component
@@ -8,7 +8,7 @@ from tickwork.kernel.fields import Name, f32, i16
 from tickwork.messages import drawing
 
 
-class Blend(Enum):
+class Blend(StrEnum):
     """A field of this type also takes a member's name, such as "add"."""
 
     alpha = "alpha"

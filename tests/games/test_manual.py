@@ -11,7 +11,8 @@ import tickwork as tw
 
 ROOT = Path(__file__).parents[2]
 PAGES = "".join(
-    (ROOT / f"docs/{page}.md").read_text("utf-8") for page in ("games", "saves", "animation", "physics")
+    (ROOT / f"docs/{page}.md").read_text("utf-8")
+    for page in ("games", "saves", "animation", "physics")
 )
 BLOCKS = re.findall(r"```python\n(.*?)```", PAGES, re.S)
 PROGRAMS = [block for block in BLOCKS if "import tickwork" in block]

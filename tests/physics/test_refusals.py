@@ -238,3 +238,14 @@ def test_a_save_takes_up_the_settings_of_the_game_that_loads_it(tmp_path):
         run(each, 30)
     assert loaded.hash() == world.hash()
     assert crate[tw.Pos].y < -1
+
+
+def test_a_game_without_physics_goes_on_once_its_body_is_undone():
+    world = tw.Game("plain").world()
+    before = world.snapshot()
+    for _ in range(2):
+        assert world.spawn(tw.Pos(), tw.Body())[tw.Body].kind == "dynamic"
+        with pytest.raises(tw.WorldError, match="without physics"):
+            world.step()
+        world.restore(before)
+        assert world.step().tick == 1

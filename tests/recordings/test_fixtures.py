@@ -1,7 +1,8 @@
 """Files of format version 1, which every later release must open.
 
-They were made from tests/fixtures/orchard, with `--autopilot --seed 11 --ticks 90`. Never make them
-again. If the simulation's version rises, the recordings are held only to their keyframes.
+They were made from tests/fixtures/orchard, with `--autopilot --seed 11 --ticks 90`, and from
+tests/fixtures/quarry, in mid-impact, with `--ticks 73`. Never make them again. If the simulation's
+version rises, the recordings are held only to their keyframes.
 """
 
 import shutil
@@ -31,3 +32,16 @@ def test_a_recording_verifies_and_runs_on(lab, name):
 def test_the_state_folder_resumes(lab):
     shutil.copytree(V1 / "state", lab.folder / "state")
     assert end_of(play(lab, ORCHARD, 60, "--autopilot", "--state=state")) == AT_150
+
+
+def test_the_physics_save_opens_and_runs_on():
+    world = tw.load(FIXTURES / "quarry").load(V1 / "quarry.twsave")
+    assert (world.tick, world.hash()) == (73, "7a9a608563cf832d")
+    for _ in range(300):
+        world.step()
+    assert world.hash() == "e8dc125b8b22fe71"
+
+
+def test_the_physics_recording_verifies(lab):
+    result = replay(lab, V1 / "quarry.twrec", "--trust")
+    assert (end_of(result), result["verified"]) == ((73, "7a9a608563cf832d"), 73)

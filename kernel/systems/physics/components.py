@@ -1,7 +1,7 @@
 """Bodies, their shapes and their joints. Lengths are the game's units, and angles radians."""
 
 from collections.abc import Iterable
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import numpy as np
@@ -16,10 +16,10 @@ Point = tuple[float, float]
 EVERYTHING = 2**32 - 1
 
 
-class BodyKind(Enum):
-    static = 0
-    kinematic = 1
-    dynamic = 2
+class BodyKind(StrEnum):
+    static = "static"
+    kinematic = "kinematic"
+    dynamic = "dynamic"
 
 
 class ShapeKind(Enum):

@@ -273,10 +273,10 @@ def drop_unseen(space: Space, slots: Indices, colliders: bool) -> None:
 
 @entry
 def give_bodies(
-    space: Space, table: int, places: Choices, rows: Indices, stale: Truths, x: Reals, y: Reals, vx: Reals,
-    vy: Reals, angle: Reals, spin: Reals, asleep: Truths, still_ticks: Bytes, force_x: Reals,
-    force_y: Reals, torque: Reals, impulse_x: Reals, impulse_y: Reals, spin_impulse: Reals,
-    box_angle: Reals, sprite_angle: Reals,
+    space: Space, table: int, places: Choices, rows: Indices, stale: Truths, x: Reals, y: Reals,
+    vx: Reals, vy: Reals, angle: Reals, spin: Reals, asleep: Truths, still_ticks: Bytes,
+    force_x: Reals, force_y: Reals, torque: Reals, impulse_x: Reals, impulse_y: Reals,
+    spin_impulse: Reals, box_angle: Reals, sprite_angle: Reals,
 ) -> bool:  # fmt: skip
     """Write those of one table that were stepped. Returns whether there were any."""
     bodies, marks, awake, found = space.bodies, space.body_marks, space.awake, False
