@@ -23,7 +23,10 @@ _TO_PLAY = (
     "libportaudio2", "libvulkan1", "mesa-vulkan-drivers",
     "libx11-6", "libxcursor1", "libxi6", "libxinerama1", "libxrandr2",
 )  # fmt: skip
-_TO_TEST = (*_TO_PLAY, "fonts-dejavu-core", "git", "openbox", "procps", "xauth", "xdotool", "xvfb")
+_TO_TEST = (
+    *_TO_PLAY,
+    "fonts-dejavu-core", "git", "imagemagick", "openbox", "procps", "xauth", "xdotool", "xvfb",
+)  # fmt: skip
 
 
 def call(*command: object) -> int:
