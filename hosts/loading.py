@@ -11,8 +11,9 @@ from tickwork.content.files import Content
 from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, Manifest, TypedField, read_manifest
 from tickwork.hosts.faults import declaring
-from tickwork.hosts.game import Game, Plugin
+from tickwork.hosts.game import Game
 from tickwork.hosts.importing import GameImporter, source_path
+from tickwork.hosts.plugin import Plugin
 from tickwork.kernel import fields
 from tickwork.kernel.component import Component, ComponentType, fields_of
 from tickwork.kernel.entity import Entity

@@ -18,6 +18,7 @@ from typing import (
 
 from tickwork.kernel.columns import Read
 from tickwork.kernel.component import Component, State
+from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.storage import Components
 from tickwork.messages.errors import suggest
@@ -98,6 +99,8 @@ class Blueprint:
         self.has_pointer = False
         self.starts: list[Routine] = []
         self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
+        # By the name of the order: its class, and what carries it out.
+        self.handlers: dict[str, tuple[type[Order], Routine]] = {}
         self.types: dict[str, Any] = {}
         # Also the classes that some world came across. What a new world holds ignores those.
         self.met: dict[str, Any] = {}
@@ -130,6 +133,23 @@ class Blueprint:
             return partial(self.system, phase=phase, without=without)
         self.phases[phase].append(Routine(function, tuple(without)))
         return function
+
+    def order(self, function: Function) -> Function:
+        """Decorate a function that carries out the `tw.Order` that one of its parameters names.
+
+        It may take `player: int`, raise `tw.Refusal`, and return an entity for the outcome.
+        """
+        routine, hints = Routine(function), get_type_hints(function)
+        hints.pop("return", None)
+        kinds = [hint for hint in hints.values() if type(hint) is type and issubclass(hint, Order)]
+        if len(kinds) != 1:
+            raise WorldError(f"{routine.name} needs one parameter annotated as a tw.Order of yours")
+        self.handle(kinds[0], routine)
+        return function
+
+    def handle(self, kind: type[Order], routine: Routine) -> None:
+        if (known := self.handlers.setdefault(kind.NAME, (kind, routine))[1]) is not routine:
+            raise WorldError(f"{known.name} and {routine.name} both handle {kind.NAME}. Keep one.")
 
     def declare(self, *types: type) -> None:
         """Make classes known by name to orders, services and restores, with those they hold."""

@@ -12,7 +12,7 @@ from tickwork.messages.errors import suggest
 _SHAREABLE = (dataclasses.Field, int, float, str, type(None))
 
 
-def _refuse_untyped(kind: type) -> None:
+def refuse_untyped(kind: type) -> None:
     """With no annotation, a value would belong to the class: shared by worlds, and never saved."""
     annotated = kind.__annotations__
     for name, value in vars(kind).items():
@@ -31,7 +31,7 @@ class ComponentType(type):
         cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]
     ) -> "ComponentType":
         made: Any = super().__new__(cls, name, bases, namespace)
-        _refuse_untyped(made)
+        refuse_untyped(made)
         if "__slots__" not in namespace:
             made = dataclasses.dataclass(slots=True)(made)
         return cast(ComponentType, made)
@@ -49,7 +49,7 @@ class State:
     """Data that a world has one of. Every world gets its own copy of the defaults."""
 
     def __init_subclass__(cls) -> None:
-        _refuse_untyped(cls)
+        refuse_untyped(cls)
         for name, hint in cls.__annotations__.items():
             default = vars(cls).get(name)
             if "ClassVar" not in str(hint) and not isinstance(default, _SHAREABLE):

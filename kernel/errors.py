@@ -7,6 +7,10 @@ class WorldError(TickworkError):
     """A request that the world cannot carry out."""
 
 
+class Refusal(WorldError):
+    """Raised by an order's handler, before it changes anything, to turn the order down."""
+
+
 class StaleEntity(WorldError):
     """The entity was destroyed, or never existed."""
 

@@ -4,17 +4,15 @@ import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_type_hints
 
-import msgspec
 import numpy as np
 
 from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.declared import order_from, typed
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import WorldError
-from tickwork.kernel.fields import MISFITS
-from tickwork.kernel.grid import ARRAY_KINDS, Grid
+from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.identity import SLOT_MASK, describe, stale
 from tickwork.kernel.names import Tentative
-from tickwork.kernel.plain import from_plain, to_plain
+from tickwork.kernel.plain import to_plain
 from tickwork.kernel.stores import Store
 from tickwork.messages import orders
 from tickwork.messages.errors import suggest
@@ -31,6 +29,9 @@ def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
     for order in given:
         # A service is told the outcomes of its own orders, and the host gave this one.
         by = "" if type(order) is orders.Borrow else order.by
+        if type(order) is orders.Call:
+            outcomes.append(_call(world, order))
+            continue
         try:
             with Tentative(world.names):
                 outcomes.append(Outcome(by, entity=_apply(world, order, lent)))
@@ -39,6 +40,30 @@ def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
     if lent:
         world.storage.registry.release(np.array(list(lent)) & SLOT_MASK)
     return outcomes
+
+
+def _call(world: "World", call: orders.Call) -> Outcome:
+    """Any error of the handler's but a `Refusal` is the game's mistake, and faults the tick."""
+    handlers = world.blueprint.handlers
+    try:
+        if call.name not in handlers:
+            own = [name for name in handlers if not name.startswith("tw:")]
+            raise WorldError(f"the game has no order {call.name!r}. {suggest(call.name, own)}")
+        if not 0 <= call.player < world.blueprint.players:
+            raise WorldError(f"the game has no player {call.player}")
+        kind, handler = handlers[call.name]
+        order = order_from(to_plain(call.fields, world), kind, world)
+    except WorldError as refusal:
+        return Outcome(call.by, refused=str(refusal))
+    try:
+        made = world.run(handler, {kind: order, int: call.player})
+    except Refusal as refusal:
+        world.recall_views()
+        return Outcome(call.by, refused=str(refusal) or f"{call.name} was refused")
+    except BaseException as error:
+        error.add_note(f"in {handler.name}, which handles {call.name}, tick {world.tick}")
+        raise
+    return Outcome(call.by, entity=made.id if isinstance(made, Entity) else 0)
 
 
 def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
@@ -133,19 +158,6 @@ def _set_state(world: "World", order: orders.SetState) -> None:
     for name, value in order.fields.items():
         if name not in hints:
             raise WorldError(f"{order.state} has no field {name!r}. {suggest(name, hints)}")
-        try:
-            value = from_plain(to_plain(value, world), world)
-            values[name] = msgspec.convert(value, hints[name], dec_hook=_convert_custom)
-        except (msgspec.ValidationError, *MISFITS) as error:
-            raise WorldError(f"{order.state}.{name} cannot be set to that: {error}") from None
+        what = f"{order.state}.{name} cannot be set to that"
+        values[name] = typed(to_plain(value, world), hints[name], world, what)
     vars(world[state]).update(values)
-
-
-def _convert_custom(kind: type, value: object) -> object:
-    if kind is Entity:
-        return value
-    if kind is Grid:
-        return Grid.of(value)
-    if (array := np.array(value)).dtype.kind not in ARRAY_KINDS:
-        raise ValueError("an array holds numbers or strings")
-    return array

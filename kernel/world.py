@@ -1,14 +1,14 @@
 """`World`: everything that a game's outcome depends on, and the step that advances it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from numbers import Integral
 from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from tickwork.kernel import snapshot
-from tickwork.kernel.blueprint import Blueprint
+from tickwork.kernel import declared, snapshot
+from tickwork.kernel.blueprint import Blueprint, Routine
 from tickwork.kernel.column import Copier
 from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
@@ -30,12 +30,13 @@ from tickwork.kernel.streams import Random, Streams
 from tickwork.kernel.table import Archetype, Table
 from tickwork.kernel.timers import Timers
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.orders import SOUND_EVENT, Order
+from tickwork.messages.orders import SOUND_EVENT, Call, Order
 
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
+E = TypeVar("E", bound=declared.Event)
 K = TypeVar("K", bound=Component)
 S = TypeVar("S", bound=State)
 Without = Iterable[type[Component]]
@@ -226,31 +227,38 @@ class World:
         """
         return self.streams.addressed(domain, address)
 
-    def emit(self, name: str, /, **data: Any) -> None:
+    def emit(self, event: str | declared.Event, /, **data: Any) -> None:
         """Tell systems, scripts and services that something happened."""
         self.check_writable("emit an event")
         tick = self.tick if self._stepping else self.tick + 1
-        self._events.emit(self._event_name(name), to_plain(data, self), tick, self._place)
+        self._events.emit(*self._plain_event(event, data), tick, self._place)
 
-    def events(self, name: str) -> list[dict[str, Any]]:
-        """The data of each such event since this system last ran; between ticks, of the last."""
+    @overload
+    def events(self, name: str) -> list[dict[str, Any]]: ...
+    @overload
+    def events(self, name: type[E]) -> list[E]: ...
+    def events(self, name: Any) -> list[Any]:
+        """Each such event since this system last ran; between ticks, those of the last."""
+        kind, name = name, declared.event_name(name)
         if self._stepping:
             found = self._events.since_last_run(name, self._place)
         else:
             found = [event for event in self._events.published() if event.name == name]
-        return [from_plain(event.data, self) for event in found]
+        if isinstance(kind, str):
+            return [from_plain(event.data, self) for event in found]
+        return [declared.typed(event.data, kind, self, f"the event {name}") for event in found]
 
-    def after(self, seconds: float, name: str, /, **data: Any) -> None:
+    def after(self, seconds: float, event: str | declared.Event, /, **data: Any) -> None:
         """Emit an event later: on the nearest tick, and on the next at the soonest."""
-        self._start_timer(seconds, name, data, repeat=False)
+        self._start_timer(seconds, *self._plain_event(event, data), repeat=False)
 
-    def every(self, seconds: float, name: str, /, **data: Any) -> None:
-        self._start_timer(seconds, name, data, repeat=True)
+    def every(self, seconds: float, event: str | declared.Event, /, **data: Any) -> None:
+        self._start_timer(seconds, *self._plain_event(event, data), repeat=True)
 
-    def cancel(self, name: str) -> None:
+    def cancel(self, name: str | type[declared.Event]) -> None:
         """Stop every timer of this name."""
         self.check_writable("cancel a timer")
-        self.timers.cancel(name)
+        self.timers.cancel(declared.event_name(name))
 
     def play(self, name: str, gain: float = 1.0, pitch: float = 1.0, pan: float = 0.0) -> None:
         """Play `sounds/<name>`. `pan` runs from -1 (left) to 1."""
@@ -261,16 +269,29 @@ class World:
     ) -> None:
         self.emit(SOUND_EVENT, hertz=hertz, seconds=seconds, gain=gain, pitch=1.0, pan=pan)
 
-    def step(self, orders: Iterable[Order] = ()) -> Entry:
+    def call_of(self, order: declared.Order, player: int = 0) -> Call:
+        """A game's own order as messages and the journal carry it."""
+        return Call(order.NAME, to_plain(order, self), player)
+
+    def run(self, routine: Routine, extras: Mapping[type, object] = {}) -> Any:
+        """Call a function of the game's as a system is called. Its rows and columns then expire."""
+        if self.storage.pending and self._stepping:
+            self.storage.drop_doomed()
+        result = routine.call(self, extras)
+        self.recall_views()
+        return result
+
+    def step(self, orders: Iterable[Order | declared.Order] = ()) -> Entry:
         """Run one tick. If a system raises, nothing is journaled, and only `restore` goes on."""
         self.check_writable("step")
         self._settle()
-        storage, orders = self.storage, tuple(orders)
+        storage, own = self.storage, declared.Order
+        given = tuple([self.call_of(each) if isinstance(each, own) else each for each in orders])
         self.tick += 1
         self._stepping = True
         try:
             self.input.begin_tick(self.tick)
-            outcomes = apply_orders(self, orders) if orders else ()
+            outcomes = apply_orders(self, given) if given else ()
             if self.timers.heap:
                 for timer in self.timers.take_due(self.tick):
                     self._events.emit(timer.name, timer.data, self.tick, BEFORE_SYSTEMS)
@@ -281,7 +302,7 @@ class World:
                 elif storage.pending:
                     storage.drop_doomed()
                 system.call(self)
-                self._recall_views()
+                self.recall_views()
             if storage.pending:
                 storage.commit()
         except BaseException as error:
@@ -291,7 +312,7 @@ class World:
             raise
         finally:
             self._stepping, self._place = False, BEFORE_SYSTEMS
-        entry = Entry(self.tick, orders, outcomes, self._events.end_tick())
+        entry = Entry(self.tick, given, outcomes, self._events.end_tick())
         self.journal.append(entry)
         return entry
 
@@ -309,7 +330,7 @@ class World:
         self.check_writable("restore")
         self._check_between_ticks()
         with suppress(WorldError):  # a bad value in a row that is about to be replaced
-            self._recall_views()
+            self.recall_views()
         snapshot.restore(self, saved)
         self.tick, self._faulted, self.restores = saved.tick, False, self.restores + 1
         self.journal.return_to(saved.entry, self._events.count - len(self._events.coming))
@@ -336,7 +357,7 @@ class World:
             yield
         finally:
             try:
-                self._recall_views()
+                self.recall_views()
             finally:
                 self.read_only = was_read_only
                 changed = self.states.return_to(before)
@@ -361,7 +382,7 @@ class World:
             "Do it in a system."
         )
 
-    def _recall_views(self) -> None:
+    def recall_views(self) -> None:
         if self._loans.out:
             self._loans.recall()
         if self._rows.out:
@@ -376,7 +397,7 @@ class World:
         self._check_between_ticks()
         if self._faulted:
             raise WorldError(f"tick {self.tick} failed part of the way through. Restore the world.")
-        self._recall_views()
+        self.recall_views()
         if self.storage.pending:
             self.storage.commit()
 
@@ -419,13 +440,19 @@ class World:
         if not 0 <= seconds < float("inf"):
             raise WorldError(f"timer {name!r}: {seconds} is not a time to wait")
         ticks = max(round(seconds * TICKS_PER_SECOND), 1)
-        name = self._event_name(name)
-        self.timers.start(self.tick, ticks, ticks * repeat, name, to_plain(data, self))
+        self.timers.start(self.tick, ticks, ticks * repeat, name, data)
 
-    def _event_name(self, name: str) -> str:
-        if type(name) is not str:
-            raise WorldError(f"an event's name must be a string, not {name!r}")
-        return name
+    def _plain_event(self, event: object, data: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        if type(event) is str:
+            return event, to_plain(data, self)
+        if data or not isinstance(event, declared.Event):
+            raise WorldError(
+                f"an event's name must be a string, or a tw.Event alone, not {event!r}"
+            )
+        plain = to_plain(event, self)
+        # Checked here, as the fault is the sender's and not the reader's.
+        declared.typed(plain, type(event), self, f"the event {event.NAME}")
+        return event.NAME, plain
 
 
 def _class_of(component: Component) -> type[Component]:

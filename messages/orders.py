@@ -103,6 +103,14 @@ class CancelTimer(Order):
     name: str
 
 
+class Call(Order):
+    """One of the orders that the game declares, given on behalf of `player`."""
+
+    name: str
+    fields: Fields = {}
+    player: int = 0
+
+
 class SetControl(Order):
     """A button is 0 or 1; an axis runs from -1 to 1."""
 
@@ -200,6 +208,7 @@ AnyOrder = (
     | Emit
     | StartTimer
     | CancelTimer
+    | Call
     | InputOrder
     | WriteTables
     | Borrow

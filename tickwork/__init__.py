@@ -7,14 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game, Plugin, data
+    from tickwork.hosts.game import Game, data
     from tickwork.hosts.loading import load
+    from tickwork.hosts.plugin import Plugin
     from tickwork.hosts.saves.editing import SavedWorld
     from tickwork.hosts.screen import Screen
     from tickwork.kernel.columns import Columns, Read
     from tickwork.kernel.component import Component, State
+    from tickwork.kernel.declared import Event, Order
     from tickwork.kernel.entity import Entities, Entity
-    from tickwork.kernel.errors import ExpiredView, ForeignEntity, StaleEntity, WorldError
+    from tickwork.kernel.errors import ExpiredView, ForeignEntity, Refusal, StaleEntity, WorldError
     from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
@@ -49,12 +51,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Circle", "Collider",
     "Color", "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities", "Entity",
-    "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity", "Grid", "Joint",
-    "MapPart", "Mirror", "Name", "Pane", "Plugin", "Pos", "PostShader", "Read", "SavedWorld",
-    "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener",
-    "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "TileMap", "Tween", "World",
-    "WorldError", "animation", "audio", "controls", "data", "f32", "i8", "i16", "i32", "load",
-    "math", "orders", "physics", "protocol", "teleport", "u8", "u16", "u32",
+    "Event", "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity", "Grid",
+    "Joint", "MapPart", "Mirror", "Name", "Order", "Pane", "Plugin", "Pos", "PostShader", "Read",
+    "Refusal", "SavedWorld", "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus",
+    "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "TileMap", "Tween",
+    "World", "WorldError", "animation", "audio", "controls", "data", "f32", "i8", "i16", "i32",
+    "load", "math", "orders", "physics", "protocol", "teleport", "u8", "u16", "u32",
 ]  # fmt: skip
 
 _MODULES = {
@@ -67,20 +69,22 @@ _MODULES = {
     "protocol": "messages.protocol",
 }
 _HOMES = {
-    "hosts.game": "Game Plugin data",
-    "hosts.saves.editing": "SavedWorld",
+    "hosts.game": "Game data",
     "hosts.loading": "load",
+    "hosts.plugin": "Plugin",
+    "hosts.saves.editing": "SavedWorld",
     "hosts.screen": "Screen",
     "kernel.columns": "Columns Read",
     "kernel.component": "Component State",
+    "kernel.declared": "Event Order",
     "kernel.entity": "Entities Entity",
-    "kernel.errors": "ExpiredView ForeignEntity StaleEntity WorldError",
+    "kernel.errors": "ExpiredView ForeignEntity Refusal StaleEntity WorldError",
     "kernel.fields": "Color Name f32 i8 i16 i32 u8 u16 u32",
     "kernel.grid": "Grid",
     "kernel.snapshot": "Snapshot",
-    "kernel.systems.components": "Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
     "kernel.systems.animation.components": "Animator Easing Tween",
     "kernel.systems.camera": "Follow Pane Shake teleport",
+    "kernel.systems.components": "Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
     "kernel.systems.looks": "Blend PostShader Style",
     "kernel.systems.particles": "Emitter",
     "kernel.systems.physics.character": "Character",
