@@ -9,7 +9,7 @@ _SAMPLES = Path(__file__).parent / "games"
 
 
 def sample_folders() -> list[Path]:
-    return sorted(folder for folder in _SAMPLES.iterdir() if _entry_in(folder))
+    return sorted(folder for folder in _SAMPLES.iterdir() if entry_in(folder))
 
 
 def sample_names() -> list[str]:
@@ -23,7 +23,7 @@ def locate_game(name: str) -> Path:
         if path.suffix.lower() != ".py" and path.name != MANIFEST:
             raise ContentError(f"{name}: a game is a .py file, or a folder with a {MANIFEST}")
         return path
-    if entry := _entry_in(path.resolve()):
+    if entry := entry_in(path.resolve()):
         return entry
     if name.lower() in sample_names():
         return locate_game(str(_SAMPLES / name.lower()))
@@ -32,6 +32,6 @@ def locate_game(name: str) -> Path:
     raise ContentError(f"{name}: no such file, folder or sample. {suggest(name, sample_names())}")
 
 
-def _entry_in(folder: Path) -> Path | None:
+def entry_in(folder: Path) -> Path | None:
     files = (folder / name for name in (MANIFEST, "main.py", f"{folder.name}.py"))
     return next((file for file in files if file.is_file()), None)

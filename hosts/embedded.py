@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tickwork.hosts.debugging.debugger import debugging
+from tickwork.hosts.debugging.prints import stamping_prints
 from tickwork.hosts.game import Game
 from tickwork.hosts.kernel_process import live_director
 from tickwork.hosts.launcher import make_plan, supervising
@@ -40,7 +42,7 @@ def embedded(settings: Settings, profile: Profile, game: Game | None = None) -> 
     profile.kernel.placement = "inline"
     with new_run(None, "embedded") as folder:
         plan = make_plan(settings, profile, folder)
-        with supervising(plan, folder) as supervisor:
+        with supervising(plan, folder) as supervisor, stamping_prints(), debugging(settings):
             link, live = SupervisorLink(plan, supervisor.finished.is_set), None
             try:
                 link.listen()

@@ -1,42 +1,51 @@
 """Turning an exception in a game's code into a message about the game's own lines."""
 
-import os
 import re
 import traceback
+from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from traceback import StackSummary, TracebackException
 
-import tickwork
+from tickwork.hosts.debugging.frames import is_engines, without_engine
+from tickwork.hosts.debugging.repeats import DEBUGGING
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 
-_ENGINE = Path(tickwork.__file__).parent.parent
-_ENGINE_PARTS = tuple(
-    f"{root / part}{os.sep}"
-    for part in ("kernel", "hosts", "messages")
-    for root in (_ENGINE, _ENGINE / "tickwork")
-)
+TRACEBACK = "Traceback (most recent call last):"
+_NEEDS_DEBUG = "a debugger was started, and it has no terminal. Run the game with --debug."
 
 
-def _games_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    return [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((*_ENGINE_PARTS, "<frozen"))
-        and Path(frame.filename).name != "contextlib.py"
-    ]
+class Stopped(Exception):
+    """The run was told to stop in the middle of a tick, by its user or by the game."""
 
 
-def game_fault(error: BaseException) -> TickworkError:
+def _games_frames(error: BaseException) -> StackSummary:
+    return traceback.extract_tb(without_engine(error.__traceback__))
+
+
+def _drop_engine(told: TracebackException) -> bool:
+    """From it, its causes and its group. Returns whether it is worth showing as a context."""
+    frames = [frame for frame in told.stack if not is_engines(frame.filename)]
+    worth_showing, told.stack = bool(frames or not told.stack), StackSummary.from_list(frames)
+    for other in filter(None, [told.__cause__, *(told.exceptions or ())]):
+        _drop_engine(other)
+    if told.__context__ and not _drop_engine(told.__context__):
+        told.__suppress_context__ = True
+    return worth_showing
+
+
+def game_fault(error: BaseException) -> TickworkError | Stopped:
     """With the game's own traceback. If the engine alone raised, all of it is kept."""
-    if isinstance(error, ContentError | GameFault):
+    if isinstance(error, ContentError | GameFault | Stopped):
         return error
-    frames = _games_frames(error)
-    if not frames and not isinstance(error, TickworkError):
-        return GameFault("".join(traceback.format_exception(error)).rstrip())
-    lines = ["Traceback (most recent call last):\n"] if frames else []
-    lines += traceback.format_list(frames) + traceback.format_exception_only(error)
-    return GameFault(re.sub(r"(?m)^tickwork\.[\w.]+\.", "", "".join(lines).rstrip()))
+    if isinstance(error, BdbQuit):
+        return Stopped() if DEBUGGING.get() else GameFault(_NEEDS_DEBUG)
+    told = TracebackException.from_exception(error)
+    if not (without_engine(error.__traceback__) or isinstance(error, TickworkError)):
+        return GameFault("".join(told.format()).rstrip())
+    _drop_engine(told)
+    return GameFault(re.sub(r"(?m)^tickwork\.[\w.]+\.", "", "".join(told.format()).rstrip()))
 
 
 @contextmanager
@@ -52,6 +61,8 @@ def declaring(place: object) -> Iterator[None]:
     """Around the loading of a game: any failure is a mistake in a file, told in one line."""
     try:
         yield
+    except (BdbQuit, Stopped) as error:
+        raise game_fault(error) from None
     except SyntaxError as error:
         raise ContentError(f"{error.filename or place}:{error.lineno or 1}: {error.msg}") from error
     except (Exception, SystemExit) as error:

@@ -11,10 +11,13 @@ from pathlib import Path
 
 import msgspec
 
+from tickwork.hosts.debugging.debugger import debugging
+from tickwork.hosts.debugging.prints import stamping_prints
 from tickwork.hosts.director import Director
+from tickwork.hosts.faults import Stopped
 from tickwork.hosts.game import Game
 from tickwork.hosts.live import Live
-from tickwork.hosts.plan import Plan
+from tickwork.hosts.plan import Ended, Plan
 from tickwork.hosts.recovery import open_world
 from tickwork.hosts.runner import Runner, failure
 from tickwork.hosts.session import Session, services_for
@@ -39,11 +42,13 @@ def _serve(link: SupervisorLink, game: Game | None) -> None:
     director = None
     try:
         link.listen()
-        with ExitStack() as resources:
+        with stamping_prints(), debugging(link.plan.settings), ExitStack() as resources:
             director = _director(link, game, resources)
             ended = Runner(director).run()
     except TickworkError as error:
         ended = failure(error)
+    except Stopped:  # in a debugger, before there was a world
+        ended = Ended()
     ended.is_kernels = True
     link.send(ended)
     # Only after the last word, or the supervisor would take the services' exits for deaths.

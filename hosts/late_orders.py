@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.game import AUTOPILOT
 from tickwork.hosts.inbox import HOST, outcomes_of
 from tickwork.hosts.session import Session
@@ -22,7 +23,7 @@ def correct(session: Session, advance: Callable[[list[Order]], Entry]) -> None:
             batch.report([Outcome(order.by, reason) for order in batch.orders])
     if not late:
         return
-    with session.going_back(min(late) - 1) as undone:
+    with session.going_back(min(late) - 1) as undone, repeating():
         entries = {
             old.tick: advance(
                 _as_if_on_time(session.from_sources(old.orders), late.get(old.tick, []))

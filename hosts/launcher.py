@@ -10,11 +10,15 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
+from types import FrameType
 from typing import TYPE_CHECKING, NoReturn
 
 from tickwork.content.locate import locate_game
+from tickwork.hosts.faults import TRACEBACK
 from tickwork.hosts.flags import add_run_flags
+from tickwork.hosts.outside.users import DEFAULT_USER, users_of
 from tickwork.hosts.plan import Ended, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
 from tickwork.hosts.saves.container import MAGICS
@@ -25,6 +29,9 @@ from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game
+
+# Under --debug, Ctrl-C in a tick that has lasted this long opens the debugger.
+_STUCK_S = 1.0
 
 
 def run_from_script(game: "Game", arguments: Sequence[str]) -> NoReturn:
@@ -88,9 +95,11 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
         record=_output("record", flags.record),
         full=flags.full,
         watch=flags.watch,
+        debug=flags.debug,
         state=_whole(flags.state) if flags.state else "",
     )
     profile = load_profile(flags.profile)
+    settings.outside, (settings.settings_of, settings.progress_of) = True, users_of(flags, profile)
     if entry is None:
         profile.kernel.placement = "inline"
     title = game.name if game else _title(entry)
@@ -109,7 +118,9 @@ def replay(flags: argparse.Namespace) -> int:
         paced=bool(watched) and not flags.unpaced,
         replay=_whole(flags.file),
         seek=flags.seek,
+        settings_of=DEFAULT_USER if watched and not shown else "",
         trust=flags.trust,
+        debug=flags.pdb,
     )
     return _launch(settings, profile, flags, Path(flags.file).stem)
 
@@ -129,10 +140,20 @@ def _launch(
     _check_distinct(settings, flags)
     _check_replaceable(settings.save, "save")
     _check_replaceable(settings.record, "recording")
+    if settings.debug:
+        _call_off_watchdogs(profile)
+    sys.stdout.flush()  # or what a script has printed would come after its kernel's lines
     with new_run(flags.name, title) as folder:
         ended = _supervise(make_plan(settings, profile, folder), folder, game)
-    _report(ended, flags)
+    _report(ended, flags, _advice(ended, settings, profile, flags))
     return ended.status
+
+
+def _call_off_watchdogs(profile: Profile) -> None:
+    """An IDE may hold any process of the run, or slow it."""
+    profile.kernel.placement = "inline"
+    for spec in profile.services.values():
+        spec.silence_s = spec.answer_s = spec.ready_s = inf
 
 
 def _check_distinct(settings: Settings, flags: argparse.Namespace) -> None:
@@ -154,13 +175,31 @@ def _check_replaceable(path: str, kind: str) -> None:
                 raise ContentError(f"{path}: it is there, and is not a {kind}. Name another file.")
 
 
-def _report(ended: Ended, flags: argparse.Namespace) -> None:
+def _advice(
+    ended: Ended, settings: Settings, profile: Profile, flags: argparse.Namespace
+) -> list[str]:
+    """The commands that repeat a fault."""
+    debuggable = TRACEBACK in ended.error and not (settings.replay and settings.debug)
+    recording = ended.details.get("recording") or settings.replay
+    if not recording:
+        return ["to debug it, run it again with --debug"] * (debuggable and not settings.debug)
+    words = ["tickwork", "replay", recording]
+    if any(spec.kind == "lockstep" and name != "script" for name, spec in profile.services.items()):
+        words += ["--profile", flags.profile]
+    if settings.replay:
+        words += ["--trust"] * settings.trust + ["--game", settings.game] * bool(settings.game)
+    command = shlex.join(words)
+    debug = [f"to debug it: {command} --pdb"] * debuggable
+    return debug + [f"to see it again: {command}"] * (not settings.replay)
+
+
+def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
     if ended.error:
         say(ended.error)
     if ended.status == 1 and "position" not in ended.details:
         say(f"the last {'good tick' if ended.is_kernels else 'tick heard of'} was {ended.tick}")
-    if "recording" in ended.details:
-        say(f"to see it again: tickwork replay {shlex.quote(ended.details['recording'])}")
+    for line in advice:
+        say(line)
     if flags.json:
         error = {"error": ended.error} if ended.error else {}
         print(
@@ -237,15 +276,24 @@ def supervising(plan: Plan, folder: RunFolder) -> Iterator[Supervisor]:
         supervisor.close()
 
 
+class _Interrupted(BaseException):
+    """Not a `KeyboardInterrupt`, which a debugger's prompt would swallow."""
+
+
 def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
     with supervising(plan, folder) as supervisor:
 
-        def stop() -> None:
+        def stop(number: int, frame: FrameType | None) -> None:
             if supervisor.stop_requested or supervisor.kernel_is_stuck:
-                raise KeyboardInterrupt
+                raise _Interrupted
+            if plan.settings.debug and number == signal.SIGINT:
+                from tickwork.hosts.debugging.debugger import take_interrupt
+
+                if take_interrupt(frame, is_stuck=supervisor.kernel_silent_s > _STUCK_S):
+                    return
             supervisor.stop_requested = True
 
-        with _on_signals(stop), suppress(KeyboardInterrupt):
+        with _on_signals(stop), suppress(_Interrupted, KeyboardInterrupt):
             if plan.profile.kernel.placement == "inline":
                 from tickwork.hosts.kernel_process import run_kernel
 
@@ -255,10 +303,10 @@ def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
 
 
 @contextmanager
-def _on_signals(handler: Callable[[], None]) -> Iterator[None]:
+def _on_signals(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
     on_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    before = {number: signal.signal(number, lambda *_: handler()) for number in numbers}
+    before = {number: signal.signal(number, handler) for number in numbers}
     try:
         yield
     finally:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from time import monotonic_ns
 from typing import Any
 
+from tickwork.hosts.debugging.repeats import is_repeating, repeating
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.peers import Peer, Seat
 from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.ordering import service_stream
 from tickwork.messages import protocol
-from tickwork.messages.drawing import AnyShape
+from tickwork.messages.menus import Edits
 from tickwork.messages.orders import Borrow, Order
 from tickwork.messages.protocol import Message
 
@@ -72,6 +73,7 @@ class Lockstep:
             world.stream(stream).key,
             world.streams.positions.get(stream, 0),
             attempt,
+            is_repeating(),
         )
         reply: protocol.Orders | None = self._ask(peer, request, protocol.Orders, world.tick + 1)
         if reply is not None and (breach := self._breach(reply, request, ids_skipped)):
@@ -89,15 +91,19 @@ class Lockstep:
             return f"it used {reply.ids_used} ids, more than it could be lent"
         return "it gave a Borrow order" if Borrow in map(type, reply.orders) else ""
 
-    def drawing(self, paused: bool, size: tuple[float, float] | None) -> list[AnyShape]:
-        shapes: list[AnyShape] = []
+    def drawing(
+        self, paused: bool, size: tuple[float, float] | None, edits: Edits | None = None
+    ) -> protocol.Drawing:
+        whole = protocol.Drawing()
         for seat in self.seats:
             reply = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
-                request = protocol.DrawRequest(peer.feed.changes(), paused=paused, size=size)
+                request = protocol.DrawRequest(peer.feed.changes(), 0, paused, size, edits)
                 reply = self._ask(peer, request, protocol.Drawing)
-            shapes += reply.shapes if reply else []
-        return shapes
+            if reply:
+                whole.shapes += reply.shapes
+                whole.menus += reply.menus
+        return whole
 
     def try_candidates(self, can_tick: bool = True) -> None:
         """Seat each replacement that gets one request right. Its answer is not used."""
@@ -107,7 +113,8 @@ class Lockstep:
                 continue
             if peer.spec.kind == "lockstep":
                 if can_tick:  # or the game's own fault would be held against it
-                    self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
+                    with repeating():
+                        self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
             elif peer.subscription.views or peer.subscription.drawing:
                 self._ask(peer, protocol.Frame(peer.feed.changes(), paused=True), protocol.Seen)
             if not peer.lost:

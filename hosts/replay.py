@@ -10,7 +10,9 @@ from msgspec import structs
 
 from tickwork.content.files import Content
 from tickwork.hosts import overlay
+from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.director import Declined, Director
+from tickwork.hosts.faults import games_code
 from tickwork.hosts.game import Game
 from tickwork.hosts.loading import load_content
 from tickwork.hosts.plan import Act
@@ -184,7 +186,8 @@ class Replay(Director):
             self._jump(stretch, keyframe)
         skipped = self.position < position
         while self.position < position:
-            self._advance()
+            with repeating():
+                self._advance()
             session.hub.pump(0)
         if skipped:  # so that nobody hears the sounds on the way
             session.simulation.timeline += 1
@@ -200,8 +203,20 @@ class Replay(Director):
     def _repeat_fault(self) -> None:
         fault = self._stretch.fault
         assert fault
-        self.session.advance(list(fault.orders))
+        if fault.between_ticks:
+            self._look_at_world()
+        else:
+            self.session.advance(list(fault.orders))
         raise GameFault(f"the recording ends in a fault that did not happen again:\n{fault.cause}")
+
+    def _look_at_world(self) -> None:
+        """As the run did between two ticks, whether or not anybody watches this replay."""
+        game, world = self.session.simulation.game, self.session.simulation.world
+        with games_code():
+            game.screen(world)
+            game.screen(world, paused=True)
+            if game.pilot:
+                game.autopilot_orders(world)
 
     def carry_out(self, act: Act) -> None:
         steps = {"skip_back": -_SKIP_TICKS, "skip_forward": _SKIP_TICKS, "restart": -self.position}

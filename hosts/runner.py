@@ -20,6 +20,8 @@ _IDLE_MS = 100
 # Unpaced, ticks run back to back for this long between looks at the socket.
 _BURST_NS = 10**6
 _DEFERRED_MAX = 256
+# Under --debug, a turn that takes this long was spent in a debugger.
+_DEBUGGER_NS = 500 * 10**6
 
 
 def failure(error: TickworkError, tick: int = 0) -> Ended:
@@ -34,6 +36,7 @@ class Runner:
         self._paced, self._clock = plan.settings.paced, plan.profile.clock
         # An unpaced run, or one that plays itself, was not started to be watched.
         self._waits_for_viewers = self._paced and not plan.settings.autopilot
+        self._debug = plan.settings.debug
         self._meters = director.meters
         self._driver = TickDriver(self._clock)
         self._speed = 1.0
@@ -75,7 +78,7 @@ class Runner:
                 raise
 
     def _turn(self) -> None:
-        director = self._director
+        director, started_ns = self._director, monotonic_ns()
         try:
             director.poll()
             self._meters.poll()
@@ -93,6 +96,9 @@ class Runner:
         except TickworkError as fault:
             if not director.hold(fault):
                 raise
+        if self._debug and monotonic_ns() - started_ns > _DEBUGGER_NS:
+            self._session.link.forget_window_events()
+            self._lockstep.held = True
         if self._lockstep.held:
             self._lockstep.held = False
             self._driver.interrupt()

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import sys
 import threading
 from collections.abc import Container
@@ -42,6 +43,7 @@ class Supervisor:
         self._control = Server(control.Request, folder.control_address)
         self._kernel = KernelWatch(plan)
         self._wards = {name: Ward(name, spec) for name, spec in plan.profile.services.items()}
+        self._bridges: dict[str, ServiceSpec] = {}
         self._leaving: dict[Child, float] = {}
         self._askers: dict[int, bytes] = {}
         # Those who wait for a new kernel.
@@ -130,6 +132,8 @@ class Supervisor:
                 for ward in self._wards.values():
                     if ward.spec.kind == "lockstep" and not (ward.current or ward.start_at):
                         ward.current = self._start(ward, ward.spec)
+            case control.Bridges():
+                self._run_bridges(message.specs)
             case control.Dismissed():
                 self._await_services(message.names)
             case control.Serving() if message.name in self._wards:
@@ -143,6 +147,20 @@ class Supervisor:
                         self._lose(ward, instance, cause, message.silent_s, message.unfit)
             case Ended():
                 self.ended = message
+
+    def _run_bridges(self, specs: dict[str, ServiceSpec]) -> None:
+        """The game's own sources and followers, which come, go and change as it is edited."""
+        for name in [name for name, spec in self._bridges.items() if specs.get(name) != spec]:
+            for instance in self._wards.pop(name).instances():
+                self._kernel.send(control.Gone(name, instance.number))
+                self._reply(instance.asker, Reply("the game was reloaded first", status=1))
+                if instance.child:
+                    os.kill(instance.child.pid, signal.SIGTERM)
+                    self._leaving[instance.child] = monotonic() + GRACE_S
+        self._bridges = specs
+        for name in [name for name in specs if name not in self._wards]:
+            ward = self._wards[name] = Ward(name, specs[name])
+            ward.current = self._start(ward, ward.spec)
 
     def _note_serving(self, ward: Ward[ServiceSpec], number: int) -> None:
         if ward.candidate and ward.candidate.number == number:
@@ -369,6 +387,10 @@ class Supervisor:
             self._reply(waiting, Reply("the run ended first", status=1))
         self._kernel.close()
         self._control.close()
+
+    @property
+    def kernel_silent_s(self) -> float:
+        return self._kernel.silent_s
 
     def outcome(self) -> Ended:
         return self.ended or Ended(1, "the run was interrupted", tick=self._kernel.pulse.tick)

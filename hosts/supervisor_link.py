@@ -36,6 +36,17 @@ class SupervisorLink:
     def receive(self, wait_ms: int) -> tuple[bytes, Any] | None:
         return self._early.popleft() if self._early else self.server.receive(wait_ms)
 
+    def forget_window_events(self) -> None:
+        """Those that have piled up count as one loss of the focus, which releases every key."""
+        windows = set()
+        while received := self.server.receive(0):
+            if type(received[1]) is protocol.WindowEvents:
+                windows.add(received[0])
+            elif type(received[1]) is not protocol.Heartbeat:
+                self._early.append(received)
+        blur = protocol.WindowEvents([protocol.WindowEvent("blur", "", 0)])
+        self._early += [(route, blur) for route in windows]
+
     def send(self, message: Message) -> None:
         if not self._attached:
             self._await_supervisor()

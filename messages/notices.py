@@ -21,3 +21,8 @@ class Notices:
             print(text, file=sys.stderr, flush=True)
             if len(self._subjects) == NOTICES_MAX:
                 print(f"That makes {NOTICES_MAX} problems; no more are shown.", file=sys.stderr)
+
+
+def stamped(tick: int, text: str) -> str:
+    """What a game printed, with the tick before each line."""
+    return "\n".join(f"[tick {tick}] {line}" for line in text.split("\n"))

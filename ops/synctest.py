@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from tickwork.content.locate import locate_game
+from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.embedded import Embedded, embedded
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.plan import Settings
@@ -82,6 +83,7 @@ class _Test:
             if random.chance(_CHANGE_CHANCE)
         ]
 
+    @repeating()
     def _again(self, depth: int) -> Finding | None:
         now = self._world.tick
         start = max(now - depth, self._simulation.oldest_tick)
@@ -123,6 +125,7 @@ class _Test:
                     return "process", Finding(ours.head.tick, difference, remark)
         return None
 
+    @repeating()
     def _world_at(self, tick: int) -> Save:
         start = tick - tick % _SNAPSHOT_TICKS
         self._session.restore(self._kept[start], "load")

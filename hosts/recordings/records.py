@@ -52,6 +52,8 @@ class Fault(Struct):
 
     orders: list[AnyOrder]
     cause: str
+    # If so, it was a draw function or the autopilot that failed, after the last tick.
+    between_ticks: bool = False
 
 
 def frame(tag: int, payload: bytes) -> bytes:

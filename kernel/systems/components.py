@@ -1,8 +1,20 @@
 """The components that services draw and play. Lower layers are drawn first."""
 
+from typing import TYPE_CHECKING, Any
+
 from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.fields import Color, Name, f32, i16
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from numpy import ndarray
+
+
+def many(values: "Sequence[object] | ndarray[Any, Any]") -> Any:
+    """A value for each entity of `spawn_many`, in any field. Only a type checker needs it."""
+    return values
 
 
 class Pos(Component):
@@ -10,6 +22,14 @@ class Pos(Component):
 
     x: f32 = 0.0
     y: f32 = 0.0
+
+    if TYPE_CHECKING:  # `spawn_many` takes a place for each entity
+
+        def __init__(
+            self,
+            x: float | Sequence[float] | ndarray[Any, Any] = 0.0,
+            y: float | Sequence[float] | ndarray[Any, Any] = 0.0,
+        ) -> None: ...
 
 
 class Box(Component):

@@ -11,6 +11,7 @@ from lupa.lua54 import LuaMemoryError, LuaRuntime
 from tickwork.messages import maths
 from tickwork.messages.errors import GameFault
 from tickwork.messages.game import GameInfo
+from tickwork.messages.notices import stamped
 from tickwork.messages.orders import decode_ref, encode_ref
 from tickwork.messages.protocol import ORDERS_PER_MESSAGE_MAX
 from tickwork.messages.service import Host
@@ -36,10 +37,6 @@ def _deny_attribute(_object: object, _name: object, _setting: bool) -> None:
     raise AttributeError("Lua cannot look inside Python objects")
 
 
-def _print(line: bytes) -> None:
-    print(text_of(line), file=sys.stderr, flush=True)
-
-
 def text_of(message: bytes) -> str:
     return message.decode(errors="backslashreplace")
 
@@ -52,6 +49,8 @@ class Machine:
         self._host = host
         self._seconds_max = seconds_max
         self._deadline = 0.0
+        # The tick that prints are of, and whether they have been seen before.
+        self.tick, self.is_quiet = 0, False
         self._encode = msgspec.msgpack.Encoder(enc_hook=encode_ref).encode
         self._decode = msgspec.msgpack.Decoder(ext_hook=decode_ref).decode
         self._lua = LuaRuntime(
@@ -99,7 +98,7 @@ class Machine:
             {
                 b"ask": self._ask,
                 b"overdue": self._overdue,
-                b"print": _print,
+                b"print": self._print,
                 b"maths": self._lua.table_from(portable),
                 b"packed_game": self.pack(declarations(game)),
                 b"orders_max": ORDERS_PER_MESSAGE_MAX,
@@ -107,6 +106,10 @@ class Machine:
                 b"out_of_time": out_of_time.encode(),
             }
         )
+
+    def _print(self, line: bytes) -> None:
+        if not self.is_quiet:
+            print(stamped(self.tick, text_of(line)), file=sys.stderr, flush=True)
 
     def _ask(self, question: bytes, arguments: bytes) -> bytes:
         return self.pack(getattr(self.answers, question.decode())(*self._decode(arguments)))

@@ -84,10 +84,11 @@ class Script(Service):
 
     def _tick(self, request: TickRequest) -> Orders:
         machine = self._machine
+        machine.tick, machine.is_quiet = request.tick, request.again
         if request.changes is not None:
             self._apply(request.changes)
         for outcome in request.outcomes:
-            if outcome.refused:
+            if outcome.refused and not request.again:
                 print(
                     f"an order from Lua was refused on tick {request.tick - 1}: {outcome.refused}",
                     file=sys.stderr,
@@ -109,6 +110,7 @@ class Script(Service):
     def _draw(self, request: DrawRequest) -> Drawing:
         if request.changes is not None:
             self._apply(request.changes)
+        self._machine.tick, self._machine.is_quiet = request.tick, False
         size = request.size or (None, None)
         (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
         return Drawing(shapes=_decode_shapes(shapes))

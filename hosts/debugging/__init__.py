@@ -1,0 +1,1 @@
+"""Prints, breakpoints and post-mortems in a game's own code."""

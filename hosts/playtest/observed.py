@@ -1,0 +1,99 @@
+"""What a test may ask of the game that it plays."""
+
+from collections import deque
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from tickwork.hosts.game import Game
+from tickwork.hosts.playtest.errors import runs_game
+from tickwork.hosts.session import Session
+from tickwork.kernel import declared
+from tickwork.kernel.component import State
+from tickwork.kernel.plain import from_plain
+from tickwork.kernel.world import World
+from tickwork.messages.drawing import AnyShape, Text
+from tickwork.messages.menus import Edits
+from tickwork.messages.orders import SOUND_EVENT, Event
+from tickwork.messages.protocol import Drawing
+
+E = TypeVar("E", bound=declared.Event)
+S = TypeVar("S", bound=State)
+_SHOWN_LENGTH_MAX = 300
+
+
+class Observed:
+    def __init__(self, session: Session) -> None:
+        self._session, self._simulation = session, session.simulation
+        self._events: list[Event] = []
+        # What the draw functions are told. It does not keep a test from stepping.
+        self.paused = False
+
+    @property
+    def game(self) -> Game:
+        return self._simulation.game
+
+    @property
+    def world(self) -> World:
+        """It can be read and changed by hand between ticks."""
+        return self._simulation.world
+
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    def __getitem__(self, state: type[S]) -> S:
+        return self.world[state]
+
+    @overload
+    def events(self, kind: str, *, after: int = 0) -> list[dict[str, Any]]: ...
+    @overload
+    def events(self, kind: type[E], *, after: int = 0) -> list[E]: ...
+    def events(self, kind: Any, *, after: int = 0) -> list[Any]:
+        """Each such event so far, or of the ticks since tick `after`."""
+        name = declared.event_name(kind)
+        found = [each.data for each in self._events if each.name == name and each.tick > after]
+        if isinstance(kind, str):
+            return [from_plain(data, self.world) for data in found]
+        return [declared.typed(data, kind, self.world, f"the event {name}") for data in found]
+
+    def sounds(self, *, after: int = 0) -> list[str | float]:
+        """The name of each sound that was played, and the hertz of each beep."""
+        played = self.events(SOUND_EVENT, after=after)
+        return [sound.get("name") or sound["hertz"] for sound in played]
+
+    @runs_game
+    def shapes(self, *, player: int = 0) -> list[AnyShape]:
+        """What the draw functions, Lua's `render` and the menus draw now."""
+        drawing = self._draw(player)
+        if not drawing.menus:
+            return drawing.shapes
+        from tickwork.hosts.menus.desk import Desk
+
+        desk = Desk(self._simulation, self._session.inbox, deque())
+        return drawing.shapes + desk.show(drawing.menus, self.game.size, self.paused)
+
+    @runs_game
+    def texts(self, *, player: int = 0) -> list[str]:
+        """Each text that is drawn now, in order."""
+        return [shape.text for shape in self.shapes(player=player) if isinstance(shape, Text)]
+
+    @runs_game
+    def screenshot(self, path: str | Path) -> Path:
+        """Write a PNG of this tick, drawn by the real renderer."""
+        from tickwork.hosts.playtest.photograph import photograph  # loads the GPU's libraries
+
+        photograph(self._simulation, self.shapes(), Path(path))
+        return Path(path)
+
+    def __repr__(self) -> str:
+        states = [repr(self.world[kind]) for kind in self.game.named(State).values()]
+        lines = [f"Playtest of {self.game.name} at tick {self.tick}", *states]
+        if names := [event.name for event in self._events[-8:]]:
+            lines.append(f"last events: {', '.join(names)}")
+        cut = _SHOWN_LENGTH_MAX
+        return "\n  ".join(line[:cut] + "..." * (len(line) > cut) for line in lines)
+
+    def _draw(self, player: int, edits: Edits | None = None) -> Drawing:
+        screen = self.game.screen(self.world, player, self.paused, edits=edits)
+        scripted = self._session.lockstep.drawing(self.paused, None, edits)
+        return Drawing(shapes=screen.shapes + scripted.shapes, menus=screen.menus + scripted.menus)

@@ -1,0 +1,226 @@
+"""What a test does to the game that it plays."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from tickwork.hosts import loading
+from tickwork.hosts.game import Game
+from tickwork.hosts.inbox import outcomes_of
+from tickwork.hosts.piloting import device_orders
+from tickwork.hosts.playtest.errors import runs_game
+from tickwork.hosts.playtest.hands import Hands
+from tickwork.hosts.playtest.observed import Observed
+from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
+from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.save import Save
+from tickwork.kernel import declared
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.journal import Entry
+from tickwork.kernel.systems.controls import is_typing
+from tickwork.kernel.world import World
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.menus import Effect, Value
+from tickwork.messages.orders import Order, Outcome
+
+_SOURCE = "playtest"
+
+
+class Playtest(Observed):
+    """A game played by a test: no process, no window, and none of the user's files.
+
+    `game` is a `tw.Game`, a file, a folder or a sample's name. The game's own exception comes out
+    as itself. While `autopilot` is true, the game's own scripted player has the controls.
+    """
+
+    @runs_game
+    def __init__(self, game: Game | str | Path, seed: int = 0, *, autopilot: bool = False) -> None:
+        game = game if isinstance(game, Game) else loading.load(game)
+        super().__init__(open_session(game, game.world(seed)))
+        self.autopilot, self._seed = autopilot, seed
+        self._hands = Hands(game, self._simulation.info)
+        self._waiting: list[Order] = []
+        # What menus have saved, by slot.
+        self.slots: dict[str, bytes] = {}
+        self.has_quit = False
+
+    @runs_game
+    def step(self, ticks: int = 1, *, seconds: float | None = None) -> None:
+        """Take so many ticks, or the nearest to so many seconds of play."""
+        for _ in range(_count(ticks, seconds)):
+            self._advance()
+
+    @runs_game
+    def until(self, condition: Callable[[], object], *, seconds: float = 60) -> int:
+        """Step until `condition()` is true, and return the ticks that it took.
+
+        Raises `AssertionError` if it is still false after `seconds` of play.
+        """
+        limit = _count(0, seconds)
+        for taken in range(limit + 1):
+            if condition():
+                return taken
+            if taken < limit:
+                self._advance()
+        raise AssertionError(f"{_source_of(condition)} is still false after {seconds:g} s.\n{self}")
+
+    @runs_game
+    def hold(self, name: str, value: float = 1, *, player: int = 0) -> None:
+        """Hold a control, or a key, from the next tick on. An axis takes -1 to 1."""
+        if name in self.game.controls:
+            self.world.input[player].check(name, value)
+        self._queue(self._hands.move(name, value, player))
+
+    @runs_game
+    def release(self, name: str | None = None, *, player: int = 0) -> None:
+        """Let go on the next tick: of one control or key, or of all."""
+        if name is None:
+            self._queue(self._hands.let_go(self.world, self._waiting))
+        else:
+            self.hold(name, 0, player=player)
+
+    @runs_game
+    def press(
+        self,
+        name: str,
+        value: float = 1,
+        *,
+        player: int = 0,
+        ticks: int = 1,
+        seconds: float | None = None,
+    ) -> None:
+        """Hold, take a tick or as long as is given, and release."""
+        self.hold(name, value, player=player)
+        self.step(ticks, seconds=seconds)
+        self.release(name, player=player)
+
+    @runs_game
+    def point(
+        self, x: float, y: float, *, screen: tuple[float, float] | None = None, player: int = 0
+    ) -> None:
+        """Move the pointer on the next tick. `screen` is its place in the picture, if other."""
+        self._use_device(player, pointer=(x, y, *(screen or ())))
+
+    @runs_game
+    def click(
+        self,
+        x: float,
+        y: float,
+        button: str = "mouse_left",
+        *,
+        screen: tuple[float, float] | None = None,
+    ) -> None:
+        """Point there and press a mouse button, which takes a tick."""
+        self.point(x, y, screen=screen)
+        self.press(button)
+
+    @runs_game
+    def scroll(self, up: float, right: float = 0, *, player: int = 0) -> None:
+        """Turn the wheel by so many notches, which takes a tick."""
+        self._use_device(player, wheel=(right, up))
+        self._advance()
+
+    @runs_game
+    def type(self, text: str, *, player: int = 0) -> None:
+        """Type, taking a tick for each line. "\\n" is Enter, and "\\b" Backspace."""
+        for line in re.findall(r"[^\n]*\n|[^\n]+", text):
+            if not is_typing(self.world, player):
+                raise WorldError(f"{line!r} cannot be typed: the game is not taking text just now")
+            self._use_device(player, text=line)
+            self._advance()
+
+    @runs_game
+    def give(self, order: declared.Order | Order, *, player: int = 0) -> Outcome:
+        """Take a tick with this order. The outcome's `refused` is the reason, or is empty."""
+        given = [self.world.call_of(order, player) if isinstance(order, declared.Order) else order]
+        self._queue(given)
+        return outcomes_of(given, self._advance())[0]
+
+    @runs_game
+    def choose(self, label: str | int, value: Value | None = None, *, player: int = 0) -> Outcome:
+        """Choose a menu's item, or give it a value. If it has orders, that takes a tick.
+
+        The outcome is that of the first order to be refused, or else of the last.
+        """
+        from tickwork.hosts.menus.choosing import choose
+
+        effect = choose(lambda edits: self._draw(player, edits).menus, label, value, player)
+        self._queue([*effect.orders])
+        outcomes = outcomes_of(effect.orders, self._advance()) if effect.orders else [Outcome()]
+        outcome = next((each for each in outcomes if each.refused), outcomes[-1])
+        if not outcome.refused:
+            self._act(effect)
+        return outcome
+
+    @runs_game
+    def save(self, path: str | Path | None = None) -> bytes:
+        """The world as a save file has it. With a `path`, that file is written."""
+        data = self._simulation.save().encode()
+        if path is not None:
+            write_save(Path(path), data)
+        return data
+
+    @runs_game
+    def load(self, save: bytes | str | Path) -> None:
+        """Carry on from what `save` gave, or from a file. The events so far are forgotten."""
+        name = "the save" if isinstance(save, bytes) else save
+        data = save if isinstance(save, bytes) else read_file(Path(save))
+        self._jump(world_from(Save.decode(data, name), self.game, name))
+
+    def _jump(self, world: World) -> None:
+        # A script may have been cut off in the middle of a tick.
+        self._session.hub.dismiss()
+        self._session.restore(world.snapshot(), "load")
+        self._session.hub.recall()
+        self._session.await_services()
+        self._waiting, self._events = [], []
+        self._hands.forget()
+
+    def _act(self, effect: Effect) -> None:
+        slot = effect.slot.lower() or QUICK_SLOT
+        match effect.action:
+            case "save":
+                self.slots[slot] = self.save()
+            case "load" if slot not in self.slots:
+                raise WorldError(f"nothing is saved in the slot {slot!r}")
+            case "load":
+                self.load(self.slots[slot])
+            case "restart":
+                self._jump(self.game.world(self._seed))
+                self.paused = False
+            case "pause" | "resume":
+                self.paused = effect.action == "pause"
+            case "quit":
+                self.has_quit = True
+
+    def _use_device(self, player: int, **devices: object) -> None:
+        self._queue(list(device_orders(self.world, player, devices)))
+
+    def _queue(self, orders: list[Order]) -> None:
+        for order in orders:
+            order.by = _SOURCE
+        self._waiting += orders
+
+    def _advance(self) -> Entry:
+        orders, self._waiting = self._waiting, []
+        if self.autopilot:
+            orders += self.game.autopilot_orders(self.world)
+        entry = self._session.advance(orders)
+        self._events += entry.events
+        return entry
+
+
+def _count(ticks: int, seconds: float | None) -> int:
+    if seconds is not None:
+        if not 0 <= seconds < float("inf"):
+            raise WorldError(f"{seconds} is not a time to play for")
+        return round(seconds * TICKS_PER_SECOND)
+    if type(ticks) is not int or ticks < 0:
+        raise WorldError(f"ticks are whole numbers from 0, not {ticks!r}. Try seconds={ticks!r}.")
+    return ticks
+
+
+def _source_of(condition: Callable[[], object]) -> str:
+    name = getattr(condition, "__name__", "<lambda>")
+    return "the condition" if name == "<lambda>" else f"{name}()"

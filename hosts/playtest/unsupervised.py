@@ -1,0 +1,43 @@
+"""A session with no supervisor, socket or folder, whose only service is the inline script."""
+
+from collections import deque
+from typing import Any, cast
+
+from tickwork.hosts.game import Game
+from tickwork.hosts.plan import Expect, Lost, Plan, Pulse, Settings
+from tickwork.hosts.session import Session, services_for
+from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.supervisor_link import SupervisorLink
+from tickwork.kernel.world import World
+from tickwork.launch.profile import load_profile
+from tickwork.messages.errors import TickworkError
+from tickwork.messages.protocol import Message
+
+
+class _NoSupervisor(SupervisorLink):
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.describe, self.listening = plan, Pulse, ""
+        self.server = cast(Any, None)
+        self.waiting: deque[Message] = deque()
+
+    def receive(self, wait_ms: int) -> tuple[bytes, Any] | None:
+        return (self.plan.supervisor_route, self.waiting.popleft()) if self.waiting else None
+
+    def send(self, message: Message) -> None:
+        if isinstance(message, Lost):  # nobody is there to restart it
+            raise TickworkError(f"{message.name} {message.cause}")
+
+    def pulse_if_due(self) -> None:
+        """Nobody is listening."""
+
+
+def open_session(game: Game, world: World) -> Session:
+    profile = load_profile("server")
+    link = _NoSupervisor(Plan(Settings(paced=False), profile, "", b"playtest"))
+    simulation = Simulation(game, world)
+    simulation.recovers = False
+    specs = services_for(game, profile.services)
+    link.waiting += [Expect(name, 1, spec) for name, spec in specs.items()]
+    session = Session(link, simulation, specs)
+    session.await_services()
+    return session

@@ -1,0 +1,64 @@
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+import tickwork as tw
+from tickwork.ops.cli import main
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["my game", 'it\'s "mine"', 'a");print(1)#\\', "игра 🎮", "{x}%s$HOME", "random", "tickwork",
+     "pong", "__NAME__", "-x", "n" * 200],
+)  # fmt: skip
+def test_the_folders_name_stays_text(name, capsys):
+    assert main(["new", "--", name]) == 0
+    told = shlex.split(capsys.readouterr().out.splitlines()[2])
+    play = tw.Playtest(told[2], autopilot=True)
+    play.step(10)
+    assert play.game.name == name
+
+
+@pytest.mark.parametrize(("name", "game"), [("two\nlines", "two lines"), ("\udcff", "game")])
+def test_a_name_that_cannot_be_shown(name, game):
+    assert main(["new", name]) == 0
+    assert tw.load(name).name == game
+
+
+@pytest.mark.parametrize("name", ["json", "deep/é 'x'"])
+def test_the_commands_that_it_suggests_work(lab, name):
+    run, test = map(shlex.split, lab.call("new", name).output.splitlines()[2:])
+    flags = ("--profile", "server", "--autopilot", "--unpaced", "--ticks", 300, "--json")
+    assert lab.call(*run[1:], *flags).result["tick"] == 300
+    assert "3 passed" in lab.call("-m", *test, program=[sys.executable]).output
+
+
+def test_the_game_is_deterministic(lab):
+    lab.call("new", "comet")
+    assert lab.call("synctest", "comet", "--ticks", 150).status == 0
+
+
+@pytest.mark.parametrize("there", ["main.py", "test_main.py", "game.toml", "own.py"])
+def test_nothing_is_overwritten(there, capsys):
+    Path("own").mkdir()
+    Path("own", there).write_text("mine")
+    assert main(["new", "own"]) == 2
+    assert f"{there}: it is there already" in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in Path("own").iterdir()} == {there: "mine"}
+
+
+def test_other_mistakes(capsys):
+    Path("file").write_text("mine")
+    Path("linked").mkdir()
+    Path("linked/main.py").symlink_to("../elsewhere.py")
+    for words in (["file"], ["file/in"], ["linked"], [""], ["n" * 300], ["a", "--template", ".."]):
+        assert main(["new", *words]) == 2
+    assert "there is no template '..'. Use one of:" in capsys.readouterr().err
+    assert sorted(path.name for path in Path().iterdir()) == ["file", "linked"]

@@ -1,0 +1,87 @@
+"""The tutorial is followed as it is written: each step's code, and then its commands."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+import tickwork as tw
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/tutorial.md").read_text("utf-8")
+BLOCKS = re.findall(r"```(\w*)\n(.*?)```", PAGE, re.S)
+CODE = [text for language, text in BLOCKS if language == "python"]
+(TESTS,) = [text for text in CODE if "def test_" in text]
+STEPS = [text for text in CODE if text is not TESTS]
+# A reader closes the window. Here the run is given an end, and mostly no window.
+ENDS = {
+    "run": ["--ticks", "60", "--unpaced", "--profile", "server"],
+    "replay": ["--ticks", "60", "--unpaced", "--profile", "offscreen"],
+    "synctest": ["--ticks", "120"],
+}
+
+
+def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
+    saved, hashes = None, []
+    for count in range(1, len(STEPS) + 1):
+        (tmp_path / "bricks.py").write_text("\n\n".join(STEPS[:count]))
+        play = tw.Playtest(tmp_path / "bricks.py")
+        for control in play.game.controls:
+            play.press(control, ticks=5)
+        play.step(seconds=2)
+        play.texts()
+        hashes.append(play.world.hash())
+        saved, before = play.save(), saved
+        play.load(before or saved)
+        play.step()
+    assert len(set(hashes[:4])) == 4
+
+
+def test_the_commands_work_in_their_order(lab):
+    source, commands = "", 0
+    for language, text in BLOCKS:
+        if text == TESTS:
+            lab.write("test_bricks.py", text)
+        elif language == "python":
+            lab.write("bricks.py", source := f"{source}{text}\n\n")
+        for program, *words in map(shlex.split, text.splitlines() * (not language)):
+            commands += 1
+            if program == "pytest":
+                assert (
+                    "2 passed" in lab.call("-m", program, *words, program=[sys.executable]).output
+                )
+            else:
+                assert (program, lab.call(*words, *ENDS[words[0]]).status) == ("tickwork", 0)
+    assert commands == 8
+    assert "tick 60" in lab.call("bricks.py", *ENDS["run"], program=[sys.executable]).output
+
+
+def test_the_autopilot_scores_and_the_wall_is_drawn(tmp_path):
+    (tmp_path / "bricks.py").write_text("\n\n".join(STEPS))
+    play = tw.Playtest(tmp_path / "bricks.py", autopilot=True)
+    play.step(seconds=20)
+    assert int(play.texts()[0].split()[0]) > 10
+    picture = Image.open(play.screenshot(tmp_path / "bricks.png")).convert("RGB")
+    assert (0xFF, 0x5D, 0x73) in [color for _, color in picture.getcolors(2**20)]
+
+
+def test_the_tutorial_and_the_template_type_check_strictly(lab):
+    assert lab.call("new", ".").status == 0
+    lab.write("bricks.py", "\n\n".join(STEPS))
+    lab.write("test_bricks.py", TESTS)
+    crowd = """
+import numpy as np
+import tickwork as tw
+world, xs = tw.World(), np.arange(3.0)
+world.spawn_many(3, tw.Pos(xs, [1, 2, 3]), tw.Circle(tw.many(xs), color=tw.many(["red"] * 3)))
+assert [circle.radius for circle in world.each(tw.Circle)] == [0, 1, 2]
+"""
+    exec(crowd, {})
+    lab.write("crowd.py", crowd)
+    files = lab.folder.glob("*.py")
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", *files]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
