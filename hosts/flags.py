@@ -23,6 +23,9 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add("--record", metavar="FILE", help="write a recording")
     add("--full", action="store_true", help="record so that a replay needs no service")
     add("--watch", action="store_true", help="reload the game's files when they change")
+    add("--debug", action="store_true", help="run the game in this process, for a debugger")
+    add("--user", metavar="NAME", help="play with another user's settings and progress")
+    add("--no-user", action="store_true", help="read and write nobody's settings or progress")
     add("--state", metavar="FOLDER", help="keep the world there, and resume from it")
     add_output_flags(parser)
 

@@ -20,7 +20,7 @@ from tickwork.kernel.blueprint import Phase, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.components import Animator
-from tickwork.kernel.systems.built_in import OPTIONAL, built_in_systems
+from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, built_in_systems
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.world import World
 from tickwork.messages.documents import convert
@@ -28,10 +28,12 @@ from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import FieldInfo, GameInfo, Scaling
 from tickwork.messages.keys import known
+from tickwork.messages.menus import Edits
 from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
     from tickwork.content.animations.clips import Clip
+    from tickwork.hosts.scenes import Scene
 
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
@@ -40,7 +42,9 @@ _LAST = Routine(built_in_systems, commits_first=True)
 
 
 class Game(Plugin, Controlled):
-    """`size` is the picture's, in world units. `scene` names a Lua file under scenes/.
+    """`size` is the picture's, in world units. `scene` is the first: a `tw.Scene`, or a name.
+
+    A name is that of a `tw.Scene`, or of a Lua file under scenes/.
 
     Saves carry `name` and `version`. Raise the version when old saves need a migration.
     """
@@ -52,7 +56,7 @@ class Game(Plugin, Controlled):
         players: int = 1,
         background: ColorLike = "black",
         pixel_art: bool = True,
-        scene: str = "",
+        scene: "Scene | str" = "",
         version: int = 1,
         scaling: Scaling = "letterbox",
         y_sort: Sequence[int] = (),
@@ -62,7 +66,10 @@ class Game(Plugin, Controlled):
             raise ContentError(f"players must be from 1 to {PLAYERS_MAX}, not {players}")
         if len(size) != 2 or not all(type(side) is int and 0 < side <= SIZE_MAX for side in size):
             raise ContentError(f"size must be two whole numbers from 1 to {SIZE_MAX}, not {size}")
-        self.name, self.size, self.players, self.scene = name, size, players, scene
+        if isinstance(scene, Plugin):
+            self.use(scene)
+        self.name, self.size, self.players = name, size, players
+        self.scene = scene.scene_name if isinstance(scene, Plugin) else scene
         if type(version) is not int or not 0 < version < 2**31:
             raise ContentError(f"version must be a whole number from 1 up, not {version!r}")
         self.pixel_art, self.version = pixel_art, version
@@ -82,6 +89,15 @@ class Game(Plugin, Controlled):
         self.physics_settings: PhysicsSettings | None = None
         self._physics: list[Routine] = []
         self.declare(*BUILT_IN)
+        for handler in HANDLERS:
+            self.order(handler)
+
+    @property
+    def lua_scene(self) -> str:
+        """The first scene, if it is a Lua file."""
+        if self.scene and self.scene not in self.scenes:
+            self._discover()
+        return "" if self.scene in self.scenes else self.scene
 
     def physics(
         self,
@@ -125,13 +141,14 @@ class Game(Plugin, Controlled):
         player: int = 0,
         paused: bool = False,
         size: tuple[float, float] | None = None,
+        edits: Edits | None = None,
     ) -> Screen:
         """What the draw functions show `player`, on a picture of the game's size or of `size`."""
-        screen = Screen(size or self.size, player, paused, self.content)
+        screen = Screen(size or self.size, player, paused, self.content, world, edits)
         if self.draws:
             with world.reading():
-                for draw in self.draws:
-                    draw.call(world, {Screen: screen})
+                for draw in self.shown(world):
+                    draw.call(world, {Screen: screen, **self.settings_by_type()})
         return screen
 
     def autopilot_orders(self, world: World) -> list[Order]:
@@ -139,7 +156,7 @@ class Game(Plugin, Controlled):
         if self.pilot is None:
             raise self.no_autopilot()
         orders: list[Order] = []
-        with world.reading():
+        with world.reading(), self.default_settings():
             for player in range(self.players):
                 wanted = self.pilot.call(world, {int: player}) or {}
                 orders += pilot_orders(world, player, wanted, AUTOPILOT)
@@ -169,6 +186,10 @@ class Game(Plugin, Controlled):
     def info(self) -> GameInfo:
         self._discover()
         self.content.pin_assets()
+        if getattr(self, "declared_prefabs", 0) or asset_paths(self.content.hashes, "prefabs"):
+            from tickwork.kernel.systems.prefabs.library import check_prefabs
+
+            check_prefabs(self)
         return GameInfo(
             name=self.name,
             size=self.size,
@@ -178,7 +199,8 @@ class Game(Plugin, Controlled):
             scaling=self.scaling,
             y_sort=self.y_sort,
             **self.control_info(),
-            scene=self.scene,
+            **self.outward_info(),
+            scene=self.lua_scene,
             components=self._components_info(),
             built_in=[name for name, kind in self.types.items() if kind in (*BUILT_IN, *OPTIONAL)],
             states=list(self.named(State)),
@@ -221,12 +243,19 @@ class Game(Plugin, Controlled):
                     )
                 ):
                     self.declare(value)
+                if isinstance(value, Plugin) and value.scene_name:
+                    self.use(value)
+                    waiting += value.namespaces
                 if self._is_own(home := _home_of(value)):
                     waiting.append(home)
         # Last, since a game may have a `Camera` or a `TileMap` of its own.
         for kind in OPTIONAL:
             with suppress(WorldError):  # its name is taken, or only that of an enum that it holds
                 self.declare(kind)
+        if self.scenes:
+            from tickwork.hosts.scenes import stage
+
+            stage(self)
         ends: dict[Phase, list[Routine]] = {"motion": self._physics, "commit": [_LAST]}
         for phase, last in ends.items():
             self.phases[phase] = [each for each in self.phases[phase] if each not in last] + last

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any, cast
 
 from tickwork.hosts import overlay
+from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.fault_recording import write_fault_recording
 from tickwork.hosts.faults import games_code
@@ -57,6 +58,7 @@ class Live(Director):
             self._simulation.world.journal.events.records.extend(note.events)
         elif note:
             self._chronicle.played = -len(self._opening.ticks)
+        session.outside.open(self._opening.progress, note)
         session.open()
         if settings.watch:
             self._watcher = Watcher(Path(settings.game).parent)
@@ -75,9 +77,12 @@ class Live(Director):
         session = self.session
         owed_from = self._simulation.world.journal.events.start if same_run else None
         for from_sources in self._opening.ticks:
-            session.advance(from_sources)
+            with repeating():
+                session.advance(from_sources)
             session.hub.pump(0)
         self._opening.ticks.clear()
+        if not same_run:
+            session.outside.begin_new_run()
         self._has_begun = True
         session.await_services()
         session.publisher.after_recovery(owed_from)
@@ -92,7 +97,10 @@ class Live(Director):
         if self._rewinding:
             self._rewind(REWIND_TICKS - self._simulation.world.tick % REWIND_TICKS)
         else:
-            session.inbox.report(self._advance(session.inbox.take(due_ns)))
+            orders, progress = session.inbox.take(due_ns), session.outside.progress
+            if progress.owed_after is not None:
+                orders = progress.orders(self._simulation.world) + orders
+            session.inbox.report(self._advance(orders))
         session.publish(due_ns)
 
     def _advance(self, from_sources: list[Order]) -> Entry:
@@ -136,7 +144,9 @@ class Live(Director):
         else:
             self._lift_hold()
             with games_code():
-                beginning = self._simulation.game.world(self._settings.seed).snapshot()
+                game = self._simulation.game
+                states = self.session.outside.states(game)
+                beginning = game.world(self._settings.seed, states=states).snapshot()
             self.session.restore(beginning, "restart")
         self.session.lockstep.held = True
         self.set_paused(False)
@@ -165,6 +175,8 @@ class Live(Director):
             self._complete(job)
         if self.session.inbox.late and not self.fault:
             correct(self.session, self._advance)
+        for notice in self.session.outside.poll():
+            self._tell(notice)
         if self._notice_until and monotonic() > self._notice_until:
             self._notice_until = None
             self._set_fault(self.fault)
@@ -172,7 +184,8 @@ class Live(Director):
     def _complete(self, job: Job) -> None:
         try:
             if save := job.work.result():
-                world = world_from(save, self._simulation.game, job.path)
+                game = self._simulation.game
+                world = world_from(save, game, job.path, states=self.session.outside.states(game))
         except ContentError as error:
             self._tell(str(error))
             self.answer(job.act, str(error))
@@ -235,14 +248,20 @@ class Live(Director):
         for job in self._saves.done():
             if job.act.action == "save":
                 self._complete(job)
+        if self._has_begun:
+            self.session.outside.close_files()
         attempted = self.session.attempted
         failed = (
             Fault(cast(Any, attempted), str(fault)) if fault and attempted is not None else None
         )
+        if not failed and isinstance(fault, GameFault) and fault.__cause__ and self._has_begun:
+            failed = Fault([], str(fault), between_ticks=True)
         recorder = self._chronicle.recorder
         self._chronicle.close(failed)
         if self._settings.save and self._has_begun:
             write_save(Path(self._settings.save), self._simulation.save().encode())
+        if self._has_begun:
+            self.session.outside.await_followers()
         if self._chronicle.failure:
             raise TickworkError(self._chronicle.failure)
         if failed and self._settings.game:

@@ -32,6 +32,13 @@ class Settings(Struct, kw_only=True):
     state: str = ""
     full: bool = False
     watch: bool = False
+    # Whether it is live play, which alone starts the game's sources and followers or writes a
+    # user's files; and the user whose settings and whose profile it has, if any.
+    outside: bool = False
+    settings_of: str = ""
+    progress_of: str = ""
+    # Whether the game's code may sit in a debugger.
+    debug: bool = False
     # A recording to play instead of a game. `game` is then a copy whose Python it may run.
     replay: str = ""
     seek: int = 0
@@ -99,6 +106,12 @@ class Loaded(Message):
     unneeded: list[str]
     # The TCP address as it was bound, which a new kernel must bind again.
     listening: str = ""
+
+
+class Bridges(Message):
+    """All the sources and followers that the game itself declares, as of now."""
+
+    specs: dict[str, ServiceSpec]
 
 
 class MeterRow(Struct):
@@ -223,5 +236,5 @@ class Reply(Message):
 
 
 ToKernel = Attached | Expect | Gone | Restarted | Act
-FromKernel = Loaded | Pulse | Dismissed | Serving | Lost | Ended
+FromKernel = Loaded | Bridges | Pulse | Dismissed | Serving | Lost | Ended
 Request = ListProcesses | Replace | Act

@@ -9,6 +9,7 @@ from tickwork.hosts.game import Game
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.inbox import Inbox
 from tickwork.hosts.lockstep import Lockstep
+from tickwork.hosts.outside.outside import Outside
 from tickwork.hosts.plan import Loaded
 from tickwork.hosts.publisher import Publisher
 from tickwork.hosts.simulation import Simulation
@@ -27,9 +28,9 @@ SCRIPT = "script"
 def services_for(game: Game, specs: Mapping[str, ServiceSpec]) -> dict[str, ServiceSpec]:
     """Those of a profile that this game has a use for."""
     scripted = SCRIPT in specs and specs[SCRIPT].kind == "lockstep"
-    if game.scene and not scripted:
+    if game.lua_scene and not scripted:
         raise ContentError(f"{game.name} has Lua, so the profile needs a lockstep `script`")
-    unneeded = SCRIPT if scripted and not game.scene else ""
+    unneeded = SCRIPT if scripted and not game.lua_scene else ""
     return {name: spec for name, spec in specs.items() if name != unneeded}
 
 
@@ -51,6 +52,7 @@ class Session:
         self.services = [seat.name for seat in self.lockstep.seats]
         self.chronicle = Chronicle(simulation, self.services, link.plan.supervisor_route, state)
         self.chronicle.owed_events = self.publisher.owed_events
+        self.outside = Outside(self)
         # The sources' orders for a tick that is under way, or that failed.
         self.attempted: list[Order] | None = None
 
@@ -70,6 +72,8 @@ class Session:
         orders = self.lockstep.orders(from_sources) if self.services else from_sources
         entry = self.simulation.step(orders)
         self.attempted = None
+        if self.outside.listens:
+            self.outside.ticked(entry)
         self.chronicle.ticked(entry, from_sources, perf_counter() - started)
         return entry
 
@@ -89,7 +93,7 @@ class Session:
 
     def switch(self, game: Game, world: World, reason: str) -> None:
         """Jump to another content. Every service starts again from it, as after a restart."""
-        if bool(game.scene) != bool(self.simulation.game.scene):
+        if bool(game.lua_scene) != bool(self.simulation.game.lua_scene):
             raise ContentError(f"{game.source}: a running game cannot gain or lose its Lua scene")
         with self._jumping():
             self.hub.dismiss()
@@ -101,7 +105,7 @@ class Session:
 
     def rollback(self, tick: int) -> None:
         with self.going_back(tick):
-            pass
+            self.outside.rewound()
 
     @contextmanager
     def going_back(self, tick: int) -> Iterator[list[Entry]]:
@@ -113,6 +117,7 @@ class Session:
         with self._jumping(rollback=True):
             self.simulation.rollback(tick)
         self.chronicle.rolled_back(len(undone))
+        self.outside.went_back(undone)
         yield undone
         self.chronicle.checkpoint()
 
@@ -123,8 +128,11 @@ class Session:
         for seat in self.lockstep.seats:
             if seat.peer:
                 seat.peer.feed.before_jump()
+        self.outside.before_jump()
         self.chronicle.before_jump()
         self.attempted = None
         yield
         self.simulation.timeline += 1
         self.publisher.after_jump(rollback)
+        if not rollback:
+            self.outside.jumped()

@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from tickwork.hosts.debugging.repeats import repeating
+from tickwork.hosts.faults import Stopped as Stopped
 from tickwork.hosts.faults import game_fault, games_code
 from tickwork.hosts.game import Game
 from tickwork.hosts.saves.save import Save
@@ -25,11 +27,10 @@ REWIND_TICKS, _SPARSE_TICKS = 2, JOURNAL_TICKS // 4
 RING_BYTES_MAX = 128 * 2**20
 
 
-class Stopped(Exception):
-    """The run was told to stop in the middle of a tick, by its user or by the game."""
-
-
 class Simulation:
+    # False leaves a failed tick as it is, and raises the game's own exception.
+    recovers = True
+
     def __init__(
         self,
         game: Game,
@@ -64,7 +65,7 @@ class Simulation:
             self.ring.take()
 
     def rollback(self, tick: int) -> None:
-        with games_code():
+        with games_code(), repeating():
             self.ring.rollback(tick)
         self.began = tick
 
@@ -88,8 +89,10 @@ class Simulation:
         except (Exception, SystemExit) as error:
             if not hasattr(error, "__notes__"):
                 error.add_note(f"on tick {good_tick + 1}")
+            if not self.recovers:
+                raise
             # No tick pays for a safety copy: a snapshot and the journal make the last one again.
-            with games_code():
+            with games_code(), repeating():
                 self.ring.rollback(good_tick)
             if isinstance(error, SystemExit) and not error.code:
                 raise Stopped from None
@@ -119,6 +122,10 @@ class Simulation:
                 return find_entities(world, query.components)
             case protocol.ReadState():
                 return read_state(world, self.game.type_named(query.state, State))
+            case protocol.ReadPrefab():
+                from tickwork.kernel.systems.prefabs.describing import describe_prefab
+
+                return describe_prefab(self.game, query.name)
             case protocol.LendIds():
                 return self.lend_ids(ids_skipped, query.count)
             case protocol.Preview():
@@ -132,7 +139,7 @@ class Simulation:
             raise ProtocolError("a preview cannot have Borrow or WriteTables")
         for order in query.orders:
             order.by = asker
-        with games_code(), self.world.preview():
+        with games_code(), repeating(), self.world.preview():
             entries = [self.world.step(() if n else query.orders) for n in range(query.ticks)]
             # As maps, so that an inline service gets what one in a process does.
             return {

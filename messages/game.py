@@ -15,7 +15,10 @@ HostAction = Literal[
     "faster", "slower", "skip_back", "skip_forward",
 ]  # fmt: skip
 Scaling = Literal["letterbox", "pixel", "expand"]
-FieldKind = Literal["float", "int", "bool", "entity", "name", "color", "enum", "str", "bytes"]
+# "data" is any plain data, which only an order or an event has.
+FieldKind = Literal[
+    "float", "int", "bool", "entity", "name", "color", "enum", "str", "bytes", "data",
+]  # fmt: skip
 
 
 class FieldInfo(Struct, omit_defaults=True):
@@ -64,5 +67,8 @@ class GameInfo(Struct, kw_only=True):
     # Those of `components` that are the engine's. A game may take some of its names.
     built_in: list[str] = []
     states: list[str] = []
+    # The orders that have a handler, the engine's "tw:" ones among them, and the typed events.
+    orders: dict[str, dict[str, FieldInfo]] = {}
+    events: dict[str, dict[str, FieldInfo]] = {}
     # Path in the game's folder, with forward slashes, to the hash that `ReadFile` takes.
     files: dict[str, str] = {}

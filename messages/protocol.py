@@ -9,6 +9,7 @@ from tickwork.messages.controls import ControlState as ControlState
 from tickwork.messages.controls import TickInput as TickInput
 from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
+from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
 from tickwork.messages.window import Count
 from tickwork.messages.window import WindowEvent as WindowEvent
@@ -83,6 +84,14 @@ class WindowPlace(Struct, frozen=True, omit_defaults=True):
     fullscreen: bool = False
 
 
+class Preferences(Struct, frozen=True, omit_defaults=True):
+    """The user's own settings. Each gain includes their master volume."""
+
+    music: float = 1.0
+    effects: float = 1.0
+    fullscreen: bool = False
+
+
 class Hello(Message):
     name: ServiceName
     kind: Kind
@@ -105,6 +114,26 @@ class Welcome(Message):
     run: str = ""
     # From the last `Viewing` of the instance that this one replaces.
     window: WindowPlace | None = None
+    # Never for a lockstep service, whose orders must not depend on them.
+    preferences: Preferences | None = None
+
+
+class Prefer(Message):
+    """The user has changed their settings."""
+
+    preferences: Preferences
+
+
+class Confirmed(Message):
+    """For one of the game's followers. Each `sequence` is a number that only grows within a run."""
+
+    events: list[Event]
+
+
+class Heard(Message):
+    """The confirmed events numbered below `events_to` are dealt with."""
+
+    events_to: Count
 
 
 class Ready(Message):
@@ -136,6 +165,10 @@ class Frame(Message):
     # are then left out, and `undone` has the keys of those that did not.
     rolled_back: bool = False
     undone: list[int] = []
+    # What the menus on show take from the game, for a viewer and for those who get window events.
+    grab: Grab | None = None
+    # The menus' sounds, each as a sound event's data. They are no part of the world.
+    sounds: list[Fields] = []
 
 
 class Seen(Message):
@@ -157,6 +190,8 @@ class TickRequest(Message):
     stream_position: int = 0
     # How many services were lost while asked for this tick.
     attempt: int = 0
+    # Whether this tick was taken before, or is only tried out, so that nothing should be printed.
+    again: bool = False
 
 
 class Orders(Message):
@@ -173,10 +208,12 @@ class DrawRequest(Message):
     paused: bool = False
     # The viewer's picture in the game's units, where it is larger than the game's `size`.
     size: tuple[float, float] | None = None
+    edits: Edits | None = None
 
 
 class Drawing(Message):
     shapes: ShapeList = []
+    menus: Annotated[list[Menu], Meta(max_length=MENUS_MAX)] = []
 
 
 class Submit(Message):
@@ -188,6 +225,8 @@ class Submit(Message):
     ticket: int = 0
     # A tick that has passed, for orders that came late. The world rolls back to give them to it.
     for_tick: Count = 0
+    # For the viewer's menus. They never reach the world.
+    strokes: Annotated[list[Stroke], Meta(max_length=STROKES_MAX)] = []
 
 
 class Outcomes(Message):
@@ -264,6 +303,12 @@ class ReadState(Query):
     state: str
 
 
+class ReadPrefab(Query):
+    """Answered with a prefab's entities as plain data, parents first. See docs/prefabs.md."""
+
+    name: str
+
+
 class LendIds(Query):
     """Answered with the first `count` ids of the lease, or fewer if the world would be full."""
 
@@ -281,7 +326,7 @@ class Preview(Query):
     then: Annotated[list[ReadEntity | FindEntities | ReadState], Meta(max_length=256)] = []
 
 
-AnyQuery = ReadFile | ReadEntity | FindEntities | ReadState | LendIds | Preview
+AnyQuery = ReadFile | ReadEntity | FindEntities | ReadState | ReadPrefab | LendIds | Preview
 
 
 class Ask(Message):
@@ -329,6 +374,7 @@ FromService = (
     | Ready
     | Heartbeat
     | Seen
+    | Heard
     | Orders
     | Drawing
     | Submit
@@ -343,6 +389,8 @@ FromService = (
 ToService = (
     Welcome
     | Frame
+    | Confirmed
+    | Prefer
     | TickRequest
     | DrawRequest
     | Outcomes

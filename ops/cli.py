@@ -25,6 +25,10 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument("--json", action="store_true", help="print the result as JSON")
         return added
 
+    new = command("new", "ops.new:run", "make a game to start from")
+    new.add_argument("folder", metavar="DIR", help="a folder, which need not exist")
+    new.add_argument("--template", default="python", metavar="NAME", help="default: python")
+
     run = command("run", "hosts.launcher:run", "play a game")
     run.add_argument("game", metavar="GAME", help="a Python file, a folder or a sample's name")
     add_run_flags(run)
@@ -45,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     replay.add_argument("--profile", help="a profile with the services that it needs")
     replay.add_argument("--seek", type=whole_number(0), default=0, metavar="N", help="skip N ticks")
+    replay.add_argument("--pdb", action="store_true", help="debug it: stop where it fails")
     add_trust_flags(replay)
     add_output_flags(replay)
     synctest = command("synctest", "ops.synctest:run", "test that a game is deterministic")

@@ -9,8 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game, data
     from tickwork.hosts.loading import load
+    from tickwork.hosts.menus.builder import Menu
+    from tickwork.hosts.outside.kept import Profile, Settings
+    from tickwork.hosts.outside.link import Link, Receipt
+    from tickwork.hosts.playtest.playtest import Playtest
     from tickwork.hosts.plugin import Plugin
     from tickwork.hosts.saves.editing import SavedWorld
+    from tickwork.hosts.scenes import Scene
     from tickwork.hosts.screen import Screen
     from tickwork.kernel.columns import Columns, Read
     from tickwork.kernel.component import Component, State
@@ -22,7 +27,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.snapshot import Snapshot
     from tickwork.kernel.systems import audio, controls
     from tickwork.kernel.systems.animation import api as animation
-    from tickwork.kernel.systems.animation.components import Animator, Easing, Tween
+    from tickwork.kernel.systems.animation.components import Animator, Easing, Tween, TweenPlan
     from tickwork.kernel.systems.camera import Follow, Pane, Shake, teleport
     from tickwork.kernel.systems.components import (
         Box,
@@ -32,47 +37,65 @@ if TYPE_CHECKING:
         SoundListener,
         SoundLoop,
         Sprite,
+        many,
     )
+    from tickwork.kernel.systems.family import api as family
+    from tickwork.kernel.systems.family.components import Child, Named
+    from tickwork.kernel.systems.family.finding import find, find_all
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
     from tickwork.kernel.systems.particles import Emitter
     from tickwork.kernel.systems.physics import api as physics
     from tickwork.kernel.systems.physics.character import Character
     from tickwork.kernel.systems.physics.components import Body, BodyKind, Collider, Gravity, Joint
     from tickwork.kernel.systems.physics.map_parts import MapPart
+    from tickwork.kernel.systems.prefabs import api as prefabs
+    from tickwork.kernel.systems.prefabs.prefab import Prefab
     from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.systems.scenery import Camera, TileMap
+    from tickwork.kernel.systems.scenes import api as scenes
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
     from tickwork.messages.errors import ContentError, GameFault
+    from tickwork.messages.menus import Theme
     from tickwork.messages.mirror import Mirror
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Circle", "Collider",
-    "Color", "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities", "Entity",
-    "Event", "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity", "Grid",
-    "Joint", "MapPart", "Mirror", "Name", "Order", "Pane", "Plugin", "Pos", "PostShader", "Read",
-    "Refusal", "SavedWorld", "Screen", "Service", "Shake", "Snapshot", "SnapshotRing", "SoundBus",
-    "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "TileMap", "Tween",
-    "World", "WorldError", "animation", "audio", "controls", "data", "f32", "i8", "i16", "i32",
-    "load", "math", "orders", "physics", "protocol", "teleport", "u8", "u16", "u32",
+    "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Child", "Circle",
+    "Collider", "Color", "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities",
+    "Entity", "Event", "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity",
+    "Grid", "Joint", "Link", "MapPart", "Menu", "Mirror", "Name", "Named", "Order", "Pane",
+    "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read", "Receipt", "Refusal",
+    "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake", "Snapshot", "SnapshotRing",
+    "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "Theme",
+    "TileMap", "Tween", "TweenPlan", "World", "WorldError", "animation", "audio", "controls",
+    "data", "f32", "family", "find", "find_all", "i8", "i16", "i32", "load", "many", "math",
+    "orders", "physics", "prefabs", "protocol", "scenes", "teleport", "u8", "u16", "u32",
 ]  # fmt: skip
 
 _MODULES = {
     "animation": "kernel.systems.animation.api",
     "audio": "kernel.systems.audio",
     "controls": "kernel.systems.controls",
+    "family": "kernel.systems.family.api",
     "math": "messages.maths",
     "orders": "messages.orders",
     "physics": "kernel.systems.physics.api",
+    "prefabs": "kernel.systems.prefabs.api",
     "protocol": "messages.protocol",
+    "scenes": "kernel.systems.scenes.api",
 }
 _HOMES = {
     "hosts.game": "Game data",
     "hosts.loading": "load",
+    "hosts.menus.builder": "Menu",
+    "hosts.outside.kept": "Profile Settings",
+    "hosts.outside.link": "Link Receipt",
+    "hosts.playtest.playtest": "Playtest",
     "hosts.plugin": "Plugin",
     "hosts.saves.editing": "SavedWorld",
+    "hosts.scenes": "Scene",
     "hosts.screen": "Screen",
     "kernel.columns": "Columns Read",
     "kernel.component": "Component State",
@@ -82,18 +105,22 @@ _HOMES = {
     "kernel.fields": "Color Name f32 i8 i16 i32 u8 u16 u32",
     "kernel.grid": "Grid",
     "kernel.snapshot": "Snapshot",
-    "kernel.systems.animation.components": "Animator Easing Tween",
+    "kernel.systems.animation.components": "TweenPlan Animator Easing Tween",
     "kernel.systems.camera": "Follow Pane Shake teleport",
-    "kernel.systems.components": "Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
+    "kernel.systems.components": "many Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
+    "kernel.systems.family.components": "Child Named",
+    "kernel.systems.family.finding": "find find_all",
     "kernel.systems.looks": "Blend PostShader Style",
     "kernel.systems.particles": "Emitter",
     "kernel.systems.physics.character": "Character",
     "kernel.systems.physics.components": "Body BodyKind Collider Gravity Joint",
     "kernel.systems.physics.map_parts": "MapPart",
+    "kernel.systems.prefabs.prefab": "Prefab",
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.scenery": "Camera TileMap",
     "kernel.world": "World",
     "messages.errors": "ContentError GameFault",
+    "messages.menus": "Theme",
     "messages.mirror": "Mirror",
     "messages.service": "Service",
 }

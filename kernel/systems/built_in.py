@@ -7,6 +7,8 @@ from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems import camera, looks, particles
 from tickwork.kernel.systems.animation import components as animation
+from tickwork.kernel.systems.family import components as family
+from tickwork.kernel.systems.prefabs import orders as prefab_orders
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
@@ -18,12 +20,16 @@ OPTIONAL: Kinds = (
     *SCENERY,
     *animation.COMPONENTS,
     *camera.COMPONENTS,
+    *family.COMPONENTS,
     *looks.COMPONENTS,
     *particles.COMPONENTS,
 )
+# What carries out the engine's own typed orders.
+HANDLERS = (*prefab_orders.HANDLERS,)
 # In order, each with the components that give it work.
 _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
     (animation.step, animation.STEPPED),
+    (family.step, family.STEPPED),
     (camera.step, camera.STEPPED),
     (particles.step, particles.STEPPED),
 ]
