@@ -18,6 +18,7 @@ SUFFIXES = {
     "fonts": (".ttf", ".otf", ".fnt", *_IMAGES),
     "shaders": (".wgsl",),
     "animations": (".toml",),
+    "prefabs": (".toml",),
     "scenes": (".lua",),
     "scripts": (".lua",),
 }

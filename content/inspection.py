@@ -16,6 +16,7 @@ from tickwork.content.maps.tiled import read_map, read_template, read_tileset
 from tickwork.content.pictures import Picture
 from tickwork.content.reading import Flaw, Source, parse_json
 from tickwork.content.sheets import read_sheet
+from tickwork.messages.documents import parse_toml
 from tickwork.messages.errors import ContentError
 
 
@@ -100,6 +101,12 @@ class Inspector:
 
         return f"animations, {_counted(len(read_animations(path, self.read, self.place)), 'clip')}"
 
+    def prefab(self, path: str) -> str:
+        """Its components are checked with its game, which alone knows them."""
+        children = parse_toml(self.read(path), self.place(path)).get("children")
+        count = len(children) if isinstance(children, dict) else 0
+        return f"prefab, {count} {'child' if count == 1 else 'children'} of its own"
+
     def is_sheet(self, path: str) -> bool:
         source = Source(path, self.read, self.place)
         with source.blamed():
@@ -142,6 +149,7 @@ INSPECTORS: dict[str, Inspect] = {
     **dict.fromkeys((".tx", ".tj"), Inspector.template),
     **dict.fromkeys(FONT_SUFFIXES, Inspector.font),
     "animations/.toml": Inspector.animations,
+    "prefabs/.toml": Inspector.prefab,
     ".ldtk": Inspector.project,
     ".json": Inspector.json,
 }

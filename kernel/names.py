@@ -30,6 +30,10 @@ class Names:
             self._saved = None
         return index
 
+    def index(self, text: str) -> int | None:
+        """Without adding it."""
+        return self._indices.get(text)
+
     def truncate(self, count: int) -> None:
         if count < len(self.texts):
             self._replace(self.texts[:count])

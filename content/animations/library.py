@@ -27,7 +27,7 @@ def read_clips(
     content: Content, in_python: Iterable[Declared], components: Components
 ) -> dict[str, Clip]:
     """By name. The tag `run` of `sheets/hero.json` is `hero#run`."""
-    pictures = _Pictures(content)
+    pictures = Pictures(content)
     declared = _by_name(content, in_python)
     reels: dict[str, Reel] = {}
     frames_left = FRAMES_MAX
@@ -77,7 +77,7 @@ def _by_name(content: Content, in_python: Iterable[Declared]) -> dict[str, Decla
     return declared
 
 
-class _Pictures:
+class Pictures:
     def __init__(self, content: Content) -> None:
         self._content = content
         self._images = asset_paths(content.hashes, "images")
@@ -87,15 +87,15 @@ class _Pictures:
     def place(self, clip: str) -> object:
         return self._content.place(self._sheets.get(clip.partition("#")[0], "sheets"))
 
-    def check(self, image: str) -> None:
+    def check(self, image: str, place: str = "frames") -> None:
         sheet, _, frame = image.partition("#")
         if image in self._images:
             return
         if sheet not in self._sheets:
             remedy = suggest(image, [*self._images, *self._sheets])
-            raise Flaw(f"there is no image {image!r}. {remedy}", "frames")
+            raise Flaw(f"there is no image {image!r}. {remedy}", place)
         if (frame or "0") not in (known := self._frames(sheet)):
-            raise Flaw(f"{sheet} has no frame {frame!r}. {suggest(frame, known)}", "frames")
+            raise Flaw(f"{sheet} has no frame {frame!r}. {suggest(frame, known)}", place)
 
     def reels(self) -> Iterator[tuple[str, Reel]]:
         """A bad sheet is passed over, unless a clip names it: it may be some other JSON."""

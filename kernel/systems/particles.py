@@ -9,6 +9,7 @@ from tickwork.kernel.component import Component
 from tickwork.kernel.fields import Color, Name, f32, i16, u32
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.expiry import expire
+from tickwork.kernel.systems.family.components import Child
 from tickwork.kernel.systems.looks import Blend, BlendLike
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
@@ -20,7 +21,7 @@ class Emitter(Component):
     """Gives off `burst` particles at once from this entity's `Pos`, and `rate` each second.
 
     One with only a burst, or with `seconds`, goes when its last particle has. So does its entity,
-    if `Pos` is all that is left.
+    if no more than `Pos` and `Child` is left.
     """
 
     rate: f32 = 0.0
@@ -62,21 +63,22 @@ class Emitter(Component):
 
 def step(world: World) -> None:
     (emitter,), (kept,) = world.query(Emitter), world.query(Emitter, write=[Emitter])
+    tick = world.tick - world.scope.lost_ticks
     births = births_a_tick(emitter.rate)
     life = longest_life_ticks(emitter.life, emitter.life_variation)
     # Only what changes is written, as the rest is then not sent again.
     if (new := emitter.on & (emitter.began == 0)).any():
-        kept.began[new], kept.flowed[new] = world.tick, world.tick - 1
+        kept.began[new], kept.flowed[new] = tick, tick - 1
         kept.emitted[new] = (births * life * emitter.prewarm)[new]
-    age = world.tick + 1 - emitter.began
+    age = tick + 1 - emitter.began
     flow_ticks = np.ceil(limited(emitter.seconds, np.inf) * TICKS_PER_SECOND - 0.01)
     is_over = (flow_ticks > 0) & (age > flow_ticks)
     if (flows := emitter.on & (births > 0) & ~is_over).any():
         kept.emitted += births * flows
-        kept.flowed[flows] = world.tick
+        kept.flowed[flows] = tick
     is_over |= (births == 0) & (emitter.burst > 0) & (emitter.emitted == 0)
-    if (done := is_over & (emitter.began != 0) & (world.tick - emitter.flowed > life)).any():
-        expire(world, emitter.entities(done), Emitter, husk={Pos})
+    if (done := is_over & (emitter.began != 0) & (tick - emitter.flowed > life)).any():
+        expire(world, emitter.entities(done), Emitter, husk={Pos, Child})
 
 
 COMPONENTS = STEPPED = (Emitter,)

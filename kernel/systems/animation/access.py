@@ -136,6 +136,14 @@ class Targets:
                 values[chosen] = table.columns[key].data[rows]
         return values
 
+    def column(self, key: str, absent: Any) -> np.ndarray:
+        """Of the type of `absent`, which is what those that lack the field read."""
+        values = np.full(self._count, absent)
+        for table, chosen, rows in self.parts:
+            if key in table.columns:
+                values[chosen] = table.columns[key].data[rows]
+        return values
+
     def store(self, key: str, values: np.ndarray, draft: Draft) -> None:
         for table, chosen, rows in self.parts:
             if key in table.columns:

@@ -1,7 +1,8 @@
 """`tw.animation`: each call takes an entity or many, and only sets or spawns components."""
 
+from dataclasses import replace
 from numbers import Real
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 import numpy as np
 
@@ -14,7 +15,13 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.animation.access import Targets, alive
 from tickwork.kernel.systems.animation.catalog import catalog_of
-from tickwork.kernel.systems.animation.components import SPEED_MAX, Animator, Easing, Tween
+from tickwork.kernel.systems.animation.components import (
+    SPEED_MAX,
+    Animator,
+    Easing,
+    Tween,
+    TweenPlan,
+)
 from tickwork.kernel.world import World
 
 __all__ = ["ease", "finished", "overlay", "play", "revert", "stop", "tween"]
@@ -22,7 +29,7 @@ __all__ = ["ease", "finished", "overlay", "play", "revert", "stop", "tween"]
 Who = TypeVar("Who", Entity, Entities)
 _RANGES = {
     "speed": (-SPEED_MAX, SPEED_MAX),
-    "to": (-VALUE_MAX, VALUE_MAX),
+    **dict.fromkeys(("to", "start"), (-VALUE_MAX, VALUE_MAX)),
     **dict.fromkeys(("fade", "offset", "seconds", "delay"), (0, SECONDS_MAX)),
 }
 _STOPPED = {"clip": "", "restart": True, "fade": 0.0, "posed": "", "pose": b""}
@@ -74,21 +81,82 @@ def tween(
     *,
     delay: float = 0.0,
     relative: bool = False,
+    start: Any = None,
+    after: Who | None = None,
+    repeats: int | None = None,
+    yoyo: bool = False,
+    event: str = "",
+    destroy: bool = False,
 ) -> Who:
-    """Take a field such as "Pos.x" to a value, replacing any tween of it. Returns the tween."""
+    """Take a field such as "Pos.x" to a value, replacing any tween of it. Returns the tween.
+
+    "Pos", "Child" and "Style.stretch" take a pair. `after` is a tween to wait for. `repeats` counts
+    passes, with 0 for no end. At its end it emits `event`, and with `destroy` its target goes.
+    """
     if not isinstance(field, str):
         raise WorldError(f"name the field in a string, as in 'Pos.x', not {field!r}")
-    is_color = len(catalog_of(_world_of(who)).lanes(field)) > 1
+    world = _world_of(who)
     if ease not in EASINGS:
         raise WorldError(unknown_easing(ease))
+    shared = _checked(seconds=seconds, delay=delay)
+    shared.update(target=who, ease=Easing[ease], relative=bool(relative))
+    tweens = [
+        Tween(field=path, **_ends(world, path, end, begin, relative), **shared)
+        for path, end, begin in _axes(field, to, start)
+    ]
+    passes = 1 + bool(yoyo) if repeats is None else repeats
+    plan = TweenPlan(_awaited(who, after), None, start is not None, passes, bool(yoyo))
+    if passes == 0 and (event or destroy):
+        raise WorldError(
+            "a tween with repeats=0 never ends, so it has no event and destroys nothing"
+        )
+    first = replace(plan, event=event, destroy=bool(destroy))
+    is_plain = after is None and first == TweenPlan()
+    if len(tweens) == 1:
+        return _spawn_all(who, tweens[0], *[first] * (not is_plain))
+    world.storage.registry.reserve(2 * (len(who) if isinstance(who, Entities) else 1))
+    made = _spawn_all(who, tweens[0], first)
+    _spawn_all(who, tweens[1], replace(plan, beside=cast(Entity, made)))
+    return made
+
+
+def _axes(field: str, to: Any, start: Any) -> list[tuple[str, Any, Any]]:
+    if not isinstance(to, tuple | list) or len(to) != 2:
+        if "." not in field:
+            raise WorldError(f"tween {field} to a pair (x, y), or name a field, as in 'Pos.x'")
+        return [(field, to, start)]
+    starts = (None, None) if start is None else start
+    if not isinstance(starts, tuple | list) or len(starts) != 2:
+        raise WorldError(f"a tween to a pair starts from a pair, not from {start!r}")
+    prefix = f"{field}_" if "." in field else f"{field}."
+    return list(zip((f"{prefix}x", f"{prefix}y"), to, starts, strict=True))
+
+
+def _ends(world: World, field: str, to: Any, start: Any, relative: bool) -> dict[str, Any]:
+    is_color = len(catalog_of(world).lanes(field)) > 1
     if is_color and relative:
         raise WorldError(f"a whole colour cannot be relative. Use a channel, as in '{field}.a'.")
+    ends = {"to": to} if start is None else {"to": to, "start": start}
     try:
-        to = key_value(to, is_color=True) if is_color else to
+        if is_color:
+            ends = {name: key_value(value, is_color=True) for name, value in ends.items()}
     except Flaw as flaw:
         raise WorldError(f"cannot tween {field}: {flaw}") from None
-    settings = _checked(to=to, seconds=seconds, delay=delay)
-    return _spawn(who, Tween, field=field, ease=Easing[ease], relative=bool(relative), **settings)
+    return _checked(**ends)
+
+
+def _awaited(who: Entity | Entities, after: Entity | Entities | None) -> Any:
+    """One that is over already is not waited for."""
+    if after is None:
+        return None
+    own(who.world, after)
+    ids = np.atleast_1d(after.id if isinstance(after, Entity) else after.ids)
+    living = alive(who.world, ids)
+    if not Targets(who.world, ids[living] & SLOT_MASK).having(Tween).all():
+        raise WorldError("`after` takes what `tween` returned")
+    if isinstance(after, Entity):
+        return after if living[0] else None
+    return Entities(who.world, ids * living)
 
 
 def stop(who: Entity | Entities) -> None:
@@ -144,10 +212,13 @@ def _checked(**values: Any) -> dict[str, Any]:
 
 
 def _spawn(who: Who, component: type[Component], **fields: Any) -> Who:
-    made = component(**fields | {"target": who})
-    return (
-        who.world.spawn(made) if isinstance(who, Entity) else who.world.spawn_many(len(who), made)
-    )
+    return _spawn_all(who, component(**fields | {"target": who}))
+
+
+def _spawn_all(who: Who, *made: Component) -> Who:
+    if isinstance(who, Entity):
+        return who.world.spawn(*made)
+    return who.world.spawn_many(len(who), *made)
 
 
 def _set(entity: Entity, fields: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from enum import Enum
 from tickwork.content.animations.easing import EASINGS
 from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.fields import Name, i32
+from tickwork.kernel.fields import Name, i32, u32
 from tickwork.kernel.world import World
 
 END_EVENT, TWEEN_END_EVENT = "animation_end", "tween_end"
@@ -68,10 +68,27 @@ class Tween(Component):
     start: float = 0.0
 
 
+class TweenPlan(Component):
+    """Beside a `Tween`: when it begins, how often it plays, and what follows its end."""
+
+    # The tween that it waits for. If that is stopped or replaced, this one goes too.
+    after: Entity | None = None
+    # The tween that it stops with, as the y of a pair does with the x.
+    beside: Entity | None = None
+    # Whether it sets out from `Tween.start` as given, and not from the field's value.
+    has_start: bool = False
+    # How many passes it plays, or 0 for no end. With `yoyo`, every second one is backwards.
+    repeats: u32 = 1
+    yoyo: bool = False
+    event: Name = ""
+    destroy: bool = False
+
+
 def step(world: World) -> None:
     from tickwork.kernel.systems.animation import system
 
     system.step(world)
 
 
-COMPONENTS = STEPPED = (Animator, Tween)
+STEPPED = (Animator, Tween)
+COMPONENTS = (*STEPPED, TweenPlan)

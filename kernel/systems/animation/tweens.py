@@ -19,7 +19,8 @@ from tickwork.kernel.systems.animation.access import (
     superseded,
 )
 from tickwork.kernel.systems.animation.catalog import Catalog
-from tickwork.kernel.systems.animation.components import TWEEN_END_EVENT
+from tickwork.kernel.systems.animation.components import TWEEN_END_EVENT, Tween, TweenPlan
+from tickwork.kernel.systems.animation.plans import Plans
 from tickwork.kernel.systems.animation.starting import Need, whole_ticks
 
 _EASINGS = list(EASINGS)
@@ -37,26 +38,34 @@ def tweens_needs(tweens: Stored, catalog: Catalog) -> Iterator[Need]:
 
 def step_tweens(tweens: Stored, catalog: Catalog, draft: Draft) -> None:
     world, ids, names = tweens.world, tweens["target"], tweens["field"]
-    tweens.put(slice(None), ticks=tweens["ticks"] + 1)
+    plans = Plans(tweens) if world.storage.matching((Tween, TweenPlan)) else None
+    tweens.put(slice(None), ticks=tweens["ticks"] + (plans.after == 0 if plans else 1))
     ticks = tweens["ticks"] - whole_ticks(tweens["delay"])
-    shares = ticks / np.maximum(whole_ticks(tweens["seconds"]), 1)
-    dropped = ~alive(world, ids)
+    lengths = np.maximum(whole_ticks(tweens["seconds"]), 1)
+    dropped = ~alive(world, ids) | (plans.abandoned() if plans else False)
     rows = ((ticks > 0) & ~dropped).nonzero()[0]
     if (fresh := ticks == 1).any():
         dropped[rows[superseded(ids[rows], names[rows], fresh[rows])]] = True
         rows = rows[~dropped[rows]]
-    ended = rows[shares[rows] >= 1]
+    shares, over = plans.progress(ticks, lengths) if plans else (ticks / lengths, ticks >= lengths)
+    ended = rows[over[rows]]
     for easing, chosen in groups(tweens["ease"][rows]):
         shares[rows[chosen]] = ease(_EASINGS[easing], shares[rows[chosen]])
+    reading = fresh & ~plans.has_start if plans else fresh
     for name, chosen in groups(names[rows]):
         if lanes := catalog.lanes_left(world.names.texts[name]):
-            _move(tweens, rows[chosen], lanes, fresh, shares, draft)
-    for row in ended[np.lexsort((names[ended], ids[ended]))].tolist():
+            _move(tweens, rows[chosen], lanes, reading, shares, draft)
+    ended = ended[np.lexsort((names[ended], ids[ended]))]
+    for row in ended.tolist():
         field = world.names.texts[names[row]]
         world.emit(TWEEN_END_EVENT, entity=world.entity(ids[row]), field=field)
+    if plans and len(ended):
+        plans.conclude(ended, draft)
     dropped[ended] = True
     if dropped.any():
         world.destroy(Entities(world, tweens.ids(dropped.nonzero()[0])))
+        if plans:
+            plans.drop_followers()
 
 
 def _move(

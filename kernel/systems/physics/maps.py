@@ -51,7 +51,7 @@ def spawn_map(
     for key in (key for each in (options, *(chosen or {}).values()) for key in each):
         if key not in usual:
             raise WorldError(f"a collider has no option {key!r}. {suggest(key, usual)}")
-    source, found = _level(world, name, level)
+    source, found = level_of(world, name, level)
     groups: dict[tuple[Any, ...], list[Stamp]] = defaultdict(list)
     with source.blamed():
         for stamp in stamps(found, names, chosen):
@@ -72,7 +72,7 @@ def spawn_map(
 def map_properties(world: World, entity: Entity) -> dict[str, Any]:
     """The custom properties or fields of the object that a sensor came from."""
     part = world.get(entity, MapPart)
-    for layer in _level(world, part.map, part.level)[1].flat_layers():
+    for layer in level_of(world, part.map, part.level)[1].flat_layers():
         for each in layer.objects if isinstance(layer, ObjectLayer) else ():
             if str(each.id) == part.id:
                 return deepcopy((each.tile.properties if each.tile else {}) | each.properties)
@@ -85,7 +85,7 @@ def _chosen(values: Any) -> Values | None:
     return {value: {} for value in ([values] if isinstance(values, str | int) else values)}
 
 
-def _level(world: World, name: str, level: str) -> tuple[Source, Map]:
+def level_of(world: World, name: str, level: str) -> tuple[Source, Map]:
     content: Content = getattr(world.blueprint, "content", None) or Content(None)
     content.pin_assets()
     paths = map_paths(content.hashes)

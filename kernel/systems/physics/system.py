@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from tickwork.content.physics import PhysicsSettings
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.family.components import Child
 from tickwork.kernel.systems.physics.character import Character
+from tickwork.kernel.systems.physics.components import Collider
 from tickwork.kernel.world import World
 
 if TYPE_CHECKING:
@@ -41,6 +43,10 @@ def space_of(world: World) -> "Space":
 
 
 def physics(world: World) -> None:
+    if world.storage.matching((Child, Collider)):
+        from tickwork.kernel.systems.family.system import place_children
+
+        place_children(world)
     if tables := world.storage.matching((Character,)):
         from tickwork.kernel.systems.physics import moving
 

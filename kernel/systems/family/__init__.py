@@ -1,0 +1,1 @@
+"""Parents, children and names."""

@@ -1,0 +1,1 @@
+"""Prefabs: entities described once, in Python or in a file, and spawned many times."""
