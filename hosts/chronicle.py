@@ -42,6 +42,8 @@ class Note(Struct):
     recording_tail: bytes = b""
     # The last events, from the first that some follower had yet to confirm.
     events: list[Event] = []
+    # What is still owed to the user's files and the game's followers.
+    outside: bytes = b""
 
     @classmethod
     def of(cls, journal: Recording) -> "Note":
@@ -71,6 +73,7 @@ class Chronicle:
         self.played = 0
         self.recorder: Writer | None = None
         self.owed_events: Callable[[], list[Event]] = list
+        self.owed_outside: Callable[[], bytes] = bytes
         # Why the recording stopped early, if it did.
         self.failure = ""
         # Off until the first checkpoint, and from a jump to the checkpoint after it.
@@ -179,7 +182,7 @@ class Chronicle:
             return
         simulation = self._simulation
         note = Note(self._run, self.played, simulation.timeline, simulation.began)
-        note.events = self.owed_events()
+        note.events, note.outside = self.owed_events(), self.owed_outside()
         if recorder := self.recorder:
             note.recording, note.recording_bytes = str(recorder.path), recorder.size
             note.recording_tail = recorder.tail()

@@ -29,6 +29,7 @@ _REFUSALS_TOLD_MAX = 20
 _UNPROMPTED = (
     protocol.Heartbeat
     | protocol.Submit
+    | protocol.Heard
     | protocol.Command
     | protocol.WindowEvents
     | protocol.Viewing
@@ -44,7 +45,7 @@ class Hub:
         inbox: Inbox,
     ) -> None:
         self.link, self.server, self.incarnation = link, link.server, link.plan.incarnation
-        self.simulation, self._inbox = simulation, inbox
+        self.simulation, self.inbox = simulation, inbox
         self.seats = {name: Seat(name, spec) for name, spec in sorted(specs.items())}
         # The peers that get frames, and those that run in this process.
         self.watchers: list[Peer] = []
@@ -64,6 +65,7 @@ class Hub:
         self._window_owner: Peer | None = None
         self._watched_ns = monotonic_ns()
         self._refusals_told = 0
+        self._preferences: protocol.Preferences | None = None
 
     def pump(self, wait_ms: int, until_reply: Peer | None = None) -> None:
         """Deal with what has come, waiting up to `wait_ms` for the first of it."""
@@ -157,8 +159,17 @@ class Hub:
                 inline=isinstance(peer, InlinePeer),
                 run=self.link.plan.run,
                 window=peer.viewing.window,
+                preferences=None if peer.spec.kind == "lockstep" else self._preferences,
             )
         )
+
+    def prefer(self, preferences: protocol.Preferences) -> None:
+        if preferences != self._preferences:
+            self._preferences = preferences
+            for peer in [*self._connected.values(), *self.inline]:
+                if peer.spec.kind != "lockstep":
+                    peer.send(protocol.Prefer(preferences))
+                    peer.shown = None
 
     def dispatch(self, peer: Peer, message: Message) -> None:
         """Act on one message from a service."""
@@ -180,6 +191,9 @@ class Hub:
             case protocol.Seen() if peer.unseen:
                 self.seats[peer.name].events_seen = peer.unseen.popleft()
                 peer.waited_s = 0.0
+            case protocol.Heard():
+                if serving:
+                    self.seats[peer.name].heard = message.events_to
             case protocol.Ready() if not peer.ready:
                 peer.events_had = message.events_from
                 self._admit(peer, message.subscription)
@@ -189,7 +203,7 @@ class Hub:
                 if not peer.ready:
                     raise ProtocolError("send Ready first")
             case protocol.Submit():
-                self._inbox.submit(peer, message)
+                self.inbox.submit(peer, message)
             case protocol.Command():
                 self.acts.append(control.Act(message.action))
             case protocol.WindowEvents():
@@ -318,7 +332,7 @@ class Hub:
             peer.send(protocol.Stop())
         if self.serves(peer):
             self.seats[peer.name].peer = None
-            self._inbox.release(peer.name)
+            self.inbox.release(peer.name)
             if peer.subscription.window_events:  # a rewind key may be down
                 self.acts.append(control.Act("end_rewind"))
             if not self.seats[peer.name].listed:

@@ -35,11 +35,14 @@ class Seat:
         # What its last instance said of its picture and its window.
         self.viewing = protocol.Viewing()
         self.restarts = 0
+        # The end of the confirmed events that it has dealt with.
+        self.heard = 0
 
     @property
     def awaited(self) -> bool:
         """Whether the run waits for it, to begin and to finish."""
-        return self.listed and (self.spec.placement != "remote" or self.spec.kind == "lockstep")
+        is_near = self.spec.placement != "remote" or self.spec.kind == "lockstep"
+        return self.listed and is_near and not self.spec.background
 
 
 class Peer:

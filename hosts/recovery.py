@@ -9,6 +9,7 @@ from tickwork.hosts.chronicle import Note
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.game import Game
 from tickwork.hosts.loading import load, load_content
+from tickwork.hosts.outside.progress import Progress
 from tickwork.hosts.plan import Plan
 from tickwork.hosts.quicksaves import read_save, save_path
 from tickwork.hosts.recordings.reader import Recording
@@ -28,6 +29,8 @@ class Opening(NamedTuple):
     ticks: list[list[Order]] = []
     # Whether `game` is as the folder kept it, and its files may have changed since.
     is_outdated: bool = False
+    # What gave a new or a loaded world the user's profile.
+    progress: Progress | None = None
 
 
 def open_world(plan: Plan, game: Game | None, state: StateFolder | None) -> Opening:
@@ -35,12 +38,17 @@ def open_world(plan: Plan, game: Game | None, state: StateFolder | None) -> Open
     settings = plan.settings
     if state and (journal := state.latest()):
         return _recovered(plan, journal)
-    game = game or load(settings.game)
+    if game:
+        game.info()  # which finds its classes, as loading does
+    game, progress = game or load(settings.game), Progress(settings)
+    states = progress.states(game, loading=bool(settings.load))
     if settings.load:
         path = save_path(game.name, settings.load)
-        return Opening(game, world_from(read_save(path), game, path))
-    with games_code():
-        return Opening(game, game.world(settings.seed))
+        world = world_from(read_save(path), game, path, states=states)
+    else:
+        with games_code():
+            world = game.world(settings.seed, states=states)
+    return Opening(game, world, progress=progress)
 
 
 def _recovered(plan: Plan, journal: Recording) -> Opening:

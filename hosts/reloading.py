@@ -42,7 +42,8 @@ class Reloader:
         save = self._session.simulation.save()
         if game.name != save.head.game:
             raise ContentError(f"{self._entry}: a game cannot change its name as it runs. Press R.")
-        world = world_from(save, game, self._entry, _tell_loss if forgiving else None)
+        states = self._session.outside.states(game)
+        world = world_from(save, game, self._entry, _tell_loss if forgiving else None, states)
         self.unfitted = None
         self._session.switch(game, world, "reload")
         self.is_broken = False
@@ -53,7 +54,7 @@ class Reloader:
         game = self.unfitted
         assert game
         with games_code():
-            world = game.world(seed)
+            world = game.world(seed, states=self._session.outside.states(game))
         self.unfitted = None
         self._session.switch(game, world, "restart")
         self.is_broken = False

@@ -13,6 +13,8 @@ from tickwork.messages.errors import ContentError
 
 # A pool of threads for numpy in every process would only slow each one's start.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1")}
+# The module of the services that run a game's own sources and followers.
+BRIDGES = "tickwork.hosts.outside.service"
 
 
 def python_module(module: str, *arguments: str) -> list[str]:
@@ -39,7 +41,10 @@ def start_service(
     }
     command, directory = spec.command, spec.directory
     if spec.placement == "process":
-        command, directory = python_module("tickwork.messages.loop", spec.handler), ""
+        loop = (
+            "hosts.outside.process" if spec.handler.startswith(f"{BRIDGES}:") else "messages.loop"
+        )
+        command, directory = python_module(f"tickwork.{loop}", spec.handler), ""
     try:
         return Child(name, command, environment, janitor, directory)
     except (OSError, ValueError) as error:

@@ -24,6 +24,16 @@ def refuse_untyped(kind: type) -> None:
             )
 
 
+def make_dataclass(kind: type, frozen: bool = False) -> None:
+    """Unlike a plain dataclass's, its defaults may be mutable: each instance gets a copy."""
+    refuse_untyped(kind)
+    for name, hint in kind.__annotations__.items():
+        default = vars(kind).get(name)
+        if "ClassVar" not in str(hint) and not isinstance(default, _SHAREABLE):
+            setattr(kind, name, dataclasses.field(default_factory=partial(copy.deepcopy, default)))
+    dataclasses.dataclass(frozen=frozen)(kind)
+
+
 class ComponentType(type):
     """A metaclass, since giving a dataclass slots means making the class again."""
 
@@ -49,13 +59,7 @@ class State:
     """Data that a world has one of. Every world gets its own copy of the defaults."""
 
     def __init_subclass__(cls) -> None:
-        refuse_untyped(cls)
-        for name, hint in cls.__annotations__.items():
-            default = vars(cls).get(name)
-            if "ClassVar" not in str(hint) and not isinstance(default, _SHAREABLE):
-                fresh = partial(copy.deepcopy, default)
-                setattr(cls, name, dataclasses.field(default_factory=fresh))
-        dataclasses.dataclass(cls)
+        make_dataclass(cls)
 
     def _set_field(self, name: str, value: object) -> None:
         fields = type(self).__dict__["__dataclass_fields__"]

@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 import msgspec
 import numpy as np
 
-from tickwork.kernel.component import refuse_untyped
+from tickwork.kernel import forms
+from tickwork.kernel.component import make_dataclass
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.fields import MISFITS
+from tickwork.kernel.fields import MISFITS, Field
 from tickwork.kernel.grid import ARRAY_KINDS, Grid
-from tickwork.kernel.plain import from_plain
-from tickwork.messages.errors import suggest
+from tickwork.kernel.plain import from_plain, pack, to_plain
+from tickwork.messages.game import FieldInfo
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
 Kind = TypeVar("Kind")
+ORDER_BYTES_MAX = 2**20
+_TYPED, _PLAIN, _WARY = forms.Way(), forms.Way(plain=True), forms.Way(wary=True)
 
 
 @dataclass_transform(frozen_default=True)
@@ -27,9 +30,8 @@ class Declared:
     NAME: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        refuse_untyped(cls)
         cls.NAME = vars(cls).get("NAME", cls.__name__)
-        dataclasses.dataclass(frozen=True)(cls)
+        make_dataclass(cls, frozen=True)
 
 
 class Order(Declared):
@@ -48,8 +50,22 @@ def event_name(kind: object) -> str:
     return kind.NAME
 
 
+def plain_fields(given: Declared, world: "World") -> dict[str, Any]:
+    """Checked here, as a wrong field is the sender's fault and not the reader's."""
+    try:
+        plain: dict[str, Any] = forms.converter(type(given), _PLAIN)(given, world)
+    except (forms.Misfit, RecursionError):
+        what = "event" if isinstance(given, Event) else "order"
+        plain = forms.convert(given, type(given), _PLAIN, world, f"the {what} {given.NAME}")
+    return plain
+
+
 def typed(plain: Any, hint: type[Kind], world: "World", what: str) -> Kind:
     """Plain data as an instance of `hint`, or a refusal that names `what`."""
+    made: Kind
+    if isinstance(hint, type) and issubclass(hint, Declared):
+        made = forms.convert(plain, hint, _TYPED, world, what)
+        return made
     try:
         return msgspec.convert(from_plain(plain, world), hint, dec_hook=_convert_custom)
     except (msgspec.ValidationError, *MISFITS) as error:
@@ -57,12 +73,31 @@ def typed(plain: Any, hint: type[Kind], world: "World", what: str) -> Kind:
 
 
 def order_from(fields: Mapping[str, Any], kind: Any, world: "World") -> Order:
-    names = [field.name for field in dataclasses.fields(kind)]
-    if unknown := fields.keys() - names:
-        name = min(unknown, key=str)
-        raise WorldError(f"{kind.NAME} has no field {name!r}. {suggest(str(name), names)}")
-    order: Order = typed(fields, kind, world, kind.NAME)
+    try:
+        size = len(pack(fields))
+    except (*MISFITS, RecursionError):  # given by hand, and not yet plain
+        size = len(pack(to_plain(fields, world)))
+    if size > ORDER_BYTES_MAX:
+        raise WorldError(f"{kind.NAME} has {size} bytes, and an order {ORDER_BYTES_MAX} at most")
+    order: Order = forms.convert(to_plain(fields, world), kind, _WARY, world, kind.NAME)
     return order
+
+
+def describe(kind: type[Declared], scratch: "World") -> dict[str, FieldInfo]:
+    """Its fields, for services. One that no column could hold has the kind `data`."""
+    forms.check_annotations(kind, _PLAIN)
+    described, defaults = {}, forms.defaults_of(kind)
+    for name, hint in forms.hints_of(kind).items():
+        try:
+            info = Field(kind.NAME, name, hint, dataclasses.MISSING).info(scratch)
+        except WorldError:
+            info = FieldInfo("data", "|O", required=True)
+        if name in defaults:
+            what = f"the default of {kind.NAME}.{name}"
+            info.required = False
+            info.default = forms.convert(defaults[name], hint, _PLAIN, scratch, what)
+        described[name] = info
+    return described
 
 
 def _convert_custom(kind: type, value: object) -> object:

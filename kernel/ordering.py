@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
+from tickwork.kernel import forms
 from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.declared import Order as Declared
 from tickwork.kernel.declared import order_from, typed
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import Refusal, WorldError
@@ -14,6 +16,7 @@ from tickwork.kernel.identity import SLOT_MASK, describe, stale
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.plain import to_plain
 from tickwork.kernel.stores import Store
+from tickwork.kernel.traces import Traces
 from tickwork.messages import orders
 from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Fields, Order, Outcome
@@ -47,23 +50,37 @@ def _call(world: "World", call: orders.Call) -> Outcome:
     handlers = world.blueprint.handlers
     try:
         if call.name not in handlers:
-            own = [name for name in handlers if not name.startswith("tw:")]
-            raise WorldError(f"the game has no order {call.name!r}. {suggest(call.name, own)}")
+            raise _unhandled(world, call.name[:80])
         if not 0 <= call.player < world.blueprint.players:
             raise WorldError(f"the game has no player {call.player}")
         kind, handler = handlers[call.name]
-        order = order_from(to_plain(call.fields, world), kind, world)
+        order = order_from(call.fields, kind, world)
     except WorldError as refusal:
         return Outcome(call.by, refused=str(refusal))
+    # The engine's own handlers check first, and need no watching.
+    traces = None if call.name.startswith("tw:") else Traces(world)
     try:
         made = world.run(handler, {kind: order, int: call.player})
     except Refusal as refusal:
+        if traces and (change := traces.change()):
+            raise WorldError(
+                f"{handler.name} {change}, and then refused {call.name} on tick {world.tick}. A "
+                "refused order must change nothing, so raise tw.Refusal before the first change."
+            ).with_traceback(refusal.__traceback__) from None
         world.recall_views()
         return Outcome(call.by, refused=str(refusal) or f"{call.name} was refused")
     except BaseException as error:
         error.add_note(f"in {handler.name}, which handles {call.name}, tick {world.tick}")
         raise
     return Outcome(call.by, entity=made.id if isinstance(made, Entity) else 0)
+
+
+def _unhandled(world: "World", name: str) -> WorldError:
+    if name in world.blueprint.named(Declared):
+        remedy = f"Write a function that takes `order: {name}`, under @game.order."
+        return WorldError(f"nothing handles the order {name}. {remedy}")
+    own = [each for each in world.blueprint.handlers if not each.startswith("tw:")]
+    return WorldError(f"the game has no order {name!r}. {suggest(name, own)}")
 
 
 def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
@@ -152,6 +169,8 @@ def _set_fields(world: "World", order: orders.SetFields) -> None:
 
 def _set_state(world: "World", order: orders.SetState) -> None:
     state = world.blueprint.type_named(order.state, State)
+    if reason := getattr(state, "_SEALED", ""):
+        raise WorldError(f"{order.state} cannot be set: {reason}")
     declared = get_type_hints(state)
     hints = {field.name: declared[field.name] for field in dataclasses.fields(state)}
     values = {}
@@ -159,5 +178,8 @@ def _set_state(world: "World", order: orders.SetState) -> None:
         if name not in hints:
             raise WorldError(f"{order.state} has no field {name!r}. {suggest(name, hints)}")
         what = f"{order.state}.{name} cannot be set to that"
-        values[name] = typed(to_plain(value, world), hints[name], world, what)
+        if way := getattr(state, "_WAY", None):  # a profile, whose values are as a file has them
+            values[name] = forms.convert(value, forms.hints_of(state)[name], way, [], what)
+        else:
+            values[name] = typed(to_plain(value, world), hints[name], world, what)
     vars(world[state]).update(values)

@@ -19,6 +19,7 @@ KERNEL = "kernel"
 # The last two sign the orders that the host itself gives.
 RESERVED_NAMES = (KERNEL, "host", "autopilot")
 _NAME_PATTERN = get_args(ServiceName)[1].pattern
+_DEFINING = ("kind", "handler", "command")
 
 Placement = Literal["process", "inline", "remote", "command"]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -58,13 +59,15 @@ class ServiceSpec(Restarts, kw_only=True):
     answer_s: Seconds = 10.0
     # Whether the run goes on without it, once it is past its restart limit.
     optional: bool = False
+    # Whether the run begins and ends without waiting for it to be there.
+    background: bool = False
 
     def __post_init__(self) -> None:
         if self.placement == "command" and not self.command:
             raise ValueError('the placement "command" needs `command = ["program", ...]`')
         if self.placement in ("process", "inline") and ":" not in self.handler:
             raise ValueError(f'the placement "{self.placement}" needs `handler = "module:Class"`')
-        if self.optional and self.kind == "lockstep":
+        if (self.optional or self.background) and self.kind == "lockstep":
             raise ValueError("a lockstep service cannot be optional, as the outcome depends on it")
         try:
             msgpack.encode(self.options)
@@ -88,11 +91,22 @@ class Clock(Struct, frozen=True, forbid_unknown_fields=True):
     catch_up_ticks: Annotated[int, Meta(ge=1, le=100_000)] = 4
 
 
+class Amendment(Struct):
+    """A table under `[services]` that names no kind or program, and so is for one of the game's."""
+
+    path: str
+    # None removes the service.
+    changes: dict[str, Any] | None
+
+
 class Profile(Struct, forbid_unknown_fields=True):
     kernel: KernelSpec = field(default_factory=KernelSpec)
     services: Annotated[dict[str, ServiceSpec], Meta(max_length=SERVICES_MAX)] = {}
     listen: Listen | None = None
     clock: Clock = Clock()
+    # Whether the run is one person's, and so uses their settings and progress.
+    personal: bool = True
+    amendments: dict[str, Amendment] = {}
 
 
 def built_in_profiles() -> list[str]:
@@ -103,10 +117,11 @@ def load_profile(name: str) -> Profile:
     """A built-in profile by name, or a file."""
     path = _find(name, Path.cwd())
     document = _read(path, 0)
-    if isinstance(services := document.get("services"), dict):
-        # Removing a service that was not there is no mistake.
-        document["services"] = {key: spec for key, spec in services.items() if spec is not False}
+    if "amendments" in document:
+        raise ContentError(f"{path}: there is no setting 'amendments'. Did you mean 'services'?")
+    amendments = _take_amendments(document.get("services"), path)
     profile = convert(document, Profile, path)
+    profile.amendments = amendments
     for service, spec in profile.services.items():
         if service in RESERVED_NAMES:
             raise ContentError(f"{path}: services.{service}: that name is taken. Choose another.")
@@ -121,6 +136,24 @@ def load_profile(name: str) -> Profile:
                 "`address`, `key` and `allow`."
             )
     return profile
+
+
+def _take_amendments(services: object, path: Path) -> dict[str, Amendment]:
+    """Only the game can say whether it has these. Removing one that is not there is no mistake."""
+    taken = {}
+    for name, spec in list(services.items()) if isinstance(services, dict) else ():
+        if spec is False or (isinstance(spec, dict) and spec.keys().isdisjoint(_DEFINING)):
+            assert isinstance(services, dict)
+            taken[name] = Amendment(str(path), None if services.pop(name) is False else spec)
+            amended(ServiceSpec(kind="source", handler=":"), name, taken[name])
+    return taken
+
+
+def amended(spec: ServiceSpec, name: str, amendment: Amendment) -> ServiceSpec | None:
+    if amendment.changes is None:
+        return None
+    changed = _merged(structs.asdict(spec), amendment.changes)
+    return convert(changed, ServiceSpec, amendment.path, f"services.{name}")
 
 
 def _find(name: str, folder: Path, place: str = "") -> Path:
@@ -147,7 +180,10 @@ def _read(path: Path, depth: int) -> dict[str, Any]:
     if base and depth == _EXTENDS_DEPTH_MAX:
         raise ContentError(f"{path}: extends: profiles extend one another in a circle")
     inherited = _read(_find(base, folder, f"{path}: extends: "), depth + 1) if base else {}
-    return _merged(inherited, document)
+    merged = _merged(inherited, document)
+    if isinstance(services, dict):  # a removal stays, as it may be of one of the game's own
+        merged["services"] |= {name: spec for name, spec in services.items() if spec is False}
+    return merged
 
 
 def _complete(spec: dict[str, Any], folder: Path, place: object) -> None:

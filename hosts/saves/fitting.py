@@ -1,7 +1,7 @@
 """Making a world of a game from a save, which may be from before the game changed."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -40,9 +40,16 @@ _PROBLEMS_SHOWN_MAX = 12
 
 
 def world_from(
-    save: Save, game: "Game", place: object, on_loss: Callable[[str], None] | None = None
+    save: Save,
+    game: "Game",
+    place: object,
+    on_loss: Callable[[str], None] | None = None,
+    states: Sequence[State] = (),
 ) -> World:
-    """A new world. What the game no longer has is refused, or dropped and told to `on_loss`."""
+    """A new world. What the game no longer has is refused, or dropped and told to `on_loss`.
+
+    `states` take the place of the save's own, whatever those hold.
+    """
     head = save.head
     if head.game != game.name:
         raise ContentError(f"{place}: this is a save of {head.game!r}, not of {game.name!r}")
@@ -51,15 +58,19 @@ def world_from(
             f"{place}: it is from version {head.version} of {game.name}, and this is version "
             f"{game.version}. Upgrade the game to open it."
         )
-    world = game.world(start=False)
+    world = game.world(start=False, states=states)
     try:
         world.names.load(save.records["names"])
         saved = SavedWorld(save, world)
         _migrate(saved, game, head.version, place)
+        for state in states:
+            saved.states.pop(type(state).__name__, None)
         fitter = _Fitter(saved, world, on_loss)
         snapshot = fitter.snapshot(save)
         if not fitter.problems:
             world.restore(snapshot)
+            for name in game.conductor.unknown(world) if game.conductor else ():
+                fitter.problems[f"the scene {name!r} is in the save, but not in the game"] = None
     except (WorldError, *MALFORMED) as cause:
         raise damaged(place, cause) from None
     if fitter.problems:

@@ -13,13 +13,15 @@ from msgspec import Struct
 from tickwork.messages.mirror import Mirror
 from tickwork.messages.notices import Notices
 from tickwork.messages.orders import Event, Ref
-from tickwork.messages.protocol import Changes
+from tickwork.messages.protocol import Changes, Preferences
 from tickwork.services.audio.cues import Bus, Gain, Loop, Name, checked
 
 VIEWS = {
     "SoundLoop": [f"SoundLoop.{name}" for name in Loop.__struct_fields__],
     "SoundBus": ["SoundBus"],
 }
+# The user's own volumes ride along as two more buses.
+_USERS_MUSIC, _USERS_EFFECTS = "tw:music", "tw:effects"
 
 
 class Scape(Struct):
@@ -28,7 +30,8 @@ class Scape(Struct):
 
     def volume(self, bus: str) -> float:
         own = 1.0 if bus == "master" else self.buses.get(bus, 1.0)
-        return own * self.buses.get("master", 1.0)
+        users = self.buses.get(_USERS_MUSIC if bus == "music" else _USERS_EFFECTS, 1.0)
+        return own * self.buses.get("master", 1.0) * users
 
 
 class Change(NamedTuple):
@@ -94,12 +97,18 @@ class Watch:
         self._notices = notices
         self._mirror = Mirror()
         self.scape = Scape()
+        self._users: dict[str, float] = {}
+
+    def prefer(self, volumes: Preferences | None) -> None:
+        if volumes:
+            self._users = {_USERS_MUSIC: volumes.music, _USERS_EFFECTS: volumes.effects}
+            self.scape = Scape(self.scape.loops, self.scape.buses | self._users)
 
     def apply(self, changes: Changes | None) -> None:
         if changes is not None:
             self._mirror.apply(changes)
             buses = {bus.name: bus.volume for _, bus in self._rows("SoundBus", Bus)}
-            self.scape = Scape(dict(self._rows("SoundLoop", Loop)), buses)
+            self.scape = Scape(dict(self._rows("SoundLoop", Loop)), buses | self._users)
 
     def _rows(self, view: str, kind: type) -> Iterator[tuple[int, Any]]:
         columns = {key: each.tolist() for key, each in self._mirror.views.get(view, {}).items()}

@@ -1,0 +1,81 @@
+"""A source or a follower as a process: `python -m tickwork.hosts.outside.process HANDLER`.
+
+The game's function has the main thread, where a signal can bring it out of a blocking call.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+
+from tickwork.hosts.outside.link import Dismissed
+from tickwork.hosts.outside.service import Bridged, Failed
+from tickwork.messages.loop import Connection
+from tickwork.messages.protocol import Hello
+from tickwork.messages.service import make_service
+
+# For a follower to finish its event, and then for the function's `finally` blocks.
+_GRACE_S = 1.0
+
+
+class _Process:
+    def __init__(self, service: Bridged) -> None:
+        self._service, self._status = service, 0
+        self._work: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._ending, self._is_working = threading.Event(), True
+        service.begin_work = self._work.put
+
+    def run(self) -> None:
+        # A second signal, from `_end`, is what interrupts the function.
+        signal.signal(signal.SIGTERM, lambda *_: self._ending.set())
+        signal.signal(signal.SIGUSR1, self._interrupt)
+        with suppress(Dismissed):
+            for target in (self._serve, self._end):
+                threading.Thread(target=target, daemon=True).start()
+            self._work.get()()
+            while not self._service.is_closed:  # threads that it started may still send
+                time.sleep(60)
+        self._is_working = False
+        self._exit()
+
+    def _interrupt(self, *_: object) -> None:
+        if self._is_working and not self._service.cancel():
+            raise Dismissed
+
+    def _serve(self) -> None:
+        names = os.environ
+        hello = Hello(names["TICKWORK_NAME"], self._service.kind, int(names["TICKWORK_INSTANCE"]))
+        try:
+            Connection(self._service, hello, names["TICKWORK_ADDRESS"]).run()
+        except Exception as error:
+            self._status = 1
+            print(error if isinstance(error, Failed) else traceback.format_exc(), file=sys.stderr)
+        self._ending.set()
+
+    def _end(self) -> None:
+        self._ending.wait()
+        if not self._service.is_closed:
+            self._service.close()
+        deadline = time.monotonic() + _GRACE_S
+        while self._service.is_busy and not self._status and time.monotonic() < deadline:
+            time.sleep(0.005)
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
+        time.sleep(_GRACE_S)
+        self._exit()
+
+    def _exit(self) -> None:
+        """At once, whatever threads the function has left running."""
+        self._ending.wait()
+        sys.stdout.flush()
+        os._exit(self._status)
+
+
+if __name__ == "__main__":
+    bridged = make_service(sys.argv[1])
+    assert isinstance(bridged, Bridged)
+    _Process(bridged).run()
