@@ -1,34 +1,62 @@
 """`Plugin`: a part of a game, which a game or another plug-in takes in."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, overload
 
-from tickwork.kernel.blueprint import Blueprint, Function, Routine
+from tickwork.hosts.outside.declaring import Outward
+from tickwork.kernel.blueprint import Function, Routine
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
     from tickwork.content.animations.declared import Declared, Mode
     from tickwork.hosts.saves.editing import SavedWorld
+    from tickwork.kernel.systems.prefabs.prefab import Prefab
+    from tickwork.kernel.world import World
 
 Migration = Callable[["SavedWorld"], None]
 
 
-class Plugin(Blueprint):
+class Plugin(Outward):
     """Systems, draw functions and types that a game takes in with `use`."""
+
+    # Only a `tw.Scene` has one.
+    scene_name = ""
 
     def __init__(self) -> None:
         super().__init__()
         self.draws: list[Routine] = []
         self.pilot: Routine | None = None
+        self.scenes: dict[str, Plugin] = {}
+        self.transitions: dict[str, Callable[..., Any]] = {}
         self.migrations: list[tuple[int, Migration]] = []
         self.declared_clips: list[Declared] = []
+        self.declared_prefabs: list[tuple[str, Prefab]] = []
         # The globals of the modules whose classes belong to the game.
         self.namespaces = [callers_globals()]
 
-    def draw(self, function: Function) -> Function:
-        """Decorate a function that draws on a `tw.Screen`. It can read the world, not change it."""
-        self.draws.append(Routine(function))
+    @overload
+    def draw(self, function: Function) -> Function: ...
+    @overload
+    def draw(self, *, always: bool = False) -> Callable[[Function], Function]: ...
+    def draw(self, function: Any = None, *, always: bool = False) -> Any:
+        """Decorate a function that draws on a `tw.Screen`. It can read the world, not change it.
+
+        With `always`, it draws over every scene, and none hides it.
+        """
+        if function is None:
+            return partial(self.draw, always=always)
+        self.draws.append(routine := Routine(function))
+        routine.always = always
+        return function
+
+    def transition(self, function: Function) -> Function:
+        """Decorate a function that draws a transition between scenes, over all else.
+
+        Beside a `tw.Screen` it may take `progress`, `cover`, `color` and `direction`.
+        """
+        self.transitions[function.__name__] = function
         return function
 
     def autopilot(self, function: Function) -> Function:
@@ -73,18 +101,52 @@ class Plugin(Blueprint):
         source = f"{caller.f_code.co_filename}:{caller.f_lineno}"
         self.declared_clips.append(declare(name, table, source))
 
+    def prefab(self, name: str, prefab: "Prefab") -> "Prefab":
+        """Make a prefab known by name to files, maps, orders and scripts. Returns it."""
+        self.declared_prefabs.append((name, prefab))
+        return prefab
+
     def use(self, plugin: "Plugin") -> None:
         """Take in what `plugin` has now. Whatever arrives twice still runs once."""
+        if plugin.scene_name:
+            self._add_scene(plugin)
+            return
         pairs = [(self.phases[phase], systems) for phase, systems in plugin.phases.items()]
         for ours, theirs in (*pairs, (self.starts, plugin.starts), (self.draws, plugin.draws)):
             ours += [routine for routine in theirs if routine not in ours]
-        self.migrations += [each for each in plugin.migrations if each not in self.migrations]
-        self.declared_clips += [c for c in plugin.declared_clips if c not in self.declared_clips]
-        self.namespaces += plugin.namespaces
         for kind, handler in plugin.handlers.values():
             self.handle(kind, handler)
         self.pilot = plugin.pilot or self.pilot
+        self.share(plugin)
+
+    def share(self, plugin: "Plugin") -> None:
+        """Take in what holds for a whole game, whatever scene it is in."""
+        self.migrations += [each for each in plugin.migrations if each not in self.migrations]
+        self.declared_clips += [c for c in plugin.declared_clips if c not in self.declared_clips]
+        known = {(name, id(prefab)) for name, prefab in self.declared_prefabs}
+        self.declared_prefabs += [
+            p for p in plugin.declared_prefabs if (p[0], id(p[1])) not in known
+        ]
+        self.namespaces += [n for n in plugin.namespaces if id(n) not in map(id, self.namespaces)]
+        self.transitions |= plugin.transitions
+        for scene in plugin.scenes.values():
+            self._add_scene(scene)
+        for bridge in plugin.bridges.values():
+            self.add_bridge(bridge)
         self.declare(*plugin.types.values())
+
+    def _add_scene(self, scene: "Plugin") -> None:
+        """Its functions are taken in when a world is made, so they may be declared later."""
+        name = scene.scene_name
+        if name not in self.scenes:
+            self.scenes[name] = scene
+            self.share(scene)
+        elif self.scenes[name] is not scene:
+            raise ContentError(f"two scenes are named {name!r}. Rename one.")
+
+    def shown(self, world: "World") -> Iterable[Routine]:
+        """The draw functions that this world's scenes leave in sight, from the back."""
+        return self.conductor.shown(world, self.draws) if self.conductor else self.draws
 
 
 def callers_globals() -> dict[str, Any]:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import (
     TYPE_CHECKING,
     Any,
+    ClassVar,
     Literal,
     TypeVar,
     get_args,
@@ -20,6 +21,7 @@ from tickwork.kernel.columns import Read
 from tickwork.kernel.component import Component, State
 from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.scope import Conductor
 from tickwork.kernel.storage import Components
 from tickwork.messages.errors import suggest
 from tickwork.messages.game import Binding
@@ -41,6 +43,14 @@ def is_data_type(value: object) -> bool:
 
 class Routine:
     """A function of the game's, whose annotations say what it is called with."""
+
+    # A debugger's. It is called while the rows and the world are as the function left them.
+    on_failure: ClassVar[Callable[[Exception], None] | None] = None
+
+    # The scene that it belongs to, if any; and for the game's own, whether no scene stops it.
+    scene, always = "", False
+    # Whether a parameter of any other type is given by its name, among the extras.
+    takes_arguments = False
 
     def __init__(
         self, function: Callable[..., Any], without: Components = (), commits_first: bool = False
@@ -66,6 +76,11 @@ class Routine:
                 kind: Any = get_origin(hint) or hint
                 bases = Read if get_args(hint) else (State, *by_name.values())
                 if not (isinstance(kind, type) and issubclass(kind, bases)):
+                    if reason := getattr(kind, "NOT_FOR_SYSTEMS", ""):
+                        raise WorldError(f"{self.name} cannot take {kind.__name__}: {reason}")
+                    if self.takes_arguments:
+                        wants.append((name,))
+                        continue
                     if parameter.default is not parameter.empty:
                         break
                     raise WorldError(
@@ -88,7 +103,12 @@ class Routine:
                 arguments.append(world)
             else:
                 arguments.append(extras[want[0]] if want[0] in extras else world[want[0]])
-        return self.function(*arguments)
+        try:
+            return self.function(*arguments)
+        except Exception as error:
+            if Routine.on_failure:
+                Routine.on_failure(error)
+            raise
 
 
 class Blueprint:
@@ -97,6 +117,9 @@ class Blueprint:
         self.controls: dict[str, Literal["button", "axis"]] = {}
         self.bindings: list[Binding] = []
         self.has_pointer = False
+        self.conductor: Conductor | None = None
+        # Whether mistakes that would desync or lose a write are looked for.
+        self.guard = True
         self.starts: list[Routine] = []
         self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
         # By the name of the order: its class, and what carries it out.
@@ -114,7 +137,11 @@ class Blueprint:
     def system(self, function: Function) -> Function: ...
     @overload
     def system(
-        self, *, phase: Phase = "gameplay", without: Iterable[type[Component]] = ()
+        self,
+        *,
+        phase: Phase = "gameplay",
+        without: Iterable[type[Component]] = (),
+        always: bool = False,
     ) -> Callable[[Function], Function]: ...
     def system(
         self,
@@ -122,16 +149,19 @@ class Blueprint:
         *,
         phase: Phase = "gameplay",
         without: Iterable[type[Component]] = (),
+        always: bool = False,
     ) -> Any:
         """Decorate a function to run once a tick, after those already in its phase.
 
         Its `Columns` and `Read` parameters are one query, less entities with any of `without`.
+        With `always`, it runs even while a scene has it frozen, and sees frozen entities.
         """
         if phase not in PHASES:
             raise WorldError(f"there is no phase {phase!r}. {suggest(phase, PHASES)}")
         if function is None:
-            return partial(self.system, phase=phase, without=without)
-        self.phases[phase].append(Routine(function, tuple(without)))
+            return partial(self.system, phase=phase, without=without, always=always)
+        self.phases[phase].append(routine := Routine(function, tuple(without)))
+        routine.always = always
         return function
 
     def order(self, function: Function) -> Function:

@@ -12,6 +12,7 @@ import numpy as np
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import DEAD, GENERATION_MAX, NOWHERE, SLOT_MASK, Registry, stale
+from tickwork.kernel.scope import Scope
 from tickwork.kernel.table import SLOT, Archetype, Table, batches
 
 TABLES_MAX = 2**16 - 1
@@ -23,7 +24,7 @@ Refit = dict[type[Component], dict[str, Any] | None]
 
 class Storage:
     def __init__(self, registry: Registry) -> None:
-        self.registry = registry
+        self.registry, self.scope = registry, Scope()
         # By number. The first stands for NOWHERE, and stays empty.
         self.tables = [Table(NOWHERE, frozenset(), registry)]
         # In the order that systems see: by name, never by when they were made.
@@ -56,7 +57,7 @@ class Storage:
         return table
 
     def matching(self, having: Components, without: Components = ()) -> list[Table]:
-        """The live tables with rows that have all of `having` and none of `without`."""
+        """The live tables with rows that have all of `having` and none of `without`, in scope."""
         tables = self._matches.get((having, without))
         if tables is None:
             for component in (*having, *without):
@@ -66,6 +67,8 @@ class Storage:
                 for table in self.live
                 if table.components.issuperset(having) and table.components.isdisjoint(without)
             ]
+        if (floor := self.scope.floor) and not (having and self.scope.unfrozen.issuperset(having)):
+            return [table for table in tables if table.count and table.level >= floor]
         return [table for table in tables if table.count]
 
     @property
@@ -95,8 +98,12 @@ class Storage:
         place, row = self.registry.locate(entity_id)
         return self.tables[place], row
 
+    def _arrivals(self, components: Archetype) -> Table:
+        scope = self.scope
+        return self.table(scope.tagged(components) if scope.owner else components, "arriving")
+
     def spawn(self, components: Archetype, values: dict[str, Any], lent_id: int = 0) -> int:
-        table = self.table(components, "arriving")
+        table = self._arrivals(components)
         entity_id = lent_id or self.registry.take_one()
         self.registry.generation.cells[entity_id & SLOT_MASK] = entity_id >> 32
         table.append(entity_id & SLOT_MASK, values)
@@ -106,7 +113,7 @@ class Storage:
     def spawn_many(
         self, components: Archetype, values: dict[str, np.ndarray], count: int
     ) -> np.ndarray:
-        table = self.table(components, "arriving")
+        table = self._arrivals(components)
         self.registry.reserve(count)
         table.reserve(table.count + count)
         ids = np.empty(count, np.int64)
@@ -153,6 +160,10 @@ class Storage:
         for entity_id in ids:
             self._refits.setdefault(entity_id, {}).update(changes)
         self.pending = True
+
+    def refit_of(self, entity_id: int) -> Refit:
+        """What the entity gains and loses at the commit."""
+        return self._refits.get(entity_id, {})
 
     def drop_doomed(self, readable: bool = True) -> None:
         """Take doomed rows out of the tables that systems see."""

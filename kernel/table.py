@@ -23,6 +23,7 @@ class Table:
         self.number, self.components, self._registry = number, components, registry
         self.ordered = sorted(components, key=lambda component: component.__name__)
         self.names = tuple(component.__name__ for component in self.ordered)
+        self.level = level_of(components)
         self.count = 0
         self.slots = Column(np.uint32)
         self.columns = {SLOT: self.slots}
@@ -96,6 +97,11 @@ class Table:
     def reserve(self, count: int) -> None:
         for column in self.columns.values():
             column.reserve(count, self.count)
+
+
+def level_of(components: Archetype) -> int:
+    """Their owner's place on the scene stack, which a tag among them gives. The game's is 0."""
+    return max([getattr(component, "_LEVEL", 0) for component in components], default=0)
 
 
 def batches(count: int) -> list[slice]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import pack, unpack
+from tickwork.kernel.scope import Scope
 from tickwork.messages.orders import Fields
 
 TIMERS_MAX = 1_000_000
@@ -19,25 +20,45 @@ class Timer(NamedTuple):
     name: str
     every_ticks: int
     data: Fields
+    level: int = 0
 
 
 class Timers:
-    def __init__(self) -> None:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
         self.heap: list[Timer] = []
+        # Those of frozen scenes, each with the ticks that it has left for its `due_tick`.
+        self.held: list[Timer] = []
         self._started = 0
         self._saved: bytes | None = None
 
     def start(self, now: int, ticks: int, every_ticks: int, name: str, data: Fields) -> None:
         if not (0 <= ticks <= TIMER_TICKS_MAX and 0 <= every_ticks <= TIMER_TICKS_MAX):
             raise WorldError(f"timer {name!r}: its time must be from 0 to 2**48 ticks")
-        if len(self.heap) == TIMERS_MAX:
+        if len(self.heap) + len(self.held) >= TIMERS_MAX:
             raise WorldError(f"timer {name!r}: {TIMERS_MAX} are running already. Cancel some.")
-        heapq.heappush(self.heap, Timer(now + ticks, self._started, name, every_ticks, data))
+        rest = self._started, name, every_ticks, data, self._scope.owner
+        if self._scope.is_frozen:
+            self.held.append(Timer(ticks, *rest))
+        else:
+            heapq.heappush(self.heap, Timer(now + ticks, *rest))
         self._started += 1
         self._saved = None
 
     def cancel(self, name: str) -> None:
-        self.heap = sorted(timer for timer in self.heap if timer.name != name)
+        """Frozen code stops frozen timers, and running code running ones."""
+        if self._scope.is_frozen:
+            self.held = [timer for timer in self.held if timer.name != name]
+        else:
+            self.heap = sorted(timer for timer in self.heap if timer.name != name)
+        self._saved = None
+
+    def sort_out(self, now: int, running: int, top: int) -> None:
+        """Hold those of the levels below `running`, run the rest, and drop those above `top`."""
+        timers = [*self.heap, *(each._replace(due_tick=now + each.due_tick) for each in self.held)]
+        self.heap = sorted(each for each in timers if running <= each.level <= top)
+        frozen = (each for each in timers if each.level < running)
+        self.held = [each._replace(due_tick=each.due_tick - now) for each in frozen]
         self._saved = None
 
     def take_due(self, tick: int) -> Iterator[Timer]:
@@ -50,10 +71,12 @@ class Timers:
 
     def save(self) -> bytes:
         if self._saved is None:
-            self._saved = pack([self._started, sorted(self.heap)])
+            timers = [each if each.level else each[:-1] for each in sorted(self.heap)]
+            self._saved = pack([self._started, timers, *([sorted(self.held)] if self.held else [])])
         return self._saved
 
     def load(self, data: bytes) -> None:
         if data != self._saved:
-            self._started, timers = unpack(data)
+            self._started, timers, *held = unpack(data)
+            self.held = [Timer(*timer) for timers_held in held for timer in timers_held]
             self.heap, self._saved = [Timer(*timer) for timer in timers], data

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from numbers import Integral
 from typing import Any, TypeVar, overload
 
@@ -14,7 +15,7 @@ from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.controls import Controls, ExtrasRecord
 from tickwork.kernel.entity import Entities, Entity, own
-from tickwork.kernel.errors import WorldError
+from tickwork.kernel.errors import DesyncError, WorldError
 from tickwork.kernel.events import BEFORE_SYSTEMS, Events
 from tickwork.kernel.identity import ENTITIES_MAX, GENERATION_MAX, Registry
 from tickwork.kernel.journal import Entry, Journal
@@ -29,6 +30,7 @@ from tickwork.kernel.stores import Store
 from tickwork.kernel.streams import Random, Streams
 from tickwork.kernel.table import Archetype, Table
 from tickwork.kernel.timers import Timers
+from tickwork.kernel.watcher import Watcher
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import SOUND_EVENT, Call, Order
 
@@ -59,6 +61,7 @@ class World:
         entities_max: int = ENTITIES_MAX,
         generation_max: int = GENERATION_MAX,
         start: bool = True,
+        states: Iterable[State] = (),
     ) -> None:
         if type(seed) is not int or not 0 <= seed <= SEED_MAX:
             raise WorldError(f"the seed must be a whole number from 0 to {SEED_MAX}, not {seed!r}")
@@ -69,9 +72,11 @@ class World:
         self.read_only = False
         self.token = object()
         self.restores = 0
+        self.watcher: Watcher | None = None
         self.storage = Storage(Registry(entities_max, generation_max))
+        self.scope, self._conductor = self.storage.scope, blueprint.conductor
         self.input = Controls(self)
-        self.journal, self.names, self.timers = Journal(), Names(), Timers()
+        self.journal, self.names, self.timers = Journal(), Names(), Timers(self.scope)
         self.states, self.streams, self._events = States(self), Streams(self), Events()
         self.stores: dict[str, Store] = {}
         self.records: dict[str, Record] = {
@@ -93,6 +98,10 @@ class World:
         self._place = BEFORE_SYSTEMS
         for state in blueprint.named(State).values():
             self.states.get(state)
+        for given in states:  # in place of the defaults
+            vars(self[type(given)]).update(deepcopy(vars(given)))
+        if self._conductor:
+            self._conductor.rest(self)
         for routine in blueprint.starts if start else ():
             routine.call(self)
             self._settle()
@@ -242,6 +251,8 @@ class World:
         kind, name = name, declared.event_name(name)
         if self._stepping:
             found = self._events.since_last_run(name, self._place)
+            if self._conductor:
+                found = self._conductor.heard(self, name, self._place, found)
         else:
             found = [event for event in self._events.published() if event.name == name]
         if isinstance(kind, str):
@@ -285,8 +296,9 @@ class World:
         """Run one tick. If a system raises, nothing is journaled, and only `restore` goes on."""
         self.check_writable("step")
         self._settle()
-        storage, own = self.storage, declared.Order
+        storage, own, conductor = self.storage, declared.Order, self._conductor
         given = tuple([self.call_of(each) if isinstance(each, own) else each for each in orders])
+        watcher = self.watcher if self.watcher and self.watcher.begin(self, given) else None
         self.tick += 1
         self._stepping = True
         try:
@@ -296,6 +308,8 @@ class World:
                 for timer in self.timers.take_due(self.tick):
                     self._events.emit(timer.name, timer.data, self.tick, BEFORE_SYSTEMS)
             for place, system in enumerate(self._systems):
+                if conductor and not conductor.admits(self, system):
+                    continue
                 self._place = place
                 if storage.pending and system.commits_first:
                     storage.commit()
@@ -305,6 +319,11 @@ class World:
                 self.recall_views()
             if storage.pending:
                 storage.commit()
+            if conductor:
+                conductor.rest(self)
+            if watcher:
+                self._place = BEFORE_SYSTEMS
+                watcher.check(self)
         except BaseException as error:
             self._faulted = True
             if self._place != BEFORE_SYSTEMS:
@@ -312,6 +331,8 @@ class World:
             raise
         finally:
             self._stepping, self._place = False, BEFORE_SYSTEMS
+            if watcher:
+                watcher.end()
         entry = Entry(self.tick, given, outcomes, self._events.end_tick())
         self.journal.append(entry)
         return entry
@@ -329,10 +350,12 @@ class World:
         """Become the world that `saved` was taken from: this one, or another of the same game."""
         self.check_writable("restore")
         self._check_between_ticks()
-        with suppress(WorldError):  # a bad value in a row that is about to be replaced
+        with suppress(WorldError, DesyncError):  # a bad value in a row that is about to be replaced
             self.recall_views()
         snapshot.restore(self, saved)
         self.tick, self._faulted, self.restores = saved.tick, False, self.restores + 1
+        if self._conductor:
+            self._conductor.rest(self)
         self.journal.return_to(saved.entry, self._events.count - len(self._events.coming))
 
     @contextmanager
@@ -383,10 +406,12 @@ class World:
         )
 
     def recall_views(self) -> None:
-        if self._loans.out:
-            self._loans.recall()
-        if self._rows.out:
-            self._rows.recall()
+        try:
+            if self._loans.out:
+                self._loans.recall()
+        finally:
+            if self._rows.out:
+                self._rows.recall()
 
     def _check_between_ticks(self) -> None:
         if self._stepping:

@@ -273,6 +273,7 @@ def system_names(game: Blueprint) -> list[str]:
     for system in (system for phase in game.phases.values() for system in phase):
         # One that is no function is named by its `repr`, which differs from process to process.
         name = getattr(system.function, "__name__", type(system.function).__name__)
+        name = f"{system.scene}.{name}" if system.scene else name
         names.append(f"{name} {seen[name]}" if seen[name] else name)
         seen[name] += 1
     return names

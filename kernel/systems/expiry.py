@@ -17,7 +17,8 @@ def expire(
     storage = world.storage
     if husk is not None:
         tables = storage.matching((kind,))
-        bare = [table.number for table in tables if table.components - {kind} <= husk]
+        allowed = {kind, *husk, *world.scope.tags}
+        bare = [table.number for table in tables if table.components <= allowed]
         empty = np.isin(storage.registry.place.data[done.ids & SLOT_MASK], bare)
         world.destroy(done[empty])
         done = done[~empty]

@@ -14,6 +14,7 @@ from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.protocol import Changes, Subscription
+from tickwork.messages.scenes import LEVEL
 
 VIEWS_MAX = 256
 
@@ -22,7 +23,8 @@ class _View:
     def __init__(self, world: World, wanted: list[str]) -> None:
         having: dict[type[Component], None] = {}
         self.fields: dict[str, Field] = {}
-        for name in wanted:
+        self._wants_levels = LEVEL in wanted
+        for name in (name for name in wanted if name != LEVEL):
             component_name, _, field_name = name.partition(".")
             component = world.blueprint.type_named(component_name, Component)
             known = {field.key: field for field in fields_of(component)}
@@ -34,13 +36,19 @@ class _View:
         # The frozen columns last sent, one for each table. Holding them keeps their identity.
         self.sent: dict[str, list[np.ndarray]] = {}
         self.sent_ids: np.ndarray | None = None
-        self.revision = -1
+        self._sent_levels: list[tuple[int, int]] | None = None
+        self.revision = -1, 0
 
     def changes(self, world: World) -> tuple[dict[str, np.ndarray], dict[str, list[Any]]]:
         tables, registry = world.storage.matching(self.having), world.storage.registry
         columns, lists = {}, {}
-        if self.revision != registry.revision:
-            self.revision = registry.revision
+        if self._wants_levels and self._sent_levels != (
+            runs := [(t.level, t.count) for t in tables]
+        ):
+            self._sent_levels = runs
+            columns[LEVEL] = np.repeat(*np.array(runs, np.intp).reshape(-1, 2).T).astype(np.uint8)
+        if self.revision != (revision := (registry.revision, world.scope.floor)):
+            self.revision = revision
             slots = [table.columns[SLOT].data[: table.count] for table in tables]
             ids = registry.ids(np.concatenate(slots) if slots else np.empty(0, np.uint32))
             if self.sent_ids is None or not np.array_equal(ids, self.sent_ids):
@@ -70,7 +78,7 @@ class Feed:
         self._states = [world.blueprint.type_named(name, State) for name in subscription.states]
         self._sent_states: dict[type, bytes] = {}
         self._sent_names: list[str] = []
-        self._keyframe = True
+        self._keyframe, self._draws = True, subscription.drawing
         # The service's tables as it has them, while that may differ from the world.
         self._held_tables: Mapping[int, bytes] | None = {}
 
@@ -84,6 +92,13 @@ class Feed:
         return store.frozen() if store else {}
 
     def changes(self) -> Changes | None:
+        """A service that draws is not told of the entities that an opaque scene hides."""
+        if (scope := self._world.scope).shown and self._draws:
+            with scope.within(scope.owner, scope.shown):
+                return self._changes()
+        return self._changes()
+
+    def _changes(self) -> Changes | None:
         if not (self._views or self._states or self._keyframe or self._held_tables is not None):
             return None
         world = self._world

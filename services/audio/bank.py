@@ -9,7 +9,8 @@ from tickwork.content.assets import asset_paths
 from tickwork.content.caching import Cache
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.notices import Notices
-from tickwork.messages.protocol import ReadFile
+from tickwork.messages.protocol import Changes, ReadFile
+from tickwork.messages.scenes import Stack, stack_after
 from tickwork.messages.service import Host
 from tickwork.services.audio.cues import Cue, Loop
 from tickwork.services.audio.sources import Resampled, Source, Tone
@@ -41,6 +42,8 @@ class Bank:
         self._sounds: Cache[str, Sound] = Cache()
         self._streams: Cache[str, Stream] = Cache()
         self._looping: Set[str] = set()
+        self._kept: Set[str] = set()
+        self._stack = Stack()
         # With the cache that each was meant for: a file too long to decode whole can still stream.
         self._unplayable: set[tuple[str, int]] = set()
         # Apart, so that the next piece of the music never waits behind a long sound.
@@ -74,9 +77,20 @@ class Bank:
         for name in sorted(self._looping - old):
             self._cached(self._streams, name, self._open)
 
+    def follow(self, changes: Changes | None) -> None:
+        """Keep the sounds that the scenes name, and decode those before any others."""
+        if (stack := stack_after(changes, self._stack)) is not self._stack:
+            old, self._kept = self._kept, set(stack.wanted("sounds", self._paths))
+            self._sounds.exchange(old, self._kept)
+            self._sounds.trim(CACHE_BYTES_MAX)
+            self._stack = stack
+            new = sorted(self._kept - old - self._sounds.values.keys())
+            self._foreseen = deque(dict.fromkeys([*new, *self._foreseen]))
+
     @property
     def is_preloading(self) -> bool:
-        return bool(self._preloading or (self._foreseen and self._allowance_bytes > 0))
+        may = self._foreseen and (self._allowance_bytes > 0 or self._foreseen[0] in self._kept)
+        return bool(self._preloading or may)
 
     def preload(self) -> None:
         """One short step towards having the short sounds decoded before they are played."""

@@ -91,6 +91,10 @@ class Images:
         """Goes up, only in a poll of the loader, when a held region has come or moved."""
         return self._arrival_count + self._gallery.repack_count
 
+    @property
+    def names(self) -> list[str]:
+        return [*self._images, *self._sheets]
+
     def lease(self) -> Lease:
         return Lease(self)
 

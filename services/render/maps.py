@@ -55,11 +55,16 @@ class Maps:
         self._stock.foresee(sorted(self._paths.values()), PRELOAD_BYTES)
         self._held_paths: Set[str] = set()
         self._revision: int | None = None
+        self._stack: object = None
+        self._kept: list[Name] = []
         self.held: dict[Name, HeldMap] = {}
 
     def hold(self, moment: Moment) -> None:
-        """Keep the maps that the world has, and let the others go."""
-        names = dict.fromkeys(names_in(moment))
+        """Keep the maps that the world has or its scenes name, and let the others go."""
+        if moment.stack is not self._stack:
+            self._stack = moment.stack
+            self._kept = [(name, "") for name in moment.stack.wanted("maps", self._paths)]
+        names = dict.fromkeys([*names_in(moment), *self._kept])
         if names.keys() == self.held.keys() and self._revision == self._images.revision:
             return
         paths = {self._paths[name] for name, _ in names if name in self._paths}

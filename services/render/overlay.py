@@ -108,6 +108,9 @@ class Overlay:
             for start, end, blend in self._spans[scale]
         ]
 
+    def load_font(self, name: str) -> None:
+        self._open_typesetter().fonts.family((name,))
+
     def _revisions(self) -> tuple[int, ...]:
         fonts = self._typesetter.fonts.revision if self._typesetter else 0
         return self._images.revision, self._panels.revision, fonts

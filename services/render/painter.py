@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from tickwork.content.assets import asset_paths
+from tickwork.messages import scenes
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Subscription
@@ -17,6 +19,7 @@ from tickwork.services.render.images import Images
 from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import EVENTS, Moment
 from tickwork.services.render.shaders import Shaders
+from tickwork.services.render.staged import SceneParticles
 from tickwork.services.render.viewport import fit
 
 if TYPE_CHECKING:
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
 _LOAD_POLL_S = 0.001
 _VIEWS = entities.VIEWS | camera.VIEWS | particles.VIEWS | overlay.VIEWS | post.VIEWS
 _VIEWS |= {"TileMap": ["Pos", "TileMap"]}
+# Those that the picture moves by itself, and so must stop when their scene is frozen.
+_TIMED = ("Emitter", "Shake", "TileMap")
 
 
 def subscription(game: GameInfo) -> Subscription:
@@ -35,7 +40,9 @@ def subscription(game: GameInfo) -> Subscription:
         for name, wanted in _VIEWS.items()
         if all(each.partition(".")[0] in game.built_in for each in wanted)
     }
-    return Subscription(views=views, events=EVENTS, drawing=True)
+    if states := scenes.states_of(game):
+        views |= {name: [*views[name], scenes.LEVEL] for name in _TIMED if name in views}
+    return Subscription(views=views, states=states, events=EVENTS, drawing=True)
 
 
 class Painter:
@@ -57,7 +64,8 @@ class Painter:
         self._post = post.Post(gpu, self.canvas, self._shaders, notices)
         fill = Program(f"const FILL_COLOR = {game.background}u;{wgsl('fill.wgsl')}")
         self._background = Draw(fill, (), None, 0, 1)
-        self._particles = particles.Particles(gpu, self._images, notices)
+        self._particles = SceneParticles(lambda: particles.Particles(gpu, self._images, notices))
+        self._stack, self._kept = scenes.Stack(), self._images.lease()
         self._overlay = overlay.Overlay(gpu, game, self._images, self.loader, notices, host.beat)
         self._maps: Maps | None = None
         # One for each camera, as each has other chunks in view.
@@ -74,8 +82,8 @@ class Painter:
     def paint(self, moment: Moment, target: Texture) -> None:
         """Whatever is still loading is left out."""
         framing = self._update(moment, target)
-        scenes = [self._scene(moment, framing, shot) for shot in framing.shots]
-        encoder = self.canvas.begin(scenes, self._images.atlas.view)
+        shots = [self._scene(moment, framing, shot) for shot in framing.shots]
+        encoder = self.canvas.begin(shots, self._images.atlas.view)
         batches = [
             Batch(index, shot.box, self._world_draws(index))
             for index, shot in enumerate(framing.shots)
@@ -108,10 +116,19 @@ class Painter:
         self._particles.update(moment)
         self._update_sceneries(moment, framing)
         self._overlay.update(moment, framing)
+        if moment.stack is not self._stack:
+            self._keep_assets(moment.stack)
         return framing
 
+    def _keep_assets(self, stack: scenes.Stack) -> None:
+        self._stack = stack
+        self._kept.hold(stack.wanted("images", self._images.names))
+        for name in stack.wanted("fonts", asset_paths(self._game.files, "fonts")):
+            self._overlay.load_font(name)
+
     def _update_sceneries(self, moment: Moment, framing: Framing) -> None:
-        if self._maps is None and not len(moment.views.get("TileMap", {}).get("id", ())):
+        shown = len(moment.views.get("TileMap", {}).get("id", ()))
+        if self._maps is None and not shown and "maps" not in moment.stack.assets:
             return
         # The readers are slow to import, and most games have no map.
         from tickwork.services.render import maps, scenery

@@ -69,13 +69,19 @@ class _Trails:
 class Particles:
     def __init__(self, gpu: Gpu, images: Images, notices: Notices) -> None:
         self._gpu, self._images, self._lease = gpu, images, images.lease()
-        self._births = Births(notices)
+        self._births, self._notices = Births(notices), notices
         self._runs, self._totals = Instances(gpu, "STORAGE"), Instances(gpu, "UNIFORM")
         self._trails: _Trails | None = None
         self._last: tuple[Any, Any, tuple[int, ...]] = None, None, ()
         # In drawing order: the layer of entities that each goes over, and the draw.
         self.draws: list[tuple[int, Draw]] = []
         self.is_animated = False
+
+    def clear(self) -> None:
+        """Forget every particle, those of emitters that have gone among them."""
+        self._births, self._last = Births(self._notices), (None, None, ())
+        self.draws, self.is_animated = [], False
+        self._lease.hold(())
 
     def update(self, moment: Moment) -> None:
         """Between ticks there is nothing to do, as the shader has the time from the scene."""

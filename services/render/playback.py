@@ -9,6 +9,7 @@ import numpy as np
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import Changes, Frame
+from tickwork.messages.scenes import LEVEL, Stack, stack_after
 from tickwork.messages.viewing import TELEPORT_EVENT, teleported
 
 # The events that the picture depends on.
@@ -44,6 +45,7 @@ class Moment(NamedTuple):
     era: int = 0
     # If a rollback began this era, the last tick that it shares with the one before.
     shared_tick: int | None = None
+    stack: Stack = Stack()
 
     @property
     def exact_tick(self) -> float:
@@ -55,8 +57,26 @@ class Moment(NamedTuple):
             and self.names is other.names
             and self.drawing is other.drawing
             and self.before is other.before
+            and self.stack is other.stack
             and (self.lag == other.lag or self.before is self.views)
         )
+
+    def on_level(self, level: int) -> "Moment":
+        """By the clock of the scene at that place on the stack, which stops while it is frozen."""
+        own = self.stack.levels[min(level, len(self.stack.levels) - 1)]
+        if own.frozen_at is None and not own.lost_ticks:
+            return self
+        return self._replace(
+            tick=own.clock(self.tick),
+            ticks=self.ticks if own.frozen_at is None else 0,
+            teleports=tuple((own.clock(at), ids) for at, ids in self.teleports),
+            shared_tick=self.shared_tick and own.clock(self.shared_tick),
+        )
+
+    def of_row(self, kind: str, row: int) -> "Moment":
+        """By the clock of the scene that owns that row of a view."""
+        levels = self.views[kind].get(LEVEL)
+        return self if levels is None else self.on_level(int(levels[row]))
 
     def teleported_since(self, tick: int) -> list[int]:
         return [each for at, ids in self.teleports if at > tick for each in ids]
@@ -111,7 +131,8 @@ class Playback:
             drawing = frame.drawing
         ids = [i for e in frame.events if e.name == TELEPORT_EVENT for i in teleported(e.data)]
         before, past = self.newest.views, self._past(frame, ids)
-        self.newest = Moment(views, names, drawing, views, 0.0, 1, frame.tick, *past)
+        stack = stack_after(frame.changes, self.newest.stack)
+        self.newest = Moment(views, names, drawing, views, 0.0, 1, frame.tick, *past, stack)
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
         elif self._repeats(frame):

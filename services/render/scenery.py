@@ -35,6 +35,8 @@ class _Showing(NamedTuple):
     y: float
     layer: DrawnLayer
     map: HeldMap
+    # By its scene's clock.
+    tick: int
 
 
 class _InView:
@@ -69,7 +71,7 @@ class Scenery:
     def update(self, moment: Moment, eye: Eye, move_max: float) -> None:
         showings = sorted(self._showings(moment, eye, move_max))
         kept, self._in_view, self.draws = self._in_view, {}, []
-        self._write_table(showings, moment.tick)
+        self._write_table(showings)
         for index, showing in enumerate(showings):
             key = showing.entity, showing.number
             in_view = self._in_view[key] = kept.get(key) or _InView(self._gpu, self._notices)
@@ -95,19 +97,20 @@ class Scenery:
             entity, depth, step = (
                 int(view[key][row]) for key in ("id", "TileMap.layer", "TileMap.layer_step")
             )
-            drawn = held.drawn
+            drawn, tick = held.drawn, moment.of_row("TileMap", row).tick
             away = eye.x - x - drawn.parallax_origin[0], eye.y - y - drawn.parallax_origin[1]
             for layer in drawn.layers:
                 left = x + layer.offset[0] + eye.snapped((1 - layer.parallax[0]) * away[0])
                 top = y + layer.offset[1] + eye.snapped((1 - layer.parallax[1]) * away[1])
                 number = layer.number
-                yield _Showing(depth + number * step, entity, number, left, top, layer, held)
+                yield _Showing(depth + number * step, entity, number, left, top, layer, held, tick)
 
-    def _write_table(self, showings: list[_Showing], tick: int) -> None:
+    def _write_table(self, showings: list[_Showing]) -> None:
         """A record for each layer, then each map's images and the frames of its animations."""
         parts, starts, end = [], {}, _RECORD_WORDS * len(showings)
-        for key, (drawn, images) in {id(each.map): each.map for each in showings}.items():
-            parts += [images, frames := drawn.animations.words_at(tick)]
+        for key, shown in {id(each.map): each for each in showings}.items():
+            drawn, images = shown.map
+            parts += [images, frames := drawn.animations.words_at(shown.tick)]
             starts[key], end = (end, end + len(images)), end + len(images) + len(frames)
         rows = [
             ((each.x, each.y, each.layer.scale), (each.layer.color, *starts[id(each.map)]))

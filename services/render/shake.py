@@ -11,7 +11,7 @@ _HERTZ_MAX = TICKS_PER_SECOND / 2
 
 def shaking(moment: Moment, row: int) -> tuple[float, float, float]:
     """In units of the picture: the furthest that it could be now, and how far across and down."""
-    view = moment.views["Shake"]
+    view, moment = moment.views["Shake"], moment.of_row("Shake", row)
     strength, seconds, hertz, ticks = (
         float(view[f"Shake.{name}"][row]) for name in ("strength", "seconds", "hertz", "ticks")
     )

@@ -250,7 +250,7 @@ def test_a_trail_too_long_to_remember_loses_its_tail(monkeypatch):
 def test_the_cpu_keeps_one_record_for_an_emitter_however_it_moves(stage):
     comet = stage.world.spawn(tw.Pos(4, 10), squares(rate=777, life=0.5))
     stage.play(40, mover(comet, 1))
-    assert len(stage.painter._particles._births) == 1
+    assert len(stage.painter._particles.levels[0]._births) == 1
     assert count(stage) == pytest.approx(777 / 2, abs=15)
 
 

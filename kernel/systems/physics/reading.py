@@ -57,7 +57,10 @@ class Outgrown(Exception):
 
 
 class Reader:
-    def __init__(self, settings: PhysicsSettings, slot_count: int, chain_parts: int) -> None:
+    def __init__(
+        self, settings: PhysicsSettings, slot_count: int, chain_parts: int, band: range
+    ) -> None:
+        self.band = band
         space = self.space = Space()
         space.meter, space.substeps, space.sleeps = (
             settings.meter,
@@ -112,6 +115,8 @@ class Reader:
 
     def _watch(self, tables: list[Table]) -> None:
         for table in set(tables).difference(self._tables):
+            if table.level not in self.band:
+                continue
             has, columns = table.components, table.columns_of
             if Pos in has and (Body in has or Collider in has):
                 self.bodies.append(Watch(table, columns[Pos] + columns.get(Body, [])))

@@ -90,7 +90,8 @@ def _by_pair(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A chain may touch a body with many parts. The pair begins with the first, ends with the
     last, and has the sum of their impulses and the place of the greatest."""
-    tables = store.tables if (store := world.stores.get(stored.STORE)) else {}
+    store = world.stores.get(stored.store_name(world.scope.band))
+    tables = store.tables if store else {}
     now, ended = (rows_of(tables.get(key), CONTACT) for key in (stored.CONTACTS, stored.ENDED))
     if not changes_only:
         now = _with_sleepers(now, tables, _islands_near(world, tables, a, b))

@@ -50,15 +50,26 @@ Hook = Callable[[], None] | None
 
 
 class Engine:
-    def __init__(self, settings: PhysicsSettings, slot_count: int, chain_parts: int) -> None:
-        self.settings, self.reader = settings, Reader(settings, slot_count, chain_parts)
+    def __init__(
+        self, settings: PhysicsSettings, slot_count: int, chain_parts: int, band: range
+    ) -> None:
+        self.settings, self.reader = settings, Reader(settings, slot_count, chain_parts, band)
         self.space, self._sleep = self.reader.space, Sleep(self.reader.space)
-        self._revision = -1
+        self._revision, self._store_name = -1, stored.store_name(band)
+        self._store: Store | None = None
+
+    def suits(self, world: World, settings: PhysicsSettings) -> bool:
+        """Not once its store is gone, as it is when the scene of its bodies ends."""
+        has_store = self._store is None or self._store is world.stores.get(self._store_name)
+        return has_store and self.settings is settings and self.reader.band == world.scope.band
+
+    def _store_in(self, world: World) -> Store:
+        if self._store is None:
+            self._store = world.stores.setdefault(self._store_name, Store())
+        return self._store
 
     def step(self, world: World, on_manifolds: Hook = None) -> None:
-        space = self.space
-        if (store := world.stores.get(stored.STORE)) is None:
-            store = world.stores[stored.STORE] = Store()
+        space, store = self.space, self._store_in(world)
         self._destroy_orphans(world)
         self._take_gravity(world)
         self._sleep.follow(store, world.restores)
@@ -91,7 +102,7 @@ class Engine:
     def islands_of(self, world: World, indices: np.ndarray) -> list[int] | None:
         """Those that hold every sleeping contact of these bodies or colliders, if that is known."""
         space = self.space
-        self._sleep.follow(world.stores[stored.STORE], world.restores)
+        self._sleep.follow(self._store_in(world), world.restores)
         indices = indices[indices < len(space.bodies)]
         owners = np.where(
             space.colliders["id"][indices], space.colliders["owner"][indices], indices
@@ -182,7 +193,8 @@ def _bytes(rows: np.ndarray) -> bytes | None:
     return rows.tobytes() or None
 
 
-_ENGINES: WeakKeyDictionary[World, Engine] = WeakKeyDictionary()
+# For each world, by the lowest level of each band.
+_ENGINES: WeakKeyDictionary[World, dict[int, Engine]] = WeakKeyDictionary()
 
 
 def forget(world: World) -> None:
@@ -194,13 +206,16 @@ def engine_of(world: World, settings: PhysicsSettings) -> Engine:
     """With a cache that agrees with the world's columns."""
     is_final, chain_parts = not world.settle_if_idle(), 0
     while True:
-        if (engine := _ENGINES.get(world)) is None or engine.settings is not settings:
+        engines, band = _ENGINES.setdefault(world, {}), world.scope.band
+        while len(engines) > 1 and max(engines) > world.scope.running:
+            del engines[max(engines)]
+        if (engine := engines.get(band.start)) is None or not engine.suits(world, settings):
             slot_count = world.storage.registry.slot_count
-            engine = _ENGINES[world] = Engine(settings, slot_count, chain_parts)
+            engine = engines[band.start] = Engine(settings, slot_count, chain_parts, band)
         try:
             engine.reader.read(world, is_final)
         except BaseException as error:
-            forget(world)
+            del engines[band.start]
             if not isinstance(error, Outgrown):
                 raise
             chain_parts = error.chain_parts

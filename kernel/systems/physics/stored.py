@@ -30,6 +30,11 @@ RAW_CONTACT = np.dtype(f"V{CONTACT.itemsize}")
 MEMBER = np.dtype([("index", "<i8"), ("stamp", "<i8")], align=True)
 
 
+def store_name(band: range) -> str:
+    """The scenes that freeze together have a simulation, and so a store, of their own."""
+    return f"{STORE}/{band.start}" if band.start else STORE
+
+
 def rows_of(data: bytes | None, dtype: np.dtype) -> np.ndarray:
     """Read-only. Compiled code trusts none of it, so damage need only be cut to whole rows."""
     return np.frombuffer(data or b"", dtype, len(data or b"") // dtype.itemsize)
