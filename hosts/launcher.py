@@ -42,7 +42,7 @@ def run_from_script(game: "Game", arguments: Sequence[str]) -> NoReturn:
     parser = argparse.ArgumentParser(description=f"Play {game.name}.")
     add_run_flags(parser)
     flags = parser.parse_args(arguments)
-    flags.game = str(game.source) if _loads_again(game) else ""
+    flags.game = str(game.file) if _loads_again(game) else ""
     try:
         sys.exit(run(flags, game))
     except ContentError as error:
@@ -55,16 +55,16 @@ def _loads_again(game: "Game") -> bool:
 
     That is so if all that the script does under its `__main__` test is to call `run`.
     """
-    if game.source is None or game.source.suffix != ".py":
+    if game.file is None or game.file.suffix != ".py":
         return False
     if not any(value is game for value in game.namespaces[0].values()):
         return False
     script = getattr(sys.modules["__main__"], "__file__", "")
-    body = ast.parse(game.source.read_bytes()).body
+    body = ast.parse(game.file.read_bytes()).body
     guarded = [
         node for node in body if isinstance(node, ast.If) and "__main__" in ast.dump(node.test)
     ]
-    return Path(script).absolute() == game.source and all(map(_only_runs, guarded))
+    return Path(script).absolute() == game.file and all(map(_only_runs, guarded))
 
 
 def _only_runs(guard: ast.If) -> bool:

@@ -30,7 +30,7 @@ def run(flags: argparse.Namespace) -> int:
         ) from None
     # So that neither a leading dash nor the name of a sample is taken for something else.
     place = shlex.quote(_printable(os.path.join(".", folder) if folder.name else str(folder)))
-    print(f"Made {', '.join(files)} in {place}. Next:\n")
+    print(f"Made {', '.join(files)}. Next:\n")
     print(f"  tickwork run {place} --watch\n  pytest {place}")
     return 0
 

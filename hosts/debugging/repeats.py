@@ -14,17 +14,22 @@ def is_repeating() -> bool:
     return _REPEATING.get()
 
 
+def _set_trace(tracer: object) -> None:
+    """The debugger of VS Code and PyCharm warns of `sys.settrace`, and has its own."""
+    getattr(sys.modules.get("pydevd_tracing"), "SetTrace", sys.settrace)(tracer)  # type: ignore[arg-type]
+
+
 @contextmanager
 def repeating() -> Iterator[None]:
     token, hook = _REPEATING.set(True), sys.breakpointhook
     tracer = sys.gettrace() if DEBUGGING.get() else None
     sys.breakpointhook = lambda *_, **__: None
     if tracer:
-        sys.settrace(None)
+        _set_trace(None)
     try:
         yield
     finally:
         if tracer:
-            sys.settrace(tracer)
+            _set_trace(tracer)
         sys.breakpointhook = hook
         _REPEATING.reset(token)

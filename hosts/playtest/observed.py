@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from tickwork.hosts.game import Game
+from tickwork.hosts.outside.kept import Settings
 from tickwork.hosts.playtest.errors import runs_game
+from tickwork.hosts.screen import Screen
 from tickwork.hosts.session import Session
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
 from tickwork.kernel.plain import from_plain
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import AnyShape, Text
-from tickwork.messages.menus import Edits
+from tickwork.messages.menus import Edits, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event
 from tickwork.messages.protocol import Drawing
 
@@ -22,11 +24,14 @@ _SHOWN_LENGTH_MAX = 300
 
 
 class Observed:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, settings: Settings | None) -> None:
         self._session, self._simulation = session, session.simulation
         self._events: list[Event] = []
         # What the draw functions are told. It does not keep a test from stepping.
         self.paused = False
+        # Its own, since tests share a game and draw functions assign to them.
+        defaults = self.game.settings
+        self.settings: Any = settings or (defaults and type(defaults)())
 
     @property
     def game(self) -> Game:
@@ -64,13 +69,14 @@ class Observed:
     @runs_game
     def shapes(self, *, player: int = 0) -> list[AnyShape]:
         """What the draw functions, Lua's `render` and the menus draw now."""
-        drawing = self._draw(player)
-        if not drawing.menus:
-            return drawing.shapes
-        from tickwork.hosts.menus.desk import Desk
+        screen, scripted = self._draw(player)
+        shapes = scripted.shapes
+        if menus := screen.menus + scripted.menus:
+            from tickwork.hosts.menus.desk import Desk
 
-        desk = Desk(self._simulation, self._session.inbox, deque())
-        return drawing.shapes + desk.show(drawing.menus, self.game.size, self.paused)
+            desk = Desk(self._simulation, self._session.inbox, deque())
+            shapes = shapes + desk.show(menus, self.game.size, self.paused)
+        return screen.around(shapes)
 
     @runs_game
     def texts(self, *, player: int = 0) -> list[str]:
@@ -93,7 +99,12 @@ class Observed:
         cut = _SHOWN_LENGTH_MAX
         return "\n  ".join(line[:cut] + "..." * (len(line) > cut) for line in lines)
 
-    def _draw(self, player: int, edits: Edits | None = None) -> Drawing:
-        screen = self.game.screen(self.world, player, self.paused, edits=edits)
-        scripted = self._session.lockstep.drawing(self.paused, None, edits)
-        return Drawing(shapes=screen.shapes + scripted.shapes, menus=screen.menus + scripted.menus)
+    def _menus(self, player: int, edits: Edits) -> list[Menu]:
+        screen, scripted = self._draw(player, edits)
+        return screen.menus + scripted.menus
+
+    def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
+        with self.game.default_settings():
+            self.game.settings = self.settings
+            screen = self.game.screen(self.world, player, self.paused, edits=edits)
+        return screen, self._session.lockstep.drawing(self.paused, None, edits)

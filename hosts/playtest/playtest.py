@@ -1,12 +1,14 @@
 """What a test does to the game that it plays."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
 from pathlib import Path
 
 from tickwork.hosts import loading
 from tickwork.hosts.game import Game
 from tickwork.hosts.inbox import outcomes_of
+from tickwork.hosts.outside.kept import Profile, Settings
 from tickwork.hosts.piloting import device_orders
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.hands import Hands
@@ -16,6 +18,7 @@ from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
 from tickwork.kernel import declared
+from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.controls import is_typing
@@ -32,12 +35,21 @@ class Playtest(Observed):
 
     `game` is a `tw.Game`, a file, a folder or a sample's name. The game's own exception comes out
     as itself. While `autopilot` is true, the game's own scripted player has the controls.
+    `states`, such as a profile, are in place before the start functions run.
     """
 
     @runs_game
-    def __init__(self, game: Game | str | Path, seed: int = 0, *, autopilot: bool = False) -> None:
+    def __init__(
+        self,
+        game: Game | str | Path,
+        seed: int = 0,
+        *,
+        autopilot: bool = False,
+        states: Iterable[State] = (),
+        settings: Settings | None = None,
+    ) -> None:
         game = game if isinstance(game, Game) else loading.load(game)
-        super().__init__(open_session(game, game.world(seed)))
+        super().__init__(open_session(game, game.world(seed, states=states)), settings)
         self.autopilot, self._seed = autopilot, seed
         self._hands = Hands(game, self._simulation.info)
         self._waiting: list[Order] = []
@@ -145,7 +157,7 @@ class Playtest(Observed):
         """
         from tickwork.hosts.menus.choosing import choose
 
-        effect = choose(lambda edits: self._draw(player, edits).menus, label, value, player)
+        effect = choose(lambda edits: self._menus(player, edits), label, value, player)
         self._queue([*effect.orders])
         outcomes = outcomes_of(effect.orders, self._advance()) if effect.orders else [Outcome()]
         outcome = next((each for each in outcomes if each.refused), outcomes[-1])
@@ -166,7 +178,11 @@ class Playtest(Observed):
         """Carry on from what `save` gave, or from a file. The events so far are forgotten."""
         name = "the save" if isinstance(save, bytes) else save
         data = save if isinstance(save, bytes) else read_file(Path(save))
-        self._jump(world_from(Save.decode(data, name), self.game, name))
+        self._jump(world_from(Save.decode(data, name), self.game, name, states=self._profile()))
+
+    def _profile(self) -> list[State]:
+        """As in a run, it outlasts a load and a restart."""
+        return [deepcopy(self.world[kind]) for kind in self.game.named(Profile).values()]
 
     def _jump(self, world: World) -> None:
         # A script may have been cut off in the middle of a tick.
@@ -187,7 +203,7 @@ class Playtest(Observed):
             case "load":
                 self.load(self.slots[slot])
             case "restart":
-                self._jump(self.game.world(self._seed))
+                self._jump(self.game.world(self._seed, states=self._profile()))
                 self.paused = False
             case "pause" | "resume":
                 self.paused = effect.action == "pause"

@@ -30,7 +30,7 @@ import time
 
 @game.system
 def watch(world, tally: Tally):
-    print("held", world.input[0].held("flap"), tally.flaps, time.monotonic())
+    print("held", world.input[0].held("flap"), tally.flaps)
     if world.input[0].pressed("flap"):
         breakpoint()
 """
@@ -64,7 +64,14 @@ def test_a_long_stop_harms_nothing_and_leaves_no_debt_and_no_stuck_key(lab):
 
     with xvfb((320, 240)) as display:
         lab.environment["DISPLAY"] = display
-        flags = ("--debug", "--profile", lab.write("p.toml", IMPATIENT), "--frame-rate", 20)
+        flags = (
+            "--debug",
+            "--profile",
+            lab.write("p.toml", IMPATIENT),
+            "--frame-rate",
+            20,
+            "--json",
+        )
         terminal = Terminal(lab, write(lab, ON_FLAP), *flags, program=[sys.executable])
         terminal.expect("[tick 2]")
         before = processes()
@@ -82,12 +89,10 @@ def test_a_long_stop_harms_nothing_and_leaves_no_debt_and_no_stuck_key(lab):
         assert processes() == before
         terminal.type("\x03")
         assert terminal.wait() == 0
-    lines = [line.split() for line in terminal.seen.splitlines() if "] held" in line]
-    after = lines[tick : tick + 29]
-    assert after[-1][-3:-1] == ["False", "1"]
+    assert f"[tick {tick + 29}] held False 1" in terminal.seen
     assert "restarting" not in terminal.seen
-    # Were the stop caught up, four of these would come at once, and all in under 26 sixtieths.
-    assert float(after[-1][-1]) - float(after[0][-1]) > 26 / 60
+    result = json.loads(terminal.seen[terminal.seen.rindex('{"tick"') :])
+    assert result["clock"]["excluded_ns"] > 1.5e9
     lab.assert_nothing_left()
 
 

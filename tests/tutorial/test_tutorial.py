@@ -63,7 +63,7 @@ def test_the_autopilot_scores_and_the_wall_is_drawn(tmp_path):
     (tmp_path / "bricks.py").write_text("\n\n".join(STEPS))
     play = tw.Playtest(tmp_path / "bricks.py", autopilot=True)
     play.step(seconds=20)
-    assert int(play.texts()[0].split()[0]) > 10
+    assert int(play.texts()[0].split()[1]) > 10
     picture = Image.open(play.screenshot(tmp_path / "bricks.png")).convert("RGB")
     assert (0xFF, 0x5D, 0x73) in [color for _, color in picture.getcolors(2**20)]
 

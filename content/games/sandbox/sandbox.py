@@ -5,8 +5,10 @@ import tickwork as tw
 WIDTH, HEIGHT, FLOOR = 960, 540, 510
 BODIES_MAX = 1500
 COLORS = ("#e4572e", "#f3a712", "#76b041", "#17bebb", "#4d9de0", "#b07be0")
-HELP = "Drag with the mouse. 1 and 2 drop a box and a ball, Space blasts, A and D drive. "
-HELP += "Hold Backspace to rewind. Tab shows the physics."
+HELP = (
+    "Drag with the mouse. 1 and 2 drop a box and a ball, Space blasts, A and D drive. "
+    "Hold Backspace to rewind. Tab shows the physics."
+)
 
 game = tw.Game("sandbox", size=(WIDTH, HEIGHT), background="#1b1f2a", pixel_art=False)
 game.physics(gravity=(0, 600), meter=40)
@@ -67,12 +69,14 @@ def build_toys(world: tw.World) -> None:
     world.spawn(tw.physics.revolute(None, plank))
     ball(world, 770, FLOOR - 60, 12)
 
-    held = None
+    links: list[tw.Entity] = []
     for link in range(10):
         piece = box(world, 700 + 24 * link, 200, 24, 8)
-        world.spawn(tw.physics.revolute(held, piece, (688 + 24 * link, 200)))
-        held = piece
-    world.spawn(tw.physics.revolute(None, piece, (928, 200)))
+        world.spawn(
+            tw.physics.revolute(links[-1] if links else None, piece, (688 + 24 * link, 200))
+        )
+        links.append(piece)
+    world.spawn(tw.physics.revolute(None, links[-1], (928, 200)))
     box(world, 810, 150, 24, 24)
 
     car = box(world, 150, FLOOR - 36, 90, 20)
