@@ -1,9 +1,11 @@
 """The sources' orders, from their arrival until the tick whose window holds them."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic_ns
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tickwork.hosts.coalescing import Coalescer
 from tickwork.hosts.held import Held
@@ -14,6 +16,7 @@ from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.controls import bindings_of
 from tickwork.messages.errors import ProtocolError
+from tickwork.messages.menus import STROKES_MAX, Stroke
 from tickwork.messages.orders import (
     Borrow,
     DeviceOrder,
@@ -27,6 +30,8 @@ from tickwork.messages.orders import (
 WAITING_ORDERS_MAX = 262_144
 LATE_BATCHES_MAX = 256
 HOST = "host"
+# A stroke that seems older than this was timed by another machine's clock.
+_STROKE_AGE_NS = 10 * 10**9
 
 
 class Batch(NamedTuple):
@@ -34,8 +39,12 @@ class Batch(NamedTuple):
     orders: Sequence[Order]
     asker: Peer | None = None
     ticket: int = 0
+    # In place of an `asker`, for orders from within the host.
+    answered: Callable[[Sequence[Outcome]], None] | None = None
 
     def report(self, outcomes: Sequence[Outcome]) -> None:
+        if self.answered:
+            self.answered(outcomes)
         if self.ticket and self.asker and not self.asker.lost:
             self.asker.send(protocol.Outcomes(self.ticket, list(outcomes)))
 
@@ -60,6 +69,12 @@ class Inbox:
         # The user's bindings, once a source has told of them, and whether the world may lack them.
         self._bindings: SetBindings | None = None
         self._bindings_in_doubt = False
+        # For the viewer's menus.
+        self.strokes: deque[Stroke] = deque()
+
+    @property
+    def is_live(self) -> bool:
+        return not self._piloted
 
     @property
     def _world(self) -> World:
@@ -72,6 +87,8 @@ class Inbox:
             raise ProtocolError(f"{WAITING_ORDERS_MAX} orders are waiting for a tick already")
         if any(isinstance(order, Borrow | WriteTables) for order in message.orders):
             raise ProtocolError("a source cannot give Borrow or WriteTables")
+        if message.strokes:
+            self._take_strokes(message.strokes)
         for order in message.orders:
             order.by = peer.name
             self._held.note(order, self._world)
@@ -92,6 +109,23 @@ class Inbox:
             raise ProtocolError(f"{LATE_BATCHES_MAX} late messages are waiting already")
         elif orders or message.ticket:
             self.late.append((message.for_tick, batch))
+
+    def _take_strokes(self, strokes: Sequence[Stroke]) -> None:
+        if len(self.strokes) + len(strokes) > STROKES_MAX:
+            raise ProtocolError(f"{STROKES_MAX} strokes are waiting for the menus already")
+        now_ns = monotonic_ns()
+        for stroke in strokes:
+            is_timed = 0 <= now_ns - stroke.at_ns < _STROKE_AGE_NS
+            self.strokes.append(stroke if is_timed else replace(stroke, at_ns=now_ns))
+
+    def give(self, orders: Sequence[Order], answered: Callable[[Sequence[Outcome]], None]) -> None:
+        """A source's orders from within the host, for the next tick."""
+        self._add(Batch(0, orders, ticket=1, answered=answered))
+
+    def withdraw(self, by: str) -> None:
+        """Drop what was given under this name and still waits."""
+        self._waiting = deque(b for b in self._waiting if not b.answered or b.orders[0].by != by)
+        self._waiting_count = sum(len(batch.orders) + 1 for batch in self._waiting)
 
     def _take_bindings(self, bindings: SetBindings, asking: Batch) -> None:
         """Answered at once, which is how the input service learns whether anybody is playing."""

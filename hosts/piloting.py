@@ -1,40 +1,83 @@
 """From what an autopilot wants of a player's devices, to orders."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 from tickwork.hosts.coalescing import touching
+from tickwork.kernel import declared
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.controls import is_typing
 from tickwork.kernel.world import World
+from tickwork.messages.menus import Edits, Menu
 from tickwork.messages.orders import MovePointer, MoveTouch, Order, SetControl, TurnWheel, TypeText
 from tickwork.messages.window import COORDINATE_MAX
 
-_DEVICES = ("pointer", "wheel", "touches", "text")
+if TYPE_CHECKING:
+    from tickwork.hosts.game import Game
+
+_OTHERS = ("pointer", "wheel", "touches", "text", "orders", "menu")
 _EDITING = {"\n": "enter", "\b": "backspace", "\t": "tab", "\x1b": "escape", "": ""}
 
 
 def pilot_orders(world: World, player: int, wanted: object, by: str) -> list[Order]:
-    """`wanted` maps controls to values, and may have `_DEVICES` where no control has that name."""
+    """`wanted` maps controls to values, and may have `_OTHERS` where no control has that name.
+
+    A typed order, or a list of them, stands for a dict that has only those.
+    """
+    if isinstance(wanted, declared.Order | list):
+        wanted = {"orders": wanted}
     if not isinstance(wanted, Mapping):
-        raise WorldError(f"an autopilot returns a dict of controls, not {wanted!r}")
+        raise WorldError(f"an autopilot returns a dict of controls, or orders, not {wanted!r}")
     controls, values = world.input[player], dict(wanted)
-    free = (name for name in _DEVICES if name not in world.blueprint.controls)
+    free = (name for name in _OTHERS if name not in world.blueprint.controls)
     devices = {name: values.pop(name) for name in free if name in values}
+    typed, chosen = devices.pop("orders", None), devices.pop("menu", None)
     orders: list[Order] = []
     for name, value in {**dict.fromkeys(sorted(controls.levels), 0), **values}.items():
         controls.check(name, value := float(value))
         if value != controls.levels.get(name, 0.0):
             orders.append(SetControl(player, name, value))
     if devices or controls.extras.touches:
-        orders += _device_orders(world, player, devices)
+        orders += device_orders(world, player, devices)
+    if typed is not None:
+        from tickwork.hosts.menus.builder import call_for
+
+        given = typed if isinstance(typed, list | tuple) else [typed]
+        orders += [call_for(world, order, player) for order in given]
+    if chosen is not None:
+        orders += _menu_orders(world, player, chosen)
     for order in orders:
         order.by = by
     return orders
 
 
-def _device_orders(world: World, player: int, devices: dict[str, Any]) -> Iterator[Order]:
+def _menu_orders(world: World, player: int, chosen: Any) -> Sequence[Order]:
+    """Nothing while the item is disabled, or no menu that needs an answer is on show."""
+    from tickwork.hosts.menus import choosing
+
+    label, value = chosen if isinstance(chosen, tuple) and len(chosen) == 2 else (chosen, None)
+    if not isinstance(label, str | int):
+        raise WorldError(f"an autopilot's menu is a label, or (label, value), not {chosen!r:.80}")
+    game = cast("Game", world.blueprint)
+
+    def declare(edits: Edits) -> list[Menu]:
+        return game.screen(world, edits=edits).menus
+
+    try:
+        effect = choosing.choose(declare, label, value, player)
+    except choosing.Disabled:
+        return []
+    except choosing.NotOnShow:
+        if all(menu.hud for menu in choosing.reachable(declare(Edits()), player)):
+            return []
+        raise
+    if effect.action and not effect.orders:
+        raise WorldError(f"an autopilot cannot choose {label!r}, which acts only on the run")
+    return effect.orders
+
+
+def device_orders(world: World, player: int, devices: dict[str, Any]) -> Iterator[Order]:
     controls = world.input[player]
     if devices.keys() - {"text"}:
         pointer = controls.pointer

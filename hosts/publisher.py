@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from time import monotonic_ns
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tickwork.hosts.cues import Cues
 from tickwork.hosts.faults import games_code
@@ -13,7 +13,11 @@ from tickwork.hosts.peers import Peer
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
-from tickwork.messages.orders import Event
+from tickwork.messages.menus import Grab, Menu
+from tickwork.messages.orders import SOUND_EVENT, Event, Fields
+
+if TYPE_CHECKING:
+    from tickwork.hosts.menus.desk import Desk
 
 # One being worked on and one waiting. Nothing is extracted for a service that has both.
 FRAMES_UNSEEN_MAX = 2
@@ -36,6 +40,8 @@ class Publisher:
         self._overlaid: tuple[object, list[AnyShape]] = (None, [])
         self._overlays_shown = 0
         self._drawn: tuple[object, list[AnyShape]] = (None, [])
+        # Made when the game first shows a menu.
+        self._desk: Desk | None = None
 
     def show(self, overlay: Overlay | None, layer: Layer = "message") -> None:
         """Put the host's own shapes over the game's, in place of what that layer had."""
@@ -44,9 +50,45 @@ class Publisher:
             self._overlays_shown += 1
 
     def publish(self) -> None:
+        if self._hub.inbox.strokes:
+            self._work_menus()
+        grab = self._grab
+        self._send_frames()
+        if self._grab != grab:  # for those whose frame went before the drawing was made
+            self._send_frames()
+        if self._desk:
+            self._desk.sounds = []
+
+    def _send_frames(self) -> None:
         for peer in self._hub.watchers:
             if len(peer.unseen) < FRAMES_UNSEEN_MAX and not (peer.viewing.hidden and _rests(peer)):
                 self.send_frame(peer)
+
+    @property
+    def _grab(self) -> Grab | None:
+        grab = self._desk.grab if self._desk and not self.frozen else None
+        return grab if grab and self._viewers() else None
+
+    def _viewers(self) -> list[Peer]:
+        return [peer for peer in self._hub.watchers if peer.subscription.drawing]
+
+    def _work_menus(self) -> None:
+        if not (self._desk and self._grab):
+            self._hub.inbox.strokes.clear()
+            return
+        size = self._size_for(
+            max(self._viewers(), key=lambda peer: peer.viewing.window is not None)
+        )
+        self._desk.work(lambda: self._drawing(size))
+
+    def _size_for(self, peer: Peer) -> Size | None:
+        return peer.viewing.size and picture_size(self._simulation.info, peer.viewing.size)
+
+    def _sounds_for(self, peer: Peer) -> list[Fields]:
+        if not (self._desk and self._desk.sounds and SOUND_EVENT in peer.subscription.events):
+            return []
+        sounds, self._desk.sounds = self._desk.sounds, []
+        return sounds
 
     def send_last_frame(self, peer: Peer) -> None:
         """It is drawn at the game's own size, as a screenshot has that."""
@@ -61,12 +103,16 @@ class Publisher:
 
     def send_frame(self, peer: Peer, always: bool = False) -> None:
         simulation, wanted = self._simulation, peer.subscription
-        size = peer.viewing.size and picture_size(simulation.info, peer.viewing.size)
-        overlays = self._overlays_shown if wanted.drawing else 0
-        moment = (simulation.timeline, simulation.world.tick, self.paused, overlays, size)
-        if moment == peer.shown and not always:
+        size, sounds = self._size_for(peer), self._sounds_for(peer)
+        hears_of_menus = wanted.drawing or wanted.window_events
+        # What else it is shown: the host's overlays and the viewer's menus.
+        others = (self._overlays_shown, self._revision) if wanted.drawing else None
+        moment = (simulation.timeline, simulation.world.tick, self.paused, others, size)
+        grab = self._grab if hears_of_menus else None
+        if (*moment, grab) == peer.shown and not (always or sounds):
             return
-        drawing = self._drawing(moment[:3], size) + self._overlay(size) if wanted.drawing else None
+        drawing = self._drawing(size) + self._overlay(size) if wanted.drawing else None
+        grab = self._grab if hears_of_menus else None
         if peer.lost:
             return
         missed = peer.cursor.missed
@@ -86,9 +132,12 @@ class Publisher:
             rolled_back,
             undone,
         )
+        frame.grab, frame.sounds = grab, sounds
         only_later = peer.shown is not None and peer.shown[::2] == moment[::2]
-        peer.shown, peer.drawing = moment, drawing
-        news = changes or frame.events or frame.events_from != peer.events_sent
+        regrabbed = peer.shown is not None and peer.shown[-1] != grab
+        peer.shown, peer.drawing = (*moment, grab), drawing
+        gap = frame.events_from != peer.events_sent
+        news = changes or frame.events or gap or sounds or regrabbed
         if news or always or wanted.drawing or not only_later or self._sees_entities(peer):
             peer.events_sent = frame.events_to
             peer.unseen.append(frame.events_to)
@@ -108,6 +157,8 @@ class Publisher:
     def after_jump(self, rollback: bool) -> None:
         """After a rollback, events from before it that were not yet sent are still owed."""
         end = self._simulation.world.journal.events.end
+        if self._desk and not rollback:
+            self._desk.forget_orders()
         for seat in self._hub.seats.values():
             seen = seat.events_seen
             seat.events_seen = min(seen, end) if rollback and seen is not None else end
@@ -142,13 +193,31 @@ class Publisher:
             peer.events_sent = had
             peer.cursor.position = self._hub.seats[peer.name].events_seen = max(had, floor or 0)
 
-    def _drawing(self, moment: object, size: Size | None) -> list[AnyShape]:
-        if self._drawn[0] != (moment, size) and not self.frozen:
-            game, world = self._simulation.game, self._simulation.world
+    @property
+    def _revision(self) -> int:
+        return self._desk.revision if self._desk else 0
+
+    def _drawing(self, size: Size | None) -> list[AnyShape]:
+        game, world, paused = self._simulation.game, self._simulation.world, self.paused
+        key = (self._simulation.timeline, world.tick, paused, size, self._revision)
+        if self._drawn[0] != key and not self.frozen:
+            edits = self._desk.edits if self._desk else None
             with games_code():
-                shapes = game.screen(world, paused=self.paused, size=size).shapes
-            self._drawn = ((moment, size), shapes + self._lockstep.drawing(self.paused, size))
+                screen = game.screen(world, paused=paused, size=size, edits=edits)
+            scripted = self._lockstep.drawing(paused, size, edits)
+            over = self._menus(screen.menus + scripted.menus, size or game.size)
+            self._drawn = (key, screen.around(scripted.shapes + over))
         return self._drawn[1]
+
+    def _menus(self, declared: list[Menu], size: Size) -> list[AnyShape]:
+        if self._desk is None:
+            if not declared:
+                return []
+            from tickwork.hosts.menus.desk import Desk
+
+            self._desk = Desk(self._simulation, self._hub.inbox, self._hub.acts)
+        with games_code():
+            return self._desk.show(declared, size, self.paused)
 
     def _overlay(self, size: Size | None) -> list[AnyShape]:
         size = size or self._simulation.info.size

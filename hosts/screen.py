@@ -13,7 +13,7 @@ from tickwork.hosts import shape_arguments as given
 from tickwork.hosts.shape_arguments import Point
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
-from tickwork.messages import drawing
+from tickwork.messages import drawing, menus
 from tickwork.messages.drawing import (
     ANCHORS,
     SHAPES_MAX,
@@ -28,24 +28,78 @@ from tickwork.messages.drawing import (
     Text,
     pack_color,
 )
+from tickwork.messages.window import COORDINATE_MAX
 
 if TYPE_CHECKING:
     from tickwork.content.fonts.library import Ruler
+    from tickwork.hosts.menus.builder import Declaring, Deed, Menu
+    from tickwork.kernel.world import World
 
 Block = AbstractContextManager[None]
+_DEFAULT_THEME = menus.Theme()
 
 
 class Screen:
     """Shapes go over the world, in the order drawn. `anchor` is the point of each that is `at`."""
 
     def __init__(
-        self, size: Point, player: int = 0, paused: bool = False, content: Content | None = None
+        self,
+        size: Point,
+        player: int = 0,
+        paused: bool = False,
+        content: Content | None = None,
+        world: "World | None" = None,
+        edits: menus.Edits | None = None,
     ) -> None:
-        self._content = content
+        self._content, self._world, self._edits = content, world, edits
+        self._declaring: Declaring | None = None
         self._setting: Setting | None = None
         self.width, self.height = size
         self.player, self.paused = player, paused
         self.shapes: list[AnyShape] = []
+        self.menus: list[menus.Menu] = []
+        self._front_from: int | None = None
+
+    def over_menus(self) -> None:
+        """The shapes drawn from here on lie over the menus, as a cursor or a fade should."""
+        if self._front_from is None:
+            self._front_from = len(self.shapes)
+
+    def around(self, others: list[AnyShape]) -> list[AnyShape]:
+        """Its shapes, with the scripts' and the menus' in their place among them."""
+        at = len(self.shapes) if self._front_from is None else self._front_from
+        return self.shapes[:at] + others + self.shapes[at:] if others else self.shapes
+
+    def menu(
+        self,
+        title: object = "",
+        *,
+        cancel: "Deed | Sequence[Deed] | None" = None,
+        player: int | None = None,
+        hud: bool = False,
+        keep: str | Sequence[str] | None = None,
+        at: Point | None = None,
+        anchor: Anchor = "center",
+        width: float = 0,
+        theme: menus.Theme | None = None,
+        name: str = "",
+    ) -> "Menu":
+        """A menu over the shapes, which is open for as long as each pass asks for it.
+
+        It takes the devices of `player`, or of all, but for the controls in `keep`. A `hud` takes
+        only the pointer. It is known by its title, so give a `name` to one whose title changes.
+        """
+        if self._declaring is None:
+            from tickwork.hosts.menus.builder import Declaring
+
+            assert self._world is not None
+            self._declaring = Declaring(self._world, self._edits, self.menus)
+        place = None if at is None else given.point(at)
+        if not all(abs(each) <= COORDINATE_MAX for each in (*(place or ()), width)):
+            raise WorldError(f"a menu's place and width are finite, not {at} and {width}")
+        box = {"at": place, "anchor": given.anchor(anchor), "width": given.length(width, "width")}
+        rest = {"player": player, "hud": bool(hud), "theme": theme or _DEFAULT_THEME}
+        return self._declaring.menu(title, name, cancel, keep, **box, **rest)
 
     def text(
         self,

@@ -8,7 +8,8 @@ import msgspec
 
 from tickwork.messages.notices import Notices
 from tickwork.messages.orders import SOUND_EVENT, Event
-from tickwork.messages.protocol import Finish, Frame, Message, Subscription, Welcome
+from tickwork.messages.protocol import Finish, Frame, Message, Prefer, Subscription, Welcome
+from tickwork.messages.scenes import states_of
 from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.cues import Cue, checked
@@ -43,19 +44,23 @@ class Audio(Service):
         self._sink, self._rejoined, self._trial = Sink(), True, None
         if not welcome.late:
             self._timeline = None
+        self._watch.prefer(welcome.preferences)
         self._bank = Bank(welcome.game.files, host, self._notices)
         if options.wav:
             self._sink = Recorder(Path(options.wav), welcome, host, self._bank, self._notices)
         elif options.sink == "device":
             self._sink = Device(self._bank, self._notices)
-        return Subscription(views=VIEWS, events=[SOUND_EVENT])
+        return Subscription(views=VIEWS, states=states_of(welcome.game), events=[SOUND_EVENT])
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
             self._watch.apply(message.changes)
+            self._bank.follow(message.changes)
             self._trial = message if _may_be_trial(message) else None
             if not self._trial:
                 self._advance(message)
+        elif isinstance(message, Prefer):  # a frame follows, which brings it to the mix
+            self._watch.prefer(message.preferences)
         elif isinstance(message, Finish):
             if self._trial:
                 self._advance(self._trial)
@@ -75,7 +80,10 @@ class Audio(Service):
         self._sink = Sink()
 
     def _advance(self, frame: Frame) -> None:
-        self._sink.advance(frame, self._news(self._new_events(frame)))
+        events = self._new_events(frame)
+        if isinstance(self._sink, Device):  # a recording has only the world's sounds
+            events += [Event(SOUND_EVENT, data, frame.tick, 0) for data in frame.sounds]
+        self._sink.advance(frame, self._news(events))
         # Only now: if the connection ends while a file is being read, they come again.
         self._rejoined = self._rejoined and frame.events_to < self._events_to
         self._events_to = max(self._events_to, frame.events_to)

@@ -1,7 +1,7 @@
 """Turning the levels of keys and gamepad inputs into the values of a game's controls."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tickwork.messages.game import Binding, GameInfo
 from tickwork.messages.orders import AnyOrder, ReleaseControls, SetControl
@@ -30,7 +30,7 @@ class Controls:
         for binding in bindings:
             control = (binding.player, binding.control)
             self._bindings[control].append(binding)
-            self._moved_by[_switch(binding)].append(control)
+            self._moved_by[switch_of(binding)].append(control)
         self._levels = {each: at for each, at in self._levels.items() if each in self._moved_by}
         return self._update(list(self._sent))
 
@@ -43,7 +43,10 @@ class Controls:
 
     def let_go(self, *devices: int) -> list[AnyOrder]:
         """Put these devices at rest."""
-        self._levels = {each: at for each, at in self._levels.items() if each[0] not in devices}
+        return self.let_go_of(lambda switch: switch[0] in devices)
+
+    def let_go_of(self, is_taken: Callable[[Switch], object]) -> list[AnyOrder]:
+        self._levels = {each: at for each, at in self._levels.items() if not is_taken(each)}
         return self._update(list(self._sent))
 
     def release_all(self) -> list[AnyOrder]:
@@ -66,7 +69,7 @@ class Controls:
 
     def _value(self, control: Control) -> float:
         total = sum(
-            binding.scale * self._levels.get(_switch(binding), 0.0)
+            binding.scale * self._levels.get(switch_of(binding), 0.0)
             for binding in self._bindings[control]
         )
         if self._game.controls[control[1]] == "button":
@@ -74,5 +77,5 @@ class Controls:
         return min(max(total, -1.0), 1.0)
 
 
-def _switch(binding: Binding) -> Switch:
+def switch_of(binding: Binding) -> Switch:
     return (KEYBOARD, binding.key) if binding.key else (binding.player, binding.pad)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from tickwork.messages.controls import INPUT_MODE, NOBODY, RESET_EVENT, Mode
+from tickwork.messages.keys import PAD_STICKS
+from tickwork.messages.menus import Stroke
 from tickwork.messages.orders import AnyOrder, Event, SetBindings
 from tickwork.messages.protocol import (
     Command,
@@ -21,6 +23,7 @@ from tickwork.messages.protocol import (
 from tickwork.messages.service import Host, Service, read_options
 from tickwork.messages.window import Place, WindowEvent
 from tickwork.services.input.controls import KEYBOARD, PRESS_LEVEL, Controls, Switch
+from tickwork.services.input.menu_gate import MenuGate
 from tickwork.services.input.pointing import Notches, move_to, pointer_orders
 from tickwork.services.input.rebinding import Rebinding
 from tickwork.services.input.text_entry import TextEntry, is_typed
@@ -50,6 +53,8 @@ class Input(Service):
         self._game, self._timeline = welcome.game, welcome.timeline
         self._rebinding = Rebinding(welcome.game)
         self._controls = Controls(welcome.game, self._rebinding.bindings())
+        self._gate = MenuGate(self._send_stroke)
+        self._gate.rebind(self._rebinding.bindings())
         self._entry, self._notches = TextEntry(), Notches()
         # What the world asks, and what of it is being done.
         self._asked = self._mode = _NOTHING_ASKED
@@ -96,6 +101,7 @@ class Input(Service):
         self._replies = []
         for switch, level in self._pads.changes():
             self._on_pad(switch, level, now_ns)
+        self._gate.repeat_pads(now_ns)
         self._due_ns = now_ns + (PAD_POLL_NS if self._pads.any_attached() else NO_PAD_POLL_NS)
         return self._replies
 
@@ -115,6 +121,10 @@ class Input(Service):
             self._announce()
         self._paused = frame.paused
         self._resets += frame.events
+        if self._gate.follow(frame.grab):
+            self._submit(self._controls.let_go_of(self._gate.holder), 0)
+            if self._wants_pads and self._due_ns is None:
+                self._due_ns = 0
         self._follow_world()
 
     def _follow_world(self) -> None:
@@ -147,6 +157,7 @@ class Input(Service):
     def _rebind(self, at_ns: int) -> None:
         """Take up new bindings. Whatever is still bound as it was stays held."""
         self._submit(self._controls.rebind(self._rebinding.bindings()), at_ns)
+        self._gate.rebind(self._rebinding.bindings())
         self._announce()
 
     def _capture(self, device: int, name: str, at_ns: int) -> None:
@@ -158,8 +169,13 @@ class Input(Service):
     def _on_window_event(self, event: WindowEvent) -> None:
         if self._mode.typist != NOBODY and not self._mode.control and is_typed(event):
             self._submit(self._entry.orders(event, self._mode.typist), event.at_ns)
+            self._gate.passed(event)
             return
         self._entry.passed(event)
+        if self._mode.control:
+            self._gate.passed(event)
+        elif self._gate.takes(event, self._host_keys):
+            return
         if event.what == "blur":
             self._submit(self._controls.release_all(), event.at_ns)
             self._replies += [Command("end_rewind")] * ("rewind" in self._host_keys.values())
@@ -187,19 +203,26 @@ class Input(Service):
 
     def _on_pad(self, switch: Switch, level: float, at_ns: int) -> None:
         before, self._pad_levels[switch] = self._pad_levels.get(switch, 0.0), level
-        if self._mode.control and switch[0] == self._mode.player:
+        captured = bool(self._mode.control) and switch[0] == self._mode.player
+        is_taken = self._gate.takes_pad(switch, level, at_ns, heard=not captured)
+        if is_taken and switch[1] not in PAD_STICKS:  # a stick steers again as soon as it may
+            self._muted.add(switch)
+        if captured:
             self._muted.add(switch)
             if abs(before) < PRESS_LEVEL <= abs(level):
                 self._capture(switch[0], "-" * (level < 0) + switch[1], at_ns)
         if not level:
             self._muted.discard(switch)
-        if switch not in self._muted:
+        if switch not in self._muted and not is_taken:
             self._submit(self._controls.move(switch, level), at_ns)
+
+    def _send_stroke(self, stroke: Stroke) -> None:
+        self._replies.append(Submit([], strokes=[stroke]))
 
     def _submit(self, orders: list[AnyOrder], at_ns: int) -> None:
         """Orders of the same moment share one `Submit`."""
         last = self._replies[-1] if self._replies else None
-        if isinstance(last, Submit) and last.at_ns == at_ns and not last.ticket:
+        if isinstance(last, Submit) and last.at_ns == at_ns and not (last.ticket or last.strokes):
             last.orders += orders
         elif orders:
             self._replies.append(Submit(orders, at_ns=at_ns))

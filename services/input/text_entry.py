@@ -17,6 +17,11 @@ def is_typed(event: WindowEvent) -> bool:
     return is_stroke or event.what == "text"
 
 
+def printable(text: str) -> str:
+    """Entry is of one line, and a pasted line break must not pass for Enter."""
+    return _UNPRINTABLE.sub("", _BREAKS.sub(" ", text.strip("\r\n")))
+
+
 class TextEntry:
     def __init__(self) -> None:
         # The key that opened the entry may still be down, and its repeats are not typing.
@@ -36,8 +41,7 @@ class TextEntry:
     def orders(self, event: WindowEvent, player: int) -> list[AnyOrder]:
         if event.what == "text":
             skipped, self._skips_text = self._skips_text, False
-            # Entry is of one line, and a pasted line break must not pass for Enter.
-            text = _UNPRINTABLE.sub("", _BREAKS.sub(" ", event.key.strip("\r\n")))
+            text = printable(event.key)
             return [TypeText(player, text)] if text and not skipped else []
         if event.what == "down":
             self._held_over.discard(event.key)

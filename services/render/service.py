@@ -22,7 +22,7 @@ from tickwork.services.render.target import Offscreen, Target
 # How often to look whether the GPU has finished the last picture.
 _BUSY_POLL_NS = 2_000_000
 _LOAD_POLL_NS = 1_000_000
-# How long a window's first picture is held back for its images, fonts and maps.
+# How long the first picture of a window or a scene is held back for its images, fonts and maps.
 _FIRST_LOAD_NS = 500_000_000
 
 
@@ -75,6 +75,8 @@ class Render(Service):
         if isinstance(message, Frame):
             self._playback.push(message, time.monotonic_ns())
             self._has_frame = True
+            if self.target:
+                self.target.point_for_menus(message.grab is not None)
         elif isinstance(message, Finish) and self._options.screenshot:
             self._save_screenshot(self._options.screenshot)
         elif isinstance(message, Command) and message.action == "toggle_fullscreen" and self.target:
@@ -133,7 +135,10 @@ class Render(Service):
         if not isinstance(window, Window):
             self._close_target()
             place = welcome.window
-            window = Window(self._gpu, self._game, options.vsync, options.fullscreen, place)
+            full = options.fullscreen or bool(
+                welcome.preferences and welcome.preferences.fullscreen
+            )
+            window = Window(self._gpu, self._game, options.vsync, full, place)
         window.attach(self._game, self._host.beat, options.pause_hidden)
         return window
 
@@ -158,6 +163,8 @@ class Render(Service):
         if texture is None:
             return
         self._painter.paint(moment, texture)
+        if moment.stack.has_entered_since(self._shown.stack):
+            self._waits_for_assets = self._options.target == "window"
         self._shown, target.damaged = moment, False
         if self._waits_for_assets and self._has_frame:  # painting is what asks for them
             self._waits_for_assets, self._patient_until_ns = False, now_ns + _FIRST_LOAD_NS

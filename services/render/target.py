@@ -26,6 +26,9 @@ class Target(Protocol):
 
     def toggle_fullscreen(self) -> None: ...
 
+    def point_for_menus(self, shown: bool) -> None:
+        """Menus need the pointer's place, even in a game that does not."""
+
     def events_due_ns(self) -> int | None:
         """When `events` should next be called, if ever."""
 
@@ -54,6 +57,9 @@ class Offscreen:
         )
         self.refresh_hz = float(TICKS_PER_SECOND)
         self.damaged = self.hidden = False
+
+    def point_for_menus(self, shown: bool) -> None:
+        pass
 
     def toggle_fullscreen(self) -> None:
         pass

@@ -66,6 +66,9 @@ class Window:
         self._told: tuple[object, ...] = ()
         self._polled_ns = 0
 
+    def point_for_menus(self, shown: bool) -> None:
+        self._listener.pointing = shown or self._game.pointer
+
     def toggle_fullscreen(self) -> None:
         self._placer.toggle_fullscreen()
         self._on_damage()

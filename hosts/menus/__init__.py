@@ -1,0 +1,1 @@
+"""Menus: declaring them, laying them out, and working them for a viewer."""
