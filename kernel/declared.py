@@ -52,20 +52,21 @@ def event_name(kind: object) -> str:
 
 def plain_fields(given: Declared, world: "World") -> dict[str, Any]:
     """Checked here, as a wrong field is the sender's fault and not the reader's."""
-    try:
-        plain: dict[str, Any] = forms.converter(type(given), _PLAIN)(given, world)
-    except (forms.Misfit, RecursionError):
-        what = "event" if isinstance(given, Event) else "order"
-        plain = forms.convert(given, type(given), _PLAIN, world, f"the {what} {given.NAME}")
+    what = "the event " if isinstance(given, Event) else "the order "
+    plain: dict[str, Any] = forms.convert(given, type(given), _PLAIN, world, what + given.NAME)
     return plain
+
+
+def typed_events(plains: list[Any], kind: Any, world: "World") -> list[Any]:
+    read = forms.converter(kind, _TYPED)
+    try:
+        return [read(plain, world) for plain in plains]
+    except forms.Misfit as misfit:  # it was emitted by its name, or by an older game
+        raise WorldError(f"the event {kind.NAME}{misfit}") from None
 
 
 def typed(plain: Any, hint: type[Kind], world: "World", what: str) -> Kind:
     """Plain data as an instance of `hint`, or a refusal that names `what`."""
-    made: Kind
-    if isinstance(hint, type) and issubclass(hint, Declared):
-        made = forms.convert(plain, hint, _TYPED, world, what)
-        return made
     try:
         return msgspec.convert(from_plain(plain, world), hint, dec_hook=_convert_custom)
     except (msgspec.ValidationError, *MISFITS) as error:
@@ -73,13 +74,10 @@ def typed(plain: Any, hint: type[Kind], world: "World", what: str) -> Kind:
 
 
 def order_from(fields: Mapping[str, Any], kind: Any, world: "World") -> Order:
-    try:
-        size = len(pack(fields))
-    except (*MISFITS, RecursionError):  # given by hand, and not yet plain
-        size = len(pack(to_plain(fields, world)))
+    size = len(pack(plain := to_plain(fields, world)))
     if size > ORDER_BYTES_MAX:
         raise WorldError(f"{kind.NAME} has {size} bytes, and an order {ORDER_BYTES_MAX} at most")
-    order: Order = forms.convert(to_plain(fields, world), kind, _WARY, world, kind.NAME)
+    order: Order = forms.convert(plain, kind, _WARY, world, kind.NAME)
     return order
 
 

@@ -55,8 +55,12 @@ def convert(value: Any, hint: Any, way: Way, world: Any, what: str) -> Any:
         raise WorldError(f"{what} is nested more than {NESTING_MAX} deep") from None
 
 
+def hints_of(kind: Any) -> dict[str, Any]:
+    return _hints_of(kind)
+
+
 @cache
-def hints_of(kind: type) -> dict[str, Any]:
+def _hints_of(kind: Any) -> dict[str, Any]:
     hints = get_type_hints(kind, include_extras=True)
     names = getattr(kind, "_fields", None) or [f.name for f in dataclasses.fields(kind) if f.init]
     return {name: hints.get(name, Any) for name in names}
@@ -94,7 +98,7 @@ def converter(hint: Any, way: Way) -> Converter:
     if origin in (list, tuple):
         return _sequence(origin, parts, way)
     if origin is dict:
-        return _mapping(*(parts or (Any, Any)), way=way)
+        return _mapping(parts or (Any, Any), way)
     if _is_record(hint):
         return _record(hint, way)
     if isinstance(hint, type) and issubclass(hint, Enum):
@@ -151,16 +155,19 @@ def _scalar(codec: Any, way: Way) -> Converter:
 
 
 def _entity(way: Way) -> Converter:
+    plain, wary, _ = way
+
     def entity(value: Any, world: Any) -> Any:
         if type(value) is Entity:
-            own(world, value)
-        elif way.wary and type(value) is int:
+            if value.world is not world:
+                own(world, value)
+        elif wary and type(value) is int:
             value = Ref(value)
         elif type(value) is not Ref:
             raise _wrong(value, "it takes an entity")
-        if way.wary and not (0 < value.id < 2**63 and world.storage.registry.alive(value.id)):
+        if wary and not (0 < value.id < 2**63 and world.storage.registry.alive(value.id)):
             raise Misfit("that entity is no longer there")
-        return Ref(value.id) if way.plain else Entity(world, value.id)
+        return Ref(value.id) if plain else Entity(world, value.id)
 
     return entity
 
@@ -225,9 +232,10 @@ def _each(triples: Iterable[tuple[Any, Converter, Any]], step: str, world: Any) 
 def _sequence(kind: Any, parts: tuple[Any, ...], way: Way) -> Converter:
     fixed = kind is tuple and bool(parts) and parts[-1] is not ...
     forms = [converter(part, way) for part in (parts if fixed else parts[:1] or (Any,))]
+    taken: Any = list | tuple if way.stored else list | tuple | np.ndarray | Entities
 
     def sequence(value: Any, world: Any) -> Any:
-        if not isinstance(value, list | tuple | np.ndarray | Entities):
+        if not isinstance(value, taken):
             raise _wrong(value, f"it takes a {kind.__name__}")
         if fixed and len(value) != len(forms):
             raise _wrong(value, f"it takes {len(forms)} values")
@@ -238,8 +246,8 @@ def _sequence(kind: Any, parts: tuple[Any, ...], way: Way) -> Converter:
     return sequence
 
 
-def _mapping(key_hint: Any, value_hint: Any, way: Way) -> Converter:
-    read_key, read_value = converter(key_hint, way), converter(value_hint, way)
+def _mapping(parts: tuple[Any, ...], way: Way) -> Converter:
+    read_key, read_value = converter(parts[0], way), converter(parts[1], way)
 
     def key_form(key: Any, world: Any) -> Any:
         try:
@@ -265,20 +273,24 @@ def _mapping(key_hint: Any, value_hint: Any, way: Way) -> Converter:
 def _record(kind: Any, way: Way) -> Converter:
     # Filled at first use, since a class may hold its own kind.
     forms: dict[str, Converter] = {}
+    names, plain = forms.keys(), way.plain
 
     def record(value: Any, world: Any) -> Any:
         if not forms:
             forms.update({name: converter(hint, way) for name, hint in hints_of(kind).items()})
-        given = value if type(value) is dict else None
-        if given is None and not isinstance(value, kind):
+        if type(value) is dict:
+            if value.keys() != names:
+                value = _completed(value, kind, world if way.stored else None)
+            get = value.__getitem__
+        elif isinstance(value, kind):
+            get = value.__getattribute__
+        else:
             raise _wrong(value, f"it takes a {kind.__name__}")
-        if given is not None and given.keys() != forms.keys():
-            given = _completed(given, kind, world if way.stored else None)
         made = {}
         try:
             for name, form in forms.items():
-                made[name] = form(getattr(value, name) if given is None else given[name], world)
-            return made if way.plain else kind(**made)
+                made[name] = form(get(name), world)
+            return made if plain else kind(**made)
         except Misfit as misfit:
             raise misfit.within(f".{name}") from None
         except MISFITS as error:  # from the class's own `__post_init__`

@@ -257,7 +257,7 @@ class World:
             found = [event for event in self._events.published() if event.name == name]
         if isinstance(kind, str):
             return [from_plain(event.data, self) for event in found]
-        return [declared.typed(event.data, kind, self, f"the event {name}") for event in found]
+        return declared.typed_events([event.data for event in found], kind, self)
 
     def after(self, seconds: float, event: str | declared.Event, /, **data: Any) -> None:
         """Emit an event later: on the nearest tick, and on the next at the soonest."""
@@ -474,10 +474,7 @@ class World:
             raise WorldError(
                 f"an event's name must be a string, or a tw.Event alone, not {event!r}"
             )
-        plain = to_plain(event, self)
-        # Checked here, as the fault is the sender's and not the reader's.
-        declared.typed(plain, type(event), self, f"the event {event.NAME}")
-        return event.NAME, plain
+        return event.NAME, declared.plain_fields(event, self)
 
 
 def _class_of(component: Component) -> type[Component]:

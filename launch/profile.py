@@ -144,7 +144,8 @@ def _take_amendments(services: object, path: Path) -> dict[str, Amendment]:
     for name, spec in list(services.items()) if isinstance(services, dict) else ():
         if spec is False or (isinstance(spec, dict) and spec.keys().isdisjoint(_DEFINING)):
             assert isinstance(services, dict)
-            taken[name] = Amendment(str(path), None if services.pop(name) is False else spec)
+            del services[name]
+            taken[name] = Amendment(str(path), spec if isinstance(spec, dict) else None)
             amended(ServiceSpec(kind="source", handler=":"), name, taken[name])
     return taken
 

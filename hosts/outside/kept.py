@@ -30,7 +30,7 @@ def _set_checked(self: Any, name: str, value: object) -> None:
 
 
 class Profile(State):
-    """A user's unlocks and high scores. To systems it is a state, but no load or rewind undoes it."""
+    """Unlocks and high scores. To systems it is a state, but no load or rewind undoes it."""
 
     _WAY: ClassVar[forms.Way] = READ
 

@@ -75,7 +75,7 @@ class Progress:
         return kind
 
     def follow(self, game: Game, world: World) -> None:
-        """Carry on from a world that was given `states`. Its start functions may have changed it."""
+        """Carry on from a world that was given `states`. Start functions may have changed it."""
         self.kind, self.owed_after = self._open(game), None
         if self.kind:
             self._changes = Changes(self.states(game)[0])

@@ -22,7 +22,7 @@ from tickwork.hosts.outside.declaring import Bridge
 from tickwork.hosts.outside.link import ELSEWHERE, Dismissed, Link
 from tickwork.hosts.outside.mark import Mark
 from tickwork.hosts.peers import InlinePeer
-from tickwork.kernel.declared import typed
+from tickwork.kernel.declared import typed_events
 from tickwork.kernel.errors import WorldError
 from tickwork.messages import protocol
 from tickwork.messages.orders import Event
@@ -213,7 +213,7 @@ class Follower(Bridged):
         try:
             if event.name not in kinds or mark.failures >= TRIES_MAX:
                 raise WorldError(f"{what} has failed {mark.failures} times")
-            given = typed(event.data, kinds[event.name], ELSEWHERE, what)
+            (given,) = typed_events([event.data], kinds[event.name], ELSEWHERE)
         except WorldError as error:  # also where an edit has changed its class
             print(f"{error}, so it is passed over", file=sys.stderr)
             mark.set(event.sequence + 1)

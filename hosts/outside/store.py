@@ -177,3 +177,5 @@ def patch(document: Any, values: Document, places: set[Place]) -> None:
         old.update({key: item for key, item in new.items() if (name, key) in places})
         for key in [key for key in old if (name, key) in places and key not in new]:
             del old[key]
+        if type(old) is dict:  # in the game's order, with what only the file has at the end
+            document[name] = {key: old[key] for key in new if key in old} | old
