@@ -33,6 +33,8 @@ from tickwork.messages.window import COORDINATE_MAX
 if TYPE_CHECKING:
     from tickwork.content.fonts.library import Ruler
     from tickwork.hosts.menus.builder import Declaring, Deed, Menu
+    from tickwork.kernel.grid import Grid
+    from tickwork.kernel.systems.grids.legend import Legend
     from tickwork.kernel.world import World
 
 Block = AbstractContextManager[None]
@@ -231,6 +233,21 @@ class Screen:
         box = *given.point(at), given.text(name), *given.point(size)
         cut = given.borders(borders), given.length(scale, "scale"), given.text(slice)
         self._add(drawing.Panel(*box, pack_color(color), given.anchor(anchor), *cut))
+
+    def grid(
+        self,
+        grid: "Grid",
+        at: Point = (0, 0),
+        cell_size: float | Point | None = None,
+        legend: "Legend | None" = None,
+    ) -> None:
+        """Each cell as `legend` has its value. A `TileGrid` has its own legend and size."""
+        from tickwork.kernel.systems.grids.sketch import shapes_of
+
+        assert self._world is not None
+        picture = None if self._setting and self._setting.world else (self.width, self.height)
+        for shape in shapes_of(self._world, grid, given.point(at), cell_size, legend, picture):
+            self._add(shape)
 
     def clip(self, at: Point, size: Point) -> Block:
         """Within this `with`, only what lies in the rectangle is drawn."""
