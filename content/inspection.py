@@ -14,9 +14,9 @@ from tickwork.content.images import decode_image
 from tickwork.content.maps.ldtk import read_project
 from tickwork.content.maps.tiled import read_map, read_template, read_tileset
 from tickwork.content.pictures import Picture
+from tickwork.content.prefabs import read_prefab
 from tickwork.content.reading import Flaw, Source, parse_json
 from tickwork.content.sheets import read_sheet
-from tickwork.messages.documents import parse_toml
 from tickwork.messages.errors import ContentError
 
 
@@ -102,10 +102,8 @@ class Inspector:
         return f"animations, {_counted(len(read_animations(path, self.read, self.place)), 'clip')}"
 
     def prefab(self, path: str) -> str:
-        """Its components are checked with its game, which alone knows them."""
-        children = parse_toml(self.read(path), self.place(path)).get("children")
-        count = len(children) if isinstance(children, dict) else 0
-        return f"prefab, {count} {'child' if count == 1 else 'children'} of its own"
+        read_prefab(Source(path, self.read, self.place))
+        return "prefab, whose components are checked with its game"
 
     def is_sheet(self, path: str) -> bool:
         source = Source(path, self.read, self.place)

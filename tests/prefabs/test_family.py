@@ -186,6 +186,25 @@ def test_names():
     assert not len(tw.find_all(world, "ship"))
 
 
+def test_a_frozen_scenes_family_waits_and_is_not_found():
+    game = tw.Game("family", scene="play")
+    play, pause = tw.Scene("play"), tw.Scene("pause")
+    ship = tw.Prefab(name="ship", children={"gun": tw.Prefab(tw.Pos(5, 0))})
+    play.enter(lambda world: ship.spawn(world))
+    game.use(play), game.use(pause)
+    world = game.world()
+    world.step()
+    root, gun = tw.find(world, "ship"), tw.find(world, "ship/gun")
+    tw.scenes.push(world, pause)
+    world.step()
+    root[tw.Pos].x = 10
+    world.step()
+    assert (tw.find(world, "ship"), at(gun)) == (None, (5, 0))
+    tw.scenes.pop(world)
+    world.step(), world.step()
+    assert (tw.find(world, "ship"), at(gun)) == (root, (15, 0))
+
+
 def meddle(world, chance):
     everyone = list(world.each(tw.Entity))
     one, other = chance.choice(everyone), chance.choice(everyone)

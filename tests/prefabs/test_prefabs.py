@@ -14,9 +14,9 @@ from PIL import Image
 
 import tickwork as tw
 from tickwork.content.files import Content
+from tickwork.content.reading import Flaw
 from tickwork.hosts.loading import load_content
 from tickwork.hosts.simulation import Simulation
-from tickwork.content.reading import Flaw
 from tickwork.kernel.systems.prefabs.documents import ComponentReader
 from tickwork.messages import protocol
 from tickwork.messages.orders import Borrow, Call, Ref, Spawn
@@ -205,7 +205,21 @@ def test_a_bad_file_is_refused_as_the_game_loads(text, message):
 
 def test_any_value_anywhere_is_taken_or_refused_with_its_place():
     reader, chance = ComponentReader(game_with()), random.Random(1)
-    values = [0, -1, 2.5, 2**63, math.inf, True, "", "..", "9deg", "wheel", "distance", {}, {"a": 1}]
+    values = [
+        0,
+        -1,
+        2.5,
+        2**63,
+        math.inf,
+        True,
+        "",
+        "..",
+        "9deg",
+        "wheel",
+        "distance",
+        {},
+        {"a": 1},
+    ]
     values += [[], [1], [1, 2], ["a", "b"], [[0, 0], [9, 0], [0, 9]], [1, [2]], [{}, {}], date.min]
     keys = {
         "Collider": "box circle capsule polygon chain terrain loop radius mask shape points body",
@@ -280,6 +294,25 @@ def test_a_tiled_maps_objects_become_prefabs():
     assert (at(zone), shape.width, shape.angle) == ((95, 60), 20, pytest.approx(math.pi / 2))
     entry = world.step([Call("tw:spawn_objects", {"map": "m", "strict": False})])
     assert (entry.outcomes[0].refused, world.count(tw.Collider)) == ("", 2)
+
+
+def test_ldtk_entities_become_prefabs():
+    def entity(kind, iid, **fields):
+        listed = [{"__identifier": k, "__type": t, "__value": v} for k, (t, v) in fields.items()]
+        box = {"px": [40, 8], "__pivot": [0.5, 1], "width": 4, "height": 6}
+        return {"__identifier": kind, "iid": iid, "fieldInstances": listed} | box
+
+    refs = [{"entityIid": iid, "levelIid": "one"} for iid in "cb"]
+    bat = entity("Bat", "b", wings=("Array<EntityRef>", refs), Speed=("Float", None))
+    layer = {"__identifier": "Things", "__type": "Entities", "layerDefUid": 1, "__gridSize": 8}
+    layer |= {"__cWid": 3, "__cHei": 1}
+    layer["entityInstances"] = [bat, entity("Coin", "c", color=("Color", "#010203"))]
+    level = {"identifier": "One", "iid": "one", "pxWid": 24, "pxHei": 8, "layerInstances": [layer]}
+    defs = {"layers": [{"uid": 1}], "tilesets": []}
+    game = game_with({"maps/m.ldtk": json.dumps({"defs": defs, "levels": [level]})})
+    bat, coin = tw.prefabs.spawn_objects(game.world(), "m", "One", layers="Things")
+    assert bat[game.types["Bat"]] == game.types["Bat"](80, None, (coin, bat))
+    assert (at(coin), coin[tw.Circle].color) == ((40, 5), 0x010203FF)
 
 
 def test_a_property_that_is_no_field_is_named():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from numbers import Real
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -116,7 +116,8 @@ def tween(
         return _spawn_all(who, tweens[0], *[first] * (not is_plain))
     world.storage.registry.reserve(2 * (len(who) if isinstance(who, Entities) else 1))
     made = _spawn_all(who, tweens[0], first)
-    _spawn_all(who, tweens[1], replace(plan, beside=cast(Entity, made)))
+    leader: Any = made
+    _spawn_all(who, tweens[1], replace(plan, beside=leader))
     return made
 
 

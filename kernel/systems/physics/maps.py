@@ -18,6 +18,7 @@ from tickwork.content.reading import Flaw, Source
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
+from tickwork.kernel.systems.grids.maps import layers_taken
 from tickwork.kernel.systems.physics.components import Collider, Options, Point, ShapeKind, unsigned
 from tickwork.kernel.systems.physics.map_parts import MapPart
 from tickwork.kernel.systems.physics.outlines import check_points, pack_polygons
@@ -54,7 +55,7 @@ def spawn_map(
     source, found = level_of(world, name, level)
     groups: dict[tuple[Any, ...], list[Stamp]] = defaultdict(list)
     with source.blamed():
-        for stamp in stamps(found, names, chosen):
+        for stamp in stamps(found, names, chosen, layers_taken(world, name, found.id)):
             traits, each = unsigned(usual | options | stamp.traits), stamp.source
             origin = (stamp.layer, each.kind, each.name, str(each.id or ""))
             groups[tuple(traits.items()), origin if traits["sensor"] else ()].append(stamp)

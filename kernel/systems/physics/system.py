@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tickwork.content.physics import PhysicsSettings
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.family.components import Child
+from tickwork.kernel.systems.grids import system as grids
 from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.systems.physics.components import Collider
 from tickwork.kernel.world import World
@@ -38,11 +39,13 @@ def settings_of(world: World) -> PhysicsSettings:
 def space_of(world: World) -> "Space":
     """The cache, as the world's columns now have it."""
     settings = settings_of(world)
+    grids.before_query(world)
     space: Space = load().engine_of(world, settings).space
     return space
 
 
 def physics(world: World) -> None:
+    grids.before_step(world)
     if world.storage.matching((Child, Collider)):
         from tickwork.kernel.systems.family.system import place_children
 

@@ -139,7 +139,8 @@ def _split_pairs(table: dict[str, Any], fields: Mapping[str, Field]) -> Iterator
 
 
 def _collider(table: dict[str, Any]) -> dict[str, Any]:
-    table = table | unsigned({key: value for key, value in table.items() if type(value) is int})
+    wholes = {key: value for key, value in table.items() if type(value) is int}
+    table = {**table, **unsigned(wholes)}
     shapes = [key for key in table if key in _SHAPES]
     if not shapes:
         return table

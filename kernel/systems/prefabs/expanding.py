@@ -44,6 +44,8 @@ class Part(NamedTuple):
     path: str
     parent: int
     components: Given
+    # Whether it is alone, with no link and no `Child`, so that only its `Pos` depends on the spawn.
+    is_simple: bool = False
 
 
 class PlacedError(WorldError):
@@ -152,7 +154,16 @@ def flatten(tree: Tree) -> list[Part]:
             _check_physics(part, parts)
         except WorldError as error:
             raise WorldError(f"child {part.path!r}: {error}" if part.path else str(error)) from None
-    return parts
+    return [parts[0]._replace(is_simple=_is_simple(parts[0]))] if len(parts) == 1 else parts
+
+
+def _is_simple(part: Part) -> bool:
+    return Child not in part.components and not any(
+        values[field.name] is not None
+        for kind, values in part.components.items()
+        for field in fields_of(kind)
+        if field.codec.kind == "entity"
+    )
 
 
 def _as_part(components: Given, path: str, parent: int) -> Given:

@@ -1,23 +1,22 @@
 """A prefab's TOML file as a `Design`."""
 
-from pathlib import PurePosixPath
 from typing import Any
 
 from tickwork.content.files import Content
+from tickwork.content.prefabs import prefab_name, read_prefab
 from tickwork.content.reading import Flaw, Source, at
 from tickwork.kernel.component import Component
 from tickwork.kernel.systems.prefabs.documents import ComponentReader
 from tickwork.kernel.systems.prefabs.expanding import DEPTH_MAX, too_deep
 from tickwork.kernel.systems.prefabs.prefab import Design
-from tickwork.messages.documents import parse_toml
 
 _KEYS = ("extends", "name", "children")
 
 
 def read_design(path: str, content: Content, reader: ComponentReader) -> Design:
-    table = parse_toml(content.read(path), content.place(path))
-    with Source(path, content.read, content.place).blamed():
-        return design_from(table, reader, str(content.place(path)))
+    source = Source(path, content.read, content.place)
+    with source.blamed():
+        return design_from(read_prefab(source), reader, str(content.place(path)))
 
 
 def design_from(
@@ -52,12 +51,6 @@ def design_from(
                 raise Flaw("a child is a table, the name of a prefab, or false to drop it")
     design.without = tuple(without)
     return design
-
-
-def prefab_name(written: str) -> str:
-    """The file's own path, `prefabs/foes/bat.toml`, means `foes/bat` too."""
-    path = PurePosixPath(written.strip().replace("\\", "/"))
-    return str(path.with_suffix("") if path.suffix.lower() == ".toml" else path)
 
 
 def _text(written: object) -> str:

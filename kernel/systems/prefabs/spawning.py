@@ -35,6 +35,12 @@ from tickwork.kernel.world import World
 # x, y and the angle.
 Spot = tuple[Any, Any, Any]
 _TURNED = (Body, Sprite, Box)
+_FIELDS = {
+    field.key: (kind, field.name)
+    for kind in (*_TURNED, Pos, Child, Collider, Emitter)
+    for field in fields_of(kind)
+}
+_MANY = (list, range, np.ndarray)
 _TRUTHS = ("flip_x", "upright", "fixed_rotation")
 
 
@@ -53,11 +59,20 @@ def spawn(
 ) -> Any:
     """Returns the root's id, or with a `count`, an array of them."""
     world.check_writable("spawn")
+    spot = _checked_spot(spot, count)
+    if count is None and parent is None and not spot[2] and parts[0].is_simple:
+        given = parts[0].components
+        if type(x := given[Pos]["x"]) in (int, float) and type(y := given[Pos]["y"]) in (
+            int,
+            float,
+        ):
+            others = [kind(*values.values()) for kind, values in given.items() if kind is not Pos]
+            return world.spawn(Pos(x + spot[0], y + spot[1]), *others).id
     with Tentative(world.names):
         check(world, parts, count)
         if parent is not None:
             _check_parent(world, parent)
-        entities = placed(parts, _checked_spot(spot, count), parent)
+        entities = placed(parts, spot, parent)
         ids = next_ids(world, len(parts) * (1 if count is None else count))
         own_ids = ids.tolist() if count is None else list(ids.reshape(len(parts), count))
         make(world, entities, own_ids, count)
@@ -76,7 +91,7 @@ def check(world: World, parts: list[Part], count: int | None) -> None:
             world.blueprint.name_of(kind)
             for field in fields_of(kind):
                 value = values[field.name]
-                if value is field.default or isinstance(value, Anchors | Own):
+                if value is field.default or type(value) in (Anchors, Own):
                     continue
                 value = with_own(value, lambda _: None)
                 if count is None:
@@ -86,10 +101,14 @@ def check(world: World, parts: list[Part], count: int | None) -> None:
 
 
 def make(world: World, entities: list[Given], ids: Sequence[Any], count: int | None) -> None:
-    handle = partial(Entity if count is None else Entities, world)
+    def entity_of(part: int) -> Entity | Entities:
+        return (Entity if count is None else Entities)(world, ids[part])
+
     for given in entities:
         components = [
-            kind(*[with_own(value, lambda part: handle(ids[part])) for value in values.values()])
+            kind(
+                *[with_own(v, entity_of) if type(v) in (Own, tuple) else v for v in values.values()]
+            )
             for kind, values in given.items()
         ]
         if count is None:
@@ -191,16 +210,16 @@ def _check_riders(parts: list[Part], parent: Entity) -> None:
 
 
 def _get(given: Given, key: str, absent: Any = None) -> Any:
-    component, _, field = key.partition(".")
-    value = next((v[field] for kind, v in given.items() if kind.__name__ == component), absent)
-    if isinstance(value, list | range | np.ndarray):
+    kind, field = _FIELDS[key]
+    value = given[kind][field] if kind in given else absent
+    if isinstance(value, _MANY):
         return np.asarray(value, bool if field in _TRUTHS else np.float64)
     return bool(value) if field in _TRUTHS else value
 
 
 def _set(given: Given, key: str, value: Any) -> None:
-    component, _, field = key.partition(".")
-    next(values for kind, values in given.items() if kind.__name__ == component)[field] = value
+    kind, field = _FIELDS[key]
+    given[kind][field] = value
 
 
 def _check_parent(world: World, parent: Entity) -> None:
