@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast, dataclass_transform
 
 import msgspec
 import numpy as np
@@ -67,6 +67,8 @@ def typed_events(plains: list[Any], kind: Any, world: "World") -> list[Any]:
 
 def typed(plain: Any, hint: type[Kind], world: "World", what: str) -> Kind:
     """Plain data as an instance of `hint`, or a refusal that names `what`."""
+    if isinstance(hint, type) and issubclass(hint, Declared):
+        return cast(Kind, forms.convert(plain, hint, _TYPED, world, what))
     try:
         return msgspec.convert(from_plain(plain, world), hint, dec_hook=_convert_custom)
     except (msgspec.ValidationError, *MISFITS) as error:

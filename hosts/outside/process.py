@@ -31,7 +31,7 @@ class _Process:
         service.begin_work = self._work.put
 
     def run(self) -> None:
-        # A second signal, from `_end`, is what interrupts the function.
+        # `_end` then interrupts the function, with the other signal.
         signal.signal(signal.SIGTERM, lambda *_: self._ending.set())
         signal.signal(signal.SIGUSR1, self._interrupt)
         with suppress(Dismissed):
@@ -40,11 +40,14 @@ class _Process:
             self._work.get()()
             while not self._service.is_closed:  # threads that it started may still send
                 time.sleep(60)
-        self._is_working = False
-        self._exit()
+            self._is_working = False
+        self._ending.wait()
+        # In the ordinary way, so that files which the game has left open are flushed.
+        sys.exit(self._status)
 
     def _interrupt(self, *_: object) -> None:
-        if self._is_working and not self._service.cancel():
+        is_working, self._is_working = self._is_working, False
+        if is_working and not self._service.cancel():
             raise Dismissed
 
     def _serve(self) -> None:
@@ -64,15 +67,13 @@ class _Process:
         deadline = time.monotonic() + _GRACE_S
         while self._service.is_busy and not self._status and time.monotonic() < deadline:
             time.sleep(0.005)
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
-        time.sleep(_GRACE_S)
-        self._exit()
-
-    def _exit(self) -> None:
-        """At once, whatever threads the function has left running."""
-        self._ending.wait()
-        sys.stdout.flush()
-        os._exit(self._status)
+        deadline = time.monotonic() + _GRACE_S
+        while time.monotonic() < deadline:
+            # Again and again, since one that comes just before a blocking call does not end it.
+            if self._is_working:
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
+            time.sleep(0.02)
+        os._exit(self._status)  # whatever threads the function has left running
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def _on_a_new_thread(work: Callable[[], None]) -> None:
 class Bridged(Service):
     def __init__(self) -> None:
         self.begin_work: Callable[[Callable[[], None]], None] = _on_a_new_thread
-        self.is_closed = self._has_begun = False
+        self.is_closed = self._has_begun = self._is_cancelled = False
         # While set, ending the function would cut a follower's event in two.
         self.is_busy = False
         self._load: Callable[[], Game] | None = None
@@ -66,8 +66,8 @@ class Bridged(Service):
         return Subscription()
 
     def handle(self, message: Message) -> Sequence[Message]:
-        # The first frame says that it is the one that serves.
-        if type(message) is protocol.Frame and not self._has_begun:
+        # Only the one that serves is sent these, and not a replacement that is getting ready.
+        if type(message) in (protocol.Frame, protocol.Confirmed) and not self._has_begun:
             self._has_begun = True
             self.begin_work(self._work)
         return ()
@@ -87,10 +87,12 @@ class Bridged(Service):
 
     def cancel(self) -> bool:
         """End the function at its next `await`, and say whether it is async."""
-        if task := self._task:
+        # Only once, or the second would cut its `finally` blocks short.
+        if (task := self._task) and not self._is_cancelled:
+            self._is_cancelled = True
             with suppress(RuntimeError):  # it has just ended
                 task.get_loop().call_soon_threadsafe(task.cancel)
-        return task is not None
+        return task is not None or self._is_cancelled
 
     def _work(self) -> None:
         assert self._load

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from tickwork.hosts.saves.editing import SavedWorld
 from tickwork.hosts.saves.grafting import Grafter
 from tickwork.hosts.saves.save import (
     MALFORMED,
+    Head,
     Save,
     SavedTable,
     Stored,
@@ -29,6 +31,7 @@ from tickwork.kernel.fields import Field
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack, unpack
 from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.undo.history import surviving
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
@@ -130,7 +133,15 @@ class _Fitter:
         events = Events()
         events.load(records["events"])
         entry = Entry(save.head.tick, (), save.outcomes, events.published())
-        return Snapshot(entry, save.generations, save.free_slots, tables, records, save.stores)
+        stores = surviving(save.stores, partial(self._is_unchanged, save.head))
+        return Snapshot(entry, save.generations, save.free_slots, tables, records, stores)
+
+    def _is_unchanged(self, head: Head, name: str, field: str) -> bool:
+        """Since the save: that field, or the whole class. A migration may change any meaning."""
+        if head.version != getattr(self._world.blueprint, "version", 1) or name not in self._types:
+            return False
+        before, now = head.classes.get(name, {}), annotations(self._types[name])
+        return before.get(field) == now.get(field) if field else before == now
 
     def _has(self, name: str, base: type) -> bool:
         found = issubclass(self._types.get(name, object), base)
