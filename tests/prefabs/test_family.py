@@ -191,6 +191,8 @@ def test_a_frozen_scenes_family_waits_and_is_not_found():
     play, pause = tw.Scene("play"), tw.Scene("pause")
     ship = tw.Prefab(name="ship", children={"gun": tw.Prefab(tw.Pos(5, 0))})
     play.enter(lambda world: ship.spawn(world))
+    seen = []
+    pause.system(lambda world: seen.append(tw.find(world, "ship")))
     game.use(play), game.use(pause)
     world = game.world()
     world.step()
@@ -199,7 +201,7 @@ def test_a_frozen_scenes_family_waits_and_is_not_found():
     world.step()
     root[tw.Pos].x = 10
     world.step()
-    assert (tw.find(world, "ship"), at(gun)) == (None, (5, 0))
+    assert (set(seen), at(gun)) == ({None}, (5, 0))
     tw.scenes.pop(world)
     world.step(), world.step()
     assert (tw.find(world, "ship"), at(gun)) == (root, (15, 0))
