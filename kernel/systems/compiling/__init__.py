@@ -1,0 +1,1 @@
+"""How systems compile with numba. Only `decorators` loads it when imported."""

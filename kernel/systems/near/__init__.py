@@ -1,0 +1,1 @@
+"""Which points are near which. What imports `compiled` loads numba."""

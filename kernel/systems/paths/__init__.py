@@ -1,0 +1,1 @@
+"""Routes, flow fields and sight over a grid. What imports `compiled` loads numba."""

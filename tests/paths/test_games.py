@@ -1,0 +1,66 @@
+"""The manual's programs, and what games pay and get when they run."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tickwork as tw
+
+PAGE = (Path(__file__).parents[2] / "docs" / "paths.md").read_text("utf-8")
+HUNT, *OTHERS = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+# If it changes, so does SIMULATION_VERSION.
+HASH = "ab0701001c16f948"
+
+
+@pytest.fixture
+def hunt(tmp_path):
+    (tmp_path / "hunt.py").write_text(HUNT)
+    return tmp_path / "hunt.py"
+
+
+@pytest.mark.parametrize("program", OTHERS)
+def test_the_manuals_examples_hold(program):
+    exec(program, {})
+
+
+def test_the_hunters_arrive_and_keep_apart(hunt):
+    world = tw.load(hunt).world()
+    for _ in range(600):
+        world.step()
+    assert len(tw.near.entities(world, (260, 20), 50, tw.Circle)) == 30
+    assert tw.near.nearest(world.query(tw.Pos, tw.Circle)[0])[1].mean() > 2
+    assert world.hash() == HASH
+
+
+def test_a_first_run_on_a_generic_cpu_with_every_index_checked_ends_the_same(hunt, tmp_path):
+    settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
+    flags = "--profile", "server", "--unpaced", "--ticks", "600", "--json"
+    environment = os.environ | settings | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    run = subprocess.run([sys.executable, hunt, *flags], env=environment, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    assert json.loads(run.stdout.splitlines()[-1])["hash"] == HASH
+    assert b"Compiling the paths, just this once: 100%" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("helper", "loaded"),
+    [
+        ("import tickwork as engine\ndef ask(grid): return engine.Paths(grid)", ["paths"]),
+        ("from tickwork import (\n    Pos,\n    near,\n)", ["near"]),
+        ("import tickwork as tw\ndef ask(camera): return camera.near, 'Paths'", []),
+    ],
+)
+def test_only_what_a_game_names_is_loaded_and_before_its_first_tick(tmp_path, helper, loaded):
+    (tmp_path / "helper.py").write_text(helper)
+    (tmp_path / "game.py").write_text("import helper, tickwork\ngame = tickwork.Game('named')")
+    program = "import sys, tickwork as tw; tw.load(sys.argv[1]).world(); print(*sys.modules)"
+    modules = subprocess.check_output(
+        [sys.executable, "-c", program, tmp_path / "game.py"], text=True
+    )
+    assert re.findall(r"systems\.(\w+)\.entries", modules) == loaded
+    assert ("numba" in modules.split()) == bool(loaded)
