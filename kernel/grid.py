@@ -1,11 +1,13 @@
 """A rectangle of cells, for a state to hold."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 from numbers import Real
+from operator import index
 from textwrap import dedent
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +15,10 @@ from tickwork.kernel.errors import WorldError
 
 # The kinds of numpy array that a state can hold.
 ARRAY_KINDS = "biufU"
+_SIDES = ((0, -1), (1, 0), (0, 1), (-1, 0))
+_AROUND = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
+
+Cell = tuple[int, int]
 
 
 class Grid:
@@ -44,37 +50,99 @@ class Grid:
 
     @property
     def width(self) -> int:
-        return int(self.array.shape[1])
+        return int(self._memory().shape[1])
 
     @property
     def height(self) -> int:
-        return int(self.array.shape[0])
+        return int(self._memory().shape[0])
 
-    def __contains__(self, cell: tuple[int, int]) -> bool:
-        height, width = self.array.shape
+    def __contains__(self, cell: Cell) -> bool:
+        height, width = self._memory().shape
         return bool(0 <= cell[0] < width and 0 <= cell[1] < height)
 
-    def __getitem__(self, cell: tuple[int, int]) -> Any:
+    def __getitem__(self, cell: Cell) -> Any:
         return self.array.item(self._index(cell))
 
-    def __setitem__(self, cell: tuple[int, int], value: Any) -> None:
+    def __setitem__(self, cell: Cell, value: Any) -> None:
         self.array[self._index(cell)] = self._checked(value)
 
-    def __iter__(self) -> Iterator[tuple[int, int]]:
+    def __iter__(self) -> Iterator[Cell]:
         """Every (x, y), row by row."""
         return ((x, y) for y in range(self.height) for x in range(self.width))
 
-    def find(self, value: Any) -> list[tuple[int, int]]:
+    def get(self, cell: Cell, outside: Any = None) -> Any:
+        return self[cell] if cell in self else outside
+
+    def view(self, at: Cell = (0, 0), size: Cell | None = None) -> np.ndarray:
+        """The cells of a rectangle, or all, as a read-only array. What is outside is left out."""
+        cells = self._area(*self._cut(at, size), writes=False)
+        cells.flags.writeable = False
+        return cells
+
+    def find(self, value: Any) -> list[Cell]:
         """The (x, y) of each cell that holds `value`, row by row."""
-        return [(x, y) for y, x in np.argwhere(self.array == value).tolist()]
+        return [(x, y) for y, x in np.argwhere(self.view() == value).tolist()]
+
+    def count(self, value: Any) -> int:
+        return int(np.count_nonzero(self.view() == value))
+
+    def neighbors(self, cell: Cell, diagonal: bool = False) -> list[Cell]:
+        """Those within the grid, clockwise from the one above."""
+        around = ((cell[0] + x, cell[1] + y) for x, y in (_AROUND if diagonal else _SIDES))
+        return [each for each in around if each in self]
+
+    def fill(self, value: Any, at: Cell = (0, 0), size: Cell | None = None) -> None:
+        """Set a rectangle, or every cell. What is outside the grid is left out."""
+        value = self._checked(value)
+        self._area(*self._cut(at, size), writes=True)[...] = value
+
+    def paste(self, other: "Grid", at: Cell = (0, 0)) -> None:
+        """Copy another's cells in, with its corner `at`. What is outside the grid is left out."""
+        left, top, right, bottom = edges = self._cut(at, (other.width, other.height))
+        cells = other.view((left - at[0], top - at[1]), (right - left, bottom - top))
+        for value in np.unique(cells).tolist() if cells.dtype != self._memory().dtype else ():
+            self._checked(value)
+        self._area(*edges, writes=True)[...] = cells
+
+    def crop(self, at: Cell, size: Cell) -> "Grid":
+        """A copy of a rectangle."""
+        return Grid.of(self.view(at, size))
+
+    def copy(self) -> Self:
+        return copy.deepcopy(self)
+
+    def __str__(self) -> str:
+        """A line for each row: characters as `Grid.of` takes them, or numbers with spaces."""
+        gap = "" if self._memory().dtype.kind == "U" else " "
+        return "\n".join(gap.join(map(str, row)) for row in self.view().tolist())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Grid) and np.array_equal(self.array, other.array)
+        return isinstance(other, Grid) and np.array_equal(self.view(), other.view())
 
     def __repr__(self) -> str:
-        return f"<{self.width} by {self.height} grid of {self.array.dtype}>"
+        return f"<{self.width} by {self.height} grid of {self._memory().dtype}>"
 
-    def _index(self, cell: tuple[int, int]) -> tuple[int, int]:
+    def _memory(self) -> np.ndarray:
+        """For its shape and type alone."""
+        return self.array
+
+    def _area(self, left: int, top: int, right: int, bottom: int, writes: bool) -> np.ndarray:
+        return self.array[top:bottom, left:right]
+
+    def _cut(self, at: Cell, size: Cell | None) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom of what the grid has of that rectangle."""
+        height, width = self._memory().shape
+        try:
+            x, y = map(index, at)
+            across, down = (width - x, height - y) if size is None else map(index, size)
+        except (TypeError, ValueError):
+            raise WorldError(
+                f"a rectangle of cells is two pairs of whole numbers, not {at!r} and {size!r}"
+            ) from None
+        left, top = min(max(x, 0), width), min(max(y, 0), height)
+        return left, top, min(max(x + across, left), width), min(max(y + down, top), height)
+
+    def _index(self, cell: Cell) -> Cell:
         if cell not in self:  # numpy would wrap a negative index round
             raise IndexError(f"{cell} is outside {self!r}. Test with `(x, y) in grid`.")
         return cell[1], cell[0]
@@ -82,7 +150,22 @@ class Grid:
     def _checked(self, value: Any) -> Any:
         """Refuse what numpy would silently cut short."""
         with suppress(TypeError, ValueError, OverflowError):
-            stored = np.array(value, self.array.dtype)
+            stored = np.array(value, self._memory().dtype)
             if stored.item() == value or (stored.dtype.kind == "f" and isinstance(value, Real)):
                 return stored
         raise WorldError(f"{self!r} cannot hold {value!r}. Choose its type with `fill`.")
+
+
+class PackedGrid(Grid):
+    """A kind of grid that keeps its own saved form. States know each kind by its name."""
+
+    __slots__ = ()
+    KINDS: ClassVar[dict[str, type["PackedGrid"]]] = {}
+
+    def packed(self) -> list[Any]:
+        """What msgpack takes. Neither side may change it afterwards."""
+        raise NotImplementedError
+
+    @classmethod
+    def unpacked(cls, packed: list[Any]) -> Self:
+        raise NotImplementedError

@@ -16,7 +16,8 @@ import numpy as np
 from tickwork.kernel.component import State
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import ExpiredView, WorldError
-from tickwork.kernel.grid import ARRAY_KINDS, Grid
+from tickwork.kernel.grid import ARRAY_KINDS, Grid, PackedGrid
+from tickwork.kernel.picks import ColumnArray
 from tickwork.kernel.plain import INT64, NESTING_MAX
 
 if TYPE_CHECKING:
@@ -74,13 +75,16 @@ class Writer:
         if kind is defaultdict and value.default_factory in _FACTORIES.values():
             factory = value.default_factory.__name__
             return ["defaultdict", self.items(value, depth), self.values(value, depth), factory]
-        if kind is np.ndarray and value.dtype.kind in ARRAY_KINDS:
+        if kind in (np.ndarray, ColumnArray) and value.dtype.kind in ARRAY_KINDS:
             self.check_unshared(value)
             # The layout decides the order in which numpy sums, and so the sum.
             order = "F" if value.flags.fnc else "C"
             return ["array", value.dtype.str, value.shape, order, value.tobytes()]
         if kind is Grid:
             return ["grid", self.write(value.array, depth)]
+        if PackedGrid.KINDS.get(kind.__name__) is kind:
+            self.check_unshared(value._memory())
+            return ["packed", kind.__name__, value.packed()]
         if kind is Entities:
             own(self.world, value)
             return ["entities", value.ids.tobytes()]
@@ -135,7 +139,7 @@ class Writer:
         return written
 
 
-class _Reader:
+class Reader:
     def __init__(self, world: "World") -> None:
         self.world = world
         self.objects: list[Any] = []
@@ -167,6 +171,8 @@ class _Reader:
             case ["grid", array]:
                 made = self.keep(Grid.__new__(Grid))
                 made.array = self.read(array)
+            case ["packed", name, packed]:
+                made = self.keep(PackedGrid.KINDS[name].unpacked(packed))
             case ["entities", ids]:
                 made = self.keep(Entities(self.world, np.frombuffer(ids, np.int64).copy()))
             case ["tuple", items]:
@@ -237,7 +243,7 @@ class States:
 
     def load(self, data: bytes) -> None:
         """The state objects stay the same ones, so whoever holds one sees the change."""
-        reader = _Reader(self._world)
+        reader = Reader(self._world)
         objects = {}
         for name, saved in msgpack.unpackb(data, unicode_errors="surrogatepass").items():
             state = self._world.blueprint.type_named(name)

@@ -111,6 +111,10 @@ class World:
         """Seconds of play."""
         return self.tick / TICKS_PER_SECOND
 
+    @property
+    def is_stepping(self) -> bool:
+        return self._stepping
+
     def __getitem__(self, state: type[S]) -> S:
         """The world's one instance of a state."""
         found: S = self.states.get(state)

@@ -118,6 +118,8 @@ class Image(Shape):
     angle: float = 0.0
     flip_x: bool = False
     flip_y: bool = False
+    # The left, top, width and height of all that is shown of it, in its pixels.
+    part: tuple[float, float, float, float] | None = None
 
 
 class Panel(Shape):

@@ -1,4 +1,4 @@
-"""Generates the images and sounds of the sample game `rooms`: python -m tickwork.ops.make_assets"""
+"""Generates the images and sounds of the sample games: python -m tickwork.ops.make_assets"""
 
 import wave
 from pathlib import Path
@@ -10,7 +10,7 @@ from PIL import Image
 Pixels = NDArray[np.uint8]
 Signal = NDArray[np.float64]
 
-ROOMS = Path(__file__).resolve().parents[1] / "content" / "games" / "rooms"
+GAMES = Path(__file__).resolve().parents[1] / "content" / "games"
 RATE_HZ = 22_050
 
 HERO = """
@@ -286,14 +286,17 @@ def write_wav(path: Path, signal: Signal) -> None:
         file.writeframes(np.rint(signal * 32767).astype("<i2").tobytes())
 
 
-def make_assets(folder: Path) -> None:
+def make_assets(folder: Path, pictures: dict[str, Pixels], signals: dict[str, Signal]) -> None:
     for kind in ("images", "sounds"):
         (folder / kind).mkdir(parents=True, exist_ok=True)
-    for name, pixels in images().items():
+    for name, pixels in pictures.items():
         Image.fromarray(pixels).save(folder / "images" / f"{name}.png", optimize=True)
-    for name, signal in sounds().items():
+    for name, signal in signals.items():
         write_wav(folder / "sounds" / f"{name}.wav", signal)
 
 
 if __name__ == "__main__":
-    make_assets(ROOMS)
+    from tickwork.ops import sokoban_assets
+
+    make_assets(GAMES / "rooms", images(), sounds())
+    make_assets(GAMES / "sokoban", sokoban_assets.images(), sokoban_assets.sounds())

@@ -1,7 +1,7 @@
 """Which parts of a map are solid, and what its custom properties say of them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ from tickwork.messages.errors import suggest
 Traits = dict[str, Any]
 # The IntGrid values that count, by name or number, and the traits of each.
 Values = Mapping[str | int, Traits]
+# Each layer that is not a group, with the groups that it is in and then itself.
+_Lines = list[tuple[Layer, tuple[Layer, ...]]]
 
 _FLAGS = {"solid": "solid", "collides": "solid", "oneway": "one_way", "sensor": "sensor"}
 _AMOUNTS, _BITS = ("friction", "restitution"), ("category", "mask")
@@ -37,34 +39,64 @@ class Stamp(NamedTuple):
     layer: str = ""
 
 
-def stamps(level: Map, names: Sequence[str] | None, values: Values | None) -> Iterator[Stamp]:
-    """Of the layers or groups with these names, or else of all that look meant to be solid."""
-    lines = list(zip(level.flat_layers(), _lineages(level.layers), strict=True))
+def stamps(
+    level: Map, names: Sequence[str] | None, values: Values | None, without: Container[int] = ()
+) -> Iterator[Stamp]:
+    """Of the layers or groups with these names, or else of all that look meant to be solid.
+
+    `without` has the places of layers to leave out, among `flat_layers`.
+    """
+    lines = _lines(level)
     _check_names(lines, names or (), values or {})
-    has_solid_grid = any(_is_int_grid(layer) and _named_solid(line) for layer, line in lines)
-    for layer, line in lines:
-        with at(f"layer {layer.name!r}"):
-            traits = _traits(*(each.properties for each in line))
-            if names is None:
-                wanted = layer.parallax == (1, 1) and traits.get("solid", True)
-                meant = _named_solid(line) or _is_marked(traits)
-                meant |= _is_int_grid(layer) and (values is not None or not has_solid_grid)
-            else:
-                wanted = meant = any(each.name in names for each in line)
-            if not wanted:
-                continue
-            whole = meant and (traits.get("solid") or not _has_tile_shapes(level, layer))
-            traits.pop("solid", None)
-            found: Iterable[Stamp] = ()
-            if isinstance(layer, model.ObjectLayer):
-                found = _objects(level, layer, meant, whole)
-            elif isinstance(layer, model.TileLayer):
-                found = _tiles(level, layer, whole and layer.values is None)
-                found = [*found, *(_values(layer, values) if meant else ())]
-            for points, closed, places, own, source, _ in found:
-                if (own := traits | own).pop("solid", True) or own.get("sensor"):
-                    places = places * layer.scale + level.offset_of(layer)
-                    yield Stamp(points * layer.scale, closed, places, own, source, layer.name)
+    for number, (layer, _) in enumerate(lines):
+        if number not in without:
+            yield from _layer_stamps(level, lines, number, layer, names, values)
+
+
+def sample_stamps(level: Map, number: int, samples: Layer, named: bool | None) -> Iterator[Stamp]:
+    """What one layer would give if it had the cells of `samples`, and were `named` or not."""
+    return _layer_stamps(level, _lines(level), number, samples, [samples.name] if named else None)
+
+
+def _lines(level: Map) -> _Lines:
+    return list(zip(level.flat_layers(), _lineages(level.layers), strict=True))
+
+
+def _layer_stamps(
+    level: Map,
+    lines: _Lines,
+    number: int,
+    cells: Layer,
+    names: Sequence[str] | None,
+    values: Values | None = None,
+) -> Iterator[Stamp]:
+    layer, line = lines[number]
+    with at(f"layer {layer.name!r}"):
+        traits = _traits(*(each.properties for each in line))
+        if names is None:
+            wanted = layer.parallax == (1, 1) and traits.get("solid", True)
+            meant = _named_solid(line) or _is_marked(traits)
+            meant |= _is_int_grid(layer) and (values is not None or not _has_solid_grid(lines))
+        else:
+            wanted = meant = any(each.name in names for each in line)
+        if not wanted:
+            return
+        whole = meant and (traits.get("solid") or not _has_tile_shapes(level, layer))
+        traits.pop("solid", None)
+        found: Iterable[Stamp] = ()
+        if isinstance(cells, model.ObjectLayer):
+            found = _objects(level, cells, meant, whole)
+        elif isinstance(cells, model.TileLayer):
+            found = _tiles(level, cells, whole and cells.values is None)
+            found = [*found, *(_values(cells, values) if meant else ())]
+        for points, closed, places, own, source, _ in found:
+            if (own := traits | own).pop("solid", True) or own.get("sensor"):
+                places = places * layer.scale + level.offset_of(cells)
+                yield Stamp(points * layer.scale, closed, places, own, source, layer.name)
+
+
+def _has_solid_grid(lines: _Lines) -> bool:
+    return any(_is_int_grid(layer) and _named_solid(line) for layer, line in lines)
 
 
 def _lineages(layers: Sequence[Layer]) -> Iterator[tuple[Layer, ...]]:
@@ -74,9 +106,7 @@ def _lineages(layers: Sequence[Layer]) -> Iterator[tuple[Layer, ...]]:
         yield from ((layer, *line) for line in inner)
 
 
-def _check_names(
-    lines: list[tuple[Layer, tuple[Layer, ...]]], names: Sequence[str], values: Values
-) -> None:
+def _check_names(lines: _Lines, names: Sequence[str], values: Values) -> None:
     known = {each.name for _, line in lines for each in line}
     for name in (name for name in names if name not in known):
         raise Flaw(f"there is no layer {name!r}. {suggest(name, known)}")

@@ -56,7 +56,7 @@ class Palette:
         bits = (FLIP_X, FLIP_Y, *((TURN_60, TURN_120) if hexagonal else (TRANSPOSE, 0)))
         flips = [sum(bit for n, bit in enumerate(bits) if flags & 8 >> n) for flags in range(16)]
         self._flips = np.array(flips, np.uint8)
-        boxes = [_box(entry, grid) for entry in self.entries.values()] if grid else []
+        boxes = [tile_box(entry, grid) for entry in self.entries.values()] if grid else []
         self._boxes = np.array(boxes, np.float32).reshape(-1, 4).T.copy()
 
     def find(self, gid: int) -> tuple[Entry, int]:
@@ -82,7 +82,7 @@ class Palette:
         return TileColumns(column, row, tile.astype(np.int32), flips, x, y, width, height, opacity)
 
 
-def _box(entry: Entry, grid: Grid) -> tuple[float, float, float, float]:
+def tile_box(entry: Entry, grid: Grid) -> tuple[float, float, float, float]:
     """How far a tile is from its cell's bottom left corner, and its size as drawn."""
     tileset, tile = entry
     if tile.picture is None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tickwork.hosts.saves import trees
 from tickwork.hosts.saves.save import Save
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.grid import Grid, PackedGrid
 from tickwork.kernel.identity import GENERATION_MAX, describe
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.snapshot import UNHASHED
@@ -185,6 +185,8 @@ def _inner_pairs(a: Any, b: Any) -> list[tuple[str, Any, Any]] | None:
     """What two containers of one type hold, side by side. None for any other two values."""
     if type(a) is not type(b):
         return None
+    if isinstance(a, PackedGrid) and a == b:
+        return [(".settings", a.packed(), b.packed())]
     if isinstance(a, Grid | np.ndarray):
         return _first_cell(*((c.array.T if isinstance(c, Grid) else c) for c in (a, b)))
     if isinstance(a, list | tuple):

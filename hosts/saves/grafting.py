@@ -29,6 +29,8 @@ class Grafter(Writer):
         for node, value, before in self._lent:
             if node[0] == "array":
                 node[2:] = [value.shape, node[3], value.tobytes()]
+            elif node[0] == "packed":
+                node[2] = value.packed()
             elif list(map(id, before)) == list(map(id, _contents(value))):
                 continue
             elif node[0] in trees.INSTANCES:

@@ -12,12 +12,12 @@ from typing import Any, Union, get_args, get_origin
 import msgpack
 import numpy as np
 
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.grid import Grid, PackedGrid
 
 _SEQUENCES = ("list", "deque", "tuple")
 _MAPPINGS = ("dict", "Counter", "defaultdict")
 INSTANCES = ("object", "record")
-_NUMBERED = ("list", "deque", *_MAPPINGS, "array", "grid", "entities", "object")
+_NUMBERED = ("list", "deque", *_MAPPINGS, "array", "grid", "packed", "entities", "object")
 _CLASS_NAMES = {"grid": "Grid", "array": "ndarray", "entity": "Entity", "entities": "Entities"}
 
 
@@ -127,6 +127,8 @@ class Values:
             case ["grid", array]:
                 value = self._keep(node, Grid.__new__(Grid))
                 value.array = self.of(array)
+            case ["packed", name, packed]:
+                value = self._keep(node, PackedGrid.KINDS[name].unpacked(packed))
             case ["entity", entity_id]:
                 value = self._entity(entity_id)
             case ["entities", ids]:
@@ -172,6 +174,8 @@ def fits(node: Any, hint: Any) -> bool:
         return fits(node[2] if tag == "number" else 0, hint)
     if tag in (*INSTANCES, "enum"):
         return node[1] in _family(origin)
+    if tag == "packed":
+        return issubclass(PackedGrid.KINDS[node[1]], origin)
     name = "dict" if origin is dict and tag in _MAPPINGS else _CLASS_NAMES.get(tag, tag)
     if origin is object or name != origin.__name__:
         return origin is object

@@ -10,6 +10,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
 from tickwork.kernel.plain import pack, to_plain
 from tickwork.kernel.stores import differences
+from tickwork.kernel.systems.grids.feed import GridFeed
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
@@ -78,6 +79,7 @@ class Feed:
         self._states = [world.blueprint.type_named(name, State) for name in subscription.states]
         self._sent_states: dict[type, bytes] = {}
         self._sent_names: list[str] = []
+        self._grids = GridFeed(world) if subscription.grids else None
         self._keyframe, self._draws = True, subscription.drawing
         # The service's tables as it has them, while that may differ from the world.
         self._held_tables: Mapping[int, bytes] | None = {}
@@ -99,7 +101,8 @@ class Feed:
         return self._changes()
 
     def _changes(self) -> Changes | None:
-        if not (self._views or self._states or self._keyframe or self._held_tables is not None):
+        follows = self._views or self._states or self._grids
+        if not (follows or self._keyframe or self._held_tables is not None):
             return None
         world = self._world
         changes = Changes(keyframe=self._keyframe)
@@ -120,9 +123,11 @@ class Feed:
                 changes.states[state.__name__], self._sent_states[state] = fields, packed
         if self._wants_tables and self._held_tables is not None:
             changes.tables = differences(self._held_tables, self._tables())
+        if self._grids:
+            changes.grids = self._grids.changes()
         self._keyframe, self._held_tables = False, None
         changed = changes.views or changes.lists or changes.names or changes.states
-        return changes if changed or changes.tables or changes.keyframe else None
+        return changes if changed or changes.grids or changes.tables or changes.keyframe else None
 
 
 def read_state(world: World, state: type[State]) -> Any:

@@ -1,6 +1,7 @@
 """A layer's quads, kept so that those in view are found without looking at the rest."""
 
 from math import floor
+from typing import Protocol
 
 import numpy as np
 
@@ -14,7 +15,16 @@ _CHUNKS_A_SIDE_MAX = 1 << 14
 # Left, top, right and bottom, in a layer's pixels.
 Area = tuple[float, float, float, float]
 # The first column and row, and those after the last. Equal spans have the same quads.
-Span = tuple[int, int, int, int]
+Span = tuple[int, ...]
+
+
+class Quads(Protocol):
+    @property
+    def size_bytes(self) -> int: ...
+
+    def span(self, area: Area) -> Span: ...
+
+    def quads(self, span: Span) -> np.ndarray: ...
 
 
 class Chunks:

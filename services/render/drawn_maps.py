@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.services.render.chunks import Chunks, Repeated
+from tickwork.services.render.chunks import Quads
 from tickwork.services.render.gallery import Art
 
 Pair = tuple[float, float]
@@ -17,7 +17,7 @@ Part = tuple[int, int, int]
 class DrawnLayer(NamedTuple):
     # Its place among all the map's layers, hidden and empty ones too.
     number: int
-    quads: Chunks | Repeated
+    quads: Quads
     offset: Pair = (0, 0)
     parallax: Pair = (1, 1)
     scale: float = 1

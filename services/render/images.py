@@ -11,7 +11,9 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tickwork.content.assets import asset_paths, sheet_paths
+from tickwork.content.pictures import Color
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.grids import image_file
 from tickwork.messages.notices import Notices
 from tickwork.services.render.atlas import Atlas, Region
 from tickwork.services.render.gallery import NOWHERE, Art, Exhibit, Gallery
@@ -116,6 +118,8 @@ class Images:
         """The file, and for a sheet its frame."""
         if name in self._images:
             return self._images[name], ""
+        if (file := image_file(name)) and file[0] in self._loader.files:
+            return Art(file[0], Color(*file[1]) if file[1] else None), ""
         sheet, _, frame = name.partition("#")
         if sheet in self._sheets:
             return self._sheets[sheet], frame or "0"

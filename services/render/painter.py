@@ -23,6 +23,7 @@ from tickwork.services.render.staged import SceneParticles
 from tickwork.services.render.viewport import fit
 
 if TYPE_CHECKING:
+    from tickwork.services.render.grids import Grids
     from tickwork.services.render.maps import Maps
     from tickwork.services.render.scenery import Scenery
 
@@ -42,7 +43,7 @@ def subscription(game: GameInfo) -> Subscription:
     }
     if states := scenes.states_of(game):
         views |= {name: [*views[name], scenes.LEVEL] for name in _TIMED if name in views}
-    return Subscription(views=views, states=states, events=EVENTS, drawing=True)
+    return Subscription(views=views, states=states, events=EVENTS, drawing=True, grids=True)
 
 
 class Painter:
@@ -68,6 +69,7 @@ class Painter:
         self._stack, self._kept = scenes.Stack(), self._images.lease()
         self._overlay = overlay.Overlay(gpu, game, self._images, self.loader, notices, host.beat)
         self._maps: Maps | None = None
+        self._grids: Grids | None = None
         # One for each camera, as each has other chunks in view.
         self._sceneries: list[Scenery] = []
         # Of the last picture.
@@ -127,17 +129,21 @@ class Painter:
             self._overlay.load_font(name)
 
     def _update_sceneries(self, moment: Moment, framing: Framing) -> None:
-        shown = len(moment.views.get("TileMap", {}).get("id", ()))
+        shown = len(moment.views.get("TileMap", {}).get("id", ())) or moment.grids
         if self._maps is None and not shown and "maps" not in moment.stack.assets:
             return
         # The readers are slow to import, and most games have no map.
-        from tickwork.services.render import maps, scenery
+        from tickwork.services.render import grids, maps, scenery
 
         self._maps = self._maps or maps.Maps(self.loader, self._images, self._notices)
         self._maps.hold(moment)
+        self._grids = self._grids or grids.Grids(self._images)
+        self._grids.hold(moment.grids)
         del self._sceneries[len(framing.shots) :]
         while len(self._sceneries) < len(framing.shots):
-            self._sceneries.append(scenery.Scenery(self._gpu, self._maps, self._notices))
+            self._sceneries.append(
+                scenery.Scenery(self._gpu, self._maps, self._grids, self._notices)
+            )
         for each, shot in zip(self._sceneries, framing.shots, strict=True):
             each.update(moment, shot.eye, framing.move_max)
 

@@ -23,14 +23,27 @@ _CUTS = np.column_stack((2 * _ACROSS, 2 * _DOWN + 1, 2 * _ACROSS + 2, 2 * _DOWN 
 
 
 def images(shapes: Sequence[Image], scale: float, regions: Mapping[str, Region]) -> Quads:
-    found = np.array([regions[shape.name] for shape in shapes], float)
+    parts = [regions[shape.name] for shape in shapes]
+    parts = [
+        part_of(at, each.part) if each.part else at for at, each in zip(parts, shapes, strict=True)
+    ]
+    found = np.array(parts, float)
     numbers = table(shapes, "scale", "angle", "flip_x", "flip_y")
-    sizes = np.array([shape.size or regions[shape.name][2:] for shape in shapes]) * numbers[:, :1]
+    sizes = np.array([each.size or at[2:] for at, each in zip(parts, shapes, strict=True)], float)
+    sizes *= numbers[:, :1]
     sizes *= found[:, 2:] > 0
     near, far, flips = found[:, :2], found[:, :2] + found[:, 2:], numbers[:, 2:] > 0
     texels = np.hstack((np.where(flips, far, near), np.where(flips, near, far)))
     corners = placed(shapes, sizes, numbers[:, 1]) * scale
     return quads(np.arange(len(shapes)), IMAGE, corners, texels, numbers[:, 1])
+
+
+def part_of(region: Region, part: tuple[float, float, float, float]) -> Region:
+    """Less whatever of it lies outside the image."""
+    x, y, width, height = part
+    left, right = (round(min(max(0, at), region.width)) for at in (x, x + width))
+    top, bottom = (round(min(max(0, at), region.height)) for at in (y, y + height))
+    return Region(region.x + left, region.y + top, max(right - left, 0), max(bottom - top, 0))
 
 
 class Panels:

@@ -1,13 +1,14 @@
 """Which two frames to show at a given time, and how far between them."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.grids import SentGrid, grids_after
 from tickwork.messages.protocol import Changes, Frame
 from tickwork.messages.scenes import LEVEL, Stack, stack_after
 from tickwork.messages.viewing import TELEPORT_EVENT, teleported
@@ -46,6 +47,7 @@ class Moment(NamedTuple):
     # If a rollback began this era, the last tick that it shares with the one before.
     shared_tick: int | None = None
     stack: Stack = Stack()
+    grids: Mapping[str, SentGrid] = {}
 
     @property
     def exact_tick(self) -> float:
@@ -58,6 +60,7 @@ class Moment(NamedTuple):
             and self.drawing is other.drawing
             and self.before is other.before
             and self.stack is other.stack
+            and self.grids is other.grids
             and (self.lag == other.lag or self.before is self.views)
         )
 
@@ -132,7 +135,10 @@ class Playback:
         ids = [i for e in frame.events if e.name == TELEPORT_EVENT for i in teleported(e.data)]
         before, past = self.newest.views, self._past(frame, ids)
         stack = stack_after(frame.changes, self.newest.stack)
-        self.newest = Moment(views, names, drawing, views, 0.0, 1, frame.tick, *past, stack)
+        grids = self.newest.grids
+        if frame.changes is not None:
+            grids = grids_after(frame.changes.grids, {} if frame.changes.keyframe else grids)
+        self.newest = Moment(views, names, drawing, views, 0.0, 1, frame.tick, *past, stack, grids)
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
         elif self._repeats(frame):

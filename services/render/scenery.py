@@ -13,6 +13,7 @@ from tickwork.services.render.canvas import Draw, Program, wgsl
 from tickwork.services.render.chunks import QUADS_MAX, Span
 from tickwork.services.render.drawn_maps import DrawnLayer
 from tickwork.services.render.gpu import Gpu, Instances
+from tickwork.services.render.grids import Grids, replaced_in
 from tickwork.services.render.maps import HeldMap, Maps, names_in
 from tickwork.services.render.playback import Moment
 
@@ -60,7 +61,8 @@ class _InView:
 
 
 class Scenery:
-    def __init__(self, gpu: Gpu, maps: Maps, notices: Notices) -> None:
+    def __init__(self, gpu: Gpu, maps: Maps, grids: Grids, notices: Notices) -> None:
+        self._grids = grids
         self._gpu, self._maps, self._notices = gpu, maps, notices
         self._in_view: dict[tuple[int, int], _InView] = {}
         self.table = Instances(gpu, "STORAGE")
@@ -69,7 +71,9 @@ class Scenery:
         self.is_animated = False
 
     def update(self, moment: Moment, eye: Eye, move_max: float) -> None:
-        showings = sorted(self._showings(moment, eye, move_max))
+        # A grid takes the place of a map's layer that has the same entity and number.
+        found = (*self._showings(moment, eye, move_max), *self._grid_showings(moment))
+        showings = sorted({(each.entity, each.number): each for each in found}.values())
         kept, self._in_view, self.draws = self._in_view, {}, []
         self._write_table(showings)
         for index, showing in enumerate(showings):
@@ -104,6 +108,19 @@ class Scenery:
                 top = y + layer.offset[1] + eye.snapped((1 - layer.parallax[1]) * away[1])
                 number = layer.number
                 yield _Showing(depth + number * step, entity, number, left, top, layer, held, tick)
+
+    def _grid_showings(self, moment: Moment) -> Iterator[_Showing]:
+        """One with no entity goes over the maps of its layer, as if it had a later id."""
+        for rank, (_, (form, held)) in enumerate(sorted(self._grids.held.items())):
+            (layer,), entity, depth = held.drawn.layers, 2**63 + rank, form.layer
+            if (row := replaced_in(moment, self._maps, form)) is not None:
+                entity, depth, step = (
+                    int(moment.views["TileMap"][key][row])
+                    for key in ("id", "TileMap.layer", "TileMap.layer_step")
+                )
+                depth += layer.number * step
+            tick = moment.on_level(form.level).tick
+            yield _Showing(depth, entity, layer.number, *form.at, layer, held, tick)
 
     def _write_table(self, showings: list[_Showing]) -> None:
         """A record for each layer, then each map's images and the frames of its animations."""

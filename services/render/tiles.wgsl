@@ -3,6 +3,9 @@
 const FLIP_X = 1u;
 const FLIP_Y = 2u;
 const TRANSPOSE = 4u;
+// A grid's quads have one of these, and a colour in place of a corner: no image, or all of one.
+const PLAIN = 32u;
+const WHOLE = 64u;
 const ANIMATED = 128u;
 // In an image's corner.
 const MISSING = 0x80000000u;
@@ -15,7 +18,7 @@ struct Corner {
     @location(0) texel: vec2f,
     @location(1) @interpolate(flat) bounds: vec4f,
     @location(2) @interpolate(flat) color: vec4f,
-    // How many texels a pixel spans.
+    // How many texels a pixel spans, or less than 0 for a plain colour.
     @location(3) @interpolate(flat) footprint: vec2f,
 }
 
@@ -40,7 +43,11 @@ fn place(
     var texels = vec4f(halves(table[image]), halves(table[image + 1u]));
     // What overhangs its image is cut off, which is all of it while the image is loading.
     var kept = vec2f(1.0);
-    if (table[image] & MISSING) == 0u {
+    var tint = vec4f(1.0);
+    if (look.w & (PLAIN | WHOLE)) != 0u {
+        tint = premultiplied(look.x);
+        kept = select(sign(texels.zw), kept, (look.w & PLAIN) != 0u);
+    } else if (table[image] & MISSING) == 0u {
         let size = halves(part.y);
         let inside = clamp(texels.zw - halves(part.x), vec2f(0.0), size);
         texels = vec4f(texels.xy + halves(part.x), inside);
@@ -59,13 +66,17 @@ fn place(
         point = box.xy + 0.5 * box.zw + arm * cos(angle) + vec2f(-arm.y, arm.x) * sin(angle);
     }
     let pixel = scene.origin + (point * pose.z + pose.xy) * scene.scale - scene.nudge;
-    let color = premultiplied(table[layer + 3u]) * (f32(look.w >> 8u) / 255.0);
+    let color = tint * premultiplied(table[layer + 3u]) * (f32(look.w >> 8u) / 255.0);
     let pixels = abs(select(box.zw, box.wz, transposed)) * kept * pose.z * scene.scale;
     let texel = texels.xy + source * texels.zw;
-    return Corner(clip_position(pixel), texel, texel_bounds(texels), color, texels.zw / pixels);
+    let footprint = select(texels.zw / pixels, vec2f(-1.0), (look.w & PLAIN) != 0u);
+    return Corner(clip_position(pixel), texel, texel_bounds(texels), color, footprint);
 }
 
 @fragment
 fn paint(in: Corner) -> @location(0) vec4f {
+    if in.footprint.x < 0.0 {
+        return in.color;
+    }
     return in.color * sample_reduced(in.texel, in.bounds, in.footprint);
 }

@@ -31,6 +31,8 @@ class ShapeKind(Enum):
     loop = 5
     tiles = 6
     terrain = 7
+    # A chunk of a grid, which the engine makes.
+    patch = 8
 
 
 class JointKind(Enum):

@@ -2,13 +2,14 @@
 
 import struct
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import Grid
-from tickwork.kernel.systems.physics import terrain, tiles
+from tickwork.kernel.systems.physics import patches, terrain, tiles
 from tickwork.kernel.systems.physics.polygons import PARTS_MAX, REACH_MAX, as_points, line_corners
 
 CELLS_MAX = 2**26
@@ -87,9 +88,11 @@ def check_points(count: int) -> None:
 def outline_of(
     shape: str, width: float, height: float, points: tuple[float, ...], data: bytes
 ) -> Outline:
-    """`shape` is "chain", "loop", "tiles" or "terrain". Raises `WorldError` for bad data."""
+    """`shape` is "chain", "loop", "tiles", "terrain" or "patch". Raises `WorldError` for bad data."""
     if shape == "tiles":
         outline = _tiles(width, height, data)
+    elif shape == "patch":
+        outline = _patch(width, height, data)
     else:
         outline = _terrain(data) if shape == "terrain" else _line(points, loop=shape == "loop")
     way = outline.segments[:, 2] - outline.segments[:, 1]
@@ -142,6 +145,21 @@ def _terrain(data: bytes) -> Outline:
     before[after] = index
     segments = _places(pairs[:count])[np.column_stack((before, index, after, after[after]))]
     return Outline(segments, _places(fills.copy()))
+
+
+def _patch(width: float, height: float, data: bytes) -> Outline:
+    with suppress(ValueError):
+        if data[:1] == bytes([patches.CELLS]):
+            return Outline(*patches.unpack_cells(data, width, height))
+        segments, fills = patches.unpack_pieces(data)
+        is_sound = all(np.abs(each).max(initial=0) <= REACH_MAX for each in (segments, fills))
+        if (
+            is_sound
+            and len(segments) + len(fills) <= PARTS_MAX
+            and _are_convex(fills.astype(float))
+        ):
+            return Outline(_places(segments), _places(fills))
+    raise WorldError("a patch's data is damaged. Only a tw.TileGrid makes such colliders.")
 
 
 def _are_convex(fills: np.ndarray) -> bool:

@@ -79,6 +79,8 @@ class Reader:
         # By index, what each polygon or chain was made from.
         self._points, self._data = (np.empty(0, object) for _ in range(2))
         self._chain_parts: dict[int, int] = {}
+        # By index, the rows of parts that its outline has, and may use again.
+        self._rooms: dict[int, range] = {}
         self._tables: list[Table] = []
         self.bodies: list[Watch] = []
         self.colliders: list[Watch] = []
@@ -219,16 +221,21 @@ class Reader:
         segments, fills = outline_of(_SHAPES[shape].name, *given)
         corners = np.concatenate((segments[:, [1, 2, 0, 3]], fills)) + np.complex64(0)
         self._chain_parts[index] = len(corners)
-        made = slice(self._parts_used, self._parts_used + len(corners))
-        if made.stop > len(space.parts):
+        if len(room := self._rooms.get(index, range(0))) < len(corners) or not room:
+            # One that has changed is likely to again.
+            size = len(corners) + (min(len(corners), 256) + 16 if index in self._rooms else 0)
+            room = self._rooms[index] = range(self._parts_used, self._parts_used + size)
+        made = slice(room.start, room.start + len(corners))
+        if room.stop > len(space.parts):
             if (
                 self._indices + (wanted := sum(self._chain_parts.values()))
                 > tree.PARTS_IN_ALL_MAX // 2
             ):
                 raise WorldError("the world has too many edges of chains, tiles and terrain")
-            # A changed outline takes new rows, so leave room for many changes.
+            # An outline that grows takes new rows, so leave room for many changes.
             raise Outgrown(wanted + min(8 * wanted + 4096, tree.PARTS_IN_ALL_MAX // 2))
-        self._parts_used, is_edge = made.stop, np.arange(len(corners)) < len(segments)
+        self._parts_used = max(self._parts_used, room.stop)
+        is_edge = np.arange(len(corners)) < len(segments)
         space.shapes["corners"][made, :4] = corners
         space.shapes["count"][made] = np.where(is_edge, 2, 4 - (corners[:, 2] == corners[:, 3]))
         space.parts["form"][made] = np.where(is_edge, layout.EDGE, layout.FILL)

@@ -9,6 +9,7 @@ from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
+from tickwork.kernel.systems.grids.system import as_whole
 from tickwork.kernel.systems.physics import stored
 from tickwork.kernel.systems.physics.components import Collider, Point
 from tickwork.kernel.systems.physics.stored import B_SHIFT, CONTACT, RAW_CONTACT, rows_in, rows_of
@@ -95,6 +96,7 @@ def _by_pair(
     now, ended = (rows_of(tables.get(key), CONTACT) for key in (stored.CONTACTS, stored.ENDED))
     if not changes_only:
         now = _with_sleepers(now, tables, _islands_near(world, tables, a, b))
+    now, ended = as_whole(world, now), as_whole(world, ended)
     wanted = now["flags"] & stored.TOUCHING != 0
     if len(now) > _SORTED_WHOLE_MAX and not changes_only and (a is not None or b is not None):
         colliders = stored.colliders_of(now)

@@ -11,6 +11,7 @@ from tickwork.kernel.systems.physics import hulls, tree
 from tickwork.kernel.systems.physics.casting import MISS, cast, gap_to, is_behind, lets_through
 from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.systems.physics.compiled import inner
+from tickwork.kernel.systems.physics.components import ShapeKind
 from tickwork.kernel.systems.physics.layout import (
     EDGE,
     FILL,
@@ -25,6 +26,7 @@ from tickwork.kernel.systems.physics.pairs import can_meet
 from tickwork.kernel.systems.physics.plane import across, dot, length, scaled, unit
 from tickwork.messages.game import TICKS_PER_SECOND
 
+_PATCH = ShapeKind.patch.value
 _OTHER_FIELDS = {
     # `normal` and `point` are those of the last move's obstacle, and `face` is what it would be
     # stood on by. `shove` is an impulse for the body with the index `shoved`.
@@ -162,11 +164,16 @@ def _way_out(it: Record, normal: complex, depth: float) -> complex:
 def _surface(space: Space, it: Record, collider: int) -> complex:
     """The move that takes its middle just outside the tiles or terrain that it is buried in."""
     hull, middle, room, way = space.hulls[0], it.at + space.hulls[1].centroid, space.meter, 0j
+    is_patch = space.colliders[collider].shape == _PATCH
     for _ in range(12):
         nearest, rank = room, 0
         for at in range(_gather(space, it, 0j, room)):
             part = space.found[at]
-            if space.parts[part].collider == collider and space.parts[part].form == EDGE:
+            other = space.parts[part]
+            # A grid has a collider for each chunk, and the way out may be in any of them.
+            is_own = is_patch and space.colliders[other.collider].shape == _PATCH
+            is_own = other.collider == collider or (is_own and not other.flags & ONE_WAY)
+            if is_own and other.form == EDGE:
                 hulls.set_part(space, hull, part, middle)
                 along = hull.corners[1] - hull.corners[0]
                 share = min(max(-dot(hull.corners[0], along) / dot(along, along), 0.0), 1.0)

@@ -1,0 +1,1 @@
+"""A history of chosen state, kept in the world: `tw.Undo`."""
