@@ -79,7 +79,7 @@ def stage(game: "Game") -> None:
     for scene in scenes.values():
         game.declare(*scene.states)
         _check_assets(game, scene)
-    drawn = {"fade": _fade, "wipe": _wipe} | game.transitions
+    drawn: dict[str, Any] = {"fade": _fade, "wipe": _wipe, **game.transitions}
     transitions = {name: Hook(function) for name, function in drawn.items()}
     game.conductor = Conductor(scenes, _first(game), transitions)
     for phase, own in game.phases.items():
@@ -157,6 +157,7 @@ def _draw_transition(world: World, screen: Screen) -> None:
     shares = ticks / (2 * transition.half_ticks), transition.cover(ticks)
     values = (*shares, pack_color(transition.color), transition.direction)
     given: dict[Any, object] = dict(zip(_OFFERED, values, strict=True))
+    screen.over_menus()
     draw.call(world, given | {Screen: screen})
 
 

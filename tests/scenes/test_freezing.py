@@ -27,9 +27,10 @@ def arena():
     game.start(lambda world: world.spawn(tw.Pos(90, 0), tw.Collider.circle(9), tw.Body()))
 
     def pile(world):
-        world.spawn(tw.Pos(100, 100), tw.Collider.box(400, 20))
+        world.spawn(tw.Pos(100, 100), tw.Collider.box(400, 20, reports=True))
         for row in range(5):
             world.spawn(tw.Pos(100 + row, 70 - 25 * row), tw.Collider.box(20, 20), tw.Body())
+        world.spawn(tw.Pos(200, 60), tw.Collider.circle(5, restitution=0.8), tw.Body())
         world.spawn(tw.Pos(0, 80), tw.Collider.box(20, 20), tw.Body())
         world.every(0.15, "ring")
 
@@ -41,7 +42,7 @@ def arena():
         hero = world.spawn(tw.Pos(), tw.Circle(2), tw.Animator("throb"))
         tw.animation.tween(hero, "Pos.x", 300, 1.0)
         world.spawn(tw.Pos(), tw.Camera(), tw.Follow(hero), tw.Shake(seconds=9))
-        world.spawn(tw.Pos(), tw.Emitter(rate=30, seconds=9))
+        world.spawn(tw.Pos(), tw.Child(hero, 3, 4), tw.Emitter(rate=30, seconds=9))
 
     def read(world: tw.World, diary: Diary):
         heard = [repr(world.events(name)) for name in EVENTS]

@@ -74,14 +74,14 @@ def test_synctest_is_clean(lab):
 
 def test_kills_in_a_transition_and_a_reload_under_a_pause_change_nothing(lab):
     path, game = lab.write("quest.py", QUEST.read_text()), tw.load(QUEST)
-    run = lab.run_paused(path, "offscreen", "--autopilot", "--watch", "--ticks", 860, at=804)
-    assert scenes.in_transition(piloted(game, game.world(), 804))
+    run = lab.run_paused(path, "offscreen", "--autopilot", "--watch", "--ticks", 380, at=324)
+    assert scenes.in_transition(piloted(game, game.world(), 324))
     for name in ("kernel", "render"):
         run.signal(name, signal.SIGKILL)
         run.until_restarted(name)
-    run.step_to(824)
-    assert scenes.current(piloted(game, game.world(), 824)) == "pause"
+    run.step_to(344)
+    assert scenes.current(piloted(game, game.world(), 344)) == "pause"
     path.write_text(QUEST.read_text() + GAINED)
     run.until_logged("Reloaded")
     run.act("resume")
-    assert run.result["hash"] == piloted(game, game.world(), 860).hash()
+    assert run.result["hash"] == piloted(game, game.world(), 380).hash()

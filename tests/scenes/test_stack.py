@@ -165,7 +165,7 @@ def test_mistakes_in_declaring():
     with pytest.raises(tw.ContentError, match="two scenes are named 'play'"):
         game.use(tw.Scene("play"))
     game.scene = "paly"
-    with pytest.raises(tw.ContentError, match="to start in. Did you mean 'play'"):
+    with pytest.raises(tw.ContentError, match=r"to start in\. Did you mean 'play'"):
         game.world()
     with pytest.raises(tw.ContentError, match="images/ has nothing named 'hero'"):
         staged("play", play={"images": "hero"})[0].world()
@@ -216,7 +216,7 @@ def test_a_spent_burst_in_a_scene_leaves_no_husk():
 
 
 def test_an_order_goes_to_the_highest_running_scene():
-    game, log, a, b, c = staged("a", "b", "c")
+    game, _, a, b, c = staged("a", "b", "c")
 
     class Back(tw.Order): ...
 
@@ -281,3 +281,16 @@ def test_drawing_follows_the_stack():
         world.step([scenes.Push(scene)])
         seen.append([shape.text for shape in game.screen(world).shapes])
     assert seen == [["game 1", "z 1", "veil 1", "clock 1"], ["map 0", "clock 1"]]
+
+
+def test_menus_send_the_orders_and_a_frozen_scenes_are_out_of_reach():
+    game, _, title, options = staged("title", "options")
+    title.draw(lambda screen: screen.menu("Title").button("Options", scenes.Push("options")))
+    back = scenes.Pop(transition=scenes.fade(0.1))
+    options.draw(lambda screen: screen.menu("Sound").button("Back", back))
+    play = tw.Playtest(game)
+    play.choose("Options")
+    assert play.texts() == ["Sound", "Back"]
+    play.choose("Back")
+    play.step(6)
+    assert play.texts() == ["Title", "Options"]

@@ -11,12 +11,14 @@ from tickwork.kernel.systems.components import SoundBus, SoundLoop
 from tickwork.kernel.systems.scenes import hearing
 from tickwork.kernel.systems.scenes.code import SceneCode, SceneLike
 from tickwork.kernel.systems.scenes.stack import NO_SCENES, TAGS, stack_of
+from tickwork.kernel.table import Archetype
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Event
 
 # A volume that an options scene sets must outlast it, and music plays on under a pause.
-_UNOWNED, _UNFROZEN = frozenset([SoundBus]), frozenset([SoundBus, SoundLoop])
+_UNOWNED: Archetype = frozenset([SoundBus])
+_UNFROZEN: Archetype = frozenset([SoundBus, SoundLoop])
 _ENGINE = ("tickwork.kernel.", "tickwork.hosts.")
 
 
