@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
+from tickwork.hosts.hash_seed import PINNED
+
 # How long a process that was told to stop gets to do so.
 GRACE_S = 3.0
 _LINE_BYTES_MAX = 8192
@@ -60,7 +62,7 @@ class Child:
                 stdout=None if keep_stdout else writer,
                 stderr=writer,
                 cwd=directory or None,
-                env={**os.environ, **environment},
+                env={**os.environ, **environment, **PINNED},
                 start_new_session=True,
             )
         except (OSError, ValueError):

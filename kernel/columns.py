@@ -1,5 +1,6 @@
 """Columns: one component of every matching entity, as numpy arrays over the storage itself."""
 
+import sys
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -11,6 +12,7 @@ from tickwork.kernel.entity import Entities
 from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.fields import Field
 from tickwork.kernel.names import Tentative
+from tickwork.kernel.picks import ColumnArray, Picks, may_index
 from tickwork.kernel.rows import Rows
 from tickwork.kernel.table import SLOT, Table
 from tickwork.messages.errors import suggest
@@ -28,11 +30,15 @@ class Loans:
         self.world, self.rows = world, rows
         self.out = False
         self.epoch = 0
+        self.picks = Picks()
         # By field: the views of storage that are out, and the tables last joined for one.
         self._views: dict[str, list[tuple[list[Table], np.ndarray]]] = {}
         self._joined: dict[str, list[Table]] = {}
 
-    def lend(self, tables: list[Table], field: Field, writable: bool) -> np.ndarray:
+    def lend(
+        self, tables: list[Table], field: Field, writable: bool, watched: bool = False
+    ) -> np.ndarray:
+        """The copies that masks make of a `watched` array are checked for lost writes."""
         key = field.key
         if len(tables) == 1:
             view = tables[0].columns[key].data[: tables[0].count]
@@ -43,7 +49,9 @@ class Loans:
         else:
             view = gather(tables, key)
             view.flags.writeable = False
-            return view
+            return ColumnArray.over(view, self.picks, key) if watched else view
+        if watched:
+            view = ColumnArray.over(view, self.picks, key)
         if writable:
             for table in tables:
                 table.columns[key].touch()
@@ -81,6 +89,8 @@ class Loans:
         self.rows.contested.clear()
         self.out = False
         self.epoch += 1
+        if self.picks.out:
+            self.picks.recall()
 
 
 def gather(tables: list[Table], key: str) -> np.ndarray:
@@ -119,21 +129,35 @@ class Read(Generic[C]):
         world = self._loans.world
         return Entities(world, world.storage.registry.ids(np.atleast_1d(slots[which])))
 
-    def __getattr__(self, name: str) -> Any:
-        return self._column(self._field(name))
+    def __dir__(self) -> list[str]:
+        return ["entities", *(field.name for field in fields_of(self._component))]
 
-    def _column(self, field: Field) -> np.ndarray:
+    def __repr__(self) -> str:
+        kind = f"{'Columns' if self._writable else 'Read'}[{self._component.__name__}]"
+        if self._epoch != self._loans.epoch:
+            return f"{kind}(expired)"
+        shown = (f"{f.name}={self._column(f)!r}" for f in fields_of(self._component))
+        return f"{kind}({', '.join(shown)})"
+
+    def __getattr__(self, name: str) -> Any:
+        return self._column(self._field(name), depth=2)
+
+    def _column(self, field: Field, depth: int = 1) -> np.ndarray:
+        """`depth` is how many calls away the code that wants it is."""
         self._prepare()
-        view = self._lent.get(field.name)
+        loans, world = self._loans, self._loans.world
+        watched = world.blueprint.guard and may_index(sys._getframe(depth)) and not world.read_only
+        lent_as = field.key if watched else field.name
+        view = self._lent.get(lent_as)
         if view is not None and view.flags.writeable:
             return view
-        view = self._loans.lend(self._tables, field, self._writable and field.numeric)
+        view = loans.lend(self._tables, field, self._writable and field.numeric, watched)
         if field.numeric:
-            self._lent[field.name] = view
+            self._lent[lent_as] = view
             return view
-        values = np.fromiter(field.decode_all(view, self._loans.world), object, len(view))
+        values = np.fromiter(field.decode_all(np.asarray(view), world), object, len(view))
         values.flags.writeable = False
-        return values
+        return ColumnArray.over(values, loans.picks, field.key) if watched else values
 
     def __setattr__(self, name: str, values: Any) -> None:
         self._prepare()
@@ -148,6 +172,7 @@ class Read(Generic[C]):
         with Tentative(self._loans.world.names):
             stored = field.encode_many(values, len(self), self._loans.world)
         self._loans.lend(self._tables, field, writable=True)[...] = stored
+        self._loans.picks.assigned(values)
         self._prepare()  # so that rows in hand show the new values
 
     def _prepare(self) -> None:

@@ -28,3 +28,7 @@ class ExpiredView(WorldError):
             "returns, or until the world next steps, commits, hashes or snapshots. Keep the "
             "entity instead, and ask for its components again."
         )
+
+
+class DesyncError(TickworkError):
+    """A game's code did something that a replay, a save or another machine would not repeat."""
