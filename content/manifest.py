@@ -34,6 +34,7 @@ class Manifest(ControlTables):
     scaling: Scaling = "letterbox"
     y_sort: list[int] = []
     players: int = 1
+    guard: bool = True
     physics: PhysicsSettings | None = None
     # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.
     systems: list[str] = []

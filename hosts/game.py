@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
@@ -12,6 +13,7 @@ from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.files import Content
 from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.controlled import Controlled
+from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.piloting import pilot_orders
 from tickwork.hosts.plugin import Plugin, callers_globals
@@ -21,7 +23,9 @@ from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.components import Animator
 from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, built_in_systems
+from tickwork.kernel.systems.compiling.ahead import compile_ahead
 from tickwork.kernel.systems.components import BUILT_IN
+from tickwork.kernel.systems.grids.held import NamedGrids
 from tickwork.kernel.world import World
 from tickwork.messages.documents import convert
 from tickwork.messages.drawing import ColorLike, pack_color
@@ -60,8 +64,10 @@ class Game(Plugin, Controlled):
         version: int = 1,
         scaling: Scaling = "letterbox",
         y_sort: Sequence[int] = (),
+        guard: bool = True,
     ) -> None:
         super().__init__()
+        self.guard = guard and is_on_by_default()
         if not 1 <= players <= PLAYERS_MAX:
             raise ContentError(f"players must be from 1 to {PLAYERS_MAX}, not {players}")
         if len(size) != 2 or not all(type(side) is int and 0 < side <= SIZE_MAX for side in size):
@@ -83,12 +89,14 @@ class Game(Plugin, Controlled):
             raise ContentError(f"y_sort lists layers, which are whole numbers, not {y_sort!r}")
         file = self.namespaces[0].get("__file__")
         # The file that makes this game, if any: a notebook has none.
-        self.source = Path(file).absolute() if file and Path(file).is_file() else None
+        self.file = Path(file).absolute() if file and Path(file).is_file() else None
         self.content = _content_of(self.namespaces[0])
         self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
         self.physics_settings: PhysicsSettings | None = None
         self._physics: list[Routine] = []
         self.declare(*BUILT_IN)
+        self._guard = Guard(self)
+        self.name_of(NamedGrids)  # known to saves, and in no world until it is used
         for handler in HANDLERS:
             self.order(handler)
 
@@ -121,7 +129,8 @@ class Game(Plugin, Controlled):
             from tickwork.kernel.systems.physics.system import load
 
             load()
-        return World(self, seed, **options)
+        compile_ahead(self.content, self.namespaces)
+        return self._guard.world(lambda: World(self, seed, **options))
 
     def save(self, world: World, path: str | Path) -> None:
         """Write a world to a file, which is on the disk when this returns."""
@@ -144,6 +153,17 @@ class Game(Plugin, Controlled):
         edits: Edits | None = None,
     ) -> Screen:
         """What the draw functions show `player`, on a picture of the game's size or of `size`."""
+        draw = partial(self._drawn, world, player, paused, size, edits)
+        return self._guard.drawing(draw, world)
+
+    def _drawn(
+        self,
+        world: World,
+        player: int,
+        paused: bool,
+        size: tuple[float, float] | None,
+        edits: Edits | None,
+    ) -> Screen:
         screen = Screen(size or self.size, player, paused, self.content, world, edits)
         if self.draws:
             with world.reading():
@@ -153,6 +173,9 @@ class Game(Plugin, Controlled):
 
     def autopilot_orders(self, world: World) -> list[Order]:
         """The orders that bring every player's controls to where the autopilot wants them."""
+        return self._guard.deciding(partial(self._piloted, world), world)
+
+    def _piloted(self, world: World) -> list[Order]:
         if self.pilot is None:
             raise self.no_autopilot()
         orders: list[Order] = []

@@ -59,7 +59,7 @@ def load_content(content: Content, entry: str) -> Game:
             game = _from_manifest(read_manifest(content), content, importer)
         else:
             game = _from_script(entry, importer)
-        game.content, game.source = content, content.place(entry)
+        game.content, game.file = content, content.place(entry)
         game.info()
     return game
 
@@ -89,6 +89,7 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         manifest.version,
         manifest.scaling,
         manifest.y_sort,
+        guard=manifest.guard,
     )
     game.namespaces.clear()
     if manifest.physics:

@@ -94,7 +94,7 @@ class Session:
     def switch(self, game: Game, world: World, reason: str) -> None:
         """Jump to another content. Every service starts again from it, as after a restart."""
         if bool(game.lua_scene) != bool(self.simulation.game.lua_scene):
-            raise ContentError(f"{game.source}: a running game cannot gain or lose its Lua scene")
+            raise ContentError(f"{game.file}: a running game cannot gain or lose its Lua scene")
         with self._jumping():
             self.hub.dismiss()
             self.simulation.replace(game, world)

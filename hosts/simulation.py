@@ -14,7 +14,9 @@ from tickwork.kernel.component import State
 from tickwork.kernel.journal import JOURNAL_TICKS, Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.extraction import find_entities, read_entity, read_state
+from tickwork.kernel.systems.grids.orders import read_grid
 from tickwork.kernel.systems.ring import SnapshotRing
+from tickwork.kernel.systems.undo.orders import read_steps
 from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.errors import ProtocolError
@@ -126,6 +128,10 @@ class Simulation:
                 from tickwork.kernel.systems.prefabs.describing import describe_prefab
 
                 return describe_prefab(self.game, query.name)
+            case protocol.ReadGrid():
+                return read_grid(world, query.name, query.at, query.size)
+            case protocol.ReadSteps():
+                return read_steps(world, query.name)
             case protocol.LendIds():
                 return self.lend_ids(ids_skipped, query.count)
             case protocol.Preview():

@@ -9,6 +9,7 @@ from tickwork.messages.controls import ControlState as ControlState
 from tickwork.messages.controls import TickInput as TickInput
 from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
+from tickwork.messages.grids import GridChange
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
 from tickwork.messages.window import Count
@@ -57,6 +58,8 @@ class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     # Whether this lockstep service answers `DrawRequest`.
     draws: bool = False
     window_events: bool = False
+    # What each `TileGrid` shows, chunk by chunk.
+    grids: bool = False
 
 
 class Changes(Struct, kw_only=True, omit_defaults=True):
@@ -71,6 +74,8 @@ class Changes(Struct, kw_only=True, omit_defaults=True):
     names: list[str] = []
     states: dict[str, Fields] = {}
     tables: dict[int, bytes | None] = {}
+    # By name. None is for one that has gone.
+    grids: dict[str, GridChange | None] = {}
 
 
 class WindowPlace(Struct, frozen=True, omit_defaults=True):
@@ -309,6 +314,20 @@ class ReadPrefab(Query):
     name: str
 
 
+class ReadGrid(Query):
+    """Answered with its settings and the rows of a rectangle or of all, or None if it is absent."""
+
+    name: str
+    at: tuple[int, int] = (0, 0)
+    size: tuple[int, int] | None = None
+
+
+class ReadSteps(Query):
+    """Answered with how many steps of that history there are to `undo` and to `redo`."""
+
+    name: str = "main"
+
+
 class LendIds(Query):
     """Answered with the first `count` ids of the lease, or fewer if the world would be full."""
 
@@ -323,10 +342,22 @@ class Preview(Query):
 
     orders: OrderList = []
     ticks: Annotated[int, Meta(ge=1, le=PREVIEW_TICKS_MAX)] = 1
-    then: Annotated[list[ReadEntity | FindEntities | ReadState], Meta(max_length=256)] = []
+    then: Annotated[
+        list[ReadEntity | FindEntities | ReadGrid | ReadSteps | ReadState], Meta(max_length=256)
+    ] = []
 
 
-AnyQuery = ReadFile | ReadEntity | FindEntities | ReadState | ReadPrefab | LendIds | Preview
+AnyQuery = (
+    ReadFile
+    | ReadEntity
+    | FindEntities
+    | ReadState
+    | ReadPrefab
+    | ReadGrid
+    | ReadSteps
+    | LendIds
+    | Preview
+)
 
 
 class Ask(Message):

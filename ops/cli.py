@@ -7,7 +7,11 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from tickwork.hosts.flags import add_output_flags, add_run_flags, add_trust_flags, whole_number
+from tickwork.hosts.hash_seed import pin_hashes
 from tickwork.messages.errors import ContentError, TickworkError
+
+# The commands that may step a world in their own process.
+_STEPPING = ("run", "replay", "synctest", "diff", "service")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -125,6 +129,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None and sys.argv[1:2] and sys.argv[1] in _STEPPING:
+        pin_hashes()
     flags = _parser().parse_args(arguments)
     # Starting a thread for each core is a good part of the time that numpy takes to import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game, data
+    from tickwork.hosts.guard.guard import unguarded
     from tickwork.hosts.loading import load
     from tickwork.hosts.menus.builder import Menu
     from tickwork.hosts.outside.kept import Profile, Settings
@@ -21,7 +22,14 @@ if TYPE_CHECKING:
     from tickwork.kernel.component import Component, State
     from tickwork.kernel.declared import Event, Order
     from tickwork.kernel.entity import Entities, Entity
-    from tickwork.kernel.errors import ExpiredView, ForeignEntity, Refusal, StaleEntity, WorldError
+    from tickwork.kernel.errors import (
+        DesyncError,
+        ExpiredView,
+        ForeignEntity,
+        Refusal,
+        StaleEntity,
+        WorldError,
+    )
     from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
@@ -42,8 +50,15 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.family import api as family
     from tickwork.kernel.systems.family.components import Child, Named
     from tickwork.kernel.systems.family.finding import find, find_all
+    from tickwork.kernel.systems.grids import api as grids
+    from tickwork.kernel.systems.grids.held import GridPart
+    from tickwork.kernel.systems.grids.legend import Tile
+    from tickwork.kernel.systems.grids.tile_grid import TileGrid
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
+    from tickwork.kernel.systems.near import api as near
     from tickwork.kernel.systems.particles import Emitter
+    from tickwork.kernel.systems.paths.api import Paths
+    from tickwork.kernel.systems.paths.flow import Flow
     from tickwork.kernel.systems.physics import api as physics
     from tickwork.kernel.systems.physics.character import Character
     from tickwork.kernel.systems.physics.components import Body, BodyKind, Collider, Gravity, Joint
@@ -53,6 +68,8 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.systems.scenes import api as scenes
+    from tickwork.kernel.systems.undo import orders as undo_orders
+    from tickwork.kernel.systems.undo.history import Undo
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
@@ -63,15 +80,17 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Child", "Circle",
-    "Collider", "Color", "Columns", "Component", "ContentError", "Easing", "Emitter", "Entities",
-    "Entity", "Event", "ExpiredView", "Follow", "ForeignEntity", "Game", "GameFault", "Gravity",
-    "Grid", "Joint", "Link", "MapPart", "Menu", "Mirror", "Name", "Named", "Order", "Pane",
-    "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read", "Receipt", "Refusal",
-    "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake", "Snapshot", "SnapshotRing",
-    "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity", "State", "Style", "Theme",
-    "TileMap", "Tween", "TweenPlan", "World", "WorldError", "animation", "audio", "controls",
-    "data", "f32", "family", "find", "find_all", "i8", "i16", "i32", "load", "many", "math",
-    "orders", "physics", "prefabs", "protocol", "scenes", "teleport", "u8", "u16", "u32",
+    "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing", "Emitter",
+    "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity", "Game",
+    "GameFault", "Gravity", "Grid", "GridPart", "Joint", "Link", "MapPart", "Menu", "Mirror",
+    "Name", "Named", "Order", "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab",
+    "Profile", "Read", "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings",
+    "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite",
+    "StaleEntity", "State", "Style", "Theme", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
+    "Undo", "World", "WorldError", "animation", "audio", "controls", "data", "f32", "family",
+    "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near", "orders",
+    "physics", "prefabs", "protocol", "scenes", "teleport", "u8", "u16", "u32", "undo_orders",
+    "unguarded",
 ]  # fmt: skip
 
 _MODULES = {
@@ -79,15 +98,19 @@ _MODULES = {
     "audio": "kernel.systems.audio",
     "controls": "kernel.systems.controls",
     "family": "kernel.systems.family.api",
+    "grids": "kernel.systems.grids.api",
     "math": "messages.maths",
+    "near": "kernel.systems.near.api",
     "orders": "messages.orders",
     "physics": "kernel.systems.physics.api",
     "prefabs": "kernel.systems.prefabs.api",
     "protocol": "messages.protocol",
     "scenes": "kernel.systems.scenes.api",
+    "undo_orders": "kernel.systems.undo.orders",
 }
 _HOMES = {
     "hosts.game": "Game data",
+    "hosts.guard.guard": "unguarded",
     "hosts.loading": "load",
     "hosts.menus.builder": "Menu",
     "hosts.outside.kept": "Profile Settings",
@@ -101,7 +124,7 @@ _HOMES = {
     "kernel.component": "Component State",
     "kernel.declared": "Event Order",
     "kernel.entity": "Entities Entity",
-    "kernel.errors": "ExpiredView ForeignEntity Refusal StaleEntity WorldError",
+    "kernel.errors": "DesyncError ExpiredView ForeignEntity Refusal StaleEntity WorldError",
     "kernel.fields": "Color Name f32 i8 i16 i32 u8 u16 u32",
     "kernel.grid": "Grid",
     "kernel.snapshot": "Snapshot",
@@ -110,14 +133,20 @@ _HOMES = {
     "kernel.systems.components": "many Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
     "kernel.systems.family.components": "Child Named",
     "kernel.systems.family.finding": "find find_all",
+    "kernel.systems.grids.held": "GridPart",
+    "kernel.systems.grids.legend": "Tile",
+    "kernel.systems.grids.tile_grid": "TileGrid",
     "kernel.systems.looks": "Blend PostShader Style",
     "kernel.systems.particles": "Emitter",
+    "kernel.systems.paths.api": "Paths",
+    "kernel.systems.paths.flow": "Flow",
     "kernel.systems.physics.character": "Character",
     "kernel.systems.physics.components": "Body BodyKind Collider Gravity Joint",
     "kernel.systems.physics.map_parts": "MapPart",
     "kernel.systems.prefabs.prefab": "Prefab",
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.scenery": "Camera TileMap",
+    "kernel.systems.undo.history": "Undo",
     "kernel.world": "World",
     "messages.errors": "ContentError GameFault",
     "messages.menus": "Theme",

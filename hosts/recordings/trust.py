@@ -47,9 +47,9 @@ def _code_in(content: Content, entry: str) -> Iterator[_Code]:
 
 def remember(game: "Game") -> None:
     """Note code that this user is running anyway, so that its recordings outlive edits."""
-    assert game.source
+    assert game.file
     with suppress(OSError):
-        for marker in map(_Code.marker, _code_in(game.content, game.source.name)):
+        for marker in map(_Code.marker, _code_in(game.content, game.file.name)):
             marker.parent.mkdir(parents=True, exist_ok=True)
             marker.touch()
 

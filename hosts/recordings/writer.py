@@ -57,8 +57,8 @@ class Writer:
             raise
 
     def segment(self, reason: str, game: "Game", services: list[str], keyframe: bytes) -> None:
-        assert game.source
-        content, entry = game.content, game.source.name
+        assert game.file
+        content, entry = game.content, game.file.name
         every = product(_SOURCES, range(game.players), game.controls)
         controls = list(islice(every, records.CONTROLS_MAX))
         content.read(entry)

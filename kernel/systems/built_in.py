@@ -8,8 +8,12 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems import camera, looks, particles
 from tickwork.kernel.systems.animation import components as animation
 from tickwork.kernel.systems.family import components as family
+from tickwork.kernel.systems.grids import orders as grid_orders
+from tickwork.kernel.systems.grids import system as grids
+from tickwork.kernel.systems.grids.held import GridPart
 from tickwork.kernel.systems.prefabs import orders as prefab_orders
 from tickwork.kernel.systems.scenery import SCENERY
+from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 
@@ -18,6 +22,7 @@ Kinds = tuple[type[Component], ...]
 # A game may take any of these names for a class of its own, and then goes without the built-in.
 OPTIONAL: Kinds = (
     *SCENERY,
+    GridPart,
     *animation.COMPONENTS,
     *camera.COMPONENTS,
     *family.COMPONENTS,
@@ -25,7 +30,11 @@ OPTIONAL: Kinds = (
     *particles.COMPONENTS,
 )
 # What carries out the engine's own typed orders.
-HANDLERS = (*prefab_orders.HANDLERS,)
+HANDLERS = (
+    *grid_orders.HANDLERS,
+    *undo_orders.HANDLERS,
+    *prefab_orders.HANDLERS,
+)
 # In order, each with the components that give it work.
 _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
     (animation.step, animation.STEPPED),
@@ -61,6 +70,7 @@ def _refuse_unserved(world: World) -> None:
 def built_in_systems(world: World) -> None:
     """They run after the game's own and the commit, so that nothing is drawn before they see it."""
     storage = world.storage
+    grids.after_commit(world)
     if _IDLE.get(world) is storage.live:
         return
     if _CHECKED.get(world) is not storage.live:

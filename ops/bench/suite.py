@@ -1,6 +1,7 @@
 """`tickwork bench`."""
 
 import argparse
+import os
 from importlib import import_module
 
 import msgspec
@@ -21,6 +22,7 @@ _MODULES = {
     "physics-scenes": "physics",
     "rays": "rays",
     "rollback": "physics",
+    "chase": "chase",
     "sprites": "sprites",
     "sprites-gpu": "sprites",
     "labels": "labels",
@@ -38,6 +40,7 @@ def run(flags: argparse.Namespace) -> int:
     for name in flags.names:
         if name not in _MODULES:
             raise ContentError(f"there is no benchmark {name!r}. {suggest(name, _MODULES)}")
+    os.environ.setdefault("TICKWORK_GUARD", "off")  # also for the runs that they start
     rows = []
     for name in flags.names or [name for name in _MODULES if name not in _ONLY_BY_NAME]:
         for row in getattr(
