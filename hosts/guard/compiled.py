@@ -1,4 +1,4 @@
-"""A game's numba functions. Nothing can stand in inside one, so a call is judged by all its code."""
+"""A game's numba functions. Nothing can stand in inside one, so all its code is judged."""
 
 from types import ModuleType
 from typing import Any

@@ -30,7 +30,7 @@ class _Exponent:
 
 
 def with_checked_powers(code: CodeType) -> CodeType:
-    """The same code, but that each literal fraction after `**` trips the alarm. Or `code` itself."""
+    """A copy in which each literal fraction after `**` trips the alarm, or `code` if none."""
     constants = [with_checked_powers(c) if type(c) is CodeType else c for c in code.co_consts]
     steps = bytearray(code.co_code)
     for offset, exponent in _fractional_powers(code):

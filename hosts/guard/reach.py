@@ -16,7 +16,6 @@ from types import (
     CodeType,
     FunctionType,
     MappingProxyType,
-    MemberDescriptorType,
     MethodType,
     ModuleType,
     SimpleNamespace,
@@ -25,7 +24,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tickwork.hosts.guard import watches
+from tickwork.hosts.guard import peeking, watches
 from tickwork.hosts.guard.compiled import compiled_rule
 from tickwork.hosts.guard.owning import Owner
 from tickwork.hosts.guard.places import Place, variable
@@ -90,7 +89,8 @@ class Reach:
         # By the id of a module's globals: those, and the ones that are named.
         self.modules: dict[int, tuple[dict[str, Any], set[str]]] = {}
         self.classes: list[type] = []
-        self._owner, self._owns_class = owner, cache(owner.owns_class)
+        self._owner = owner
+        self._owns_class: Callable[[type], bool] = cache(owner.owns_class)
         self._seen: dict[int, object] = dict.fromkeys(unwatched)
         self._kinds: set[int] = set()
         self._waiting: deque[tuple[Any, Place]] = deque()
@@ -138,7 +138,9 @@ class Reach:
 
     def _item(self, holder: Any, key: Any, value: Any, place: Place) -> None:
         if type(value) not in _ATOMS:
-            self._reach(value, place, partial(_item, holder, key), partial(setitem, holder, key))
+            self._reach(
+                value, place, partial(peeking.item_of, holder, key), partial(setitem, holder, key)
+            )
 
     def _swap(self, value: Any, place: Place, get: Any, put: Put) -> None:
         if (stand_in := self.stand_in(value, place)) is not None:
@@ -189,7 +191,7 @@ class Reach:
         is_own = self._owner.owns(function.__globals__)
         for free, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             value, place = watches.contents(cell), variable(free, "closure variable")
-            if is_own and _is_tests_log(code, free):
+            if is_own and peeking.is_tests_log(code, free):
                 continue
             if is_own and id(cell) not in self._seen:
                 self._seen[id(cell)] = cell
@@ -297,7 +299,7 @@ class Reach:
         for name, value in list(names.items()):
             if type(value) not in _ATOMS and name not in _PASSED_OVER:
                 is_class = isinstance(holder, type)
-                put = partial(type.__setattr__ if is_class else _put, holder, name)
+                put = partial(type.__setattr__ if is_class else peeking.put_attribute, holder, name)
                 where = (value, place.attribute(name), partial(names.get, name), put)
                 self._when_named(name, partial(self._reach, *where))
         if sparing:
@@ -342,18 +344,18 @@ class Reach:
                 self._waiting.append((value, Place(place, key)))
 
     def _instance(self, value: Any, kind: type, place: Place) -> None:
-        library, names = str(kind.__module__), _dict_of(value)
+        library, names = str(kind.__module__), peeking.dict_of(value)
         if id(kind) not in self._kinds:
             self._kinds.add(id(kind))
             self._class(kind)
         if issubclass(kind, Blueprint):
             self._game(value, place)
-        elif library.startswith("pygame") and kind.__name__.endswith(_PYGAMES_VALUES):
+        elif library.startswith("pygame") and kind.__name__.endswith(peeking.PYGAMES_VALUES):
             self._watch(watches.Numbers(value, place))
         elif self._owns_class(kind) or issubclass(kind, _OPEN) or library == "pygame.sprite":
             if names is not None:
                 self._attributes(value, names, place, sparing=issubclass(kind, Enum))
-            if slots := _slots_of(kind):
+            if slots := peeking.slots_of(kind):
                 self._slots(value, slots, place)
         elif names and not library.startswith("numba"):  # such as `functools.cache`
             self._reach(names.get("__wrapped__"), place)
@@ -382,45 +384,3 @@ class Reach:
                 self._watch(watches.Chosen(names, sorted(chosen), place))
 
         self._last.append(watch)
-
-
-_PYGAMES_VALUES = ("Rect", "Vector2", "Vector3", "Color")
-
-
-def _is_tests_log(code: CodeType, name: str) -> bool:
-    """A test's own variable that a system only adds to, as in `seen.append(x)`, decides nothing."""
-    uses = uses_of(code)
-    methods = {method for holder, method in uses.pairs if holder == name}
-    is_only_added_to = methods <= {"append", "extend", "add"} and name not in uses.bare
-    in_test = any(part.startswith("test") for part in code.co_qualname.split(".")[:-1])
-    return in_test and bool(methods) and is_only_added_to and name not in uses.rebound
-
-
-def _item(holder: Any, key: Any) -> Any:
-    try:
-        return holder.get(key) if isinstance(holder, dict) else holder[key]
-    except IndexError:
-        return None
-
-
-def _put(holder: object, name: str, value: object) -> None:
-    vars(holder)[name] = value
-
-
-def _dict_of(value: object) -> dict[str, Any] | None:
-    """Past any `__getattr__`, which in a mock or a lazy proxy would do things."""
-    try:
-        names = object.__getattribute__(value, "__dict__")
-    except AttributeError:
-        return None
-    return names if isinstance(names, dict) else None
-
-
-def _slots_of(kind: type) -> dict[str, Any]:
-    return {
-        name: slot
-        for base in kind.__mro__
-        if "__slots__" in vars(base)
-        for name, slot in vars(base).items()
-        if type(slot) is MemberDescriptorType
-    }

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from numbers import Real
+from types import BuiltinMethodType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,9 +38,17 @@ _DRAWS = {
     "uniform": "uniform(low, high)",
 }
 # The methods of `random.Random` that call libm.
-LIBM_DRAWS = ["betavariate", "binomialvariate", "expovariate", "gammavariate", "gauss", "lognormvariate", "normalvariate", "paretovariate", "vonmisesvariate", "weibullvariate"]
+LIBM_DRAWS = [
+    "betavariate", "binomialvariate", "expovariate", "gammavariate", "gauss", "lognormvariate",
+    "normalvariate", "paretovariate", "vonmisesvariate", "weibullvariate",
+]  # fmt: skip
+_PORTED = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log")
+_OF_EXP_AND_LOG = (
+    "log1p", "expm1", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "arcsinh", "arccosh",
+    "arctanh", "erf", "erfc", "gamma", "lgamma", "logaddexp", "logaddexp2", "logspace", "geomspace",
+)  # fmt: skip
 _MATHS = {
-    **{name: f"tw.math.{name}" for name in ["sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log"]},
+    **{name: f"tw.math.{name}" for name in _PORTED},
     **{f"arc{name}": f"tw.math.a{name}" for name in ("sin", "cos", "tan", "tan2")},
     **dict.fromkeys(("pow", "power", "float_power", "exp2", "cbrt"), "tw.math.pow"),
     **dict.fromkeys(("hypot", "dist"), "tw.math.hypot"),
@@ -47,10 +56,7 @@ _MATHS = {
     **dict.fromkeys(("phase", "angle"), "tw.math.atan2"),
     **dict.fromkeys(("rect", "sinc"), "tw.math.sin and tw.math.cos"),
     "polar": "tw.math.hypot and tw.math.atan2",
-    **dict.fromkeys(
-        ["log1p", "expm1", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "arcsinh", "arccosh", "arctanh", "erf", "erfc", "gamma", "lgamma", "logaddexp", "logaddexp2", "logspace", "geomspace"],
-        "a formula in tw.math.exp and tw.math.log",
-    ),
+    **dict.fromkeys(_OF_EXP_AND_LOG, "a formula in tw.math.exp and tw.math.log"),
 }
 _CLOCKS = ["time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime"]
 
@@ -154,7 +160,7 @@ class Rules:
     def of(self, value: Any) -> Rule | None:
         if found := self._functions.get(id(value)):
             return found[1]
-        if type(value) is type(len):  # each `datetime.now` is a new object
+        if type(value) is BuiltinMethodType:  # each `datetime.now` is a new object
             return self.members.get(id(value.__self__), {}).get(value.__name__)
         return None
 

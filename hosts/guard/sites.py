@@ -14,15 +14,20 @@ from typing import NamedTuple
 
 from tickwork.hosts.guard.places import Place
 
-_MUTATORS = frozenset(
-    ["add", "append", "appendleft", "clear", "difference_update", "discard", "extend", "extendleft", "fill", "insert", "intersection_update", "move_ip", "move_to_end", "pop", "popitem", "popleft", "put", "remove", "reverse", "rotate", "setdefault", "sort", "subtract", "update", "clamp_ip", "inflate_ip", "normalize_ip", "rotate_ip"]
-)
-_CHANGE_THEIR_FIRST = frozenset(
-    ["shuffle", "heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort", "insort_left", "insort_right", "copyto", "put", "putmask", "place", "setattr", "setitem"]
-)
-_GIVE_ITEMS = frozenset(
-    ["get", "values", "items", "setdefault", "enumerate", "zip", "reversed", "next", "iter", "min", "max", "choice"]
-)
+_MUTATORS = {
+    "add", "append", "appendleft", "clear", "difference_update", "discard", "extend", "extendleft",
+    "fill", "insert", "intersection_update", "move_ip", "move_to_end", "pop", "popitem", "popleft",
+    "put", "remove", "reverse", "rotate", "setdefault", "sort", "subtract", "update", "clamp_ip",
+    "inflate_ip", "normalize_ip", "rotate_ip",
+}  # fmt: skip
+_CHANGE_THEIR_FIRST = {
+    "shuffle", "heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort",
+    "insort_left", "insort_right", "copyto", "put", "putmask", "place", "setattr", "setitem",
+}  # fmt: skip
+_GIVE_ITEMS = {
+    "get", "values", "items", "setdefault", "enumerate", "zip", "reversed", "next", "iter", "min",
+    "max", "choice",
+}  # fmt: skip
 Function = ast.FunctionDef | ast.Lambda
 
 

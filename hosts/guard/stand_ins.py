@@ -106,6 +106,12 @@ class Tripwire(_StandIn):
     def __init__(self, real: Any, rule: Rule) -> None:
         super().__init__(real, _rule=rule)
 
+    @property
+    def _numba_type_(self) -> Any:
+        """Asked for if numba compiles a function during a tick. It must see the real one."""
+        target = sys.modules["numba.core.registry"].cpu_target
+        return target.typing_context.resolve_value_type(self._real)
+
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         rule = self._rule
         if rule.applies(*arguments, **named):

@@ -116,14 +116,16 @@ class Survey:
 
     def _import(self, real: Any, name: str, *arguments: Any, **named: Any) -> Any:
         """An `import` inside one of the game's functions."""
-        module, caller = real(name, *arguments, **named), sys._getframe(1)
+        count, caller = len(sys.modules), sys._getframe(1)
+        module = real(name, *arguments, **named)
         if caller.f_code.co_name == "<module>" or not self._owner.owns(caller.f_globals):
             return module
-        if id(module) not in self._stand_ins:
+        if id(module) not in self._stand_ins or len(sys.modules) != count:
             RULES.catch_up()
             made = stand_in_for(module, variable(name), lambda _: True)
             self._stand_ins[id(module)] = module if made is None else made
-            if id(module) not in self._known and self._owner.owns(getattr(module, "__dict__", {})):
+            is_new = id(module) not in self._known or len(sys.modules) != count
+            if is_new and self._owner.owns(getattr(module, "__dict__", {})):
                 self._take_in(module)
         return self._stand_ins[id(module)]
 

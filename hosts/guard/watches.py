@@ -7,7 +7,7 @@ list of containers. Costs are in items of a list, which take about 3 ns each.
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from types import CellType, FunctionType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -203,6 +203,9 @@ class Chosen(Named):
         return dict(zip(self.names[0], copy, strict=True))
 
     def place_of(self, name: str) -> Place | None:
+        was = self.by_name(self.was)[name]
+        if isinstance(self.live.get(name), ModuleType) and (was is None or was is MISSING):
+            return None  # a lazy import
         return super().place_of(name) if self.place.key else variable(name)
 
 

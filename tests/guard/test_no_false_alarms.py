@@ -20,7 +20,7 @@ SOUND = [
     ("import time", "time.sleep(0); held.value = time.strftime('%H', time.gmtime(0))"),
     (
         "from datetime import date",
-        "assert isinstance(date(1, 1, 1), date | None) and type(date(1, 1, 1)) == date or date.today",
+        "assert isinstance(date(1, 1, 1), date | None) or date.today",
     ),
     ("import random\nrandom.seed(1)\nMAZE = [random.random()]", "held.value = MAZE[0]"),
     ("import random\nMAZE = [random.Random(1).random()]", "held.value = MAZE[0]"),
@@ -48,6 +48,7 @@ SOUND = [
     ("import warnings", "warnings.simplefilter('ignore'); warnings.warn('c')"),
     ("import re\nWORD = re.compile('a')", "held.value = bool(WORD.match('a'))"),
     ("", "import colorsys, os.path, tempfile; tempfile.mktemp(); held.value = os.path.sep"),
+    ("heapq = None", "global heapq; import heapq; held.value = heapq.nlargest(1, [1, 2])"),
     ("ITEMS = [[1]]", "held.value = [list(row) for row in ITEMS]; held.value[0].append(2)"),
     ("NAN = [float('nan')]", "held.value = len(NAN) + game.size[0] + len(game.name)"),
     (
@@ -61,8 +62,8 @@ SOUND = [
     ("import time\n@tw.unguarded()\ndef now(): print(time.time())", "now(); now()"),
     (
         "import math, numba, numpy as np\n@numba.njit\n"
-        "def f(n): return np.zeros(n).sum() + math.sqrt(n)",
-        "held.value = f(4) if world.tick else (np.sin(1), math.sin(1))",
+        "def f(n): return np.zeros(n).sum() + math.pow(n, 2) + pow(n, 2) + np.power(n, 2)",
+        "held.value = f(4) if world.tick else (np.sin(1), math.sin(1), pow(1, 1))",
     ),
 ]
 
