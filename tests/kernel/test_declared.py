@@ -124,6 +124,7 @@ class Unheard(tw.Order):
 
 def painter():
     game, got = tw.Game("painter"), []
+    game.guard = False
 
     @game.order
     def paint(order: Paint) -> None:

@@ -172,3 +172,17 @@ def test_a_state_folder_resumes_with_the_profile_as_it_is_now(lab, file):
     file.write_text('{"starts": 1, "ticks": 100}')
     play(lab, *flags)
     assert read(file) == {"starts": 1, "ticks": 105}
+
+
+def test_a_first_scene_is_set_up_from_it(lab, file):
+    scene = """
+title = tw.Scene("title")
+
+@title.enter
+def set_up(progress: Progress):
+    progress.best /= 2
+"""
+    lab.write("cade.py", GAME.replace('cade")', 'cade", scene="title")') + scene)
+    file.write_text('{"best": 9}')
+    play(lab, "--user", "default")
+    assert read(file)["best"] == 4.5
