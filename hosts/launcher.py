@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NoReturn
 from tickwork.content.locate import locate_game
 from tickwork.hosts.faults import TRACEBACK
 from tickwork.hosts.flags import add_run_flags
+from tickwork.hosts.hash_seed import pin_scripts_hashes
 from tickwork.hosts.outside.users import DEFAULT_USER, users_of
 from tickwork.hosts.plan import Ended, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
@@ -36,6 +37,7 @@ _STUCK_S = 1.0
 
 def run_from_script(game: "Game", arguments: Sequence[str]) -> NoReturn:
     from tickwork.hosts.loading import RunWhileLoading, is_loading
+    from tickwork.hosts.plugin import callers_globals
 
     if is_loading():
         raise RunWhileLoading(game)
@@ -44,6 +46,12 @@ def run_from_script(game: "Game", arguments: Sequence[str]) -> NoReturn:
     flags = parser.parse_args(arguments)
     flags.game = str(game.file) if _loads_again(game) else ""
     try:
+        if (
+            not flags.game
+            or flags.debug
+            or load_profile(flags.profile).kernel.placement == "inline"
+        ):
+            pin_scripts_hashes(callers_globals(), is_only_a_game=bool(flags.game))
         sys.exit(run(flags, game))
     except ContentError as error:
         say(str(error))

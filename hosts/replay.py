@@ -43,7 +43,9 @@ def _describe(game: Game) -> GameInfo:
 
 
 def _game_of(recording: Recording, stretch: Stretch) -> Game:
-    return load_content(Content(None, recording.files(stretch)), stretch.segment.entry)
+    game = load_content(Content(None, recording.files(stretch)), stretch.segment.entry)
+    game.guard = False  # what was recorded is played, whatever it does
+    return game
 
 
 def _services(
@@ -203,6 +205,7 @@ class Replay(Director):
     def _repeat_fault(self) -> None:
         fault = self._stretch.fault
         assert fault
+        self.session.simulation.game.guard = "DesyncError" in fault.cause
         if fault.between_ticks:
             self._look_at_world()
         else:

@@ -10,6 +10,8 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.embedded import Embedded, embedded
 from tickwork.hosts.faults import games_code
+from tickwork.hosts.guard.guard import SWITCH
+from tickwork.hosts.loading import load
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
@@ -29,8 +31,9 @@ _CHANGE_CHANCE = 0.08
 _LIKELY_CAUSES = {
     "rollback": "Something outside the world changes: a module's variable, `random` or the clock.",
     "restart": "A lockstep service keeps something that it cannot rebuild from the world.",
-    "process": "Something differs between processes: a module's variable, the order of a set, "
-    "`id`, `hash` or `random`.",
+    "process": "Something differs between processes: a module's variable, the order of a set of "
+    "objects, `id` or `random`.",
+    "guard": "`tickwork run` stops there too.",
 }
 
 
@@ -104,7 +107,7 @@ class _Test:
         return None
 
     def fresh_processes(self) -> tuple[str, Finding] | None:
-        """Start a new world, and carry on from ours, each in a process that hashes strings anew."""
+        """Start a new world, and carry on from ours, each in a new process."""
         flags = ("--profile", self._flags.profile, "--unpaced")
         start = ("run", self._flags.game, "--seed", str(self._flags.seed), "--ticks", "0")
         replays = [
@@ -115,8 +118,7 @@ class _Test:
         self._session.chronicle.close()
         for words in (start, *replays):
             self.processes += 1
-            environment = {**os.environ, "PYTHONHASHSEED": str(self.processes)}
-            theirs, agreed = world_after(*words, *flags, environment=environment)
+            theirs, agreed = world_after(*words, *flags)
             if words is start or not agreed:
                 ours = self._world_at(theirs.head.tick)
                 difference = first_difference(ours, theirs)
@@ -126,6 +128,24 @@ class _Test:
         return None
 
     @repeating()
+    @repeating()
+    def under_guard(self) -> tuple[str, Finding] | None:
+        """Play once more, for what comes out alike here but may not on another machine."""
+        self._session.restore(self._kept[0], "load")
+        self._game.guard, tick = True, 0
+        try:
+            with games_code():
+                self._game.world(self._flags.seed)
+            for orders in self._orders:
+                tick += 1
+                self._input()
+                self._session.advance(orders)
+        except Stopped:
+            pass
+        except GameFault as fault:
+            return "guard", Finding(tick, None, str(fault))
+        return None
+
     def _world_at(self, tick: int) -> Save:
         start = tick - tick % _SNAPSHOT_TICKS
         self._session.restore(self._kept[start], "load")
@@ -139,12 +159,15 @@ def run(flags: argparse.Namespace) -> int:
         recording = Path(folder, "synctest.twrec")
         game = str(locate_game(flags.game))
         settings = Settings(game=game, seed=flags.seed, paced=False, record=str(recording))
-        with embedded(settings, load_profile(flags.profile)) as running:
+        loaded = load(game)
+        is_guarded, loaded.guard = loaded.guard, False  # it comes last, or it would hide the rest
+        os.environ[SWITCH] = "off"
+        with embedded(settings, load_profile(flags.profile), loaded) as running:
             test = _Test(running, flags, recording)
             found = test.play()
             simulation = running.session.simulation
             ticks, last_hash = simulation.world.tick, simulation.hash()
-            found = found or test.fresh_processes()
+            found = found or test.fresh_processes() or (test.under_guard() if is_guarded else None)
     if found:
         check, finding = found
         result = {"ok": False, "check": check, **finding.as_json()}

@@ -23,7 +23,7 @@ DRAW = """
 @game.draw
 def hud(screen, world):
     for moth in world.each(Moth):
-        screen.text("x", (0, 0), size=-1 if world.tick >= 7 else 9)
+        screen.text("x", (0, 0), size=-1 if screen.paused else 9)
 """
 HANDLER = """
 @game.order
@@ -58,13 +58,21 @@ def test_the_command_in_a_faults_message_stops_in_the_system_as_it_failed(lab):
 
 def test_it_stops_in_a_draw_function(lab):
     lab.write("apart.toml", 'extends = "server"\nkernel.placement = "process"')
-    run = lab.run(write(lab, DRAW.replace("world.tick >= 7", "screen.paused")), "apart.toml")
+    run = lab.run(write(lab, DRAW), "apart.toml")
     tick = run.act("pause").tick
     run.guest(drawing=True)
     terminal, told = debug_as_told(lab, run)
     assert "hud()" in told
     assert terminal.ask("p moth, world.tick") == f"(Moth(speed=2.0), {tick})"
     terminal.type("c\n")
+    assert terminal.wait() == 1
+
+
+def test_it_stops_in_an_autopilot(lab):
+    source = "@game.autopilot\ndef pilot(world):\n    assert world.tick < 4\n"
+    terminal, told = debug_as_told(lab, lab.start("run", write(lab, source), *QUICK, "--autopilot"))
+    assert "pilot()" in told and terminal.ask("p world.tick") == "4"
+    terminal.type("q\n")
     assert terminal.wait() == 1
 
 

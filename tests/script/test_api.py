@@ -287,5 +287,5 @@ def test_print_and_refusals_go_to_stderr(capsys):
     Rig(scene("print('a', 1, nil, {})")).tick(outcomes=[Outcome(), Outcome(refused="it is gone")])
     assert capsys.readouterr() == (
         "",
-        "an order from Lua was refused on tick 0: it is gone\na\t1\tnil\ttable\n",
+        "an order from Lua was refused on tick 0: it is gone\n[tick 1] a\t1\tnil\ttable\n",
     )

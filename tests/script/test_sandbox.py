@@ -68,7 +68,7 @@ def test_a_vandal_and_a_binary_chunk_in_their_own_process():
     done = subprocess.run(
         [sys.executable, "-c", VANDAL], env=environment, capture_output=True, text=True, check=True
     )
-    assert done.stderr == "A\tB\n"
+    assert done.stderr == "[tick 1] A\tB\n"
     assert done.stdout.startswith("scenes/main.lua: attempt to load a binary chunk")
 
 
