@@ -35,10 +35,7 @@ class Loans:
         self._views: dict[str, list[tuple[list[Table], np.ndarray]]] = {}
         self._joined: dict[str, list[Table]] = {}
 
-    def lend(
-        self, tables: list[Table], field: Field, writable: bool, watched: bool = False
-    ) -> np.ndarray:
-        """The copies that masks make of a `watched` array are checked for lost writes."""
+    def lend(self, tables: list[Table], field: Field, writable: bool) -> np.ndarray:
         key = field.key
         if len(tables) == 1:
             view = tables[0].columns[key].data[: tables[0].count]
@@ -49,9 +46,7 @@ class Loans:
         else:
             view = gather(tables, key)
             view.flags.writeable = False
-            return ColumnArray.over(view, self.picks, key) if watched else view
-        if watched:
-            view = ColumnArray.over(view, self.picks, key)
+            return view
         if writable:
             for table in tables:
                 table.columns[key].touch()
@@ -61,6 +56,13 @@ class Loans:
         if writable or not views or views[-1][0] != tables:
             views.append((tables, view))
         return view
+
+    def watched(self, tables: list[Table], key: str, view: np.ndarray) -> np.ndarray:
+        """The same array, but whose masked copies are checked for lost writes."""
+        made = ColumnArray.over(view, self.picks, key)
+        if view.flags.writeable:  # so that it is taken back along with `view`
+            self._views[key].append((tables, made))
+        return made
 
     def _across(self, tables: list[Table], key: str, writable: bool) -> np.ndarray | None:
         """The tables' rows as one array, or None where a copy must do.
@@ -146,18 +148,20 @@ class Read(Generic[C]):
         """`depth` is how many calls away the code that wants it is."""
         self._prepare()
         loans, world = self._loans, self._loans.world
-        watched = world.blueprint.guard and may_index(sys._getframe(depth)) and not world.read_only
-        lent_as = field.key if watched else field.name
-        view = self._lent.get(lent_as)
-        if view is not None and view.flags.writeable:
+        view = self._lent.get(field.name)
+        if view is None or not view.flags.writeable:
+            view = loans.lend(self._tables, field, self._writable and field.numeric)
+            if field.numeric:
+                self._lent[field.name] = view
+            else:
+                view = np.fromiter(field.decode_all(view, world), object, len(view))
+                view.flags.writeable = False
+        if not (world.blueprint.guard and may_index(sys._getframe(depth))) or world.read_only:
             return view
-        view = loans.lend(self._tables, field, self._writable and field.numeric, watched)
-        if field.numeric:
-            self._lent[lent_as] = view
-            return view
-        values = np.fromiter(field.decode_all(np.asarray(view), world), object, len(view))
-        values.flags.writeable = False
-        return ColumnArray.over(values, loans.picks, field.key) if watched else values
+        watched = self._lent.get(field.key)
+        if watched is None or not watched.flags.writeable:
+            watched = self._lent[field.key] = loans.watched(self._tables, field.key, view)
+        return watched
 
     def __setattr__(self, name: str, values: Any) -> None:
         self._prepare()
