@@ -35,12 +35,12 @@ class Finding(Struct):
         return {"tick": self.tick, **difference, "remark": self.remark}
 
 
-def world_after(*words: str, environment: dict[str, str] | None = None) -> tuple[Save, bool]:
+def world_after(*words: str) -> tuple[Save, bool]:
     """The world at the end of `tickwork WORDS` in a new process, and whether that ended well."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.twsave")
         command = python_module("tickwork.ops.cli", *words, "--save", str(path))
-        done = subprocess.run(command, capture_output=True, text=True, env=environment)
+        done = subprocess.run(command, capture_output=True, text=True)
         if not path.exists():
             raise ContentError(done.stderr.strip().removeprefix("tickwork: "))
         return read_save(path), done.returncode == 0

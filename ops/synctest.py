@@ -128,7 +128,6 @@ class _Test:
         return None
 
     @repeating()
-    @repeating()
     def under_guard(self) -> tuple[str, Finding] | None:
         """Play once more, for what comes out alike here but may not on another machine."""
         self._session.restore(self._kept[0], "load")

@@ -36,7 +36,7 @@ from tickwork.hosts.guard.watches import MISSING, Watch
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component, State
 from tickwork.kernel.entity import Entities
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.grid import Grid, PackedGrid
 
 _ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, range, type(MISSING)))
 # Other people's classes that hold nothing but what a game puts in them.
@@ -350,6 +350,8 @@ class Reach:
             self._class(kind)
         if issubclass(kind, Blueprint):
             self._game(value, place)
+        elif issubclass(kind, PackedGrid):
+            self._watch(watches.Packed(value, place))
         elif library.startswith("pygame") and kind.__name__.endswith(peeking.PYGAMES_VALUES):
             self._watch(watches.Numbers(value, place))
         elif self._owns_class(kind) or issubclass(kind, _OPEN) or library == "pygame.sprite":

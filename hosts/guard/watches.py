@@ -111,6 +111,21 @@ class Cells(Watch):
             self.live[...] = np.frombuffer(copy, self.live.dtype).reshape(self.live.shape)
 
 
+class Packed(Watch):
+    """A grid that packs itself, whose caches change when it is only read."""
+
+    __slots__ = ()
+
+    def _cost(self) -> int:
+        return 3000
+
+    def copy(self) -> list[Any]:
+        return list(self.live.packed())
+
+    def restore(self, copy: list[Any]) -> None:
+        self.live.unpack(copy)
+
+
 class Numbers(Watch):
     """One of pygame's rectangles, vectors or colours."""
 

@@ -57,7 +57,7 @@ class Rig:
     """Does each action to a world and to the model, from inside two systems."""
 
     def __init__(self):
-        self.game = tw.Game("model")
+        self.game = tw.Game("model", guard=False)  # its systems keep the model in step
         self.game.system(lambda world: self.act(0))
         self.game.system(lambda world: self.act(1))
         self.game.draw(self.look)

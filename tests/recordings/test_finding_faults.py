@@ -4,7 +4,9 @@ import pytest
 from saves.kit import ORCHARD, act_on, orchard_copy, play, source
 
 PLANTED = """
-import random, time
+import os, random, time
+
+game.guard = False
 
 class Foe(tw.Component):
     speed: float = 1.0
@@ -80,12 +82,16 @@ def test_a_game_that_ends_itself_is_tested_up_to_there(lab):
         ("foe.speed = random.random()", "rollback", (7, FOE, "Foe", "speed")),
         ("foe.speed = time.time()", "rollback", (7, FOE, "Foe", "speed")),
         ("match.score['home'][1] = calls", "rollback", (7, None, "Match", "score.home[1]")),
-        (SET_ORDER, "process", (7, FOE, "Foe", "speed")),
+        ("foe.speed = os.getpid()", "process", (7, FOE, "Foe", "speed")),
     ],
 )
 def test_synctest_names_a_planted_fault(lab, planted, check, where):
     found = finding(lab, "synctest", plant(lab, planted), "--ticks=12")
     assert (found["check"], place(found)) == (check, where)
+
+
+def test_the_order_of_a_set_of_strings_is_no_fault(lab):
+    assert lab.call("synctest", plant(lab, SET_ORDER), "--ticks=9").status == 0
 
 
 def test_synctest_names_a_random_start(lab):

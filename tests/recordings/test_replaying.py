@@ -91,6 +91,7 @@ def test_a_scripts_fault_happens_again(lab, full):
 def test_a_replay_names_the_first_tick_that_comes_out_otherwise(lab):
     body = """
     import os
+    game.guard = False
     @game.system
     def leak(world: tw.World):
         if world.tick == 7:
