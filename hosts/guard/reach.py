@@ -31,7 +31,7 @@ from tickwork.hosts.guard.places import Place, variable
 from tickwork.hosts.guard.powers import with_checked_powers
 from tickwork.hosts.guard.rules import RULES
 from tickwork.hosts.guard.stand_ins import Tripwire, stand_in_for
-from tickwork.hosts.guard.uses import Uses, uses_of
+from tickwork.hosts.guard.uses import IMPLIED, Uses, uses_of
 from tickwork.hosts.guard.watches import MISSING, Watch
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component, State
@@ -158,7 +158,7 @@ class Reach:
 
     def _when_named(self, name: str, follow: Callable[[], None]) -> None:
         uses = self.uses
-        is_named = name in uses.attributes or name in uses.stored
+        is_named = name in uses.attributes or name in uses.stored or name in IMPLIED
         if is_named or name.startswith("__") or not self._is_read:
             follow()
         else:
@@ -366,9 +366,7 @@ class Reach:
         self._watch(watch := watches.Slots(value, slots, place))
         for name, held in watch.was.items():
             get, put = partial(slots[name].__get__, value), partial(watch.put, name)
-            follow = partial(self._reach, held, place.attribute(name), get, put)
-            # The engine's own methods change a grid's array, so no game need name it.
-            follow() if isinstance(value, Grid | Entities) else self._when_named(name, follow)
+            self._when_named(name, partial(self._reach, held, place.attribute(name), get, put))
 
     def _game(self, game: Blueprint, place: Place) -> None:
         """Only the attributes that its author has added."""

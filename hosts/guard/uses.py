@@ -11,6 +11,8 @@ _LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST", "STORE_FAST_LOA
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM")
 # What reaches attributes or globals by a name that is worked out as it runs.
 _REFLECTION = {"getattr", "setattr", "delattr", "vars", "globals", "__dict__", "__setattr__"}
+# What the methods of a grid, a `UserDict` or a pygame group use, so that no game need name it.
+IMPLIED = ("array", "ids", "data", "spritedict")
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Uses:
                 is_item = not (holder.is_attribute or holder.sort)
                 passed = (is_item or holder.key in self.bare) and step.key in self.attributes
                 named = any((each, step.key) in self.pairs for each in (holder.key, "self", "cls"))
-                if not (passed or named or step.key == "array"):  # a grid's own methods read that
+                if not (passed or named or step.key in IMPLIED):
                     return False
         return True
 

@@ -23,6 +23,7 @@ STATE = [
     ("import collections\nD = collections.defaultdict(int)", "D[1] += 1  # here", "`D`"),
     ("L = ({'a': [[0]]},)", "for row in L[0]['a']:\n    row[0] = 1  # here", "`L[0]['a'][0]`"),
     ("import numpy as np\nA = np.zeros(4)", "A[1:] += 1  # here", "`A`"),
+    ("import collections\nU = collections.UserDict()", "U[1] = 2  # here", "`U.data`"),
     ("B = bytearray(4)", "B[0] = 1  # here", "`B`"),
     ("G = tw.Grid(3, 3)", "G[1, 1] = 5  # here", "`G.array`"),
     ("START = tw.Pos(0, 0)", "START.x += 1  # here", "`START.x`"),

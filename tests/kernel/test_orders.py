@@ -20,8 +20,8 @@ class Match(tw.State):
     heights: np.ndarray = np.zeros(1)
 
 
-def new_world(*systems):
-    game = tw.Game("test", players=2)
+def new_world(*systems, guard=True):
+    game = tw.Game("test", players=2, guard=guard)
     game.button("fire")
     game.axis("move")
     for system in systems:
@@ -128,7 +128,8 @@ def test_every_system_sees_each_event_once_even_across_a_restore():
         if world.tick == 1:
             world.emit("ping", n=1)
 
-    source, copy = (new_world(listener("before"), emit, listener("after")) for _ in range(2))
+    systems = (listener("before"), emit, listener("after"))
+    source, copy = (new_world(*systems, guard=False) for _ in range(2))
     source.step([orders.Emit("ping", {"n": 0})])
     copy.restore(source.snapshot())
     copy.step()

@@ -239,7 +239,7 @@ class Script:
 
     def __init__(self, seed):
         self.seed, self.salt, self.peeks = seed, 0, None
-        self.game = game = tw.Game("fuzz")
+        self.game = game = tw.Game("fuzz", guard=False)  # its systems keep notes
         game.physics((0, 10), 1)
         game.declare(Scenery, Tag, Filler, tw.Box)
         game.start(self.start)

@@ -181,7 +181,7 @@ def test_results_do_not_depend_on_the_cache_and_change_nothing():
 
 
 def test_in_systems_and_draw_functions():
-    game, seen = tw.Game("queries"), []
+    game, seen = tw.Game("queries", guard=False), []
     game.physics(meter=1)
 
     def look(world):
