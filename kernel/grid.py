@@ -71,7 +71,7 @@ class Grid:
         return ((x, y) for y in range(self.height) for x in range(self.width))
 
     def get(self, cell: Cell, outside: Any = None) -> Any:
-        return self[cell] if cell in self else outside
+        return self[cell] if cell in self else outside  # noqa: SIM401
 
     def view(self, at: Cell = (0, 0), size: Cell | None = None) -> np.ndarray:
         """The cells of a rectangle, or all, as a read-only array. What is outside is left out."""
@@ -166,6 +166,12 @@ class PackedGrid(Grid):
         """What msgpack takes. Neither side may change it afterwards."""
         raise NotImplementedError
 
+    def unpack(self, packed: list[Any]) -> None:
+        """Become what `packed` was taken from."""
+        raise NotImplementedError
+
     @classmethod
     def unpacked(cls, packed: list[Any]) -> Self:
-        raise NotImplementedError
+        grid = cls.__new__(cls)
+        grid.unpack(packed)
+        return grid

@@ -43,7 +43,7 @@ def to_plain(value: Any, world: "World", depth: int = 0) -> Any:
     if isinstance(value, Enum):
         return to_plain(value.value, world, depth)
     if isinstance(value, np.generic | np.ndarray | Grid):
-        return to_plain((value.array if isinstance(value, Grid) else value).tolist(), world, depth)
+        return to_plain((value.view() if isinstance(value, Grid) else value).tolist(), world, depth)
     if dataclasses.is_dataclass(kind):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return to_plain(fields, world, depth)

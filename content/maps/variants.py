@@ -1,12 +1,12 @@
 """A layer of a map as a value for each cell, and the few different things that its cells show."""
 
 from dataclasses import fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tickwork.content.maps.model import Map, TileColumns, TileLayer
-from tickwork.content.maps.tiled_cells import tile_box
+from tickwork.content.maps.tiled_cells import Entry, tile_box
 from tickwork.content.reading import Flaw
 
 CELLS_MAX = 2**26
@@ -37,7 +37,7 @@ def variants_of(level: Map, layer: TileLayer) -> Variants:
     order = place.argsort(kind="stable")
     place, cells = place[order], _taken(cells, inside[order])
     left, top = grid.origins(cells.column, cells.row)
-    cells = replace(cells, x=cells.x - left, y=cells.y - top)
+    cells = replace(cells, x=(cells.x - left).astype("f4"), y=(cells.y - top).astype("f4"))
 
     values = np.zeros(shape[0] * shape[1], np.int32)
     if layer.values is None:
@@ -48,7 +48,9 @@ def variants_of(level: Map, layer: TileLayer) -> Variants:
     firsts, authored = _alike(values, place, cells)
     starts, ends = (place.searchsorted(firsts, side) for side in ("left", "right"))
     rows = np.concatenate([np.arange(*span) for span in zip(starts, ends, strict=True)])
-    found = replace(_taken(cells, rows), column=np.arange(len(firsts)).repeat(ends - starts))
+    found = replace(
+        _taken(cells, rows), column=np.arange(len(firsts), dtype="i4").repeat(ends - starts)
+    )
 
     sample_values: list[int] = values[firsts].tolist()
     if layer.values is None:
@@ -105,7 +107,7 @@ def _ranks(column: np.ndarray) -> np.ndarray:
 
 def _each_tile(level: Map, layer: TileLayer, first: int) -> TileColumns:
     homes = {id(tile): tileset for tileset in level.tilesets for tile in tileset.tiles.values()}
-    boxes = [tile_box((homes[id(tile)], tile), layer.grid) for tile in level.tiles]
+    boxes = [tile_box(Entry(homes[id(tile)], tile), layer.grid) for tile in level.tiles]
     x, y, width, height = np.array(boxes, np.float32).reshape(-1, 4).T
     index, top = np.arange(len(boxes), dtype=np.int32), y + layer.grid.cell_height - height
     flips, opacity = np.zeros(len(index), np.uint8), np.ones(len(index), np.float32)
@@ -115,7 +117,7 @@ def _each_tile(level: Map, layer: TileLayer, first: int) -> TileColumns:
 def _laid_out(layer: TileLayer, found: TileColumns, sample_values: list[int]) -> TileLayer:
     column, values = found.column * SPACING, None
     # As float64, which is exact this far out.
-    x = found.x + column.astype(np.float64) * layer.grid.cell_width
+    x: Any = found.x + column.astype(np.float64) * layer.grid.cell_width
     if layer.values is not None:
         values = np.zeros((1, len(sample_values) * SPACING), np.int32)
         values[0, ::SPACING] = sample_values

@@ -71,17 +71,19 @@ def measure(edit: Callable[[tw.World, tw.TileGrid], None]) -> str:
         world.spawn(tw.Pos(1600 + 40 * number, 1560), shape, tw.Body(can_sleep=False))
     world.step()
     feed.changes()
-    first_s, times_s, sizes = process_time() - began, [], []
+    first_s, steps_s, times_s, sizes = process_time() - began, [], [], []
     for _ in range(TICKS):
         began = process_time()
         world.step()
+        steps_s.append(process_time() - began)
         world.hash()
         game.screen(world)
         sizes.append(len(codec.encode(Frame(feed.changes()))[0]))
         times_s.append(process_time() - began)
     times = ", ".join(f"{f.__name__} {f(times_s) * 1e3:.2f} ms" for f in (median, mean, max))
     return (
-        f"{edit.__name__:14} {times}; {mean(sizes):,.0f} bytes a frame; first tick {first_s:.2f} s"
+        f"{edit.__name__:14} step {median(steps_s) * 1e3:.2f} ms; with hash, draw pass and frame: "
+        f"{times}; {mean(sizes):,.0f} bytes a frame; first tick {first_s:.2f} s"
     )
 
 

@@ -98,7 +98,7 @@ class GridQuads:
         at = looks.keys.searchsorted(cells)
         counts = looks.counts[at] * (looks.keys[at] == cells)
         owners = np.arange(len(cells)).repeat(counts)
-        quads = looks.quads.take(looks.starts[at[owners]] + ranks(counts))
+        quads: np.ndarray = looks.quads.take(looks.starts[at[owners]] + ranks(counts))
         row, column = np.divmod(owners, max(right - left, 1))
         box, (width, height) = quads["box"], self.form.cell_size
         for axis, (start, size) in enumerate(((column + left, width), (row + top, height))):

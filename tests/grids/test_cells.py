@@ -152,3 +152,20 @@ def test_saves_migrations_and_differences(tmp_path):
     assert moved[Land].cells.find(7) == moved[Land].other.find(7) == [(2, 3)]
     saves = (Save.of(game, each.snapshot(), "") for each in (world, moved))
     assert str(first_difference(*saves)) == "Land.cells[2, 3]: 0 against 7"
+
+
+def test_a_constant_grid_may_be_read_and_not_written(tmp_path):
+    source = """import tickwork as tw
+game = tw.Game("constant")
+PLAN = tw.TileGrid(40, 40, 1).copy()
+@game.system
+def use(world: tw.World):
+    assert PLAN[35, 35] == PLAN.copy().array[0, 0]
+    if world.tick == 3:
+        PLAN[0, 0] = 2
+"""
+    (tmp_path / "main.py").write_text(source)
+    play = tw.Playtest(tmp_path)
+    play.step(2)
+    with pytest.raises(tw.DesyncError, match="PLAN"):
+        play.step(60)

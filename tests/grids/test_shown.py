@@ -183,3 +183,32 @@ def test_a_ball_rolls_down_a_slope_of_several_chunks_as_down_one_polygon(tmp_pat
         speeds.append([world.step() and ball[tw.Body].vx for _ in range(170)])
         assert ball[tw.Pos].x < 250
     assert speeds[0] == pytest.approx(speeds[1], abs=1)
+
+
+def test_an_int_grid_keeps_its_auto_tiles_and_a_changed_cell_takes_the_usual_one(tmp_path):
+    tileset = {"uid": 2, "identifier": "T", "relPath": "strip.png", "tileGridSize": 8}
+    values = [{"value": 1, "identifier": "rock"}, {"value": 2, "identifier": "ladder"}]
+    tiles = [
+        {"px": [8 * x, 0], "src": [8 * tile, 0]} for x, tile in ((0, 0), (1, 1), (2, 1), (0, 3))
+    ]
+    layer = {"layerDefUid": 1, "__identifier": "Walls", "__type": "IntGrid", "__tilesetDefUid": 2}
+    layer |= {"__cWid": 5, "__cHei": 1, "__gridSize": 8, "autoLayerTiles": tiles}
+    layer["intGridCsv"] = [1, 1, 1, 0, 2]
+    project = {
+        "defs": {
+            "layers": [{"uid": 1, "intGridValues": values}],
+            "tilesets": [tileset | {"pxWid": 32, "pxHei": 8}],
+        },
+        "levels": [{"identifier": "A", "pxWid": 40, "pxHei": 8, "layerInstances": [layer]}],
+    }
+    stage = staged(tmp_path, files := {"maps/w.ldtk": json.dumps(project).encode()})
+    stage.world.spawn(tw.Pos(0, 0), tw.TileMap("w"))
+    expected, world = stage.play(), physical(tmp_path, files)
+    made = tw.grids.GridFromMap("g", "w", "Walls", "A", legend={"ladder": {"sensor": True}})
+    edit = tw.grids.SetCells("g", [(1, 0, 0), (3, 0, "rock")])
+    for each in (stage.world, world):
+        assert not any(outcome.refused for outcome in each.step([made, edit]).outcomes)
+    expected[:8, 8:16], expected[:8, 24:32] = rgb(BACKGROUND), rgb(GREEN)
+    assert (stage.play() == expected).all() and (expected[:8, :8] == ART).all()
+    hits = [bool(tw.physics.raycast(world, (x, -9), (x, 20))) for x in range(4, 40, 8)]
+    assert hits == [True, False, True, True, False]

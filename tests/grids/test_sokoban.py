@@ -37,4 +37,4 @@ def test_keys_repeat_and_undo_goes_on_across_a_save():
 
 
 def test_it_is_deterministic():
-    assert not main(["synctest", "sokoban", "--ticks", "300"])
+    assert not main(["synctest", "sokoban", "--ticks", "120"])

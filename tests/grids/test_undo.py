@@ -173,8 +173,13 @@ def test_all_by_orders_and_queries():
     assert not give(world, "change_grid", name="maze", layer=3, cell_size=[4, 5])
     assert text() == ["#..o", "ab o"]
     assert simulation.answer(ReadGrid("maze", (3, 1), (9, 9))) == {
-        "width": 4, "height": 2, "layer": 3, "visible": True,
-        "cell_size": [4, 5], "at": [1, 2], "cells": [["o"]],
+        "width": 4,
+        "height": 2,
+        "layer": 3,
+        "visible": True,
+        "cell_size": [4, 5],
+        "at": [1, 2],
+        "cells": [["o"]],
     }
     (event,) = give(world, "undo", note={"moves": 1})
     assert (event.name, event.data["note"], text()) == ("tw:undone", {"moves": 0}, ["....", "..  "])

@@ -74,8 +74,8 @@ class Authored:
         cells, grid = self.variants.samples.tiles, self.layer.grid
         column, pieces = sample * SPACING, []
         for row in range(*cells.column.searchsorted((column, column + 1))):
-            box = cells.x[row] - column * grid.cell_width, cells.y[row]
-            box = np.array((*box, cells.width[row], cells.height[row]), float)
+            corner = cells.x[row] - column * grid.cell_width, cells.y[row]
+            box = np.array((*corner, cells.width[row], cells.height[row]), float)
             if stills := stills_of_tile(self.level.tiles[cells.tile[row]]):
                 color = 0xFFFFFF00 | round(float(cells.opacity[row]) * 255)
                 in_cells = tuple((box / ((grid.cell_width, grid.cell_height) * 2)).tolist())

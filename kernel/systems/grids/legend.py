@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from tickwork.kernel.errors import WorldError
@@ -75,6 +76,7 @@ class Tile:
 
 # A string is short for a tile with that image, or with that colour if it begins with "#".
 Legend = Mapping[Any, Tile | str]
+NO_LEGEND: Legend = MappingProxyType({})
 
 
 def tiles_of(legend: Legend) -> dict[Any, Tile]:

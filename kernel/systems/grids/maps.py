@@ -3,7 +3,7 @@
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import DEAD
 from tickwork.kernel.systems.grids.held import grids_in
-from tickwork.kernel.systems.grids.legend import Legend
+from tickwork.kernel.systems.grids.legend import NO_LEGEND, Legend
 from tickwork.kernel.systems.grids.pictures import authored_of
 from tickwork.kernel.systems.grids.tile_grid import Point, Source, TileGrid
 from tickwork.kernel.systems.physics.map_parts import MapPart
@@ -19,9 +19,9 @@ def from_map(
     *,
     at: Point = (0, 0),
     solid: bool | None = None,
-    legend: Legend = {},
+    legend: Legend = NO_LEGEND,
 ) -> TileGrid:
-    """Once it is in a state, it takes that layer's place in a `TileMap` at `at`, and in `spawn_map`.
+    """In a state, it takes that layer's place in a `TileMap` at `at`, and in `spawn_map`.
 
     It collides as the layer would in `spawn_map`: with `solid`, as if `layers` named it, or never.
     """

@@ -82,7 +82,8 @@ def _stills(world: World, name: str) -> tuple[Still, ...]:
 
 
 def _clip(world: World, name: str) -> tuple[Still, ...]:
-    if (clip := getattr(world.blueprint, "clips", dict)().get(name)) is None:
+    clips: Any = getattr(world.blueprint, "clips", dict)()
+    if (clip := clips.get(name)) is None:
         return ()
     from tickwork.content.animations.declared import FLICKS_PER_SECOND
 

@@ -1,6 +1,6 @@
 """The packed outline of each chunk of a grid. It is a cache, and depends on the grid alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 from typing import Any
 
@@ -68,27 +68,32 @@ class Solids:
         """Returns whether `data` may have changed."""
         chunks, rim, stale = grid.chunks(), self._rim, set[int]()
         for index in differing(self._chunks, chunks) if self.groups else ():
-            keys, area = chunk_cells(grid, index), chunk_area(index, grid.width)
-            keys = self._source.keys(keys, area) if self._source else keys
-            at = self._keys[:-1].searchsorted(keys)
-            kinds = self._kind_of[at] * (self._keys[at] == keys)
-            known = self._cells[rim:-rim, rim:-rim][area]
-            rows, columns = np.nonzero(known != kinds)
-            if len(rows):
-                known[...] = kinds
-                left, top = area[1].start + columns.min() - rim, area[0].start + rows[0] - rim
-                right = min(area[1].start + columns.max() + rim + 1, grid.width)
-                bottom = min(area[0].start + rows[-1] + rim + 1, grid.height)
-                stale.update(chunks_over(max(left, 0), max(top, 0), right, bottom, grid.width))
+            stale.update(self._take(grid, index))
         self._chunks = chunks
         for index in stale:
             rows, columns = chunk_area(index, grid.width)
-            window = self._cells[
-                rows.start : rows.stop + 2 * rim, columns.start : columns.stop + 2 * rim
+            window = self._cells[rows.start :, columns.start :][
+                : CHUNK + 2 * rim, : CHUNK + 2 * rim
             ]
             for number in range(len(self.groups)):
                 self.data[number, index] = self._packed(number, window, columns.start, rows.start)
         return bool(stale)
+
+    def _take(self, grid: TileGrid, index: int) -> Iterable[int]:
+        """Note one chunk's kinds. Returns the chunks whose outlines that may change."""
+        keys, area, rim = chunk_cells(grid, index), chunk_area(index, grid.width), self._rim
+        keys = self._source.keys(keys, area) if self._source else keys
+        at = self._keys[:-1].searchsorted(keys)
+        kinds = self._kind_of[at] * (self._keys[at] == keys)
+        known = self._cells[rim:-rim, rim:-rim][area]
+        rows, columns = (each.tolist() for each in (known != kinds).nonzero())
+        if not rows:
+            return ()
+        known[...] = kinds
+        x, y = area[1].start, area[0].start
+        left, right = max(x + min(columns) - rim, 0), min(x + max(columns) + rim + 1, grid.width)
+        top, bottom = max(y + rows[0] - rim, 0), min(y + rows[-1] + rim + 1, grid.height)
+        return chunks_over(left, top, right, bottom, grid.width)
 
     def _figures(self, grid: TileGrid, key: int) -> Iterator[tuple[Group, Figure]]:
         if tile := tile_for(grid, self._source, key):

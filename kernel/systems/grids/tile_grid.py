@@ -5,7 +5,7 @@ from dataclasses import astuple
 from functools import lru_cache
 from math import floor
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import msgpack
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import Cell, Grid, PackedGrid
 from tickwork.kernel.systems.grids.chunked import Chunked, check_size
-from tickwork.kernel.systems.grids.legend import Legend, Tile, tiles_of
+from tickwork.kernel.systems.grids.legend import NO_LEGEND, Legend, Tile, tiles_of
 
 Point = tuple[float, float]
 _REACH_MAX = 1e7
@@ -43,7 +43,7 @@ class TileGrid(Chunked):
         width: int,
         height: int,
         fill: bool | int | str = 0,
-        legend: Legend = {},
+        legend: Legend = NO_LEGEND,
         *,
         cell_size: float | Point = 16,
         at: Point = (0, 0),
@@ -61,7 +61,7 @@ class TileGrid(Chunked):
     def of(
         cls,
         cells: Any,
-        legend: Legend = {},
+        legend: Legend = NO_LEGEND,
         *,
         cell_size: float | Point = 16,
         at: Point = (0, 0),
@@ -142,15 +142,12 @@ class TileGrid(Chunked):
         *form, source = self.meaning()
         return [*form, source and list(source), *placing, self.chunks()]
 
-    @classmethod
-    def unpacked(cls, packed: list[Any]) -> Self:
-        grid = cls.__new__(cls)
-        dtype, width, height, grid._legend, source, *placing, chunks = packed
-        grid._become(dtype, width, height, chunks)
-        grid.cell_size, grid.at, grid.layer, grid.visible = placing
-        grid.source, TileGrid.is_used = source and Source(*source), True
-        _legend_from(grid._legend)
-        return grid
+    def unpack(self, packed: list[Any]) -> None:
+        dtype, width, height, self._legend, source, *placing, chunks = packed
+        self._become(dtype, width, height, chunks)
+        self.cell_size, self.at, self.layer, self.visible = placing
+        self.source, TileGrid.is_used = source and Source(*source), True
+        _legend_from(self._legend)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For `copy` and `pickle`, which cannot take `array` for the slot that it hides."""

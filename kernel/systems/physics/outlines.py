@@ -37,7 +37,7 @@ class Outline(NamedTuple):
 def pack_tiles(cells: Any) -> bytes:
     """`cells` is indexed [y, x], and solid where it is true or not zero."""
     try:
-        array = cells.array if isinstance(cells, Grid) else np.asarray(cells)
+        array = cells.view() if isinstance(cells, Grid) else np.asarray(cells)
     except (TypeError, ValueError):
         array = np.empty(0)
     if array.dtype.kind in "US":
@@ -88,7 +88,7 @@ def check_points(count: int) -> None:
 def outline_of(
     shape: str, width: float, height: float, points: tuple[float, ...], data: bytes
 ) -> Outline:
-    """`shape` is "chain", "loop", "tiles", "terrain" or "patch". Raises `WorldError` for bad data."""
+    """`shape` is "chain", "loop", "tiles", "terrain" or "patch". Bad data raises `WorldError`."""
     if shape == "tiles":
         outline = _tiles(width, height, data)
     elif shape == "patch":

@@ -42,7 +42,8 @@ def pack_pieces(near: Polygons, own: Polygons, box: Box) -> bytes:
     segments = segments.astype("<f4")
     segments = segments[(segments[:, 1] != segments[:, 2]).any(axis=1)]
     fills = terrain.join(*own).fills.astype("<f4") if len(own[1]) else segments[:0]
-    return HEAD.pack(PIECES, len(segments), len(fills), 0, 0) + segments.tobytes() + fills.tobytes()
+    head = HEAD.pack(PIECES, len(segments), len(fills), 0, 0)
+    return b"".join((head, segments.tobytes(), fills.tobytes()))
 
 
 def unpack_pieces(data: bytes) -> tuple[np.ndarray, np.ndarray]:
@@ -137,7 +138,8 @@ def within(segments: np.ndarray, box: Box) -> np.ndarray:
     shares = np.column_stack((enters, leaves))[..., None]
     cut = np.rint((start[:, None] + shares * way[:, None]) * _STEPS) / _STEPS
     cut = np.where((shares == 0) | (shares == 1), segments[:, 1:3], cut)
-    return _cut_to(segments, cut)[(enters < leaves) & (is_beside | ~is_along).all(axis=1)]
+    is_kept = (enters < leaves) & (is_beside | ~is_along).all(axis=1)
+    return _cut_to(segments[is_kept], cut[is_kept])
 
 
 def _cut_to(segments: np.ndarray, ends: np.ndarray) -> np.ndarray:

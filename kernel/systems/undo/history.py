@@ -71,7 +71,7 @@ class Undo:
         return self._stacks(world, make=False).depth(FUTURE)
 
     def move(self, world: World, side: int, note: Any = None) -> tuple[bool, Any]:
-        """Whether there was a step on that side, and its note. `note` is for the one left behind."""
+        """Whether there was a step on that side, and its note. `note` is for the present."""
         world.check_writable("undo or redo")
         if not (stacks := self._stacks(world, make=False)).depth(side):
             return False, None
