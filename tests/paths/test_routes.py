@@ -101,6 +101,17 @@ def test_walls_and_costs_mean_the_same_however_they_are_given():
         assert paths.reachable((0, 0), math.inf) == expected
 
 
+def test_a_tile_grid_brings_its_place_and_its_solid_tiles():
+    legend = {"X": tw.Tile("wall", solid=True), "#": "rug"}
+    grid = tw.TileGrid.of(".#X.", legend, cell_size=10, at=(100, 0))
+    assert tw.Paths(grid).slide((105, 5), (99, 0), 2) == (118, 5)
+    grid[2, 0] = "."
+    assert tw.Paths(grid).slide((105, 5), (99, 0), 2) == (138, 5)
+    grid.cell_size = (10, 5)
+    with pytest.raises(tw.WorldError, match="square cells"):
+        tw.Paths(grid)
+
+
 def test_it_sees_the_grid_as_it_was_when_made():
     grid = tw.Grid.of("...")
     before = tw.Paths(grid)

@@ -89,7 +89,8 @@ def _living(
     world: World, having: Sequence[type[Component]], without: Kinds
 ) -> tuple[np.ndarray, Coordinates]:
     """Columns keep an entity that the running system destroyed, and rows do not."""
-    kinds, without = (Pos, *(kind for kind in having if kind is not Pos)), tuple(without)
+    kinds: tuple[type[Component], ...] = (Pos, *(kind for kind in having if kind is not Pos))
+    without = tuple(without)
     ids = world.query(*kinds, without=without)[0].entities().ids
     if not len(ids):
         return ids, (np.empty(0), np.empty(0))

@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import Grid
+from tickwork.kernel.systems.grids.tile_grid import TileGrid
 from tickwork.kernel.systems.paths.flow import Flow
 from tickwork.kernel.systems.paths.ground import GROUNDS, Cell, Corners, Ground
 from tickwork.kernel.systems.paths.layout import Layout, cell_of, cells_of
@@ -18,6 +19,8 @@ from tickwork.kernel.systems.paths.reading import (
     array_of,
     cell_costs,
     fingerprint,
+    side_of,
+    solid_values,
 )
 from tickwork.kernel.systems.paths.units import FAR, UNIT
 from tickwork.kernel.systems.points import (
@@ -44,7 +47,8 @@ class Paths:
 
     `walls` are values of cells, or a grid of bools. By default they are "#" or all but 0, less
     what `costs` names. `costs` maps values to the cost of entering them, or is a grid of numbers.
-    `cell_size` and `origin`, the grid's top left corner, place it in the world.
+    `cell_size` and `origin`, the grid's top left corner, place it in the world. A `TileGrid`
+    brings its own, and its solid tiles as walls.
     """
 
     def __init__(
@@ -56,8 +60,8 @@ class Paths:
         ways: Literal[4, 8] = 8,
         corners: Corners = "avoid",
         diagonal: float = _ROOT_2,
-        cell_size: float = 1,
-        origin: Point = (0, 0),
+        cell_size: float | None = None,
+        origin: Point | None = None,
     ) -> None:
         if ways not in (4, 8):
             raise WorldError(f"ways must be 4 or 8, not {ways!r}")
@@ -65,7 +69,11 @@ class Paths:
             raise WorldError(f"corners must be 'avoid', 'cut' or 'squeeze', not {corners!r}")
         if not 1 <= (diagonal := amount_of(diagonal, "diagonal")) <= 2:
             raise WorldError(f"diagonal must be from 1 to 2, not {diagonal!r}")
-        left, top = point_of(origin, "origin")
+        if isinstance(grid, TileGrid):
+            walls = solid_values(grid) if walls is None else walls
+            origin = grid.at if origin is None else origin
+        cell_size = side_of(grid) if cell_size is None else cell_size
+        left, top = point_of((0, 0) if origin is None else origin, "origin")
         if not 1e-9 <= (size := amount_of(cell_size, "cell_size")) <= 1e9:
             raise WorldError(f"cell_size must be from 1e-9 to 1e9, not {cell_size!r}")
         if not (abs(left) <= size * OFFSET_CELLS_MAX >= abs(top)):

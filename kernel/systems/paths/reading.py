@@ -9,6 +9,7 @@ from xxhash import xxh3_128_digest
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import ARRAY_KINDS, Grid
+from tickwork.kernel.systems.grids.tile_grid import TileGrid
 from tickwork.kernel.systems.paths.units import UNIT
 
 Cells: TypeAlias = Grid | np.ndarray | str | Sequence[Sequence[Any]]
@@ -23,7 +24,7 @@ def array_of(grid: Cells) -> np.ndarray:
     if isinstance(grid, list | tuple) and all(isinstance(row, str) for row in grid):
         grid = [list(row.ljust(max(map(len, grid)))) for row in grid]
     if not isinstance(grid, np.ndarray):
-        grid = (grid if isinstance(grid, Grid) else Grid.of(grid)).array
+        grid = (grid if isinstance(grid, Grid) else Grid.of(grid)).view()
     if grid.ndim != 2 or grid.dtype.kind not in ARRAY_KINDS:
         raise WorldError(
             f"a grid is a 2-D array of numbers or characters, not {grid.ndim}-D of {grid.dtype}"
@@ -36,10 +37,32 @@ def array_of(grid: Cells) -> np.ndarray:
     return np.asarray(grid)
 
 
+def solid_values(grid: TileGrid) -> Walls:
+    if grid.source is None:
+        return [value for value, tile in grid.legend.items() if tile.solid]
+    if not grid.source.solid:
+        raise WorldError(
+            f"say which tiles of the layer {grid.source.layer!r} are walls: give `walls`, such as "
+            "`grid.view() != 0` for all of them"
+        )
+    return None
+
+
+def side_of(grid: Cells) -> float:
+    """Of a cell, in world units."""
+    width, height = grid.cell_size if isinstance(grid, TileGrid) else (1, 1)
+    if width != height:
+        raise WorldError(
+            f"paths need square cells, not {width:g} by {height:g}. Give cell_size=1, and convert "
+            "positions with the grid's `cell_at` and `center_of`."
+        )
+    return width
+
+
 def fingerprint(given: Any) -> Hashable:
     """Equal only for grids, walls or costs that mean the same."""
     if isinstance(given, Grid | np.ndarray):
-        array = np.ascontiguousarray(given.array if isinstance(given, Grid) else given)
+        array = np.ascontiguousarray(given.view() if isinstance(given, Grid) else given)
         return array.shape, array.dtype.str, xxh3_128_digest(array.data)
     if isinstance(given, Mapping):
         return repr(list(given.items()))
