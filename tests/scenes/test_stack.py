@@ -13,7 +13,7 @@ scenes = tw.scenes
 
 def staged(*names, first=True, **options):
     """A game, its scenes, and a log of their hooks."""
-    game, log = tw.Game("staged", scene=names[0] if first else ""), []
+    game, log = tw.Game("staged", scene=names[0] if first else "", guard=False), []
     made = [tw.Scene(name, **options.get(name, {})) for name in names]
     for scene in made:
         game.use(scene)
