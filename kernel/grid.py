@@ -39,8 +39,10 @@ class Grid:
     def of(cls, cells: Any) -> "Grid":
         """A copy of a 2-D array, a list of rows, or lines of text padded with spaces."""
         if isinstance(cells, str):
-            lines = dedent(cells.replace("\r\n", "\n")).strip("\n").split("\n")
-            cells = [list(line.ljust(max(map(len, lines)))) for line in lines]
+            cells = dedent(cells.replace("\r\n", "\n")).strip("\n").split("\n")
+        if isinstance(cells, list | tuple) and all(isinstance(line, str) for line in cells):
+            width = max(map(len, cells), default=0)
+            cells = [list(line.ljust(width)) for line in cells]
         grid = cls.__new__(cls)
         with suppress(ValueError):
             grid.array = np.array(cells, order="C")

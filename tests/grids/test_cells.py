@@ -169,3 +169,8 @@ def use(world: tw.World):
     play.step(2)
     with pytest.raises(tw.DesyncError, match="PLAN"):
         play.step(60)
+
+
+def test_rows_may_be_strings():
+    assert str(tw.Grid.of(["#.#", " ."])) == "#.#\n . "
+    assert tw.TileGrid.of(("#.", ".#"), {}).find("#") == [(0, 0), (1, 1)]

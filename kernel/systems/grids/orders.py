@@ -100,9 +100,7 @@ def refusing() -> Iterator[None]:
 def make_grid(world: World, order: MakeGrid) -> None:
     with refusing():
         grid = (
-            TileGrid(*order.size, order.fill)
-            if order.cells is None
-            else TileGrid.of(_grid(order.cells))
+            TileGrid(*order.size, order.fill) if order.cells is None else TileGrid.of(order.cells)
         )
         _change(world, grid, order)
         held.put(world, order.name, grid)
@@ -138,7 +136,7 @@ def fill_grid(world: World, order: FillGrid) -> None:
 
 def paste_grid(world: World, order: PasteGrid) -> None:
     with refusing():
-        held.get(world, order.name).paste(_grid(order.cells), order.at)
+        held.get(world, order.name).paste(Grid.of(order.cells), order.at)
 
 
 def change_grid(world: World, order: ChangeGrid) -> None:
@@ -186,12 +184,6 @@ def _check_colliders(world: World, grid: TileGrid) -> None:
         from tickwork.kernel.systems.grids.solids import Solids
 
         Solids(world, grid)
-
-
-def _grid(cells: Cells) -> Grid:
-    if isinstance(cells, list) and cells and all(isinstance(row, str) for row in cells):
-        return Grid.of([list(row.ljust(max(map(len, cells)))) for row in cells])
-    return Grid.of(cells)
 
 
 def _value(world: World, grid: TileGrid, value: Any) -> Any:
