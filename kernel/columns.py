@@ -168,6 +168,8 @@ class Read(Generic[C]):
         if self._lent.get(name) is values and values is not None and values.flags.writeable:
             return  # the end of `pos.x += 1`
         field = self._field(name)
+        if self._lent.get(field.key) is values and values is not None and values.flags.writeable:
+            return
         if not self._writable:
             raise WorldError(
                 f"{field.key} is read-only here. Declare the write: take a "

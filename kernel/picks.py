@@ -27,6 +27,8 @@ _KEPT_AT_LEAST = 8
 # By the id of some code, which is slow to hash: that code, and the answer at each of its places.
 _answers: dict[int, tuple[CodeType, dict[int, bool]]] = {}
 _CODES_MAX = 4096
+# Instructions that neither jump nor reorder the stack.
+_PLAIN_STEPS = ("LOAD_", "BINARY_", "UNARY_", "COMPARE_OP", "PUSH_NULL", "PRECALL", "CALL")
 
 
 def may_index(frame: FrameType) -> bool:
@@ -51,7 +53,7 @@ def _is_operand(code: CodeType, offset: int) -> bool:
             continue
         if step.opname in ("BINARY_OP", "COMPARE_OP") and height <= 2:
             return step.argrepr != "[]"
-        if not step.opname.startswith(("LOAD_", "BINARY_", "UNARY_")):
+        if not step.opname.startswith(_PLAIN_STEPS):
             return False
         height += dis.stack_effect(step.opcode, step.arg)
         if height <= 1:

@@ -24,6 +24,7 @@ LOST = [
     "near = pos.x[mask]  # here\npos.x[mask] = near\nnear += 1",
     "np.add(pos.x[mask], 1, out=pos.x[mask])  # here",
     "pos.x[mask].fill(0)  # here",
+    "poke = lambda x, n: x[mask].fill(n) or 0  # here\npos.y += 1 + poke(pos.x, 1 + len(pos))",
     "pos.x[[3, 0]].sort()  # here",
     "pos.x[np.where(mask)][:] = 0  # here",
     "pos.x[mask][pos.x[mask] > 2] += 1  # here",
