@@ -12,7 +12,7 @@ import tickwork as tw
 ROOT = Path(__file__).parents[2]
 PAGES = "".join(
     (ROOT / f"docs/{page}.md").read_text("utf-8")
-    for page in ("games", "saves", "animation", "physics", "prefabs", "orders", "settings")
+    for page in ("games", "saves", "animation", "physics", "prefabs", "orders", "settings", "grids")
 )
 BLOCKS = re.findall(r"```python\n(.*?)```", PAGES, re.S)
 PROGRAMS = [block for block in BLOCKS if "import tickwork" in block]
