@@ -46,8 +46,13 @@ class Observed:
     def tick(self) -> int:
         return self.world.tick
 
-    def __getitem__(self, state: type[S]) -> S:
-        return self.world[state]
+    @overload
+    def __getitem__(self, state: type[S]) -> S: ...
+    @overload
+    def __getitem__(self, state: str) -> Any: ...
+    def __getitem__(self, state: Any) -> Any:
+        """A state, by its class or, for a game that was loaded from its files, by name."""
+        return self.world[self.game.type_named(state, State) if isinstance(state, str) else state]
 
     @overload
     def events(self, kind: str, *, after: int = 0) -> list[dict[str, Any]]: ...

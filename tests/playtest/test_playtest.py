@@ -234,3 +234,10 @@ def test_fails():
     assert "1 failed, 1 passed" in report
     assert set(re.findall(r"(?m)^(\S+\.py):\d+", report)) == {"test_it.py"}
     assert "in the system divide, tick 2" in report and "[tick 2] about to" in report
+
+
+def test_a_state_can_be_asked_for_by_name():
+    play = tw.Playtest(game)
+    assert play["Till"] is play[Till]
+    with pytest.raises(tw.WorldError, match="no state 'Til'. Did you mean 'Till'"):
+        play["Til"]
