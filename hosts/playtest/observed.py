@@ -14,7 +14,7 @@ from tickwork.kernel.component import State
 from tickwork.kernel.plain import from_plain
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import AnyShape, Text
-from tickwork.messages.menus import Edits, Menu
+from tickwork.messages.menus import Edit, Edits, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event
 from tickwork.messages.protocol import Drawing
 
@@ -29,6 +29,8 @@ class Observed:
         self._events: list[Event] = []
         # What the draw functions are told. It does not keep a test from stepping.
         self.paused = False
+        # By player, the values of widgets that have no order, as a viewer would hold them.
+        self._entered: dict[int, dict[str, Edit]] = {}
         # Its own, since tests share a game and draw functions assign to them.
         defaults = self.game.settings
         self.settings: Any = settings or (defaults and type(defaults)())
@@ -80,6 +82,7 @@ class Observed:
             from tickwork.hosts.menus.desk import Desk
 
             desk = Desk(self._simulation, self._session.inbox, deque())
+            desk.edits.values |= self._entered.get(player, {})
             shapes = shapes + desk.show(menus, self.game.size, self.paused)
         return screen.around(shapes)
 
