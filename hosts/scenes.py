@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tickwork.content.assets import asset_paths, map_paths, sheet_paths
+from tickwork.hosts.outside.kept import Profile
 from tickwork.hosts.plugin import Plugin
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Function, Routine
 from tickwork.kernel.systems.scenes import orders
 from tickwork.kernel.systems.scenes.changing import change_scenes
-from tickwork.kernel.systems.scenes.code import Hook, SceneCode
+from tickwork.kernel.systems.scenes.code import Hook, S, SceneCode
 from tickwork.kernel.systems.scenes.conductor import Conductor, Dispatch, conductor_of
 from tickwork.kernel.systems.scenes.stack import TAGS, SceneStack, stack_of
 from tickwork.kernel.world import World
@@ -55,6 +56,14 @@ class Scene(SceneCode, Plugin):
 
     def start(self, function: Function) -> Function:
         return self.enter(function)
+
+    def state(self, kind: type[S]) -> type[S]:
+        if isinstance(kind, type) and issubclass(kind, Profile):
+            raise ContentError(
+                f"{kind.__name__} is the user's profile, which the scene {self.name!r} would wipe "
+                "each time it began. Keep what is the scene's in a tw.State."
+            )
+        return super().state(kind)
 
     def use(self, plugin: Plugin) -> None:
         """Its functions become this scene's, and its start functions run at each `enter`."""

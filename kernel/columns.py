@@ -1,6 +1,7 @@
 """Columns: one component of every matching entity, as numpy arrays over the storage itself."""
 
 import sys
+from collections.abc import Callable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -30,6 +31,8 @@ class Loans:
         self.world, self.rows = world, rows
         self.out = False
         self.epoch = 0
+        # Told of each column before it is lent for writing.
+        self.on_lend: Callable[[Table, str], None] | None = None
         self.picks = Picks()
         # By field: the views of storage that are out, and the tables last joined for one.
         self._views: dict[str, list[tuple[list[Table], np.ndarray]]] = {}
@@ -50,6 +53,8 @@ class Loans:
         if writable:
             for table in tables:
                 table.columns[key].touch()
+                if self.on_lend:
+                    self.on_lend(table, key)
         else:
             view.flags.writeable = False
         views = self._views.setdefault(key, [])
@@ -99,6 +104,12 @@ def gather(tables: list[Table], key: str) -> np.ndarray:
     """One column of several tables, which may be a copy."""
     parts = [table.columns[key].data[: table.count] for table in tables]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def stored_tables(columns: "Read[Any]") -> list[Table]:
+    """Their tables, with what was assigned to rows. A loop's rows of other tables cost nothing."""
+    columns._loans.rows.hand_to_columns(columns._component, False, columns._tables)
+    return columns._tables
 
 
 class Read(Generic[C]):

@@ -59,6 +59,7 @@ def _call(world: "World", call: orders.Call) -> Outcome:
         return Outcome(call.by, refused=str(refusal))
     # The engine's own handlers check first, and need no watching.
     traces = None if call.name.startswith("tw:") else Traces(world)
+    world._loans.on_lend = traces.lending if traces else None
     try:
         made = world.run(handler, {kind: order, int: call.player})
     except Refusal as refusal:
@@ -72,6 +73,8 @@ def _call(world: "World", call: orders.Call) -> Outcome:
     except BaseException as error:
         error.add_note(f"in {handler.name}, which handles {call.name}, tick {world.tick}")
         raise
+    finally:
+        world._loans.on_lend = None
     return Outcome(call.by, entity=made.id if isinstance(made, Entity) else 0)
 
 

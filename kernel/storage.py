@@ -165,6 +165,11 @@ class Storage:
         """What the entity gains and loses at the commit."""
         return self._refits.get(entity_id, {})
 
+    def gaining(self, component: type[Component], key: str) -> dict[int, Any]:
+        """By id, one stored field of those that are given this component at the commit."""
+        coming = ((each, refit.get(component)) for each, refit in self._refits.items())
+        return {each: values[key] for each, values in coming if values}
+
     def drop_doomed(self, readable: bool = True) -> None:
         """Take doomed rows out of the tables that systems see."""
         self._gather_doomed()

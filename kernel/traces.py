@@ -6,6 +6,10 @@ order costs the same however much the states hold.
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from tickwork.kernel.table import Table
+
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
@@ -20,6 +24,12 @@ class Traces:
             world.storage.drop_doomed()
         self._counts = self._count()
         self._states = {kind: _contents(state) for kind, state in world.states.objects.items()}
+        self._lent: dict[tuple[Table, str], np.ndarray] = {}
+
+    def lending(self, table: Table, key: str) -> None:
+        """A column is about to be lent for writing, which does not say that it will be written."""
+        if (table, key) not in self._lent:
+            self._lent[table, key] = table.columns[key].data[: table.count].copy()
 
     def _count(self) -> dict[str, object]:
         world = self._world
@@ -40,6 +50,9 @@ class Traces:
         for what, count in self._count().items():
             if count != self._counts[what]:
                 return what
+        for (table, key), cells in self._lent.items():
+            if table.columns[key].data[: table.count].tobytes() != cells.tobytes():
+                return f"wrote to {key}"
         for kind, before in self._states.items():
             now = _contents(self._world.states.objects[kind])
             if len(now) != len(before) or not all(map(_is_same, now, before)):

@@ -29,24 +29,39 @@ def reachable(declared: Sequence[Menu], player: int) -> list[Menu]:
 
 
 def choose(
-    declare: Declare, label: str | int, value: Value | None = None, player: int = 0
+    declare: Declare,
+    label: str | int,
+    value: Value | None = None,
+    player: int = 0,
+    kept: dict[str, Edit] | None = None,
 ) -> Effect:
     """What choosing an item does, submenus and all. A number counts the enabled buttons from 0.
 
-    `value` is for a widget that has one: an option or a list's item goes by its words.
+    `value` is for a widget that has one: an option or a list's item goes by its words. If no
+    order takes it, it is the viewer's, and joins `kept`.
     """
-    edits = Edits(whole_lists=True)
+    edits = Edits(dict(kept or {}), whole_lists=True)
     shown = reachable(declare(edits), player)
     menu, widget, value = _find(shown, label, value)
     if not _is_enabled(menu, widget):
         raise Disabled(f"{widget.label!r} is disabled")
     if isinstance(widget, menus.Submenu):
         raise WorldError(f"{widget.label!r} is a submenu. Choose one of its items directly.")
-    edits.values[widget.key] = Edit(_new_value(widget, value))
+    if isinstance(widget, menus.Toggle) and value is None:
+        value = not edits.value(widget.key, widget.value)
+    edits.values[widget.key] = Edit(chosen := _new_value(widget, value))
     again = [each for menu in declare(edits) for each in menu.widgets if each.key == widget.key]
     changed = again[0] if again and not isinstance(widget, menus.Button) else widget
+    if kept is not None and not changed.effect and isinstance(widget, menus.Valued):
+        kept[widget.key] = Edit(chosen, widget.value)
     effect = changed.effect or Effect()
     return replace(effect, orders=[replace(order, player=player) for order in effect.orders])
+
+
+def still_held(kept: dict[str, Edit], declared: Sequence[Menu]) -> dict[str, Edit]:
+    """The viewer's values last while their menu is open, and until the game passes others."""
+    given = {widget.key: getattr(widget, "value", None) for _, widget in _items(declared)}
+    return {key: edit for key, edit in kept.items() if given.get(key) == edit.over}
 
 
 def _items(shown: Sequence[Menu]) -> Iterator[tuple[Menu, AnyWidget]]:
@@ -89,8 +104,8 @@ def _new_value(widget: AnyWidget, value: Value | None) -> Value:
     match widget, value:
         case menus.Button(), None:
             return True
-        case menus.Toggle(), None | bool():
-            return not widget.value if value is None else bool(value)
+        case menus.Toggle(), bool():
+            return bool(value)
         case menus.Slider(), int() | float() if widget.low <= value <= widget.high:
             return on_a_step(widget, value)
         case menus.Field(), str() if len(value) <= widget.length_max:

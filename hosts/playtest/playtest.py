@@ -17,6 +17,7 @@ from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
+from tickwork.hosts.screen import Screen
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
@@ -24,8 +25,9 @@ from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.controls import is_typing
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.menus import Effect, Value
+from tickwork.messages.menus import Edits, Effect, Value
 from tickwork.messages.orders import Order, Outcome
+from tickwork.messages.protocol import Drawing
 
 _SOURCE = "playtest"
 
@@ -157,7 +159,9 @@ class Playtest(Observed):
         """
         from tickwork.hosts.menus.choosing import choose
 
-        effect = choose(lambda edits: self._menus(player, edits), label, value, player)
+        kept = dict(self._entered.get(player, {}))
+        effect = choose(lambda edits: self._menus(player, edits), label, value, player, kept)
+        self._entered[player] = kept
         self._queue([*effect.orders])
         outcomes = outcomes_of(effect.orders, self._advance()) if effect.orders else [Outcome()]
         outcome = next((each for each in outcomes if each.refused), outcomes[-1])
@@ -180,6 +184,15 @@ class Playtest(Observed):
         data = save if isinstance(save, bytes) else read_file(Path(save))
         self._jump(world_from(Save.decode(data, name), self.game, name, states=self._profile()))
 
+    def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
+        if not (kept := self._entered.get(player)):
+            return super()._draw(player, edits)
+        from tickwork.hosts.menus.choosing import still_held
+
+        screen, scripted = super()._draw(player, edits or Edits(dict(kept)))
+        self._entered[player] = still_held(kept, screen.menus + scripted.menus)
+        return screen, scripted
+
     def _profile(self) -> list[State]:
         """As in a run, it outlasts a load and a restart."""
         return [deepcopy(self.world[kind]) for kind in self.game.named(Profile).values()]
@@ -190,7 +203,7 @@ class Playtest(Observed):
         self._session.restore(world.snapshot(), "load")
         self._session.hub.recall()
         self._session.await_services()
-        self._waiting, self._events = [], []
+        self._waiting, self._events, self._entered = [], [], {}
         self._hands.forget()
 
     def _act(self, effect: Effect) -> None:
@@ -224,6 +237,8 @@ class Playtest(Observed):
             orders += self.game.autopilot_orders(self.world)
         entry = self._session.advance(orders)
         self._events += entry.events
+        for player in [player for player, kept in self._entered.items() if kept]:
+            self._draw(player)  # to notice a menu that closes
         return entry
 
 

@@ -190,6 +190,8 @@ def test_an_order_with_no_handler_is_refused_with_the_remedy():
     [
         (lambda world: world[Purse].gold.__setitem__(0, 4), "changed Purse"),
         (lambda world: setattr(world.first(tw.Pos)[tw.Pos], "x", 3), "assigned to a row"),
+        (lambda world: world.query(tw.Pos, write=[tw.Pos])[0].x.fill(3), "wrote to Pos.x"),
+        (lambda world: world.query(tw.Pos, write=[tw.Pos])[0].x.sum(), None),
         (lambda world: world.spawn(tw.Pos()), "spawned"),
         (lambda world: world.first(tw.Pos).destroy(), "destroyed"),
         (lambda world: world.first(tw.Pos).add(tw.Box(1, 1)), "components"),

@@ -11,6 +11,7 @@ from render.kit import BACKGROUND, RED, keyframe, poll_when_due, start, view, wh
 from xvfb import window_manager, xvfb
 
 from tickwork.messages.protocol import Command, Finish, Viewing, WindowEvents, WindowPlace
+from tickwork.services.render import service
 from tickwork.services.render.loader import Loader
 from tickwork.services.render.monitors import Monitor, first_size, monitor_under
 from tickwork.services.render.service import Render
@@ -32,9 +33,9 @@ def render(display, monkeypatch):
     monkeypatch.setenv("DISPLAY", display)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     monkeypatch.delenv("XDG_SESSION_TYPE", raising=False)
-    service = Render()
-    yield service
-    service.close()
+    made = Render()
+    yield made
+    made.close()
 
 
 @pytest.fixture
@@ -176,6 +177,24 @@ def test_the_first_picture_waits_half_a_second_at_most(render, display, monkeypa
         render._patient_until_ns += 60 * 10**9
     serve_until(render, lambda _: on_screen(display, RED))
     assert loads or time.monotonic() - began >= 0.5
+
+
+@pytest.mark.parametrize("assets", [{}, {"images": ["cave/*"]}])
+def test_a_new_scene_waits_for_the_assets_that_it_names(render, display, monkeypatch, assets):
+    start(render, options=OPTIONS)
+    render.handle(keyframe())
+    serve_until(render, lambda _: render.frames_made)
+    monkeypatch.setattr(Loader, "is_busy", True)
+    monkeypatch.setattr(service, "_FIRST_LOAD_NS", 60 * 10**9)
+    entry = {"lost_ticks": 0, "frozen_at": None, "opaque": False}
+    entered, pictures = keyframe(view("Box", [1], 10, 10, color=RED)), render.frames_made
+    entries = [{"number": number, **entry} for number in range(2)]
+    entered.changes.states = {"SceneStack": {"entries": entries, "assets": assets}}
+    render.handle(entered)
+    serve_until(render, lambda _: len(render._shown.stack.levels) == 2)
+    assert (render.frames_made == pictures) == bool(assets)
+    monkeypatch.setattr(Loader, "is_busy", False)
+    serve_until(render, lambda _: on_screen(display, RED))
 
 
 def test_a_covered_window_is_tried_ten_times_a_second(render, monkeypatch):

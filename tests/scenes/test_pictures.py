@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from audio.rig import cosine, encode
 from PIL import Image
+from render.font_kit import bitmap_font
 from render.kit import FakeHost
 from render.stage import Stage, lit
 
 import tickwork as tw
 from tickwork.kernel.systems.extraction import Feed
-from tickwork.messages.protocol import Frame, Welcome
+from tickwork.messages.protocol import Frame, ReadFile, Welcome
 from tickwork.services.audio.service import Audio
 from tickwork.services.render import gallery
 
@@ -98,6 +99,22 @@ def test_images_load_during_the_transition_and_twenty_changes_keep_no_others(roo
         assert (scenes.current(stage.world), loaded()) == (old, sorted([old, new] * 2))
         stage.play(5)
         assert loaded() == [new] * 2 and list(stage.painter._maps.held) == [("cave", "")]
+
+
+def test_a_font_is_read_during_the_transition_before_any_text_uses_it(tmp_path, monkeypatch):
+    source = 'import tickwork as tw\ngame = tw.Game("signs", size=(64, 48), scene="a")\n'
+    source += 'a, b = tw.Scene("a"), tw.Scene("b", fonts="blocks")\n'
+    (tmp_path / "fonts").mkdir()
+    for path, data in {"signs.py": source.encode(), **bitmap_font()}.items():
+        (tmp_path / path).write_bytes(data)
+    stage, asked = stage_of(tw.load(tmp_path / "signs.py")), []
+    ask = stage.host.ask
+    monkeypatch.setattr(stage.host, "ask", lambda query: asked.append(query) or ask(query))
+    stage.play()
+    assert not asked
+    scenes.switch(stage.world, "b", transition=scenes.fade())
+    stage.play()
+    assert scenes.current(stage.world) == "a" and ReadFile("hash of fonts/blocks.fnt") in asked
 
 
 def test_twenty_changes_keep_only_the_last_scenes_sounds(rooms):

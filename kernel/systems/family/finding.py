@@ -4,7 +4,7 @@ import numpy as np
 
 from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entities, Entity
-from tickwork.kernel.identity import DEAD
+from tickwork.kernel.identity import DEAD, SLOT_MASK
 from tickwork.kernel.systems.family.components import Child, Named
 from tickwork.kernel.world import World
 
@@ -50,4 +50,7 @@ def _having(
             chosen = values == wanted[0] if len(wanted) == 1 else np.isin(values, wanted)
             found.append(table.slots.data[: table.count][chosen])
     slots = np.sort(np.concatenate(found))
+    if kind is Child and (attached := world.storage.gaining(kind, key)):
+        ids, parents = np.array([*attached]), [*attached.values()]
+        slots = np.union1d(slots, (ids[np.isin(parents, wanted)] & SLOT_MASK).astype(np.uint32))
     return registry.ids(slots[registry.generation.data.take(slots) < DEAD])

@@ -6,6 +6,8 @@ import numpy as np
 
 from tickwork.messages import maths
 
+_FEW = 16
+
 
 class Frame(NamedTuple):
     """What lies in it is flipped, scaled, turned and moved, in that order."""
@@ -17,7 +19,7 @@ class Frame(NamedTuple):
     flip_x: Any = False
 
     def take(self, rows: Any) -> "Frame":
-        return Frame(*(values[rows] for values in self))
+        return Frame(*[values[rows] for values in self])
 
     def put(self, rows: Any, frame: "Frame") -> None:
         for values, given in zip(self, frame, strict=True):
@@ -72,7 +74,10 @@ class Frame(NamedTuple):
 
 
 def some(values: Any) -> bool:
-    return bool(values.any() if isinstance(values, np.ndarray) else values)
+    if not isinstance(values, np.ndarray):
+        return bool(values)
+    # Counting has a fifth of the overhead of `any`, but is the slower over many floats.
+    return bool(np.count_nonzero(values) if values.size <= _FEW else values.any())
 
 
 def pick(chosen: Any, yes: Any, no: Any) -> Any:
@@ -89,5 +94,9 @@ def turn_of(angle: Any) -> tuple[Any, Any]:
     """The cosine and the sine."""
     if not some(angle):
         return 1.0, 0.0
+    if isinstance(angle, np.ndarray) and angle.ndim == 1 and len(angle) <= _FEW:
+        # The same bits, without the hundred array operations of a series.
+        angles = angle.tolist()
+        return np.array([*map(maths.cos, angles)]), np.array([*map(maths.sin, angles)])
     wide: Any = angle.astype(np.float64) if isinstance(angle, np.ndarray) else float(angle)
     return maths.cos(wide), maths.sin(wide)

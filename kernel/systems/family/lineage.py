@@ -12,6 +12,8 @@ from tickwork.kernel.systems.family.components import DEPTH_MAX
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 
+_FEW = 2048
+
 
 class Level(NamedTuple):
     """The children at one depth, their distinct parents, and which of those each has."""
@@ -51,7 +53,8 @@ class Lineage:
 
     def read(self, key: str) -> np.ndarray:
         """A copy of a column that all children have."""
-        return np.concatenate([table.columns[key].data[: table.count] for table, _ in self.spans])
+        parts = [table.columns[key].data[: table.count] for table, _ in self.spans]
+        return parts[0].copy() if len(parts) == 1 else np.concatenate(parts)
 
     def write(self, key: str, values: np.ndarray) -> None:
         for table, span in self.spans:
@@ -94,11 +97,16 @@ def differs(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return found
 
 
+def is_same(a: np.ndarray, b: np.ndarray) -> bool:
+    """By their bits. Copying a few is quicker than numpy's comparison."""
+    return a.tobytes() == b.tobytes() if a.size <= _FEW else not differs(a, b).any()
+
+
 def store(table: Table, key: str, values: Any) -> None:
     """Only a change marks the column, so that what stands still is not sent again."""
     column = table.columns[key]
     cells = column.data[: table.count]
     values = np.asarray(values, cells.dtype)
-    if differs(cells, values).any():
+    if not is_same(cells, values):
         cells[:] = values
         column.touch()

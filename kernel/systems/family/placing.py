@@ -11,8 +11,8 @@ from tickwork.kernel.identity import SLOT_MASK, describe
 from tickwork.kernel.systems.animation.access import Targets
 from tickwork.kernel.systems.family import mounting
 from tickwork.kernel.systems.family.components import HAD_ANGLE, HAD_POS, HAD_SPRITE
-from tickwork.kernel.systems.family.frames import Frame, turn_of
-from tickwork.kernel.systems.family.lineage import Lineage, differs, store
+from tickwork.kernel.systems.family.frames import Frame, some, turn_of
+from tickwork.kernel.systems.family.lineage import Lineage, differs, is_same, store
 from tickwork.kernel.systems.family.showing import (
     LOCAL,
     MOVERS,
@@ -93,15 +93,18 @@ class _Placing:
                 f"{entity} has a Body or a Character, so its parent cannot move it. Give its Child "
                 "`loose=True` and use a joint, or leave it only a Collider."
             )
-        if free.any():
+        if some(free):
             self.frames.put(span, own_frame(has, get))
         now, bits = shown(has, get), carried(has)
         last = held(has, Frame(*map(get, WORLD)))
-        is_new = (placed != bits).any()
+        is_new = some(placed != bits)
         for number, bit in enumerate(_BITS):
             if not bits & bit:
                 continue
-            changed = differs(now[number], last[number].astype(now[number].dtype, copy=False))
+            before = last[number].astype(now[number].dtype, copy=False)
+            if not is_new and is_same(now[number], before):
+                continue
+            changed = differs(now[number], before)
             if is_new:
                 fresh = ~free & (placed & bit == 0)
                 self._fold(number, span, fresh, now[number])
@@ -126,14 +129,16 @@ class _Placing:
 
     def _place(self, rows: Any, parents: Frame, which: np.ndarray) -> None:
         above, upright = parents.take(which), self._upright[rows]
-        turn: Any = [each if np.isscalar(each) else each[which] for each in turn_of(parents.angle)]
-        if upright.any():
+        turn: Any = [
+            each if type(each) is float else each[which] for each in turn_of(parents.angle)
+        ]
+        if some(upright):
             above = above.upright(upright, np.float32(0))
             turn = np.where(upright, 1.0, turn[0]), np.where(upright, 0.0, turn[1])
         if self._edits and any(edited[rows].any() for edited in self._edited):
             self._absorb(rows, above, self._edits.take(rows))
         frames = above.outward(self.local.take(rows), turn)
-        if (free := self._free[rows]).any():
+        if some(free := self._free[rows]):
             frames = self.frames.take(rows).where(free, frames)
         self.frames.put(rows, frames)
 
@@ -148,11 +153,12 @@ class _Placing:
     def _show(self, table: Table, span: slice) -> None:
         has, free = table.components, self._free[span]
         store(table, "Child.placed", np.full(table.count, carried(has), np.uint8))
-        if free.all():
+        if (any_free := some(free)) and free.all():
             return
         for key, values in _settings(has, self.frames.take(span)):
-            kept = _column(table, slice(table.count), key)
-            store(table, key, np.where(free, kept, values) if free.any() else values)
+            if any_free:
+                values = np.where(free, _column(table, slice(table.count), key), values)
+            store(table, key, values)
 
 
 def _settings(has: Archetype, frames: Frame) -> Iterator[tuple[str, Any]]:

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.systems.family.api import descendants
+from tickwork.kernel.systems.family.api import descendants, parent
 from tickwork.kernel.systems.scenes.code import SceneLike
 from tickwork.kernel.systems.scenes.conductor import conductor_of
 from tickwork.kernel.systems.scenes.stack import TAGS, stack_of
@@ -24,10 +24,31 @@ def give(entities: Entity | Entities, scene: SceneLike | None) -> None:
     level = level_of(world, scene)
     with seeing_all(world):
         relatives = descendants(entities)
+    _check_parents([entities] if isinstance(entities, Entity) else [*entities], relatives, level)
     for given in (entities, relatives):
         world.remove(given, *TAGS)
         if level:
             world.add(given, TAGS[level - 1]())
+
+
+def _check_parents(given: list[Entity], relatives: Entities, level: int) -> None:
+    """A child goes with its parent, so it cannot be promised a longer life."""
+    moving = {*relatives.ids.tolist(), *(each.id for each in given)}
+    for each in given:
+        above = parent(each)
+        if above and above.alive and above.id not in moving and _coming_level(above) > level:
+            raise WorldError(
+                f"{each!r} is a child of {above!r}, and would go when that one's scene ends. "
+                "Hand over the parent, or call tw.family.detach first."
+            )
+
+
+def _coming_level(entity: Entity) -> int:
+    """Its owner's, once what was given on this tick has been."""
+    storage = entity.world.storage
+    if TAGS[0] in (refit := storage.refit_of(entity.id)):
+        return next((n for n, tag in enumerate(TAGS, 1) if refit.get(tag) is not None), 0)
+    return storage.locate(entity.id)[0].level
 
 
 def owner(entity: Entity) -> str | None:
