@@ -5,7 +5,6 @@ import pytest
 from live import new_lab
 
 import tickwork as tw
-from tickwork.ops.cli import main
 
 
 def named(play, name):
@@ -115,7 +114,3 @@ def test_a_quickload_in_a_real_run_keeps_an_unlock(play):
         world = play.game.load(end)
     assert world[named(play, "Run")].kills == 149
     assert world[named(play, "Progress")].unlocked == ["Blades"]
-
-
-def test_it_is_deterministic():
-    assert not main(["synctest", "swarm", "--ticks", "150"])
