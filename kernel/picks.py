@@ -2,7 +2,8 @@
 
 Python runs `pos.x[mask] += 1` and `near = pos.x[mask]; near += 1` alike, but for the assignment
 that ends the first. So a pick is an ordinary array whose bytes are remembered, and it is a mistake
-if they have changed and it was not assigned back. That covers every way there is to write.
+if they have changed and it was not assigned back. That covers every way there is to write. One
+that the game goes on to read is a temporary, and no mistake.
 """
 
 import dis
@@ -16,6 +17,7 @@ import numpy as np
 
 from tickwork.kernel.errors import DesyncError
 from tickwork.kernel.rows import UNSHARED
+from tickwork.kernel.temporaries import is_temporary
 
 _get, _set, _view = np.ndarray.__getitem__, np.ndarray.__setitem__, np.ndarray.view
 # The kinds of index that copy nothing.
@@ -69,6 +71,10 @@ class _Pick:
     code: CodeType
     line: int
 
+    def is_lost(self) -> bool:
+        is_changed = self.array.tobytes() != self.was
+        return is_changed and not is_temporary(self.code, self.code.co_filename, self.line)
+
 
 class Picks:
     """Those of the running system, by their ids."""
@@ -93,14 +99,14 @@ class Picks:
         for number, pick in list(self.out.items()):
             if sys.getrefcount(pick.array) <= UNSHARED:
                 del self.out[number]
-                if not self._lost and pick.array.tobytes() != pick.was:
+                if not self._lost and pick.is_lost():
                     self._lost = pick
         self._crowd = 2 * len(self.out) + _KEPT_AT_LEAST
 
     def recall(self) -> None:
         picks, lost = self.out.values(), self._lost
         self.out, self._lost, self._crowd = {}, None, _KEPT_AT_LEAST
-        lost = lost or next((pick for pick in picks if pick.array.tobytes() != pick.was), None)
+        lost = lost or next((pick for pick in picks if pick.is_lost()), None)
         if lost:
             column = lost.key.lower()
             raise DesyncError(

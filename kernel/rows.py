@@ -230,10 +230,14 @@ class Rows:
     def _load(self, lease: _Lease) -> None:
         lease.load(self._world, lease.component in self.contested)
 
-    def hand_to_columns(self, component: type[Component], writable: bool) -> None:
+    def hand_to_columns(
+        self, component: type[Component], writable: bool, only: list[Table] | None = None
+    ) -> None:
         """Let columns see what was assigned to rows, and rows later see what columns did."""
         leases = self._leases.get(component, {})
         for key, lease in list(leases.items()):
+            if only is not None and key[0] not in only:
+                continue
             lease.store(self._world)
             if key[1] is not None and max(map(getrefcount, lease.objects)) == UNSHARED:
                 del leases[key]

@@ -1,7 +1,7 @@
-"""Values that a module makes from the clock or unseeded random numbers as it is imported.
+"""Values that a module makes from the clock, unseeded random numbers or libm as it is imported.
 
-They never change, but each process has its own. They were made before anything could watch, so
-they are found in the source.
+They never change, but each process or machine has its own. They were made before anything could
+watch, so they are found in the source.
 """
 
 import ast
@@ -39,6 +39,10 @@ def check_constants(reach: Reach) -> None:
 
 def _error(name: str, cause: Cause, use: str) -> DesyncError:
     rule, site = cause
+    if rule.cause == LIBM:
+        return DesyncError(
+            f"{site}: `{name}` is made with {rule.name}, which {LIBM}, and {use}. {rule.remedy}"
+        )
     return DesyncError(
         f"{site}: `{name}` is made with {rule.name} as the file is imported, so each process has "
         f"another, and {use}. Make it in a start function, and keep it in a tw.State. {rule.remedy}"
@@ -71,9 +75,7 @@ def _suspects(reach: Reach) -> Iterator[tuple[dict[str, Any], set[str]]]:
 
 
 def _is_outside(value: object) -> bool:
-    rule = RULES.of(value)
-    is_maths = value is sys.modules["math"]
-    return bool(rule.cause != LIBM if rule else risky_names(value) and not is_maths)
+    return bool(RULES.of(value) or risky_names(value))
 
 
 def _guarded_parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -102,6 +104,7 @@ class _Module:
         self._namespace, self._file = namespace, str(namespace["__file__"])
         self.causes: dict[str, Cause] = {}
         self._seeded: set[str] = set()
+        self._running: list[str] = []
         tree = tree_of(self._file)
         self._functions = {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef)}
         self._run(tree.body, "", None)
@@ -111,6 +114,10 @@ class _Module:
             match statement:
                 case ast.ClassDef(name):
                     self._run(statement.body, f"{name}.", None)
+                case ast.If(test) if self._running and not self._cause(test):
+                    pass  # a function may be told not to
+                case ast.Expr(ast.Call(ast.Name(name))) if name in self._functions:
+                    self._run_function(name, chosen_by)
                 case ast.If(test, inner, other) | ast.While(test, inner, other):
                     self._run(inner + other, prefix, chosen_by or self._cause(test))
                 case ast.For(_, items, inner):
@@ -122,6 +129,17 @@ class _Module:
                             self.causes[prefix + name] = cause
                         elif is_whole and statement.value:
                             self.causes.pop(prefix + name, None)
+
+    def _run_function(self, name: str, chosen_by: Cause | None) -> None:
+        """One that is called for what it stores in the module's variables."""
+        function = self._namespace.get(name)
+        if isinstance(function, FunctionType) and name not in self._running:
+            own = {*function.__code__.co_varnames, *function.__code__.co_cellvars}
+            hidden = {each: self.causes.pop(each) for each in own & self.causes.keys()}
+            self._running.append(name)
+            self._run(self._functions[name].body, "", chosen_by)
+            self._running.pop()
+            self.causes = {k: v for k, v in self.causes.items() if k not in own} | hidden
 
     def _changed(self, statement: ast.stmt) -> Iterator[tuple[str, bool]]:
         """Each variable, and whether it is replaced whole."""
@@ -161,8 +179,10 @@ class _Module:
             body = self._functions[name].body if name in self._functions.keys() - within else ()
             return next(filter(None, (self._cause(each, (*within, name)) for each in body)), None)
         rule = RULES.of(called)
-        if not rule or rule.cause == LIBM:
+        if not rule:
             return None
+        if rule.cause == LIBM:  # with no arguments, a power's rule does not apply
+            return (rule, Site(self._file, call.lineno)) if rule.applies() else None
         module, _, name = rule.name.rpartition(".")
         given = [*call.args, *(each.value for each in call.keywords)]
         if name == "seed" and given:

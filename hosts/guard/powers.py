@@ -1,8 +1,18 @@
-"""`x ** 0.5`, which calls libm's `pow` though no function is named."""
+"""`x ** y`, which calls libm's `pow` though no function is named.
 
+There is nothing to stand in for, so a function that has one is compiled again with a check.
+"""
+
+import __future__
+
+import ast
 import dis
+import linecache
 import sys
+import warnings
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -11,46 +21,110 @@ import numpy as np
 from tickwork.hosts.guard.rules import LIBM, is_fraction
 from tickwork.hosts.guard.stand_ins import ALARM
 
-# More would take a longer instruction.
-_CONSTANTS_MAX = 256
+
+def _check(base: Any, exponent: Any) -> None:
+    if not (isinstance(exponent, float | np.floating | np.ndarray) and is_fraction(exponent)):
+        return
+    is_one = np.ndim(exponent) == 0
+    is_root = is_one and exponent == 0.5
+    # Of an array, numpy takes `sqrt`. None is a base that is not known, and so may be one.
+    if not (is_root and (base is None or isinstance(base, np.ndarray))):
+        what = f"`** {exponent:g}`" if is_one else "`**` with fractions"
+        remedy = "tw.math.sqrt(x)" if is_root else "tw.math.pow(x, y)"
+        ALARM.trip(f"{what} {LIBM}", f"Use {remedy}.", sys._getframe(2))
 
 
-class _Exponent:
-    __array_ufunc__ = None  # so that an array leaves the operation to `__rpow__`
+def _power(base: Any, exponent: Any) -> Any:
+    if type(exponent) is not int:
+        _check(base, exponent)
+    return base**exponent
 
-    def __init__(self, value: float) -> None:
-        self.value = value
 
-    def __rpow__(self, base: Any) -> Any:
-        is_root = self.value == 0.5
-        if not (is_root and isinstance(base, np.ndarray)):  # for which numpy calls `sqrt`
-            remedy = "tw.math.sqrt(x)" if is_root else f"tw.math.pow(x, {self.value})"
-            ALARM.trip(f"`** {self.value}` {LIBM}", f"Use {remedy}.", sys._getframe(1))
-        return base**self.value
+def _exponent(base: Any, exponent: Any) -> Any:
+    _check(base, exponent)
+    return exponent
+
+
+# A constant holds the place of each, so that the game's globals gain no name.
+_CHECKS = {"\0power": _power, "\0exponent": _exponent}
 
 
 def with_checked_powers(code: CodeType) -> CodeType:
-    """A copy in which each literal fraction after `**` trips the alarm, or `code` if none."""
-    constants = [with_checked_powers(c) if type(c) is CodeType else c for c in code.co_consts]
-    steps = bytearray(code.co_code)
-    for offset, exponent in _fractional_powers(code):
-        if len(constants) < _CONSTANTS_MAX:
-            steps[offset + 1] = len(constants)
-            constants.append(_Exponent(exponent))
-    if list(map(id, constants)) == list(map(id, code.co_consts)):
+    """A copy in which a fraction after `**` trips the alarm.
+
+    It is `code` itself if that has no need, or is not what its file now says.
+    """
+    if not _has_power(code):
         return code
-    return code.replace(co_code=bytes(steps), co_consts=tuple(constants))
+    source = "".join(linecache.getlines(code.co_filename))
+    flags = code.co_flags & __future__.annotations.compiler_flag
+    return _checked(source, code.co_filename, flags).get(code, code)
 
 
 @lru_cache(maxsize=4096)
-def _fractional_powers(code: CodeType) -> list[tuple[int, float]]:
-    if not any(type(each) is float and is_fraction(each) for each in code.co_consts):
-        return []
-    steps = list(dis.get_instructions(code))
-    return [
-        (load.offset, load.argval)
-        for load, operation in zip(steps, steps[1:], strict=False)  # noqa: RUF007
-        if (load.opname, operation.opname, operation.argrepr) == ("LOAD_CONST", "BINARY_OP", "**")
-        and type(load.argval) is float
-        and is_fraction(load.argval)
-    ]
+def _has_power(code: CodeType) -> bool:
+    return any(
+        operation.opname == "BINARY_OP"
+        and operation.argrepr in ("**", "**=")
+        and not (load.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and type(load.argval) is int)
+        for each in _within(code)
+        for load, operation in pairwise(dis.get_instructions(each))
+    )
+
+
+@lru_cache(maxsize=64)
+def _checked(source: str, file: str, flags: int) -> dict[CodeType, CodeType]:
+    with warnings.catch_warnings(action="ignore"):  # its import has given them
+        try:
+            trees = ast.parse(source), ast.fix_missing_locations(_Powers().visit(ast.parse(source)))
+            plain, checked = (compile(t, file, "exec", flags, dont_inherit=True) for t in trees)
+        except (SyntaxError, ValueError):  # it was edited since
+            return {}
+    pairs = zip(_within(plain), _within(_bound(checked)), strict=False)
+    return {old: new for old, new in pairs if _outline(old) == _outline(new)}
+
+
+def _outline(code: CodeType) -> tuple[object, ...]:
+    return code.co_qualname, code.co_firstlineno, code.co_freevars, code.co_varnames
+
+
+def _within(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from _within(constant)
+
+
+def _bound(value: Any) -> Any:
+    if type(value) is CodeType:
+        return value.replace(co_consts=tuple(map(_bound, value.co_consts)))
+    return _CHECKS.get(value, value) if type(value) is str else value
+
+
+class _Powers(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        # Python works out one of literals itself, once, as it compiles.
+        is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
+        self.generic_visit(node)
+        if is_literal or not _is_suspect(node.op, node.right):
+            return node
+        return _call("\0power", node.left, node.right)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        self.generic_visit(node)
+        if _is_suspect(node.op, node.value):
+            # Any other target could have effects if it were worked out twice.
+            name = node.target.id if isinstance(node.target, ast.Name) else None
+            base = ast.Name(name, ast.Load()) if name else ast.Constant(None)
+            node.value = _call("\0exponent", base, node.value)
+        return node
+
+
+def _is_suspect(operator: ast.operator, exponent: ast.expr) -> bool:
+    is_whole = isinstance(exponent, ast.Constant) and type(exponent.value) is int
+    return isinstance(operator, ast.Pow) and not is_whole
+
+
+def _call(check: str, base: ast.expr, exponent: ast.expr) -> ast.expr:
+    called = ast.Attribute(ast.Constant(check), "__call__", ast.Load())
+    return ast.copy_location(ast.Call(called, [base, exponent], []), exponent)

@@ -297,7 +297,8 @@ class Reach:
     ) -> None:
         """If `sparing`, it is watched only where some code looks like assigning to it."""
         for name, value in list(names.items()):
-            if type(value) not in _ATOMS and name not in _PASSED_OVER:
+            is_passed_over = name in _PASSED_OVER or watches.is_enums_own(name)
+            if type(value) not in _ATOMS and not is_passed_over:
                 is_class = isinstance(holder, type)
                 put = partial(type.__setattr__ if is_class else peeking.put_attribute, holder, name)
                 where = (value, place.attribute(name), partial(names.get, name), put)

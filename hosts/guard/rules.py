@@ -85,6 +85,14 @@ def draw_remedy(name: str) -> str:
     return f"Use world.random.{_DRAWS[name]}." if name in _DRAWS else ANY_RANDOM
 
 
+def clock_rules(value: object) -> dict[str, Rule]:
+    """By method, if it is one of pygame's clocks."""
+    if (type(value).__module__, type(value).__name__) != ("pygame.time", "Clock"):
+        return {}
+    names = ("tick", "tick_busy_loop", "get_time", "get_rawtime", "get_fps")
+    return {name: Rule(f"Clock.{name}", CLOCK, "Use world.dt, in seconds.") for name in names}
+
+
 def _maths(module: Any) -> Iterator[Rule]:
     for name, remedy in _MATHS.items():
         is_power = name in ("pow", "power", "float_power")

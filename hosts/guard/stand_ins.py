@@ -21,6 +21,7 @@ from tickwork.hosts.guard.rules import (
     RANDOM,
     RULES,
     Rule,
+    clock_rules,
     draw_remedy,
 )
 from tickwork.kernel.errors import DesyncError
@@ -217,6 +218,9 @@ def stand_in_for(value: Any, place: Place, wanted: Callable[[set[str]], bool]) -
         return _function(value, rule)
     if names := risky_names(value):
         return _holder(value) if wanted(names) else None
+    if timers := clock_rules(value):
+        members = {name: Tripwire(getattr(value, name), rule) for name, rule in timers.items()}
+        return _StandIn(value, **members)
     if _advances(value):
         return _Advancing(value, place)
     if type(value) in _METHODS and _advances(value.__self__):

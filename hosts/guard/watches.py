@@ -15,6 +15,7 @@ import numpy as np
 from tickwork.hosts.guard.places import Place, variable
 
 MISSING: Any = type("Missing", (), {})()
+_ENUMS_VALUES = ("_value_", "_member_map_", "_missing_")
 
 
 def differs(now: object, was: object) -> bool:
@@ -198,8 +199,12 @@ class Attributes(Named):
 
     def place_of(self, name: str) -> Place | None:
         cached = isinstance(getattr(type(self.owner), name, None), cached_property)
-        enums = name.startswith("_") and name.endswith("_")
-        return None if cached or enums else super().place_of(name)
+        return None if cached or is_enums_own(name) else super().place_of(name)
+
+
+def is_enums_own(name: str) -> bool:
+    """Such as `_value2member_map_`, where a `Flag` keeps each combination that is asked for."""
+    return name[:1] == name[-1:] == "_" and name[1:2] != "_" and name not in _ENUMS_VALUES
 
 
 class Chosen(Named):

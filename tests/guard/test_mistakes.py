@@ -103,6 +103,10 @@ OUTSIDE = [
     ("from numpy import cos", "cos([1])", "tw.math.cos"),
     ("", "held.value = (world.tick * 2.0) ** 0.5", "tw.math.sqrt"),
     ("", "[n ** 1.5 for n in range(3)]", "tw.math.pow"),
+    ("", "held.value = 0.9**world.dt", "tw.math.pow"),
+    ("", "speed = 2.0; speed **= 0.5", "tw.math.sqrt"),
+    ("", "held.value **= world.dt", "tw.math.pow"),
+    ("import numpy as np", "2 ** np.array([1, 1.5])", "tw.math.pow"),
     ("", "pow(world.tick, 0.5)", "tw.math.pow"),
     (
         "import random, dataclasses as d\n@d.dataclass\nclass K:\n"
@@ -124,6 +128,16 @@ ELSEWHERE = [
         "def dig():\n    return [random.random() for _ in 'ab']  # here\nMAZE = dig()\n"
         "@game.system\ndef f(): return MAZE",
         "`MAZE` is made",
+    ),
+    (
+        "import math\nSIN = [math.sin(n) for n in range(9)]  # here\n"
+        "@game.system\ndef f(): return SIN[1]",
+        "tw.math.sin",
+    ),
+    (
+        "def fill():\n    for _ in 'ab':\n        x = random.random()  # here\n"
+        "        FOES.append(x)\nfill()\n@game.system\ndef f(): return FOES",
+        "`FOES` is made",
     ),
     ("class Foe(tw.Component):\n    speed: float = random.random()  # here", "`Foe.speed` is made"),
 ]
@@ -186,6 +200,12 @@ def test_a_games_own_modules_are_guarded_however_imported(tmp_path, monkeypatch,
         assert_stopped(lambda: play(game), tmp_path / "aid.py")
     finally:
         sys.modules.pop("aid", None)
+
+
+def test_pygames_clock_is_named(tmp_path):
+    pytest.importorskip("pygame")
+    game = planted(tmp_path, "import pygame\nclock = pygame.time.Clock()", "clock.tick(60)  # here")
+    assert_stopped(lambda: play(game), tmp_path / "planted.py", "world.dt")
 
 
 def test_a_compiled_function_is_judged_by_its_code(tmp_path):

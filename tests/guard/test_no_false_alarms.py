@@ -43,6 +43,18 @@ SOUND = [
     ),
     ("import collections\nBONUS = collections.defaultdict(int, a=1)", "held.value = BONUS['b']"),
     ("import enum\nF = enum.Flag('F', 'a b')", "held.value = (F.a | F.b).value"),
+    ("import enum\nclass F(enum.IntFlag): A = 1; B = 2", "held.value = getattr(F(3), 'value')"),
+    ("import numpy as np", "n = 2.0; a = np.ones(2); a **= n; a **= 0.5; held.value = a**n + n**n"),
+    ("", "held.value = world.tick * 2 ** (1 / 12) + 2**world.tick"),
+    (f"import math\nWAVE = [math.sin(1)]{DRAW}WAVE[0]", "held.value = math.sqrt(2)"),
+    ("import math\nSIZES = [math.pow(2, 3), math.sqrt(2)]", "held.value = SIZES[0]"),
+    ("import math\nwith tw.unguarded():\n    BITS = round(math.log2(8))", "held.value = BITS"),
+    (
+        "import random\nSTARS, WALLS, x = [], [], 1\ndef fill(mix=False):\n"
+        "    x = random.random(); STARS.append(x); WALLS.append(1)\n"
+        "    if mix: random.shuffle(WALLS)\nfill()",
+        "held.value = WALLS[0] + x",
+    ),
     ("import copy\nclass K:\n    n = 1\nk = K()", "held.value = copy.deepcopy(k).n"),
     ("import logging, warnings\nlog = logging.getLogger('x')", "log.warning('a'); print('b')"),
     ("import warnings", "warnings.simplefilter('ignore'); warnings.warn('c')"),

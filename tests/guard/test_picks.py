@@ -35,6 +35,10 @@ LOST = [
     "tag.pair[mask, 1][0] = 9  # here",
     "tag.name[mask][0] = 'b'  # here",
     "world.query(tw.Pos, Tag)[0].y[mask][0] = 9  # here",
+    "near = pos.x[mask]  # here\nnear += 1\nnear[near > 3] = 0",
+    "near = pos.x[mask]  # here\nnear += 1\nnp.clip(near, 0, 3, out=near)",
+    "xs, ys = pos.x[mask], pos.y[mask]  # here\nxs += 1\nheld.value = ys.sum() + ys.max()",
+    "def bump(x): x += 1\nnear = pos.x[mask]  # here\nbump(near)",
     "pos.x[mask][0] = 9  # here\nfor _ in range(99): pos.x[mask]",
 ]
 KEPT = [
@@ -48,6 +52,11 @@ KEPT = [
     "near = pos.x[mask].copy(); near += 1; pos.x[mask] = near * 1",
     "near = pos.x[mask] * 1; near += 1; pos.x[mask] = near * 1",
     "np.add(pos.x, 1, out=pos.x, where=mask)",
+    "near = pos.x[mask]\nnear += 1\npos.x[mask] = np.clip(near, 0, 9)",
+    "step = pos.y[mask]; step += 1; pos.x[mask] += step",
+    "xs, ys = pos.x[mask], pos.y[mask]\nxs += 1\npos.x[mask] = xs + ys",
+    "step = pos.y[mask]\nfor _ in 'ab':\n    pos.x[mask] += step\n    step += 1",
+    "def more(x): x += 1; return x * 1\nmoved = more(pos.x[mask])\npos.x[mask] = moved",
     "np.add.at(pos.x, [2, 3], 1)",
     "np.copyto(pos.x, pos.x + 1, where=mask)",
     "held.value = pos.x[mask]; pos.x += mask",

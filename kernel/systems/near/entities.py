@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from tickwork.kernel.columns import gather
+from tickwork.kernel.columns import gather, stored_tables
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.near.batches import nearest_k, pairs
 from tickwork.kernel.systems.points import Coordinates, Point, amount_of, floats, point_of
+from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 
 Kinds = Iterable[type[Component]]
@@ -90,12 +91,10 @@ def _living(
 ) -> tuple[np.ndarray, Coordinates]:
     """Columns keep an entity that the running system destroyed, and rows do not."""
     kinds: tuple[type[Component], ...] = (Pos, *(kind for kind in having if kind is not Pos))
-    without = tuple(without)
-    ids = world.query(*kinds, without=without)[0].entities().ids
-    if not len(ids):
-        return ids, (np.empty(0), np.empty(0))
-    # That stored the rows in hand. Asking for `pos.x` and `pos.y` would do so twice more.
-    tables = world.storage.matching(kinds, without)
+    tables = stored_tables(world.query(*kinds, without=without)[0])
+    if not tables:
+        return np.empty(0, np.int64), (np.empty(0), np.empty(0))
+    ids = world.storage.registry.ids(gather(tables, SLOT))
     xs, ys = (floats(gather(tables, field.key)) for field in fields_of(Pos))
     if world.storage.pending:
         is_alive = world.storage.registry.generation.data[ids & SLOT_MASK] == ids >> 32
