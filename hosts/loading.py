@@ -92,6 +92,11 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         guard=manifest.guard,
     )
     game.namespaces.clear()
+    if not (manifest.scene or manifest.systems) and content.has("main.py"):
+        raise ContentError(
+            "it has no `scene` or `systems`, and a folder with this file does not run its main.py. "
+            "List that in `systems`, with a tw.Plugin in it, or remove this file."
+        )
     if manifest.physics:
         game.physics(**structs.asdict(manifest.physics))
     for name, declared in manifest.components.items():

@@ -17,6 +17,7 @@ from tickwork.kernel.names import Tentative
 from tickwork.kernel.plain import to_plain
 from tickwork.kernel.stores import Store
 from tickwork.kernel.traces import Traces
+from tickwork.kernel.table import level_of
 from tickwork.messages import orders
 from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Fields, Order, Outcome
@@ -153,6 +154,8 @@ def _spawn(world: "World", order: orders.Spawn, lent: dict[int, str]) -> int:
     for name, given in sorted(order.components.items()):
         components.append(world.blueprint.type_named(name, Component))
         values |= _encode(world, components[-1], given)
+    if level_of(frozenset(components)) >= len(world.scope.levels):
+        raise WorldError("its scene's tag names a place that the stack does not have")
     entity_id = world.storage.spawn(frozenset(components), values, order.entity)
     lent.pop(entity_id, None)
     return entity_id

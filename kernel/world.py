@@ -484,5 +484,6 @@ class World:
 def _class_of(component: Component) -> type[Component]:
     if not isinstance(component, Component):
         remedy = f"Write {component.__name__}()." if isinstance(component, type) else ""
+        remedy = "Call its .spawn(world, x, y)." if hasattr(component, "spawn_many") else remedy
         raise WorldError(f"{component!r} is not an instance of a component. {remedy}".strip())
     return type(component)

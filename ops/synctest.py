@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import tempfile
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.embedded import Embedded, embedded
 from tickwork.hosts.faults import games_code
-from tickwork.hosts.guard.guard import SWITCH
+from tickwork.hosts.guard.guard import off_by_default
 from tickwork.hosts.loading import load
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.saves.compare import first_difference
@@ -160,8 +159,7 @@ def run(flags: argparse.Namespace) -> int:
         settings = Settings(game=game, seed=flags.seed, paced=False, record=str(recording))
         loaded = load(game)
         is_guarded, loaded.guard = loaded.guard, False  # it comes last, or it would hide the rest
-        os.environ[SWITCH] = "off"
-        with embedded(settings, load_profile(flags.profile), loaded) as running:
+        with off_by_default(), embedded(settings, load_profile(flags.profile), loaded) as running:
             test = _Test(running, flags, recording)
             found = test.play()
             simulation = running.session.simulation

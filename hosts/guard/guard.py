@@ -35,6 +35,16 @@ def is_on_by_default() -> bool:
     return os.environ.get(SWITCH, "").lower() not in ("0", "off", "false", "no")
 
 
+@contextmanager
+def off_by_default() -> Iterator[None]:
+    """For the games that are made, and the processes that are started, within the block."""
+    before, os.environ[SWITCH] = os.environ.get(SWITCH, ""), "off"
+    try:
+        yield
+    finally:
+        os.environ[SWITCH] = before
+
+
 class Guard:
     """Made as soon as the game is, so that it knows which attributes are the engine's."""
 

@@ -191,3 +191,8 @@ def test_a_data_file_is_pinned_by_its_first_read_and_must_lie_in_its_folder(tmp_
     for name in ("../main.py", str(tmp_path / "main.py")):
         with pytest.raises(tw.ContentError, match="leads out"):
             read(name)
+
+
+def test_a_manifest_that_would_hide_main_py_is_refused(tmp_path):
+    with pytest.raises(tw.ContentError, match=r"game\.toml.*does not run its main\.py"):
+        tw.load(write(tmp_path, {"main.py": HEAD, "game.toml": 'name = "one"'}))

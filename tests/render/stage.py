@@ -31,7 +31,7 @@ class Stage:
         self.feed = Feed(self.world, "render", subscription(self.info))
         self.playback, self.events = Playback(paced=True), []
         self.painter = Painter(open_gpu(), self.info, self.host, Notices())
-        first = _CANVASES.setdefault(self.info.pixel_art, self.painter.canvas)
+        first = _CANVASES.setdefault((open_gpu(), self.info.pixel_art), self.painter.canvas)
         for cache in ("_layouts", "_shaders", "_pipelines"):
             setattr(self.painter.canvas, cache, getattr(first, cache))
 

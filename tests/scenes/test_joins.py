@@ -179,3 +179,9 @@ def test_a_restore_or_a_save_at_any_moment_goes_on_alike(seed):
             for each in (world, fresh, loaded.world):
                 each.step(orders)
                 assert each.hash() == expected, f"from tick {at}"
+
+
+def test_an_order_cannot_spawn_into_a_place_beyond_the_stack():
+    game = tw.Game("tags", scene=tw.Scene("play"))
+    spawns = [tw.orders.Spawn({f"InScene{level}": {}}) for level in (1, 2)]
+    assert [bool(outcome.refused) for outcome in game.world().step(spawns).outcomes] == [0, 1]
