@@ -15,6 +15,7 @@ from tickwork.kernel.journal import JOURNAL_TICKS, Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.extraction import find_entities, read_entity, read_state
 from tickwork.kernel.systems.grids.orders import read_grid
+from tickwork.kernel.systems.inquiries import inquire
 from tickwork.kernel.systems.ring import SnapshotRing
 from tickwork.kernel.systems.undo.orders import read_steps
 from tickwork.kernel.world import World
@@ -132,6 +133,8 @@ class Simulation:
                 return read_grid(world, query.name, query.at, query.size)
             case protocol.ReadSteps():
                 return read_steps(world, query.name)
+            case protocol.Inquire():
+                return inquire(world, query.name, query.fields)
             case protocol.LendIds():
                 return self.lend_ids(ids_skipped, query.count)
             case protocol.Preview():

@@ -16,8 +16,8 @@ from tickwork.kernel.identity import SLOT_MASK, describe, stale
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.plain import to_plain
 from tickwork.kernel.stores import Store
-from tickwork.kernel.traces import Traces
 from tickwork.kernel.table import level_of
+from tickwork.kernel.traces import Traces
 from tickwork.messages import orders
 from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Fields, Order, Outcome

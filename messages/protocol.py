@@ -328,6 +328,13 @@ class ReadSteps(Query):
     name: str = "main"
 
 
+class Inquire(Query):
+    """A question for one of the engine's systems, such as "physics.ray"."""
+
+    name: str
+    fields: Fields = {}
+
+
 class LendIds(Query):
     """Answered with the first `count` ids of the lease, or fewer if the world would be full."""
 
@@ -355,6 +362,7 @@ AnyQuery = (
     | ReadPrefab
     | ReadGrid
     | ReadSteps
+    | Inquire
     | LendIds
     | Preview
 )

@@ -5,13 +5,14 @@ from typing import Any
 from tickwork.messages import controls
 from tickwork.messages.controls import Extras, Pointer
 from tickwork.messages.drawing import pack_color
-from tickwork.messages.errors import suggest
+from tickwork.messages.errors import ProtocolError, suggest
 from tickwork.messages.game import Binding
 from tickwork.messages.keys import EDITING_KEYS
 from tickwork.messages.orders import Ref
 from tickwork.messages.protocol import (
     ORDERS_PER_MESSAGE_MAX,
     FindEntities,
+    Inquire,
     LendIds,
     ReadEntity,
     ReadState,
@@ -39,6 +40,12 @@ class Answers:
         values = self._host.ask(ReadState(name))
         is_dict = {field: isinstance(value, dict) for field, value in values.items()}
         return {"values": values, "is_dict": is_dict}
+
+    def inquire(self, name: str, fields: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return {"value": self._host.ask(Inquire(name, fields or {}))}
+        except ProtocolError as error:
+            return {"problem": str(error)}
 
     def ids(self, needed: int, wanted: int) -> Any:
         if needed <= len(self.request.ids):

@@ -93,7 +93,7 @@ end
 local function text_of(problem)
   if problem == OUT_OF_MEMORY then return host.out_of_memory end
   if type(problem) == "string" or type(problem) == "number" then
-    return (tostring(problem):gsub("^engine/%w+:%d+: ", ""))
+    return (tostring(problem):gsub("^engine/[%w_/]+:%d+: ", ""))
   end
   local meta = debug.getmetatable(problem)
   if meta and rawget(meta, "__tostring") then

@@ -1,5 +1,6 @@
 -- Loads the game's files into one sandbox. All load at the start, in one order, so that what they
 -- hold cannot depend on which scenes this process happens to have played.
+local bindings = require "bindings"
 local check = require "check"
 local constants = require "constants"
 local faults = require "faults"
@@ -79,10 +80,11 @@ local function letters(name)
 end
 
 local BY_LETTERS = {}
-for _, callback in ipairs(CALLBACKS) do BY_LETTERS[letters(callback)] = callback end
 
 -- Fills `files.scenes`. Returns what is wrong with one, if anything is.
 function files.find_scenes()
+  table.move(bindings.callbacks, 1, #bindings.callbacks, #CALLBACKS + 1, CALLBACKS)
+  for _, callback in ipairs(CALLBACKS) do BY_LETTERS[letters(callback)] = callback end
   for name, file in tables.pairs(host.game.scenes) do
     local scene, callbacks = loaded[file], {}
     if type(scene) ~= "table" then

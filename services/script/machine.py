@@ -60,10 +60,15 @@ class Machine:
             attribute_filter=_deny_attribute,
             max_memory=MEMORY_BYTES_MAX,
         )
-        sources = {
-            path.stem.encode(): path.read_bytes() for path in Path(__file__).parent.glob("*.lua")
+        folder = Path(__file__).parent
+        paths = {
+            path.relative_to(folder).as_posix().removesuffix(".lua").encode(): path
+            for path in sorted((*folder.glob("*.lua"), *folder.glob("api/*.lua")))
         }
-        main = self._lua.execute(_BOOT, self._host_module(game), self._lua.table_from(sources))
+        sources = self._lua.table_from({name: path.read_bytes() for name, path in paths.items()})
+        host_module = self._host_module(game)
+        host_module[b"bindings"] = b" ".join(name for name in paths if name.startswith(b"api/"))
+        main = self._lua.execute(_BOOT, host_module, sources)
         self._entries = {name.decode(): entry for name, entry in main.items()}
 
     def call(self, entry: str, *arguments: object) -> Any:

@@ -4,6 +4,7 @@ local msgpack = require "msgpack"
 
 host.game = msgpack.decode(host.packed_game)
 
+local bindings = require "bindings"
 local constants = require "constants"
 local entities = require "entities"
 local faults = require "faults"
@@ -23,6 +24,7 @@ collectgarbage("incremental", 150)
 local globals = library.globals
 globals.world, globals.input, globals.ui = world.api, input.api, ui.api
 globals.scene, globals.timer, globals.audio = scenes.api, require("timers").api, require "audio"
+bindings.install(globals)
 scenes.globals = files.furnish(globals)
 
 local main = {}
@@ -38,6 +40,7 @@ local function serve(phase, tick, hooked, work, ...)
   world.reset()
   input.reset()
   maths.reset()
+  bindings.reset()
   return conclude(faults.attempt(hooked, work, ...))
 end
 
@@ -83,7 +86,7 @@ local function load_files()
   files.execute_all()
   local mistake, listens = files.find_scenes(), false
   for _, scene in next, files.scenes do
-    if scene.callbacks.on_event or scene.callbacks.on_timer then listens = true end
+    for name in next, scene.callbacks do listens = listens or name:sub(1, 3) == "on_" end
   end
   return mistake, listens
 end

@@ -1,4 +1,5 @@
 -- The current scene, and the order of its callbacks within a tick.
+local bindings = require "bindings"
 local check = require "check"
 local faults = require "faults"
 local files = require "files"
@@ -47,6 +48,7 @@ local function begin()
 end
 
 local function deliver(name, data)
+  if bindings.deliver(call, name, data) then return end
   if not timers.owns(name, data) then return call("on_event", name, data) end
   local timer = timers.fire(data)
   if timer then call("on_timer", timer) end

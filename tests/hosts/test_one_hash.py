@@ -102,7 +102,7 @@ def test_what_a_script_adds_under_its_main_test_is_part_of_the_game(lab):
     main = "def main():\n    game.start(lambda world: print('started'))\n    game.run()\n"
     script = lab.write("late.py", f"{head}{main}if __name__ == '__main__':\n    main()\n")
     run = lab.call("--profile", profile(lab), "--ticks", 1, program=(sys.executable, script))
-    assert run.output.startswith("started\n")
+    assert run.output.startswith("[tick 0] started\n")
 
 
 def test_a_server_is_one_process_that_loads_nothing_to_draw_or_sound(lab):

@@ -239,5 +239,5 @@ def test_fails():
 def test_a_state_can_be_asked_for_by_name():
     play = tw.Playtest(game)
     assert play["Till"] is play[Till]
-    with pytest.raises(tw.WorldError, match="no state 'Til'. Did you mean 'Till'"):
+    with pytest.raises(tw.WorldError, match=r"no state 'Til'\. Did you mean 'Till'"):
         play["Til"]

@@ -1,0 +1,26 @@
+-- The two ways to the engine's systems: typed orders, and questions that change nothing.
+local faults = require "faults"
+local msgpack = require "msgpack"
+local run = require "run"
+
+local kernel = {}
+
+-- Gives the typed order `name`. `action` completes "cannot ... in render()".
+function kernel.call(action, name, fields, player)
+  run.need_tick(action)
+  run.give(msgpack.struct("Call", {
+    name = msgpack.text(name),
+    fields = msgpack.map(msgpack.entries(fields)),
+    player = msgpack.encode(player or 0),
+  }))
+end
+
+-- Asks about the world as the last tick left it. A refusal is an error at the script's line.
+function kernel.inquire(name, fields)
+  run.need_world("ask the world")
+  local answer = msgpack.ask("inquire", name, fields)
+  if answer.problem then faults.raise("%s", answer.problem) end
+  return answer.value
+end
+
+return kernel
