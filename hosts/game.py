@@ -197,14 +197,25 @@ class Game(Plugin, Controlled):
         if self._clips[0] != made_from:
             self.content.pin_assets()
             files, clips = self.content.hashes, {}
-            if self.declared_clips or sheet_paths(files) or asset_paths(files, "animations"):
+            declared = [*self.declared_clips, *self._lua_clips()]
+            if declared or sheet_paths(files) or asset_paths(files, "animations"):
                 from tickwork.content.animations.library import read_clips
                 from tickwork.kernel.systems.animation.catalog import ComponentFields
 
                 self._discover()
-                clips = read_clips(self.content, self.declared_clips, ComponentFields(self))
+                clips = read_clips(self.content, declared, ComponentFields(self))
             self._clips = made_from, clips
         return self._clips[1]
+
+    def _lua_clips(self) -> list[Any]:
+        if not self.lua_scene:
+            return []
+        from tickwork.hosts.lua_clips import lua_clips, may_define_clips
+
+        if not may_define_clips(self.content):
+            return []
+        self._discover()
+        return list(lua_clips(self.content, self._described({})))
 
     def info(self) -> GameInfo:
         self._discover()
@@ -213,6 +224,9 @@ class Game(Plugin, Controlled):
             from tickwork.kernel.systems.prefabs.library import check_prefabs
 
             check_prefabs(self)
+        return self._described(self.clips())
+
+    def _described(self, clips: Mapping[str, "Clip"]) -> GameInfo:
         return GameInfo(
             name=self.name,
             size=self.size,
@@ -224,7 +238,7 @@ class Game(Plugin, Controlled):
             **self.control_info(),
             **self.outward_info(),
             scene=self.lua_scene,
-            components=self._components_info(),
+            components=self._components_info(clips),
             built_in=[name for name, kind in self.types.items() if kind in (*BUILT_IN, *OPTIONAL)],
             states=list(self.named(State)),
             files=dict(self.content.hashes),
@@ -236,8 +250,8 @@ class Game(Plugin, Controlled):
 
         run_from_script(self, sys.argv[1:] if arguments is None else arguments)
 
-    def _components_info(self) -> dict[str, dict[str, FieldInfo]]:
-        scratch, clips = World(), self.clips()
+    def _components_info(self, clips: Mapping[str, "Clip"]) -> dict[str, dict[str, FieldInfo]]:
+        scratch = World()
         components = {
             name: {field.name: field.info(scratch) for field in fields_of(component)}
             for name, component in self.named(Component).items()

@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
 
     new = command("new", "ops.new:run", "make a game to start from")
     new.add_argument("folder", metavar="DIR", help="a folder, which need not exist")
-    new.add_argument("--template", default="python", metavar="NAME", help="default: python")
+    new.add_argument("--template", default="python", metavar="NAME", help="python or lua")
 
     run = command("run", "hosts.launcher:run", "play a game")
     run.add_argument("game", metavar="GAME", help="a Python file, a folder or a sample's name")
@@ -40,6 +40,10 @@ def _parser() -> argparse.ArgumentParser:
     check = command("check", "ops.check:run", "validate games, or single files")
     check.add_argument("paths", nargs="+", metavar="PATH", help="a game, or a file of any kind")
     check.add_argument("--json", action="store_true", help="end with the results as JSON")
+
+    annotate = command("annotate", "ops.annotations.command:run", "write a game's types for Lua")
+    annotate.add_argument("game", metavar="GAME", help="its folder, or its Python file")
+    annotate.add_argument("--watch", action="store_true", help="and again whenever it changes")
 
     view = command("view", "ops.view:run", "show a map, a sprite sheet or an image")
     view.add_argument("file", metavar="FILE")

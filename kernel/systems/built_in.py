@@ -11,6 +11,7 @@ from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.grids import orders as grid_orders
 from tickwork.kernel.systems.grids import system as grids
 from tickwork.kernel.systems.grids.held import GridPart
+from tickwork.kernel.systems.physics import orders as physics_orders
 from tickwork.kernel.systems.prefabs import orders as prefab_orders
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.undo import orders as undo_orders
@@ -34,6 +35,7 @@ HANDLERS = (
     *grid_orders.HANDLERS,
     *undo_orders.HANDLERS,
     *prefab_orders.HANDLERS,
+    *physics_orders.HANDLERS,
 )
 # In order, each with the components that give it work.
 _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [

@@ -20,8 +20,11 @@ def inquire(world: World, name: str, fields: Fields) -> Any:
     answers = import_module(f"{__package__}.{system}.answers").ANSWERS
     if question not in answers:
         raise WorldError(f"{system} has no question {question!r}. {suggest(question, answers)}")
+    was_read_only, world.read_only = world.read_only, True
     try:
         return to_plain(answers[question](world, **from_plain(fields, world)), world)
     except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
         # Its fields came from outside, so they are the likely cause, and must not end the kernel.
         raise WorldError(f"{name}: {error}") from error
+    finally:
+        world.read_only = was_read_only

@@ -3,10 +3,12 @@
 --   reset      called before each request
 --   callbacks  the names of the scene callbacks that it makes
 --   deliver    function(call, name, data): offered each event, and returns true if it was its own
+--   before_update  function(call): each tick, after the events and before `update`
 local host = require "host"
 
 local bindings = { callbacks = {} }
 local resets, deliverers = {}, {}
+local preludes = {}
 
 function bindings.install(globals)
   for name in host.bindings:gmatch("%S+") do
@@ -17,6 +19,7 @@ function bindings.install(globals)
       globals[global] = known or value
     end
     resets[#resets + 1], deliverers[#deliverers + 1] = module.reset, module.deliver
+    preludes[#preludes + 1] = module.before_update
     for _, callback in ipairs(module.callbacks or {}) do
       bindings.callbacks[#bindings.callbacks + 1] = callback
     end
@@ -25,6 +28,10 @@ end
 
 function bindings.reset()
   for index = 1, #resets do resets[index]() end
+end
+
+function bindings.before_update(call)
+  for index = 1, #preludes do preludes[index](call) end
 end
 
 function bindings.deliver(call, name, data)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from tickwork.content.assets import asset_paths, sheet_paths
+from tickwork.content.assets import asset_paths, map_paths, sheet_paths, sound_paths
 from tickwork.messages import drawing
 from tickwork.messages.game import TICKS_PER_SECOND, FieldInfo, GameInfo
 from tickwork.messages.orders import SOUND_EVENT
@@ -26,7 +26,9 @@ def declarations(game: GameInfo) -> dict[str, Any]:
         "scripts": lua_paths(game, "scripts"),
         "images": sheet_paths(game.files) | asset_paths(game.files, "images"),
         "sheets": sheet_paths(game.files),
-        "sounds": asset_paths(game.files, "sounds"),
+        "sounds": sound_paths(game.files),
+        "maps": map_paths(game.files),
+        "built_in": _lua_set(game.built_in),
         "size": game.size,
         "players": game.players,
         "controls": game.controls,
