@@ -28,6 +28,10 @@ def run(flags: argparse.Namespace) -> int:
         raise ContentError(
             f"{error.filename or folder}: {error.strerror}. Name another folder."
         ) from None
+    if any(name.endswith(".lua") for name in files):
+        from tickwork.ops.annotations.command import annotate  # it loads the engine
+
+        annotate(folder)
     # So that neither a leading dash nor the name of a sample is taken for something else.
     place = shlex.quote(_printable(os.path.join(".", folder) if folder.name else str(folder)))
     print(f"Made {', '.join(files)}. Next:\n")
