@@ -15,7 +15,7 @@ from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.controlled import Controlled
 from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.importing import GameImporter
-from tickwork.hosts.piloting import pilot_orders
+from tickwork.hosts.piloting import Scripted, pilot_orders
 from tickwork.hosts.plugin import Plugin, callers_globals
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Phase, Routine, is_data_type
@@ -171,18 +171,19 @@ class Game(Plugin, Controlled):
                     draw.call(world, {Screen: screen, **self.settings_by_type()})
         return screen
 
-    def autopilot_orders(self, world: World) -> list[Order]:
+    def autopilot_orders(self, world: World, scripted: Scripted | None = None) -> list[Order]:
         """The orders that bring every player's controls to where the autopilot wants them."""
-        return self._guard.deciding(partial(self._piloted, world), world)
+        return self._guard.deciding(partial(self._piloted, world, scripted), world)
 
-    def _piloted(self, world: World) -> list[Order]:
+    def _piloted(self, world: World, scripted: Scripted | None) -> list[Order]:
         if self.pilot is None:
             raise self.no_autopilot()
         orders: list[Order] = []
-        with world.reading(), self.default_settings():
+        with self.default_settings():
             for player in range(self.players):
-                wanted = self.pilot.call(world, {int: player}) or {}
-                orders += pilot_orders(world, player, wanted, AUTOPILOT)
+                with world.reading():
+                    wanted = self.pilot.call(world, {int: player}) or {}
+                orders += pilot_orders(world, player, wanted, AUTOPILOT, scripted)
         return orders
 
     def no_autopilot(self) -> ContentError:

@@ -77,6 +77,12 @@ class Session:
         self.chronicle.ticked(entry, from_sources, perf_counter() - started)
         return entry
 
+    def autopilot_orders(self) -> list[Order]:
+        """It sees the scripts' menus as it does Python's: unpaused, and at the game's own size."""
+        return self.simulation.game.autopilot_orders(
+            self.simulation.world, lambda edits: self.lockstep.drawing(False, None, edits).menus
+        )
+
     def publish(self, due_ns: int | None = None) -> None:
         if self.hub.watchers:
             self.publisher.due_ns = due_ns or monotonic_ns()

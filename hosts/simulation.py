@@ -10,6 +10,7 @@ from tickwork.hosts.faults import Stopped as Stopped
 from tickwork.hosts.faults import game_fault, games_code
 from tickwork.hosts.game import Game
 from tickwork.hosts.saves.save import Save
+from tickwork.hosts.scripted.answers import conform, read_profile
 from tickwork.kernel.component import State
 from tickwork.kernel.journal import JOURNAL_TICKS, Entry
 from tickwork.kernel.snapshot import Snapshot
@@ -22,7 +23,7 @@ from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import GameInfo
-from tickwork.messages.orders import Borrow, Order, WriteTables
+from tickwork.messages.orders import Borrow, Fields, Order, WriteTables
 
 # The ticks between two snapshots. With a rewind key each step back is a plain restore; without,
 # the rare rollback makes up to this many ticks again from the journal.
@@ -45,6 +46,8 @@ class Simulation:
         self._viewed, self._describe = viewed, describe
         # Goes up whenever the world jumps.
         self.timeline = 0
+        # By state, the fields that the host sets as the next tick begins. Scripts read these.
+        self.coming: dict[str, Fields] = {}
         self.replace(game, world)
 
     def replace(self, game: Game, world: World) -> None:
@@ -124,7 +127,12 @@ class Simulation:
             case protocol.FindEntities():
                 return find_entities(world, query.components)
             case protocol.ReadState():
-                return read_state(world, self.game.type_named(query.state, State))
+                held = read_state(world, self.game.type_named(query.state, State))
+                return held | self.coming.get(query.state, {})
+            case protocol.ReadProfile():
+                return read_profile(self.game, world, query.field, self.coming)
+            case protocol.Conform():
+                return conform(self.game, world, query)
             case protocol.ReadPrefab():
                 from tickwork.kernel.systems.prefabs.describing import describe_prefab
 

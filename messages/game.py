@@ -70,5 +70,11 @@ class GameInfo(Struct, kw_only=True):
     # The orders that have a handler, the engine's "tw:" ones among them, and the typed events.
     orders: dict[str, dict[str, FieldInfo]] = {}
     events: dict[str, dict[str, FieldInfo]] = {}
+    # Those of `orders` that the script carries out.
+    scripted_orders: list[str] = []
+    settings: dict[str, FieldInfo] = {}
+    profile: dict[str, FieldInfo] = {}
+    # Which of `states` is the profile.
+    profile_state: str = ""
     # Path in the game's folder, with forward slashes, to the hash that `ReadFile` takes.
     files: dict[str, str] = {}

@@ -11,7 +11,7 @@ from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.grids import GridChange
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
-from tickwork.messages.orders import AnyOrder, Event, Fields, Outcome
+from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
 from tickwork.messages.window import Count
 from tickwork.messages.window import WindowEvent as WindowEvent
 
@@ -197,12 +197,16 @@ class TickRequest(Message):
     attempt: int = 0
     # Whether this tick was taken before, or is only tried out, so that nothing should be printed.
     again: bool = False
+    # This tick's orders of the game's `scripted_orders`, checked and with every field.
+    calls: list[Call] = []
 
 
 class Orders(Message):
     orders: OrderList = []
     ids_used: Count = 0
     draws_used: Count = 0
+    # By index among the request's `calls`, the reason for each that it turns down.
+    refusals: dict[int, Annotated[str, Meta(min_length=1)]] = {}
 
 
 class DrawRequest(Message):
@@ -214,11 +218,17 @@ class DrawRequest(Message):
     # The viewer's picture in the game's units, where it is larger than the game's `size`.
     size: tuple[float, float] | None = None
     edits: Edits | None = None
+    # The user's settings as their file has them, and the controls of `tick`.
+    settings: Fields = {}
+    input: TickInput = []
 
 
 class Drawing(Message):
     shapes: ShapeList = []
     menus: Annotated[list[Menu], Meta(max_length=MENUS_MAX)] = []
+    # Shapes that lie over the menus, and the settings that it assigned.
+    front: ShapeList = []
+    settings: Fields = {}
 
 
 class Submit(Message):
@@ -335,6 +345,20 @@ class Inquire(Query):
     fields: Fields = {}
 
 
+class Conform(Query):
+    """Answered with `value` as that order, event or field would hold it, with its defaults."""
+
+    what: Literal["order", "event", "setting", "profile"]
+    name: str
+    value: Any = None
+
+
+class ReadProfile(Query):
+    """Answered with one field of the profile, as its file would have it."""
+
+    field: str
+
+
 class LendIds(Query):
     """Answered with the first `count` ids of the lease, or fewer if the world would be full."""
 
@@ -363,6 +387,8 @@ AnyQuery = (
     | ReadGrid
     | ReadSteps
     | Inquire
+    | Conform
+    | ReadProfile
     | LendIds
     | Preview
 )

@@ -11,6 +11,7 @@ from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.grids import orders as grid_orders
 from tickwork.kernel.systems.grids import system as grids
 from tickwork.kernel.systems.grids.held import GridPart
+from tickwork.kernel.systems.paths import orders as path_orders
 from tickwork.kernel.systems.physics import orders as physics_orders
 from tickwork.kernel.systems.prefabs import orders as prefab_orders
 from tickwork.kernel.systems.scenery import SCENERY
@@ -34,6 +35,7 @@ OPTIONAL: Kinds = (
 HANDLERS = (
     *grid_orders.HANDLERS,
     *undo_orders.HANDLERS,
+    *path_orders.HANDLERS,
     *prefab_orders.HANDLERS,
     *physics_orders.HANDLERS,
 )

@@ -4,11 +4,12 @@
 --   callbacks  the names of the scene callbacks that it makes
 --   deliver    function(call, name, data): offered each event, and returns true if it was its own
 --   before_update  function(call): each tick, after the events and before `update`
+--   finish     called after the callbacks of each tick or drawing
 local host = require "host"
 
 local bindings = { callbacks = {} }
 local resets, deliverers = {}, {}
-local preludes = {}
+local preludes, finishers = {}, {}
 
 function bindings.install(globals)
   for name in host.bindings:gmatch("%S+") do
@@ -19,7 +20,7 @@ function bindings.install(globals)
       globals[global] = known or value
     end
     resets[#resets + 1], deliverers[#deliverers + 1] = module.reset, module.deliver
-    preludes[#preludes + 1] = module.before_update
+    preludes[#preludes + 1], finishers[#finishers + 1] = module.before_update, module.finish
     for _, callback in ipairs(module.callbacks or {}) do
       bindings.callbacks[#bindings.callbacks + 1] = callback
     end
@@ -32,6 +33,10 @@ end
 
 function bindings.before_update(call)
   for index = 1, #preludes do preludes[index](call) end
+end
+
+function bindings.finish()
+  for index = 1, #finishers do finishers[index]() end
 end
 
 function bindings.deliver(call, name, data)

@@ -43,6 +43,12 @@ def declarations(game: GameInfo) -> dict[str, Any]:
             "blends": _lua_set(get_args(drawing.Blend)),
             **{name: limit for name, limit in vars(drawing).items() if name.endswith("_MAX")},
         },
+        "orders": _lua_set(name for name in game.orders if not name.startswith("tw:")),
+        "scripted_orders": _lua_set(game.scripted_orders),
+        "events": _lua_set(game.events),
+        "settings": _lua_set(game.settings),
+        "profile": _lua_set(game.profile),
+        "profile_state": game.profile_state,
         "sound_event": SOUND_EVENT,
         "ticks_per_second": TICKS_PER_SECOND,
     }
