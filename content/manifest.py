@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from tickwork.content.controls import ControlTables
 from tickwork.content.files import Content
@@ -12,16 +12,40 @@ from tickwork.messages.documents import convert, parse_toml
 from tickwork.messages.game import Scaling
 
 MANIFEST = "game.toml"
+CHOICES_MAX = LENGTH_MAX = 4096
 
 Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*\Z")]
+FieldType = Literal[
+    "float", "f32", "int", "i8", "i16", "i32", "u8", "u16", "u32", "bool", "str", "name", "color",
+    "entity",
+]  # fmt: skip
+_Choice = Annotated[str, Meta(pattern=r"\A[^_]")]
 
 
 class TypedField(Struct, forbid_unknown_fields=True):
-    type: Literal[
-        "float", "f32", "int", "i8", "i16", "i32", "u8", "u16", "u32", "bool", "str", "name",
-        "color", "entity",
-    ]  # fmt: skip
+    """It holds a `type`, one of `choices`, or a record of `fields`. Otherwise its default tells."""
+
+    type: FieldType | None = None
+    choices: Annotated[list[_Choice], Meta(min_length=1, max_length=CHOICES_MAX)] | None = None
+    fields: "FieldTable | None" = None
+    # Any number of them, exactly so many, or any number by string keys.
+    is_list: bool = field(default=False, name="list")
+    length: Annotated[int, Meta(ge=1, le=LENGTH_MAX)] | None = None
+    map: bool = False
     default: Any = None
+
+
+# A field is its default, which gives its type, or a `TypedField`.
+FieldTable = dict[Identifier, bool | int | float | str | list[Any] | TypedField]
+
+
+class SceneOptions(Struct, forbid_unknown_fields=True):
+    freeze: bool = True
+    opaque: bool = False
+    images: str | list[str] = []
+    sounds: str | list[str] = []
+    maps: str | list[str] = []
+    fonts: str | list[str] = []
 
 
 class Manifest(ControlTables):
@@ -38,8 +62,12 @@ class Manifest(ControlTables):
     physics: PhysicsSettings | None = None
     # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.
     systems: list[str] = []
-    # A field is its default, which gives its type, or a `TypedField`.
-    components: dict[Identifier, dict[Identifier, bool | int | float | str | TypedField]] = {}
+    scenes: dict[str, SceneOptions] = {}
+    components: dict[Identifier, FieldTable] = {}
+    orders: dict[Identifier, FieldTable] = {}
+    events: dict[Identifier, FieldTable] = {}
+    settings: FieldTable | None = None
+    profile: FieldTable | None = None
 
 
 def read_manifest(content: Content) -> Manifest:

@@ -1,37 +1,19 @@
 """From the name of a game to a `Game`."""
 
-import keyword
 import traceback
 from pathlib import Path
-from typing import Any
 
 from msgspec import structs
 
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game
-from tickwork.content.manifest import MANIFEST, Manifest, TypedField, read_manifest
+from tickwork.content.manifest import MANIFEST, Manifest, read_manifest
 from tickwork.hosts.faults import declaring
 from tickwork.hosts.game import Game
 from tickwork.hosts.importing import GameImporter, source_path
 from tickwork.hosts.plugin import Plugin
-from tickwork.kernel import fields
-from tickwork.kernel.component import Component, ComponentType, fields_of
-from tickwork.kernel.entity import Entity
+from tickwork.hosts.scripted.declaring import declare_types
 from tickwork.messages.errors import ContentError
-
-# For each type that a manifest can name, its annotation and its default.
-_FIELD_TYPES: dict[str, tuple[Any, object]] = {
-    "float": (float, 0.0),
-    "int": (int, 0),
-    "bool": (bool, False),
-    "str": (str, ""),
-    "name": (fields.Name, ""),
-    "color": (fields.Color, "white"),
-    "entity": (Entity, None),
-    **{
-        name: (getattr(fields, name), 0) for name in ("f32", "i8", "i16", "i32", "u8", "u16", "u32")
-    },
-}
 
 
 class RunWhileLoading(BaseException):
@@ -51,7 +33,7 @@ def load(name: str | Path) -> Game:
     return load_content(Content(entry.parent), entry.name)
 
 
-def load_content(content: Content, entry: str) -> Game:
+def load_content(content: Content, entry: str, stacks_lua: bool = True) -> Game:
     importer = GameImporter(content)
     importer.install()
     with declaring(content.place(entry)):
@@ -60,6 +42,7 @@ def load_content(content: Content, entry: str) -> Game:
         else:
             game = _from_script(entry, importer)
         game.content, game.file = content, content.place(entry)
+        game.stacks_lua = stacks_lua
         game.info()
     return game
 
@@ -99,9 +82,11 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         )
     if manifest.physics:
         game.physics(**structs.asdict(manifest.physics))
-    for name, declared in manifest.components.items():
-        with declaring(f"{path}: components.{name}"):
-            game.declare(_component(name, declared))
+    declare_types(game, manifest, path)
+    for name, options in manifest.scenes.items():
+        from tickwork.hosts.scenes import LuaScene  # a game with no scenes does without
+
+        game.use(LuaScene(name, **structs.asdict(options)))
     game.declare_controls(manifest, path)
     _use_systems(game, manifest.systems, content, importer)
     return game
@@ -119,17 +104,3 @@ def _use_systems(game: Game, files: list[str], content: Content, importer: GameI
             if isinstance(value, Plugin) and value.namespaces[0] is names and value not in used:
                 used.append(value)
                 game.use(value)
-
-
-def _component(name: str, declared: dict[str, Any]) -> type:
-    namespace: dict[str, Any] = {"__annotations__": {}, "__module__": __name__}
-    for field, given in declared.items():
-        if keyword.iskeyword(field):
-            raise ContentError(f"{field!r} is a word that Python reserves. Rename the field.")
-        typed = given if isinstance(given, TypedField) else TypedField(type(given).__name__, given)  # type: ignore[arg-type]
-        hint, default = _FIELD_TYPES[typed.type]
-        namespace["__annotations__"][field] = hint
-        namespace[field] = default if typed.default is None else typed.default
-    component = ComponentType(name, (Component,), namespace)
-    fields_of(component)
-    return component

@@ -1,31 +1,44 @@
 """From what an autopilot wants of a player's devices, to orders."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from tickwork.hosts.coalescing import touching
 from tickwork.kernel import declared
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.plain import to_plain
 from tickwork.kernel.systems.controls import is_typing
 from tickwork.kernel.world import World
 from tickwork.messages.menus import Edits, Menu
-from tickwork.messages.orders import MovePointer, MoveTouch, Order, SetControl, TurnWheel, TypeText
+from tickwork.messages.orders import (
+    Call,
+    MovePointer,
+    MoveTouch,
+    Order,
+    SetControl,
+    TurnWheel,
+    TypeText,
+)
 from tickwork.messages.window import COORDINATE_MAX
 
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game
 
+# The menus that a game's scripts declare.
+Scripted = Callable[[Edits], list[Menu]]
 _OTHERS = ("pointer", "wheel", "touches", "text", "orders", "menu")
 _EDITING = {"\n": "enter", "\b": "backspace", "\t": "tab", "\x1b": "escape", "": ""}
 
 
-def pilot_orders(world: World, player: int, wanted: object, by: str) -> list[Order]:
+def pilot_orders(
+    world: World, player: int, wanted: object, by: str, scripted: Scripted | None = None
+) -> list[Order]:
     """`wanted` maps controls to values, and may have `_OTHERS` where no control has that name.
 
     A typed order, or a list of them, stands for a dict that has only those.
     """
-    if isinstance(wanted, declared.Order | list):
+    if isinstance(wanted, declared.Order | Call | list):
         wanted = {"orders": wanted}
     if not isinstance(wanted, Mapping):
         raise WorldError(f"an autopilot returns a dict of controls, or orders, not {wanted!r}")
@@ -44,15 +57,22 @@ def pilot_orders(world: World, player: int, wanted: object, by: str) -> list[Ord
         from tickwork.hosts.menus.builder import call_for
 
         given = typed if isinstance(typed, list | tuple) else [typed]
-        orders += [call_for(world, order, player) for order in given]
+        orders += [
+            Call(order.name, to_plain(order.fields, world), player)
+            if isinstance(order, Call)
+            else call_for(world, order, player)
+            for order in given
+        ]
     if chosen is not None:
-        orders += _menu_orders(world, player, chosen)
+        orders += _menu_orders(world, player, chosen, scripted)
     for order in orders:
         order.by = by
     return orders
 
 
-def _menu_orders(world: World, player: int, chosen: Any) -> Sequence[Order]:
+def _menu_orders(
+    world: World, player: int, chosen: Any, scripted: Scripted | None
+) -> Sequence[Order]:
     """Nothing while the item is disabled, or no menu that needs an answer is on show."""
     from tickwork.hosts.menus import choosing
 
@@ -62,7 +82,7 @@ def _menu_orders(world: World, player: int, chosen: Any) -> Sequence[Order]:
     game = cast("Game", world.blueprint)
 
     def declare(edits: Edits) -> list[Menu]:
-        return game.screen(world, edits=edits).menus
+        return game.screen(world, edits=edits).menus + (scripted(edits) if scripted else [])
 
     try:
         effect = choosing.choose(declare, label, value, player)

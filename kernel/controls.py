@@ -207,9 +207,12 @@ class Controls:
             if isinstance(order, orders.InputOrder):
                 with suppress(WorldError):
                     ahead.apply(order, tick)
+        return ahead.current()
+
+    def current(self) -> controls.TickInput:
         return [
             {**p.states} if p.extras == NO_EXTRAS else {**p.states, controls.EXTRAS: p.extras}
-            for p in ahead
+            for p in self._players
         ]
 
     def save(self) -> bytes:

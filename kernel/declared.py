@@ -83,17 +83,18 @@ def order_from(fields: Mapping[str, Any], kind: Any, world: "World") -> Order:
     return order
 
 
-def describe(kind: type[Declared], scratch: "World") -> dict[str, FieldInfo]:
+def describe(kind: type, scratch: "World") -> dict[str, FieldInfo]:
     """Its fields, for services. One that no column could hold has the kind `data`."""
     forms.check_annotations(kind, _PLAIN)
     described, defaults = {}, forms.defaults_of(kind)
+    owner = getattr(kind, "NAME", kind.__name__)
     for name, hint in forms.hints_of(kind).items():
         try:
-            info = Field(kind.NAME, name, hint, dataclasses.MISSING).info(scratch)
+            info = Field(owner, name, hint, dataclasses.MISSING).info(scratch)
         except WorldError:
             info = FieldInfo("data", "|O", required=True)
         if name in defaults:
-            what = f"the default of {kind.NAME}.{name}"
+            what = f"the default of {owner}.{name}"
             info.required = False
             info.default = forms.convert(defaults[name], hint, _PLAIN, scratch, what)
         described[name] = info

@@ -1,10 +1,7 @@
 """What a world refuses. A refusal is raised before anything has changed."""
 
 from tickwork.messages.errors import TickworkError
-
-
-class WorldError(TickworkError):
-    """A request that the world cannot carry out."""
+from tickwork.messages.errors import WorldError as WorldError
 
 
 class Refusal(WorldError):

@@ -15,6 +15,10 @@ class GameFault(TickworkError):
     """A game's own code failed while it ran. Exit status 1."""
 
 
+class WorldError(TickworkError):
+    """A request that the world cannot carry out."""
+
+
 class ProtocolError(TickworkError):
     """A message that breaks the protocol."""
 

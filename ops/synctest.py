@@ -76,7 +76,7 @@ class _Test:
     def _input(self) -> list[Order]:
         if self._game.pilot:
             with games_code():
-                return self._game.autopilot_orders(self._world)
+                return self._session.autopilot_orders()
         random = self._world.random_at("synctest", self._world.tick)
         return [
             SetControl(player, name, float(random.randint(-(kind == "axis"), 1)), by="input")

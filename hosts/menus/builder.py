@@ -1,35 +1,19 @@
-"""`tw.Menu`: what a draw function fills with widgets. It only declares, and reads back values."""
+"""`tw.Menu`: what a draw function fills with widgets."""
 
-import builtins
-import re
-from collections.abc import Callable, Sequence
-from enum import Enum
-from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from tickwork.hosts import shape_arguments as given
+from tickwork.content.menus import Builder, Pass
 from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import WorldError
 from tickwork.messages import menus
-from tickwork.messages.errors import suggest
-from tickwork.messages.menus import AnyWidget, Edits, Effect, Keys, RunAction
+from tickwork.messages.menus import Edits, RunAction
 from tickwork.messages.orders import Call
-from tickwork.messages.window import TEXT_LENGTH_MAX
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
-Item = TypeVar("Item")
 Deed = Order | RunAction
-# An order's class, or any function from the new value to an order.
-Maker = Callable[[Item], Order] | None
-
-
-def words(text: object) -> str:
-    shown = text.name.replace("_", " ").capitalize() if isinstance(text, Enum) else str(text)
-    if len(shown) > TEXT_LENGTH_MAX:
-        raise WorldError(f"a menu's text may have {TEXT_LENGTH_MAX} characters, not {len(shown)}")
-    return shown if shown.isascii() else given.text(shown)
 
 
 def call_for(world: "World", order: Order, player: int = 0) -> Call:
@@ -46,261 +30,23 @@ def call_for(world: "World", order: Order, player: int = 0) -> Call:
     return call
 
 
-def effect_of(world: "World", deeds: Sequence[Deed], slot: str = "") -> Effect | None:
-    actions = [deed for deed in deeds if isinstance(deed, str)]
-    for action in actions:
-        if action not in menus.HOST_ACTIONS:
-            remedy = suggest(action, menus.HOST_ACTIONS)
-            raise WorldError(f"{action!r} is neither a tw.Order nor an action on the run. {remedy}")
-    if len(actions) > 1:
-        raise WorldError(f"a button can do one thing to the run, not {' and '.join(actions)}")
-    if slot and not re.match(menus.SLOT_PATTERN, slot):
-        raise WorldError(f"a slot's name has up to 64 letters, digits, - and _, not {slot!r:.80}")
-    orders = [call_for(world, deed) for deed in deeds if not isinstance(deed, str)]
-    if len(orders) > menus.EFFECT_ORDERS_MAX:
-        raise WorldError(
-            f"a button gives up to {menus.EFFECT_ORDERS_MAX} orders, not {len(orders)}"
-        )
-    return Effect(orders, actions[0] if actions else None, slot) if deeds else None
-
-
-class Menu:
+class Menu(Builder[Order]):
     """Widgets appear in the order asked for. Each is known from pass to pass by its label.
 
     One with a value returns the viewer's, and sends `order(value)` when the viewer changes it.
+    `order` is an order's class, or any function from the new value to an order.
     """
 
-    def __init__(
-        self,
-        data: menus.Menu,
-        world: "World",
-        edits: Edits,
-        keys: Keys,
-        page: str = "",
-        row: int = 0,
-    ) -> None:
-        self._data, self._world, self._edits, self._keys = data, world, edits, keys
-        self._page, self._row = page, row
 
-    def label(self, text: object, *, faint: bool = False) -> None:
-        """Words that wrap, and take no focus."""
-        self._add(menus.Label(**self._common(text), faint=bool(faint)))
-
-    def button(
-        self,
-        label: object,
-        *does: Deed,
-        description: str = "",
-        enabled: bool = True,
-        image: str = "",
-        repeats: bool = False,
-        slot: str = "",
-    ) -> bool:
-        """It gives orders, acts on the run, or both. True in the one pass after it is pressed."""
-        common = self._common(label, description, enabled)
-        effect = effect_of(self._world, does, str(slot))
-        self._add(menus.Button(**common, effect=effect, image=words(image), repeats=bool(repeats)))
-        return bool(self._edits.value(common["key"], False))
-
-    def card(
-        self,
-        label: object,
-        *does: Deed,
-        description: str = "",
-        enabled: bool = True,
-        image: str = "",
-    ) -> bool:
-        """A tall button that shows its image and description. Cards go well in a `row`."""
-        common = self._common(label, description, enabled)
-        effect = effect_of(self._world, does)
-        self._add(menus.Button(**common, effect=effect, image=words(image), card=True))
-        return bool(self._edits.value(common["key"], False))
-
-    def toggle(
-        self,
-        label: object,
-        value: bool,
-        *,
-        order: Maker[bool] = None,
-        description: str = "",
-        enabled: bool = True,
-    ) -> bool:
-        common = self._common(label, description, enabled)
-        own = bool(self._edits.value(common["key"], bool(value)))
-        self._add(menus.Toggle(**common, value=bool(value), effect=self._effect(order, own)))
-        return own
-
-    def choice(
-        self,
-        label: object,
-        value: Item,
-        options: Sequence[Item],
-        *,
-        order: Maker[Item] = None,
-        show: Callable[[Item], object] | None = None,
-        description: str = "",
-        enabled: bool = True,
-    ) -> Item:
-        """One of a few, with left and right. `show` puts an option into words."""
-        common, options = self._common(label, description, enabled), [*options]
-        if not 0 < len(options) <= menus.OPTIONS_MAX:
-            raise WorldError(f"a choice has 1 to {menus.OPTIONS_MAX} options, not {len(options)}")
-        index = options.index(value) if value in options else 0
-        own = options[self._edits.marked(common["key"], len(options), index)]
-        names = [words(show(option) if show else option) for option in options]
-        self._add(
-            menus.Choice(**common, options=names, value=index, effect=self._effect(order, own))
-        )
-        return own if common["key"] in self._edits.values else value
-
-    @overload
-    def slider(
-        self,
-        label: object,
-        value: int,
-        low: int,
-        high: int,
-        step: int | None = None,
-        *,
-        order: Maker[int] = None,
-        show: Callable[[int], object] | None = None,
-        description: str = "",
-        enabled: bool = True,
-    ) -> int: ...
-    @overload
-    def slider(
-        self,
-        label: object,
-        value: float,
-        low: float = 0.0,
-        high: float = 1.0,
-        step: float | None = None,
-        *,
-        order: Maker[float] = None,
-        show: Callable[[float], object] | None = None,
-        description: str = "",
-        enabled: bool = True,
-    ) -> float: ...
-    def slider(
-        self,
-        label: object,
-        value: float,
-        low: float = 0.0,
-        high: float = 1.0,
-        step: float | None = None,
-        *,
-        order: Maker[Any] = None,
-        show: Callable[[Any], object] | None = None,
-        description: str = "",
-        enabled: bool = True,
-    ) -> float:
-        """Whole numbers if all those given are, in steps of 1. Otherwise in twenty steps."""
-        common = self._common(label, description, enabled)
-        whole = all(isinstance(each, Integral) for each in (value, low, high, step or 1))
-        try:
-            step = (1 if whole else (high - low) / 20) if step is None else step
-            start, low, high, step = map(float, (value, low, high, step))
-            slider = menus.Slider(**common, value=start, low=low, high=high, step=step)
-        except (TypeError, ValueError) as error:
-            raise WorldError(f"{common['label']}: {error}") from None
-        own = float(self._edits.value(slider.key, slider.value))
-        own = round(own) if whole else own
-        plain = f"{own:.0%}" if (low, high, whole) == (0, 1, False) else f"{own:.10g}"
-        slider.shown, slider.effect = words(show(own) if show else plain), self._effect(order, own)
-        self._add(slider)
-        return own
-
-    def field(
-        self,
-        label: object,
-        value: str = "",
-        *,
-        order: Maker[str] = None,
-        length_max: int = 64,
-        placeholder: str = "",
-        description: str = "",
-        enabled: bool = True,
-    ) -> str:
-        """One line of text. It changes at Enter or when the focus leaves, not at each letter."""
-        if length_max not in range(1, TEXT_LENGTH_MAX + 1):
-            raise WorldError(f"length_max is from 1 to {TEXT_LENGTH_MAX}, not {length_max!r}")
-        common, text = self._common(label, description, enabled), words(value)
-        own = str(self._edits.value(common["key"], text))
-        rest: dict[str, Any] = {"length_max": int(length_max), "placeholder": words(placeholder)}
-        self._add(menus.Field(**common, **rest, value=text, effect=self._effect(order, own)))
-        return own
-
-    def list(
-        self,
-        label: object,
-        items: Sequence[Item],
-        *,
-        order: Maker[Item] = None,
-        show: Callable[[Item], object] | None = None,
-        rows: int = 6,
-        description: str = "",
-        enabled: bool = True,
-    ) -> Item | None:
-        """A scrolling list, which sends `order(item)` for one chosen. Returns the one marked."""
-        if rows not in range(1, menus.LIST_ROWS_MAX + 1):
-            raise WorldError(f"a list shows 1 to {menus.LIST_ROWS_MAX} rows, not {rows!r}")
-        items = items if isinstance(items, Sequence) else builtins.list(items)
-        common, count = self._common(label, description, enabled), len(items)
-        window = self._edits.window(common["key"], count, int(rows))
-        names = [words(show(items[n]) if show else items[n]) for n in window]
-        listing = menus.Listing(
-            **common, count=count, items=names, first=window.start, rows=int(rows)
-        )
-        self._add(listing)
-        if not count:
-            return None
-        own = items[self._edits.marked(listing.key, count)]
-        listing.effect = self._effect(order, own)
-        return own
-
-    def row(self) -> "Menu":
-        """What is put in it stands side by side. Several rows make a grid."""
-        number = int(self._keys.take(self._data.key, "\0").rpartition("\x1e")[2])
-        return Menu(self._data, self._world, self._edits, self._keys, self._page, number)
-
-    def submenu(self, label: object, *, description: str = "", enabled: bool = True) -> "Menu":
-        """A button that leads to a page of its own, which the world knows nothing of."""
-        opener = menus.Submenu(**self._common(label, description, enabled))
-        self._add(opener)
-        return Menu(self._data, self._world, self._edits, self._keys, opener.key)
-
-    def _common(self, label: object, description: str = "", enabled: bool = True) -> dict[str, Any]:
-        name = words(label)
-        return {
-            "key": self._keys.take(self._page or self._data.key, name),
-            "label": name,
-            "description": words(description),
-            "enabled": bool(enabled),
-            "page": self._page,
-            "row": self._row,
-        }
-
-    def _effect(self, order: Maker[Item], value: Item) -> Effect | None:
-        if order is None:
-            return None
-        if not callable(order):
-            raise WorldError(
-                f"order= takes a class or a function, to be given the new value, not {order!r:.80}"
-            )
-        return Effect([call_for(self._world, order(value))])
-
-    def _add(self, widget: AnyWidget) -> None:
-        if len(self._data.widgets) == menus.WIDGETS_MAX:
-            raise WorldError(f"a menu takes {menus.WIDGETS_MAX} widgets. Use menu.list for more.")
-        self._data.widgets.append(widget)
-
-
-class Declaring:
-    """The menus of one pass."""
+class Declaring(Pass[Order]):
+    AN_ORDER = "a tw.Order"
 
     def __init__(self, world: "World", edits: Edits | None, declared: list[menus.Menu]) -> None:
-        self._world, self._edits, self._declared = world, edits or Edits(), declared
-        self._keys = Keys()
+        super().__init__(world.blueprint.players, world.blueprint.controls, edits, declared)
+        self._world = world
+
+    def call_for(self, order: Order) -> Call:
+        return call_for(self._world, order)
 
     def menu(
         self,
@@ -310,22 +56,7 @@ class Declaring:
         keep: str | Sequence[str] | None,
         **fields: Any,
     ) -> Menu:
-        blueprint, player = self._world.blueprint, fields["player"]
-        if len(self._declared) == menus.MENUS_MAX:
-            raise WorldError(f"a screen takes {menus.MENUS_MAX} menus")
-        if player is not None and player not in range(blueprint.players):
-            raise WorldError(f"players run from 0 to {blueprint.players - 1}, not {player!r}")
         if not isinstance(fields["theme"], menus.Theme):
             raise WorldError(f"theme= takes a tw.Theme, not {fields['theme']!r:.80}")
-        if keep is None:
-            keep = ["pause"] * ("pause" in blueprint.controls)
-        kept = [keep] if isinstance(keep, str) else list(keep)
-        for control in kept:
-            given.choice(control, blueprint.controls, "control of this game")
-        deeds: Any = cancel if isinstance(cancel, list | tuple) else [cancel] * (cancel is not None)
-        key = self._keys.take(f"{player}", name or words(title))
-        effect = effect_of(self._world, deeds)
-        data = menus.Menu(key=key, title=words(title), cancel=effect, keep=kept, **fields)
-        data.frozen = self._world.scope.is_frozen
-        self._declared.append(data)
-        return Menu(data, self._world, self._edits, self._keys)
+        frozen = self._world.scope.is_frozen
+        return Menu(self.open(title, name, cancel, keep, frozen=frozen, **fields), self)

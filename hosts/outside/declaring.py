@@ -7,14 +7,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
-from tickwork.hosts.outside.kept import Settings, check_kept, kind_of
+from tickwork.hosts.outside.kept import Profile, Settings, check_kept, kind_of
 from tickwork.kernel.blueprint import Blueprint, Function
-from tickwork.kernel.declared import Event, describe
+from tickwork.kernel.declared import Event, Order, describe
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.world import World
 
 _TAKEN = ("kernel", "host", "autopilot", "script", "render", "audio", "input")
 BRIDGES_MAX = 16
+
+
+class ScriptedOrder(Order):
+    """One that game.toml declares, and a Lua scene carries out."""
 
 
 class Bridge(NamedTuple):
@@ -115,7 +119,12 @@ class Outward(Blueprint):
             bridge.check()
             self.declare(*bridge.events().values())
         scratch, events = World(), self.named(Event).values()
+        settings, profile = kind_of(self, Settings), kind_of(self, Profile)
         return {
+            "scripted_orders": list(self.named(ScriptedOrder)),
+            "settings": describe(settings, scratch) if settings else {},
+            "profile": describe(profile, scratch) if profile else {},
+            "profile_state": profile.__name__ if profile else "",
             "orders": {name: describe(kind, scratch) for name, (kind, _) in self.handlers.items()},
             "events": {kind.NAME: describe(kind, scratch) for kind in events},
         }

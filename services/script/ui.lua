@@ -1,11 +1,12 @@
 -- `ui`: the shapes that render() draws over the world.
+local bindings = require "bindings"
 local check = require "check"
+local declared = require "declared"
 local faults = require "faults"
 local handles = require "handles"
 local host = require "host"
 local msgpack = require "msgpack"
 local packed = require "ui_options"
-local run = require "run"
 local tables = require "tables"
 
 local encode, drawing = msgpack.encode, host.game.drawing
@@ -15,9 +16,7 @@ local ui, shapes, paused, measure = {}, nil, nil, nil
 -- The packed fields of the `Setting` that shapes now get, its clips as numbers, and itself packed.
 local setting
 
-local function need_render()
-  if run.phase ~= "render" then faults.raise("`ui` is only for render()") end
-end
+local function need_render() declared.need_render("ui") end
 
 local function fields_at(call, x, y, given)
   need_render()
@@ -95,6 +94,13 @@ function ui.panel(name, x, y, width, height, given)
   draw("Panel", fields)
 end
 
+---The shapes drawn from here on lie over the menus, as a cursor or a fade should.
+---@api ui:over_menus()
+function ui.over_menus()
+  need_render()
+  declared.view("over_menus", #shapes)
+end
+
 -- Calls `body` with `changes` made to the setting, and puts it back even if the script catches an
 -- error from it.
 local function within(changes, clips, body)
@@ -137,14 +143,26 @@ function ui.in_world(...)
   within({ world = TRUE, entity = msgpack.id(id) }, {}, body)
 end
 
+-- Adds the list of packed shapes that `make` gives for the packed setting, and for whether that is
+-- in the world.
+local function extend(make)
+  need_render()
+  local more = make(setting.packed, setting.fields.world ~= nil)
+  if #shapes + #more > drawing.SHAPES_MAX then
+    faults.raise("render() can draw at most %d shapes", drawing.SHAPES_MAX)
+  end
+  table.move(more, 1, #more, #shapes + 1, shapes)
+end
+
 local api = check.methods("ui", ui)
 
 -- A pause is no part of the world, so a tick must not learn of it.
 setmetatable(api, {
   __index = function(_, key)
-    if key ~= "paused" then return nil end
+    if key ~= "paused" and key ~= "player" then return nil end
     need_render()
-    return paused
+    if key == "paused" then return paused end
+    return declared.view("player")
   end,
 })
 
@@ -164,8 +182,9 @@ local function record(render, is_paused, ruler, width, height)
   shapes, paused, measure, setting = {}, is_paused, ruler, { fields = {}, clips = {} }
   if width then resize(width, height) end
   render()
+  bindings.finish()
   return msgpack.list(shapes)
 end
 
 finish()
-return { api = api, record = record, finish = finish }
+return { api = api, extend = extend, count = function() return #shapes end, record = record, finish = finish }
