@@ -94,6 +94,8 @@ class Game(Plugin, Controlled):
         self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
         self.physics_settings: PhysicsSettings | None = None
         self._physics: list[Routine] = []
+        # False only to make ticks again that were recorded with Lua's scenes off the stack.
+        self.stacks_lua = True
         self.declare(*BUILT_IN)
         self._guard = Guard(self)
         self.name_of(NamedGrids)  # known to saves, and in no world until it is used
@@ -102,10 +104,20 @@ class Game(Plugin, Controlled):
 
     @property
     def lua_scene(self) -> str:
-        """The first scene, if it is a Lua file."""
+        """The first scene if it is a Lua file, or else any that is, or nothing."""
         if self.scene and self.scene not in self.scenes:
             self._discover()
-        return "" if self.scene in self.scenes else self.scene
+        if self.scene and self.scene not in self.scenes:
+            return self.scene
+        others = self.lua_files() if self.scenes and self.stacks_lua else {}
+        return self.scene if self.scene in others else min(others, default="")
+
+    def lua_files(self) -> dict[str, str]:
+        """Each Lua scene's name, to its path."""
+        self.content.pin_assets()
+        return asset_paths(
+            [path for path in self.content.hashes if path.endswith(".lua")], "scenes"
+        )
 
     def physics(
         self,
@@ -290,7 +302,7 @@ class Game(Plugin, Controlled):
         for kind in OPTIONAL:
             with suppress(WorldError):  # its name is taken, or only that of an enum that it holds
                 self.declare(kind)
-        if self.scenes:
+        if self.scene or self.scenes:
             from tickwork.hosts.scenes import stage
 
             stage(self)

@@ -1,6 +1,6 @@
 """A world among its services: how it takes a tick, and how it jumps."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import monotonic_ns, perf_counter
 
@@ -55,6 +55,8 @@ class Session:
         self.outside = Outside(self)
         # The sources' orders for a tick that is under way, or that failed.
         self.attempted: list[Order] | None = None
+        # Told of each tick before it is written down.
+        self.on_tick: Callable[[Entry], None] = lambda entry: None
 
     def open(self) -> None:
         """Have the supervisor start the lockstep services."""
@@ -69,11 +71,16 @@ class Session:
     def advance(self, from_sources: list[Order]) -> Entry:
         """Take one tick and write it down. Publishing it is the caller's part."""
         started, self.attempted = perf_counter(), from_sources
-        orders = self.lockstep.orders(from_sources) if self.services else from_sources
-        entry = self.simulation.step(orders)
+        if self.services:
+            hearing = self.lockstep.hearing
+            entry = self.simulation.step(hearing.around(self.lockstep.orders, from_sources))
+            hearing.amend(entry)
+        else:
+            entry = self.simulation.step(from_sources)
         self.attempted = None
         if self.outside.listens:
             self.outside.ticked(entry)
+        self.on_tick(entry)
         self.chronicle.ticked(entry, from_sources, perf_counter() - started)
         return entry
 

@@ -228,6 +228,10 @@ class Drawing(Message):
     menus: Annotated[list[Menu], Meta(max_length=MENUS_MAX)] = []
     # Shapes that lie over the menus, and the settings that it assigned.
     front: ShapeList = []
+    # From the bottom, each scene and where among `shapes` its own end.
+    scenes: Annotated[list[tuple[str, Count]], Meta(max_length=64)] = []
+    # Whether a scene has begun and its script has yet to run, so that the picture is not whole.
+    arriving: bool = False
     settings: Fields = {}
 
 

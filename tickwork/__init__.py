@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.playtest.playtest import Playtest
     from tickwork.hosts.plugin import Plugin
     from tickwork.hosts.saves.editing import SavedWorld
-    from tickwork.hosts.scenes import Scene
+    from tickwork.hosts.scenes import LuaScene, Scene
     from tickwork.hosts.screen import Screen
     from tickwork.kernel.columns import Columns, Read
     from tickwork.kernel.component import Component, State
@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.prefabs import api as prefabs
     from tickwork.kernel.systems.prefabs.prefab import Prefab
     from tickwork.kernel.systems.ring import SnapshotRing
+    from tickwork.kernel.systems.saves import api as saves
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.systems.scenes import api as scenes
     from tickwork.kernel.systems.undo import orders as undo_orders
@@ -82,15 +83,15 @@ __all__ = [
     "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Child", "Circle",
     "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing", "Emitter",
     "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity", "Game",
-    "GameFault", "Gravity", "Grid", "GridPart", "Joint", "Link", "MapPart", "Menu", "Mirror",
-    "Name", "Named", "Order", "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab",
-    "Profile", "Read", "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings",
-    "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite",
-    "StaleEntity", "State", "Style", "Theme", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
-    "Undo", "World", "WorldError", "animation", "audio", "controls", "data", "f32", "family",
-    "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near", "orders",
-    "physics", "prefabs", "protocol", "scenes", "teleport", "u8", "u16", "u32", "undo_orders",
-    "unguarded",
+    "GameFault", "Gravity", "Grid", "GridPart", "Joint", "Link", "LuaScene", "MapPart", "Menu",
+    "Mirror", "Name", "Named", "Order", "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader",
+    "Prefab", "Profile", "Read", "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service",
+    "Settings", "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop",
+    "Sprite", "StaleEntity", "State", "Style", "Theme", "Tile", "TileGrid", "TileMap", "Tween",
+    "TweenPlan", "Undo", "World", "WorldError", "animation", "audio", "controls", "data", "f32",
+    "family", "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near",
+    "orders", "physics", "prefabs", "protocol", "saves", "scenes", "teleport", "u8", "u16", "u32",
+    "undo_orders", "unguarded",
 ]  # fmt: skip
 
 _MODULES = {
@@ -105,6 +106,7 @@ _MODULES = {
     "physics": "kernel.systems.physics.api",
     "prefabs": "kernel.systems.prefabs.api",
     "protocol": "messages.protocol",
+    "saves": "kernel.systems.saves.api",
     "scenes": "kernel.systems.scenes.api",
     "undo_orders": "kernel.systems.undo.orders",
 }
@@ -118,7 +120,7 @@ _HOMES = {
     "hosts.playtest.playtest": "Playtest",
     "hosts.plugin": "Plugin",
     "hosts.saves.editing": "SavedWorld",
-    "hosts.scenes": "Scene",
+    "hosts.scenes": "LuaScene Scene",
     "hosts.screen": "Screen",
     "kernel.columns": "Columns Read",
     "kernel.component": "Component State",

@@ -14,6 +14,7 @@ from tickwork.kernel.systems.grids.held import GridPart
 from tickwork.kernel.systems.paths import orders as path_orders
 from tickwork.kernel.systems.physics import orders as physics_orders
 from tickwork.kernel.systems.prefabs import orders as prefab_orders
+from tickwork.kernel.systems.saves import orders as save_orders
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.table import Table
@@ -37,6 +38,7 @@ HANDLERS = (
     *undo_orders.HANDLERS,
     *path_orders.HANDLERS,
     *prefab_orders.HANDLERS,
+    *save_orders.HANDLERS,
     *physics_orders.HANDLERS,
 )
 # In order, each with the components that give it work.

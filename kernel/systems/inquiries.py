@@ -10,7 +10,17 @@ from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Fields
 
 # "physics.ray" is answered by ANSWERS["ray"] in physics/answers.py, loaded when first asked.
-_SYSTEMS = ("animation", "family", "grids", "near", "paths", "physics", "prefabs", "scenes")
+_SYSTEMS = (
+    "animation",
+    "family",
+    "grids",
+    "near",
+    "paths",
+    "physics",
+    "prefabs",
+    "saves",
+    "scenes",
+)
 
 
 def inquire(world: World, name: str, fields: Fields) -> Any:

@@ -22,6 +22,7 @@ def declarations(game: GameInfo) -> dict[str, Any]:
     """`host.game` in Lua."""
     return {
         "scene": game.scene,
+        "stacks_lua": "tw:hold_scene_end" in game.orders,
         "scenes": lua_paths(game, "scenes"),
         "scripts": lua_paths(game, "scripts"),
         "images": sheet_paths(game.files) | asset_paths(game.files, "images"),
