@@ -7,6 +7,8 @@ from typing import Any
 from tickwork.hosts.debugging.repeats import is_repeating, repeating
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.peers import Peer, Seat
+from tickwork.hosts.scripted.answers import assign_settings, plain_settings
+from tickwork.hosts.scripted.orders import Hearing
 from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.ordering import service_stream
 from tickwork.messages import protocol
@@ -30,6 +32,7 @@ class Lockstep:
         self.should_stop: Callable[[], bool] = bool
         # By name, so that their orders apply alike in every profile.
         self.seats = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
+        self.hearing = Hearing(hub.simulation)
         self.held = False
         # In all, for services behind a socket.
         self.waited_ns = 0
@@ -47,6 +50,8 @@ class Lockstep:
                 peer = seat.peer or self._await(seat)
                 reply = self._ask_tick(peer, controls, ids_skipped, attempt)
                 attempt += 1
+            if reply.refusals:
+                self.hearing.hear(reply.refusals)
             if reply.ids_used or reply.draws_used:
                 borrowed.append(Borrow(reply.ids_used, reply.draws_used, by=seat.name))
                 ids_skipped += reply.ids_used
@@ -74,6 +79,7 @@ class Lockstep:
             world.streams.positions.get(stream, 0),
             attempt,
             is_repeating(),
+            calls=self.hearing.calls,
         )
         reply: protocol.Orders | None = self._ask(peer, request, protocol.Orders, world.tick + 1)
         if reply is not None and (breach := self._breach(reply, request, ids_skipped)):
@@ -92,17 +98,25 @@ class Lockstep:
         return "it gave a Borrow order" if Borrow in map(type, reply.orders) else ""
 
     def drawing(
-        self, paused: bool, size: tuple[float, float] | None, edits: Edits | None = None
+        self,
+        paused: bool,
+        size: tuple[float, float] | None,
+        edits: Edits | None = None,
+        player: int = 0,
     ) -> protocol.Drawing:
-        whole = protocol.Drawing()
+        whole, game = protocol.Drawing(), self._simulation.game
         for seat in self.seats:
             reply = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
-                request = protocol.DrawRequest(peer.feed.changes(), 0, paused, size, edits)
+                request = protocol.DrawRequest(peer.feed.changes(), player, paused, size, edits)
+                request.settings = plain_settings(game)
+                request.input = self._simulation.world.input.current()
                 reply = self._ask(peer, request, protocol.Drawing)
             if reply:
                 whole.shapes += reply.shapes
                 whole.menus += reply.menus
+                whole.front += reply.front
+                assign_settings(game, reply.settings)
         return whole
 
     def try_candidates(self, can_tick: bool = True) -> None:

@@ -102,7 +102,9 @@ def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
             _set_fields(world, order)
         case orders.AddComponent():
             component = world.blueprint.type_named(order.component, Component)
-            storage.refit([order.entity], {component: _encode(world, component, order.fields)})
+            storage.refit(
+                [order.entity], {component: encode_fields(world, component, order.fields)}
+            )
         case orders.RemoveComponent():
             component = world.blueprint.type_named(order.component, Component)
             storage.refit([order.entity], {component: None})
@@ -130,7 +132,9 @@ def service_stream(service: str) -> str:
     return f"service/{service}"
 
 
-def _encode(world: "World", component: Any, given: Fields, whole: bool = True) -> dict[str, Any]:
+def encode_fields(
+    world: "World", component: Any, given: Fields, whole: bool = True
+) -> dict[str, Any]:
     fields = {field.name: field for field in fields_of(component)}
     if unknown := given.keys() - fields.keys():
         name = min(unknown)  # scripts read the reason, so a set's order must not choose it
@@ -153,7 +157,7 @@ def _spawn(world: "World", order: orders.Spawn, lent: dict[int, str]) -> int:
     # By name, since the order of names is state and a map's order is the sender's whim.
     for name, given in sorted(order.components.items()):
         components.append(world.blueprint.type_named(name, Component))
-        values |= _encode(world, components[-1], given)
+        values |= encode_fields(world, components[-1], given)
     if level_of(frozenset(components)) >= len(world.scope.levels):
         raise WorldError("its scene's tag names a place that the stack does not have")
     entity_id = world.storage.spawn(frozenset(components), values, order.entity)
@@ -168,7 +172,7 @@ def _set_fields(world: "World", order: orders.SetFields) -> None:
     table, row = world.storage.locate(order.entity)
     if component not in table.components:
         raise WorldError(f"{describe(order.entity)} has no {order.component}")
-    for key, value in _encode(world, component, order.fields, whole=False).items():
+    for key, value in encode_fields(world, component, order.fields, whole=False).items():
         table.columns[key].cells[row] = value
         table.columns[key].touch()
 

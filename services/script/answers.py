@@ -1,5 +1,6 @@
 """What Lua asks of Python. A request crosses only as far as its script looks."""
 
+from collections.abc import Callable
 from typing import Any
 
 from tickwork.messages import controls
@@ -29,6 +30,9 @@ class Answers:
         self._host = host
         self.request = TickRequest()
         self.bindings: list[Binding] = []
+        # Those of declared.py and viewing.py.
+        self.declared: Callable[..., Any]
+        self.viewing: Callable[..., Any]
 
     def entity(self, entity: Ref) -> Any:
         return self._host.ask(ReadEntity(entity.id))

@@ -84,6 +84,50 @@ function entities.spawn(given)
   return handles.of(id)
 end
 
+function entities.upcoming(count)
+  local used, made = entities.ids_used, {}
+  for index = 1, count do
+    made[index] = handles.of(next_id())
+    entities.ids_used = used + index
+  end
+  entities.ids_used = used
+  return made
+end
+
+function entities.spawn_all(all)
+  local made = {}
+  for index, components in ipairs(all) do made[index] = entities.spawn(components) end
+  return made
+end
+
+entities.need_alive = live
+
+function entities.touched()
+  local ids = {}
+  for id in next, views or {} do ids[#ids + 1] = id end
+  table.sort(ids)
+  return ids
+end
+
+function entities.where(component, field, value, floor)
+  open()
+  local found, listed = {}, {}
+  local function consider(id)
+    local handle = handles.of(id)
+    local view = look_up(handle)
+    local values = view and view.components[component]
+    if values and values[field] == value and not listed[id] then
+      listed[id], found[#found + 1] = true, handle
+    end
+  end
+  if not (handles.ids[value] and views[handles.ids[value]].spawned) then
+    for _, id in ipairs(require("kernel").inquire("family.having", { value = value, floor = floor })) do consider(id) end
+  end
+  for id in next, views do consider(id) end
+  table.sort(found, function(a, b) return handles.ids[a] & 0xFFFFFFFF < handles.ids[b] & 0xFFFFFFFF end)
+  return found
+end
+
 local function has_all(view, names)
   if not view then return false end
   for _, name in ipairs(names) do
@@ -127,6 +171,22 @@ function entity:has(component)
   local view = live(self)
   fields.declared(component)
   return view.components[component] ~= nil
+end
+
+entities.has = entity.has
+
+function entity:field(component, name)
+  check.known(fields.declared(component), name, "field of " .. component)
+  return fields.copy(values_of(live(self), self, component)[name])
+end
+
+function entity:set_field(component, name, value)
+  entity.set(self, component, { [name] = value })
+end
+
+function entity:position()
+  local pos = values_of(live(self), self, "Pos")
+  return pos.x, pos.y
 end
 
 function entity:get(component)

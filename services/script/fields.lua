@@ -8,7 +8,8 @@ local tables = require "tables"
 
 local encode = msgpack.encode
 
-local fields = {}
+-- `spellings` maps a component to a function that turns its short forms into plain fields.
+local fields = { spellings = {} }
 
 -- For each kind: the value as the world will hold it, and the value packed for the order.
 local KINDS = {}
@@ -77,10 +78,16 @@ function fields.declared(component)
   return check.known(host.game.components, component, "component")
 end
 
+-- The raw contents of `given`, with no short forms. They must only be read.
+function fields.spelt(component, given)
+  local data, spell = check.table(given, "the fields of " .. component), fields.spellings[component]
+  return spell and spell(data) or data
+end
+
 -- Checks some of a component's fields, and returns them as values and packed.
 function fields.some(component, given)
   local declared, values, packed = fields.declared(component), {}, {}
-  local data = check.table(given, "the fields of " .. component)
+  local data = fields.spelt(component, given)
   for _, name in ipairs(tables.sorted_keys(data)) do
     local field = declared[name] or check.known(declared, name, "field of " .. component)
     values[name], packed[name] = convert(data[name], field)

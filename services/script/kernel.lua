@@ -5,14 +5,18 @@ local run = require "run"
 
 local kernel = {}
 
--- Gives the typed order `name`. `action` completes "cannot ... in render()".
+-- Gives the typed order `name`. `action` completes "cannot ... in render()". `fields` may be a
+-- function that gives them once the callbacks are over.
 function kernel.call(action, name, fields, player)
   run.need_tick(action)
-  run.give(msgpack.struct("Call", {
-    name = msgpack.text(name),
-    fields = msgpack.map(msgpack.entries(fields)),
-    player = msgpack.encode(player or 0),
-  }))
+  local function pack()
+    return msgpack.struct("Call", {
+      name = msgpack.text(name),
+      fields = msgpack.map(msgpack.entries(type(fields) == "function" and fields() or fields)),
+      player = msgpack.encode(player or 0),
+    })
+  end
+  run.give(type(fields) == "function" and pack or pack())
 end
 
 -- Asks about the world as the last tick left it. A refusal is an error at the script's line.

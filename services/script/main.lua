@@ -18,12 +18,9 @@ local store = require "store"
 local ui = require "ui"
 local world = require "world"
 
--- Lua's string buffers fail at the memory cap without collecting first, so keep the garbage low.
-collectgarbage("incremental", 150)
-
 local globals = library.globals
 globals.world, globals.input, globals.ui = world.api, input.api, ui.api
-globals.scene, globals.timer, globals.audio = scenes.api, require("timers").api, require "audio"
+globals.scene, globals.timer = scenes.api, require("timers").api
 bindings.install(globals)
 scenes.globals = files.furnish(globals)
 
@@ -64,6 +61,7 @@ end
 
 local function tick(events)
   scenes.tick(events and msgpack.decode(events))
+  bindings.finish()
   -- The script has had its turn, and the hook would only slow the packing.
   faults.unwatch()
   return pack_orders(), pack_tables(), entities.ids_used, maths.draws_used
@@ -76,6 +74,10 @@ end
 -- Nobody asks for a drawing twice, so a runaway here has to be caught the first time.
 function main.draw(number, ...)
   return ui.finish(serve("render", number, true, ui.record, scenes.render, ...))
+end
+
+function main.place(index)
+  return nil, run.places[index]
 end
 
 function main.compile(file, source)

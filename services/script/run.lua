@@ -2,8 +2,12 @@
 local faults = require "faults"
 local host = require "host"
 
-local run = { phase = "load", tick = 0, orders = {} }
+local getinfo = debug.getinfo
 
+-- `places` has the file and line that gave each order of the last tick.
+local run = { phase = "load", tick = 0, orders = {}, places = {} }
+
+local LEVELS_MAX = 24
 local NOT_YET = "while a file loads, as there is no world yet. Do it in init() or update()."
 
 function run.need_world(action)
@@ -16,6 +20,17 @@ function run.need_tick(action)
   faults.raise("cannot %s in render(), which only reads and draws. Do it in update().", action)
 end
 
+-- The innermost line of the game's that is running.
+function run.place()
+  for level = 3, LEVELS_MAX do
+    local info = getinfo(level, "Sl")
+    if not info then break end
+    local file = faults.file_of(info)
+    if file then return file .. ":" .. info.currentline end
+  end
+  return faults.file
+end
+
 -- `order` is its msgpack, or a function that gives that once the tick's callbacks are over.
 function run.give(order)
   local count = #run.orders
@@ -23,7 +38,7 @@ function run.give(order)
   if count + 1 >= host.orders_max then
     faults.raise("a tick can give at most %d orders", host.orders_max - 1)
   end
-  run.orders[count + 1] = order
+  run.orders[count + 1], run.places[count + 1] = order, run.place()
 end
 
 return run

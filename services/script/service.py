@@ -25,7 +25,9 @@ from tickwork.messages.protocol import (
 )
 from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.script.declarations import lua_paths
+from tickwork.services.script.declared import Declared
 from tickwork.services.script.machine import Machine, text_of
+from tickwork.services.script.viewing import Viewing
 
 if TYPE_CHECKING:
     from tickwork.content.fonts.library import Ruler
@@ -54,11 +56,14 @@ class Script(Service):
         _check_first_scene(welcome.game)
         options = read_options(welcome, Options, "script")
         self._host = host
+        self._served = (-1, -1)
         self._inline, self._files = welcome.inline, welcome.game.files
         self._ruler: Ruler | None = None
         # The store as the world has it, to leave out tables that were written and put back.
         self._tables: dict[int, bytes] = {}
         self._machine = Machine(welcome.game, host, options.seconds_max)
+        self._game, self._declared = welcome.game, Declared(welcome.game, host)
+        self._machine.answers.declared = self._declared.answer
         self._machine.answers.bindings = welcome.game.bindings
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game, folder).values()):
@@ -87,14 +92,12 @@ class Script(Service):
         machine.tick, machine.is_quiet = request.tick, request.again
         if request.changes is not None:
             self._apply(request.changes)
-        for outcome in request.outcomes:
-            if outcome.refused and not request.again:
-                print(
-                    f"an order from Lua was refused on tick {request.tick - 1}: {outcome.refused}",
-                    file=sys.stderr,
-                )
+        if request.outcomes and not request.again:
+            self._tell_refusals(request)
+        self._served = (request.timeline, request.tick)
         events = self._pack_events(request.events) if request.events else None
         machine.answers.request = request
+        self._declared.begin(request.calls)
         hooked = self._inline or request.attempt > 0
         packed_orders, packed_tables, ids_used, draws_used = machine.call(
             "tick", request.tick, hooked, events
@@ -102,7 +105,19 @@ class Script(Service):
         orders = _decode_orders(packed_orders) if packed_orders else []
         if packed_tables and (tables := self._remember(_decode_tables(packed_tables))):
             orders.append(WriteTables(tables))
-        return Orders(orders=orders, ids_used=ids_used, draws_used=draws_used)
+        return Orders(orders, ids_used, draws_used, self._declared.refusals)
+
+    def _tell_refusals(self, request: TickRequest) -> None:
+        """Only the instance that gave an order knows its line."""
+        is_known = self._served == (request.timeline, request.tick - 1)
+        for index, outcome in enumerate(request.outcomes, 1):
+            if outcome.refused:
+                place = self._machine.call("place", index)[0] if is_known else None
+                print(
+                    f"{text_of(place) + ': ' if place else ''}an order from Lua was refused on "
+                    f"tick {request.tick - 1}: {outcome.refused}",
+                    file=sys.stderr,
+                )
 
     def _pack_events(self, events: list[Event]) -> bytes:
         return self._machine.pack([(e.name, e.data) for e in events if e.name != SOUND_EVENT])
@@ -111,9 +126,12 @@ class Script(Service):
         if request.changes is not None:
             self._apply(request.changes)
         self._machine.tick, self._machine.is_quiet = request.tick, False
+        viewing = Viewing(self._game, self._declared, request)
+        self._machine.answers.viewing = viewing.answer
+        self._machine.answers.request = TickRequest(input=request.input)
         size = request.size or (None, None)
         (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
-        return Drawing(shapes=_decode_shapes(shapes))
+        return viewing.drawing(_decode_shapes(shapes))
 
     def _measure(self, packed_text: bytes) -> bytes:
         if self._ruler is None:

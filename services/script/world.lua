@@ -1,17 +1,45 @@
 -- `world`: entities, the states that Python declares, and events.
 local check = require "check"
+local declared = require "declared"
 local entities = require "entities"
 local fields = require "fields"
 local handles = require "handles"
 local host = require "host"
 local msgpack = require "msgpack"
+local prefabs = require "prefabs"
 local run = require "run"
 local tables = require "tables"
 
 local struct, map, text = msgpack.struct, msgpack.map, msgpack.text
 
-local world = { spawn = entities.spawn }
+local world = { spawn_objects = prefabs.spawn_objects }
 local states
+
+function world.spawn(what, ...)
+  if type(what) == "string" then return prefabs.spawn(what, ...) end
+  return entities.spawn(what)
+end
+
+-- The descendants of `found` that a path such as "/arm/hand" names.
+local function descend(found, path)
+  for name in path:gmatch("/([^/]*)") do
+    local parents = found
+    found = {}
+    for _, parent in ipairs(parents) do
+      for _, child in ipairs(entities.where("Child", "parent", parent, 0)) do
+        if entities.has(child, "Named") and child:field("Named", "name") == name then
+          found[#found + 1] = child
+        end
+      end
+    end
+  end
+  return found
+end
+
+function world.find_all(path)
+  local name, rest = check.name(path, "an entity's name"):match("^([^/]*)(.*)")
+  return descend(entities.where("Named", "name", name, run.floor or 0), rest)
+end
 
 function world.each(...)
   local found = {}
@@ -20,6 +48,10 @@ function world.each(...)
 end
 
 function world.find(...)
+  local name = ...
+  if select("#", ...) == 1 and type(name) == "string" and not host.game.components[name] then
+    return world.find_all(name)[1]
+  end
   local id = entities.matching(...)[1]
   return id and handles.of(id)
 end
@@ -57,7 +89,7 @@ function world.emit(name, data)
   run.need_tick("emit an event")
   check.name(name, "an event's name")
   local packed = data == nil and {} or msgpack.entries(check.table(data, "an event's data"))
-  run.give(struct("Emit", { name = text(name), data = map(packed) }))
+  run.give(struct("Emit", { name = text(name), data = declared.event(name, data) or map(packed) }))
 end
 
 function world.tick()
@@ -70,4 +102,5 @@ local function reset()
   entities.reset()
 end
 
-return { api = check.methods("world", world), emit = world.emit, reset = reset }
+return { api = check.methods("world", world), emit = world.emit, descend = descend,
+  spawn_objects = world.spawn_objects, reset = reset }

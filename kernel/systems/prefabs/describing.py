@@ -4,12 +4,13 @@ from typing import Any
 
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import fields_of
+from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.family.components import Child
 from tickwork.kernel.systems.physics.components import Joint
 from tickwork.kernel.systems.prefabs.expanding import Part
 from tickwork.kernel.systems.prefabs.library import library_of
 from tickwork.kernel.systems.prefabs.prefab import Given
-from tickwork.kernel.systems.prefabs.spawning import check, placed, with_own
+from tickwork.kernel.systems.prefabs.spawning import Spot, check, placed, with_own
 from tickwork.kernel.world import World
 
 
@@ -18,14 +19,19 @@ def describe_prefab(blueprint: Blueprint, name: str) -> list[dict[str, Any]]:
     return describe_parts(library.parts(library.named(name)))
 
 
-def describe_parts(parts: list[Part]) -> list[dict[str, Any]]:
-    """As it would be spawned at the origin."""
+def describe_parts(
+    parts: list[Part], spot: Spot = (0.0, 0.0, 0.0), parent: Entity | None = None
+) -> list[dict[str, Any]]:
+    """As it would be spawned there. The root's tie to `parent` is left for the caller to set."""
     scratch = World()
     check(scratch, parts, None)
+    entities = placed(parts, spot, parent)
+    if parent:
+        entities[0][Child]["parent"] = None
     return [
         {"path": part.path, "parent": part.parent, "shifts": _shifts(given)}
         | _plain(given, scratch)
-        for part, given in zip(parts, placed(parts, (0.0, 0.0, 0.0)), strict=True)
+        for part, given in zip(parts, entities, strict=True)
     ]
 
 
