@@ -1,13 +1,15 @@
 -- Whatever outlives a callback outside the store is constant, as a restart would lose its changes.
 local faults = require "faults"
 local handles = require "handles"
+local named = require "named"
 local tables = require "tables"
 local upvalue_writes = require "bytecode"
 
 local records = tables.records
 
--- `owners` maps the contents of a constant back to it.
-local constants = { owners = {} }
+-- `owners` maps the contents of a constant back to it. `results` maps each file to what it returned,
+-- and `locals` "file:name" to the table that the local holds, or to false if there are several.
+local constants = { owners = {}, results = {}, locals = {} }
 
 local REMEDY = "The world cannot see it, so a save or a restart would lose the change. "
   .. "Keep it in `game` or `state`."
@@ -16,36 +18,32 @@ local REMEDY = "The world cannot see it, so a save or a restart would lose the c
 local watched, watched_by_id = {}, {}
 local engine_functions = {}
 
-local function inherit(t, record, meta)
-  local inherited = tables.contents(meta)
-  for name, value in next, inherited do
-    if type(name) == "string" and name:find("^__") and name ~= "__index" then
-      record[name] = value
-    end
-  end
-  local fallback = rawget(inherited, "__index")
-  setmetatable(record.__index, {
-    __index = type(fallback) == "function" and function(_, key) return fallback(t, key) end
-      or fallback,
-  })
-end
-
 -- Makes `t` read-only in place. `on_write` is its __newindex.
 function constants.freeze(t, on_write)
   local data, meta = {}, debug.getmetatable(t)
   for key, value in next, t do data[key] = value end
-  local record = {
-    __index = data, __len = tables.length, length = tables.border(data), meta = meta,
-  }
-  if meta then inherit(t, record, meta) end
+  local record = { __index = data, __len = tables.length, length = tables.border(data) }
+  if meta then tables.inherit(t, record, meta) end
   for key in next, data do t[key] = nil end
   record.__newindex, records[t], constants.owners[data] = on_write, record, t
   return debug.setmetatable(t, record)
 end
 
+-- Lets files hold `fn`, a function of the engine's that keeps nothing between calls.
+function constants.trust(fn)
+  engine_functions[fn] = true
+end
+
+local held = {}
+
+-- For a value that a file hands to the engine as it loads, and that the engine keeps.
+function constants.hold(value, name)
+  held[#held + 1] = { value = value, name = name, file = faults.file }
+end
+
 -- Freezes one of the engine's own tables.
 function constants.share(t, on_write)
-  for _, value in next, t do engine_functions[value] = true end
+  for _, value in next, t do constants.trust(value) end
   -- Its metatable is not frozen, so scripts must not reach it.
   records[constants.freeze(t, on_write)].meta = nil
   return t
@@ -65,8 +63,16 @@ end
 
 local trails = {}
 
-local function refuse_write(t, key)
+local function refuse_write(t, key, value)
   local trail = trails[t]
+  -- Many constructors say `self.__index = self` at each call.
+  if key == "__index" then
+    if rawequal(rawget(records[t].__index, key), value) then return end
+    faults.raise(
+      "cannot set `%s.__index` once %s has loaded. Set it in that file's body, beside the class.",
+      path_of(trail), trail.file
+    )
+  end
   faults.raise(
     "cannot change `%s%s`, which %s made as it loaded. %s",
     path_of(trail), tables.step(key), trail.file, REMEDY
@@ -105,6 +111,10 @@ local function visit_function(trail, meet)
     if trails[value] and trails[value].returned and trails[value].file == file then
       trails[value].name, trails[value].returned = name, false
     end
+    if type(value) == "table" then
+      local known = constants.locals[file .. ":" .. name]
+      constants.locals[file .. ":" .. name] = (known == nil or rawequal(known, value)) and value
+    end
     meet(value, { name = name, file = file })
   end
   watch(fn, file)
@@ -125,13 +135,16 @@ local VISITS = { ["function"] = visit_function, table = visit_table, thread = re
 function constants.seal(roots)
   local queue, at = {}, 1
   local function meet(value, trail)
+    if named.keys[value] then return end
     if VISITS[type(value)] and not (trails[value] or records[value] or handles.ids[value]) then
       trail.value, trails[value], queue[#queue + 1] = value, trail, trail
     end
   end
   for _, root in ipairs(roots) do
+    constants.results[root.file] = root.value
     meet(root.value, { name = root.name, file = root.file, returned = true })
   end
+  for _, trail in ipairs(held) do meet(trail.value, trail) end
   while queue[at] do
     VISITS[type(queue[at].value)](queue[at], meet)
     at = at + 1

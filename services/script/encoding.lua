@@ -1,15 +1,18 @@
 -- The bytes of one stored table. Saves keep them: docs/lua.md has the format, under "Stored bytes".
+local classes = require "classes"
 local handles = require "handles"
+local named = require "named"
+local raw = require("buffers").raw
 local tables = require "tables"
 
-local pack, unpack, byte, char = string.pack, string.unpack, string.byte, string.char
+local pack, unpack, byte, char = raw.pack, string.unpack, string.byte, raw.char
 local math_type, records, entity_ids = math.type, tables.records, handles.ids
 
 local encoding = {}
 
 local FALSE, TRUE, INT16, INT32, INT64, FLOAT, SHORT_STRING, STRING, ENTITY, TABLE =
   0, 1, 2, 3, 4, 5, 6, 7, 8, 9
-local SMALL = 128
+local NAMED, CLASS, SMALL = 10, 11, 128
 
 local FORMATS = {
   [INT16] = "<i2", [INT32] = "<i4", [INT64] = "<i8", [FLOAT] = "<d", [SHORT_STRING] = "<s1",
@@ -32,10 +35,12 @@ local function encode_value(value)
   if number == "integer" then return encode_integer(value) end
   if number then return pack("<Bd", FLOAT, value) end
   if type(value) == "string" then
-    return #value < 256 and pack("<Bs1", SHORT_STRING, value) or pack("<Bs4", STRING, value)
+    return #value < 256 and pack("<Bs1", SHORT_STRING, value)
+      or pack("<BI4", STRING, #value) .. value
   end
   if type(value) == "boolean" then return char(value and TRUE or FALSE) end
   if entity_ids[value] then return pack("<Bi8", ENTITY, entity_ids[value]) end
+  if named.keys[value] then return string.pack("<Bs4", NAMED, named.keys[value]) end
   return char(TABLE) .. encode_integer(records[value].id)
 end
 
@@ -53,6 +58,7 @@ function encoding.encode(record)
       end
     end
   end
+  if record.meta then parts[count + 1] = char(CLASS) .. encode_value(classes.name(record.meta)) end
   return table.concat(parts)
 end
 
@@ -65,16 +71,21 @@ local function decode_value(bytes, at, table_at)
     return table_at(id), after
   elseif tag == ENTITY then
     return handles.of((unpack("<i8", bytes, at + 1))), at + 9
+  elseif tag == NAMED then
+    local key, after = unpack("<s4", bytes, at + 1)
+    return named.of(key), after
   end
   return unpack(FORMATS[tag], bytes, at + 1)
 end
 
--- `table_at` gives the table with an id. Damaged bytes raise an error.
+-- The contents, and the name of the class if any. `table_at` gives the table with an id.
+-- Damaged bytes raise an error.
 function encoding.decode(bytes, table_at)
   local data, key = {}, nil
   local length, at = decode_value(bytes, 1)
   for index = 1, length do data[index], at = decode_value(bytes, at, table_at) end
   while at <= #bytes do
+    if byte(bytes, at) == CLASS then return data, (decode_value(bytes, at + 1)) end
     key, at = decode_value(bytes, at, table_at)
     data[key], at = decode_value(bytes, at, table_at)
   end

@@ -1,13 +1,16 @@
 -- Errors that name the game's own line, and those that no script may catch.
 local host = require "host"
+local locale = require "locale"
 
 local getinfo, sethook, format = debug.getinfo, debug.sethook, string.format
+local match, time = string.match, os.time
 local create, resume, yield = coroutine.create, coroutine.resume, coroutine.yield
 
 local faults = {}
 
-local HOOK_INSTRUCTIONS = 2000
-local LEVELS_MAX, FRAMES_MAX = 200, 16
+-- Python is asked the time at every tenth hook, or sooner if the instructions were slow ones.
+local HOOK_INSTRUCTIONS, HOOKS_PER_ASKING = 250, 10
+local LEVELS_MAX, FRAMES_MAX, RUNAWAY_DEPTH = 1000, 16, 100000
 local OUT_OF_MEMORY = "not enough memory"
 -- Given up after an error, so that there is memory to describe it.
 local RESERVE_BYTES = 256 * 1024
@@ -15,7 +18,13 @@ local RESERVE_BYTES = 256 * 1024
 -- The callback in hand, for errors that leave no frame of the game's on the stack.
 faults.file, faults.callback = "?", "?"
 
-local fatal, hooked, clock_started
+faults.OUT_OF_MEMORY = OUT_OF_MEMORY
+-- By type, the name of the last operand of `..` that was no string or number.
+faults.operands = {}
+
+local fatal, hooked, clock_started, hooks, second
+-- The error that last came out of a coroutine, and the frames that it left there.
+local escaped
 
 -- The file of a game's function. The engine's own chunks are named with "=" instead.
 function faults.file_of(info)
@@ -36,13 +45,24 @@ local function frames(thread, count)
 end
 
 local function place(thread)
-  local frame = frames(thread, 1)[1]
+  local frame = frames(thread, 1)[1] or frames(coroutine.running(), 1)[1]
   return frame and frame.place or faults.file
 end
 
-local function stack(thread)
+local function frames_behind(thread, problem)
+  local inner = escaped and rawequal(escaped.problem, problem) and escaped.frames or {}
+  local outer = frames(thread, FRAMES_MAX - #inner)
+  return table.move(outer, 1, #outer, #inner + 1, inner)
+end
+
+-- Keeps the stack of a coroutine that `problem` ended, in case nothing catches it.
+function faults.note_escape(thread, problem)
+  escaped = { problem = problem, frames = frames_behind(thread, problem) }
+end
+
+local function stack(found)
   local lines = { "\nLua stack, innermost first:" }
-  for _, frame in ipairs(frames(thread, FRAMES_MAX)) do
+  for _, frame in ipairs(found) do
     local info = frame.info
     local name = info.what == "main" and "the file's body"
       or info.name and format("function '%s'", info.name)
@@ -55,6 +75,13 @@ end
 
 function faults.raise(message, ...)
   error(place(coroutine.running()) .. ": " .. format(message, ...), 0)
+end
+
+-- Raises again what the engine caught from Lua's library, now with the script's line.
+function faults.pass_on(problem)
+  local thread = coroutine.running()
+  problem = faults.explain(problem, thread, 0)
+  error(fatal or place(thread) .. ": " .. problem, 0)
 end
 
 -- Whether `problem` must end the request: a spent budget, or an exception of Python's.
@@ -71,11 +98,34 @@ function faults.screen(ok, ...)
   return ok, ...
 end
 
-local function hook()
-  if not fatal and host.overdue(clock_started) then
-    fatal = place(coroutine.running()) .. ": " .. host.out_of_time
+local TOO_DEEP = "stack overflow. Does a function call itself without end?"
+
+-- `problem` as a script should see it. The function that raised it is at `level` of `thread`.
+function faults.explain(problem, thread, level)
+  if faults.is_fatal(problem) or type(problem) ~= "string" then return problem end
+  if problem:sub(-14) == "stack overflow" or problem == "error in error handling" then
+    -- The depth at which it comes is not the same with the hook, or with a cold cache.
+    local raiser = getinfo(thread, level, "f")
+    if not raiser or raiser.func ~= error and raiser.func ~= assert then
+      fatal = place(thread) .. ": " .. TOO_DEEP
+      return fatal
+    end
   end
-  clock_started = true
+  local operand = faults.operands[match(problem, "attempt to concatenate a (%a+) value$")]
+  if operand then problem = problem .. " (" .. operand .. ")" end
+  local rest = match(problem, "^engine/[%w_/]+:%d+: (.*)")
+  return rest and place(thread) .. ": " .. rest or problem
+end
+
+local function hook()
+  hooks = hooks + 1
+  if not fatal and (hooks % HOOKS_PER_ASKING == 0 or hooks > 1 and time() ~= second) then
+    if host.overdue(clock_started) then
+      fatal = place(coroutine.running()) .. ": " .. host.out_of_time
+    end
+    clock_started = true
+  end
+  second = time()
   if fatal then error(fatal, 0) end
 end
 
@@ -93,7 +143,7 @@ end
 local function text_of(problem)
   if problem == OUT_OF_MEMORY then return host.out_of_memory end
   if type(problem) == "string" or type(problem) == "number" then
-    return (tostring(problem):gsub("^engine/[%w_/]+:%d+: ", ""))
+    return problem ~= problem and "nan" or tostring(problem)
   end
   local meta = debug.getmetatable(problem)
   if meta and rawget(meta, "__tostring") then
@@ -105,9 +155,14 @@ end
 
 local function describe(thread, problem)
   if type(problem) == "userdata" then return problem end
-  local message = text_of(problem)
-  if not message:find("^[^\n]-%.lua:") then message = place(thread) .. ": " .. message end
-  return message .. stack(thread)
+  -- Endless recursion may fill the memory before it fills the stack.
+  local is_too_deep = problem == OUT_OF_MEMORY and getinfo(thread, RUNAWAY_DEPTH, "l")
+  local message = is_too_deep and TOO_DEEP or text_of(problem)
+  local found = frames_behind(thread, problem)
+  if not match(message, "^[^\n]-%.lua:") then
+    message = (found[1] and found[1].place or faults.file) .. ": " .. message
+  end
+  return message .. stack(found)
 end
 
 -- All work runs in one coroutine, which keeps its stack after any error. A memory error would
@@ -124,7 +179,9 @@ local function conclude(ok, result, ...)
   local thread = worker
   worker, faults.reserve = nil, nil
   collectgarbage()
-  return describe(thread, fatal or ok and "attempt to yield from outside a coroutine" or result)
+  if ok then result = "attempt to yield from outside a coroutine" end
+  result = faults.explain(result, thread, 0)
+  return describe(thread, fatal or result)
 end
 
 -- Calls `work`, and returns nil and its results, or else a message or Python's own exception.
@@ -135,8 +192,8 @@ function faults.attempt(with_hook, work, ...)
   elseif hooked then
     sethook(worker)
   end
-  fatal, hooked, clock_started = nil, with_hook, false
-  return conclude(resume(faults.watch(worker), work, ...))
+  fatal, escaped, hooked, clock_started, hooks = nil, nil, with_hook, false, 0
+  return locale.leave(locale.enter(), conclude(resume(faults.watch(worker), work, ...)))
 end
 
 return faults

@@ -1,14 +1,17 @@
 -- The part of Lua's standard library that scripts get, made the same in every process.
-local animation = require "animation"
 local check = require "check"
 local constants = require "constants"
 local faults = require "faults"
 local handles = require "handles"
 local host = require "host"
+local lists = require "lists"
 local maths = require "maths"
+local store = require "store"
+local strings = require "strings"
+local named = require "named"
 local tables = require "tables"
 
-local records, screen, format = tables.records, faults.screen, string.format
+local records, screen = tables.records, faults.screen
 
 local function pick(from, names)
   local picked = {}
@@ -19,20 +22,10 @@ end
 local globals = pick(_G, "_VERSION assert error ipairs rawequal select tonumber type")
 globals.pairs, globals.next, globals.math = tables.pairs, tables.next, maths.api
 globals.utf8 = pick(utf8, "char charpattern codepoint codes len offset")
-globals.table = pick(table, "concat insert move pack remove unpack")
-globals.table.sort = require "sort"
-globals.animation = animation
+globals.string = strings.api
+globals.table = pick(lists, "concat insert move pack remove sort unpack")
 
-local HAS_ADDRESS = { table = true, ["function"] = true, thread = true }
-
--- Never an address.
-local function to_text(value)
-  if not HAS_ADDRESS[type(value)] then return value ~= value and "nan" or tostring(value) end
-  local meta = debug.getmetatable(value)
-  if meta and rawget(meta, "__tostring") ~= nil then return tostring(value) end
-  local record = records[value]
-  return record and record.id and "table: " .. record.id or type(value)
-end
+local to_text = strings.to_text
 
 globals.tostring = to_text
 
@@ -42,37 +35,19 @@ function globals.print(...)
   host.print(table.concat(parts, "\t"))
 end
 
-globals.string = pick(string, [[byte char find gmatch gsub len lower match pack packsize rep reverse
-  sub unpack upper]])
-
-function globals.string.format(pattern, ...)
-  if type(pattern) == "string" and pattern:find("%%[-%d.]*p") then
-    for conversion in pattern:gmatch("%%[-+ #%d.]*(.)") do
-      if conversion == "p" then faults.raise("%%p gives an address, which differs in each run") end
-    end
-  end
-  local values = table.pack(...)
-  for index = 1, values.n do
-    local value = values[index]
-    if HAS_ADDRESS[type(value)] then values[index] = to_text(value)
-    elseif value ~= value then values[index] = math.abs(value) end
-  end
-  return format(pattern, table.unpack(values, 1, values.n))
+local function explain(problem)
+  return (faults.explain(problem, coroutine.running(), 3))
 end
 
--- Methods of strings must come from the same list.
-local string_methods = {}
-for name, method in next, globals.string do string_methods[name] = method end
-getmetatable("").__index = string_methods
-
-function globals.pcall(...)
-  return screen(pcall(...))
+function globals.pcall(fn, ...)
+  return screen(xpcall(fn, explain, ...))
 end
 
 function globals.xpcall(fn, handler, ...)
   if type(handler) ~= "function" then check.refuse(handler, "xpcall's handler", "a function") end
-  -- After the hook's own error a handler would run with no hook.
   return screen(xpcall(fn, function(problem)
+    problem = faults.explain(problem, coroutine.running(), 3)
+    -- After the hook's own error a handler would run with no hook.
     if faults.is_fatal(problem) then return problem end
     return handler(problem)
   end, ...))
@@ -81,18 +56,25 @@ end
 local threads = pick(coroutine, "isyieldable running status yield")
 globals.coroutine = threads
 
-function threads.create(fn) return faults.watch(coroutine.create(fn)) end
-function threads.resume(...) return screen(coroutine.resume(...)) end
-function threads.close(thread) return screen(coroutine.close(thread)) end
+local function explained(thread, ok, ...)
+  if ok then return screen(ok, ...) end
+  return screen(ok, (faults.explain(..., thread, 0)))
+end
 
-local function unwrap(ok, ...)
-  if not ok then error((...), 0) end
-  return ...
+function threads.create(fn) return faults.watch(coroutine.create(fn)) end
+function threads.resume(thread, ...) return explained(thread, coroutine.resume(thread, ...)) end
+function threads.close(thread) return explained(thread, coroutine.close(thread)) end
+
+local function unwrap(thread, ok, ...)
+  if ok then return ... end
+  faults.note_escape(thread, ...)
+  if coroutine.status(thread) == "dead" then screen(coroutine.close(thread)) end
+  error(..., 0)
 end
 
 function threads.wrap(fn)
   local thread = threads.create(fn)
-  return function(...) return unwrap(screen(coroutine.resume(thread, ...))) end
+  return function(...) return unwrap(thread, threads.resume(thread, ...)) end
 end
 
 function globals.rawget(t, key)
@@ -100,11 +82,11 @@ function globals.rawget(t, key)
 end
 
 function globals.rawlen(t)
-  return records[t] and records[t].length or rawlen(t)
+  return type(t) == "table" and tables.raw_length(t) or rawlen(t)
 end
 
 function globals.rawset(t, key, value)
-  if not records[t] and not handles.ids[t] then return rawset(t, key, value) end
+  if not (records[t] or handles.ids[t] or named.keys[t]) then return rawset(t, key, value) end
   t[key] = value
   return t
 end
@@ -140,8 +122,8 @@ end
 function globals.setmetatable(t, meta)
   check.table(t, "what gets a metatable")
   if records[t] then
-    faults.raise(records[t].id and "a table in `game` or `state` cannot have a metatable"
-      or "cannot change the metatable of a library or a file-level table")
+    if records[t].id then return store.set_class(t, meta) end
+    faults.raise("cannot change the metatable of a library or a file-level table")
   end
   return setmetatable(t, type(meta) == "table" and note_metatable(meta) or meta)
 end

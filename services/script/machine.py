@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 from lupa.lua54 import LuaMemoryError, LuaRuntime
 
-from tickwork.messages import maths
 from tickwork.messages.errors import GameFault
 from tickwork.messages.game import GameInfo
 from tickwork.messages.notices import stamped
@@ -21,7 +20,6 @@ from tickwork.services.script.declarations import declarations
 MEMORY_BYTES_MAX = 64 * 2**20
 OUT_OF_MEMORY = f"the scripts need more than their {MEMORY_BYTES_MAX // 2**20} MB of memory"
 _SPARE_BYTES = 64 * 2**10
-_PORTABLE = ("acos", "asin", "atan2", "cos", "exp", "log", "pow", "sin", "tan")
 
 _BOOT = b"""
 local host, sources = ...
@@ -29,6 +27,7 @@ package.loaded.host = host
 for name, source in pairs(sources) do
   package.preload[name] = assert(load(source, "=engine/" .. name, "t"))
 end
+require "buffers"
 return (require "main")
 """
 
@@ -98,13 +97,12 @@ class Machine:
 
     def _host_module(self, game: GameInfo) -> Any:
         out_of_time = f"still running after {self._seconds_max:g} s. Is this loop endless?"
-        portable = {name.encode(): getattr(maths, name) for name in _PORTABLE}
         return self._lua.table_from(
             {
                 b"ask": self._ask,
                 b"overdue": self._overdue,
                 b"print": self._print,
-                b"maths": self._lua.table_from(portable),
+                b"memory_kb_max": MEMORY_BYTES_MAX // 2**10,
                 b"packed_game": self.pack(declarations(game)),
                 b"orders_max": ORDERS_PER_MESSAGE_MAX,
                 b"out_of_memory": OUT_OF_MEMORY.encode(),

@@ -1,8 +1,8 @@
 -- `math`, with the world's random stream and the portable functions in place of libm's.
 local check = require "check"
 local faults = require "faults"
-local host = require "host"
 local msgpack = require "msgpack"
+local portable = require "portable"
 local run = require "run"
 
 local BOUND_MAX = 1 << 32
@@ -26,6 +26,10 @@ local function draw()
 end
 
 function api.random(low, high)
+  if run.phase == "render" then
+    faults.raise("cannot call math.random in render(), as it would change the world. Draw the "
+      .. "number in update() and keep it in `state`, or work one out from world:tick().")
+  end
   run.need_tick("call math.random")
   if low == nil and high == nil then return (draw() >> 11) * 0x1p-53 end
   if high == nil then low, high = 1, low end
@@ -47,28 +51,34 @@ for name in ([[abs ceil deg floor fmod huge max maxinteger min mininteger modf p
   api[name] = math[name]
 end
 
-local function real(value)
-  if not math.type(value) then check.refuse(value, "the argument", "a number") end
-  return value
-end
+local math_type, atan2, log, pow = math.type, portable.atan2, portable.log, portable.pow
 
-local portable = host.maths
+local function real(value)
+  if not math_type(value) then check.refuse(value, "the argument", "a number") end
+  return value * 1.0
+end
 
 for name in ("acos asin cos exp sin tan"):gmatch("%w+") do
   local compute = portable[name]
-  api[name] = function(x) return compute(real(x)) end
+  api[name] = function(x) return compute(math_type(x) and x * 1.0 or real(x)) end
 end
 
-function api.atan(y, x) return portable.atan2(real(y), x == nil and 1 or real(x)) end
-function api.pow(base, exponent) return portable.pow(real(base), real(exponent)) end
+function api.atan(y, x) return atan2(real(y), x == nil and 1.0 or real(x)) end
+
+---`base` to the power of `exponent`, with the same bits as Python's `tw.math.pow`.
+---@param base number
+---@param exponent number
+---@return number
+---@api math.pow(base, exponent)
+function api.pow(base, exponent) return pow(real(base), real(exponent)) end
 
 function api.log(x, base)
-  local natural = portable.log(real(x))
+  local natural = log(real(x))
   if base == nil then return natural end
-  local ratio = natural / portable.log(real(base))
+  local ratio = natural / log(real(base))
   -- So that math.log(1000, 10) is 3 and not just below it.
   local nearest = (ratio + 0.5) // 1
-  return portable.pow(base, nearest) == x and nearest or ratio
+  return pow(real(base), nearest) == x and nearest or ratio
 end
 
 return maths

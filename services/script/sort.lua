@@ -1,6 +1,4 @@
 -- A stable table.sort. Lua's own picks pivots by the clock, so ties land differently each run.
-local check = require "check"
-
 local function ascending(a, b) return a < b end
 
 local function merge(from, to, low, middle, high, less)
@@ -14,13 +12,9 @@ local function merge(from, to, low, middle, high, less)
   end
 end
 
-return function(list, less)
-  check.table(list, "what table.sort sorts")
-  if less ~= nil and type(less) ~= "function" then
-    check.refuse(less, "table.sort's comparison", "a function")
-  end
-  local count, width = #list, 1
-  local from, to = table.move(list, 1, count, 1, {}), {}
+-- Gives the first `count` of `from` in order, and spoils `from`.
+return function(from, count, less)
+  local to, width = {}, 1
   while width < count do
     for low = 1, count, 2 * width do
       local middle, high = math.min(low + width - 1, count), math.min(low + 2 * width - 1, count)
@@ -28,5 +22,5 @@ return function(list, less)
     end
     from, to, width = to, from, 2 * width
   end
-  table.move(from, 1, count, 1, list)
+  return from
 end

@@ -2,9 +2,10 @@
 --
 -- A guarded table (a stored one, or a constant) is empty, so that every write meets __newindex.
 -- Its metatable is its record: `__index` holds the contents, `length` what `#` gives, `keys` the
--- cached order, and `id` the place in the store if it has one.
+-- cached order, `meta` the metatable that scripts see, and `id` the place in the store if any.
 local faults = require "faults"
 local handles = require "handles"
+local named = require "named"
 
 local next, type, rawget, math_type, sort = next, type, rawget, math.type, table.sort
 local metatable_of, entity_ids = debug.getmetatable, handles.ids
@@ -12,7 +13,7 @@ local metatable_of, entity_ids = debug.getmetatable, handles.ids
 local records = {}
 local tables = { records = records }
 
-local NUMBER, STRING, BOOLEAN, ENTITY, STORED, UNORDERED = 1, 2, 3, 4, 5, 6
+local NUMBER, STRING, BOOLEAN, ENTITY, STORED, NAMED, UNORDERED = 1, 2, 3, 4, 5, 6, 7
 
 -- Unlike `==`, this tells 1 from 1.0 and 0.0 from -0.0, and finds NaN the same as itself.
 function tables.same(a, b)
@@ -27,6 +28,29 @@ function tables.border(data)
   return length
 end
 
+-- A border of a table with no metatable, found by a search that its contents alone decide. Which
+-- one Lua's own `#` finds depends on the table's layout, and that on the process's hash seed.
+function tables.any_border(t)
+  local n, step = 0, 1
+  while t[step * 16] ~= nil and step < 1 << 32 do step = step * 16 end
+  repeat
+    if t[n + step * 8] ~= nil then n = n + step * 8 end
+    if t[n + step * 4] ~= nil then n = n + step * 4 end
+    if t[n + step * 2] ~= nil then n = n + step * 2 end
+    if t[n + step] ~= nil then n = n + step end
+    step = step >> 4
+  until step == 0
+  return n
+end
+
+function tables.raw_length(t)
+  if records[t] then return records[t].length end
+  local meta = metatable_of(t)
+  local length = tables.any_border(debug.setmetatable(t, nil))
+  debug.setmetatable(t, meta)
+  return length
+end
+
 function tables.length(guarded)
   return records[guarded].length
 end
@@ -34,6 +58,27 @@ end
 function tables.contents(t)
   local record = records[t]
   return record and record.__index or t
+end
+
+-- Makes the guarded table `t` behave as one whose metatable is `meta`, which may be nil.
+function tables.inherit(t, record, meta)
+  for name in next, record do
+    if name:sub(1, 2) == "__" and name ~= "__index" and name ~= "__newindex" then
+      record[name] = nil
+    end
+  end
+  record.meta, record.__len = meta, tables.length
+  local inherited = tables.contents(meta) or {}
+  for name, value in next, inherited do
+    if type(name) == "string" and name:sub(1, 2) == "__" then
+      if name ~= "__index" and name ~= "__newindex" then record[name] = value end
+    end
+  end
+  local fallback = rawget(inherited, "__index")
+  setmetatable(record.__index, fallback ~= nil and {
+    __index = type(fallback) == "function" and function(_, key) return fallback(t, key) end
+      or fallback,
+  } or nil)
 end
 
 local function rank(key)
@@ -44,6 +89,7 @@ local function rank(key)
   if entity_ids[key] then return ENTITY, entity_ids[key] end
   local record = records[key]
   if record and record.id then return STORED, record.id end
+  if named.keys[key] then return NAMED, named.keys[key] end
   return UNORDERED, 0
 end
 

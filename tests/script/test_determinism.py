@@ -136,6 +136,12 @@ reply = Rig(scene('''
   for key in next, named do state[#state + 1] = key end
   for i = 1, 5000 do tied[i] = {rank = i % 3 == 0 and 0 or i // 2500, id = i} end
   table.sort(tied, function(a, b) return a.rank < b.rank end)
+  for i = 1, 200 do
+    local holed = {}
+    for j = 1, 12 do holed['key' .. i + j], holed['key' .. i + j - 3] = j, nil end
+    for _ = 1, 12 do holed[math.random(12)] = i end
+    state[i] = state[i] .. #holed
+  end
   game.tied, game.text = tied, ('%s %s'):format({}, print) .. tostring(named)
 ''')).tick()
 print(hashlib.sha256(repr(reply).encode()).hexdigest())

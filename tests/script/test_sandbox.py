@@ -259,3 +259,100 @@ def test_a_bom_and_crlf_load():
     source = b"\xef\xbb\xbf" + scene("error([[a\nb]])").replace("\n", "\r\n").encode()
     with pytest.raises(GameFault, match=r"^scenes/main\.lua:2: a\nb"):
         Rig(source).tick()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "local function f() return 1 + f() end f()",
+        "local function f(a, b, c, d) return 1 + f(a, b, c, d) end pcall(f)",
+        "local function f(a, b, c, d) return 1 + f() end coroutine.resume(coroutine.create(f))",
+        "local function f() pcall(f) end f()",
+        "local function f() coroutine.wrap(f)() end pcall(f)",
+        "local t = setmetatable({}, {__index = function(t, k) return t[k] end}) pcall(next, t.x)",
+        "local t = setmetatable({}, {__tostring = tostring}) xpcall(tostring, print, t)",
+    ],
+)
+def test_a_stack_overflow_cannot_be_caught(code):
+    with pytest.raises(GameFault, match=r"^scenes/main\.lua:2: stack overflow\. Does"):
+        Rig(scene(code)).tick()
+
+
+def test_deep_calls_long_lists_and_a_scripts_own_overflow_are_fine():
+    setup = "local function depth(n) return n == 0 and 0 or 1 + depth(n - 1) end"
+    values = """{depth(100000), select('#', table.unpack({}, 1, 100000)),
+        select(2, pcall(table.unpack, {}, 1, 1e7)), select(2, pcall(error, 'stack overflow'))}"""
+    too_many = "scenes/main.lua:3: too many results to unpack"
+    assert evaluate(values, setup) == [100000, 100000, too_many, "stack overflow"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "string.rep({})",
+        "string.sub('a', {})",
+        "('%d'):format(print)",
+        "table.concat{{}}",
+        "table.sort{{}, {}}",
+        "table.insert(nil, 1)",
+        "coroutine.create(1)",
+        "coroutine.resume(1)",
+        "setmetatable({}, 1)",
+    ],
+)
+def test_a_caught_error_has_the_scripts_line_and_no_address(code):
+    message = evaluate(f"select(2, pcall(function() {code} end))")
+    assert message.startswith("scenes/main.lua:2: ")
+    assert not any(word in message for word in ("0x", "engine/", "'?'"))
+
+
+def test_the_stack_goes_into_a_coroutine():
+    top = "local function inner()\nerror{}\nend"
+    with pytest.raises(GameFault) as caught:
+        Rig(scene("coroutine.wrap(function() inner() end)()", top=top)).tick()
+    assert str(caught.value).splitlines()[:3] == [
+        "scenes/main.lua:2: error() was called with a table value",
+        "Lua stack, innermost first:",
+        "  scenes/main.lua:2: in function 'inner'",
+    ]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "local function counter() local n = 0 return function() n = n + 1 end end "
+        "local bump = counter()",
+        "local all = {} for i = 1, 2 do local n = i all[i] = function() n = 0 end end "
+        "local bump = all[2]",
+        "local bump do local n = 0 bump = setmetatable({}, {__call = function() n = 1 end}) end",
+        "local n = 0 local function bump() pcall(coroutine.wrap(function() n = 1 end)) end",
+    ],
+)
+def test_a_closure_made_at_load_cannot_hide_state(top):
+    with pytest.raises(GameFault, match=r"^scenes/main\.lua:1: .*`n`.*`game` or `state`"):
+        Rig(scene("bump()", top=top)).tick()
+
+
+def test_no_table_of_the_api_takes_a_write():
+    setup = """local open, seen = {}, {[game] = true, [state] = true}
+        local function visit(t, name)
+          if type(t) ~= 'table' or seen[t] then return end
+          seen[t] = true
+          if pcall(rawset, t, 'kept', 1) then open[#open + 1] = name end
+          for key, value in pairs(t) do visit(value, name .. '.' .. key) end
+          visit(getmetatable(t), name .. '.metatable')
+        end
+        visit(_G, '_G')"""
+    assert evaluate("table.concat(open, ' ')", setup) == ""
+
+
+def test_a_whole_float_is_an_integer_key():
+    rig = Rig(
+        scene(
+            "world:emit('keys', {text = #game .. math.type(next(game)) .. game[2]})",
+            init="game[2 ^ 1], game[4 / 4] = 'b', 'a'",
+        )
+    )
+    rig.tick()
+    rig.restart()
+    assert rig.orders()[0].data == {"text": "2integerb"}

@@ -146,7 +146,7 @@ def test_dropped_tables_go_even_if_nothing_more_is_made():
         ("state.t = {deep = {coroutine.create(print)}}", r"a coroutine .*at `t.deep\[1\]`"),
         ("game[print] = 1", "a function"),
         ("game.t = setmetatable({}, {})", "a table with a metatable"),
-        ("setmetatable(game, {})", "cannot have a metatable"),
+        ("setmetatable(game, {})", "a metatable that was made after the files loaded"),
         ("table.insert(game, print)", "a function"),
         ("game.t = {[{}] = 1, [{}] = 2}", "no order"),
         ("game[0 / 0] = 1", "NaN"),
