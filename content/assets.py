@@ -22,6 +22,8 @@ SUFFIXES = {
     "scenes": (".lua",),
     "scripts": (".lua",),
 }
+# They hold sounds too, but only beside a game.toml: a one-file game may lie beside anyone's music.
+SOUND_FOLDERS = ("audio", "music")
 
 
 class _Named(Protocol):
@@ -45,6 +47,21 @@ def map_paths(files: Collection[str]) -> dict[str, str]:
     """As `asset_paths`, but without the tilesets and images that lie among the maps."""
     found = (file for suffix in MAP_SUFFIXES[::-1] for file in files if file.endswith(suffix))
     return asset_paths(found, "maps")
+
+
+def sound_paths(files: Collection[str]) -> dict[str, str]:
+    """`sounds/jump.wav` is `jump`, and `music/theme.ogg` is `music/theme`."""
+    sounds = [file for file in files if file.endswith(SUFFIXES["sounds"])]
+    beside = {
+        f"{folder}/{name}": path
+        for folder in SOUND_FOLDERS
+        for name, path in asset_paths(sounds, folder).items()
+    }
+    return beside | asset_paths(files, "sounds")
+
+
+def asset_folders(has_manifest: bool) -> dict[str, tuple[str, ...]]:
+    return SUFFIXES | dict.fromkeys(SOUND_FOLDERS * has_manifest, SUFFIXES["sounds"])
 
 
 def sheet_paths(files: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from tickwork.content.assets import SUFFIXES, map_paths, sheet_paths
+from tickwork.content.assets import SUFFIXES, asset_folders, map_paths, sheet_paths
 from tickwork.messages.errors import ContentError
 
 FILE_BYTES_MAX = 256 * 2**20
@@ -46,12 +46,13 @@ class Content:
         """Read the asset folders, and no others: a one-file game may lie among anything."""
         if self._assets_pinned:
             return
+        folders = asset_folders(self.has("game.toml"))
         for folder in sorted(self.place("").iterdir()):
             kind = folder.name.lower()
-            for file in sorted(folder.rglob("*")) if kind in SUFFIXES else ():
+            for file in sorted(folder.rglob("*")) if kind in folders else ():
                 inside = file.relative_to(folder)
                 hidden = any(part.startswith(".") for part in inside.parts)
-                if file.suffix.lower() in SUFFIXES[kind] and file.is_file() and not hidden:
+                if file.suffix.lower() in folders[kind] and file.is_file() and not hidden:
                     path = f"{kind}/{inside.with_suffix(file.suffix.lower()).as_posix()}"
                     if path not in self.hashes:
                         self._pin(path, self._from_disk(file))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from tickwork.content.assets import SUFFIXES
+from tickwork.content.assets import asset_folders
 
 _POLL_S = 0.1
 
@@ -60,8 +60,9 @@ class Watcher:
 
     def _candidates(self) -> Iterator[Path]:
         yield from (self._folder / path for path in self._paths)
+        folders = asset_folders("game.toml" in self._paths)
         for path in self._folder.iterdir():
-            if path.name.lower() in (*SUFFIXES, "data"):
+            if path.name.lower() in (*folders, "data"):
                 yield from path.rglob("*")
             elif path.suffix in (".py", ".toml"):
                 yield path

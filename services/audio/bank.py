@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, TypeVar
 
-from tickwork.content.assets import asset_paths
+from tickwork.content.assets import sound_paths
 from tickwork.content.caching import Cache
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.notices import Notices
@@ -36,7 +36,7 @@ _WAIT_S = 0.002
 class Bank:
     def __init__(self, files: Mapping[str, str], host: Host, notices: Notices) -> None:
         self._files = files
-        self._paths = asset_paths(files, "sounds")
+        self._paths = sound_paths(files)
         self._host = host
         self._notices = notices
         self._sounds: Cache[str, Sound] = Cache()

@@ -129,7 +129,7 @@ def test_lua_eases_as_python_does(tmp_path):
 
 @pytest.mark.parametrize(
     ("call", "said"),
-    [('set_animation("rnu")', "Did you mean 'run'"), ('tween("Pos.z", 1, 1)', "field of Pos")],
+    [('set_animation("rnu")', "Did you mean 'run'"), ('tween("Pos.z", 1, 1)', "Pos.*'z'")],
 )
 def test_a_bad_lua_call_has_its_line(tmp_path, call, said):
     expected = pytest.raises(TickworkError, match=rf"main.lua:2: .*{said}")

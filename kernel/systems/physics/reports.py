@@ -78,6 +78,13 @@ def contacts(
     return _between(world, rows[wanted], phases[wanted], a, b)
 
 
+def changed_contacts(world: World) -> list[Contact]:
+    """Those that began or ended, whether or not they are reported."""
+    rows, phases = _by_pair(world, changes_only=True)
+    wanted = phases != _STAY
+    return list(_between(world, rows[wanted], phases[wanted], None, None)) if len(rows) else []
+
+
 def emit_events(world: World) -> None:
     rows, phases = _by_pair(world, changes_only=True)
     wanted = (phases != _STAY) & (rows["flags"] & stored.REPORTED != 0)

@@ -1,10 +1,12 @@
 """Debug drawing: the physics' own idea of the world, as lines."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tickwork.kernel.systems.components import Pos
+from tickwork.kernel.systems.physics.components import Point
 from tickwork.kernel.systems.physics.reports import contacts
 from tickwork.kernel.systems.physics.system import space_of
 from tickwork.kernel.systems.scenery import Camera
@@ -25,14 +27,22 @@ _JOINT, _CONTACT = "#66e0e0", "#ff4040"
 _ARC_STEPS = 20
 # In metres.
 _MARK = 0.15
+_Lines = tuple[str, np.ndarray]
 
 
 def draw(screen: "Screen", world: World, *, joints: bool = True, touches: bool = True) -> None:
     """Call it in a draw function. It outlines the colliders that the cameras could see."""
+    with screen.in_world():
+        for color, segments in sketch(world, (screen.width, screen.height), joints, touches):
+            screen.segments(segments, color, width=0)
+
+
+def sketch(world: World, size: Point, joints: bool, touches: bool) -> Iterator[_Lines]:
+    """For a picture of that size, each colour with its rows of x, y, x, y."""
     space = space_of(world)
     from tickwork.kernel.systems.physics import layout
 
-    parts = _in_view(screen, world, space, np.flatnonzero(space.parts["flags"] & layout.PLACED))
+    parts = _in_view(size, world, space, np.flatnonzero(space.parts["flags"] & layout.PLACED))
     parts = parts[space.parts["form"][parts] != layout.FILL]
     flags, colors = space.parts["flags"][parts], np.full(len(parts), _STATIC)
     for flag, color in (
@@ -42,31 +52,28 @@ def draw(screen: "Screen", world: World, *, joints: bool = True, touches: bool =
         (layout.SENSOR, _SENSOR),
     ):
         colors[flags & flag != 0] = color
-    with screen.in_world():
-        for color in np.unique(colors).tolist():
-            _lines(screen, _outlines(space, parts[colors == color]), color)
-        if joints:
-            _lines(screen, _joints(space), _JOINT)
-        if touches:
-            found = contacts(world)
-            point, normal = found.x + 1j * found.y, found.normal_x + 1j * found.normal_y
-            _lines(screen, [(point, point + normal * _MARK * space.meter)], _CONTACT)
+    for color in np.unique(colors).tolist():
+        yield from _lines(_outlines(space, parts[colors == color]), color)
+    if joints:
+        yield from _lines(_joints(space), _JOINT)
+    if touches:
+        found = contacts(world)
+        point, normal = found.x + 1j * found.y, found.normal_x + 1j * found.normal_y
+        yield from _lines([(point, point + normal * _MARK * space.meter)], _CONTACT)
 
 
-def _lines(screen: "Screen", spans: list[tuple[Any, Any]], color: str) -> None:
+def _lines(spans: list[tuple[Any, Any]], color: str) -> Iterator[_Lines]:
     starts, ends = (np.concatenate([np.ravel(span[side]) for span in spans]) for side in (0, 1))
     if len(starts):
-        screen.segments(
-            np.column_stack((starts.real, starts.imag, ends.real, ends.imag)), color, width=0
-        )
+        yield color, np.column_stack((starts.real, starts.imag, ends.real, ends.imag))
 
 
-def _in_view(screen: "Screen", world: World, space: "Space", parts: np.ndarray) -> np.ndarray:
+def _in_view(size: Point, world: World, space: "Space", parts: np.ndarray) -> np.ndarray:
     """A whole picture each way of a camera, as bounds may hold the picture to one side of it."""
     cameras = [(pos.x, pos.y, camera.zoom) for pos, camera in world.each(Pos, Camera)]
     boxes, is_seen = space.tight[parts], np.zeros(len(parts), bool)
-    for x, y, zoom in cameras or [(screen.width / 2, screen.height / 2, 1.0)]:
-        across, down = screen.width / max(zoom, 1e-6), screen.height / max(zoom, 1e-6)
+    for x, y, zoom in cameras or [(size[0] / 2, size[1] / 2, 1.0)]:
+        across, down = size[0] / max(zoom, 1e-6), size[1] / max(zoom, 1e-6)
         is_near = (boxes["right"] >= x - across) & (boxes["left"] <= x + across)
         is_seen |= is_near & (boxes["bottom"] >= y - down) & (boxes["top"] <= y + down)
     return parts[is_seen]

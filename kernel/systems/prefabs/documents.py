@@ -138,7 +138,7 @@ def _split_pairs(table: dict[str, Any], fields: Mapping[str, Field]) -> Iterator
             yield name, value
 
 
-def _collider(table: dict[str, Any]) -> dict[str, Any]:
+def collider_fields(table: dict[str, Any]) -> dict[str, Any]:
     wholes = {key: value for key, value in table.items() if type(value) is int}
     table = {**table, **unsigned(wholes)}
     shapes = [key for key in table if key in _SHAPES]
@@ -193,6 +193,6 @@ def _as_flaw() -> Iterator[None]:
 
 
 _WAYS: dict[type[Component], Callable[[dict[str, Any]], dict[str, Any]]] = {
-    Collider: _collider,
+    Collider: collider_fields,
     Joint: _joint,
 }

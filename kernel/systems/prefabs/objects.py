@@ -64,16 +64,17 @@ def spawn_objects(
     source, found = level_of(world, map, level)
     names = None if layers is None else [layers] if isinstance(layers, str) else list(layers)
     with source.blamed(), Tentative(world.names):
-        return _Spawner(world, found, classes, strict).spawn(names, as_point(at))
+        return Spawner(world, found, classes, strict).spawn(names, as_point(at))
 
 
-class _Spawner:
+class Spawner:
     def __init__(
         self, world: World, level: Map, classes: Mapping[str, Prefab | str | None], strict: bool
     ) -> None:
         self._world, self._level, self._strict = world, level, strict
         self._library, self._classes = library_of(world.blueprint), dict(classes)
-        self._roots: dict[int | str, Entity] = {}
+        # By the id of its object.
+        self.roots: dict[int | str, Entity] = {}
 
     def spawn(self, layers: list[str] | None, origin: Point) -> Entities:
         world, found = self._world, list(self._objects(layers))
@@ -81,7 +82,7 @@ class _Spawner:
         own_ids, first = [], 0
         for each in found:
             own_ids.append(ids[first : (first := first + len(each.parts))])
-            self._roots[each.source.id] = world.entity(own_ids[-1][0])
+            self.roots[each.source.id] = world.entity(own_ids[-1][0])
         ready = [self._prepare(each, origin) for each in found]
         for entities, own in zip(ready, own_ids, strict=True):
             spawning.make(world, entities, own, None)
@@ -113,7 +114,7 @@ class _Spawner:
 
     def _prepare(self, found: _Found, origin: Point) -> list[Given]:
         each, root = found.source, found.parts[0].components
-        x, y = _middle(each, self._level)
+        x, y = middle_of(each, self._level)
         spot = (origin[0] + found.offset[0] + x, origin[1] + found.offset[1] + y)
         with at(found.place):
             try:
@@ -156,9 +157,9 @@ class _Spawner:
 
     def _value(self, given: Any) -> Any:
         if isinstance(given, ObjectRef):
-            if given.id not in self._roots and self._strict and given.level in ("", self._level.id):
+            if given.id not in self.roots and self._strict and given.level in ("", self._level.id):
                 raise Flaw(f"the object {given.id!r} is not spawned. Give it a prefab's class.")
-            return self._roots.get(given.id)
+            return self.roots.get(given.id)
         if isinstance(given, list):
             return tuple([self._value(each) for each in given])
         if isinstance(given, FileRef):
@@ -180,7 +181,7 @@ def _prefab_for(kind: str, library: Library, strict: bool) -> str | None:
     return names[0] if names else None
 
 
-def _middle(each: MapObject, level: Map) -> Point:
+def middle_of(each: MapObject, level: Map) -> Point:
     """A polygon or a polyline has no middle that an editor shows, so it is its origin."""
     figures = [] if each.points else object_figures(each, level.grid)
     if not figures:

@@ -1,0 +1,37 @@
+"""The order that gives a map its colliders. Its handler loads the readers when first called."""
+
+from dataclasses import field
+from typing import Any
+
+from tickwork.kernel.declared import Order
+from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.world import World
+from tickwork.messages.errors import ContentError
+
+
+class SpawnMap(Order):
+    NAME = "tw:spawn_map"
+
+    map: str
+    level: str = ""
+    at: tuple[float, float] = (0.0, 0.0)
+    layers: list[str] | None = None
+    # IntGrid values, each with the options of its colliders.
+    values: list[tuple[int | str, dict[str, Any]]] | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def spawn_map(world: World, order: SpawnMap) -> None:
+    from tickwork.kernel.systems.physics import maps
+    from tickwork.kernel.systems.physics.system import settings_of
+
+    values: Any = None if order.values is None else dict(order.values)
+    chosen: dict[str, Any] = {"at": order.at, "layers": order.layers, "values": values}
+    try:
+        settings_of(world)
+        maps.spawn_map(world, order.map, order.level, **chosen, **order.options)
+    except (WorldError, ContentError, TypeError) as error:
+        raise Refusal(str(error)) from None
+
+
+HANDLERS = (spawn_map,)
