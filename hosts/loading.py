@@ -43,7 +43,11 @@ def load_content(content: Content, entry: str, stacks_lua: bool = True) -> Game:
             game = _from_script(entry, importer)
         game.content, game.file = content, content.place(entry)
         game.stacks_lua = stacks_lua
-        game.info()
+        if (info := game.info()).scripted_orders and not info.scene:
+            raise ContentError(
+                "orders: these are for a Lua scene's on_order, and the game has no Lua. For "
+                "Python, declare a tw.Order class."
+            )
     return game
 
 

@@ -60,10 +60,17 @@ def _explain(document: Any, shape: inspect.Type, message: str) -> tuple[str, lis
     places = re.findall(r"at `\$\.(\w+)", message)
     if unknown := re.match(r"Object contains unknown field `(.*)`", cause):
         cause = f"there is no setting {unknown[1]!r}. {suggest(unknown[1], fields)}"
-    elif places and isinstance(choices := fields.get(places[0]), inspect.LiteralType):
+    elif places and (choices := _choices(fields.get(places[0]))):
         given = document[places[0]]
-        cause = f"{given!r} is not a choice here. {suggest(given, map(str, choices.values))}"
+        cause = f"{given!r} is not a choice here. {suggest(given, choices)}"
     return cause, places
+
+
+def _choices(shape: inspect.Type | None) -> list[str]:
+    """Those of a `Literal`, which may be optional."""
+    parts = [p for p in getattr(shape, "types", [shape]) if not isinstance(p, inspect.NoneType)]
+    is_literal = len(parts) == 1 and isinstance(parts[0], inspect.LiteralType)
+    return [str(value) for value in parts[0].values] if is_literal else []
 
 
 def _children(document: Any, shape: inspect.Type) -> Iterator[tuple[str, Any, inspect.Type]]:

@@ -39,22 +39,58 @@ local function draw(tag, fields)
   shapes[#shapes + 1] = msgpack.struct(tag, fields)
 end
 
+---@alias Anchor "top_left"|"top"|"top_right"|"left"|"center"|"right"|"bottom_left"|"bottom"|"bottom_right"
+
+---@class TextOptions
+---@field size? number
+---@field color? Color
+---@field anchor? Anchor
+---@field font? FontName|FontName[] A name under fonts/, or several to try in turn
+---@field width? number Where lines wrap
+---@field align? "left"|"center"|"right"
+---@field spacing? number Between lines, in times the font's own
+
+---Draws text. `anchor` is the point of it that lies at x, y, by default its top left.
+---@param text string|number
+---@param x number
+---@param y number
+---@param options? TextOptions
+---@api ui:text(text, x, y, options)
 function ui.text(text, x, y, given)
   local fields = fields_at("text", x, y, given)
   fields.text = packed.text(text)
   draw("Text", fields)
 end
 
+---The width of the widest line that `ui:text` would draw, and the height of them all.
+---@param text string|number
+---@param options? TextOptions
+---@return number width
+---@return number height
+---@api ui:measure(text, options)
 function ui.measure(text, given)
   local fields = fields_at("measure", 0, 0, given)
   fields.text = packed.text(text)
   return table.unpack(msgpack.decode(measure(msgpack.struct("Text", fields))))
 end
 
+---Draws a rectangle. `radius` rounds its corners, and with `outline` only a rim that thick is drawn.
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+---@param options? {color?: Color, anchor?: Anchor, radius?: number, outline?: number, angle?: number}
+---@api ui:rect(x, y, width, height, options)
 function ui.rect(x, y, width, height, given)
   draw("Rect", sized(fields_at("rect", x, y, given), width, height))
 end
 
+---Draws a disc or, with `outline`, a ring that thick.
+---@param x number
+---@param y number
+---@param radius number
+---@param options? {color?: Color, outline?: number}
+---@api ui:circle(x, y, radius, options)
 function ui.circle(x, y, radius, given)
   local fields = fields_at("circle", x, y, given)
   fields.radius = packed.number(radius, "the radius")
@@ -69,25 +105,60 @@ local function lines(call, points, given, in_pairs)
   draw("Lines", fields)
 end
 
+---Draws a line. A `width` of 0 is one pixel at any zoom.
+---@param x number
+---@param y number
+---@param to_x number
+---@param to_y number
+---@param options? {color?: Color, width?: number}
+---@api ui:line(x, y, to_x, to_y, options)
 function ui.line(x, y, to_x, to_y, given)
   lines("line", { x or false, y or false, to_x or false, to_y or false }, given, true)
 end
 
+---Draws a line through the points {x, y, x, y, ...}.
+---@param points number[]
+---@param options? {color?: Color, width?: number, closed?: boolean}
+---@api ui:polyline(points, options)
 function ui.polyline(points, given) lines("polyline", points, given, false) end
+
+---Draws separate lines as one shape, from four numbers each: x, y, x, y.
+---@param ends number[]
+---@param options? {color?: Color, width?: number}
+---@api ui:segments(ends, options)
 function ui.segments(ends, given) lines("segments", ends, given, true) end
 
+---Fills the shape whose corners are {x, y, x, y, ...}.
+---@param points number[]
+---@param options? {color?: Color}
+---@api ui:polygon(points, options)
 function ui.polygon(points, given)
   local fields = fields_at("polygon", 0, 0, given)
   fields.points = packed.points(points, 2, drawing.POLYGON_POINTS_MAX)
   draw("Polygon", fields)
 end
 
+---Draws an image or a sheet's frame. It is stretched to `size`, and turned clockwise about x, y by
+---`angle` radians.
+---@param name ImageName
+---@param x number
+---@param y number
+---@param options? {scale?: number, color?: Color, anchor?: Anchor, size?: number[], angle?: number, flip_x?: boolean, flip_y?: boolean}
+---@api ui:image(name, x, y, options)
 function ui.image(name, x, y, given)
   local fields = fields_at("image", x, y, given)
   fields.name = packed.image_name(name)
   draw("Image", fields)
 end
 
+---Draws an image cut in nine by `borders`, or as a sheet's `slice` is, stretched to a size.
+---@param name ImageName
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+---@param options? {color?: Color, anchor?: Anchor, borders?: number|number[], scale?: number, slice?: string}
+---@api ui:panel(name, x, y, width, height, options)
 function ui.panel(name, x, y, width, height, given)
   local fields = sized(fields_at("panel", x, y, given), width, height)
   fields.name = packed.image_name(name)
@@ -113,6 +184,13 @@ local function within(changes, clips, body)
   body()
 end
 
+---Calls `draw`, and shows only what it draws within the rectangle.
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+---@param draw fun()
+---@api ui:clip(x, y, width, height, draw)
 function ui.clip(x, y, width, height, body)
   need_render()
   local left, top = check.number(x, "x"), check.number(y, "y")
@@ -127,11 +205,20 @@ function ui.clip(x, y, width, height, body)
   within({ [field] = encode(edges) }, { [field] = edges }, body)
 end
 
+---Calls `draw`, whose shapes blend in this mode.
+---@param mode "alpha"|"add"|"multiply"|"screen"
+---@param draw fun()
+---@api ui:blend(mode, draw)
 function ui.blend(mode, body)
   need_render()
   within({ blend = packed.blend(mode) }, {}, body)
 end
 
+---Calls `draw`, whose shapes are in the world's units: from `entity`, if one is given.
+---@param entity Entity
+---@param draw fun()
+---@overload fun(draw: fun())
+---@api ui:in_world(entity, draw)
 function ui.in_world(...)
   need_render()
   if setting.clips.world_clip then
@@ -156,6 +243,14 @@ end
 
 local api = check.methods("ui", ui)
 
+---Whether the run is paused. Only for `render`.
+---@type boolean
+---@api ui.paused
+
+---Whose picture this is. Only for `render`.
+---@type integer
+---@api ui.player
+
 -- A pause is no part of the world, so a tick must not learn of it.
 setmetatable(api, {
   __index = function(_, key)
@@ -165,6 +260,14 @@ setmetatable(api, {
     return declared.view("player")
   end,
 })
+
+---The picture's width. In `render` it is the viewer's, if the game's scaling is "expand".
+---@type number
+---@api ui.width
+
+---The picture's height.
+---@type number
+---@api ui.height
 
 local function resize(width, height)
   local fields = tables.contents(api)

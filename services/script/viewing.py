@@ -28,7 +28,7 @@ class Viewing(Pass[Fields], Answering):
 
     def drawing(self, shapes: list[AnyShape]) -> Drawing:
         at = len(shapes) if self._front_from is None else self._front_from
-        return Drawing(shapes[:at], self.declared, shapes[at:], self._assigned)
+        return Drawing(shapes[:at], self.declared, front=shapes[at:], settings=self._assigned)
 
     def call_for(self, order: Fields) -> Call:
         name = order["order"]
