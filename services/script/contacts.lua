@@ -57,7 +57,8 @@ local function side(value, what)
   check.refuse(value, what, "an entity or a component's name")
 end
 
----The last step's contacts between `a` and `b`, turned to match. Each is an entity, a component's name, or nil for any. With no `kind`, all that touch.
+---The last step's contacts between `a` and `b`, turned to match. Each is an entity, a component's
+---name, or nil for any. With no `kind`, all that touch.
 ---@param a? Entity|ComponentName
 ---@param b? Entity|ComponentName
 ---@param kind? "begin"|"stay"|"end"
@@ -73,7 +74,8 @@ function contacts.methods.contacts(a, b, kind)
   return found
 end
 
----At a file's top level, asks for `on_contact` with the kind "stay" on each tick that an entity with this component goes on touching something. With no component, for all.
+---At a file's top level, asks for `on_contact` with the kind "stay" on each tick that an entity
+---with this component goes on touching something. With no component, for all.
 ---@param component? ComponentName
 ---@api physics:report_stay(component)
 function contacts.methods.report_stay(component)
@@ -121,7 +123,8 @@ local function is_told(contact)
   return contact.a:alive()
 end
 
----Two colliders began or ceased to touch in the last tick. Either may be `a`, and the normal points from it. In an "end", `b` may be gone: here, `has` is false for an entity that is gone.
+---Two colliders began or ceased to touch in the last tick. Either may be `a`, and the normal points
+---from it. In an "end", `b` may be gone: here, `has` is false for an entity that is gone.
 ---@param a Entity
 ---@param b Entity
 ---@param kind "begin"|"stay"|"end"
@@ -138,7 +141,9 @@ function contacts.deliver(call)
   forgive()
   for _, row in ipairs(changes) do
     local c = contact_of(row)
-    if is_told(c) then call("on_contact", c.a, c.b, c.kind, c.normal_x, c.normal_y, c.impulse, c) end
+    if is_told(c) then
+      call("on_contact", c.a, c.b, c.kind, c.normal_x, c.normal_y, c.impulse, c)
+    end
   end
   be_strict()
 end

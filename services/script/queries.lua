@@ -1,10 +1,13 @@
 -- The queries of `physics`. They see the last tick's world, less what this tick has destroyed.
 local built_in = require "built_in"
 local check = require "check"
+local handles = require "handles"
 local kernel = require "kernel"
-local tables = require "tables"
 
 local FILTER = { mask = false, ignore = false, sensors = false }
+-- Hits come packed, as `_HIT` in physics/answers.py.
+local HIT = "<i8i8i8ddddd"
+local HIT_BYTES = string.packsize(HIT)
 
 local queries = {}
 
@@ -24,7 +27,8 @@ local queries = {}
 ---@field ignore? Entity A body with all its colliders, or one collider
 ---@field sensors? boolean Sensors too
 
----A collider as in a prefab's file: a `box` or `capsule` of `{width, height}`, a `circle` of a radius, or a `polygon`.
+---A collider as in a prefab's file: a `box` or `capsule` of `{width, height}`, a `circle` of a
+---radius, or a `polygon`.
 ---@class QueryShape
 ---@field box? number[]
 ---@field capsule? number[]
@@ -60,17 +64,20 @@ local function point(x, y)
   return { check.number(x, "x"), check.number(y, "y") }
 end
 
--- Nil if this tick has destroyed it.
-local function hit_of(row)
-  return row[2]:alive() and row[3]:alive() and {
-    entity = row[2], collider = row[3], x = row[4], y = row[5],
-    normal_x = row[6], normal_y = row[7], fraction = row[8],
-  } or nil
+-- The hit at a place in an answer, or nil if this tick has destroyed it, and its query's number.
+local function hit_at(answer, at)
+  local query, body, collider, x, y, normal_x, normal_y, fraction = string.unpack(HIT, answer, at)
+  body, collider = handles.of(body), handles.of(collider)
+  if not (body:alive() and collider:alive()) then return nil, query + 1 end
+  return {
+    entity = body, collider = collider, x = x, y = y,
+    normal_x = normal_x, normal_y = normal_y, fraction = fraction,
+  }, query + 1
 end
 
-local function hits_of(rows)
+local function hits_of(answer)
   local hits = {}
-  for _, row in ipairs(rows) do hits[#hits + 1] = hit_of(row) end
+  for at = 1, #answer, HIT_BYTES do hits[#hits + 1] = hit_at(answer, at) end
   return hits
 end
 
@@ -80,19 +87,22 @@ local function cast(asked, every, x1, y1, x2, y2)
 end
 
 local function nearest(asked, ...)
-  local row = cast(asked, false, ...)[1]
-  return row and (hit_of(row) or hits_of(cast(asked, true, ...))[1])
+  local answer = cast(asked, false, ...)
+  if answer == "" then return nil end
+  return hit_at(answer, 1) or hits_of(cast(asked, true, ...))[1]
 end
 
+-- A list of rows of `length` numbers, each packed.
 local function rows_of(given, what, length)
-  local rows = built_in.list(given, "the " .. what .. "s")
+  local rows, label, format = built_in.list(given, "the batch"), "each " .. what, ("<d"):rep(length)
   for index, row in ipairs(rows) do
-    local data, numbers = check.table(row, "each " .. what), {}
-    if tables.border(data) ~= length then
-      check.refuse(row, "each " .. what, ("a list of %d numbers"):format(length))
+    local data = check.table(row, label)
+    for at = 1, length do
+      if not math.type(data[at]) or data[length + 1] then
+        check.refuse(row, label, ("a list of %d numbers"):format(length))
+      end
     end
-    for at = 1, length do numbers[at] = check.number(data[at], "each number of a " .. what) end
-    rows[index] = numbers
+    rows[index] = string.pack(format, table.unpack(data, 1, length))
   end
   return rows
 end
@@ -100,17 +110,18 @@ end
 local function many(asked, given)
   local lines, hits = rows_of(given, "line", 4), {}
   for index = 1, #lines do hits[index] = false end
-  asked.lines = lines
-  local rows = kernel.inquire("physics.casts", asked)
+  asked.lines = table.concat(lines)
+  local answer = kernel.inquire("physics.casts", asked)
   asked.lines = nil
-  for _, row in ipairs(rows) do
-    hits[row[1]] = hit_of(row) or nearest(asked, table.unpack(lines[row[1]])) or false
+  for at = 1, #answer, HIT_BYTES do
+    local hit, index = hit_at(answer, at)
+    hits[index] = hit or nearest(asked, string.unpack("<dddd", lines[index])) or false
   end
   return hits
 end
 
 local function overlaps(asked, points)
-  asked.points = points
+  asked.points = table.concat(points)
   return kernel.inquire("physics.overlaps", asked)
 end
 
@@ -197,7 +208,7 @@ end
 ---@return Hit[]
 ---@api physics:overlap_point(x, y, mask, ignore)
 function queries.overlap_point(x, y, mask, ignore)
-  return hits_of(overlaps(question(false, mask, ignore), { point(x, y) }))
+  return hits_of(overlaps(question(false, mask, ignore), rows_of({ point(x, y) }, "point", 2)))
 end
 
 ---The colliders that overlap the box between two opposite corners.
@@ -224,10 +235,11 @@ end
 ---@return Hit[]
 ---@api physics:overlap(shape, x, y, mask, ignore)
 function queries.overlap(shape, x, y, mask, ignore)
-  return hits_of(overlaps(question(shape_of(shape), mask, ignore), { point(x, y) }))
+  return hits_of(overlaps(question(shape_of(shape), mask, ignore), rows_of({ point(x, y) }, "point", 2)))
 end
 
----For each `{x, y}`, a list of what the shape overlaps there. With no shape, of what the point is in.
+---For each `{x, y}`, a list of what the shape overlaps there. With no shape, of what the point is
+---in.
 ---@param shape QueryShape?
 ---@param points number[][]
 ---@param mask? integer|QueryFilter
@@ -237,9 +249,11 @@ end
 function queries.overlap_many(shape, given, mask, ignore)
   local points, lists = rows_of(given, "point", 2), {}
   for index = 1, #points do lists[index] = {} end
-  for _, row in ipairs(overlaps(question(shape and shape_of(shape) or false, mask, ignore), points)) do
-    local hits = lists[row[1]]
-    hits[#hits + 1] = hit_of(row)
+  local asked = question(shape and shape_of(shape) or false, mask, ignore)
+  local answer = overlaps(asked, points)
+  for at = 1, #answer, HIT_BYTES do
+    local hit, index = hit_at(answer, at)
+    lists[index][#lists[index] + 1] = hit
   end
   return lists
 end

@@ -13,14 +13,14 @@ def write(folder, files):
     return folder
 
 
-def lua_game(folder, init="", update="", top="", manifest=PHYSICS, files={}):
+def lua_game(folder, init="", update="", top="", manifest=PHYSICS, files=()):
     """`top` is line 2 of the scene, `init` line 3 and `update` line 4."""
     main = (
         'local main, say = {}, function(...) world:emit("said", {values = {...}}) end\n'
         f"{top}\nfunction main.init() {init} end\n"
         f"function main.update() local tick = world:tick() {update} end\nreturn main"
     )
-    return write(folder, {"game.toml": MANIFEST + manifest, "scenes/main.lua": main} | files)
+    return write(folder, {"game.toml": MANIFEST + manifest, "scenes/main.lua": main} | dict(files))
 
 
 def play(folder, *parts, ticks=1, **named):

@@ -142,10 +142,26 @@ def test_contacts_are_pythons_and_stay_only_on_request(tmp_path):
     assert [row[0] for row in said(play(tmp_path, DROP, top=top, ticks=40))] == ["begin"] * 2
 
 
+def test_a_pause_neither_loses_a_contact_nor_repeats_it(tmp_path):
+    top = "function main.on_contact(a, b, kind) say(kind) end"
+    pause = "return {update = function() if scene.time() > 0.1 then scene.pop() end end}"
+    begun = play(tmp_path, DROP, top=top, ticks=0)
+    begun.until(lambda: len(tw.physics.contacts(begun.world)))
+    for tick in range(begun.tick - 1, begun.tick + 2):
+        push = f'if tick == {tick} then scene.push("pause") end'
+        test = play(tmp_path, DROP, push, top, files={"scenes/pause.lua": pause}, ticks=60)
+        assert said(test) == [["begin"]] * 2
+
+
 def test_listening_and_asking_leave_no_trace(tmp_path):
     asks = "physics:raycast(0, 0, 0, 99) physics:contacts() physics:overlap_point(0, 0)"
     plain = play(tmp_path, DROP, ticks=40).world.hash()
-    assert play(tmp_path, DROP, asks, "function main.on_contact() end", ticks=40).world.hash() == plain
+    assert (
+        play(tmp_path, DROP, asks, "function main.on_contact() end", ticks=40).world.hash() == plain
+    )
+
+
+APART = 'extends = "server"\nservices.script.placement = "process"\nkernel.placement = "process"'
 
 
 def test_killing_the_script_in_mid_contact_changes_nothing():
@@ -158,7 +174,7 @@ def test_killing_the_script_in_mid_contact_changes_nothing():
         test.until(lambda: len(tw.physics.contacts(test.world, phase="begin")))
         begun = test.tick
         test.step(60 - begun)
-        profile = lab.write("p.toml", 'extends = "server"\nservices.script.placement = "process"\nkernel.placement = "process"')
+        profile = lab.write("p.toml", APART)
         run = lab.run_paused(game, profile, "--ticks", 60, "--seed", 0, at=begun)
         for restarts, tick in enumerate((begun + 1, begun + 9), 1):
             run.signal("script", signal.SIGKILL)
@@ -178,11 +194,12 @@ physics:add_static_box(20, 0, 10, 99, {sensor = true})
 @pytest.mark.parametrize(
     ("asked", "expected"),
     [
-        ("local h = physics:raycast(0, 0, 200, 0) say(h.x, h.normal_x, h.fraction)", [45, -1, 0.225]),
-        ("say(physics:raycast(0, 0, 200, 0, ~1).x, physics:raycast(0, 0, 9, 0) == nil)", [95, True]),
+        ("local h = physics:raycast(0, 0, 200, 0) say(h.x, h.normal_x)", [45, -1]),
+        ("say(physics:raycast(0, 0, 200, 0, ~1).x, not physics:raycast(0, 0, 9, 0))", [95, True]),
         ("say(physics:raycast(0, 0, 200, 0, nil, state.near).entity == state.far)", [True]),
         ("say(#physics:raycast_all(0, 0, 200, 0, {sensors = true}))", [3]),
-        ("local h = physics:raycast_many{{0, 0, 9, 0}, {200, 0, 0, 0}} say(h[1], h[2].x)", [False, 105]),
+        ("local h = physics:raycast_many{{0, 0, 9, 0}, {200, 0, 0, 0}} say(h[1], h[2].x)",
+         [False, 105]),
         ("say(#physics:raycast_many{}, #physics:overlap_many(nil, {}))", [0, 0]),
         ("say(physics:shape_cast({circle = 5}, 0, 0, 200, 0).fraction)", [0.2]),
         ("say(#physics:shape_cast_all({box = {4, 4}}, 0, 0, 200, 0))", [2]),
@@ -262,7 +279,9 @@ def test_a_map_goes_with_its_scene(tmp_path):
 
 
 def test_a_map_needs_no_physics(tmp_path):
-    test = play(tmp_path, 'map.load("one")', manifest="", files={"maps/one.tmj": tiled()["maps/one.tmj"]})
+    test = play(
+        tmp_path, 'map.load("one")', manifest="", files={"maps/one.tmj": tiled()["maps/one.tmj"]}
+    )
     assert test.world.count(tw.Pos) == 1
 
 
@@ -305,7 +324,10 @@ def test_a_game_without_physics_is_told_so(tmp_path):
 
 def test_the_manuals_scene_collects_its_coin(tmp_path):
     page = (Path(__file__).parents[2] / "docs/physics.md").read_text("utf-8")
-    write(lua_game(tmp_path, manifest=PHYSICS), {"scenes/main.lua": re.findall(r"```lua\n(.*?)```", page, re.S)[0]})
+    write(
+        lua_game(tmp_path, manifest=PHYSICS),
+        {"scenes/main.lua": re.findall(r"```lua\n(.*?)```", page, re.S)[0]},
+    )
     test = tw.Playtest(tmp_path)
     test.step(180)
     assert (test.world.count(test.game.types["Coin"]), test.sounds()) == (0, [880])

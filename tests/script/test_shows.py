@@ -59,7 +59,10 @@ HOP = """animation.define{name = "hop", events = {{time = 0.05, name = "top"}},
 
 
 def test_a_defined_clip_is_the_games_own(tmp_path, capsys):
-    top = HOP + ' print("loaded") function main.on_event(name, data) if data.clip then say(name) end end'
+    top = (
+        HOP
+        + ' print("loaded") function main.on_event(name, data) if data.clip then say(name) end end'
+    )
     files = {"prefabs/frog.toml": 'Animator = "hop"'}
     test = show(tmp_path, HERO + 'state.hero:set_animation("hop")', top=top, files=files, ticks=9)
     hero = test.world.first(tw.Box)
@@ -76,7 +79,7 @@ def test_a_defined_clip_is_the_games_own(tmp_path, capsys):
         ('animation.define{name = "a", rat = 3}', "clip 'a'.*rat"),
         ('animation.define{name = "a", tracks = {["Pos.z"] = {{0, 1}}}}', "clip 'a'.*'z'"),
         ('for _ = 1, 2 do animation.define{name = "a", seconds = 1} end', ".*the name is taken"),
-        ('animation.define{frames = {}}', ".*`name`"),
+        ("animation.define{frames = {}}", ".*`name`"),
     ],
 )
 def test_a_bad_clip_stops_the_game_loading_with_its_line(tmp_path, top, told):
@@ -96,7 +99,9 @@ def test_tweens_match_pythons(tmp_path):
     def start(world: tw.World):
         coin, tween = world.spawn(tw.Pos(900, 40), tw.Box(8, 8)), tw.animation.tween
         rise = tween(coin, "Pos", (3, -20), 0.2, "out_quad", relative=True, delay=0.05)
-        blink = tween(coin, "Box.color", "gold", 0.1, after=rise, yoyo=True, repeats=4, start=(0, 0, 255))
+        blink = tween(
+            coin, "Box.color", "gold", 0.1, after=rise, yoyo=True, repeats=4, start=(0, 0, 255)
+        )
         tween(coin, "Box.color.a", 0, 0.1, after=blink, event="banked", destroy=True)
 
     tests, seen = (show(tmp_path, HERO + init, ticks=0), tw.Playtest(game)), ([], [])

@@ -14,7 +14,9 @@ def is_color(world: World, field: str) -> bool:
 
 def define(world: World, name: str, **_: Any) -> None:
     """Clips are gathered as the game loads, so a script asks this only of one that was missed."""
-    raise WorldError(f"the game loaded without the clip {name!r}. Write `animation.define` in full.")
+    raise WorldError(
+        f"the game loaded without the clip {name!r}. Write `animation.define` in full."
+    )
 
 
 ANSWERS = {"define": define, "is_color": is_color}

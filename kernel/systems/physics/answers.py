@@ -3,6 +3,8 @@
 from enum import Enum
 from typing import Any
 
+import numpy as np
+
 from tickwork.content.reading import Flaw
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entity
@@ -18,6 +20,11 @@ from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 
 Data = dict[str, Any]
+# A query's answer is rows of this, as queries.lua reads them.
+_HIT = np.dtype(
+    [(name, "<i8") for name in ("query", "entity", "collider")]
+    + [(name, "<f8") for name in ("x", "y", "normal_x", "normal_y", "fraction")]
+)
 
 
 def collider(world: World, written: Data) -> Data:
@@ -58,18 +65,19 @@ def cast(world: World, start: Point, end: Point, every: bool, shape: Any, **opti
         hit = queries.shape_cast(world, _shape(world, shape), start, end, **options)
     else:
         hit = queries.raycast(world, start, end, **options)
-    return [_row(hit)] if hit else []
+    return _hit(hit)
 
 
-def casts(world: World, lines: list[list[float]], shape: Any, **options: Any) -> Any:
-    starts, ends = [line[:2] for line in lines], [line[2:] for line in lines]
+def casts(world: World, lines: bytes, shape: Any, **options: Any) -> Any:
+    starts, ends = np.hsplit(_numbers(lines, 4), 2)
     if shape:
         return _hits(queries.shape_cast_many(world, _shape(world, shape), starts, ends, **options))
     return _hits(queries.raycast_many(world, starts, ends, **options))
 
 
-def overlaps(world: World, points: list[Point], shape: Any, **options: Any) -> Any:
-    return _hits(queries.overlap_many(world, shape and _shape(world, shape) or None, points, **options))
+def overlaps(world: World, points: bytes, shape: Any, **options: Any) -> Any:
+    collider = _shape(world, shape) if shape else None
+    return _hits(queries.overlap_many(world, collider, _numbers(points, 2), **options))
 
 
 def overlap_box(world: World, corner: Point, opposite: Point, **options: Any) -> Any:
@@ -87,7 +95,8 @@ def changes(world: World, staying: list[str] | None = None) -> Any:
     found = reports.changed_contacts(world)
     found.sort(key=lambda contact: contact.phase != "end")
     stays: dict[frozenset[Entity], reports.Contact] = {}
-    for side in () if staying is None else staying or [None]:
+    sides: list[Any] = [None] if staying == [] else [*(staying or ())]
+    for side in sides:
         for each in reports.contacts(world, _side(world, side), phase="stay"):
             stays.setdefault(frozenset((each.collider_a, each.collider_b)), each)
     return [*found, *stays.values()]
@@ -116,15 +125,29 @@ def _shape(world: World, written: Data) -> Collider:
     for name in (name for name in fields if name not in known):
         remedy = suggest(name, [*known, "box", "circle", "capsule", "polygon"])
         raise WorldError(f"a shape has no field {name!r}. {remedy}")
-    return Collider(**fields | {"shape": ShapeKind[fields.get("shape", "box")]})
+    fields["shape"] = ShapeKind[fields.get("shape", "box")]
+    return Collider(**fields)
 
 
-def _row(hit: Hit, query: int = 0) -> list[Any]:
-    return [query + 1, hit.entity, hit.collider, *hit.point, *hit.normal, hit.fraction]
+def _numbers(packed: bytes | str, width: int) -> np.ndarray:
+    """Rows of doubles. Lua has one kind of string, which comes as text if it could be that."""
+    data = packed.encode() if isinstance(packed, str) else packed
+    return np.frombuffer(data, "<f8").reshape(-1, width)
 
 
-def _hits(hits: Hits) -> list[list[Any]]:
-    return list(map(_row, hits, hits.query[hits.hit].tolist()))
+def _hit(hit: Hit | None) -> bytes:
+    if hit is None:
+        return b""
+    row = 0, hit.entity.id, hit.collider.id, *hit.point, *hit.normal, hit.fraction
+    return np.array(row, _HIT).tobytes()
+
+
+def _hits(hits: Hits) -> bytes:
+    rows = np.empty(len(hits), _HIT)
+    for name in _HIT.names or ():
+        column = getattr(hits, name)
+        rows[name] = getattr(column, "ids", column)
+    return rows[hits.hit].tobytes()
 
 
 def _fields(component: Component) -> Data:
@@ -135,5 +158,17 @@ def _plain(value: Any) -> Any:
     return value.name if isinstance(value, Enum) else value
 
 
-_OWN = cast, casts, changes, collider, contacts, gravity, joint, mass, outlines, overlap_box, overlaps
+_OWN = (
+    cast,
+    casts,
+    changes,
+    collider,
+    contacts,
+    gravity,
+    joint,
+    mass,
+    outlines,
+    overlap_box,
+    overlaps,
+)
 ANSWERS = {answer.__name__: answer for answer in _OWN} | map_answers.ANSWERS

@@ -9,7 +9,6 @@ from tickwork.content.pictures import Color, Picture
 from tickwork.kernel.declared import order_from
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.systems.extraction import find_entities, read_entity
 from tickwork.kernel.systems.physics import maps, orders
 from tickwork.kernel.systems.physics.components import Point
 from tickwork.kernel.systems.prefabs.objects import Spawner, middle_of
@@ -17,7 +16,6 @@ from tickwork.kernel.world import World
 from tickwork.messages.drawing import pack_color
 from tickwork.messages.errors import ContentError
 from tickwork.messages.maths import pi
-from tickwork.messages.orders import Ref
 
 Data = dict[str, Any]
 
@@ -25,30 +23,26 @@ Data = dict[str, Any]
 def describe(
     world: World, map: str, level: str, at: Point, solid: Data | None = None, spawn: Any = None
 ) -> Data:
-    """`solid` is a `tw:spawn_map` to try out. With `spawn`, it has the prefabs' `entities` too.
+    """`solid` is a `tw:spawn_map` to try on a world of its own, so that a refusal is known at once.
 
-    Both are done to a world of their own, so what would be refused is known at once.
+    `spawn` has the options of a `spawn_objects`, and `spawned` the ids of its roots' objects.
     """
+    spawned = []
     try:
         source, found = maps.level_of(world, map, level)
-        scratch = World(world.blueprint, start=False)
-        roots: dict[int | str, Entity] = {}
         if spawn:
             classes = {name: prefab or None for name, prefab in dict(spawn["classes"]).items()}
-            spawner = Spawner(scratch, found, classes, spawn["strict"])
+            spawner = Spawner(world, found, classes, spawn["strict"])
             with source.blamed():
-                spawner.spawn(spawn.get("layers"), at)
-            roots = spawner.roots
-        scratch.settle_if_idle()
-        numbers = {each: n for n, each in enumerate(sorted(find_entities(scratch, [])), 1)}
-        entities = [_entity(read_entity(scratch, each) or {}, numbers) for each in numbers]
+                spawned = [each.source.id for each in spawner.objects(spawn.get("layers"))]
         if solid:
+            scratch = World(world.blueprint, start=False)
             order: Any = order_from(solid, orders.SpawnMap, scratch)
             orders.spawn_map(scratch, order)
     except ContentError as error:
         raise WorldError(str(error)) from None
     objects = [
-        _object(each, layer, found, at) | {"entity": each.id in roots and numbers[roots[each.id].id]}
+        _object(each, layer, found, at)
         for layer in found.flat_layers()
         if isinstance(layer, ObjectLayer)
         for each in layer.objects
@@ -57,7 +51,7 @@ def describe(
         "level": found.name,
         "properties": _value(found.properties),
         "objects": objects,
-        "entities": entities,
+        "spawned": spawned,
     }
 
 
@@ -117,20 +111,6 @@ def _value(value: Any) -> Any:
         case ObjectRef():
             return value.id
     return value
-
-
-def _entity(components: dict[str, Data], numbers: dict[int, int]) -> Data:
-    """Fields that name entities are blank, and `links` has their places in the list, or false."""
-    links = []
-    for component, fields in components.items():
-        for name, value in fields.items():
-            each = value if isinstance(value, list) else [value]
-            if any(item is None or isinstance(item, Ref) for item in each):
-                places = [numbers[item.id] if item else False for item in each]
-                fields[name] = [False] * len(each) if each is value else False
-                if any(places):
-                    links.append([component, name, places if each is value else places[0]])
-    return {"components": components, "links": links}
 
 
 ANSWERS = {"map": describe, "map_properties": properties}

@@ -73,22 +73,22 @@ class Spawner:
     ) -> None:
         self._world, self._level, self._strict = world, level, strict
         self._library, self._classes = library_of(world.blueprint), dict(classes)
-        # By the id of its object.
-        self.roots: dict[int | str, Entity] = {}
+        self._roots: dict[int | str, Entity] = {}
 
     def spawn(self, layers: list[str] | None, origin: Point) -> Entities:
-        world, found = self._world, list(self._objects(layers))
+        world, found = self._world, list(self.objects(layers))
         ids = spawning.next_ids(world, sum(len(each.parts) for each in found)).tolist()
         own_ids, first = [], 0
         for each in found:
             own_ids.append(ids[first : (first := first + len(each.parts))])
-            self.roots[each.source.id] = world.entity(own_ids[-1][0])
+            self._roots[each.source.id] = world.entity(own_ids[-1][0])
         ready = [self._prepare(each, origin) for each in found]
         for entities, own in zip(ready, own_ids, strict=True):
             spawning.make(world, entities, own, None)
         return Entities(world, [own[0] for own in own_ids])
 
-    def _objects(self, names: list[str] | None) -> Iterator[_Found]:
+    def objects(self, names: list[str] | None) -> Iterator[_Found]:
+        """Those that get a prefab, in the order of their roots."""
         layers = [each for each in self._level.flat_layers() if isinstance(each, ObjectLayer)]
         known = [layer.name for layer in layers]
         for name in (name for name in names or () if name not in known):
@@ -157,9 +157,9 @@ class Spawner:
 
     def _value(self, given: Any) -> Any:
         if isinstance(given, ObjectRef):
-            if given.id not in self.roots and self._strict and given.level in ("", self._level.id):
+            if given.id not in self._roots and self._strict and given.level in ("", self._level.id):
                 raise Flaw(f"the object {given.id!r} is not spawned. Give it a prefab's class.")
-            return self.roots.get(given.id)
+            return self._roots.get(given.id)
         if isinstance(given, list):
             return tuple([self._value(each) for each in given])
         if isinstance(given, FileRef):

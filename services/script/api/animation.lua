@@ -1,4 +1,4 @@
--- `animation`, and an entity's methods for clips. Each does what its namesake in `tw.animation` does.
+-- `animation`, and an entity's methods for clips. Each acts as its namesake in `tw.animation`.
 local built_in = require "built_in"
 local check = require "check"
 local entities = require "entities"
@@ -27,7 +27,8 @@ local function options_of(given, defaults, what)
   return check.options(math.type(given) and { fade = given } or given, defaults, what)
 end
 
----Switches to a clip, blending its tracks in over `blend` seconds. Call it on every tick if you like: if that clip is on, only `speed` counts.
+---Switches to a clip, blending its tracks in over `blend` seconds. Call it on every tick if you
+---like: if that clip is on, only `speed` counts.
 ---@param clip ClipName
 ---@param blend? number|{fade?: number, restart?: boolean, speed?: number, once?: boolean, offset?: number}
 ---@api Entity:set_animation(clip, blend)
@@ -135,7 +136,8 @@ function animation.define(given)
   -- The game's loader runs these files first, with no clips, and it is the one that listens.
   if need("Animator").clip.choices[name] then return end
   settings.name = nil
-  if settings.tracks and not next(check.table(settings.tracks, "`tracks`")) then settings.tracks = nil end
+  -- An empty table would cross as a list.
+  if not next(check.table(settings.tracks or {}, "`tracks`")) then settings.tracks = nil end
   local defined = { name = name, settings = settings, place = caller() }
   local answer = msgpack.ask("inquire", "animation.define", defined)
   if answer.problem then faults.raise("%s", answer.problem) end

@@ -82,7 +82,8 @@ local function sound(data, given)
   world.emit(host.game.sound_event, data)
 end
 
----Plays a sound once: "jump" is under `sounds/`, and "audio/jump" under `audio/`. From a place, it is silent past `reach`.
+---Plays a sound once: "jump" is under `sounds/`, and "audio/jump" under `audio/`. From a place, it
+---is silent past `reach`.
 ---@param name SoundName
 ---@param options? {gain?: number, pitch?: number, pan?: number, bus?: string, at?: Entity|{x: number, y: number}, reach?: number}
 ---@api audio:play(name, options)
@@ -109,7 +110,8 @@ local function sweep()
   end
 end
 
----Starts music or a loop, such as "music/theme", and returns its entity. `loop_start` and `loop_end` count the file's frames.
+---Starts music or a loop, such as "music/theme", and returns its entity. `loop_start` and
+---`loop_end` count the file's frames.
 ---@param name SoundName
 ---@param options? {gain?: number, pitch?: number, pan?: number, bus?: string, fade?: number, repeats?: boolean, loop_start?: integer, loop_end?: integer, source?: Entity, reach?: number}
 ---@return Entity

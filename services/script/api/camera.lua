@@ -155,7 +155,8 @@ function camera.set_bounds(left, top, right, bottom)
   })
 end
 
----Shakes the picture, by up to 8 units for 0.4 seconds unless you say. On a split screen, every pane.
+---Shakes the picture, by up to 8 units for 0.4 seconds unless you say. On a split screen, every
+---pane.
 ---@param strength? number
 ---@param seconds? number
 ---@param hertz? number
@@ -168,7 +169,8 @@ function camera.shake(strength, seconds, hertz)
   end
 end
 
----Gives each target a pane that follows it, in rows of two, and returns their cameras. It replaces all earlier panes, so `{}` joins the screen again.
+---Gives each target a pane that follows it, in rows of two, and returns their cameras. It replaces
+---all earlier panes, so `{}` joins the screen again.
 ---@param targets Entity[] One for each player, in order
 ---@param options? FollowOptions
 ---@return Entity[]

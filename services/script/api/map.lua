@@ -4,6 +4,7 @@ local check = require "check"
 local entities = require "entities"
 local host = require "host"
 local kernel = require "kernel"
+local prefabs = require "prefabs"
 local run = require "run"
 local tables = require "tables"
 
@@ -28,19 +29,6 @@ local function values(given)
     chosen[index] = has_options and { key, data[key] } or { data[key], {} }
   end
   return chosen
-end
-
-local function spawn_all(described)
-  local made = {}
-  for index, each in ipairs(described) do made[index] = entities.spawn(each.components) end
-  for index, each in ipairs(described) do
-    for _, link in ipairs(each.links) do
-      local to = link[3]
-      for at, place in ipairs(type(to) == "table" and to or {}) do to[at] = place and made[place] end
-      made[index]:set(link[1], { [link[2]] = made[to] or to })
-    end
-  end
-  return made
 end
 
 ---How a map is loaded.
@@ -105,7 +93,7 @@ function map.load(name, given)
     }
   end
   asked.spawn = options.spawn and {
-    layers = layers(options.spawn, "`spawn`"), strict = options.strict,
+    level = part, at = at, layers = layers(options.spawn, "`spawn`"), strict = options.strict,
     classes = check.table(options.classes, "`classes`"),
   }
   local level = kernel.inquire("physics.map", asked)
@@ -114,9 +102,12 @@ function map.load(name, given)
     TileMap = { map = name, level = part, layer = options.layer, layer_step = options.layer_step },
   })
   if asked.solid then kernel.call("load a map", "tw:spawn_map", asked.solid) end
-  local made = spawn_all(level.entities)
-  for _, object in ipairs(level.objects) do object.entity = made[object.entity] end
-  level.entities = nil
+  local made = {}
+  for index, root in ipairs(asked.spawn and prefabs.spawn_objects(name, asked.spawn) or {}) do
+    made[level.spawned[index]] = root
+  end
+  for _, object in ipairs(level.objects) do object.entity = made[object.id] end
+  level.spawned = nil
   return level
 end
 

@@ -1,12 +1,14 @@
 -- `physics`: making and pushing bodies, and the methods of bodies and characters.
 local built_in = require "built_in"
 local check = require "check"
+local contacts = require "contacts"
 local entities = require "entities"
 local faults = require "faults"
 local fields = require "fields"
 local handles = require "handles"
 local kernel = require "kernel"
 local msgpack = require "msgpack"
+local queries = require "queries"
 local run = require "run"
 local ui = require "ui"
 
@@ -25,11 +27,24 @@ local physics, entity = {}, handles.methods
 -- The answers depend only on the question, so they are kept for as long as there is room.
 local colliders = setmetatable({}, { __mode = "v" })
 
+---A `Collider` may be written with one of these shapes, in place of `shape` and its sizes.
+---@class tw.Collider.Given
+---@field box? number[] Width and height
+---@field capsule? number[] The same
+---@field circle? number Its radius
+---@field polygon? number[][] Each point's x and y
+---@field chain? number[][]
+---@field loop? boolean Whether the chain is closed
+---@field terrain? number[][][] Polygons
+---@field tiles? table Rows of cells
+---@field size? number|number[] Of a tile
+
 local function spelled(data)
   local written = built_in.copy(data)
   for _, name in ipairs({ "category", "mask" }) do
     local bits = written[name]
-    if math.type(bits) == "integer" and bits < 0 and bits >= ~BITS then written[name] = bits & BITS end
+    local is_inverted = math.type(bits) == "integer" and bits < 0 and bits >= ~BITS
+    if is_inverted then written[name] = bits & BITS end
   end
   for _, shape in ipairs(SHAPES) do
     if written[shape] ~= nil then
@@ -70,13 +85,13 @@ end
 ---@return number y
 ---@api Entity:get_velocity()
 function entity:get_velocity()
-  local now = entity.get(self, mover(self))
-  return now.vx, now.vy
+  local component = mover(self)
+  return entity.field(self, component, "vx"), entity.field(self, component, "vy")
 end
 
-local function character(self)
+local function character(self, field)
   built_in.need_physics()
-  return entity.get(self, "Character")
+  return entity.field(self, "Character", field)
 end
 
 ---Whether a character stands on something, and the normal of that floor.
@@ -85,8 +100,8 @@ end
 ---@return number normal_y
 ---@api Entity:on_floor()
 function entity:on_floor()
-  local now = character(self)
-  return now.on_floor, now.floor_normal_x, now.floor_normal_y
+  return character(self, "on_floor"),
+    character(self, "floor_normal_x"), character(self, "floor_normal_y")
 end
 
 ---Whether a character moved against a wall in the last tick, and the normal of that wall.
@@ -95,22 +110,22 @@ end
 ---@return number normal_y
 ---@api Entity:on_wall()
 function entity:on_wall()
-  local now = character(self)
-  return now.on_wall, now.wall_normal_x, now.wall_normal_y
+  return character(self, "on_wall"),
+    character(self, "wall_normal_x"), character(self, "wall_normal_y")
 end
 
 ---Whether a character moved against a ceiling in the last tick.
 ---@return boolean
 ---@api Entity:on_ceiling()
 function entity:on_ceiling()
-  return character(self).on_ceiling
+  return character(self, "on_ceiling")
 end
 
 ---What a character stands on, if that is still there.
 ---@return Entity?
 ---@api Entity:floor()
 function entity:floor()
-  local floor = character(self).floor
+  local floor = character(self, "floor")
   return floor and floor:alive() and floor or nil
 end
 
@@ -121,7 +136,8 @@ function entity:drop_through()
   entity.set(self, "Character", { drop = true })
 end
 
----A body's mass, its inertia, and the `x` and `y` of its centre of mass. Nil in the tick that spawns it.
+---A body's mass, its inertia, and the `x` and `y` of its centre of mass. Nil in the tick that
+---spawns it.
 ---@param entity Entity
 ---@return {mass: number, inertia: number, x: number, y: number}?
 ---@api physics:mass_of(entity)
@@ -141,8 +157,7 @@ local function add_to(body, amounts)
   if built_in.entity(body, "the body"):has("Character") then
     faults.raise("nothing pushes a Character. Use e:set_velocity().")
   end
-  local now = body:get("Body")
-  for name, amount in next, amounts do amounts[name] = now[name] + amount end
+  for name, amount in next, amounts do amounts[name] = body:field("Body", name) + amount end
   body:set("Body", amounts)
 end
 
@@ -195,7 +210,8 @@ function physics.apply_spin_impulse(body, impulse)
   add_to(body, { spin_impulse = check.number(impulse, "the impulse") })
 end
 
----Spawns a box that stands still, centred on `x` and `y`. `options` are a collider's, such as `one_way` or `sensor`, and with a `color` it is drawn too.
+---Spawns a box that stands still, centred on `x` and `y`. `options` are a collider's, such as
+---`one_way` or `sensor`, and with a `color` it is drawn too.
 ---@param x number
 ---@param y number
 ---@param width number
@@ -222,7 +238,8 @@ local function pose(body, what)
   return { pos.x, pos.y, body:has("Body") and body:get("Body").angle or 0.0 }
 end
 
----A joint as a prefab's file has it, but its points are of the world. With no `a`, it holds to the world.
+---A joint as a prefab's file has it, but its points are of the world. With no `a`, it holds to the
+---world.
 ---@class JointSettings
 ---@field kind "distance"|"revolute"|"prismatic"|"weld"|"wheel"|"drag"
 ---@field a? Entity
@@ -272,7 +289,8 @@ function physics.gravity()
   return pull.x, pull.y
 end
 
----Sets the world's `Gravity`, spawning it if need be. The game's own returns when that entity goes, as with its scene.
+---Sets the world's `Gravity`, spawning it if need be. The game's own returns when that entity goes,
+---as with its scene.
 ---@param x number
 ---@param y number
 ---@return Entity
@@ -301,11 +319,10 @@ function physics.draw(given)
 end
 
 -- `physics` is one object, so the other files of its methods are gathered here.
-for _, module in ipairs({ require "queries", require("contacts").methods }) do
+for _, module in ipairs({ queries, contacts.methods }) do
   for name, method in next, module do physics[name] = method end
 end
 
-local contacts = require "contacts"
 return {
   globals = { physics = check.methods("physics", physics) },
   callbacks = { "on_contact" },

@@ -17,7 +17,9 @@ local SECONDS_MAX, VALUE_MAX = 86400, 1e15
 local colors = {}
 
 local function value_for(path, value, what, is_relative)
-  if colors[path] == nil then colors[path] = kernel.inquire("animation.is_color", { field = path }) end
+  if colors[path] == nil then
+    colors[path] = kernel.inquire("animation.is_color", { field = path })
+  end
   if not colors[path] then return check.between(value, what, -VALUE_MAX, VALUE_MAX) end
   if is_relative then
     faults.raise("a whole colour cannot be relative. Use a channel, as in '%s.a'.", path)
@@ -64,7 +66,8 @@ local function is_plain(options)
     and (options.repeats or 1) == 1 and options.event == ""
 end
 
----"linear", "step", or "in_", "out_" or "in_out_" followed by quad, cubic, quart, quint, sine, expo, circ, back, elastic or bounce.
+---"linear", "step", or "in_", "out_" or "in_out_" followed by quad, cubic, quart, quint, sine,
+---expo, circ, back, elastic or bounce.
 ---@alias Easing string
 
 ---When a tween begins, how often it plays, and what follows its end.
@@ -78,7 +81,8 @@ end
 ---@field event? string Emitted at its end, with `entity`
 ---@field destroy? boolean Its target is destroyed at its end
 
----Takes a field such as "Pos.x" to a value, replacing any tween of it, and returns the tween. "Pos", "Child" and "Style.stretch" take a pair.
+---Takes a field such as "Pos.x" to a value, replacing any tween of it, and returns the tween.
+---"Pos", "Child" and "Style.stretch" take a pair.
 ---@param field string
 ---@param to number|number[]|Color
 ---@param seconds number

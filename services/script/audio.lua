@@ -1,1 +1,0 @@
-return require("api/audio").globals.audio
