@@ -17,23 +17,66 @@ _LIBRARIES = ("coroutine", "math", "string", "table", "utf8")
 # a signature that no value fits has a misspelt key flagged.
 _NO_OTHER = '"no such {}"'
 _INLINE_OPTIONS = re.compile(r"\{([^{}\[\]]*(?:\[\][^{}\[\]]*)*)\}")
+_COMPONENT = re.compile(r"\btw\.\w+\b(?!\.)")
 # Nor does it check what `...` takes, so the first few are spelt out.
 _SPELT_OUT = 4
 
 
 def definitions(api: Api, vocabulary: Vocabulary) -> str:
     blocks = [_alias(alias) for alias in vocabulary.aliases]
-    blocks += _records(vocabulary)
+    blocks += _records(vocabulary, {kind.name: kind.fields for kind in api.types})
+    api = _fitted(api, vocabulary)
     owners, types = api.by_owner(), {kind.name: kind for kind in api.types}
+    taken = _only_taken(api)
     for kind in api.types:
         if kind.meaning:
             blocks.append(_alias(kind))
-        elif kind.name not in owners:
-            is_options = bool(kind.fields) and all("?" in slot.name for slot in kind.fields)
+        elif kind.name not in owners and not kind.name.endswith(".Given"):
+            is_options = kind.name in taken and not any("[" in slot.name for slot in kind.fields)
             blocks.append(_class(kind, "option" if is_options else ""))
     for owner, members in owners.items():
         blocks += _owner(owner, types.get(owner), members, vocabulary)
     return _HEADER + "".join("\n" + "\n".join(block) + "\n" for block in blocks)
+
+
+def _fitted(api: Api, vocabulary: Vocabulary) -> Api:
+    """With what only this game has: the makers of its orders, and its settings and profile."""
+    members = [
+        replace(member, value=vocabulary.kept[member.spelling].name)
+        if member.spelling in vocabulary.kept
+        else member
+        for member in api.members
+    ]
+    for order in vocabulary.records["OrderName"]:
+        first = "".join(f"|{slot.type}" for slot in order.given.fields[:1])
+        takes, gives = [Slot("fields?", _accepted(order) + first)], [Slot("", "Order")]
+        members.append(Member("orders", ".", order.name, order.read.text, takes, gives))
+    known = {record.read.name for record in vocabulary.records["ComponentName"]}
+
+    def accepting(slots: list[Slot]) -> list[Slot]:
+        return [replace(slot, type=_accepting(slot.type, known)) for slot in slots]
+
+    members = [replace(member, parameters=accepting(member.parameters)) for member in members]
+    types = [replace(kind, fields=accepting(kind.fields)) for kind in api.types]
+    return Api(members, [*types, *vocabulary.kept.values()])
+
+
+def _only_taken(api: Api) -> set[str]:
+    """The types that scripts write and never get."""
+    written, got = "", ""
+    for member in api.members:
+        parameters = " ".join(slot.type for slot in member.parameters)
+        results = " ".join([member.value, *(slot.type for slot in member.results)])
+        written += f" {results if member.owner == CALLBACKS else parameters}"
+        got += f" {parameters if member.owner == CALLBACKS else results}"
+    return set(re.findall(r"\w+", written)) - set(re.findall(r"\w+", got))
+
+
+def _accepting(written: str, known: set[str]) -> str:
+    """Where the API takes one of the engine's components, any of its fields will do."""
+    return _COMPONENT.sub(
+        lambda tw: f"{tw[0]}.Given|{tw[0]}" if tw[0] in known else "table", written
+    )
 
 
 def _said(text: str) -> list[str]:
@@ -60,10 +103,11 @@ def _accepted(record: Record) -> str:
     return f"{record.given.name}|{record.read.name}"
 
 
-def _records(vocabulary: Vocabulary) -> Iterator[list[str]]:
+def _records(vocabulary: Vocabulary, short_forms: dict[str, list[Slot]]) -> Iterator[list[str]]:
     for records in vocabulary.records.values():
         for record in records:
-            yield from (_class(record.read), _class(record.given, "field"))
+            fields = record.given.fields + short_forms.get(record.given.name, [])
+            yield from (_class(record.read), _class(replace(record.given, fields=fields), "field"))
     components = [
         Slot(f"{record.name}?", _accepted(record), record.read.text)
         for record in vocabulary.records["ComponentName"]

@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from tickwork.content.assets import asset_paths, map_paths, sheet_paths
+from tickwork.content.assets import asset_paths, map_paths, sheet_paths, sound_paths
 from tickwork.content.sheets import read_sheet
 from tickwork.hosts.game import Game
 from tickwork.kernel.component import State
@@ -26,7 +26,7 @@ MEANINGS = {
     "SceneName": "A file under `scenes/`, or a scene of the game's Python",
     "PrefabName": "A file under `prefabs/`, or a prefab of the game's Python",
     "MapName": "A file under `maps/`",
-    "SoundName": "A file under `sounds/`",
+    "SoundName": "A file under `sounds/`, or under `audio/` or `music/` with that folder's name",
     "ImageName": "A file under `images/`, or a sheet's frame such as `hero#3`",
     "FontName": "A file under `fonts/`",
     "ClipName": "Any animation clip's name. Those in files complete",
@@ -59,6 +59,8 @@ class Vocabulary:
     aliases: list[Type]
     # By the alias that names them.
     records: dict[str, list[Record]]
+    # By the global that holds them.
+    kept: dict[str, Type]
 
 
 def vocabulary_of(game: Game) -> Vocabulary:
@@ -79,7 +81,11 @@ def vocabulary_of(game: Game) -> Vocabulary:
     meanings["Color"] = _union(NAMED_COLORS, is_open=True) + "|integer|integer[]"
     meanings["Fields"] = "table<string, any>"
     aliases = [Type(alias, MEANINGS[alias], meaning=meaning) for alias, meaning in meanings.items()]
-    return Vocabulary(aliases, records)
+    kept = {
+        name: _record(name, "user", fields, game).read
+        for name, fields in (("settings", info.settings), ("profile", info.profile))
+    }
+    return Vocabulary(aliases, records, kept)
 
 
 def literal(text: str) -> str:
@@ -95,7 +101,7 @@ def _names(game: Game, info: GameInfo) -> dict[str, Iterable[str]]:
         "SceneName": [*asset_paths(files, "scenes"), *game.scenes],
         "PrefabName": _also_under("prefabs", library_of(game).designs),
         "MapName": _also_under("maps", map_paths(files)),
-        "SoundName": asset_paths(files, "sounds"),
+        "SoundName": [*sound_paths(files), *_also_under("sounds", asset_paths(files, "sounds"))],
         "ImageName": [*asset_paths(files, "images"), *_frames(game, files)],
         "FontName": asset_paths(fonts, "fonts"),
         "ClipName": game.clips() or (),

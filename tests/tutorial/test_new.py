@@ -18,10 +18,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     ["my game", 'it\'s "mine"', 'a");print(1)#\\', "игра 🎮", "{x}%s$HOME", "random", "tickwork",
      "pong", "__NAME__", "-x", "n" * 200],
 )  # fmt: skip
-def test_the_folders_name_stays_text(name, capsys):
-    assert main(["new", "--", name]) == 0
+@pytest.mark.parametrize("template", ["python", "lua"])
+def test_the_folders_name_stays_text(name, template, capsys):
+    assert main(["new", "--template", template, "--", name]) == 0
     told = shlex.split(capsys.readouterr().out.splitlines()[2])
-    play = tw.Playtest(told[2], autopilot=True)
+    play = tw.Playtest(told[2], autopilot=template == "python")
     play.step(10)
     assert play.game.name == name
 
@@ -32,16 +33,28 @@ def test_a_name_that_cannot_be_shown(name, game):
     assert tw.load(name).name == game
 
 
-@pytest.mark.parametrize("name", ["json", "deep/é 'x'"])
-def test_the_commands_that_it_suggests_work(lab, name):
-    run, test = map(shlex.split, lab.call("new", name).output.splitlines()[2:])
-    flags = ("--profile", "server", "--autopilot", "--unpaced", "--ticks", 300, "--json")
+@pytest.mark.parametrize(
+    ("name", "template"), [("json", "python"), ("deep/é 'x'", "python"), ("deep/é 'x'", "lua")]
+)
+def test_the_commands_that_it_suggests_work(lab, name, template):
+    told = lab.call("new", name, "--template", template).output
+    run, test = map(shlex.split, told.splitlines()[2:])
+    flags = ["--profile", "server", "--unpaced", "--ticks", 300, "--json"]
+    flags += ["--autopilot"] * (template == "python")
     assert lab.call(*run[1:], *flags).result["tick"] == 300
     assert "3 passed" in lab.call("-m", *test, program=[sys.executable]).output
 
 
-def test_the_game_is_deterministic(lab):
-    lab.call("new", "comet")
+def test_the_lua_game_is_one_screen_long_and_comes_with_its_types():
+    assert main(["new", "orbit", "--template", "lua"]) == 0
+    assert len(Path("orbit/scenes/main.lua").read_text().splitlines()) <= 66
+    assert '---@alias ControlName "turn"\n' in Path("orbit/.tickwork/types.lua").read_text("utf-8")
+    assert ".tickwork" in Path("orbit/.luarc.json").read_text()
+
+
+@pytest.mark.parametrize("template", ["python", "lua"])
+def test_the_game_is_deterministic(lab, template):
+    lab.call("new", "comet", "--template", template)
     assert lab.call("synctest", "comet", "--ticks", 150).status == 0
 
 

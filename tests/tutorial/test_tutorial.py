@@ -1,27 +1,17 @@
 """The tutorial is followed as it is written: each step's code, and then its commands."""
 
-import re
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 from PIL import Image
+from tutorial.pages import ENDS, ROOT, blocks_in, follow, page
 
 import tickwork as tw
 
-ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/tutorial.md").read_text("utf-8")
-BLOCKS = re.findall(r"```(\w*)\n(.*?)```", PAGE, re.S)
+BLOCKS = blocks_in(page("tutorial.md"))
 CODE = [text for language, text in BLOCKS if language == "python"]
 (TESTS,) = [text for text in CODE if "def test_" in text]
 STEPS = [text for text in CODE if text is not TESTS]
-# A reader closes the window. Here the run is given an end, and mostly no window.
-ENDS = {
-    "run": ["--ticks", "60", "--unpaced", "--profile", "server"],
-    "replay": ["--ticks", "60", "--unpaced", "--profile", "offscreen"],
-    "synctest": ["--ticks", "120"],
-}
 
 
 def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
@@ -41,21 +31,11 @@ def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
 
 
 def test_the_commands_work_in_their_order(lab):
-    source, commands = "", 0
-    for language, text in BLOCKS:
-        if text == TESTS:
-            lab.write("test_bricks.py", text)
-        elif language == "python":
-            lab.write("bricks.py", source := f"{source}{text}\n\n")
-        for program, *words in map(shlex.split, text.splitlines() * (not language)):
-            commands += 1
-            if program == "pytest":
-                assert (
-                    "2 passed" in lab.call("-m", program, *words, program=[sys.executable]).output
-                )
-            else:
-                assert (program, lab.call(*words, *ENDS[words[0]]).status) == ("tickwork", 0)
-    assert commands == 8
+    def write(text):
+        with (lab.folder / ("test_bricks.py" if text == TESTS else "bricks.py")).open("a") as file:
+            file.write(f"{text}\n\n")
+
+    assert follow(lab, BLOCKS, write) == 8
     assert "tick 60" in lab.call("bricks.py", *ENDS["run"], program=[sys.executable]).output
 
 
