@@ -56,6 +56,20 @@ def floats(numbers: Any) -> np.ndarray:
     return array if array.flags.aligned else array.copy()
 
 
+def packed_floats(numbers: Any) -> bytes:
+    """As arrays cross to and from scripts."""
+    return np.asarray(numbers, "<f8").tobytes()
+
+
+def unpacked_floats(data: bytes) -> np.ndarray:
+    """A script's start with a byte that is not UTF-8, so that they are never sent as text."""
+    return np.frombuffer(data, "<f8", offset=1).copy()
+
+
+def unpacked_points(axes: Sequence[bytes]) -> Coordinates:
+    return unpacked_floats(axes[0]), unpacked_floats(axes[1])
+
+
 def in_step(first: Coordinates, second: Coordinates, names: str) -> tuple[np.ndarray, ...]:
     """Four arrays of one length. A single point goes with each of the others."""
     lengths = len(first[0]), len(second[0])

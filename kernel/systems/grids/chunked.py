@@ -103,6 +103,23 @@ class Chunked(PackedGrid):
         """As `view`, with characters as their code points."""
         return codes_of(self.view(at, size))
 
+    def set_codes(self, xs: np.ndarray, ys: np.ndarray, codes: np.ndarray) -> None:
+        """Many cells, or if any is wrong, none. The last code for a cell is the one that counts."""
+        cells = self._held[0]
+        is_outside = (xs < 0) | (xs >= self.width) | (ys < 0) | (ys >= self.height)
+        if is_outside.any():
+            self._index((xs.item(at := is_outside.argmax()), ys.item(at)))
+        if cells.dtype.kind != "i":
+            end = 0x110000 if self.holds_text else 2
+            if ((codes < 0) | (codes >= end) | (codes >> 11 == 0xD800 >> 11)).any():
+                raise WorldError(f"{self!r} cannot hold one of those codes")
+        indices = set((ys // CHUNK * chunks_across(self.width) + xs // CHUNK).tolist())
+        for index in indices:
+            self._read(index)
+        places, lasts = np.unique((ys * self.width + xs)[::-1], return_index=True)
+        codes_of(cells).put(places, codes[::-1][lasts])
+        self._dirty |= indices
+
     def chunks(self) -> list[bytes]:
         """It is never changed: any edit makes another list."""
         if self._is_lent:

@@ -83,10 +83,15 @@ def _level_of(world: World, state: type[State]) -> int | None:
 
 def get(world: World, name: str) -> TileGrid:
     """One that was `put`, or the field "State.field"."""
+    grid, world.states.touched = look(world, name), True
+    return grid
+
+
+def look(world: World, name: str) -> TileGrid:
+    """As `get`, for reading only."""
     grids = grids_in(world)
     if name not in grids:
         raise WorldError(f"there is no grid {name[:200]!r}. {suggest(name[:200], grids)}")
-    world.states.touched = True
     return grids[name]
 
 

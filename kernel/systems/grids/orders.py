@@ -1,9 +1,12 @@
 """Grids for whoever has only orders and queries. `name` is one that was made, or "State.field"."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
+
+import numpy as np
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import Refusal, WorldError
@@ -50,11 +53,15 @@ class GridFromMap(Order):
 
 
 class SetCells(Order):
-    """Each is x, y and a value. In a grid from a map, a value may be given by its name."""
+    """Each is x, y and a value. In a grid from a map, a value may be given by its name.
+
+    `packed` is for many: after one byte that is ignored, x, y and a code of each, as i32.
+    """
 
     NAME = "tw:set_cells"
     name: str
-    cells: list[tuple[int, int, Value]]
+    cells: tuple[tuple[int, int, Value], ...] = ()
+    packed: bytes = b""
 
 
 class FillGrid(Order):
@@ -112,7 +119,7 @@ def grid_from_map(world: World, order: GridFromMap) -> None:
     with refusing():
         place = order.map, order.layer, order.level
         grid = from_map(world, *place, at=order.at, solid=order.solid)
-        grid.legend = _legend(world, grid, order.legend or {})
+        grid.legend = legend_of(world, grid, order.legend or {})
         _check_colliders(world, grid)
         held.put(world, order.name, grid)
 
@@ -120,10 +127,14 @@ def grid_from_map(world: World, order: GridFromMap) -> None:
 def set_cells(world: World, order: SetCells) -> None:
     with refusing():
         grid = held.get(world, order.name)
-        edits = [((x, y), _value(world, grid, value)) for x, y, value in order.cells]
+        edits = [((x, y), value_in(world, grid, value)) for x, y, value in order.cells]
         for cell, value in edits:
             grid._index(cell)
             grid._checked(value)
+        if order.packed:
+            if len(order.packed) % 12 != 1:
+                raise WorldError("packed cells are one byte, and then 12 for each")
+            grid.set_codes(*np.frombuffer(order.packed, "<i4", offset=1).reshape(-1, 3).T)
         for cell, value in edits:
             grid[cell] = value
 
@@ -131,7 +142,7 @@ def set_cells(world: World, order: SetCells) -> None:
 def fill_grid(world: World, order: FillGrid) -> None:
     with refusing():
         grid = held.get(world, order.name)
-        grid.fill(_value(world, grid, order.value), order.at, order.size)
+        grid.fill(value_in(world, grid, order.value), order.at, order.size)
 
 
 def paste_grid(world: World, order: PasteGrid) -> None:
@@ -174,7 +185,7 @@ def _change(world: World, grid: TileGrid, order: MakeGrid | ChangeGrid) -> None:
         if (value := getattr(order, name)) is not None:
             setattr(grid, name, value)
     if order.legend is not None:
-        grid.legend = _legend(world, grid, order.legend)
+        grid.legend = legend_of(world, grid, order.legend)
     _check_colliders(world, grid)
 
 
@@ -186,18 +197,28 @@ def _check_colliders(world: World, grid: TileGrid) -> None:
         Solids(world, grid)
 
 
-def _value(world: World, grid: TileGrid, value: Any) -> Any:
-    if grid.source is None or not isinstance(value, str):
+def key_in(world: World, grid: Grid, key: Any) -> Any:
+    """The value that a table's key stands for. Lua's and JSON's may spell a number or a bool."""
+    if isinstance(key, str) and grid.view(size=(0, 0)).dtype.kind != "U":
+        if key in ("true", "false"):
+            return key == "true"
+        if re.fullmatch(r"-?[0-9]{1,18}", key):
+            return int(key)
+    return value_in(world, grid, key)
+
+
+def value_in(world: World, grid: Grid, value: Any) -> Any:
+    if not (isinstance(grid, TileGrid) and grid.source and isinstance(value, str)):
         return value
     from tickwork.kernel.systems.grids.maps import value_of
 
     return value_of(world, grid, value)
 
 
-def _legend(world: World, grid: TileGrid, plain: PlainLegend) -> Legend:
+def legend_of(world: World, grid: TileGrid, plain: PlainLegend) -> Legend:
     known, legend = [field.name for field in fields(Tile)], {}
     for key, given in plain.items() if isinstance(plain, dict) else enumerate(plain, 1):
         for name in (name for name in given if name not in known) if type(given) is dict else ():
             raise WorldError(f"a tile has no field {name!r}. {suggest(str(name), known)}")
-        legend[_value(world, grid, key)] = Tile(**given) if type(given) is dict else given
+        legend[key_in(world, grid, key)] = Tile(**given) if type(given) is dict else given
     return legend

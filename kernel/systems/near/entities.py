@@ -16,14 +16,17 @@ from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 
 Kinds = Iterable[type[Component]]
+# Ids, and where each is.
+Crowd = tuple[np.ndarray, Coordinates]
+Ids = tuple[np.ndarray, np.ndarray]
 
 
 def entities(
     world: World, center: Point, radius: float, *having: type[Component], without: Kinds = ()
 ) -> list[Entity]:
     """The nearest first, and then by id. An entity given as `center` is left out."""
-    ids, squares = _around(world, center, radius, having, without)
-    return [Entity(world, each) for each in ids[np.lexsort((ids, squares))].tolist()]
+    ids = around(living(world, having, without), center, radius, _id_of(center))
+    return [Entity(world, each) for each in ids.tolist()]
 
 
 def closest(
@@ -34,7 +37,7 @@ def closest(
     without: Kinds = (),
 ) -> Entity | None:
     """The first that `entities` would give."""
-    ids, squares = _around(world, center, radius, having, without)
+    ids, squares = _within(living(world, having, without), center, radius, _id_of(center))
     return world.entity(ids[squares == squares.min()].min()) if len(ids) else None
 
 
@@ -45,50 +48,67 @@ def entity_pairs(
 
     If the kinds are the same, a pair comes once. No entity is paired with itself.
     """
-    ids, places = _living(world, (kind,), ())
-    other_ids, others = (ids, None) if other_kind is kind else _living(world, (other_kind,), ())
-    firsts, seconds = pairs(places, radius, others)
-    firsts, seconds = ids[firsts], other_ids[seconds]
-    if other_kind is kind:
-        firsts, seconds = np.minimum(firsts, seconds), np.maximum(firsts, seconds)
-    order = np.lexsort((seconds, firsts))
-    order = order[(firsts != seconds)[order]]
-    return list(zip(Entities(world, firsts[order]), Entities(world, seconds[order]), strict=True))
+    others = None if other_kind is kind else living(world, (other_kind,), ())
+    return _listed(world, paired(living(world, (kind,), ()), others, radius))
 
 
 def closest_pairs(
     world: World, kind: type[Component], other_kind: type[Component], radius: float = math.inf
 ) -> list[tuple[Entity, Entity]]:
     """Each entity of one kind, by id, with its `closest` of the other kind, if it has one."""
-    (ids, places), (other_ids, others) = (_by_id(world, each) for each in (kind, other_kind))
+    crowd, others = (living(world, (each,), ()) for each in (kind, other_kind))
+    return _listed(world, with_closest(crowd, others, radius))
+
+
+def around(crowd: Crowd, center: Point, radius: float, but: int) -> np.ndarray:
+    ids, squares = _within(crowd, center, radius, but)
+    nearest_first: np.ndarray = ids[np.lexsort((ids, squares))]
+    return nearest_first
+
+
+def paired(crowd: Crowd, other_crowd: Crowd | None, radius: float) -> Ids:
+    ids, places = crowd
+    other_ids, others = other_crowd or (ids, None)
+    firsts, seconds = pairs(places, radius, others)
+    firsts, seconds = ids[firsts], other_ids[seconds]
+    if other_crowd is None:
+        firsts, seconds = np.minimum(firsts, seconds), np.maximum(firsts, seconds)
+    order = np.lexsort((seconds, firsts))
+    order = order[(firsts != seconds)[order]]
+    return firsts[order], seconds[order]
+
+
+def with_closest(crowd: Crowd, other_crowd: Crowd, radius: float) -> Ids:
+    (ids, places), (other_ids, others) = _by_id(crowd), _by_id(other_crowd)
     found = np.append(other_ids, -1)[nearest_k(places, 2, others, radius=radius)[0]]
     chosen = np.where(found[:, 0] == ids, found[:, 1], found[:, 0])
-    ids, chosen = ids[chosen >= 0], chosen[chosen >= 0]
-    return list(zip(Entities(world, ids), Entities(world, chosen), strict=True))
+    return ids[chosen >= 0], chosen[chosen >= 0]
 
 
-def _by_id(world: World, kind: type[Component]) -> tuple[np.ndarray, Coordinates]:
-    ids, (xs, ys) = _living(world, (kind,), ())
+def _listed(world: World, ids: Ids) -> list[tuple[Entity, Entity]]:
+    return list(zip(Entities(world, ids[0]), Entities(world, ids[1]), strict=True))
+
+
+def _id_of(center: Point) -> int:
+    return center.id if isinstance(center, Entity) else 0
+
+
+def _by_id(crowd: Crowd) -> Crowd:
+    ids, (xs, ys) = crowd
     order = ids.argsort()
     return ids[order], (xs[order], ys[order])
 
 
-def _around(
-    world: World, center: Point, radius: float, having: Sequence[type[Component]], without: Kinds
-) -> tuple[np.ndarray, np.ndarray]:
+def _within(crowd: Crowd, center: Point, radius: float, but: int) -> tuple[np.ndarray, np.ndarray]:
     (x, y), radius = point_of(center, "center"), amount_of(radius, "radius")
-    ids, (xs, ys) = _living(world, having, without)
+    ids, (xs, ys) = crowd
     with np.errstate(all="ignore"):
         squares = np.square(xs - x) + np.square(ys - y)
-    is_near = (squares <= radius * radius) & (squares < np.inf)
-    if isinstance(center, Entity):
-        is_near &= ids != center.id
+    is_near = (squares <= radius * radius) & (squares < np.inf) & (ids != but)
     return ids[is_near], squares[is_near]
 
 
-def _living(
-    world: World, having: Sequence[type[Component]], without: Kinds
-) -> tuple[np.ndarray, Coordinates]:
+def living(world: World, having: Sequence[type[Component]], without: Kinds) -> Crowd:
     """Columns keep an entity that the running system destroyed, and rows do not."""
     kinds: tuple[type[Component], ...] = (Pos, *(kind for kind in having if kind is not Pos))
     tables = stored_tables(world.query(*kinds, without=without)[0])

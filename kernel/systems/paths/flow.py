@@ -38,11 +38,14 @@ class Flow:
         return self.cost(self._layout.cell(*point_of(position, "position"))) * self._layout.size
 
     def distances(self, positions: Points) -> np.ndarray:
-        ground = self._ground
-        xs, ys = self._layout.cells(*coordinates_of(positions, "positions"))
-        places = ground.place_of((xs.clip(-1, ground.width), ys.clip(-1, ground.height)))
-        distances: np.ndarray = _costs(self._spent[places]) * self._layout.size
+        cells = self._layout.cells(*coordinates_of(positions, "positions"))
+        distances: np.ndarray = self._costs_at(*cells) * self._layout.size
         return distances
+
+    def _costs_at(self, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+        ground = self._ground
+        places = ground.place_of((xs.clip(-1, ground.width), ys.clip(-1, ground.height)))
+        return _costs(self._spent[places])
 
     def cost(self, cell: Cell) -> float:
         """Of the cheapest route from the cell to a goal. Infinite if there is none."""

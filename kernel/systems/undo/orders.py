@@ -49,12 +49,12 @@ def mark_step(world: World, order: MarkStep) -> None:
         Undo(*order.parts, name=order.name, steps_max=order.steps_max).mark(world, order.note)
 
 
-def undo_step(world: World, order: UndoStep) -> None:
-    _move(world, order, PAST)
+def undo_step(world: World, order: UndoStep) -> Any:
+    return _move(world, order, PAST)
 
 
-def redo_step(world: World, order: RedoStep) -> None:
-    _move(world, order, FUTURE)
+def redo_step(world: World, order: RedoStep) -> Any:
+    return _move(world, order, FUTURE)
 
 
 def clear_steps(world: World, order: ClearSteps) -> None:
@@ -71,9 +71,11 @@ def read_steps(world: World, name: str) -> dict[str, int]:
     return {"undo": history.depth(world), "redo": history.redo_depth(world)}
 
 
-def _move(world: World, order: UndoStep | RedoStep, side: int) -> None:
+def _move(world: World, order: UndoStep | RedoStep, side: int) -> Any:
+    """Returns the step's note in a list, so that a script's draft can have it at once."""
     with refusing():
         has_moved, note = Undo(name=order.name).move(world, side, order.note)
     if not has_moved:
         raise Refusal(f"there is nothing to {'undo' if side == PAST else 'redo'}")
     world.emit(UNDONE if side == PAST else REDONE, name=order.name, note=from_plain(note, world))
+    return [note]

@@ -1,0 +1,82 @@
+"""A script's questions about neighbours. Arrays cross as bytes: doubles, or ids of 64 bits."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from tickwork.kernel.component import Component
+from tickwork.kernel.systems.grids.answers import check_listed
+from tickwork.kernel.systems.near import batches, entities
+from tickwork.kernel.systems.points import Point, packed_floats, unpacked_floats, unpacked_points
+from tickwork.kernel.world import World
+
+_OWN = np.dtype([("id", "<i8"), ("x", "<f8"), ("y", "<f8")])
+
+
+def _crowd(world: World, kind: dict[str, Any]) -> entities.Crowd:
+    """The script's word counts for those that it has `touched`: of them, only `own` are there."""
+    having, without = (
+        [world.blueprint.type_named(name, Component) for name in kind[key]]
+        for key in ("having", "without")
+    )
+    ids, (xs, ys) = entities.living(world, having, without)
+    world.recall_views()
+    kept = ~np.isin(ids, np.frombuffer(kind["touched"], "<i8", offset=1))
+    own = np.frombuffer(kind["own"], _OWN, offset=1)
+    return np.append(ids[kept], own["id"]), (
+        np.append(xs[kept], own["x"]),
+        np.append(ys[kept], own["y"]),
+    )
+
+
+def _ids(*columns: np.ndarray) -> bytes:
+    check_listed(len(columns[0]))
+    return np.column_stack(columns).astype("<i8").tobytes()
+
+
+def _around(
+    world: World, kind: Any, center: Point, radius: float, but: int = 0, count: int | None = None
+) -> bytes:
+    return _ids(entities.around(_crowd(world, kind), center, radius, but)[:count])
+
+
+def _pairs(world: World, kind: Any, other: Any, radius: float) -> bytes:
+    others = None if other == kind else _crowd(world, other)
+    return _ids(*entities.paired(_crowd(world, kind), others, radius))
+
+
+def _closest_pairs(world: World, kind: Any, other: Any, radius: float = math.inf) -> bytes:
+    return _ids(*entities.with_closest(_crowd(world, kind), _crowd(world, other), radius))
+
+
+def _unpacked(given: Any) -> Any:
+    if isinstance(given, list):
+        return unpacked_points(given)
+    return unpacked_floats(given) if isinstance(given, bytes) else given
+
+
+def _of_points(batch: Callable[..., Any], indices: int = 0) -> Callable[..., list[bytes]]:
+    """The first `indices` of its arrays are given from 1, as Lua counts."""
+
+    def answer(world: World, **fields: Any) -> list[bytes]:
+        result = batch(**{name: _unpacked(given) for name, given in fields.items()})
+        arrays: Iterable[np.ndarray] = result if isinstance(result, tuple) else (result,)
+        check_listed(max(array.size for array in arrays))
+        return [packed_floats(array + (at < indices)) for at, array in enumerate(arrays)]
+
+    return answer
+
+
+ANSWERS = {
+    "around": _around,
+    "entity_pairs": _pairs,
+    "closest_pairs": _closest_pairs,
+    "pairs": _of_points(batches.pairs, 2),
+    "overlaps": _of_points(batches.overlaps, 2),
+    "counts": _of_points(batches.counts),
+    "nearest_k": _of_points(batches.nearest_k, 1),
+    "separation": _of_points(batches.separation),
+    "flock": _of_points(batches.flock),
+}
