@@ -10,6 +10,7 @@ from tickwork.messages.controls import TickInput as TickInput
 from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.grids import GridChange
+from tickwork.messages.holdings import Ids, Patch, Selection
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
 from tickwork.messages.window import Count
@@ -76,6 +77,8 @@ class Changes(Struct, kw_only=True, omit_defaults=True):
     tables: dict[int, bytes | None] = {}
     # By name. None is for one that has gone.
     grids: dict[str, GridChange | None] = {}
+    # By the number that the service gave in `Hold`.
+    held: dict[int, Patch] = {}
 
 
 class WindowPlace(Struct, frozen=True, omit_defaults=True):
@@ -363,6 +366,26 @@ class ReadProfile(Query):
     field: str
 
 
+class Hold(Query):
+    """Starts or extends a holding, and is answered with a `Patch`. Later ones come in `Changes`."""
+
+    # Of the service's choosing. 0 is answered and not kept.
+    number: int
+    # Starts it afresh. Without it, the holding is extended.
+    selection: Selection | None = None
+    # More columns, such as "Pos.x".
+    keys: list[str] = []
+    # More entities, for a selection that is `listed`, and how many that follow the last of them.
+    ids: Ids = b""
+    following: Count = 0
+
+
+class Release(Query):
+    """Ends these holdings."""
+
+    numbers: list[int]
+
+
 class LendIds(Query):
     """Answered with the first `count` ids of the lease, or fewer if the world would be full."""
 
@@ -393,6 +416,8 @@ AnyQuery = (
     | Inquire
     | Conform
     | ReadProfile
+    | Hold
+    | Release
     | LendIds
     | Preview
 )
