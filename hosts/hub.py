@@ -14,6 +14,7 @@ from tickwork.hosts.peers import InlinePeer, Peer, Seat, SocketPeer
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.kernel.systems.extraction import Feed
+from tickwork.kernel.systems.holding import Holdings
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
@@ -233,9 +234,19 @@ class Hub:
 
     def answer(self, peer: Peer, query: protocol.AnyQuery) -> protocol.Answer:
         try:
+            if isinstance(query, protocol.Hold | protocol.Release):
+                return protocol.Answer(self._hold(peer, query))
             return protocol.Answer(self.simulation.answer(query, peer.name, peer.ids_skipped))
         except TickworkError as error:
             return protocol.Answer(error=str(error))
+
+    @staticmethod
+    def _hold(peer: Peer, query: protocol.Hold | protocol.Release) -> Any:
+        if peer.spec.kind != "lockstep" or peer.awaiting not in (protocol.Orders, protocol.Drawing):
+            raise ProtocolError("holdings are for a lockstep service, while it has a request")
+        if isinstance(query, protocol.Hold):
+            return peer.holdings.hold(query)
+        return peer.holdings.release(query.numbers)
 
     def _relay(self, events: list[protocol.WindowEvent]) -> None:
         for peer in self.watchers:
@@ -256,6 +267,7 @@ class Hub:
     def _admit(self, peer: Peer, subscription: protocol.Subscription) -> None:
         try:
             peer.feed = Feed(self.simulation.world, peer.name, subscription)
+            peer.holdings = Holdings(self.simulation.world)
             # A state that cannot be sent is this service's mistake, and must not fault the game.
             for state in subscription.states:
                 self.simulation.answer(protocol.ReadState(state))
@@ -280,7 +292,7 @@ class Hub:
         self.seats[peer.name], seat.peer, seat.spec = seat, peer, peer.spec
         seat.viewing = peer.viewing
         world = self.simulation.world
-        peer.feed = Feed(world, peer.name, peer.subscription)
+        peer.feed, peer.holdings = Feed(world, peer.name, peer.subscription), Holdings(world)
         seen = peer.events_had if seat.events_seen is None else seat.events_seen
         # After a power cut, it may have had events that the world has yet to come to again.
         peer.cursor = world.journal.events.cursor(seen and min(seen, world.journal.events.end))

@@ -11,18 +11,27 @@ from tickwork.hosts.scripted.answers import assign_settings, plain_settings
 from tickwork.hosts.scripted.orders import Hearing
 from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.ordering import service_stream
+from tickwork.kernel.systems.saves.orders import news_among
 from tickwork.messages import protocol
 from tickwork.messages.menus import Edits
-from tickwork.messages.orders import Borrow, Order
+from tickwork.messages.orders import Borrow, Event, Order
 from tickwork.messages.protocol import Message
 
-# Most ticks spawn few things, and `LendIds` gives more.
-IDS_LENT = 8
+# Most ticks spawn few things, or about as many as the last. `LendIds` gives more.
+IDS_LENT, _IDS_LENT_MAX = 8, 1024
 # A wait this long is a held tick, whose time is excluded rather than caught up.
 HOLD_NS = 100 * 10**6
 # A stop lets a request or a restart run this long, since only a world at rest can finish in order.
 _PATIENCE_NS = 10**9
 _WAIT_MS = 20
+
+
+def _changes(peer: Peer) -> protocol.Changes | None:
+    changes = peer.feed.changes()
+    if peer.holdings.held and (patches := peer.holdings.patches()):
+        changes = changes or protocol.Changes()
+        changes.held = patches
+    return changes
 
 
 class Lockstep:
@@ -33,6 +42,8 @@ class Lockstep:
         # By name, so that their orders apply alike in every profile.
         self.seats = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
         self.hearing = Hearing(hub.simulation)
+        # For the tick in hand: what the host tells it of saves, which scripts hear at once.
+        self._news: list[Event] = []
         self.held = False
         # In all, for services behind a socket.
         self.waited_ns = 0
@@ -41,6 +52,7 @@ class Lockstep:
     def orders(self, from_sources: list[Order]) -> list[Order]:
         """The next tick's orders: what was borrowed, then the sources', then each service's."""
         controls = self._simulation.world.input.preview(from_sources)
+        self._news = news_among(from_sources) if from_sources else []
         borrowed: list[Order] = []
         given: list[Order] = []
         ids_skipped = 0
@@ -52,6 +64,7 @@ class Lockstep:
                 attempt += 1
             if reply.refusals:
                 self.hearing.hear(reply.refusals)
+            peer.ids_used = reply.ids_used
             if reply.ids_used or reply.draws_used:
                 borrowed.append(Borrow(reply.ids_used, reply.draws_used, by=seat.name))
                 ids_skipped += reply.ids_used
@@ -65,12 +78,13 @@ class Lockstep:
     ) -> protocol.Orders | None:
         world, last = self._simulation.world, self._simulation.world.journal.last
         stream = service_stream(peer.name)
-        lease = (self._simulation.timeline, world.storage.registry.revision, ids_skipped)
+        count = min(IDS_LENT + 2 * peer.ids_used, _IDS_LENT_MAX)
+        lease = (self._simulation.timeline, world.storage.registry.revision, ids_skipped, count)
         if lease != self._lent[0]:
-            self._lent = (lease, self._simulation.lend_ids(ids_skipped, IDS_LENT))
+            self._lent = (lease, self._simulation.lend_ids(ids_skipped, count))
         peer.ids_skipped = ids_skipped
         request = protocol.TickRequest(
-            peer.feed.changes(),
+            _changes(peer),
             peer.subscribed(last.events) if last.events else [],
             [each for each in last.outcomes if each.by == peer.name] if last.outcomes else [],
             controls,
@@ -81,6 +95,8 @@ class Lockstep:
             is_repeating(),
             calls=self.hearing.calls,
         )
+        if self._news:
+            request.events = self._news + request.events
         reply: protocol.Orders | None = self._ask(peer, request, protocol.Orders, world.tick + 1)
         if reply is not None and (breach := self._breach(reply, request, ids_skipped)):
             self._hub.lose(peer, f"broke the protocol: {breach}")
@@ -108,11 +124,13 @@ class Lockstep:
         for seat in self.seats:
             reply = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
-                request = protocol.DrawRequest(peer.feed.changes(), player, paused, size, edits)
+                request = protocol.DrawRequest(_changes(peer), player, paused, size, edits)
                 request.settings = plain_settings(game)
                 request.input = self._simulation.world.input.current()
                 reply = self._ask(peer, request, protocol.Drawing)
             if reply:
+                whole.scenes += [(name, len(whole.shapes) + end) for name, end in reply.scenes]
+                whole.arriving |= reply.arriving
                 whole.shapes += reply.shapes
                 whole.menus += reply.menus
                 whole.front += reply.front

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tickwork.hosts.cues import Cues
 from tickwork.kernel.journal import Cursor
 from tickwork.kernel.systems.extraction import Feed
+from tickwork.kernel.systems.holding import Holdings
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
@@ -49,6 +50,7 @@ class Peer:
     """One instance of a service."""
 
     feed: Feed
+    holdings: Holdings
     cursor: Cursor[Event]
 
     def __init__(self, hub: "Hub", name: str, instance: int, spec: ServiceSpec) -> None:
@@ -62,6 +64,8 @@ class Peer:
         self.reply: Any = None
         # How many of the next ids went to the lockstep services asked before this one.
         self.ids_skipped = 0
+        # How many it used on its last tick.
+        self.ids_used = 0
         # For each frame not yet answered, the end of its events.
         self.unseen: deque[int] = deque()
         self.events_sent = 0

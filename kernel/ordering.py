@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
-from tickwork.kernel import forms
+from tickwork.kernel import bulk, forms
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.declared import Order as Declared
 from tickwork.kernel.declared import order_from, typed
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.fields import Field
 from tickwork.kernel.identity import SLOT_MASK, describe, stale
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.plain import to_plain
 from tickwork.kernel.stores import Store
-from tickwork.kernel.table import level_of
+from tickwork.kernel.table import Archetype, level_of
 from tickwork.kernel.traces import Traces
 from tickwork.messages import orders
 from tickwork.messages.errors import suggest
@@ -94,6 +95,12 @@ def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
             if order.by not in world.stores:
                 world.stores[order.by] = Store()
             world.stores[order.by].write(order.tables)
+        case orders.WriteColumns():
+            bulk.write_columns(world, order)
+        case orders.SpawnMany():
+            _spawn_many(world, order, lent)
+        case orders.DestroyMany():
+            storage.doom_many(bulk.checked_ids(order.ids))
         case orders.Spawn():
             return _spawn(world, order, lent)
         case orders.Destroy():
@@ -141,28 +148,70 @@ def encode_fields(
         raise WorldError(f"{component.__name__} has no field {name!r}. {suggest(name, fields)}")
     values = {}
     for name, field in fields.items():
-        if name in given or whole:
-            value = given.get(name, field.default)
-            if value is dataclasses.MISSING:
-                raise WorldError(f"{field.key} has no default, so it must be given")
-            values[field.key] = field.encode(value, world)
+        if name in given:
+            values[field.key] = field.encode(given[name], world)
+        elif whole:
+            values[field.key] = _default(world, field)
     return values
+
+
+def _default(world: "World", field: Field) -> Any:
+    if field.default is dataclasses.MISSING:
+        raise WorldError(f"{field.key} has no default, so it must be given")
+    return field.encode(field.default, world)
+
+
+def _check_level(world: "World", components: Archetype) -> None:
+    if level_of(components) >= len(world.scope.levels):
+        raise WorldError("its scene's tag names a place that the stack does not have")
+
+
+def _not_lent(entity_id: int) -> WorldError:
+    return WorldError(f"{describe(entity_id)} was not lent for this tick, or is used")
 
 
 def _spawn(world: "World", order: orders.Spawn, lent: dict[int, str]) -> int:
     if order.entity and lent.get(order.entity) != order.by:
-        raise WorldError(f"{describe(order.entity)} was not lent for this tick, or is used")
+        raise _not_lent(order.entity)
     components = []
     values: dict[str, Any] = {}
     # By name, since the order of names is state and a map's order is the sender's whim.
     for name, given in sorted(order.components.items()):
         components.append(world.blueprint.type_named(name, Component))
         values |= encode_fields(world, components[-1], given)
-    if level_of(frozenset(components)) >= len(world.scope.levels):
-        raise WorldError("its scene's tag names a place that the stack does not have")
+    _check_level(world, frozenset(components))
     entity_id = world.storage.spawn(frozenset(components), values, order.entity)
     lent.pop(entity_id, None)
     return entity_id
+
+
+def _spawn_many(world: "World", order: orders.SpawnMany, lent: dict[int, str]) -> None:
+    ids = bulk.checked_ids(order.ids)
+    used: set[int] = set()
+    for entity_id in ids.tolist():
+        if lent.get(entity_id) != order.by or entity_id in used:
+            raise _not_lent(entity_id)
+        used.add(entity_id)
+    kinds = {name: world.blueprint.type_named(name, Component) for name in sorted(order.components)}
+    values: dict[str, np.ndarray] = {}
+    for name, kind in kinds.items():
+        common = encode_fields(world, kind, order.components[name], whole=False)
+        for field in fields_of(kind):
+            if isinstance(column := order.columns.get(field.key), bytes):
+                values[field.key] = bulk.stored_column(field, column, len(ids))
+            elif column is None:
+                stored = common[field.key] if field.key in common else _default(world, field)
+                values[field.key] = field.array([stored])
+            elif len(column) == len(ids):
+                values[field.key] = field.array([field.encode(each, world) for each in column])
+            else:
+                raise WorldError(f"{field.key} has {len(column)} values for {len(ids)} entities")
+    if strays := order.columns.keys() - values.keys():
+        raise WorldError(f"the column {min(strays)[:80]!r} is no field of these components")
+    _check_level(world, components := frozenset(kinds.values()))
+    world.storage.spawn_many(components, values, len(ids), ids)
+    for entity_id in used:
+        del lent[entity_id]
 
 
 def _set_fields(world: "World", order: orders.SetFields) -> None:
@@ -173,8 +222,15 @@ def _set_fields(world: "World", order: orders.SetFields) -> None:
     if component not in table.components:
         raise WorldError(f"{describe(order.entity)} has no {order.component}")
     for key, value in encode_fields(world, component, order.fields, whole=False).items():
-        table.columns[key].cells[row] = value
-        table.columns[key].touch()
+        column = table.columns[key]
+        before = column.data[row : row + 1].copy()
+        column.cells[row] = value
+        if before.dtype.hasobject:
+            is_same = repr(before[0]) == repr(value)
+        else:
+            is_same = before.tobytes() == column.data[row : row + 1].tobytes()
+        if not is_same:
+            column.touch()
 
 
 def _set_state(world: "World", order: orders.SetState) -> None:

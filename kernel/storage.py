@@ -111,14 +111,19 @@ class Storage:
         return entity_id
 
     def spawn_many(
-        self, components: Archetype, values: dict[str, np.ndarray], count: int
+        self,
+        components: Archetype,
+        values: dict[str, np.ndarray],
+        count: int,
+        lent_ids: np.ndarray | None = None,
     ) -> np.ndarray:
         table = self._arrivals(components)
-        self.registry.reserve(count)
+        self.registry.reserve(count if lent_ids is None else 0)
         table.reserve(table.count + count)
         ids = np.empty(count, np.int64)
         for batch in batches(count):
-            taken = ids[batch] = self.registry.take(batch.stop - batch.start)
+            size = batch.stop - batch.start
+            taken = ids[batch] = self.registry.take(size) if lent_ids is None else lent_ids[batch]
             slots = taken & SLOT_MASK
             self.registry.generation.data[slots] = taken >> 32
             table.extend(slots, values if len(slots) == count else table.part(values, count, batch))

@@ -67,6 +67,26 @@ class SetFields(Order):
     fields: Fields
 
 
+class SpawnMany(Order):
+    """Create entities alike but for `columns`. `ids` are lent ones, 8 bytes each."""
+
+    ids: bytes
+    components: dict[str, Fields]
+    # "Pos.x" to a value for each entity: stored bytes, or a list of plain values.
+    columns: dict[str, bytes | list[Any]] = {}
+
+
+class DestroyMany(Order):
+    ids: bytes
+
+
+class WriteColumns(Order):
+    """Set fields that hold one number or bool: "Pos.x" to the stored bytes for each of `ids`."""
+
+    ids: bytes
+    columns: dict[str, bytes]
+
+
 class AddComponent(Order):
     """Give an entity a component at commit, replacing any that it has of that type."""
 
@@ -202,6 +222,9 @@ AnyOrder = (
     Spawn
     | Destroy
     | SetFields
+    | SpawnMany
+    | DestroyMany
+    | WriteColumns
     | AddComponent
     | RemoveComponent
     | SetState

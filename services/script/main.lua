@@ -86,14 +86,10 @@ end
 
 local function load_files()
   files.execute_all()
-  local mistake, listens = files.find_scenes(), false
-  for _, scene in next, files.scenes do
-    for name in next, scene.callbacks do listens = listens or name:sub(1, 3) == "on_" end
-  end
-  return mistake, listens
+  return files.find_scenes(), scenes.wanted()
 end
 
--- Gives what is wrong with a scene, and whether any scene wants events.
+-- Gives what is wrong with a scene, and the names of the events that are wanted.
 function main.load()
   return serve("load", 0, true, load_files)
 end
@@ -111,6 +107,15 @@ end
 function main.patch(keyframe, packed, last)
   faults.file, faults.callback = "game and state", "the reading"
   return faults.attempt(false, patch, keyframe, packed, last)
+end
+
+function main.follow_stack(packed)
+  return nil, scenes.follow_stack(packed)
+end
+
+-- After `draw`.
+function main.drawn()
+  return nil, scenes.drawn()
 end
 
 return main

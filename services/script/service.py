@@ -23,6 +23,7 @@ from tickwork.messages.protocol import (
     TickRequest,
     Welcome,
 )
+from tickwork.messages.scenes import STACK
 from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.script.declarations import lua_paths
 from tickwork.services.script.declared import Declared
@@ -39,6 +40,7 @@ _TABLES_PER_BATCH = 256
 
 _decode_orders = Decoder(list[AnyOrder], ext_hook=decode_ref).decode
 _decode_shapes = Decoder(list[AnyShape]).decode
+_decode_drawn = Decoder(tuple[list[tuple[str, int]], bool]).decode
 _decode_text = Decoder(Text).decode
 _decode_tables = Decoder(dict[int, bytes | None]).decode
 
@@ -68,10 +70,15 @@ class Script(Service):
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game, folder).values()):
                 self._compile(path, host.ask(ReadFile(welcome.game.files[path])))
-        mistake, listens = self._machine.call("load")
+        mistake, wanted = self._machine.call("load")
         if mistake:
             raise ContentError(text_of(mistake))
-        return Subscription(tables=True, draws=True, events=["*"] if listens else [])
+        return Subscription(
+            tables=True,
+            draws=True,
+            states=[STACK] if STACK in welcome.game.states else [],
+            events=wanted.decode().split(),
+        )
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, TickRequest):
@@ -131,7 +138,9 @@ class Script(Service):
         self._machine.answers.request = TickRequest(input=request.input)
         size = request.size or (None, None)
         (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
-        return viewing.drawing(_decode_shapes(shapes))
+        drawing = viewing.drawing(_decode_shapes(shapes))
+        drawing.scenes, drawing.arriving = _decode_drawn(*self._machine.call("drawn"))
+        return drawing
 
     def _measure(self, packed_text: bytes) -> bytes:
         if self._ruler is None:
@@ -143,6 +152,8 @@ class Script(Service):
         return self._machine.pack(self._ruler.measure(_decode_text(packed_text)))
 
     def _apply(self, changes: Changes) -> None:
+        if stack := changes.states.get(STACK):
+            self._machine.call("follow_stack", self._machine.pack(stack))
         if changes.keyframe:
             self._tables = {}
             self._machine.answers.request = TickRequest()
