@@ -7,8 +7,8 @@ local upvalue_writes = require "bytecode"
 
 local records = tables.records
 
--- `owners` maps the contents of a constant back to it. `results` maps each file to what it returned,
--- and `locals` "file:name" to the table that the local holds, or to false if there are several.
+-- `owners` maps the contents of a constant back to it. `results` maps each file to what it
+-- returned, and `locals` "file:name" to the table that the local holds, or false for several.
 local constants = { owners = {}, results = {}, locals = {} }
 
 local REMEDY = "The world cannot see it, so a save or a restart would lose the change. "

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from script.rig import Rig, evaluate, scene
 
@@ -63,7 +65,9 @@ def test_a_lost_class_is_named():
     rig.tick()
     rig.files["scripts/foes.lua"] = FOES.replace("Bat", "Moth").encode()
     rig.restart()
-    with pytest.raises(GameFault, match=r"class `scripts/foes\.lua\.Bat`, which the game no longer"):
+    with pytest.raises(
+        GameFault, match=r"class `scripts/foes\.lua\.Bat`, which the game no longer"
+    ):
         rig.tick()
 
 
@@ -88,3 +92,12 @@ def test_a_field_equal_to_the_classs_is_still_the_instances_own():
 def test_what_cannot_be_kept_says_what_to_do(top, code, message):
     with pytest.raises(GameFault, match=f"^scenes/main.lua:2: .*{message}"):
         Rig(scene(code, top=top)).tick()
+
+
+def test_the_manuals_example():
+    page = (Path(__file__).parents[2] / "docs/lua-sandbox.md").read_text()
+    rig = Rig(page.split("```lua\n")[1].split("```")[0])
+    rig.tick()
+    rig.restart()
+    rig.tick()
+    assert rig.draw()[0].text == "hp 1"

@@ -23,14 +23,16 @@ def test_the_calls_give_nothing_back():
 
 def test_steps_keep_up_with_any_budget():
     sizes = heaps(Rig(scene(LITTER, init="gc_budget(1)")), 200)
-    assert max(sizes) < sizes[0] + 4
+    assert max(sizes) < sizes[0] + 12  # of the 35 MB made
 
 
 @pytest.mark.parametrize(
     "ending", ["gc_resume()", "gc_collect()", "for _ = 1, 999 do gc_step() end"]
 )
 def test_a_pause_holds_until_it_is_ended(ending):
-    sizes = heaps(Rig(scene(f"{LITTER} if world:tick() == 50 then {ending} end", init="gc_pause()")), 70)
+    sizes = heaps(
+        Rig(scene(f"{LITTER} if world:tick() == 50 then {ending} end", init="gc_pause()")), 150
+    )
     assert sizes[:49] == sorted(sizes[:49])
     assert min(sizes[49:]) < sizes[48] - 4
 

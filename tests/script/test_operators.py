@@ -107,7 +107,9 @@ def test_large_real_files_survive_rewriting():
 
 def test_the_table_functions_are_luas():
     calls = [f"table.remove(l, {at})" for at in ("nil", 0, 1, 3, 4, 5, 2.0)]
-    calls += [f"table.insert(l, {rest})" for rest in ("9", "nil", "1, 9", "4, 9", "5, 9", "1, 2, 3")]
+    calls += [
+        f"table.insert(l, {rest})" for rest in ("9", "nil", "1, 9", "4, 9", "5, 9", "1, 2, 3")
+    ]
     calls += ["table.unpack(l)", "table.unpack(l, 0, 4)", "table.concat(l, '-', 2)"]
     calls += ["table.concat(l, '', 1, 4)", "table.remove({})", "table.remove({}, 0)", "rawlen(l)"]
     calls += ["select(-1, table.unpack(l))", "#table.move(l, 1, 3, 2)"]

@@ -175,6 +175,25 @@ def test_a_process_hooks_only_when_asked_again():
     assert rig.beats > beats
 
 
+PROCESS = """extends = "server"
+[services.script]
+placement = "process"
+silence_s = 1
+options.seconds_max = 0.1
+"""
+
+
+def test_a_long_call_is_named_in_a_real_process(tmp_path):
+    (tmp_path / "scenes").mkdir()
+    (tmp_path / "scenes/main.lua").write_text(scene("pcall(table.move, {}, 1, 1e15, 2)"))
+    (tmp_path / "game.toml").write_text('name = "stuck"\nscene = "main"')
+    (tmp_path / "process.toml").write_text(PROCESS)
+    command = [Path(sys.executable).with_name("tickwork"), "run", ".", "--profile", "process.toml"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1
+    assert "scenes/main.lua:2: still running" in done.stderr
+
+
 def test_a_runaway_is_named_in_render_and_at_load():
     rig = Rig(scene(render="while true do end"), **IMPATIENT)
     rig.tick()

@@ -188,7 +188,7 @@ def test_an_empty_keyframe_begins_the_game_again():
     [
         ({GAME: b"\x80\x06\x09cut"}, "table 1 is damaged"),
         ({GAME: b"\x81\x09\xff"}, "table 127 is missing"),
-        ({ROOT: b"\x80\x06\x06format\x82"}, "format 2"),
+        ({ROOT: b"\x80\x06\x06format\x89"}, "format 9"),
     ],
 )
 def test_a_damaged_store_is_refused(tables, message):

@@ -10,8 +10,8 @@ function globals.gc_step()
   collector.step(collector.budget_kb)
 end
 
----Sets the least allocation, in KB, that each tick's step of collection pays for. It is 64 at first.
----A tick that allocated more gets a larger step.
+---Sets the least allocation, in KB, that each tick's step of collection pays for. It is 64 at
+---first. A tick that allocated more gets a larger step.
 ---@param kb number
 ---@api gc_budget(kb)
 function globals.gc_budget(kb)
