@@ -4,6 +4,7 @@ local entities = require "entities"
 local faults = require "faults"
 local handles = require "handles"
 local host = require "host"
+local run = require "run"
 local tables = require "tables"
 
 local built_in = {}
@@ -47,9 +48,13 @@ function built_in.living(value, what)
   return value
 end
 
-function built_in.each(...)
-  local found = {}
-  for index, id in ipairs(entities.matching(...)) do found[index] = handles.of(id) end
+-- Those with all these components, in the scenes from the level `floor` up.
+function built_in.each(floor, ...)
+  local found, own = {}, run.floor
+  run.floor = floor
+  local ids = entities.matching(...)
+  run.floor = own
+  for index, id in ipairs(ids) do found[index] = handles.of(id) end
   return found
 end
 

@@ -269,6 +269,25 @@ def test_a_map_is_drawn_solid_and_peopled(tmp_path):
     assert tw.find(test.world, "out/knob")[tw.Pos] == tw.Pos(176, 24)
 
 
+def test_an_ldtk_level_has_the_values_that_are_chosen(tmp_path):
+    cells = {
+        "__identifier": "Cells",
+        "__type": "IntGrid",
+        "layerDefUid": 1,
+        "intGridCsv": [1, 2, 3],
+    }
+    cells |= {"__cWid": 3, "__cHei": 1, "__gridSize": 8}
+    names = [{"value": n, "identifier": id} for n, id in enumerate(("dirt", "ladder", "air"), 1)]
+    defs = {"layers": [{"uid": 1, "intGridValues": names}], "tilesets": []}
+    level = {"identifier": "One", "pxWid": 24, "pxHei": 8, "layerInstances": [cells]}
+    files = {"maps/m.ldtk": json.dumps({"jsonVersion": "1.5.3", "defs": defs, "levels": [level]})}
+    init = 'local got = map.load("m", {level = "One", values = {"dirt", ladder = {sensor = true}}})'
+    test = play(tmp_path, init + " say(got.level, got.width, got.height)", files=files)
+    assert said(test) == [["One", 24, 8]]
+    found = [(part.kind, shape.sensor) for part, shape in test.world.each(tw.MapPart, tw.Collider)]
+    assert found == [("", False), ("ladder", True)]
+
+
 def test_a_map_goes_with_its_scene(tmp_path):
     files = tiled() | {"scenes/next.lua": "return {}"}
     leave = 'if tick == 2 then scene.transition("next") end'

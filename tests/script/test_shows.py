@@ -47,6 +47,13 @@ def test_a_split_screen_has_a_pane_for_each(tmp_path):
     assert test.world.count(tw.Camera) == 1
 
 
+def test_an_opaque_scene_has_a_camera_of_its_own(tmp_path):
+    files = {"scenes/atlas.lua": "return {init = function() camera:set(7, 8) end}"}
+    init = 'camera:set(1, 2) scene.push("atlas", {opaque = true})'
+    test = show(tmp_path, init, files=files, ticks=3)
+    assert sorted(pos.x for pos in test.world.each(tw.Pos)) == [1, 7]
+
+
 def test_a_burst_cleans_itself_up(tmp_path):
     test = show(tmp_path, 'particles:burst(5, 6, 40, {life = 0.1, color = "red"})')
     assert test.world.first(tw.Emitter)[tw.Emitter].burst == 40

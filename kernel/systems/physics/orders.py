@@ -16,8 +16,9 @@ class SpawnMap(Order):
     level: str = ""
     at: tuple[float, float] = (0.0, 0.0)
     layers: list[str] | None = None
-    # IntGrid values, each with the options of its colliders.
-    values: list[tuple[int | str, dict[str, Any]]] | None = None
+    # The IntGrid values that are solid, and the options of those that have their own.
+    values: list[int | str] | None = None
+    value_options: list[tuple[int | str, dict[str, Any]]] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
 
 
@@ -25,7 +26,8 @@ def spawn_map(world: World, order: SpawnMap) -> None:
     from tickwork.kernel.systems.physics import maps
     from tickwork.kernel.systems.physics.system import settings_of
 
-    values: Any = None if order.values is None else dict(order.values)
+    own = dict(order.value_options)
+    values = None if order.values is None else {each: own.get(each, {}) for each in order.values}
     chosen: dict[str, Any] = {"at": order.at, "layers": order.layers, "values": values}
     try:
         settings_of(world)

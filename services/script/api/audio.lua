@@ -21,7 +21,10 @@ local RANGES = {
 local BEEP_SECONDS = 0.08
 local FRAMES_MAX = 1 << 40
 
-local audio, each, entity_of = {}, built_in.each, built_in.entity
+local audio, entity_of = {}, built_in.entity
+
+-- Sound goes on under a pause, so frozen scenes count too.
+local function each(...) return built_in.each(0, ...) end
 
 local function ranged(value, what)
   return check.between(value, what, RANGES[what][1], RANGES[what][2])

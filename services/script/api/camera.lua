@@ -6,6 +6,7 @@ local faults = require "faults"
 local handles = require "handles"
 local host = require "host"
 local run = require "run"
+local stack = require "stack"
 local ui = require "ui"
 local world = require "world"
 
@@ -19,7 +20,7 @@ local camera, particles = {}, {}
 local function find()
   built_in.need("Camera")
   local main
-  for _, each in ipairs(built_in.each("Camera", "Pos")) do
+  for _, each in ipairs(built_in.each(stack.shown, "Camera", "Pos")) do
     local is_lower = not main or handles.ids[each] < handles.ids[main]
     if is_lower and not built_in.has(each, "Pane") then main = each end
   end
@@ -163,7 +164,7 @@ end
 ---@api camera:shake(strength, seconds, hertz)
 function camera.shake(strength, seconds, hertz)
   built_in.need("Shake")
-  local eyes = built_in.each("Camera", "Pos")
+  local eyes = built_in.each(stack.shown, "Camera", "Pos")
   for _, eye in ipairs(eyes[1] and eyes or { changing() }) do
     eye:add("Shake", { strength = strength, seconds = seconds, hertz = hertz })
   end
@@ -180,7 +181,7 @@ function camera.split(given, options)
   built_in.need("Pane")
   local targets, main, made = built_in.list(given, "the targets"), find(), {}
   if #targets > 16 then faults.raise("a screen has up to 16 panes, not %d", #targets) end
-  for _, old in ipairs(built_in.each("Camera", "Pane")) do old:destroy() end
+  for _, old in ipairs(built_in.each(stack.shown, "Camera", "Pane")) do old:destroy() end
   local rows = (#targets + 1) // 2
   for index, target in ipairs(targets) do
     local row, column = (index - 1) // 2, (index - 1) % 2

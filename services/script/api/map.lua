@@ -21,14 +21,20 @@ local function layers(given, what)
   return type(given) == "string" and { given } or built_in.list(given, what)
 end
 
--- A list of names and numbers, or a table from each to its collider's options.
+-- Nil for an empty one, which would cross as a list.
+local function filled(given, what)
+  return given and next(check.table(given, what)) ~= nil and given or nil
+end
+
+-- From a list of names and numbers, or a table from each to its collider's options.
 local function values(given)
-  local data, chosen = check.table(given, "`values`"), {}
+  local data, chosen, options = check.table(given, "`values`"), {}, {}
   for index, key in ipairs(tables.sorted_keys(data)) do
-    local has_options = type(data[key]) == "table"
-    chosen[index] = has_options and { key, data[key] } or { data[key], {} }
+    local is_key = type(data[key]) == "table"
+    chosen[index] = is_key and key or data[key]
+    if is_key and filled(data[key]) then options[#options + 1] = { key, data[key] } end
   end
-  return chosen
+  return chosen, options
 end
 
 ---How a map is loaded.
@@ -89,8 +95,11 @@ function map.load(name, given)
   if options.solid and (is_asked_for or built_in.has_physics()) then
     asked.solid = {
       map = name, level = part, at = at, layers = layers(options.solid, "`solid`"),
-      values = options.values and values(options.values) or nil, options = options.collider or nil,
+      options = filled(options.collider, "`collider`"),
     }
+    if options.values then
+      asked.solid.values, asked.solid.value_options = values(options.values)
+    end
   end
   asked.spawn = options.spawn and {
     level = part, at = at, layers = layers(options.spawn, "`spawn`"), strict = options.strict,

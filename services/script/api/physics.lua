@@ -283,7 +283,7 @@ end
 ---@api physics:gravity()
 function physics.gravity()
   built_in.need_physics()
-  local holder = built_in.each("Gravity")[1]
+  local holder = built_in.each(run.floor, "Gravity")[1]
   if not holder then return table.unpack(kernel.inquire("physics.gravity", {})) end
   local pull = holder:get("Gravity")
   return pull.x, pull.y
@@ -298,7 +298,7 @@ end
 function physics.set_gravity(x, y)
   built_in.need_physics()
   local pull = { x = check.number(x, "x"), y = check.number(y, "y") }
-  local holders = built_in.each("Gravity")
+  local holders = built_in.each(run.floor, "Gravity")
   for _, holder in ipairs(holders) do holder:set("Gravity", pull) end
   return holders[1] or entities.spawn({ Gravity = pull })
 end
