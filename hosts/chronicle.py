@@ -44,6 +44,8 @@ class Note(Struct):
     events: list[Event] = []
     # What is still owed to the user's files and the game's followers.
     outside: bytes = b""
+    # The saves and loads that the game is waiting for, and the news of them.
+    saves: bytes = b""
 
     @classmethod
     def of(cls, journal: Recording) -> "Note":
@@ -74,6 +76,7 @@ class Chronicle:
         self.recorder: Writer | None = None
         self.owed_events: Callable[[], list[Event]] = list
         self.owed_outside: Callable[[], bytes] = bytes
+        self.owed_saves: Callable[[], bytes] = bytes
         # Why the recording stopped early, if it did.
         self.failure = ""
         # Off until the first checkpoint, and from a jump to the checkpoint after it.
@@ -85,6 +88,10 @@ class Chronicle:
     @property
     def keeps_state(self) -> bool:
         return self._state is not None
+
+    @property
+    def state_path(self) -> Path | None:
+        return self._state.path if self._state else None
 
     def record(self, path: Path, full: bool, note: Note | None = None) -> None:
         """Begin a recording, or carry on with the one that a checkpoint's `note` speaks of."""
@@ -183,6 +190,7 @@ class Chronicle:
         simulation = self._simulation
         note = Note(self._run, self.played, simulation.timeline, simulation.began)
         note.events, note.outside = self.owed_events(), self.owed_outside()
+        note.saves = self.owed_saves()
         if recorder := self.recorder:
             note.recording, note.recording_bytes = str(recorder.path), recorder.size
             note.recording_tail = recorder.tail()

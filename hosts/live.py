@@ -1,6 +1,7 @@
 """Live play: ticks from the sources, and the saves, rewinds and reloads that users ask for."""
 
 import sys
+from collections.abc import MutableMapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,12 +19,17 @@ from tickwork.hosts.quicksaves import Job, Quicksaves, save_path
 from tickwork.hosts.recordings.records import Fault
 from tickwork.hosts.recovery import Opening
 from tickwork.hosts.reloading import Reloader
-from tickwork.hosts.saves.files import write_save
+from tickwork.hosts.saves.asked import AskedSaves
+from tickwork.hosts.saves.files import QUICK_SLOT, is_slot, saves_folder, write_save
 from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.save import Save
+from tickwork.hosts.saves.slots import SlotFolder
 from tickwork.hosts.session import Session
 from tickwork.hosts.simulation import REWIND_TICKS
 from tickwork.hosts.watcher import Watcher
 from tickwork.kernel.journal import Entry
+from tickwork.kernel.systems.saves.orders import Loaded, LoadFailed, Saved, SaveFailed
+from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 from tickwork.messages.orders import Order
 
@@ -39,10 +45,18 @@ class Live(Director):
             raise opening.game.no_autopilot()
         self.recovering = opening.note is not None
         self._saves = Quicksaves()
+        self._asked = AskedSaves(session, self._slots(), self._load_asked, self._tell)
         self._reloader = Reloader(session, Path(self._settings.game))
         self._watcher: Watcher | None = None
         self._rewinding = self._has_begun = False
         self._notice_until: float | None = None
+
+    def _slots(self) -> MutableMapping[str, bytes]:
+        """An autopilot's or a tool's run has slots of its own, and leaves the player's alone."""
+        if self._settings.outside and not self._settings.autopilot:
+            return SlotFolder(lambda: saves_folder(self._simulation.game.name))
+        folder = self._chronicle.state_path
+        return SlotFolder(lambda: folder / "saves") if folder else {}
 
     @property
     def finished(self) -> bool:
@@ -59,6 +73,7 @@ class Live(Director):
         elif note:
             self._chronicle.played = -len(self._opening.ticks)
         session.outside.open(self._opening.progress, note)
+        self._asked.resume(note.saves if note else b"")
         session.open()
         if settings.watch:
             self._watcher = Watcher(Path(settings.game).parent)
@@ -70,6 +85,7 @@ class Live(Director):
             self._recover(same_run)
         self._chronicle.checkpoint()
         self._has_begun = True
+        self._asked.carry_out()  # what the last tick of a kernel that died had asked for
         self.set_paused(self.paused)
         session.link.send(self.pulse())
 
@@ -100,13 +116,14 @@ class Live(Director):
             orders, progress = session.inbox.take(due_ns), session.outside.progress
             if progress.owed_after is not None:
                 orders = progress.orders(self._simulation.world) + orders
-            session.inbox.report(self._advance(orders))
+            session.inbox.report(self._advance(self._asked.orders() + orders))
+            self._asked.carry_out()
         session.publish(due_ns)
 
     def _advance(self, from_sources: list[Order]) -> Entry:
         if self._settings.autopilot:
             with games_code():
-                from_sources += self._simulation.game.autopilot_orders(self._simulation.world)
+                from_sources += self.session.autopilot_orders()
         return self.session.advance(from_sources)
 
     def set_paused(self, paused: bool) -> None:
@@ -174,7 +191,8 @@ class Live(Director):
         for job in self._saves.done():
             self._complete(job)
         if self.session.inbox.late and not self.fault:
-            correct(self.session, self._advance)
+            with self._asked.standing_by():
+                correct(self.session, self._advance)
         for notice in self.session.outside.poll():
             self._tell(notice)
         if self._notice_until and monotonic() > self._notice_until:
@@ -182,25 +200,41 @@ class Live(Director):
             self._set_fault(self.fault)
 
     def _complete(self, job: Job) -> None:
+        target = job.act.target or QUICK_SLOT
+        slot = target.lower() if is_slot(target) else ""
         try:
             if save := job.work.result():
-                game = self._simulation.game
-                world = world_from(save, game, job.path, states=self.session.outside.states(game))
+                self._jump_to(self._fitted(save, job.path), slot)
+            else:
+                self._asked.note(Saved.NAME, slot)
         except ContentError as error:
+            if job.act.action == "save":
+                self._asked.note(SaveFailed.NAME, slot)
+            else:
+                reason = "unreadable" if job.path.exists() else "missing"
+                self._asked.note(LoadFailed.NAME, slot, reason)
             self._tell(str(error))
             self.answer(job.act, str(error))
-            return
-        if save:
-            try:
-                self._lift_hold()
-            except Declined as error:
-                self.answer(job.act, str(error))
-                return
-            self.session.restore(world.snapshot(), "load")
-            self.session.lockstep.held = True
-            self.set_paused(self.paused)
-        self._tell("Loaded" if save else "Saved", job.path)
-        self.answer(job.act)
+        except Declined as error:
+            self.answer(job.act, str(error))
+        else:
+            self._tell("Loaded" if save else "Saved", job.path)
+            self.answer(job.act)
+
+    def _load_asked(self, data: bytes, slot: str) -> None:
+        place = f"the slot {slot!r}"
+        self._jump_to(self._fitted(Save.decode(data, place), place), slot)
+
+    def _fitted(self, save: Save, place: object) -> World:
+        game = self._simulation.game
+        return world_from(save, game, place, states=self.session.outside.states(game))
+
+    def _jump_to(self, world: World, slot: str) -> None:
+        self._lift_hold()
+        self._asked.note(Loaded.NAME, slot)
+        self.session.restore(world.snapshot(), "load")
+        self.session.lockstep.held = True
+        self.set_paused(self.paused)
 
     def hold(self, fault: TickworkError) -> bool:
         hub = self.session.hub

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from time import monotonic_ns
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from tickwork.hosts.cues import Cues
 from tickwork.hosts.faults import games_code
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # One being worked on and one waiting. Nothing is extracted for a service that has both.
 FRAMES_UNSEEN_MAX = 2
 _HIDDEN_FRAME_NS = 100 * 10**6
+_ARRIVAL_TICKS_MAX = 30
 
 # The host's own shapes, for a picture of any size.
 Overlay = Callable[[Size], list[AnyShape]]
@@ -40,6 +41,7 @@ class Publisher:
         self._overlaid: tuple[object, list[AnyShape]] = (None, [])
         self._overlays_shown = 0
         self._drawn: tuple[object, list[AnyShape]] = (None, [])
+        self._is_arriving = False
         # Made when the game first shows a menu.
         self._desk: Desk | None = None
 
@@ -113,7 +115,7 @@ class Publisher:
             return
         drawing = self._drawing(size) + self._overlay(size) if wanted.drawing else None
         grab = self._grab if hears_of_menus else None
-        if peer.lost:
+        if peer.lost or (wanted.drawing and not always and self._awaits_scene(peer)):
             return
         missed = peer.cursor.missed
         with games_code():
@@ -144,6 +146,14 @@ class Publisher:
             peer.send(frame)
         elif not peer.unseen:
             self._hub.seats[peer.name].events_seen = frame.events_to
+
+    def _awaits_scene(self, peer: Peer) -> bool:
+        """A Lua scene fills the world a tick after it begins, so the last picture stays."""
+        if not self._is_arriving or self.paused or self.frozen or peer.shown is None:
+            return False
+        timeline, tick = cast(tuple[int, int], peer.shown[:2])
+        age_ticks = self._simulation.world.tick - tick
+        return timeline == self._simulation.timeline and age_ticks < _ARRIVAL_TICKS_MAX
 
     def _sees_entities(self, peer: Peer) -> bool:
         """While its views are empty, a tick's passing is no news to a service."""
@@ -206,7 +216,8 @@ class Publisher:
                 screen = game.screen(world, paused=paused, size=size, edits=edits)
             scripted = self._lockstep.drawing(paused, size, edits)
             over = self._menus(screen.menus + scripted.menus, size or game.size)
-            self._drawn = (key, screen.around(scripted.shapes + over))
+            shapes = screen.around(scripted.shapes + over + scripted.front, scripted.scenes)
+            self._drawn, self._is_arriving = (key, shapes), scripted.arriving
         return self._drawn[1]
 
     def _menus(self, declared: list[Menu], size: Size) -> list[AnyShape]:

@@ -13,7 +13,7 @@ from tickwork.hosts.outside.progress import Progress
 from tickwork.hosts.plan import Plan
 from tickwork.hosts.quicksaves import read_save, save_path
 from tickwork.hosts.recordings.reader import Recording
-from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.fitting import stacks_lua, world_from
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.kernel.world import World
@@ -69,7 +69,7 @@ def _recovered(plan: Plan, journal: Recording) -> Opening:
     # Ticks are made again with the files that made them.
     if game is None or ticks:
         content = Content(Path(plan.settings.game).parent, journal.files(stretch))
-        game = load_content(content, stretch.segment.entry)
+        game = load_content(content, stretch.segment.entry, stacks_lua(save))
     world = world_from(save, game, journal.path)
     if not same_run:
         print(f"resuming {journal.path.parent} at tick {world.tick + len(ticks)}", file=sys.stderr)

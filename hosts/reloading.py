@@ -25,7 +25,10 @@ class Reloader:
     def reload(self, forgiving: bool) -> bool:
         """Whether there was anything to do. If `forgiving`, what the game has lost is dropped."""
         was_broken, self.is_broken = self.is_broken, True
-        running = self._session.simulation.game.content
+        old = self._session.simulation.game
+        running = old.content
+        # One that only made an earlier release's ticks again gives way, even to the same files.
+        was_broken |= not old.stacks_lua and bool(old.lua_scene)
         self.content = content = Content(self._entry.parent)
         try:
             content.pin_assets()

@@ -19,7 +19,7 @@ from tickwork.hosts.plan import Act
 from tickwork.hosts.recordings.reader import Recording, Stretch
 from tickwork.hosts.recordings.trust import check_trusted
 from tickwork.hosts.saves.files import write_save
-from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.fitting import stacks_lua, world_from
 from tickwork.hosts.session import Session
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.supervisor_link import SupervisorLink
@@ -43,7 +43,8 @@ def _describe(game: Game) -> GameInfo:
 
 
 def _game_of(recording: Recording, stretch: Stretch) -> Game:
-    game = load_content(Content(None, recording.files(stretch)), stretch.segment.entry)
+    stacked = stacks_lua(recording.keyframe(stretch, min(stretch.keyframes)))
+    game = load_content(Content(None, recording.files(stretch)), stretch.segment.entry, stacked)
     game.guard = False  # what was recorded is played, whatever it does
     return game
 
@@ -163,9 +164,10 @@ class Replay(Director):
 
     def _jump(self, stretch: Stretch, position: int) -> None:
         recording, session = self._recording, self.session
-        same_files = stretch.segment.files == self._stretch.segment.files
-        game = session.simulation.game if same_files else _game_of(recording, stretch)
         save = recording.keyframe(stretch, position)
+        same_files = stretch.segment.files == self._stretch.segment.files
+        same_files &= stacks_lua(save) == session.simulation.game.stacks_lua
+        game = session.simulation.game if same_files else _game_of(recording, stretch)
         world = world_from(save, game, recording.path)
         self._stretch, self.position = stretch, position
         if same_files:
@@ -219,7 +221,7 @@ class Replay(Director):
             game.screen(world)
             game.screen(world, paused=True)
             if game.pilot:
-                game.autopilot_orders(world)
+                self.session.autopilot_orders()
 
     def carry_out(self, act: Act) -> None:
         steps = {"skip_back": -_SKIP_TICKS, "skip_forward": _SKIP_TICKS, "restart": -self.position}

@@ -4,12 +4,13 @@ import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tickwork.content.assets import asset_paths, map_paths, sheet_paths
+from tickwork.content.assets import asset_paths, map_paths, sheet_paths, sound_paths
 from tickwork.hosts.outside.kept import Profile
 from tickwork.hosts.plugin import Plugin
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.blueprint import Function, Routine
-from tickwork.kernel.systems.scenes import orders
+from tickwork.kernel.systems.saves.orders import SaveSlots
+from tickwork.kernel.systems.scenes import orders, scripted
 from tickwork.kernel.systems.scenes.changing import change_scenes
 from tickwork.kernel.systems.scenes.code import Hook, S, SceneCode
 from tickwork.kernel.systems.scenes.conductor import Conductor, Dispatch, conductor_of
@@ -76,11 +77,42 @@ class Scene(SceneCode, Plugin):
         return f"<scene {self.name!r}>"
 
 
+class LuaScene(Scene):
+    """The options of `scenes/<name>.lua`. A file that has none needs no declaring."""
+
+    language = "lua"
+
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.draw(_leave_room)
+
+
+def _leave_room(world: World, screen: Screen) -> None:
+    screen._leave_room(stack_of(world).entries[world.scope.owner].name)
+
+
+def _with_lua(game: "Game") -> dict[str, Any]:
+    """Every scene by name."""
+    files = game.lua_files() if game.stacks_lua else {}
+    for name, scene in game.scenes.items():
+        if name in files and not isinstance(scene, LuaScene):
+            raise ContentError(f"{files[name]}: a tw.Scene has this name too. Rename one.")
+        if name not in files and isinstance(scene, LuaScene):
+            raise ContentError(f"scenes.{name}: there is no such Lua file. {suggest(name, files)}")
+    if files and scripted.HoldSceneEnd.NAME not in game.handlers:
+        game.declare(scripted.ScriptedEntry)
+        game.name_of(SaveSlots)  # in no world until a script asks about a slot
+        for handler in scripted.HANDLERS:
+            game.order(handler)
+    return dict(sorted(({name: LuaScene(name) for name in files} | game.scenes).items()))
+
+
 def stage(game: "Game") -> None:
     """Give the game what its scenes have now, in place of what they had."""
     for known in list(game.scenes.values()):
         game.share(known)
-    scenes: dict[str, Any] = dict(sorted(game.scenes.items()))
+    if not (scenes := _with_lua(game)):
+        return
     if game.conductor is None:
         game.declare(SceneStack, *TAGS)
         for handler in orders.HANDLERS:
@@ -90,7 +122,7 @@ def stage(game: "Game") -> None:
         _check_assets(game, scene)
     drawn: dict[str, Any] = {"fade": _fade, "wipe": _wipe, **game.transitions}
     transitions = {name: Hook(function) for name, function in drawn.items()}
-    game.conductor = Conductor(scenes, _first(game), transitions)
+    game.conductor = Conductor(scenes, _first(game, scenes), transitions)
     for phase, own in game.phases.items():
         game.phases[phase] = _merged(own, {n: s.phases[phase] for n, s in scenes.items()})
     game.phases["commit"].append(_CHANGE)
@@ -102,14 +134,13 @@ def stage(game: "Game") -> None:
         game.pilot = Dispatch({name: pilot for name, pilot in pilots.items() if pilot})
 
 
-def _first(game: "Game") -> str:
-    has_file = f"scenes/{game.scene}.lua" in _files(game) if game.scene else False
-    if game.scene in game.scenes and has_file:
-        raise ContentError(f"scenes/{game.scene}.lua: a tw.Scene has this name too. Rename one.")
-    if game.scene and game.scene not in game.scenes and not has_file:
-        remedy = suggest(game.scene, game.scenes)
+def _first(game: "Game", scenes: dict[str, Scene]) -> str:
+    if not game.stacks_lua and game.scene in game.lua_files():
+        return ""
+    if game.scene and game.scene not in scenes:
+        remedy = suggest(game.scene, scenes)
         raise ContentError(f"scene: the game has no scene {game.scene!r} to start in. {remedy}")
-    return "" if has_file else game.scene
+    return game.scene
 
 
 def _files(game: "Game") -> dict[str, str]:
@@ -144,6 +175,7 @@ def _check_assets(game: "Game", scene: Scene) -> None:
     for kind, patterns in scene.assets.items():
         files = _files(game)
         known = map_paths(files) if kind == "maps" else asset_paths(files, kind)
+        known = sound_paths(files) if kind == "sounds" else known
         known |= sheet_paths(files) if kind == "images" else {}
         for pattern in patterns:
             if not named(known, [pattern]):

@@ -61,16 +61,34 @@ class Screen:
         self.shapes: list[AnyShape] = []
         self.menus: list[menus.Menu] = []
         self._front_from: int | None = None
+        # Where among the shapes each Lua scene's own belong.
+        self._rooms: dict[str, int] = {}
 
     def over_menus(self) -> None:
         """The shapes drawn from here on lie over the menus, as a cursor or a fade should."""
         if self._front_from is None:
             self._front_from = len(self.shapes)
 
-    def around(self, others: list[AnyShape]) -> list[AnyShape]:
-        """Its shapes, with the scripts' and the menus' in their place among them."""
-        at = len(self.shapes) if self._front_from is None else self._front_from
-        return self.shapes[:at] + others + self.shapes[at:] if others else self.shapes
+    def _leave_room(self, scene: str) -> None:
+        self._rooms[scene] = len(self.shapes)
+
+    def around(
+        self, others: list[AnyShape], scenes: Sequence[tuple[str, int]] = ()
+    ) -> list[AnyShape]:
+        """Its shapes, with the scripts' and the menus' in their place among them.
+
+        `scenes` has, from the bottom, each Lua scene and where among `others` its shapes end.
+        """
+        if not others:
+            return self.shapes
+        front = len(self.shapes) if self._front_from is None else self._front_from
+        merged: list[AnyShape] = []
+        ours = theirs = 0
+        for scene, end in scenes:
+            room, end = max(min(self._rooms.get(scene, front), front), ours), max(end, theirs)
+            merged += self.shapes[ours:room] + others[theirs:end]
+            ours, theirs = room, end
+        return merged + self.shapes[ours:front] + others[theirs:] + self.shapes[front:]
 
     def menu(
         self,

@@ -33,6 +33,8 @@ class Scope:
         # By each scene's name, from the bottom; and the stack that all this was worked out from.
         self.levels = {"": 0}
         self.made_from: object = None
+        # Goes up with each change to the stack, but for a restore.
+        self.revision = 0
         self.tags: Sequence[type[Component]] = ()
         # Components whose entities are always the game's, and those that are seen when frozen.
         self.unowned: Archetype = frozenset()

@@ -45,12 +45,10 @@ class Timers:
         self._started += 1
         self._saved = None
 
-    def cancel(self, name: str) -> None:
-        """Frozen code stops frozen timers, and running code running ones."""
-        if self._scope.is_frozen:
-            self.held = [timer for timer in self.held if timer.name != name]
-        else:
-            self.heap = sorted(timer for timer in self.heap if timer.name != name)
+    def cancel(self, name: str, level: int | None = None) -> None:
+        """Frozen code stops frozen timers, and running code running ones: of `level`, or all."""
+        timers = self.held if self._scope.is_frozen else self.heap
+        timers[:] = sorted(t for t in timers if t.name != name or level not in (None, t.level))
         self._saved = None
 
     def sort_out(self, now: int, running: int, top: int) -> None:

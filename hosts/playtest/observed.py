@@ -84,7 +84,7 @@ class Observed:
             desk = Desk(self._simulation, self._session.inbox, deque())
             desk.edits.values |= self._entered.get(player, {})
             shapes = shapes + desk.show(menus, self.game.size, self.paused)
-        return screen.around(shapes)
+        return screen.around(shapes + scripted.front, scripted.scenes)
 
     @runs_game
     def texts(self, *, player: int = 0) -> list[str]:
@@ -115,4 +115,4 @@ class Observed:
         with self.game.default_settings():
             self.game.settings = self.settings
             screen = self.game.screen(self.world, player, self.paused, edits=edits)
-        return screen, self._session.lockstep.drawing(self.paused, None, edits)
+            return screen, self._session.lockstep.drawing(self.paused, None, edits, player)

@@ -1,8 +1,10 @@
 """What a test does to the game that it plays."""
 
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, MutableMapping
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 from tickwork.hosts import loading
@@ -14,6 +16,7 @@ from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.hands import Hands
 from tickwork.hosts.playtest.observed import Observed
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.saves.asked import AskedSaves
 from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
@@ -23,6 +26,7 @@ from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.controls import is_typing
+from tickwork.kernel.systems.saves.orders import Loaded, Saved
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.menus import Edits, Effect, Value
@@ -55,9 +59,21 @@ class Playtest(Observed):
         self.autopilot, self._seed = autopilot, seed
         self._hands = Hands(game, self._simulation.info)
         self._waiting: list[Order] = []
-        # What menus have saved, by slot.
-        self.slots: dict[str, bytes] = {}
+        self._asked = AskedSaves(
+            self._session, {}, self._load_slot, partial(print, file=sys.stderr)
+        )
         self.has_quit = False
+
+    @property
+    def slots(self) -> MutableMapping[str, bytes]:
+        """What the game and its menus have saved, by slot. A test may put its own there."""
+        self._asked.list_again()
+        return self._asked.slots
+
+    @slots.setter
+    def slots(self, slots: MutableMapping[str, bytes]) -> None:
+        self._asked.slots = slots
+        self._asked.list_again()
 
     @runs_game
     def step(self, ticks: int = 1, *, seconds: float | None = None) -> None:
@@ -184,6 +200,12 @@ class Playtest(Observed):
         data = save if isinstance(save, bytes) else read_file(Path(save))
         self._jump(world_from(Save.decode(data, name), self.game, name, states=self._profile()))
 
+    def _load_slot(self, data: bytes, slot: str) -> None:
+        place = f"the slot {slot!r}"
+        world = world_from(Save.decode(data, place), self.game, place, states=self._profile())
+        self._asked.note(Loaded.NAME, slot)
+        self._jump(world)
+
     def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
         if not (kept := self._entered.get(player)):
             return super()._draw(player, edits)
@@ -211,10 +233,11 @@ class Playtest(Observed):
         match effect.action:
             case "save":
                 self.slots[slot] = self.save()
+                self._asked.note(Saved.NAME, slot)
             case "load" if slot not in self.slots:
                 raise WorldError(f"nothing is saved in the slot {slot!r}")
             case "load":
-                self.load(self.slots[slot])
+                self._load_slot(self.slots[slot], slot)
             case "restart":
                 self._jump(self.game.world(self._seed, states=self._profile()))
                 self.paused = False
@@ -232,13 +255,14 @@ class Playtest(Observed):
         self._waiting += orders
 
     def _advance(self) -> Entry:
-        orders, self._waiting = self._waiting, []
+        orders, self._waiting = self._asked.orders() + self._waiting, []
         if self.autopilot:
-            orders += self.game.autopilot_orders(self.world)
+            orders += self._session.autopilot_orders()
         entry = self._session.advance(orders)
         self._events += entry.events
         for player in [player for player, kept in self._entered.items() if kept]:
             self._draw(player)  # to notice a menu that closes
+        self._asked.carry_out()
         return entry
 
 

@@ -1,14 +1,14 @@
 """Where saves live, and reading and writing them."""
 
-import re
 from pathlib import Path
 
 from tickwork.content.user_files import folder_name, make_folders, write_atomically
 from tickwork.hosts.saves.container import SAVE_BYTES_MAX
+from tickwork.kernel.systems.saves.orders import QUICK_SLOT as QUICK_SLOT
+from tickwork.kernel.systems.saves.orders import is_slot as is_slot
 from tickwork.messages.errors import ContentError
 
-QUICK_SLOT = "quick"
-_SLOT = re.compile(r"[\w-]{1,64}")
+SUFFIX = ".twsave"
 
 
 def user_folder() -> Path:
@@ -21,13 +21,12 @@ def game_folder(game_name: str) -> Path:
     return user_folder() / "games" / folder_name(game_name)
 
 
-def is_slot(name: str) -> bool:
-    """A plain word is a slot. Anything with a dot or a slash is a file."""
-    return _SLOT.fullmatch(name) is not None
+def saves_folder(game_name: str) -> Path:
+    return game_folder(game_name) / "saves"
 
 
 def slot_path(game_name: str, slot: str) -> Path:
-    return game_folder(game_name) / "saves" / f"{slot.lower()}.twsave"
+    return saves_folder(game_name) / f"{slot.lower()}{SUFFIX}"
 
 
 def read_file(path: Path) -> bytes:

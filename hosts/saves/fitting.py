@@ -35,6 +35,7 @@ from tickwork.kernel.systems.undo.history import surviving
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
+from tickwork.messages.scenes import STACK
 
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game
@@ -68,6 +69,9 @@ def world_from(
         _migrate(saved, game, head.version, place)
         for state in states:
             saved.states.pop(type(state).__name__, None)
+        if "script" in save.stores and STACK not in saved.states:
+            # Its Lua scene goes on as the game's own code, and the stack begins when that is left.
+            world.states.objects.pop(game.types.get(STACK, State), None)
         fitter = _Fitter(saved, world, on_loss)
         snapshot = fitter.snapshot(save)
         if not fitter.problems:
@@ -83,6 +87,11 @@ def world_from(
             + _remedy(game, head.version)
         )
     return world
+
+
+def stacks_lua(save: Save) -> bool:
+    """Whether its game had Lua scenes on the stack. If not, its ticks are made again without."""
+    return "ScriptedEntry" in save.head.classes
 
 
 def _remedy(game: "Game", version: int) -> str:

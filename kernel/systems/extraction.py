@@ -15,7 +15,7 @@ from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.protocol import Changes, Subscription
-from tickwork.messages.scenes import LEVEL
+from tickwork.messages.scenes import LEVEL, STACK
 
 VIEWS_MAX = 256
 
@@ -78,6 +78,10 @@ class Feed:
         self._views = {name: _View(world, wanted) for name, wanted in subscription.views.items()}
         self._states = [world.blueprint.type_named(name, State) for name in subscription.states]
         self._sent_states: dict[type, bytes] = {}
+        # The stack says when it changes, so that following it costs an idle tick nothing.
+        self._stack = [state for state in self._states if state.__name__ == STACK]
+        self._states = [state for state in self._states if state.__name__ != STACK]
+        self._stack_read: object = None
         self._sent_names: list[str] = []
         self._grids = GridFeed(world) if subscription.grids else None
         self._keyframe, self._draws = True, subscription.drawing
@@ -101,10 +105,12 @@ class Feed:
         return self._changes()
 
     def _changes(self) -> Changes | None:
-        follows = self._views or self._states or self._grids
+        world, states = self._world, self._states
+        if self._stack and self._stack_read != (now := (world.restores, world.scope.revision)):
+            states, self._stack_read = states + self._stack, now
+        follows = self._views or states or self._grids
         if not (follows or self._keyframe or self._held_tables is not None):
             return None
-        world = self._world
         changes = Changes(keyframe=self._keyframe)
         for name, view in self._views.items():
             columns, lists = view.changes(world)
@@ -117,7 +123,7 @@ class Feed:
             changes.names_from = count if world.names.texts[:count] == self._sent_names else 0
             changes.names = world.names.texts[changes.names_from :]
             self._sent_names = world.names.texts[:]
-        for state in self._states:
+        for state in states:
             fields = read_state(world, state)
             if (packed := pack(fields)) != self._sent_states.get(state):
                 changes.states[state.__name__], self._sent_states[state] = fields, packed

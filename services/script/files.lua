@@ -5,13 +5,17 @@ local check = require "check"
 local constants = require "constants"
 local faults = require "faults"
 local host = require "host"
+local operators = require "operators"
 local run = require "run"
 local tables = require "tables"
 
-local CALLBACKS = { "init", "update", "render", "on_event", "on_timer", "unload" }
+local CALLBACKS = {
+  "init", "load", "update", "render", "on_event", "on_timer", "cover", "uncover", "unload",
+  "on_saved", "on_loaded", "on_save_failed", "on_load_failed",
+}
 
--- `scenes` maps a name to {file, callbacks}.
-local files = { scenes = {} }
+-- `scenes` maps a name to {file, callbacks}. `listens` is whether anything needs events.
+local files = { scenes = {}, listens = false, mention_has_save = false }
 
 local environment = {}
 local chunks, loaded, roots = {}, {}, {}
@@ -30,6 +34,10 @@ local function execute(file, name)
   return loaded[file]
 end
 
+---What `scripts/NAME.lua` returns. "foes/bat" and "foes.bat" are the same.
+---@param name string
+---@return any
+---@api require(name)
 local function require_script(name)
   local scripts = host.game.scripts
   check.text(name, "what `require` takes")
@@ -46,7 +54,7 @@ end
 -- Makes `globals` all that scripts see, and returns the table through which to change them.
 function files.furnish(globals)
   for name, value in next, globals do
-    environment[name] = type(value) == "table" and share(name, value) or value
+    environment[name] = type(value) == "table" and not tables.records[value] and share(name, value) or value
   end
   environment.require, environment._G = require_script, environment
   setmetatable(environment, {
@@ -59,8 +67,9 @@ end
 
 -- Returns the syntax error, if there is one.
 function files.compile(file, source)
-  local chunk, problem = load(source, "@" .. file, "t", environment)
+  local chunk, problem = operators.load(source, file, environment)
   chunks[file] = chunk
+  files.mention_has_save = files.mention_has_save or source:find("has_save", 1, true) ~= nil
   return problem
 end
 
@@ -96,6 +105,7 @@ function files.find_scenes()
         return ("%s: `%s` must be a function, not a %s"):format(file, callback, type(fn))
       end
       callbacks[callback] = fn
+      files.listens = files.listens or fn ~= nil and callback:sub(1, 3) == "on_"
     end
     for key, value in tables.pairs(scene) do
       local meant = type(key) == "string" and type(value) == "function" and BY_LETTERS[letters(key)]

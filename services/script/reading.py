@@ -4,8 +4,8 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any
 
-_FIXED = {2: "<h", 3: "<i", 4: "<q", 5: "<d", 6: "<B", 7: "<I", 8: "<q"}
-_STRINGS, _ENTITY, _TABLE, _SMALL = (6, 7), 8, 9, 128
+_FIXED = {2: "<h", 3: "<i", 4: "<q", 5: "<d", 6: "<B", 7: "<I", 8: "<q", 10: "<I"}
+_STRINGS, _ENTITY, _TABLE, _SMALL = (6, 7, 10), 8, 9, 128
 
 
 class _Table(dict[Any, Any]):
@@ -24,7 +24,7 @@ class _Table(dict[Any, Any]):
 
 
 def read_store(stored: Mapping[int, bytes], entity: Callable[[int], Any]) -> dict[Any, Any] | None:
-    """The root table, with `game` and `state` in it. None if the store is not Lua's."""
+    """The root table, with `game` and the top scene's `state`. None if the store is not Lua's."""
     tables = {table_id: _Table() for table_id in stored}
 
     def read(data: bytes, at: int) -> tuple[Any, int]:
@@ -53,6 +53,9 @@ def read_store(stored: Mapping[int, bytes], entity: Callable[[int], Any]) -> dic
         root = tables[0]
     except (LookupError, TypeError, struct.error, RecursionError):
         return None
-    return (
-        {"game": root.get("game"), "state": root.get("state"), **root} if "scene" in root else None
-    )
+    if "game" not in root:
+        return None
+    visits = root.get("visits")
+    top = [*visits.values()][-1] if isinstance(visits, dict) and visits else root
+    state = top.get("state") if isinstance(top, dict) else None
+    return {"game": root["game"], "state": state, **root}

@@ -1,7 +1,10 @@
 -- The tables that live in the world: their ids, which of them changed, and their collection.
+local classes = require "classes"
+local collector = require "collector"
 local encoding = require "encoding"
 local faults = require "faults"
 local handles = require "handles"
+local named = require "named"
 local run = require "run"
 local tables = require "tables"
 
@@ -10,7 +13,8 @@ local records, entity_ids, same = tables.records, handles.ids, tables.same
 
 local store = {}
 
-local ROOT_ID, FORMAT = 0, 1
+-- Format 1 is format 2 with no `visits`.
+local ROOT_ID, FORMAT = 0, 2
 local COLLECTION_GAP_MIN = 64
 -- Processors disagree on the sign of a NaN, so only this one is stored.
 local NAN = string.unpack("<d", "\0\0\0\0\0\0\xf8\x7f")
@@ -21,26 +25,33 @@ local by_id, changed, awaited, next_id = {}, {}, {}, ROOT_ID
 local dropped = false
 local write
 
-local function guard(t, id, data)
+local function guard(t, id, data, class)
   local record = {
     __index = data, __newindex = write, __len = tables.length, id = id,
     length = tables.border(data),
   }
   records[t], by_id[id] = record, t
-  setmetatable(t, record)
+  if class then tables.inherit(t, record, class) end
+  debug.setmetatable(t, record)
   return record
 end
 
-local function refuse(what, trail)
+local REMEDY = "They hold numbers, strings, booleans, entities and tables: store a name, and look "
+  .. "the rest up by it."
+
+local function refuse(what, trail, remedy)
   local path = ""
   while trail do
     path, trail = tables.step(trail.key) .. path, trail.parent
   end
-  faults.raise(
-    "cannot store %s in `game` or `state` (at `%s`). They hold numbers, strings, booleans, "
-      .. "entities and plain tables: store a name, and look the rest up by it.",
-    what, (path:gsub("^%.", ""))
-  )
+  path = path:gsub("^%.", "")
+  faults.raise("cannot store %s in `game` or `state` (at `%s`). %s", what, path, remedy or REMEDY)
+end
+
+local function class_for(meta, trail)
+  if not meta then return nil end
+  local class, flaw = classes.resolve(meta)
+  return class or refuse("a table with a metatable that " .. flaw, trail, classes.REMEDY)
 end
 
 -- Adds `value` to `found` if it is a table that is not stored yet.
@@ -49,13 +60,12 @@ local function meet(found, value, key, parent, as_key)
   if kind == "function" or kind == "thread" then
     refuse(kind == "thread" and "a coroutine" or "a function", { key = key, parent = parent })
   end
-  if kind ~= "table" or entity_ids[value] then return end
+  if kind ~= "table" or entity_ids[value] or named.keys[value] then return end
   local record = records[value]
   if record and record.id then return end
   local trail = { table = value, key = key, parent = parent }
-  if record and record.meta or not record and debug.getmetatable(value) then
-    refuse("a table with a metatable", trail)
-  elseif record and as_key then
+  trail.class = class_for(record and record.meta or not record and debug.getmetatable(value), trail)
+  if record and as_key then
     refuse("a file-level table as a key", trail)
   elseif not found[value] then
     -- A constant has to stay one, so the store takes a copy.
@@ -94,7 +104,7 @@ local function adopt(key, value)
       data[inner_key] = inner
       if moving then source[inner_key] = nil end
     end
-    changed[next_id] = guard(found[source], next_id, data)
+    changed[next_id] = guard(found[source], next_id, data, trail.class)
     next_id = next_id + 1
   end
   return type(value) == "table" and found[value] or value
@@ -104,14 +114,14 @@ local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
 
 local function needs_adopting(value)
   local record = records[value]
-  return not (entity_ids[value] or record and record.id)
+  return not (entity_ids[value] or record and record.id or named.keys[value])
 end
 
 local function note_added(record, data, key)
   record.keys = nil
   local length = record.length
   if key == length + 1 then
-    repeat length = length + 1 until data[length + 1] == nil
+    repeat length = length + 1 until rawget(data, length + 1) == nil
     record.length = length
   end
 end
@@ -127,11 +137,12 @@ function write(t, key, value)
   if run.phase ~= "tick" then run.need_tick("change `game` or `state`") end
   local record = records[t]
   local data = record.__index
-  local old = data[key]
+  local old
+  if record.meta then old = rawget(data, key) else old = data[key] end
   if old == nil then
     if key == nil or key ~= key then faults.raise("table index is %s", key and "NaN" or "nil") end
     if value == nil then return end
-  elseif old == value and same(old, value) then
+  elseif (records[old] or old == value) and same(old, value) then
     return
   end
   if not PLAIN[type(value)] and needs_adopting(value)
@@ -144,6 +155,16 @@ function write(t, key, value)
   if old == nil then return note_added(record, data, key) end
   if records[old] then dropped = true end
   if value == nil then note_removed(record, key) end
+end
+
+-- setmetatable, for a table that is stored already.
+function store.set_class(t, meta)
+  run.need_tick("change `game` or `state`")
+  local record = records[t]
+  if meta ~= nil and type(meta) ~= "table" then faults.raise("a metatable must be a table") end
+  tables.inherit(t, record, class_for(meta, { key = "metatable" }))
+  changed[record.id] = record
+  return t
 end
 
 local function forget(id)
@@ -186,13 +207,23 @@ local function collect()
 end
 
 function store.collect_soon()
+  collector.collect_soon()
   store.root.collect_at = 0
 end
 
--- Begins a store whose root holds `fields`.
-function store.create(fields)
-  fields.format, fields.collect_at = FORMAT, 0
-  store.root = adopt("root", fields)
+-- Begins a store. Where there is no stack, the root is itself the visit to `scene`.
+function store.create(scene)
+  store.root = adopt("root", {
+    format = scene and 1 or FORMAT, collect_at = 0, game = {}, next_timer = 1,
+    scene = scene, state = scene and {}, timers = scene and {},
+  })
+end
+
+function store.add_visit(number, scene)
+  local root = store.root
+  root.format, root.visits = FORMAT, root.visits or {}
+  root.visits[number] = { scene = scene, state = {}, timers = {} }
+  return root.visits[number]
 end
 
 -- Id to bytes for each table written since the last call, false if collected. Nil for none.
@@ -224,9 +255,9 @@ end
 -- Replaces a table's contents in place, so that those which refer to it need no change.
 function store.patch(id, bytes)
   if not bytes then return forget(id) end
-  local ok, data = faults.screen(pcall(encoding.decode, bytes, table_at))
+  local ok, data, class = faults.screen(pcall(encoding.decode, bytes, table_at))
   if not ok then error(("the world's Lua table %d is damaged"):format(id), 0) end
-  guard(by_id[id] or {}, id, data)
+  guard(by_id[id] or {}, id, data, class and classes.find(class))
   awaited[id] = nil
 end
 
@@ -235,8 +266,8 @@ function store.settle()
   local root = by_id[ROOT_ID]
   local missing = tables.next(awaited) or not root and next(by_id) and ROOT_ID
   if missing then error(("the world's Lua table %s is missing"):format(missing), 0) end
-  if root and root.format ~= FORMAT then
-    error(("the world's Lua tables have format %s, and this release reads format %d")
+  if root and root.format ~= 1 and root.format ~= FORMAT then
+    error(("the world's Lua tables have format %s, and this release reads formats 1 to %d")
       :format(root.format, FORMAT), 0)
   end
   store.root, next_id = root, root and root.next_id or ROOT_ID

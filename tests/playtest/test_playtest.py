@@ -179,7 +179,7 @@ def test_lua_runs_to_the_hash_of_a_real_run_and_saves(tmp_path):
     other.load(tmp_path / "half.twsave")
     for each in (play, other):
         each.step(450)
-        assert each.world.hash() == "b8963f62c24b66d6"
+        assert each.world.hash() == "48e8db56cd45bc1a"
     assert play.texts() == other.texts() != []
 
 

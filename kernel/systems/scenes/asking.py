@@ -52,10 +52,16 @@ def to_pop(
 def ask(world: World, change: SceneChange) -> str:
     """Returns why it will not happen, or nothing if it will."""
     world.check_writable("change the scene")
+    world.scope.revision += 1
+    world.states.objects.setdefault(SceneStack, stack_of(world))
+    return add(world, world[SceneStack], change)
+
+
+def add(world: World, stack: SceneStack, change: SceneChange) -> str:
     if change.transition is not None:
         _check_transition(world, change.transition)
-    if not (reason := _obstacle(stack_of(world), change)):
-        world[SceneStack].changes.append(change)
+    if not (reason := _obstacle(stack, change)):
+        stack.changes.append(change)
     return reason
 
 

@@ -16,6 +16,7 @@ from tickwork.kernel.systems.physics.stored import store_name
 from tickwork.kernel.systems.scenes import hearing
 from tickwork.kernel.systems.scenes.asking import CHANGES_MAX, to_begin
 from tickwork.kernel.systems.scenes.conductor import conductor_of
+from tickwork.kernel.systems.scenes.scripted import ScriptedEntry, is_held
 from tickwork.kernel.systems.scenes.stack import (
     TAGS,
     SceneChange,
@@ -32,26 +33,42 @@ def change_scenes(world: World) -> None:
     for entry in stack.entries:
         if entry.unread and entry.frozen_at is None:  # it has had its tick to read them
             entry.unread = b""
+            world.scope.revision += 1
+        if type(entry) is ScriptedEntry and entry.calls:
+            entry.calls = []
+            world.scope.revision += 1
     if stack.begun and not (stack.changes or stack.transition):
         return
     stack = world[SceneStack]
+    world.scope.revision += 1
     # Not only in a new world: a save may be from before the game had scenes.
-    if not stack.begun and (first := conductor_of(world).first) and not stack.changes:
+    first = conductor_of(world).first
+    if first and not (stack.begun or stack.changes or _is_in_script(world)):
         stack.changes.append(to_begin(world, "clear", first, {}))
     stack.begun = True
-    if stack.transition:
-        stack.transition_ticks += 1
-        if stack.transition_ticks >= 2 * stack.transition.half_ticks:
-            stack.transition, stack.transition_ticks = None, 0
+    advance_transition(stack)
     if stack.changes:
         _land(world, stack)
         _want_assets(world, stack)
         world.scope.floor = world.scope.running
 
 
+def _is_in_script(world: World) -> bool:
+    """Whether a Lua scene is under way off the stack, as in a save from before they were on it."""
+    conductor, store = conductor_of(world), world.stores.get("script")
+    return conductor.scenes[conductor.first].language == "lua" and bool(store and store.tables)
+
+
+def advance_transition(stack: SceneStack) -> None:
+    if stack.transition:
+        stack.transition_ticks += 1
+        if stack.transition_ticks >= 2 * stack.transition.half_ticks:
+            stack.transition, stack.transition_ticks = None, 0
+
+
 def _land(world: World, stack: SceneStack) -> None:
     for _ in range(CHANGES_MAX):
-        if not stack.changes or _must_wait(stack):
+        if not stack.changes or must_wait(stack) or is_held(stack):
             return
         changes, stack.changes = stack.changes, []
         for change in changes:
@@ -65,7 +82,7 @@ def _land(world: World, stack: SceneStack) -> None:
     )
 
 
-def _must_wait(stack: SceneStack) -> bool:
+def must_wait(stack: SceneStack) -> bool:
     """Changes of one tick land together, under the first transition that any of them has."""
     if asked := next(filter(None, (change.transition for change in stack.changes)), None):
         # One that breaks in on another starts from as much as that had covered.
@@ -95,19 +112,16 @@ class _Changer:
 
     def apply(self, change: SceneChange) -> None:
         """An earlier change of the same tick may have left this one nothing to do."""
-        asker, named = map(self._stack.level_of, (change.by, change.scene))
+        level = change.ends_from([entry.name for entry in self._entries])
         if change.action == "pop":
-            level = named and named + 1 if change.scene else asker
-            if 0 < level < len(self._entries):
+            if level < len(self._entries):
                 self._end_from(level)
                 self._call("uncover", change.args)
         elif change.action == "push":
-            if not named and len(self._entries) < LEVELS:
+            if not self._stack.level_of(change.scene) and len(self._entries) < LEVELS:
                 self._call("cover")
                 self._begin(change, pushed=True)
         else:
-            top = max(len(self._entries) - 1, 1)
-            level = 1 if change.action == "clear" else min(asker or top, named or top)
             pushed = change.action == "switch" and any(e.pushed for e in self._entries[level:][:1])
             self._end_from(level)
             self._begin(change, pushed)
@@ -116,6 +130,8 @@ class _Changer:
         world, code = self._world, self._conductor.scenes[change.scene]
         self._stack.visits += 1
         entry = SceneEntry(code.name, code.language, change.args, self._stack.visits, pushed)
+        if code.language != "python":
+            entry = ScriptedEntry(**vars(entry), began_at=world.tick)
         entry.freezes, entry.opaque = pushed and change.freezes, pushed and change.opaque
         # Scenes that freeze together have one clock.
         entry.lost_ticks = self._entries[-1].lost_ticks
@@ -169,6 +185,8 @@ class _Changer:
     def _call(self, moment: str, args: Mapping[str, Any] = {}) -> None:
         """The hooks of the scene on top."""
         world, name = self._world, self._entries[-1].name
+        if isinstance(top := self._entries[-1], ScriptedEntry) and moment in ("cover", "uncover"):
+            top.calls.append([world.tick, moment, dict(args)])
         world.scope.owner, world.scope.floor = len(self._entries) - 1, world.scope.running
         for hook in self._conductor.scenes[name].hooks[moment] if name else ():
             try:

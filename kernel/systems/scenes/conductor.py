@@ -1,6 +1,7 @@
 """Running a game's functions as the stack says: whether, for whom, and with what in view."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -27,6 +28,7 @@ class Conductor:
 
     def __init__(self, scenes: Mapping[str, SceneCode], first: str, transitions: Mapping[str, Any]):
         self.scenes, self.first, self.transitions = scenes, first, transitions
+        self._is_engines = cache(is_engines)
 
     def find(self, scene: SceneLike) -> SceneCode:
         if not isinstance(scene, SceneCode | str):
@@ -58,7 +60,7 @@ class Conductor:
             return False
         if system.always:
             scope.owner, scope.floor, scope.hearer = level, 0, None
-        elif not system.scene and is_engines(system):
+        elif not system.scene and self._is_engines(system):
             scope.owner, scope.floor = len(scope.levels) - 1, scope.running
             scope.hearer = scope.running
         elif level >= scope.running:

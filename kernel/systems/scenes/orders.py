@@ -29,6 +29,10 @@ class Push(_Naming):
     freeze: bool | None = None
     opaque: bool | None = None
 
+    def change(self, world: World) -> SceneChange:
+        options = self.transition, self.freeze, self.opaque
+        return asking.to_begin(world, "push", self.scene, self.args, *options)
+
 
 class Switch(_Naming):
     NAME = "tw:switch_scene"
@@ -37,12 +41,19 @@ class Switch(_Naming):
     transition: SceneTransition | None = None
     clear: bool = False
 
+    def change(self, world: World) -> SceneChange:
+        action = "clear" if self.clear else "switch"
+        return asking.to_begin(world, action, self.scene, self.args, self.transition)
+
 
 class Pop(_Naming):
     NAME = "tw:pop_scene"
     to: str | None = None
     args: dict[str, Any] = field(default_factory=dict)
     transition: SceneTransition | None = None
+
+    def change(self, world: World) -> SceneChange:
+        return asking.to_pop(world, self.to, self.args, self.transition)
 
 
 class Give(_Naming):
@@ -59,20 +70,15 @@ class ActAs(_Naming):
 
 
 def _push(world: World, order: Push) -> None:
-    with _refusing():
-        options = order.transition, order.freeze, order.opaque
-        _ask(world, asking.to_begin(world, "push", order.scene, order.args, *options))
+    _ask(world, order)
 
 
 def _switch(world: World, order: Switch) -> None:
-    with _refusing():
-        action = "clear" if order.clear else "switch"
-        _ask(world, asking.to_begin(world, action, order.scene, order.args, order.transition))
+    _ask(world, order)
 
 
 def _pop(world: World, order: Pop) -> None:
-    with _refusing():
-        _ask(world, asking.to_pop(world, order.to, order.args, order.transition))
+    _ask(world, order)
 
 
 def _give(order: Give) -> None:
@@ -85,9 +91,10 @@ def _act_as(world: World, order: ActAs) -> None:
         world.scope.owner = owning.level_of(world, order.scene)
 
 
-def _ask(world: World, change: SceneChange) -> None:
-    if reason := asking.ask(world, change):
-        raise WorldError(reason)
+def _ask(world: World, order: Push | Switch | Pop) -> None:
+    with _refusing():
+        if reason := asking.ask(world, order.change(world)):
+            raise WorldError(reason)
 
 
 @contextmanager

@@ -52,6 +52,16 @@ class SceneChange:
     opaque: bool = False
     transition: SceneTransition | None = None
 
+    def ends_from(self, names: list[str]) -> int:
+        """The lowest level that it ends, of a stack of these. One past the top if it ends none."""
+        asker, named = (names.index(n) if n in names else 0 for n in (self.by, self.scene))
+        if self.action == "pop":
+            return (named and named + 1 if self.scene else asker) or len(names)
+        if self.action == "push":
+            return len(names)
+        top = max(len(names) - 1, 1)
+        return 1 if self.action == "clear" else min(asker or top, named or top)
+
 
 class SceneStack(State):
     _SEALED = "scenes change by the orders in tw.scenes"
@@ -77,6 +87,7 @@ class SceneStack(State):
 def stack_of(world: World) -> SceneStack:
     """To read. Unlike `world[SceneStack]`, this does not have the states checked again."""
     stack: SceneStack | None = world.states.objects.get(SceneStack)
-    if stack is None:
+    if stack is None and world.blueprint.conductor is None:
         raise WorldError(NO_SCENES)
-    return stack
+    # A world saved before Lua's scenes were on the stack has none until it changes scene.
+    return stack or SceneStack(begun=True)

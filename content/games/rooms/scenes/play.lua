@@ -54,6 +54,7 @@ function play.init()
   timer.after(1.5, "hide_banner")
 end
 
+-- The room ends with the scene. Only one in a save from before the stack needs this.
 function play.unload()
   for _, entity in ipairs(world:each("Scenery")) do entity:destroy() end
 end

@@ -1,0 +1,152 @@
+"""Carrying out the saves and loads that a game asks for, and telling it of them."""
+
+from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from tickwork.hosts.inbox import HOST
+from tickwork.kernel.journal import Entry
+from tickwork.kernel.plain import pack
+from tickwork.kernel.systems.saves.orders import (
+    LOAD_ASKED,
+    SAVE_ASKED,
+    Loaded,
+    LoadFailed,
+    Saved,
+    SaveFailed,
+    SaveNews,
+    SaveSlots,
+    is_slot,
+)
+from tickwork.messages.errors import ContentError
+from tickwork.messages.orders import Order
+
+if TYPE_CHECKING:
+    from tickwork.hosts.session import Session
+
+SLOTS_MAX = 256
+# A script that lists this among its events is told which slots there are.
+_SLOTS_WANTED = "tw:save_slots"
+
+
+class _Owed(Struct):
+    """What a checkpoint keeps, so that a new kernel neither loses nor repeats any of it."""
+
+    saves: list[str] = []
+    load: str = ""
+    # Each is an event's name, a slot and a reason.
+    news: list[tuple[str, str, str]] = []
+
+
+class AskedSaves:
+    """Only live play has one, so a replay or a tick that is made again saves and loads nothing.
+
+    `load` jumps to a save, given its bytes and its slot, and calls `note` just before it does.
+    """
+
+    def __init__(
+        self,
+        session: "Session",
+        slots: MutableMapping[str, bytes],
+        load: Callable[[bytes, str], None],
+        complain: Callable[[str], None],
+    ) -> None:
+        self._session, self._simulation = session, session.simulation
+        self.slots, self._load, self._complain = slots, load, complain
+        self._owed = _Owed()
+        # The timeline in which the world was last told of the slots.
+        self._listed_in: int | None = None
+        # Each lockstep service's events, remembered for while it is being restarted.
+        self._wanted: dict[str, list[str]] = {}
+        session.on_tick, session.chronicle.owed_saves = self._ticked, lambda: pack(self._owed)
+
+    def resume(self, data: bytes) -> None:
+        if data:
+            self._owed = msgspec.msgpack.decode(data, type=_Owed)
+
+    @contextmanager
+    def standing_by(self) -> Iterator[None]:
+        """While ticks that have passed are made again."""
+        self._session.on_tick = lambda entry: None
+        try:
+            yield
+        finally:
+            self._session.on_tick = self._ticked
+
+    def _ticked(self, entry: Entry) -> None:
+        """Whatever was owed before a tick was done before it was first made."""
+        owed = self._owed
+        if owed.news or owed.saves or owed.load:
+            owed = self._owed = _Owed()
+        for event in entry.events:
+            slot = event.data.get("slot") if event.name in (SAVE_ASKED, LOAD_ASKED) else None
+            # Any script or source can emit an event, so this name is not yet known to be safe.
+            if not (isinstance(slot, str) and is_slot(slot)):
+                continue
+            if event.name == LOAD_ASKED:
+                owed.load = slot.lower()
+            else:
+                owed.saves.append(slot.lower())
+
+    def carry_out(self) -> None:
+        """The world waits for the disk, so that the news comes on the next tick in every run."""
+        owed = self._owed
+        if owed.saves:
+            data = self._simulation.save().encode()
+            for slot in dict.fromkeys(owed.saves):
+                self._save(slot, data)
+            owed.saves = []
+        if slot := owed.load:
+            owed.load, reason = "", "missing"
+            try:
+                if slot not in self.slots:
+                    raise ContentError(f"Nothing is saved in the slot {slot!r}")
+                reason = "unreadable"
+                self._load(self.slots[slot], slot)
+            except ContentError as error:
+                self._complain(str(error))
+                self.note(LoadFailed.NAME, slot, reason)
+
+    def _save(self, slot: str, data: bytes) -> None:
+        try:
+            if slot not in self.slots and len(self.slots) >= SLOTS_MAX:
+                raise ContentError(f"{slot!r} is not saved: a game has {SLOTS_MAX} slots at most")
+            self.slots[slot] = data
+        except ContentError as error:
+            self._complain(str(error))
+            self.note(SaveFailed.NAME, slot)
+        else:
+            self.note(Saved.NAME, slot)
+
+    def list_again(self) -> None:
+        self._listed_in = None
+
+    def note(self, event: str, slot: str, reason: str = "") -> None:
+        """A game that does not listen is given no order, and so keeps its hash."""
+        self.list_again()
+        if event == Loaded.NAME:  # the rest was for the world that is being left
+            self._owed.news = []
+        if self._listens(event):
+            self._owed.news.append((event, slot, reason))
+
+    def orders(self) -> list[Order]:
+        """For the next tick."""
+        if self._listed_in == self._simulation.timeline and not self._owed.news:
+            return []
+        world, news = self._simulation.world, [SaveNews(*each) for each in self._owed.news]
+        self._listed_in = self._simulation.timeline
+        if self._listens(_SLOTS_WANTED):
+            known = world.states.objects.get(SaveSlots) or SaveSlots()
+            if (names := sorted(self.slots)) != known.names:
+                news.insert(0, SaveNews(slots=names))
+        return [msgspec.structs.replace(world.call_of(each), by=HOST) for each in news]
+
+    def _listens(self, event: str) -> bool:
+        for seat in self._session.lockstep.seats:
+            if seat.peer:
+                self._wanted[seat.name] = seat.peer.subscription.events
+        declared = self._simulation.game.types.get(SaveSlots.__name__) is SaveSlots
+        return declared or any(event in events for events in self._wanted.values())

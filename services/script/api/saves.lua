@@ -1,0 +1,1 @@
+return { globals = require("saves").globals }
