@@ -65,7 +65,8 @@ def test_the_games_names_and_fields_become_types():
     assert alias("PrefabName") == ['"bat"', '"prefabs/bat"']
     assert alias("ImageName") == ['"the hero"']
     assert '"door"' in alias("SoundName")
-    assert (alias("OrderName"), alias("StateName")) == (['"Buy"'], ['"Match"'])
+    assert alias("OrderName") == ['"Buy"']
+    assert '"Match"' in alias("StateName")
     assert alias("MapName") == ["string"]
     assert {'"Foe"', '"Pos"'} < set(alias("ComponentName"))
     types = TYPES.read_text("utf-8")

@@ -18,6 +18,7 @@ def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
         for block in step:
             add_to_its_file(tmp_path, block)
         play = tw.Playtest(tmp_path)
+        play.step()
         for control in sorted(play.game.controls):
             play.press(control, seconds=0.7)
         play.texts()
@@ -45,7 +46,7 @@ def test_a_round_is_played_to_its_end_and_a_new_board_begins(tmp_path):
     play.until(lambda: "Out of balls" in play.texts(), seconds=20)
     best = play["Profile"].best
     assert best > 10 and f"score {best}" in play.texts()
-    play.press("escape")
+    play.press("escape", seconds=0.1)
     play.choose("New board")
     play.step(seconds=1)
     assert play.texts() == ["score 0", f"best {best}", "balls 10"]
