@@ -12,7 +12,7 @@ from tickwork.messages.documents import convert, parse_toml
 from tickwork.messages.game import Scaling
 
 MANIFEST = "game.toml"
-CHOICES_MAX = LENGTH_MAX = 4096
+CHOICES_MAX, LENGTH_MAX = 4096, 256
 
 Identifier = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*\Z")]
 FieldType = Literal[

@@ -83,6 +83,16 @@ def _children(document: Any, shape: inspect.Type) -> Iterator[tuple[str, Any, in
     elif isinstance(document, list) and isinstance(shape, inspect.ListType):
         found = [(index, value, shape.item_type) for index, value in enumerate(document)]
     for key, value, inner in found:
-        wanted = inspect.ListType if isinstance(value, list) else inspect.StructType
+        tables = (
+            inspect.StructType | inspect.DictType if isinstance(value, dict) else inspect.StructType
+        )
+        wanted = inspect.ListType if isinstance(value, list) else tables
         options = [option for option in getattr(inner, "types", ()) if isinstance(option, wanted)]
-        yield str(key), value, options[0] if options else inner
+        yield str(key), value, options[0] if options and _is_meant(value, inner) else inner
+
+
+def _is_meant(value: object, union: inspect.Type) -> bool:
+    """Whether a value could only be meant for the union's table or list, and not for a scalar."""
+    scalars = inspect.BoolType | inspect.IntType | inspect.FloatType | inspect.StrType
+    takes_scalars = any(isinstance(option, scalars) for option in getattr(union, "types", ()))
+    return isinstance(value, dict | list) or not takes_scalars

@@ -82,6 +82,8 @@ def _field(name: str, typed: TypedField, is_column: bool, place: str) -> tuple[A
         raise ContentError("a component cannot have a `map` or `fields`. Keep those in `game`.")
     if typed.is_list + typed.map + bool(typed.length) > 1:
         raise ContentError("give one of `list`, `length` and `map`")
+    if typed.length and typed.fields is not None:
+        raise ContentError("records take `list` or `map`, and no `length`")
     given = typed.default
     is_list = typed.is_list or (
         isinstance(given, list) and not typed.length and typed.type != "color"

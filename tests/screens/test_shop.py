@@ -121,13 +121,15 @@ def test_no_rewind_or_kill_takes_back_the_profile(lab):
 def test_an_open_menu_in_a_window_outlasts_the_script_service(lab):
     with xvfb((800, 450)) as display:
         lab.environment["DISPLAY"] = display
+
+        def x(*words):
+            subprocess.run(["xdotool", *words], env=lab.environment, check=True, timeout=20)
+
+        x("mousemove", "0", "0")  # or it would hover over the menu, and move the focus
         flags = "--frame-rate", 10, "--record", "a.twrec"
         run = lab.run(SHOP, lab.write("window.toml", WINDOW), *flags)
         guest = run.guest(drawing=True)
         shown = []
-
-        def x(*words):
-            subprocess.run(["xdotool", *words], env=lab.environment, check=True, timeout=20)
 
         def shows(text):
             def check():

@@ -25,20 +25,20 @@ end
 
 ---What `scene.transition` does, as an order for a button. It takes the same arguments.
 ---@param name SceneName
----@param options? table
+---@param options? SceneChange
 ---@return Order
 ---@api orders.transition(name, options)
 orders.transition = scene_change("transition")
 
 ---What `scene.push` does, as an order for a button. It takes the same arguments.
 ---@param name SceneName
----@param options? table
+---@param options? SceneChange
 ---@return Order
 ---@api orders.push(name, options)
 orders.push = scene_change("push")
 
 ---What `scene.pop` does, as an order for a button. It takes the same arguments.
----@param options? table
+---@param options? SceneChange
 ---@return Order
 ---@api orders.pop(options)
 orders.pop = scene_change("pop")
