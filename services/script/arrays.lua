@@ -1,6 +1,7 @@
 -- The arguments and answers of questions about grids, paths and neighbours.
 local check = require "check"
 local faults = require "faults"
+local fields = require "fields"
 local handles = require "handles"
 local tables = require "tables"
 
@@ -41,14 +42,14 @@ end
 
 -- The xs and the ys of `Points`, or of one table with `x` and `y`.
 function arrays.axes(given, what)
-  local data = check.table(given, what)
+  local data = handles.ids[given] and given:get("Pos") or check.table(given, what)
   if math_type(data.x) then return { data.x }, { data.y } end
   if data.x ~= nil then return data.x, data.y end
   local xs, ys = {}, {}
   for index = 1, tables.border(data) do
     local point = data[index]
     if handles.ids[point] then point = point:get("Pos") end
-    if type(point) ~= "table" then check.refuse(point, "each of " .. what, "a table with x and y") end
+    if type(point) ~= "table" then check.refuse(point, "each of " .. what, "an {x, y}") end
     xs[index], ys[index] = point.x or point[1] or false, point.y or point[2] or false
   end
   return xs, ys
@@ -110,7 +111,9 @@ end
 function arrays.keyed(given, what)
   local data, keyed = check.table(given, what), {}
   for _, key in ipairs(tables.sorted_keys(data)) do
-    if type(key) ~= "string" and type(key) ~= "boolean" then check.integer(key, "a key of " .. what) end
+    if type(key) ~= "string" and type(key) ~= "boolean" then
+      check.integer(key, "a key of " .. what)
+    end
     keyed[tostring(key)] = data[key]
   end
   return keyed
@@ -120,7 +123,7 @@ end
 function arrays.components(given, what)
   local data = type(given) == "string" and { given } or check.table(given or {}, what)
   local names = table.move(data, 1, tables.border(data), 1, {})
-  for _, name in ipairs(names) do require("fields").declared(name) end
+  for _, name in ipairs(names) do fields.declared(name) end
   return names
 end
 

@@ -53,11 +53,13 @@ local function value_of(kind, code)
   return utf8.char(code)
 end
 
+local function whole(x, y)
+  return check.integer(x, "a cell's x"), check.integer(y, "a cell's y")
+end
+
 -- Nil outside the grid.
 function cells.get(name, x, y)
-  if math_type(x) ~= "integer" or math_type(y) ~= "integer" then
-    x, y = check.integer(x, "a cell's x"), check.integer(y, "a cell's y")
-  end
+  if math_type(x) ~= "integer" or math_type(y) ~= "integer" then x, y = whole(x, y) end
   if not views[name] and (x | y) >> 16 == 0 then square_at(name, x, y) end
   local view = views[name] or cells.form(name)
   local width = view.width
@@ -66,7 +68,8 @@ function cells.get(name, x, y)
   if not code then
     local codes = view.squares[y >> BITS << 16 | x >> BITS] or square_at(name, x, y)
     local across = width - (x & ~MASK)
-    code = unpack("<i4", codes, 4 * ((y & MASK) * (across < SIDE and across or SIDE) + (x & MASK)) + 1)
+    if across > SIDE then across = SIDE end
+    code = unpack("<i4", codes, 4 * ((y & MASK) * across + (x & MASK)) + 1)
   end
   return value_of(view.kind, code)
 end
@@ -83,8 +86,9 @@ local function code_of(name, view, value)
     end
     return value and 1 or 0
   elseif view.has_names and type(value) == "string" then
-    view.names[value] = view.names[value] or draft.ask("grids.value", { name = name, value = value })
-    return view.names[value]
+    local names = view.names
+    names[value] = names[value] or draft.ask("grids.value", { name = name, value = value })
+    return names[value]
   elseif math_type(value) == "integer" and value >= -0x80000000 and value <= 0x7fffffff then
     return value
   end
@@ -99,7 +103,7 @@ end
 
 function cells.set(name, x, y, value)
   run.need_tick("change a grid")
-  x, y = check.integer(x, "a cell's x"), check.integer(y, "a cell's y")
+  if math_type(x) ~= "integer" or math_type(y) ~= "integer" then x, y = whole(x, y) end
   local view = cells.form(name)
   if x < 0 or y < 0 or x >= view.width or y >= view.height then
     faults.raise(
@@ -108,8 +112,9 @@ function cells.set(name, x, y, value)
     )
   end
   local code = code_of(name, view, value)
-  draft.set(name, x, y, code)
   view.written[y * view.width + x] = code
+  -- So that very many edits are not held twice over.
+  if draft.set(name, x, y, code) then cells.forget_cells(name) end
 end
 
 -- Tables of the values in a rectangle, from 1.

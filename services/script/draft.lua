@@ -18,7 +18,10 @@ function draft.reset()
 end
 
 local function fields_of(batch)
-  batch.fields = batch.fields or { name = batch.name, packed = "\xff" .. table.concat(batch) }
+  if not batch.fields then
+    batch.fields = { name = batch.name, packed = "\xff" .. table.concat(batch.edits) }
+    batch.edits = nil
+  end
   return batch.fields
 end
 
@@ -53,15 +56,19 @@ function draft.order(action, name, fields)
   return result
 end
 
--- An edit that the caller has checked. Those in a row are one order.
+-- An edit that the caller has checked. Those in a row are one order. Returns whether that is full.
 function draft.set(name, x, y, code)
   local batch = batches[name]
-  if not batch or #batch == BATCH_CELLS_MAX then
-    batch = { name = name }
+  if not batch then
+    batch = { name = name, edits = {} }
     kernel.call("change a grid", "tw:set_cells", function() return fields_of(batch) end)
     batches[name], batches[#batches + 1] = batch, batch
   end
-  batch[#batch + 1], draft.version = string.pack("<i4i4i4", x, y, code), draft.version + 1
+  local count = #batch.edits + 1
+  batch.edits[count], draft.version = string.pack("<i4i4i4", x, y, code), draft.version + 1
+  if count < BATCH_CELLS_MAX then return false end
+  close_batches()
+  return true
 end
 
 return draft

@@ -6,7 +6,7 @@ local kernel = require "kernel"
 local run = require "run"
 
 ---How a crowd moves. `speed`, in units a second, and `radius` are numbers, or fields such as
----"Creep.speed". Those within `separation` push each other apart, by at most `push` times the speed.
+---"Creep.speed". Those within `separation` push apart, by at most `push` times their speed.
 ---`distance` names a field that is given the way left to go. With `velocity`, a component such as
 ---"Body" has its `vx` and `vy` set, and `Pos` is left alone.
 ---@class Steering
@@ -29,7 +29,8 @@ return function(what, components, given, flow, separation)
   local fields = arrays.options(given, OPTIONS, what)
   fields.having = arrays.components(components, "the components")
   fields.without = arrays.components(fields.without, "`without`")
-  fields.flow, fields.separation = flow, check.number(separation or fields.separation or 0, "separation")
+  fields.separation = check.number(separation or fields.separation or 0, "the separation")
+  fields.flow, fields.floor = flow, run.floor
   amount(fields.speed, "the speed")
   amount(fields.radius or 0, "the radius")
   draft.ask("paths.check_steer", { order = fields })

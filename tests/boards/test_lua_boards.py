@@ -229,7 +229,9 @@ def test_ui_grid_draws_what_screen_grid_does(tmp_path):
         tmp_path,
         'grids.make("g", {cells = {{1, 0}, {2, 1}}, legend = {"#ff0000", {color = "blue"}}})',
         render="""ui:grid(grids.get("g"), 5, 6)
-        ui:blend("add", function() ui:grid("ab", 1, 2, {cell_size = 3, legend = {b = "#00ff00"}}) end)""",
+        ui:blend("add", function()
+          ui:grid("ab", 1, 2, {cell_size = 3, legend = {b = "#00ff00"}})
+        end)""",
     )
     screen = play.game.screen(play.world)
     screen.grid(tw.grids.get(play.world, "g"), (5, 6))
@@ -266,11 +268,13 @@ def test_paths_answer_as_python_s_and_see_the_edits_of_the_tick(tmp_path):
     assert said(play) == [
         [True, True],
         [False, False, 0, plain(east)],
-        [plain(paths.find((0, 0), (7, 2))), plain(paths.find((0, 4), (4, 0), smooth=True)), reached],
+        [plain(paths.find((0, 0), (7, 2))), plain(paths.find((0, 4), (4, 0), smooth=True)),
+         reached],
         [plain(paths.visible((2, 1), 3)), plain(paths.line((0, 0), (5, 2))), False, [-1, 2]],
         [[True, False], [20, 30]],
         [[*paths.slide((8, 8), (90, 3), 2)], lists(paths.slide_many(at, (40, 0), [1, 2, 3]))],
-        [[*flow.direction((8, 8))], lists(flow.directions(at)), flow.distance((8, 8)), flow.distances(at).tolist()],
+        [[*flow.direction((8, 8))], lists(flow.directions(at)), flow.distance((8, 8)),
+         flow.distances(at).tolist()],
         [[*paths.flow([(0, 0), (7, 4)]).step((4, 0))], flow.cost((2, 3)), math.inf, math.inf],
         [plain(grid.find("~"))],
     ]  # fmt: skip
@@ -339,6 +343,23 @@ def test_neighbours_count_what_the_script_has_just_done(tmp_path):
         [[3, 6]],
         [[4, 5]],
     ]
+
+
+def test_a_frozen_scene_is_neither_near_nor_steered_and_a_grid_ends_with_its_scene(tmp_path):
+    spawn = "for i = 1, 2 do game[#game + 1] = world:spawn{Pos = {x = i}, Foe = {}} end"
+    over = f"""return {{
+        init = function() {spawn} grids.make("top", {{cells = "x"}}) end,
+        update = function()
+          game[1]:set_position(0, 0)
+          world:emit("said", {{values = {{#near.entities({{x = 0, y = 0}}, 50), grids.names()}}}})
+          near.separate("Foe", 10, {{speed = 60}})
+          if world:tick() == 4 then scene.pop() end
+        end,
+    }}"""
+    first = f'{spawn} grids.make("under", {{cells = "x"}}) scene.push("over")'
+    last = 'say(game[2]:get("Pos").x, grids.names())'
+    play = game(tmp_path, first, "", "", "", "", last, files={"scenes/over.lua": over})
+    assert said(play) == [*[[2, ["top", "under"]]] * 3, [2, ["under"]]]
 
 
 def test_points_answer_as_python_s_from_1(tmp_path):

@@ -21,14 +21,23 @@ def _crowd(world: World, kind: dict[str, Any]) -> entities.Crowd:
         [world.blueprint.type_named(name, Component) for name in kind[key]]
         for key in ("having", "without")
     )
-    ids, (xs, ys) = entities.living(world, having, without)
-    world.recall_views()
-    kept = ~np.isin(ids, np.frombuffer(kind["touched"], "<i8", offset=1))
     own = np.frombuffer(kind["own"], _OWN, offset=1)
+    with world.scope.within(world.scope.owner, floor := kind.get("floor", 0)):
+        ids, (xs, ys) = entities.living(world, having, without)
+    world.recall_views()
+    if floor:  # a script can touch the entities of a frozen scene, which no query finds
+        own = own[np.isin(own["id"], _frozen(world, floor), invert=True)]
+    kept = ~np.isin(ids, np.frombuffer(kind["touched"], "<i8", offset=1))
     return np.append(ids[kept], own["id"]), (
         np.append(xs[kept], own["x"]),
         np.append(ys[kept], own["y"]),
     )
+
+
+def _frozen(world: World, floor: int) -> np.ndarray:
+    tables = (table for table in world.storage.live if table.level < floor)
+    slots = [table.slots.data[: table.count] for table in tables]
+    return world.storage.registry.ids(np.concatenate([np.empty(0, np.uint32), *slots]))
 
 
 def _ids(*columns: np.ndarray) -> bytes:

@@ -31,13 +31,16 @@ class Steer(Order):
     radius: float | str = 0
     distance: str = ""
     velocity: str = ""
+    # The lowest place on the scene stack whose entities move.
+    floor: int = 0
 
 
 def steer(world: World, order: Steer) -> None:
     try:
         kinds, without = check_steer(world, order)
         written = (Pos, *(kind for kind in kinds if kind.__name__ in _written(order)))
-        columns = world.query(*kinds, write=written[bool(order.velocity) :], without=without)
+        with world.scope.within(world.scope.owner, order.floor):
+            columns = world.query(*kinds, write=written[bool(order.velocity) :], without=without)
         _move(world, order, {kind.__name__: c for kind, c in zip(kinds, columns, strict=True)})
     except (WorldError, TypeError, ValueError, LookupError, AttributeError) as error:
         # `flow` came from outside, and nothing is written until all is known.

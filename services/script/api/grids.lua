@@ -53,7 +53,9 @@ local handle_of, name_of
 local SETTINGS = "legend cell_size at layer visible"
 local MAKE, CHANGE = arrays.set("cells size fill " .. SETTINGS), arrays.set(SETTINGS)
 local FROM_MAP, DRAW = arrays.set("level at solid legend"), arrays.set("cell_size legend")
-local AROUND = { { 0, -1 }, { 1, -1 }, { 1, 0 }, { 1, 1 }, { 0, 1 }, { -1, 1 }, { -1, 0 }, { -1, -1 } }
+local AROUND = {
+  { 0, -1 }, { 1, -1 }, { 1, 0 }, { 1, 1 }, { 0, 1 }, { -1, 1 }, { -1, 0 }, { -1, -1 },
+}
 
 local function options(given, known, what, name)
   local fields = arrays.options(given, known, what)
@@ -87,7 +89,7 @@ function grids.get(name)
 end
 
 ---Makes a grid from `cells`, or of `size` and `fill`, in place of any of that name. It is drawn and
----collided with as its legend says, and belongs to the scene.
+---collided with as its legend says, and ends with its scene.
 ---@param name string
 ---@param options {cells?: Rows|Grid, size?: integer[], fill?: CellValue, legend?: Legend, cell_size?: number|number[], at?: number[], layer?: integer, visible?: boolean}
 ---@return Grid

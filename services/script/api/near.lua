@@ -4,6 +4,7 @@ local check = require "check"
 local entities = require "entities"
 local handles = require "handles"
 local kernel = require "kernel"
+local run = require "run"
 local steer = require "steering"
 
 ---The components that entities have: one, or a list, which may also have a list `without`.
@@ -37,12 +38,15 @@ local function crowd(kind)
     end
     touched[#touched + 1], seen[id] = string.pack("<i8", id), true
   end
-  return { having = having, without = without, touched = table.concat(touched), own = table.concat(own) }
+  touched, own = table.concat(touched), table.concat(own)
+  return { having = having, without = without, touched = touched, own = own, floor = run.floor }
 end
 
 local function listed(bytes)
   local found = {}
-  for index = 1, #bytes // 8 do found[index] = handles.of((string.unpack("<i8", bytes, 8 * index - 7))) end
+  for index = 1, #bytes // 8 do
+    found[index] = handles.of((string.unpack("<i8", bytes, 8 * index - 7)))
+  end
   return found
 end
 
@@ -178,7 +182,9 @@ end
 
 local function rows_of(flat, length)
   local rows = {}
-  for row = 1, #flat // length do rows[row] = table.move(flat, (row - 1) * length + 1, row * length, 1, {}) end
+  for row = 1, #flat // length do
+    rows[row] = table.move(flat, (row - 1) * length + 1, row * length, 1, {})
+  end
   return rows
 end
 

@@ -45,7 +45,9 @@ local function remembered(question, of, place, ...)
     kept, kept_count, kept_version = {}, 0, draft.version
   end
   local own = kept[of] or {}
-  if not own[place] then own[place], kept[of], kept_count = ask(question, of, ...), own, kept_count + 1 end
+  if not own[place] then
+    own[place], kept[of], kept_count = ask(question, of, ...), own, kept_count + 1
+  end
   return own[place]
 end
 
@@ -54,9 +56,11 @@ local function scan(question, of, x, y)
   x, y = check.integer(x, "a cell's x"), check.integer(y, "a cell's y")
   if (x | y) >> 16 ~= 0 then return nil end
   local left, top = x - x % SIDE, y - y % SIDE
-  local width, height, values = table.unpack(remembered(question, of, top << 16 | left, { left, top }, SIDE))
+  local square = remembered(question, of, top << 16 | left, { left, top }, SIDE)
+  local width, height, values = square[1], square[2], square[3]
   if x >= width or y >= height then return nil end
-  return (string.unpack("<d", values, 8 * ((y - top) * math.min(width - left, SIDE) + x - left) + 1))
+  local index = (y - top) * math.min(width - left, SIDE) + x - left
+  return (string.unpack("<d", values, 8 * index + 1))
 end
 
 local function both(packed)
@@ -90,7 +94,8 @@ end
 ---@api Paths:cell(x, y)
 function paths.cell(of, x, y)
   local left, top, size = table.unpack(remembered("layout", of, "layout"))
-  return math.floor((check.number(x, "x") - left) / size), math.floor((check.number(y, "y") - top) / size)
+  x, y = table.unpack(point(x, y))
+  return math.floor((x - left) / size), math.floor((y - top) / size)
 end
 
 ---The position of a cell's centre.
@@ -136,7 +141,8 @@ end
 ---@return {x: integer, y: integer, cost: number}[]
 ---@api Paths:reachable(x, y, budget)
 function paths.reachable(of, x, y, budget)
-  local answer = ask("reachable", of, cell(x, y), budget == math.huge and budget or check.number(budget, "the budget"))
+  if budget ~= math.huge then check.number(budget, "the budget") end
+  local answer = ask("reachable", of, cell(x, y), budget)
   local found = arrays.cells(answer[1])
   for index, cost in ipairs(arrays.floats(answer[2])) do found[index].cost = cost end
   return found
@@ -177,8 +183,8 @@ end
 ---@return boolean[]
 ---@api Paths:sees_many(cells, others)
 function paths.sees_many(of, cells, others)
-  local packed = ask("sees_many", of, arrays.points(cells, "the cells"), arrays.points(others, "the others"))
-  local seen = arrays.floats(packed)
+  cells, others = arrays.points(cells, "the cells"), arrays.points(others, "the others")
+  local seen = arrays.floats(ask("sees_many", of, cells, others))
   for index = 1, #seen do seen[index] = seen[index] ~= 0 end
   return seen
 end
@@ -230,15 +236,15 @@ function paths.slide_many(of, positions, moves, radius)
 end
 
 local function toward(of, are_cells, x, y)
-  local goals = arrays.points(math.type(x) and { x = x, y = check.number(y, "y") } or x, "the goals")
-  return flow_of(msgpack.encode({ of, are_cells, goals }))
+  local goals = math.type(x) and { point(x, y) } or x
+  return flow_of(msgpack.encode({ of, are_cells, arrays.points(goals, "the goals") }))
 end
 
 ---The flow toward a cell, or the nearest of many.
 ---@param x integer
 ---@param y integer
 ---@return Flow
----@overload fun(cells: Points): Flow
+---@overload fun(cells: Points|Cell): Flow
 ---@api Paths:flow(x, y)
 function paths.flow(of, x, y) return toward(of, true, x, y) end
 
@@ -246,7 +252,7 @@ function paths.flow(of, x, y) return toward(of, true, x, y) end
 ---@param x number
 ---@param y number
 ---@return Flow
----@overload fun(positions: Points|Entity[]): Flow
+---@overload fun(positions: Points|Entity|Entity[]|{x: number, y: number}): Flow
 ---@api Paths:flow_to(x, y)
 function paths.flow_to(of, x, y) return toward(of, false, x, y) end
 

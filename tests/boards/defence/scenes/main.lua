@@ -61,7 +61,7 @@ function main.update()
 end
 
 function main.render()
-  ui:text(("killed %d   leaked %d"):format(state.killed, state.leaked), 1270, 8, { anchor = "top_right" })
+  ui:text(("killed %d   leaked %d"):format(state.killed, state.leaked), 1110, 8)
   ui:grid(field, 1110, 40, { cell_size = 2 })
 end
 
