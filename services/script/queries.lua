@@ -1,6 +1,7 @@
 -- The queries of `physics`. They see the last tick's world, less what this tick has destroyed.
 local built_in = require "built_in"
 local check = require "check"
+local entities = require "entities"
 local handles = require "handles"
 local kernel = require "kernel"
 
@@ -67,10 +68,9 @@ end
 -- The hit at a place in an answer, or nil if this tick has destroyed it, and its query's number.
 local function hit_at(answer, at)
   local query, body, collider, x, y, normal_x, normal_y, fraction = string.unpack(HIT, answer, at)
-  body, collider = handles.of(body), handles.of(collider)
-  if not (body:alive() and collider:alive()) then return nil, query + 1 end
+  if entities.was_destroyed(body) or entities.was_destroyed(collider) then return nil, query + 1 end
   return {
-    entity = body, collider = collider, x = x, y = y,
+    entity = handles.of(body), collider = handles.of(collider), x = x, y = y,
     normal_x = normal_x, normal_y = normal_y, fraction = fraction,
   }, query + 1
 end

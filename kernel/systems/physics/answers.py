@@ -147,7 +147,7 @@ def _hits(hits: Hits) -> bytes:
     for name in _HIT.names or ():
         column = getattr(hits, name)
         rows[name] = getattr(column, "ids", column)
-    return rows[hits.hit].tobytes()
+    return bytes(rows[hits.hit].tobytes())
 
 
 def _fields(component: Component) -> Data:
