@@ -22,6 +22,8 @@ _MODULES = {
     "physics-scenes": "physics",
     "rays": "rays",
     "rollback": "physics",
+    "script": "script",
+    "script-rollback": "script",
     "chase": "chase",
     "sprites": "sprites",
     "sprites-gpu": "sprites",
