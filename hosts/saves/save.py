@@ -31,6 +31,7 @@ _RECORD_TAGS = {
     "states": b"STAT", "names": b"NAME", "streams": b"RAND",
     "timers": b"TIME", "input": b"INPT", "events": b"EVNT", "devices": b"DEVC", UNHASHED: b"RECL",
 }  # fmt: skip
+_SCENES = "tickwork.kernel.systems.scenes."
 # A record that is empty has no section.
 _OPTIONAL_TAGS = {b"TABL", b"DEVC", b"RECL"}
 # The version of each section that this release writes, and the newest that it reads.
@@ -261,9 +262,11 @@ def _column(raw: memoryview, stored: Stored, rows: int) -> np.ndarray:
 
 
 def _classes(game: Blueprint) -> dict[str, dict[str, str]]:
-    """Less the engine's components, which would fill each keyframe of a small game."""
+    """Less the engine's components and scene stack, which would fill a small game's keyframes."""
     own = {name: kind for name, kind in game.met.items() if kind not in (*BUILT_IN, *OPTIONAL)}
-    return {name: found for name, kind in sorted(own.items()) if (found := annotations(kind))}
+    found = {name: annotations(kind) for name, kind in sorted(own.items())}
+    stack = {name for name in own if own[name].__module__.startswith(_SCENES)}
+    return {name: {} if name in stack else fields for name, fields in found.items() if fields}
 
 
 def system_names(game: Blueprint) -> list[str]:

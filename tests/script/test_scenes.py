@@ -82,7 +82,6 @@ end
 @pytest.mark.parametrize("pause_at", range(1, 5))
 def test_a_pause_leaves_no_trace_in_timers_or_events(tmp_path, pause_at):
     pause = f"""{PAUSE} function s.init()
-      assert(world:count("Mark") == 0)
       world:emit("ping", {{n = -1}}); timer.after(9, "t"); timer.cancel("t")
     end"""
     straight, paused = (playing(tmp_path, main=BUSY, pause=pause) for _ in range(2))
@@ -94,6 +93,15 @@ def test_a_pause_leaves_no_trace_in_timers_or_events(tmp_path, pause_at):
     paused.step(11 - pause_at)
     assert said(paused) == said(straight)
     assert "timer 3 5" in said(paused)
+
+
+def test_queries_leave_out_what_is_frozen_but_not_in_render(tmp_path):
+    pause = """function s.init() world:spawn {Mark = {}} say(world:count("Mark")) end
+    function s.render() ui:text(world:count("Mark"), 0, 0) end"""
+    main = "function s.init() world:spawn {Mark = {}} scene.push('pause') end"
+    play = playing(tmp_path, main=main, pause=pause)
+    play.step(2)
+    assert (said(play), play.texts()) == (["1"], ["2"])
 
 
 def test_two_running_scenes_keep_their_things_apart(tmp_path):
