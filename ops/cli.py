@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
 from tickwork.hosts.flags import add_output_flags, add_run_flags, add_trust_flags, whole_number
 from tickwork.hosts.hash_seed import pin_hashes
+from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
 
 # The commands that may step a world in their own process.
@@ -140,7 +140,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     module, _, function = flags.handler.partition(":")
     try:
-        status: int = getattr(import_module(f"tickwork.{module}"), function)(flags)
+        status: int = getattr(import_for_good(f"tickwork.{module}"), function)(flags)
     except TickworkError as error:
         print(f"tickwork: {error}", file=sys.stderr)
         return 2 if isinstance(error, ContentError) else 1
