@@ -9,13 +9,10 @@ from tickwork.messages.drawing import pack_color
 from tickwork.messages.errors import ProtocolError, suggest
 from tickwork.messages.game import Binding
 from tickwork.messages.keys import EDITING_KEYS
-from tickwork.messages.orders import Ref
 from tickwork.messages.protocol import (
     ORDERS_PER_MESSAGE_MAX,
-    FindEntities,
     Inquire,
     LendIds,
-    ReadEntity,
     ReadState,
     TickRequest,
 )
@@ -33,12 +30,6 @@ class Answers:
         # Those of declared.py and viewing.py.
         self.declared: Callable[..., Any]
         self.viewing: Callable[..., Any]
-
-    def entity(self, entity: Ref) -> Any:
-        return self._host.ask(ReadEntity(entity.id))
-
-    def find(self, components: list[str]) -> Any:
-        return self._host.ask(FindEntities(components))
 
     def state(self, name: str) -> dict[str, Any]:
         values = self._host.ask(ReadState(name))

@@ -1,241 +1,395 @@
 -- Entities as a script sees them: the world before this tick, under the script's own orders.
+--
+-- A field lives in the first of these that has it: a column that is out (loans.lua), a component
+-- that this tick creates (own.lua), or the component's shelf (shelves.lua).
 local check = require "check"
+local columns = require "columns"
 local faults = require "faults"
 local fields = require "fields"
 local handles = require "handles"
+local listing = require "listing"
+local loans = require "loans"
+local memory = require "memory"
 local msgpack = require "msgpack"
+local own = require "own"
 local run = require "run"
+local shelves = require "shelves"
+local spawning = require "spawning"
 local tables = require "tables"
 
 local struct, map, text = msgpack.struct, msgpack.map, msgpack.text
+local entity_ids, shelf_of, math_type, NONE = handles.ids, shelves.of, math.type, own.NONE
 
-local entities = { ids_used = 0 }
+local entities = { spawn = spawning.one, spawn_all = spawning.all, upcoming = spawning.upcoming }
 
-local LEND_MIN = 64
+---A handle to an entity. Handles to one entity are equal, and can be stored and used as keys.
+---@class Entity
+local entity = handles.methods
 
--- What this request has learnt. `views` maps an id to false if it is stale, and otherwise to:
---   components  name to values
---   unsent      name to packed fields, for components that an order of this tick creates. The
---               world has those only from commit, so later writes are folded into that order.
---   spawned     whether that order is a spawn
--- `reshaped` lists the ids whose set of components changed, and `matches` caches FindEntities.
-local views, reshaped, matches, lent
+-- For each component, the handles whose other fields than raw ones were set in this tick.
+local edited = {}
 
 function entities.reset()
-  views, entities.ids_used = nil, 0
+  if next(edited) then edited = {} end
+  own.reset()
+  shelves.reset()
+  listing.reset()
+  loans.reset()
+  columns.reset()
+  spawning.reset()
 end
 
-local function open()
+-- When the callbacks are over.
+function entities.finish()
+  loans.finish()
+  shelves.flush()
+end
+
+local function record_of(handle)
+  if not entity_ids[handle] then
+    faults.raise("call an entity's methods with a colon, as in e:get(\"Pos\")")
+  end
   run.need_world("read the world")
-  if not views then views, reshaped, matches, lent = {}, { has = {} }, {}, {} end
+  return own.records[handle]
 end
 
-local function note_reshaped(id)
-  if not reshaped.has[id] then reshaped.has[id], reshaped[#reshaped + 1] = true, id end
+local function is_alive(handle)
+  local record = record_of(handle)
+  if record then return not record.dead end
+  return columns.met[handle] or shelves.has_met(handle) or shelves.shape(handle) ~= nil
 end
 
-local function look_up(handle)
-  local id = handles.ids[handle]
-  if not id then faults.raise("call an entity's methods with a colon, as in e:get(\"Pos\")") end
-  open()
-  if views[id] == nil then
-    local components = msgpack.ask("entity", handle)
-    views[id] = components and { components = components, unsent = {} } or false
-  end
-  return views[id], id
+local function refuse_stale(handle)
+  faults.raise("stale entity handle: %s is gone. Test it with e:alive().", tostring(handle))
 end
 
-local function live(handle)
-  local view, id = look_up(handle)
-  if not view then
-    faults.raise("stale entity handle: %s is gone. Test it with e:alive().", tostring(handle))
-  end
-  return view, id
+function entities.need_alive(handle)
+  if not is_alive(handle) then refuse_stale(handle) end
 end
 
-local function values_of(view, handle, component)
+-- Of one that the last tick left alive. It asks the kernel nothing.
+function entities.was_destroyed(id)
+  local record = own.version > 0 and own.records[handles.of(id)]
+  return record and record.dead or false
+end
+
+local function refuse_lacking(handle, component)
+  entities.need_alive(handle)
   fields.declared(component)
-  return view.components[component]
-    or faults.raise("%s has no %s. Test for it with e:has().", tostring(handle), component)
+  faults.raise("%s has no %s. Test for it with e:has().", tostring(handle), component)
 end
 
-local function next_id()
-  open()
-  local count = entities.ids_used + 1
-  if not lent[count] then lent = msgpack.ask("ids", count, math.max(LEND_MIN, 2 * count)) end
-  return lent[count] or faults.raise("cannot spawn: the world is full")
-end
-
-function entities.spawn(given)
-  run.need_tick("spawn")
-  local data = check.table(given, "what world:spawn takes")
-  local view = { components = {}, unsent = {}, spawned = true }
-  for _, name in ipairs(tables.sorted_keys(data)) do
-    view.components[name], view.unsent[name] = fields.whole(name, data[name])
+-- The component's shelf, and its values if this tick creates it.
+local function reach(handle, component)
+  local record, shelf = record_of(handle), shelf_of[component]
+  if not shelf or record and (record.dead or own.has(record, component) == false) then
+    refuse_lacking(handle, component)
   end
-  local id = next_id()
-  run.give(function()
-    local components = {}
-    for name, packed in next, view.unsent do components[name] = map(packed) end
-    return struct("Spawn", { components = map(components), entity = msgpack.id(id) })
-  end)
-  views[id], entities.ids_used = view, entities.ids_used + 1
-  note_reshaped(id)
-  return handles.of(id)
+  return shelf, record and record.components[component]
 end
 
-function entities.upcoming(count)
-  local used, made = entities.ids_used, {}
-  for index = 1, count do
-    made[index] = handles.of(next_id())
-    entities.ids_used = used + index
+local function place_on(shelf, handle)
+  return shelves.find(shelf, handle) or refuse_lacking(handle, shelf.component)
+end
+
+local function field_of(handle, component, name)
+  local declared = fields.declared(component)
+  if not declared[name] then
+    entities.need_alive(handle)
+    check.known(declared, name, "field of " .. component)
   end
-  entities.ids_used = used
-  return made
+  return declared[name]
 end
 
-function entities.spawn_all(all)
-  local made = {}
-  for index, components in ipairs(all) do made[index] = entities.spawn(components) end
-  return made
+local function read(handle, component, name)
+  local shelf, values = reach(handle, component)
+  local field = field_of(handle, component, name)
+  if shelf.is_lent then
+    local loan, row = loans.find(field, handle)
+    if loan then return loans.read(loan, row) end
+  end
+  if values then return fields.copy(values[name]) end
+  local at = place_on(shelf, handle)
+  if field.accept then return shelf.cells[at + shelf.offsets[name]] end
+  return fields.copy(shelves.plain(shelf, handle, at)[name])
 end
 
-entities.need_alive = live
-
-function entities.touched()
-  local ids = {}
-  for id in next, views or {} do ids[#ids + 1] = id end
-  table.sort(ids)
-  return ids
+local function component_order(tag, handle, component, packed)
+  return struct(tag, {
+    entity = msgpack.id(entity_ids[handle]), component = text(component),
+    fields = packed and map(packed),
+  })
 end
 
-function entities.where(component, field, value, floor)
-  open()
-  local found, listed = {}, {}
-  local function consider(id)
-    local handle = handles.of(id)
-    local view = look_up(handle)
-    local values = view and view.components[component]
-    if values and values[field] == value and not listed[id] then
-      listed[id], found[#found + 1] = true, handle
+local function write(handle, component, given, is_spelt)
+  run.need_tick("change an entity")
+  local shelf, fresh = reach(handle, component)
+  local declared = fields.declared(component)
+  -- A column that has the entity vouches for it, and spares a question.
+  if not (fresh or shelf.is_lent and loans.has(component, handle)) then place_on(shelf, handle) end
+  local values, packed = fields.some(component, given, is_spelt)
+  local plain
+  for name, bytes in next, packed do
+    local loan, row = loans.find(declared[name], handle)
+    if loan then
+      rawset(loan.array, row, values[name])
+    elseif fresh then
+      fresh[name], own.records[handle].packed[component][name] = values[name], bytes
+    elseif declared[name].accept then
+      shelves.write(shelf, place_on(shelf, handle) + shelf.offsets[name], values[name])
+    else
+      plain = plain or {}
+      plain[name], shelves.plain(shelf, handle, place_on(shelf, handle))[name] = bytes, values[name]
     end
   end
-  if not (handles.ids[value] and views[handles.ids[value]].spawned) then
-    for _, id in ipairs(require("kernel").inquire("family.having", { value = value, floor = floor })) do consider(id) end
-  end
-  for id in next, views do consider(id) end
-  table.sort(found, function(a, b) return handles.ids[a] & 0xFFFFFFFF < handles.ids[b] & 0xFFFFFFFF end)
-  return found
+  if not plain then return end
+  run.give(component_order("SetFields", handle, component, plain))
+  edited[component] = edited[component] or {}
+  table.insert(edited[component], handle)
 end
 
-local function has_all(view, names)
-  if not view then return false end
-  for _, name in ipairs(names) do
-    if not view.components[name] then return false end
+---Whether it exists. On a dead entity every other method raises `stale entity handle`.
+---@return boolean
+---@api Entity:alive()
+function entity:alive()
+  return is_alive(self)
+end
+
+---Whether it has the component.
+---@param component ComponentName
+---@return boolean
+---@api Entity:has(component)
+function entity:has(component)
+  local record, has = record_of(self), nil
+  if record and record.dead then refuse_stale(self) end
+  if record then has = own.has(record, component) end
+  if has == nil then has = (shelves.shape(self) or refuse_stale(self))[component] end
+  if not has then fields.declared(component) end
+  return has or false
+end
+
+-- The handle's own may be replaced for a while.
+entities.has = entity.has
+
+---A copy of the component's fields.
+---@param component ComponentName
+---@return Fields
+---@api Entity:get(component)
+function entity:get(component)
+  local shelf, fresh = shelf_of[component], nil
+  local at = shelf and shelf.readable[self]
+  if not at then
+    shelf, fresh = reach(self, component)
+    at = not fresh and place_on(shelf, self)
+  end
+  local values, names, cells = fresh and fields.copy(fresh) or {}, shelf.names, shelf.cells
+  if at then
+    for offset = 1, #names do values[names[offset]] = cells[at + offset] end
+    for _, name in ipairs(shelf.plain_names) do
+      values[name] = fields.copy(shelves.plain(shelf, self, at)[name])
+    end
+  end
+  if shelf.is_lent then
+    for _, name in ipairs(names) do values[name] = read(self, component, name) end
+  end
+  return values
+end
+
+local function accepts_all(shelf, given)
+  for name, value in next, given do
+    local accept = shelf.accepts[name]
+    if not accept or accept(value) == nil then return false end
   end
   return true
 end
 
--- The ids of those with all the named components. The list must only be read.
+---Changes some of the component's fields.
+---@param component ComponentName
+---@param fields Fields
+---@api Entity:set(component, fields)
+function entity:set(component, given)
+  local shelf = shelf_of[component]
+  local at = shelf and shelf.writable[self]
+  local data = at and fields.spelt(component, given)
+  if not (at and accepts_all(shelf, data)) then return write(self, component, given) end
+  for name, value in next, data do
+    shelves.write(shelf, at + shelf.offsets[name], shelf.accepts[name](value))
+  end
+end
+
+---One field of a component. It makes no table, so it is faster than `get`.
+---@param component ComponentName
+---@param name string
+---@return any
+---@api Entity:field(component, name)
+function entity:field(component, name)
+  local shelf = shelf_of[component]
+  if shelf then
+    local at, offset = shelf.readable[self], shelf.offsets[name]
+    if at and offset then return shelf.cells[at + offset] end
+  end
+  return read(self, component, name)
+end
+
+---Changes one field of a component.
+---@param component ComponentName
+---@param name string
+---@param value any
+---@api Entity:set_field(component, name, value)
+function entity:set_field(component, name, value)
+  local shelf = shelf_of[component]
+  if shelf then
+    local at, accept = shelf.writable[self], shelf.accepts[name]
+    local stored = at and accept and accept(value)
+    if stored ~= nil then
+      local cell, count = at + shelf.offsets[name], shelf.count + 1
+      shelf.cells[cell], shelf.log[count], shelf.count = stored, cell, count
+      return
+    end
+  end
+  local field = field_of(self, component, name)
+  if value == nil and field.kind ~= "entity" then check.refuse(nil, field.label, "a value") end
+  write(self, component, { [name] = value or false }, true)
+end
+
+entities.field = entity.field
+
+local pos = shelf_of.Pos
+local SPLITTER, SQUARE_MIN, SQUARE_MAX = fields.SPLITTER, fields.SQUARE_MIN, fields.SQUARE_MAX
+
+---Its `Pos`.
+---@return number x
+---@return number y
+---@api Entity:position()
+function entity:position()
+  local at = pos.readable[self]
+  if not at then return read(self, "Pos", "x"), read(self, "Pos", "y") end
+  local cells = pos.cells
+  return cells[at + 1], cells[at + 2]
+end
+
+---Moves it.
+---@param x number
+---@param y number
+---@api Entity:set_position(x, y)
+function entity:set_position(x, y)
+  local at = pos.writable[self]
+  if at and math_type(x) and math_type(y) then
+    -- The rounding of fields.lua, written out, as this is the call that scripts make most.
+    -- Like check.number below, it turns -0 into 0.
+    local big_x, big_y, xx, yy = x * SPLITTER, y * SPLITTER, x * 1.0 * x, y * 1.0 * y
+    if xx < SQUARE_MAX and yy < SQUARE_MAX and (xx > SQUARE_MIN or x == 0)
+      and (yy > SQUARE_MIN or y == 0) then
+      local cells, log, count = pos.cells, pos.log, pos.count
+      cells[at + 1], cells[at + 2] = x - big_x + big_x, y - big_y + big_y
+      log[count + 1] = at + 1
+      log[count + 2], pos.count = at + 2, count + 2
+      return
+    end
+  end
+  write(self, "Pos", { x = check.number(x, "x"), y = check.number(y, "y") })
+end
+
+---Gives it a component, in place of any that it has of that name.
+---@param component ComponentName
+---@param fields? Fields
+---@api Entity:add(component, fields)
+function entity:add(component, given)
+  run.need_tick("change an entity")
+  entities.need_alive(self)
+  local values, packed = fields.whole(component, given == nil and {} or given)
+  local record = own.change(self)
+  if not record.spawned then
+    run.give(function() return component_order("AddComponent", self, component, packed) end)
+  end
+  own.create(self, record, component, values, packed)
+  shelves.withdraw(self, component)
+  loans.renew(self, component)
+end
+
+---Takes a component away, if it has it.
+---@param component ComponentName
+---@api Entity:remove(component)
+function entity:remove(component)
+  run.need_tick("change an entity")
+  if not entities.has(self, component) then return end
+  local record = own.change(self)
+  if not record.spawned then run.give(component_order("RemoveComponent", self, component)) end
+  record.components[component], record.packed[component] = false, nil
+  shelves.withdraw(self, component)
+end
+
+local function doom(handle)
+  own.change(handle).dead = true
+  shelves.withdraw(handle)
+end
+
+---Destroys it. Its descendants go at the end of the tick.
+---@api Entity:destroy()
+function entity:destroy()
+  run.need_tick("destroy an entity")
+  entities.need_alive(self)
+  run.give(struct("Destroy", { entity = msgpack.id(entity_ids[self]) }))
+  doom(self)
+end
+
+function entities.destroy_all(given)
+  run.need_tick("destroy an entity")
+  local list = entity_ids[given] and { given } or check.table(given, "what world:destroy takes")
+  local all, unmet, ids = {}, {}, {}
+  for at, handle in ipairs(list) do
+    if not entity_ids[handle] then check.refuse(handle, ("item %d"):format(at), "an entity") end
+    if not (own.records[handle] or columns.met[handle] or shelves.has_met(handle)) then
+      unmet[#unmet + 1] = handle
+    end
+    all[at], ids[at] = handle, string.pack("<i8", entity_ids[handle])
+  end
+  if unmet[1] then shelves.fetch_shapes(unmet) end
+  for _, handle in ipairs(all) do entities.need_alive(handle) end
+  if not all[1] then return end
+  run.give(struct("DestroyMany", { ids = msgpack.bytes(table.concat(ids)) }))
+  for _, handle in ipairs(all) do doom(handle) end
+end
+
+-- The ids of those with all the named components.
 function entities.matching(...)
-  open()
-  local names = { ... }
-  for index = 1, math.max(1, select("#", ...)) do fields.declared(names[index]) end
-  local key = table.concat(names, " ")
-  matches[key] = matches[key] or msgpack.ask("find", names)
-  if #reshaped == 0 then return matches[key] end
-  local ids, listed = {}, {}
-  for _, id in ipairs(matches[key]) do
-    if reshaped.has[id] then listed[id] = true end
-    if not listed[id] or has_all(views[id], names) then ids[#ids + 1] = id end
-  end
-  for _, id in ipairs(reshaped) do
-    if not listed[id] and has_all(views[id], names) then ids[#ids + 1] = id end
-  end
+  local ids = {}
+  for at, handle in ipairs(listing.all(listing.query(...))) do ids[at] = entity_ids[handle] end
   return ids
 end
 
-local function component_order(tag, id, component, packed)
-  return struct(tag, {
-    entity = msgpack.id(id), component = text(component), fields = packed and map(packed),
-  })
-end
-
-local entity = handles.methods
-
-function entity:alive()
-  return look_up(self) and true or false
-end
-
-function entity:has(component)
-  local view = live(self)
-  fields.declared(component)
-  return view.components[component] ~= nil
-end
-
-entities.has = entity.has
-
-function entity:field(component, name)
-  check.known(fields.declared(component), name, "field of " .. component)
-  return fields.copy(values_of(live(self), self, component)[name])
-end
-
-function entity:set_field(component, name, value)
-  entity.set(self, component, { [name] = value })
-end
-
-function entity:position()
-  local pos = values_of(live(self), self, "Pos")
-  return pos.x, pos.y
-end
-
-function entity:get(component)
-  return fields.copy(values_of(live(self), self, component))
-end
-
-function entity:set(component, given)
-  run.need_tick("change an entity")
-  local view, id = live(self)
-  local held, unsent = values_of(view, self, component), view.unsent[component]
-  local values, packed = fields.some(component, given)
-  if not unsent then run.give(component_order("SetFields", id, component, packed)) end
-  for name, bytes in next, packed do
-    held[name] = values[name]
-    if unsent then unsent[name] = bytes end
+local function each_member(visit)
+  for _, entry in ipairs(own.order) do
+    for _, handle in ipairs(entity_ids[entry] and { entry } or entry.members) do visit(handle) end
   end
 end
 
-function entity:set_position(x, y)
-  entity.set(self, "Pos", { x = check.number(x, "x"), y = check.number(y, "y") })
-end
-
-function entity:add(component, given)
-  run.need_tick("change an entity")
-  local view, id = live(self)
-  local values, packed = fields.whole(component, given == nil and {} or given)
-  if not view.spawned then
-    run.give(function() return component_order("AddComponent", id, component, packed) end)
+-- Those whose field, a name or an entity, has this value, in the order of their slots.
+function entities.where(component, name, value, floor)
+  run.need_world("read the world")
+  if not shelf_of[component] then return {} end
+  local changed = table.move(edited[component] or NONE, 1, #(edited[component] or NONE), 1, {})
+  for _, entry in ipairs(own.order) do
+    if not entity_ids[entry] and entry.shape[component] then
+      table.move(entry.members, 1, #entry.members, #changed + 1, changed)
+    end
   end
-  view.components[component], view.unsent[component] = values, packed
-  note_reshaped(id)
+  return listing.where(component, name, value, floor, changed, function(handle)
+    return is_alive(handle) and entities.has(handle, component)
+      and read(handle, component, name) == value
+  end)
 end
 
-function entity:remove(component)
-  run.need_tick("change an entity")
-  local view, id = live(self)
-  fields.declared(component)
-  if not view.components[component] then return end
-  if not view.spawned then run.give(component_order("RemoveComponent", id, component)) end
-  view.components[component], view.unsent[component] = nil, nil
-  note_reshaped(id)
-end
-
-function entity:destroy()
-  run.need_tick("destroy an entity")
-  local _, id = live(self)
-  run.give(struct("Destroy", { entity = msgpack.id(id) }))
-  views[id] = false
-  note_reshaped(id)
+-- The ids that the script has spawned, destroyed, reshaped or moved in this request, in order.
+function entities.touched()
+  local set = {}
+  each_member(function(handle) set[entity_ids[handle]] = true end)
+  for at = 1, pos.count, 1 do
+    local cell = pos.log[at]
+    set[pos.cells[cell - (cell - 1) % pos.stride]] = true
+  end
+  for _, id in ipairs(memory.ask("moved")) do set[id] = true end
+  return tables.sorted_keys(set)
 end
 
 return entities

@@ -11,13 +11,54 @@ local encode = msgpack.encode
 -- `spellings` maps a component to a function that turns its short forms into plain fields.
 local fields = { spellings = {} }
 
+-- Veltkamp's splitting rounds to float32 as a cast does, for a number whose square is in range.
+fields.SPLITTER, fields.SQUARE_MIN, fields.SQUARE_MAX = 536870913.0, 1e-75, 1e76
+local SPLITTER, SQUARE_MIN, SQUARE_MAX = fields.SPLITTER, fields.SQUARE_MIN, fields.SQUARE_MAX
+local NAN = string.unpack(">d", "\x7f\xf8\0\0\0\0\0\0")
+local math_type = math.type
+
+fields.same = tables.same
+
+local function double(value)
+  if math_type(value) then return value == value and value * 1.0 or NAN end
+end
+
+local function single(value)
+  if not math_type(value) then return nil end
+  local big, square = value * SPLITTER, value * 1.0 * value
+  if square < SQUARE_MAX and (square > SQUARE_MIN or value == 0) then return big - (big - value) end
+  return value == value and string.unpack("f", string.pack("f", value)) or NAN
+end
+
+local function truth(value)
+  if value == true or value == false then return value end
+end
+
+local function whole_number(low, high)
+  return function(value)
+    value = math_type(value) and math.tointeger(value)
+    if value and value >= low and value <= high then return value end
+  end
+end
+
+-- A field that holds one number or bool is raw. Its `accept` gives a value as the world will hold
+-- it, or nil for one that takes more thought.
+for _, declared in next, host.game.components do
+  for _, field in next, declared do
+    local kind = field.length == 0 and field.kind
+    field.accept = kind == "float" and (field.single and single or double)
+      or kind == "bool" and truth
+      or (kind == "int" or kind == "color") and whole_number(field.low or 0, field.high or 0xFFFFFFFF)
+      or nil
+  end
+end
+
 -- For each kind: the value as the world will hold it, and the value packed for the order.
 local KINDS = {}
 
 function KINDS.float(value, what, field)
   if not math.type(value) then check.refuse(value, what, "a number") end
-  value = value * 1.0
-  return field.single and string.unpack("f", string.pack("f", value)) or value, encode(value)
+  return (field.single and single or double)(value), encode(value * 1.0)
 end
 
 function KINDS.int(value, what, field)
@@ -74,6 +115,8 @@ local function convert(value, field)
   return values, msgpack.list(packed)
 end
 
+fields.convert = convert
+
 function fields.declared(component)
   return check.known(host.game.components, component, "component")
 end
@@ -85,9 +128,9 @@ function fields.spelt(component, given)
 end
 
 -- Checks some of a component's fields, and returns them as values and packed.
-function fields.some(component, given)
+function fields.some(component, given, is_spelt)
   local declared, values, packed = fields.declared(component), {}, {}
-  local data = fields.spelt(component, given)
+  local data = is_spelt and given or fields.spelt(component, given)
   for _, name in ipairs(tables.sorted_keys(data)) do
     local field = declared[name] or check.known(declared, name, "field of " .. component)
     values[name], packed[name] = convert(data[name], field)
@@ -95,12 +138,12 @@ function fields.some(component, given)
   return values, packed
 end
 
--- The same for a new component: its values include the defaults.
-function fields.whole(component, given)
+-- The same for a new component: its values include the defaults, but for those in `apart`.
+function fields.whole(component, given, apart)
   local values, packed = fields.some(component, given)
   local missing
   for name, field in next, fields.declared(component) do
-    if not packed[name] then
+    if not (packed[name] or apart and apart[name]) then
       values[name] = field.default
       if field.required and (not missing or name < missing) then missing = name end
     end

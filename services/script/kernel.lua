@@ -2,6 +2,7 @@
 local faults = require "faults"
 local msgpack = require "msgpack"
 local run = require "run"
+local shelves = require "shelves"
 
 local kernel = {}
 
@@ -9,6 +10,8 @@ local kernel = {}
 -- function that gives them once the callbacks are over.
 function kernel.call(action, name, fields, player)
   run.need_tick(action)
+  -- Its handler sees what the script has written so far, and later writes come after it.
+  shelves.flush()
   local function pack()
     return msgpack.struct("Call", {
       name = msgpack.text(name),

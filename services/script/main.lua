@@ -12,8 +12,10 @@ local files = require "files"
 local input = require "input"
 local library = require "library"
 local maths = require "maths"
+local memory = require "memory"
 local run = require "run"
 local scenes = require "scenes"
+local spawning = require "spawning"
 local store = require "store"
 local ui = require "ui"
 local world = require "world"
@@ -64,16 +66,26 @@ local function tick(events)
   bindings.finish()
   -- The script has had its turn, and the hook would only slow the packing.
   faults.unwatch()
-  return pack_orders(), pack_tables(), entities.ids_used, maths.draws_used
+  entities.finish()
+  return pack_orders(), pack_tables(), spawning.ids_used, maths.draws_used
 end
 
 function main.tick(number, hooked, events)
   return serve("tick", number, hooked, tick, events)
 end
 
+local function render()
+  scenes.render()
+  entities.finish()
+end
+
 -- Nobody asks for a drawing twice, so a runaway here has to be caught the first time.
 function main.draw(number, ...)
-  return ui.finish(serve("render", number, true, ui.record, scenes.render, ...))
+  return ui.finish(serve("render", number, true, ui.record, render, ...))
+end
+
+function main.attach(call)
+  return nil, memory.attach(call)
 end
 
 function main.place(index)

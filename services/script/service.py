@@ -28,6 +28,7 @@ from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.script.declarations import lua_paths
 from tickwork.services.script.declared import Declared
 from tickwork.services.script.machine import Machine, text_of
+from tickwork.services.script.resident.residence import Residence
 from tickwork.services.script.viewing import Viewing
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 SECONDS_MAX = 5.0
 _TABLES_PER_BATCH = 256
 
-_decode_orders = Decoder(list[AnyOrder], ext_hook=decode_ref).decode
+_decode_orders = Decoder(list[AnyOrder | None], ext_hook=decode_ref).decode
 _decode_shapes = Decoder(list[AnyShape]).decode
 _decode_drawn = Decoder(tuple[list[tuple[str, int]], bool]).decode
 _decode_text = Decoder(Text).decode
@@ -58,7 +59,8 @@ class Script(Service):
         _check_first_scene(welcome.game)
         options = read_options(welcome, Options, "script")
         self._host = host
-        self._served = (-1, -1)
+        # The last tick served, and for each of its orders, which of Lua's it was.
+        self._served, self._sources = (-1, -1), list[int]()
         self._inline, self._files = welcome.inline, welcome.game.files
         self._ruler: Ruler | None = None
         # The store as the world has it, to leave out tables that were written and put back.
@@ -66,6 +68,8 @@ class Script(Service):
         self._machine = Machine(welcome.game, host, options.seconds_max)
         self._game, self._declared = welcome.game, Declared(welcome.game, host)
         self._machine.answers.declared = self._declared.answer
+        self._residence = Residence(welcome.game, host, self._machine.pack)
+        self._machine.call("attach", self._residence.call)
         self._machine.answers.bindings = welcome.game.bindings
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game, folder).values()):
@@ -99,17 +103,20 @@ class Script(Service):
         machine.tick, machine.is_quiet = request.tick, request.again
         if request.changes is not None:
             self._apply(request.changes)
-        if request.outcomes and not request.again:
+        if not request.again and any(outcome.refused for outcome in request.outcomes):
             self._tell_refusals(request)
         self._served = (request.timeline, request.tick)
         events = self._pack_events(request.events) if request.events else None
         machine.answers.request = request
         self._declared.begin(request.calls)
+        self._residence.begin()
         hooked = self._inline or request.attempt > 0
         packed_orders, packed_tables, ids_used, draws_used = machine.call(
             "tick", request.tick, hooked, events
         )
-        orders = _decode_orders(packed_orders) if packed_orders else []
+        orders, self._sources = (
+            self._residence.merged(_decode_orders(packed_orders)) if packed_orders else ([], [])
+        )
         if packed_tables and (tables := self._remember(_decode_tables(packed_tables))):
             orders.append(WriteTables(tables))
         return Orders(orders, ids_used, draws_used, self._declared.refusals)
@@ -117,9 +124,10 @@ class Script(Service):
     def _tell_refusals(self, request: TickRequest) -> None:
         """Only the instance that gave an order knows its line."""
         is_known = self._served == (request.timeline, request.tick - 1)
-        for index, outcome in enumerate(request.outcomes, 1):
+        sources = dict(enumerate(self._sources)) if is_known else {}
+        for index, outcome in enumerate(request.outcomes):
             if outcome.refused:
-                place = self._machine.call("place", index)[0] if is_known else None
+                place = index in sources and self._machine.call("place", sources[index] + 1)[0]
                 print(
                     f"{text_of(place) + ': ' if place else ''}an order from Lua was refused on "
                     f"tick {request.tick - 1}: {outcome.refused}",
@@ -136,6 +144,7 @@ class Script(Service):
         viewing = Viewing(self._game, self._declared, request)
         self._machine.answers.viewing = viewing.answer
         self._machine.answers.request = TickRequest(input=request.input)
+        self._residence.begin()
         size = request.size or (None, None)
         (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
         drawing = viewing.drawing(_decode_shapes(shapes))
@@ -154,7 +163,10 @@ class Script(Service):
     def _apply(self, changes: Changes) -> None:
         if stack := changes.states.get(STACK):
             self._machine.call("follow_stack", self._machine.pack(stack))
+        if changes.held:
+            self._residence.copies.patch(changes.held)
         if changes.keyframe:
+            self._residence.copies.forget()
             self._tables = {}
             self._machine.answers.request = TickRequest()
         elif not changes.tables:

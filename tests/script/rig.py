@@ -2,8 +2,11 @@
 
 import copy
 
+import numpy as np
+
 from tickwork.messages.codec import Codec
 from tickwork.messages.game import FieldInfo, GameInfo
+from tickwork.messages.holdings import SHAPE, Cells, Patch, ids_of, is_raw
 from tickwork.messages.orders import (
     AddComponent,
     CancelTimer,
@@ -15,17 +18,18 @@ from tickwork.messages.orders import (
     SetState,
     Spawn,
     StartTimer,
+    WriteColumns,
     WriteTables,
 )
 from tickwork.messages.protocol import (
     Changes,
     DrawRequest,
-    FindEntities,
     FromService,
+    Hold,
     LendIds,
-    ReadEntity,
     ReadFile,
     ReadState,
+    Release,
     TickRequest,
     Welcome,
 )
@@ -87,6 +91,12 @@ class FakeWorld:
                 del self.entities[entity]
             case SetFields(entity, component, fields):
                 self.entities[entity][component].update(fields)
+            case WriteColumns(ids, columns):
+                for key, data in columns.items():
+                    component, name = key.split(".")
+                    values = np.frombuffer(data, COMPONENTS[component][name].dtype).tolist()
+                    for entity, value in zip(ids_of(ids).tolist(), values, strict=True):
+                        self.entities.get(entity, {}).get(component, {})[name] = value
             case AddComponent(entity, component, fields):
                 self.entities[entity][component] = _whole(component, fields)
             case RemoveComponent(entity, component):
@@ -103,6 +113,35 @@ class FakeWorld:
 
 def _whole(component, fields):
     return {name: info.default for name, info in COMPONENTS[component].items()} | fields
+
+
+class FakeHolding:
+    """Every patch is whole."""
+
+    def __init__(self, selection):
+        self.selection, self.ids, self.keys = selection, [], []
+
+    def patch(self, entities):
+        wanted = set(self.selection.components)
+        found = [id for id, has in entities.items() if wanted <= set(has)]
+        ids = self.ids if self.selection.listed else found[: self.selection.limit or None]
+        patch = Patch(np.array(ids, "<i8").tobytes(), total=len(found))
+        patch.present = bytes(id in found for id in ids)
+        rows = [entities.get(id, {}) for id in ids]
+        for key in self.keys:
+            if key == SHAPE:
+                shapes = [sum(2**n for n, c in enumerate(COMPONENTS) if c in row) for row in rows]
+                patch.shapes = dict(zip(shapes, map(list, rows), strict=True))
+                patch.columns[key] = Cells(np.array(shapes, "<u2").tobytes())
+                continue
+            component, name = key.split(".")
+            info = COMPONENTS[component][name]
+            values = [row[component][name] if component in row else 0 for row in rows]
+            is_bytes = is_raw(info.kind, info.length)
+            patch.columns[key] = Cells(
+                np.array(values, info.dtype).tobytes() if is_bytes else values
+            )
+        return patch
 
 
 def scene(update="", *, top="", **callbacks):
@@ -141,10 +180,14 @@ class Rig:
         match query:
             case ReadFile(hash):
                 return self.files[hash[1:]]
-            case ReadEntity(entity):
-                return world.entities.get(entity)
-            case FindEntities(components):
-                return [id for id, has in world.entities.items() if set(components) <= set(has)]
+            case Hold(number, selection, keys, ids):
+                if selection:
+                    self.held[number] = FakeHolding(selection)
+                self.held[number].keys += keys
+                self.held[number].ids += ids_of(ids).tolist()
+                return self.held[number].patch(world.entities)
+            case Release(numbers):
+                self.held = {n: each for n, each in self.held.items() if n not in numbers}
             case ReadState(state):
                 return world.states[state]
             case LendIds(count):
@@ -159,6 +202,7 @@ class Rig:
         self.keyframe()
 
     def keyframe(self):
+        self.held = {}
         self.changes = Changes(keyframe=True, tables=dict(self.world.tables))
 
     def jump(self, world):
@@ -184,6 +228,9 @@ class Rig:
 
     def _send(self, request):
         request.changes, self.changes = self.changes, None
+        if self.held:
+            request.changes = request.changes or Changes()
+            request.changes.held = {n: h.patch(self.world.entities) for n, h in self.held.items()}
         (reply,) = self.service.handle(request)
         # A reply must mean the same inline and over a socket.
         codec = Codec(FromService)

@@ -1,3 +1,5 @@
+from struct import pack
+
 import pytest
 from script.rig import Rig, evaluate, scene
 
@@ -11,9 +13,9 @@ from tickwork.messages.orders import (
     Outcome,
     Ref,
     RemoveComponent,
-    SetFields,
     SetState,
     Spawn,
+    WriteColumns,
 )
 from tickwork.messages.protocol import ControlState
 
@@ -22,7 +24,7 @@ FIRST_ID = 2**32 + 1
 
 def with_guards(update):
     rig = Rig(scene(update))
-    rig.world.entities = {id: {"Guard": {}, "Pos": {"x": 1.0, "y": 2.0}} for id in (7, 2**63 + 5)}
+    rig.world.entities = {id: {"Guard": {}, "Pos": {"x": 1.0, "y": 2.0}} for id in (7, 2**62 + 5)}
     return rig
 
 
@@ -50,10 +52,10 @@ def test_orders_on_entities_that_exist():
         b:destroy()"""
     )
     assert rig.orders() == [
-        SetFields(7, "Pos", {"x": 3.0, "y": 4.0}),
         AddComponent(7, "Look", {"target": None}),
         RemoveComponent(7, "Guard"),
-        Destroy(2**63 + 5),
+        Destroy(2**62 + 5),
+        WriteColumns(pack("<q", 7), {"Pos.x": pack("<f", 3), "Pos.y": pack("<f", 4)}),
     ]
 
 
@@ -68,7 +70,7 @@ def test_a_script_reads_its_own_writes():
           nobody = world:find('Health'),
         })"""
     )
-    assert rig.orders()[-1].data == {
+    assert rig.orders()[-2].data == {
         "pos": {"x": 0.10000000149011612, "y": 2.0},
         "guards": [Ref(FIRST_ID)],
         "placed": 1,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.systems.family import api, finding
+from tickwork.kernel.systems.family import api
 from tickwork.kernel.systems.family.rehearsal import Cast, Rehearsal
 from tickwork.kernel.world import World
 
@@ -20,10 +20,4 @@ def detached(world: World, cast: Cast) -> dict[str, Any]:
     return rehearsal.read(child)
 
 
-def having(world: World, value: Any, floor: int) -> Any:
-    if isinstance(value, str):
-        return finding._named(world, value, floor)
-    return api.children(value).ids
-
-
-ANSWERS = {"attached": attached, "detached": detached, "having": having}
+ANSWERS = {"attached": attached, "detached": detached}

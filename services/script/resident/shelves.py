@@ -1,0 +1,118 @@
+"""Python's half of shelves.lua: a component's numbers for the entities read one at a time.
+
+A shelf is one Lua array. Each row is an entity's id, negated if it lacks the component, and then
+its raw fields in the order of their names.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from tickwork.messages.game import GameInfo
+from tickwork.messages.holdings import SHAPE, Selection
+from tickwork.services.script.resident import arrays
+from tickwork.services.script.resident.copies import NO_IDS, Copies
+from tickwork.services.script.resident.writes import Writes
+
+
+class Shelf:
+    """The shelf of the component "" has each entity's shape."""
+
+    def __init__(self, component: str, game: GameInfo, copies: Copies) -> None:
+        self._component, self._copies = component, copies
+        self._selection = Selection((component,) if component else (), listed=True)
+        keys = sorted(f"{component}.{name}" for name in game.components.get(component, ()))
+        self._raw = [key for key in keys if key in copies.dtypes] if component else [SHAPE]
+        self._plain = [key for key in keys if key not in copies.dtypes]
+        self._stride = 1 + len(self._raw)
+        # Which rows Lua last saw as present, and the number of the copy that they were of.
+        self._shown, self._shown_from = np.empty(0, bool), 0
+
+    def size(self) -> tuple[int, int]:
+        """Its rows, and a number that changes when they are numbered afresh."""
+        copy = self._copies.find(self._selection)
+        return (len(copy.ids), copy.number) if copy else (0, 0)
+
+    def fetch(self, writes: Writes, address: bytes, count: int, following: int) -> tuple[int, int]:
+        """Add rows for some ids, and for those that are likely to be read next."""
+        ids = arrays.cells_at(address)["integer"][:count]
+        copy = self._copies.find(self._selection)
+        if birth := writes.birth(int(ids[-1])):
+            batch, row = birth
+            more = batch.ids[row + 1 : row + 1 + following]
+            held = np.concatenate((ids, copy.ids if copy else NO_IDS))
+            ids = np.concatenate((ids, more[~np.isin(more, held)]))
+        if copy:
+            self._copies.extend(copy, ids=ids.tobytes(), following=following)
+        else:
+            self._copies.get(
+                self._selection, keys=self._raw, ids=ids.tobytes(), following=following
+            )
+        return self.size()
+
+    def clear(self) -> None:
+        if self._copies.find(self._selection):
+            self._copies.drop([self._selection])
+
+    def load(self, writes: Writes, address: bytes, start: int) -> list[int]:
+        """Fill the rows from `start` on. Returns the ids that have ceased to be present."""
+        copy = self._copies.get(self._selection)
+        ids, present = copy.ids[start:], copy.present[start:]
+        if writes.batches:
+            present = present | writes.are_born(self._component, ids)
+        cells = arrays.cells_at(address)[start * self._stride : len(copy.ids) * self._stride]
+        rows = cells.reshape(len(ids), self._stride)
+        shown, self._shown = self._shown, np.concatenate((self._shown[:start], present))
+        are_all = present.all()
+        arrays.put(rows[:, 0], ids if are_all else np.where(present, ids, -ids))
+        for at, key in enumerate(self._raw, 1):
+            arrays.put(rows[:, at], writes.laid_over(key, ids, copy.columns[key][start:]))
+        shown_from, self._shown_from = self._shown_from, copy.number
+        if start or are_all or shown_from != copy.number:
+            return []
+        lost: list[int] = ids[: len(shown)][shown & ~present[: len(shown)]].tolist()
+        return lost
+
+    def flush(self, writes: Writes, address: bytes, log: bytes, count: int) -> None:
+        """Give the cells whose indices are in `log`, by id, so that rows' numbers leave no trace."""
+        ids, slot = self._copies.get(self._selection).ids, writes.new_slot()
+        cells = arrays.cells_at(address)[: len(ids) * self._stride].reshape(-1, self._stride)
+        marks = np.zeros(cells.size + 1, bool)
+        marks[arrays.cells_at(log)["integer"][:count]] = True
+        written = marks[1:].reshape(cells.shape)
+        columns = (
+            {(at - 1) % self._stride for at in marks.nonzero()[0].tolist()} if count < 32 else None
+        )
+        for at, key in enumerate(self._raw, 1):
+            if (columns is None or at in columns) and len(rows := written[:, at].nonzero()[0]):
+                chosen = ids[rows]
+                if len(rows) > 1 and (chosen[1:] < chosen[:-1]).any():
+                    order = chosen.argsort()
+                    rows, chosen = rows[order], chosen[order]
+                writes.give(slot, key, chosen, self._values(cells[:, at], rows, key))
+
+    def _values(self, cells: np.ndarray, rows: np.ndarray, key: str) -> np.ndarray:
+        """Lua has checked and rounded them."""
+        dtype = self._copies.dtypes[key]
+        if dtype.kind == "b":
+            truths: np.ndarray = cells["tag"][rows] == arrays.TRUE
+            return truths
+        values: np.ndarray = cells["float" if dtype.kind == "f" else "integer"][rows]
+        return values.astype(dtype)
+
+    def plain(self, writes: Writes, row: int) -> dict[str, Any]:
+        """A row's other fields, by name."""
+        copy = self._copies.get(self._selection)
+        if writes.batches and (birth := writes.birth(int(copy.ids[row]))):
+            order = birth[0].order
+            values = {
+                key: order.columns[key][birth[1]] for key in self._plain if key in order.columns
+            }
+            return order.components[self._component] | _by_name(values)
+        if self._plain[0] not in copy.columns:
+            self._copies.extend(copy, keys=self._plain)
+        return _by_name({key: copy.columns[key][row] for key in self._plain})
+
+
+def _by_name(values: dict[str, Any]) -> dict[str, Any]:
+    return {key.partition(".")[2]: value for key, value in values.items()}
