@@ -75,26 +75,31 @@ def _settings(folder: Path) -> str | None:
     """The user's settings with those of ours that they lack, or None to leave the file alone."""
     file, commented = folder / SETTINGS_FILE, folder / f"{SETTINGS_FILE}c"
     if commented.exists() and not file.exists():  # ours would be read in its place
-        return _advise(commented)
-    if file.is_symlink():  # other projects may share it
-        return _advise(file)
-    try:
-        own = json.loads(file.read_bytes().decode("utf-8-sig").strip() or "{}")
-    except FileNotFoundError:
-        own = {}
-    except (ValueError, RecursionError):
-        return _advise(file)
-    if not isinstance(own, dict) or not isinstance(
-        libraries := _find(own, _LIBRARIES), list | None
-    ):
-        return _advise(file)
-    before = json.dumps(own)
+        file = commented
+    if (own := _plain_settings(file)) is None:
+        _advise(file)
+        return None
+    before, libraries = json.dumps(own), _find(own, _LIBRARIES)
     if libraries is not None and LIBRARY not in libraries:
         libraries.append(LIBRARY)
     own |= {name: value for name, value in _SETTINGS.items() if _find(own, name) is None}
-    return (
-        None if json.dumps(own) == before else json.dumps(own, indent=2, ensure_ascii=False) + "\n"
-    )
+    if json.dumps(own) == before:
+        return None
+    return json.dumps(own, indent=2, ensure_ascii=False) + "\n"
+
+
+def _plain_settings(file: Path) -> dict[str, Any] | None:
+    """None if writing could do harm: it may have comments, or other projects may share it."""
+    if file.name != SETTINGS_FILE or file.is_symlink():
+        return None
+    try:
+        own = json.loads(file.read_bytes().decode("utf-8-sig").strip() or "{}")
+    except FileNotFoundError:
+        return {}
+    except (ValueError, RecursionError):
+        return None
+    is_sound = isinstance(own, dict) and isinstance(_find(own, _LIBRARIES), list | None)
+    return own if is_sound else None
 
 
 def _find(settings: dict[str, Any], name: str) -> Any:
@@ -111,7 +116,6 @@ def _find(settings: dict[str, Any], name: str) -> Any:
 
 
 def _advise(file: Path) -> None:
-    """For a file that writing would harm, as by losing its comments."""
     if LIBRARY.encode() not in file.read_bytes():
         ours = ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in _SETTINGS.items())
         print(

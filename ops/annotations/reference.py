@@ -16,17 +16,20 @@ _OPENING = """\
 
 # Lua reference
 
-Every call, callback and type that a script has, besides [Lua's own](lua.md#the-sandbox).
+Every call, callback and type that a script has, besides [Lua's own](lua-sandbox.md).
 [The guide](lua.md) explains how they fit together, and
 [`tickwork annotate`](lua.md#in-an-editor) puts this page in your editor.
 `?` marks what may be left out or be nil.
 """
 # The order of the sections, and the page that says more. Any others follow.
 _SECTIONS = {
-    CALLBACKS: "lua.md", "": "", "scene": "scenes.md", "timer": "", "world": "prefabs.md",
-    "Entity": "", "input": "input.md", "physics": "physics.md", "map": "terrain.md",
-    "camera": "cameras.md", "animation": "animation.md", "audio": "audio.md", "ui": "drawing.md",
-    "Menu": "menus.md",
+    CALLBACKS: "lua.md#scenes", "": "", "scene": "scenes.md#in-lua", "timer": "",
+    "cutscene": "cutscenes.md", "world": "lua.md#the-world", "Entity": "", "input": "input.md",
+    "physics": "physics.md#in-lua", "map": "terrain.md#in-lua", "camera": "cameras.md#in-lua",
+    "animation": "animation.md#in-lua", "particles": "particles.md", "audio": "audio.md#in-lua",
+    "ui": "drawing.md", "Menu": "menus.md#in-lua", "orders": "orders.md#in-lua",
+    "grids": "grids.md#in-lua", "Grid": "", "undo": "", "History": "", "paths": "paths.md#in-lua",
+    "Paths": "", "Flow": "", "near": "",
 }  # fmt: skip
 _TITLES = {CALLBACKS: "Callbacks", "": "Globals"}
 # A parameter of one of these types is clear from its name.
@@ -65,9 +68,12 @@ def _table(left: str, right: str, rows: list[tuple[str, str]]) -> str:
 
 def _section(owner: str, declared: Type | None, members: list[Member]) -> str:
     page = _SECTIONS.get(owner)
-    opening = [declared.text if declared else "", f"See [{page}]({page})." if page else ""]
+    opening = [
+        declared.text if declared else "",
+        f"See [{page.partition('#')[0]}]({page})." if page else "",
+    ]
     rows = (
-        [(f"`.{slot.name}`: `{slot.type}`", slot.text) for slot in declared.fields]
+        [(f"`{owner.lower()}.{slot.name}`: `{slot.type}`", slot.text) for slot in declared.fields]
         if declared
         else []
     )

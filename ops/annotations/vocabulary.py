@@ -19,6 +19,7 @@ NAMES_MAX = 4096
 
 MEANINGS = {
     "ComponentName": "A component: the engine's, or one that the game declares",
+    "FieldName": "A field of a component",
     "StateName": "A state that the game's Python declares",
     "OrderName": "An order that the game declares",
     "EventName": "Any event's name. Those that the game declares complete",
@@ -96,6 +97,7 @@ def _names(game: Game, info: GameInfo) -> dict[str, Iterable[str]]:
     files = info.files
     fonts = (file for file in files if file.lower().endswith((".ttf", ".otf", ".fnt")))
     return {
+        "FieldName": [field for fields in info.components.values() for field in fields],
         "EventName": info.events,
         "ControlName": info.controls,
         "SceneName": [*asset_paths(files, "scenes"), *game.scenes],
