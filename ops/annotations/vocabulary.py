@@ -69,7 +69,7 @@ def vocabulary_of(game: Game) -> Vocabulary:
     orders = {name: fields for name, fields in info.orders.items() if not name.startswith("tw:")}
     records = {
         "ComponentName": [
-            _record(name, "tw" if name in info.built_in else "component", fields, game)
+            _record(name, "tw" if _is_engines(game.types[name]) else "component", fields, game)
             for name, fields in info.components.items()
         ],
         "OrderName": [_record(name, "order", fields, game) for name, fields in orders.items()],
@@ -131,6 +131,10 @@ def _union(names: Iterable[str], is_open: bool = False) -> str:
     return "|".join(plain + ["string"] * (is_open or len(plain) < len(listed)))
 
 
+def _is_engines(kind: type) -> bool:
+    return kind.__module__.startswith("tickwork.kernel.")
+
+
 def _class_name(prefix: str, name: str) -> str:
     return f"{prefix}." + "".join(letter if letter.isalnum() else "_" for letter in name)
 
@@ -158,9 +162,10 @@ def _state(name: str, kind: type) -> Record:
 
 
 def _summary(kind: type | None) -> str:
-    """The first paragraph of its own docstring."""
-    text = vars(kind).get("__doc__") if kind else ""
-    return " ".join((text or "").split("\n\n")[0].split())
+    """The first paragraph of its docstring, unless that is the signature that a dataclass gets."""
+    if not kind or not kind.__doc__ or kind.__doc__.startswith(f"{kind.__name__}("):
+        return ""
+    return " ".join(kind.__doc__.split("\n\n")[0].split())
 
 
 def _listed(single: str, info: FieldInfo) -> str:

@@ -77,7 +77,19 @@ def test_the_games_names_and_fields_become_types():
     LuaRuntime().compile(types)
 
 
-def test_every_type_that_the_file_uses_is_declared_once():
+def test_a_collider_takes_its_short_forms_and_no_other_field():
+    Path("game.toml").write_text(f"{MANIFEST}[physics]")
+    main(["annotate", "."])
+    types = TYPES.read_text("utf-8")
+    given = types.partition("---@class tw.Collider.Given\n")[2].partition("\n\n")[0]
+    assert "---@field box? " in given and "---@field friction? number # Default `0.6`" in given
+    assert given.endswith('---@field [string] "no such field"')
+    assert " at 0x" not in types
+
+
+@pytest.mark.parametrize("physics", ["", "[physics]"])
+def test_every_type_that_the_file_uses_is_declared_once(physics):
+    Path("game.toml").write_text(MANIFEST + physics)
     main(["annotate", "."])
     text = re.sub(r'"[^"\n]*"| # .*', "", TYPES.read_text("utf-8"))
     declared = re.findall(r"^---@(?:class|alias) ([\w.]+)", text, re.M)

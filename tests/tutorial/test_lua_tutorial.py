@@ -53,3 +53,11 @@ def test_a_round_is_played_to_its_end_and_a_new_board_begins(tmp_path):
     assert play.world.count(tw.Circle) == 57
     picture = Image.open(play.screenshot(tmp_path / "pegs.png")).convert("RGB")
     assert (0x4D, 0xAB, 0xF7) in [color for _, color in picture.getcolors(2**20)]
+
+
+def test_the_guides_first_program_counts_ticks(tmp_path):
+    for _, block in blocks_in(page("lua.md"))[:2]:
+        add_to_its_file(tmp_path, block)
+    play = tw.Playtest(tmp_path)
+    play.step(3)
+    assert play.texts() == ["ticks: 3"]
