@@ -1,6 +1,7 @@
 """A kernel's life from its plan to its last word: `python -m tickwork.hosts.kernel_process`."""
 
 import faulthandler
+import gc
 import os
 import signal
 import sys
@@ -80,6 +81,7 @@ def live_director(link: SupervisorLink, game: Game | None, state: StateFolder | 
 def main() -> None:
     plan = msgspec.msgpack.decode(b64decode(os.environ.pop("TICKWORK_PLAN")), type=Plan)
     parent = os.getppid()
+    gc.freeze()  # no game is loaded yet, and the engine is never garbage
     faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
     run_kernel(plan, None, lambda: os.getppid() != parent)
 

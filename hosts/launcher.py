@@ -26,6 +26,7 @@ from tickwork.hosts.saves.container import MAGICS
 from tickwork.hosts.saves.files import is_slot
 from tickwork.hosts.supervisor import Supervisor, say
 from tickwork.launch.profile import Profile, load_profile
+from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -303,6 +304,8 @@ def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
 
         with _on_signals(stop), suppress(_Interrupted, KeyboardInterrupt):
             if plan.profile.kernel.placement == "inline":
+                if game is None:
+                    import_for_good("tickwork.hosts.kernel_process")
                 from tickwork.hosts.kernel_process import run_kernel
 
                 run_kernel(plan, game, supervisor.finished.is_set)

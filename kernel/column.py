@@ -55,7 +55,7 @@ class Column:
         copy = self._frozen() if self._frozen else None
         if copy is None:
             copy = copier(self.data[:count])
-            copy.flags.writeable = False
+            copy.setflags(write=False)
             self._frozen = weakref.ref(copy)
         return copy
 

@@ -48,7 +48,7 @@ class Loans:
             view = whole.view()
         else:
             view = gather(tables, key)
-            view.flags.writeable = False
+            view.setflags(write=False)
             return view
         if writable:
             for table in tables:
@@ -56,9 +56,10 @@ class Loans:
                 if self.on_lend:
                     self.on_lend(table, key)
         else:
-            view.flags.writeable = False
-        views = self._views.setdefault(key, [])
-        if writable or not views or views[-1][0] != tables:
+            view.setflags(write=False)
+        if (views := self._views.get(key)) is None:
+            self._views[key] = [(tables, view)]
+        elif writable or views[-1][0] != tables:
             views.append((tables, view))
         return view
 
@@ -83,7 +84,7 @@ class Loans:
             if moved and not writable:
                 return None
             for view in moved:
-                view.flags.writeable = False  # a write to where the rows were would be lost
+                view.setflags(write=False)  # a write to where the rows were would be lost
         self._joined[key] = tables
         whole = None if moved else Column.as_joined(columns, counts)
         return Column.join(columns, counts) if whole is None else whole
@@ -91,7 +92,7 @@ class Loans:
     def recall(self) -> None:
         for views in self._views.values():
             for _, view in views:
-                view.flags.writeable = False
+                view.setflags(write=False)
         self._views, self._joined = {}, {}
         self.rows.contested.clear()
         self.out = False
@@ -124,9 +125,9 @@ class Read(Generic[C]):
 
     def __init__(self, loans: Loans, tables: list[Table], component: type[C]) -> None:
         # Past `__setattr__`, which is for fields.
-        vars(self).update(
-            _component=component, _epoch=loans.epoch, _lent={}, _loans=loans, _tables=tables
-        )
+        own = self.__dict__
+        own["_component"], own["_epoch"], own["_lent"] = component, loans.epoch, {}
+        own["_loans"], own["_tables"] = loans, tables
         loans.out = True
         if self._writable:
             loans.rows.contested.add(component)
@@ -149,16 +150,18 @@ class Read(Generic[C]):
         kind = f"{'Columns' if self._writable else 'Read'}[{self._component.__name__}]"
         if self._epoch != self._loans.epoch:
             return f"{kind}(expired)"
-        shown = (f"{f.name}={self._column(f)!r}" for f in fields_of(self._component))
+        shown = (f"{f.name}={self._column(f, self)!r}" for f in fields_of(self._component))
         return f"{kind}({', '.join(shown)})"
 
     def __getattr__(self, name: str) -> Any:
-        return self._column(self._field(name), depth=2)
+        return self._column(self._field(name), self, depth=2)
 
-    def _column(self, field: Field, depth: int = 1) -> np.ndarray:
+    @staticmethod  # so that a property can bind `field` by position, which is the quicker call
+    def _column(field: Field, self: "Read[Any]", depth: int = 1) -> np.ndarray:
         """`depth` is how many calls away the code that wants it is."""
-        self._prepare()
         loans, world = self._loans, self._loans.world
+        if loans.rows.out or self._epoch != loans.epoch:
+            self._prepare()
         view = self._lent.get(field.name)
         if view is None or not view.flags.writeable:
             view = loans.lend(self._tables, field, self._writable and field.numeric)
@@ -166,7 +169,7 @@ class Read(Generic[C]):
                 self._lent[field.name] = view
             else:
                 view = np.fromiter(field.decode_all(view, world), object, len(view))
-                view.flags.writeable = False
+                view.setflags(write=False)
         if not (world.blueprint.guard and may_index(sys._getframe(depth))) or world.read_only:
             return view
         watched = self._lent.get(field.key)
@@ -217,5 +220,5 @@ class Columns(Read[C]):
 @cache
 def with_properties(access: Any, component: Any) -> type[Read[Any]]:
     """Reaching `__getattr__` costs a failed look-up, which is as slow as a small array sum."""
-    fields = {f.name: property(partial(access._column, field=f)) for f in fields_of(component)}
+    fields = {f.name: property(partial(access._column, f)) for f in fields_of(component)}
     return type(f"{access.__name__}[{component.__name__}]", (access,), fields)

@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import MISSING
 from enum import Enum
 from numbers import Real
 from types import UnionType
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Union, cast, get_args, get_origin
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class FloatCodec(Codec):
     kind = "float"
 
     def encode(self, value: Any, world: "World") -> float:
-        if type(value) is not float and not isinstance(value, Real):
+        if type(value) not in (float, int) and not isinstance(value, Real):
             raise TypeError("it takes a number")
         return float(value)
 
@@ -201,6 +202,12 @@ class Field:
         self.shape = (self.length,) if self.length > 0 else ()
         self.bare = codec.bare and not self.length
         self.numeric = codec.numeric and self.length != VARIABLE
+        # The default and its stored form, if that is the same in every world.
+        self.usual: object = object()
+        self.usual_stored: Any = None
+        if isinstance(default, int | float | str | Enum | None) and codec.kind != "name":
+            with suppress(WorldError):  # a bad default is refused where it is used
+                self.usual_stored, self.usual = self.encode(default, cast("World", None)), default
 
     def encode(self, value: Any, world: "World") -> Any:
         try:

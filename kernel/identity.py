@@ -11,6 +11,8 @@ GENERATION_MAX = 2**31 - 1
 DEAD = 2**31
 ENTITIES_MAX = 2**24
 NOWHERE = 0
+# As arrays, which numpy need not convert at each use, and which widen what they meet.
+_GENERATION_BITS, _SLOT_BITS = np.array(GENERATION_MAX, np.int64), np.array(32, np.int64)
 
 
 def describe(entity_id: int) -> str:
@@ -59,8 +61,9 @@ class Registry:
         raise stale(entity_id)
 
     def ids(self, slots: np.ndarray) -> np.ndarray:
-        generations = self.generation.data.take(slots) & GENERATION_MAX
-        ids: np.ndarray = generations.astype(np.int64) << 32 | slots
+        ids: np.ndarray = (
+            self.generation.data.take(slots) & _GENERATION_BITS
+        ) << _SLOT_BITS | slots
         return ids
 
     def room(self) -> int:

@@ -136,6 +136,8 @@ class _Lease:
             self.fields, self.columns, was, self.loaded, strict=True
         ):
             now = column.data[self.indices.start : self.indices.stop]
+            if now.tobytes() == old.tobytes():
+                continue
             changed = ((now != old) & ((now == now) | (old == old))).nonzero()[0].tolist()
             if any(getattr(self.objects[n], field.name) is not loaded[n] for n in changed):
                 raise WorldError(
@@ -234,7 +236,8 @@ class Rows:
         self, component: type[Component], writable: bool, only: list[Table] | None = None
     ) -> None:
         """Let columns see what was assigned to rows, and rows later see what columns did."""
-        leases = self._leases.get(component, {})
+        if not (leases := self._leases.get(component)):
+            return
         for key, lease in list(leases.items()):
             if only is not None and key[0] not in only:
                 continue

@@ -8,6 +8,7 @@ import dataclasses
 from collections import Counter, defaultdict, deque
 from contextlib import suppress
 from enum import Enum
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgpack
@@ -32,6 +33,20 @@ class Unsaveable(Exception):
         self.cause, self.path = cause, ""
 
 
+@cache
+def _record_names(kind: Any) -> tuple[str, ...] | None:
+    """The fields of a named tuple or a frozen dataclass, which are saved by value."""
+    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return tuple(kind._fields)
+    is_frozen = hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen
+    return _field_names(kind) if is_frozen else None
+
+
+@cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind))
+
+
 class Writer:
     def __init__(self, world: "World") -> None:
         self.world = world
@@ -51,21 +66,21 @@ class Writer:
             return ["entity", value.id]
         if kind is tuple:
             return ["tuple", self.items(value, depth)]
-        if isinstance(value, Enum) and value.name in kind.__members__:
-            return ["enum", self.world.blueprint.name_of(kind), value.name]
-        if isinstance(value, np.generic) and value.dtype.kind in ARRAY_KINDS:
-            return ["number", value.dtype.str, value.item()]
-        if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return ["record", self.world.blueprint.name_of(kind), self.fields(value, depth)]
-        if hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen:
-            return ["record", self.world.blueprint.name_of(kind), self.fields(value, depth)]
+        if kind is not list and kind is not dict:
+            if isinstance(value, Enum) and value.name in kind.__members__:
+                return ["enum", self.world.blueprint.name_of(kind), value.name]
+            if isinstance(value, np.generic) and value.dtype.kind in ARRAY_KINDS:
+                return ["number", value.dtype.str, value.item()]
+            if (names := _record_names(kind)) is not None:
+                name = self.world.blueprint.name_of(kind)
+                return ["record", name, self.fields(value, names, depth)]
         if id(value) in self.numbers:
             return ["again", self.numbers[id(value)]]
         self.numbers[id(value)] = len(self.numbers)
         return self.mutable(value, depth)
 
     def mutable(self, value: Any, depth: int) -> list[Any]:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is list:
             return ["list", self.items(value, depth)]
         if kind is deque:
@@ -82,14 +97,14 @@ class Writer:
             return ["array", value.dtype.str, value.shape, order, value.tobytes()]
         if kind is Grid:
             return ["grid", self.write(value.array, depth)]
-        if PackedGrid.KINDS.get(kind.__name__) is kind:
+        if kind in PackedGrid.KINDS.values():
             self.check_unshared(value._memory())
             return ["packed", kind.__name__, value.packed()]
         if kind is Entities:
             own(self.world, value)
             return ["entities", value.ids.tobytes()]
-        if dataclasses.is_dataclass(kind):
-            fields = self.fields(value, depth)
+        if hasattr(kind, "__dataclass_fields__"):
+            fields = self.fields(value, _field_names(kind), depth)
             return ["object", self.world.blueprint.name_of(kind), fields]
         if isinstance(value, set | frozenset):
             raise Unsaveable("a set's order changes when it is restored. Use a dict or a list")
@@ -109,34 +124,35 @@ class Writer:
         self.memory.add(owner)
 
     def items(self, items: Any, depth: int) -> list[Any]:
-        kinds = set(map(type, items))
-        if kinds <= _SCALARS or (kinds == {int} and min(items) in INT64 and max(items) in INT64):
-            return list(items)
-        return self.placed(enumerate(items), "[{!r}]", depth)
+        listed = list(items)
+        kinds = set(map(type, listed))
+        if kinds <= _SCALARS or (kinds == {int} and min(listed) in INT64 and max(listed) in INT64):
+            return listed
+        return self.placed(listed, range(len(listed)), "[{!r}]", depth)
 
     def values(self, mapping: dict[Any, Any], depth: int) -> list[Any]:
-        return self.placed(mapping.items(), "[{!r}]", depth)
+        return self.placed([*mapping.values()], mapping, "[{!r}]", depth)
 
-    def fields(self, value: Any, depth: int) -> dict[str, Any]:
-        kind = type(value)
-        names = getattr(kind, "_fields", None) or [f.name for f in dataclasses.fields(kind)]
+    def fields(self, value: Any, names: tuple[str, ...], depth: int) -> dict[str, Any]:
         try:
-            pairs = [(name, getattr(value, name)) for name in names]
+            items = [getattr(value, name) for name in names]
         except ExpiredView:
             raise Unsaveable("it is an entity's row. Keep the entity, or a copy") from None
-        if extra := sorted(getattr(value, "__dict__", {}).keys() - names):
-            raise Unsaveable(f"{extra[0]!r} is not one of its fields. Declare it, with a type")
-        return dict(zip(names, self.placed(pairs, ".{}", depth), strict=True))
+        if extra := getattr(value, "__dict__", {}).keys() - names:
+            raise Unsaveable(f"{min(extra)!r} is not one of its fields. Declare it, with a type")
+        return dict(zip(names, self.placed(items, names, ".{}", depth), strict=True))
 
-    def placed(self, pairs: Any, step: str, depth: int) -> list[Any]:
-        written = []
-        for place, item in pairs:
-            try:
-                written.append(self.write(item, depth + 1))
-            except Unsaveable as failure:
-                failure.path = step.format(place) + failure.path
-                raise
-        return written
+    def placed(self, items: list[Any], places: Any, step: str, depth: int) -> list[Any]:
+        """Turns `items` into their saved forms. Most are that already, and are spared the call."""
+        for number, item in enumerate(items):
+            kind = type(item)
+            if not (kind in _SCALARS or (kind is int and item in INT64)):
+                try:
+                    items[number] = self.write(item, depth + 1)
+                except Unsaveable as failure:
+                    failure.path = step.format([*places][number]) + failure.path
+                    raise
+        return items
 
 
 class Reader:
@@ -199,8 +215,9 @@ class Reader:
         return made
 
     def fill(self, made: Any, saved: dict[str, Any], later: bool) -> None:
-        if differing := sorted(saved.keys() ^ {f.name for f in dataclasses.fields(made)}):
-            place = f"{type(made).__name__}.{differing[0]}"
+        kind: Any = type(made)
+        if differing := sorted(saved.keys() ^ _field_names(kind)):
+            place = f"{kind.__name__}.{differing[0]}"
             raise WorldError(f"the snapshot and this game disagree on {place}")
         fields = {name: self.read(item) for name, item in saved.items()}
         if later:

@@ -442,7 +442,9 @@ class World:
 
     def _encode(self, components: Sequence[Component]) -> dict[str, Any]:
         return {
-            field.key: field.encode(getattr(component, field.name), self)
+            field.key: field.usual_stored
+            if (value := getattr(component, field.name)) is field.usual
+            else field.encode(value, self)
             for component in components
             for field in fields_of(type(component))
         }

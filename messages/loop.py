@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 import zmq
-from zmq.utils.monitor import recv_monitor_message
 
 from tickwork.messages import protocol
+from tickwork.messages.collector import import_for_good
 from tickwork.messages.endpoints import Client, Keys
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
 from tickwork.messages.metering import measure, unmetered
@@ -21,6 +21,7 @@ from tickwork.messages.service import Service, as_fault, make_service, respond
 _HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
 _WAIT_MS_MAX = int(HEARTBEAT_S * 500)
 _HINT_AFTER_NS = 5 * 10**9
+_OWN = [f"tickwork.services.{name}.service" for name in ("audio", "input", "render", "script")]
 
 
 class Connection:
@@ -165,7 +166,7 @@ class Connection:
                 self._serving, self._stopped = False, True
                 if self._heard is self._hello:
                     raise _Dismissed(f"{self._address}: no run is live there")
-        elif self._denials.poll(0) and recv_monitor_message(self._denials):
+        elif self._denials.poll(0) and self._denials.recv_multipart():
             self._serving = False
             raise _Dismissed(f"{self._address} refused this key. Add it to `allow` in the profile.")
         elif self._hint_ns and self._sent_ns > self._hint_ns:
@@ -191,6 +192,8 @@ class _Dismissed(ContentError):
 
 def main() -> None:
     try:
+        if (module := sys.argv[1].rpartition(":")[0]) in _OWN:
+            import_for_good(module)
         service = make_service(sys.argv[1])
         instance = int(os.environ["TICKWORK_INSTANCE"])
         hello = protocol.Hello(os.environ["TICKWORK_NAME"], service.kind, instance)

@@ -1,5 +1,6 @@
 """What the world and the renderer must agree on about cameras and particles."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,19 @@ def teleported(data: Fields, handle: type[Any] = Ref) -> list[int]:
 def within(center: Any, low: Any, high: Any, half: Any) -> Any:
     """The nearest centre from which all that is `half` to each side is within the bounds."""
     with np.errstate(invalid="ignore"):
-        inside = np.minimum(np.maximum(center, low + half), high - half)
-        return np.where(
-            low < high, np.where(high - low < 2 * half, (low + high) / 2, inside), center
-        )
+        return confining(low, high, half)(center)
+
+
+def confining(low: Any, high: Any, half: Any) -> Callable[[Any], Any]:
+    """`within`, for bounds that many centres are held to."""
+    least, most, middle = low + half, high - half, (low + high) / 2
+    is_bounded, is_narrow = low < high, high - low < 2 * half
+
+    def confined(center: Any) -> Any:
+        inside = np.minimum(np.maximum(center, least), most)
+        return np.where(is_bounded, np.where(is_narrow, middle, inside), center)
+
+    return confined
 
 
 def limited(values: np.ndarray, high: float) -> np.ndarray:

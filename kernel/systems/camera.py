@@ -1,15 +1,19 @@
 """The components that move cameras and share out the picture, and the system that steps them."""
 
+from typing import Any
+
 import numpy as np
 
 from tickwork.kernel.columns import Read
 from tickwork.kernel.component import Component, fields_of
-from tickwork.kernel.entity import Entity
+from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.fields import f32, i16, i32, u8
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.expiry import expire
+from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.systems.scenery import Camera
+from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 from tickwork.messages import viewing
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
@@ -82,67 +86,113 @@ def step(world: World) -> None:
             expire(world, shake.entities(done), Shake)
 
 
-def _follow(world: World) -> None:
-    """Points are arrays of two rows, x and y, with a column for each follower."""
-    follow, pos = world.query(Follow, Pos)
-    followers, targets = follow.entities(), follow.target
-    there = _fields(world, targets, Pos, [np.nan, np.nan])
-    here = np.array([pos.x, pos.y], np.float64)
-    aim = there + np.array([follow.offset_x, follow.offset_y])
-    active = np.isfinite(aim).all(axis=0) & (targets != followers.ids)
-    snaps = active & (_has_jumped(world, follow, there) | ~np.isfinite(here).all(axis=0))
+# Each table that has some of the entities, a mask of those, and their rows in it.
+_Places = list[tuple[Table, np.ndarray, np.ndarray]]
 
-    bounds = _bounds(world, followers.ids)
-    start = np.where(snaps, aim, viewing.within(here, *bounds))
-    slack = viewing.limited(np.array([follow.dead_width, follow.dead_height]), np.inf) / 2
-    goal = viewing.within(np.minimum(np.maximum(start, aim - slack), aim + slack), *bounds)
-    smoothing = viewing.limited(follow.smoothing, _SMOOTHING_MAX)
-    rest = (start - goal) * (smoothing / (smoothing + world.dt))
+
+class _Rig:
+    """What follows from the settings. Points have two rows, x and y, and a column a follower."""
+
+    def __init__(self, world: World) -> None:
+        follow, _ = world.query(Follow, Pos)
+        self.ids, self.targets = follow.entities().ids, follow.target.copy()
+        self.has_other = self.targets != self.ids
+        self.offset = np.array([follow.offset_x, follow.offset_y])
+        self.slack = viewing.limited(np.array([follow.dead_width, follow.dead_height]), np.inf) / 2
+        smoothing = viewing.limited(follow.smoothing, _SMOOTHING_MAX)
+        self.lag = smoothing / (smoothing + world.dt)
+        self.confined = viewing.confining(*_bounds(world, self.ids))
+        self._places: _Places = []
+        self._placed_at: int | None = None
+
+    def targets_places(self, world: World) -> np.ndarray:
+        # With nothing pending, only a commit can have moved or ended one.
+        revision = None if world.storage.pending else world.storage.registry.revision
+        if revision is None or revision != self._placed_at:
+            self._places, self._placed_at = _places(world, self.targets), revision
+        return _fields(self._places, len(self.targets), Pos, [np.nan, np.nan])
+
+
+_RIGS: Memo[_Rig] = Memo()
+_SETTINGS = [
+    field.key
+    for kind in (Follow, Camera, Pane)
+    for field in fields_of(kind)
+    if not field.name.startswith("seen")
+]
+
+
+def _follow(world: World) -> None:
+    follow, pos = world.query(Follow, Pos)
+    version = version_of(world.storage.matching((Follow, Pos)), _SETTINGS), picture_size(world)
+    rig = _RIGS.get(world, version, lambda: _Rig(world))
+    there, here = rig.targets_places(world), np.array([pos.x, pos.y], np.float64)
+    aim = there + rig.offset
+    active = _is_finite(aim) & rig.has_other
+    snaps = active & (_has_jumped(world, follow, rig.targets, there) | ~_is_finite(here))
+
+    start = np.where(snaps, aim, rig.confined(here))
+    goal = rig.confined(np.minimum(np.maximum(start, aim - rig.slack), aim + rig.slack))
+    rest = (start - goal) * rig.lag
     moved = np.where(active, np.where(snaps | (abs(rest) < _ARRIVED), goal, goal + rest), here)
 
     follow, pos = world.query(Follow, Pos, write=[Follow, Pos])
-    if not np.array_equal(moved.astype(np.float32), here):  # a write has the column sent again
-        pos.x, pos.y = moved
-    follow.seen[active] = targets[active]
-    follow.seen_x[active], follow.seen_y[active] = there[:, active]
-    if snaps.any():
-        world.emit(viewing.TELEPORT_EVENT, entities=followers[snaps])
+    if np.count_nonzero(moved.astype(np.float32) != here):  # a write has the column sent again
+        pos.x[:], pos.y[:] = moved[0], moved[1]
+    for kept, now in (
+        (follow.seen, rig.targets),
+        (follow.seen_x, there[0]),
+        (follow.seen_y, there[1]),
+    ):
+        np.copyto(kept, now, where=active)
+    if np.count_nonzero(snaps):
+        world.emit(viewing.TELEPORT_EVENT, entities=Entities(world, rig.ids[snaps]))
 
 
-def _has_jumped(world: World, follow: Read[Follow], there: np.ndarray) -> np.ndarray:
+def _is_finite(points: np.ndarray) -> Any:
+    finite = np.isfinite(points)
+    return finite[0] & finite[1]
+
+
+def _has_jumped(
+    world: World, follow: Read[Follow], targets: np.ndarray, there: np.ndarray
+) -> np.ndarray:
     """Whether each target is a follower's first, or has got where it is without travelling."""
-    across, down = there[0] - follow.seen_x, there[1] - follow.seen_y
+    across, down, seen = there[0] - follow.seen_x, there[1] - follow.seen_y, follow.seen
     far = np.sqrt(across * across + down * down) > viewing.JUMP_SHARE * min(picture_size(world))
-    jumped: np.ndarray = (follow.seen == 0) | (far & (follow.seen == follow.target))
+    jumped: np.ndarray = (seen == 0) | (far & (seen == targets))
     if events := world.events(viewing.TELEPORT_EVENT):
         ids = [each for data in events for each in viewing.teleported(data, Entity)]
-        jumped |= np.isin(follow.target, ids)
+        jumped |= np.isin(targets, ids)
     return jumped
 
 
 def _bounds(world: World, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each camera's low and high bounds, and half of what it sees. Other entities have none."""
-    camera = _fields(world, ids, Camera, [1, 0, 0, 0, 0])
-    pane = viewing.limited(_fields(world, ids, Pane, [0, 0, 1, 1]), 1)
+    places = _places(world, ids)
+    camera = _fields(places, len(ids), Camera, [1, 0, 0, 0, 0])
+    pane = viewing.limited(_fields(places, len(ids), Pane, [0, 0, 1, 1]), 1)
     zoom = np.fmin(np.fmax(camera[0], viewing.ZOOM_MIN), viewing.ZOOM_MAX)
     size = np.array(picture_size(world))[:, None] * (pane[2:] - pane[:2])
     return camera[1:3], camera[3:], size / zoom / 2
 
 
-def _fields(
-    world: World, ids: np.ndarray, kind: type[Component], absent: list[float]
-) -> np.ndarray:
-    """The first fields of `kind`, a row each. An entity that is dead or lacks it has `absent`."""
+def _places(world: World, ids: np.ndarray) -> _Places:
+    """Of those that are alive."""
     registry, slots = world.storage.registry, ids & SLOT_MASK
-    found = np.array(absent, np.float64)[:, None].repeat(len(ids), axis=1)
     slots = np.where(slots < registry.slot_count, slots, 0)
     alive = (registry.generation.data[slots].astype(np.int64) << 32 | slots) == ids
-    places, rows = registry.place.data[slots], registry.row.data[slots]
-    for place in set(places[alive].tolist()):
-        table, chosen = world.storage.tables[place], alive & (places == place)
-        if kind in table.components:
-            for values, field in zip(found, fields_of(kind), strict=False):
-                values[chosen] = table.columns[field.key].data[rows[chosen]]
+    places, rows = registry.place.data[slots], registry.row.data[slots].astype(np.intp)
+    masks = {place: alive & (places == place) for place in set(places[alive].tolist())}
+    return [(world.storage.tables[place], mask, rows[mask]) for place, mask in masks.items()]
+
+
+def _fields(places: _Places, count: int, kind: type[Component], absent: list[float]) -> np.ndarray:
+    """The first fields of `kind`, a row each. An entity that is dead or lacks it has `absent`."""
+    found = np.array(absent, np.float64)[:, None].repeat(count, axis=1)
+    for table, chosen, rows in places:
+        for number, column in enumerate(table.columns_of.get(kind, [])[: len(absent)]):
+            found[number][chosen] = column.data[rows]
     return found
 
 

@@ -1,17 +1,18 @@
 """What a service subscribed to, read out of a world as changes since it last heard."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from tickwork.kernel.column import Column
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
 from tickwork.kernel.plain import pack, to_plain
 from tickwork.kernel.stores import differences
 from tickwork.kernel.systems.grids.feed import GridFeed
-from tickwork.kernel.table import SLOT
+from tickwork.kernel.table import SLOT, Table
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.protocol import Changes, Subscription
@@ -39,6 +40,21 @@ class _View:
         self.sent_ids: np.ndarray | None = None
         self._sent_levels: list[tuple[int, int]] | None = None
         self.revision = -1, 0
+        # The tables last looked at, their columns with each one's key, and how often written.
+        self._tables: list[Table] | None = None
+        self._columns: list[tuple[str, Column]] = []
+        self._writes: list[int] = []
+
+    def _written(self, tables: list[Table]) -> Iterable[str]:
+        """The keys of the fields that may have changed since the last look."""
+        if is_new := tables != self._tables:
+            self._tables = tables
+            self._columns = [(key, table.columns[key]) for key in self.fields for table in tables]
+        before, self._writes = self._writes, [column.writes for _, column in self._columns]
+        if is_new or before == self._writes:
+            return self.fields if is_new else ()
+        looks = zip(self._columns, before, strict=True)
+        return {key: None for (key, column), writes in looks if column.writes != writes}
 
     def changes(self, world: World) -> tuple[dict[str, np.ndarray], dict[str, list[Any]]]:
         tables, registry = world.storage.matching(self.having), world.storage.registry
@@ -54,7 +70,8 @@ class _View:
             ids = registry.ids(np.concatenate(slots) if slots else np.empty(0, np.uint32))
             if self.sent_ids is None or not np.array_equal(ids, self.sent_ids):
                 columns["id"] = self.sent_ids = ids
-        for key, field in self.fields.items():
+        for key in self._written(tables):
+            field = self.fields[key]
             parts = [table.columns[key].frozen(table.count) for table in tables]
             sent = self.sent.get(key)
             if sent is not None and [*map(id, sent)] == [*map(id, parts)]:

@@ -5,12 +5,14 @@ The world holds no particles. It counts them, so that any renderer can work out 
 
 import numpy as np
 
+from tickwork.kernel.columns import Read
 from tickwork.kernel.component import Component
 from tickwork.kernel.fields import Color, Name, f32, i16, u32
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.expiry import expire
 from tickwork.kernel.systems.family.components import Child
 from tickwork.kernel.systems.looks import Blend, BlendLike
+from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.maths import tau
@@ -61,23 +63,42 @@ class Emitter(Component):
     emitted: float = 0.0
 
 
+class _Flow:
+    """What follows from the settings, with an element for each emitter."""
+
+    def __init__(self, emitter: Read[Emitter]) -> None:
+        self.births = births_a_tick(emitter.rate)
+        self.life = longest_life_ticks(emitter.life, emitter.life_variation)
+        ticks = np.ceil(limited(emitter.seconds, np.inf) * TICKS_PER_SECOND - 0.01)
+        self.ticks = np.where(ticks > 0, ticks, np.inf)
+        self.is_open = emitter.on & (self.births > 0)
+        self.only_bursts = (self.births == 0) & (emitter.burst > 0)
+
+
+_FLOWS: Memo[_Flow] = Memo()
+_SETTINGS = [
+    f"Emitter.{name}" for name in ("rate", "burst", "on", "seconds", "life", "life_variation")
+]
+
+
 def step(world: World) -> None:
     (emitter,), (kept,) = world.query(Emitter), world.query(Emitter, write=[Emitter])
-    tick = world.tick - world.scope.lost_ticks
-    births = births_a_tick(emitter.rate)
-    life = longest_life_ticks(emitter.life, emitter.life_variation)
+    version = version_of(world.storage.matching((Emitter,)), _SETTINGS)
+    flow = _FLOWS.get(world, version, lambda: _Flow(emitter))
+    tick, began = world.tick - world.scope.lost_ticks, emitter.began
     # Only what changes is written, as the rest is then not sent again.
-    if (new := emitter.on & (emitter.began == 0)).any():
+    if np.count_nonzero(began) < len(began) and (new := emitter.on & (began == 0)).any():
         kept.began[new], kept.flowed[new] = tick, tick - 1
-        kept.emitted[new] = (births * life * emitter.prewarm)[new]
-    age = tick + 1 - emitter.began
-    flow_ticks = np.ceil(limited(emitter.seconds, np.inf) * TICKS_PER_SECOND - 0.01)
-    is_over = (flow_ticks > 0) & (age > flow_ticks)
-    if (flows := emitter.on & (births > 0) & ~is_over).any():
-        kept.emitted += births * flows
+        kept.emitted[new] = (flow.births * flow.life * emitter.prewarm)[new]
+        began = emitter.began
+    is_over = tick + 1 - began > flow.ticks
+    if np.count_nonzero(flows := flow.is_open & ~is_over):
+        kept.emitted += flow.births * flows
         kept.flowed[flows] = tick
-    is_over |= (births == 0) & (emitter.burst > 0) & (emitter.emitted == 0)
-    if (done := is_over & (emitter.began != 0) & (tick - emitter.flowed > life)).any():
+    is_over |= flow.only_bursts & (emitter.emitted == 0)
+    if not np.count_nonzero(is_over):
+        return
+    if np.count_nonzero(done := is_over & (began != 0) & (tick - emitter.flowed > flow.life)):
         expire(world, emitter.entities(done), Emitter, husk={Pos, Child})
 
 

@@ -40,7 +40,7 @@ def point_of(given: Any, name: str) -> tuple[float, float]:
 def coordinates_of(given: Any, name: str) -> Coordinates:
     """Contiguous float64 arrays of one length, which may be the caller's own."""
     with suppress(TypeError, ValueError, OverflowError):
-        xs, ys = (np.asarray(part) for part in _split(given))
+        xs, ys = map(np.asarray, _split(given))
         if xs.shape != ys.shape and 0 in (xs.ndim, ys.ndim):
             xs, ys = np.broadcast_arrays(xs, ys)
         if xs.shape == ys.shape and xs.ndim < 2 and {xs.dtype.kind, ys.dtype.kind} <= {*"iuf"}:
@@ -104,7 +104,7 @@ def _unwrapped(given: Any) -> Any:
     if isinstance(given, tuple | list):
         return given
     placed = given[Pos] if isinstance(given, Entity) else given
-    return (placed.x, placed.y) if hasattr(placed, "y") else given
+    return given if (y := getattr(placed, "y", None)) is None else (placed.x, y)
 
 
 def _split(given: Any) -> tuple[Any, Any]:

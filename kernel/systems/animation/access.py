@@ -22,7 +22,7 @@ def groups(keys: np.ndarray) -> Iterator[tuple[int, Any]]:
     """Each distinct key from the lowest, with an index that picks its elements."""
     if not len(keys):
         return
-    if len(keys) == 1 or (keys == keys[0]).all():
+    if len(keys) == 1 or not np.count_nonzero(keys != keys[0]):
         yield int(keys[0]), slice(None)
         return
     order = keys.argsort(kind="stable")
@@ -71,18 +71,20 @@ class Stored:
     def __getitem__(self, field: str) -> np.ndarray:
         array = self._arrays.get(field)
         if array is None:
-            columns = [table.columns[self._prefix + field] for table in self._tables]
-            if len(columns) == 1:
-                array = columns[0].data[: self.count]
-            elif (array := Column.as_joined(columns, self._counts)) is None:
-                array = Column.join(columns, self._counts)
+            key = self._prefix + field
+            if len(self._tables) == 1:
+                array = self._tables[0].columns[key].data[: self.count]
+            else:
+                columns = [table.columns[key] for table in self._tables]
+                if (array := Column.as_joined(columns, self._counts)) is None:
+                    array = Column.join(columns, self._counts)
             self._arrays[field] = array
         return array
 
     def put(self, rows: Any, **fields: Any) -> None:
         for field, values in fields.items():
             array = self[field]
-            if array.dtype.hasobject or (array[rows] != values).any():
+            if array.dtype.hasobject or np.count_nonzero(array[rows] != values):
                 array[rows] = values
                 for table in self._tables:
                     table.columns[self._prefix + field].touch()

@@ -13,6 +13,8 @@ from tickwork.kernel.systems.animation.components import END_EVENT, SPEED_MAX
 def settled(times: np.ndarray, period: np.ndarray, total: np.ndarray) -> np.ndarray:
     """Wrapped into the cycle of an endless clip, or held within the ends of any other."""
     outside = ((times < 0) | (times >= period)).nonzero()[0]
+    if not len(outside):
+        return times.copy()
     times, beyond, total = times.copy(), times[outside], total[outside]
     within = np.minimum(np.maximum(beyond, 0), total)
     times[outside] = np.where(total == ENDLESS, beyond % period[outside], within)
@@ -26,7 +28,7 @@ class Clock:
         self._animators, self._catalog = animators, catalog
         self.numbers = numbers = catalog.numbers(animators["playing"])
         self.period, self.total = catalog.period.take(numbers), catalog.total.take(numbers)
-        if (once := animators["once"]).any():
+        if np.count_nonzero(once := animators["once"]):
             self.total[once] = catalog.total_once.take(numbers[once])
         has_end = self.total != ENDLESS
         # A clip that was gone or had an end may be endless after a reload.
@@ -46,7 +48,7 @@ class Clock:
     def images(self, rows: np.ndarray) -> np.ndarray:
         phases = np.minimum(self.time[rows], self.total[rows] - 1)
         period = self.period[rows]
-        if (phases >= period).any():
+        if np.count_nonzero(phases >= period):
             phases %= period
         return self._catalog.images(self.numbers[rows], phases)
 

@@ -79,7 +79,7 @@ class _Players:
         self._layers += [rows[chosen] for _, chosen in groups(heights)]
 
     def lift(self) -> None:
-        if self._animators["posed"].any():
+        if np.count_nonzero(self._animators["posed"]):
             for rows in reversed(self._layers):
                 self._poser.lift(rows)
 
@@ -87,7 +87,9 @@ class _Players:
         world, animators = self._world, self._animators
         clock = Clock(animators, self._catalog)
         framed = self._catalog.has_frames.take(clock.numbers) & clock.running
-        has_poses = self._catalog.has_tracks.any() or animators["posed"].any()
+        has_poses = np.count_nonzero(self._catalog.has_tracks) or np.count_nonzero(
+            animators["posed"]
+        )
         for height, rows in enumerate(self._layers):
             shown = rows[framed[rows]]
             if height:
@@ -98,7 +100,8 @@ class _Players:
                 targets.store("Sprite.image", clock.images(shown), self._draft)
             if has_poses:
                 self._poser.lay(rows, clock)
-        self._emit([event for event in clock.events() if not self._dropped[event[0]]])
+        if events := [event for event in clock.events() if not self._dropped[event[0]]]:
+            self._emit(events)
         if len(rows := self._overlays):
             over = self._dropped[rows] | (clock.finished[rows] & (animators["posed"][rows] == 0))
             world.destroy(Entities(world, animators.ids(rows[over])))
@@ -106,6 +109,6 @@ class _Players:
     def _emit(self, events: list[tuple[int, str]]) -> None:
         world, asked = self._world, self._animators["asked"]
         events.sort(key=lambda event: self._slots[event[0]])
-        ids = world.storage.registry.ids(self._slots[[row for row, _ in events]]) if events else ()
+        ids = world.storage.registry.ids(self._slots[[row for row, _ in events]])
         for (row, name), entity in zip(events, ids, strict=True):
             world.emit(name, entity=world.entity(entity), clip=world.names.texts[asked[row]])

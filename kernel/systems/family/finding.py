@@ -6,13 +6,18 @@ from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.identity import DEAD, SLOT_MASK
 from tickwork.kernel.systems.family.components import Child, Named
+from tickwork.kernel.systems.memo import Memo, version_of
+from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
+
+# By a name and the lowest level, the ids that have it.
+_FOUND: Memo[dict[tuple[int | None, int], np.ndarray]] = Memo()
 
 
 def find(world: World, path: str) -> Entity | None:
     """The entity with this `Named`, or a descendant as in "ship/gun". Of several, the first."""
-    found = find_all(world, path)
-    return found[0] if len(found) else None
+    ids = find_all(world, path).ids
+    return Entity(world, ids.item(0)) if len(ids) else None
 
 
 def find_all(world: World, path: str) -> Entities:
@@ -29,28 +34,36 @@ def descend(world: World, ids: np.ndarray, names: list[str]) -> Entities:
 
 
 def children_of(world: World, parents: np.ndarray) -> np.ndarray:
-    return _having(world, Child, "Child.parent", parents)
+    return _having(world, _holding(world, Child), "Child.parent", parents)
 
 
 def _named(world: World, name: str, floor: int = 0) -> np.ndarray:
-    len(world.query(Named)[0])  # a name that was assigned to a row joins the table here
+    tables = _holding(world, Named)  # a name that was assigned to a row joins the table here
     index = world.names.index(name)
-    wanted = np.array([] if index is None else [index], int)
-    return _having(world, Named, "Named.name", wanted, floor)
+    # One that is doomed is still in its table.
+    is_settled = not world.storage.reshaping
+    known = _FOUND.get(world, version_of(tables, ("Named.name",)), dict) if is_settled else {}
+    if (ids := known.get((index, floor))) is None:
+        wanted = np.array([] if index is None else [index], int)
+        seen = [table for table in tables if table.level >= floor]
+        ids = known[index, floor] = _having(world, seen, "Named.name", wanted)
+    return ids.copy()
 
 
-def _having(
-    world: World, kind: type[Component], key: str, wanted: np.ndarray, floor: int = 0
-) -> np.ndarray:
-    len(world.query(kind)[0])  # which takes in what was assigned to rows
+def _holding(world: World, kind: type[Component]) -> list[Table]:
+    """The waiting tables too, and with what was assigned to rows."""
+    len(world.query(kind)[0])
+    return [table for table in world.storage.tables if table.count and kind in table.components]
+
+
+def _having(world: World, tables: list[Table], key: str, wanted: np.ndarray) -> np.ndarray:
     registry, found = world.storage.registry, [np.empty(0, np.uint32)]
-    for table in world.storage.tables:
-        if table.count and kind in table.components and table.level >= floor:
-            values = table.columns[key].data[: table.count]
-            chosen = values == wanted[0] if len(wanted) == 1 else np.isin(values, wanted)
-            found.append(table.slots.data[: table.count][chosen])
+    for table in tables:
+        values = table.columns[key].data[: table.count]
+        chosen = values == wanted[0] if len(wanted) == 1 else np.isin(values, wanted)
+        found.append(table.slots.data[: table.count][chosen])
     slots = np.sort(np.concatenate(found))
-    if kind is Child and (attached := world.storage.gaining(kind, key)):
+    if key == "Child.parent" and (attached := world.storage.gaining(Child, key)):
         ids, parents = np.array([*attached]), [*attached.values()]
         slots = np.union1d(slots, (ids[np.isin(parents, wanted)] & SLOT_MASK).astype(np.uint32))
     return registry.ids(slots[registry.generation.data.take(slots) < DEAD])

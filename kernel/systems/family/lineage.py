@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwork.kernel.column import Column
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK, describe
+from tickwork.kernel.systems import memo
 from tickwork.kernel.systems.animation.access import alive, groups
 from tickwork.kernel.systems.family.components import DEPTH_MAX
 from tickwork.kernel.table import Table
@@ -23,8 +25,8 @@ class Level(NamedTuple):
     which: np.ndarray
 
 
-def version_of(tables: list[Table]) -> list[tuple[Any, ...]]:
-    return [(t, t.count, t.slots.writes, t.columns["Child.parent"].writes) for t in tables]
+def version_of(tables: list[Table]) -> list[Any]:
+    return memo.version_of(tables, ("Child.parent",))
 
 
 class Lineage:
@@ -50,6 +52,7 @@ class Lineage:
         self.levels = [self._level(rows) for _, rows in groups(self._depths(is_root))]
         # What the last placing saw, so that one with nothing to do can be skipped.
         self.seen: object = None
+        self.watched: list[Column] = []
 
     def read(self, key: str) -> np.ndarray:
         """A copy of a column that all children have."""

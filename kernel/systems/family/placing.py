@@ -1,7 +1,7 @@
 """Working out where every child is, a depth at a time, and writing that to its components."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ from tickwork.kernel.table import Archetype, Table
 from tickwork.kernel.world import World
 
 _BITS = (HAD_POS, HAD_POS, HAD_ANGLE, HAD_SPRITE, HAD_SPRITE)
+_AT_ORIGIN = np.array([[0], [0], [0], [1]], np.float32)
 _WATCHED = (
     "Child.", "Pos.", "Collider.", "Sprite.scale", "Sprite.flip_x", "Sprite.angle", "Box.angle",
     "Emitter.direction", "Body.angle", "Body.fixed_rotation",
@@ -37,11 +38,11 @@ _WATCHED = (
 def place(world: World, lineage: Lineage) -> None:
     """Doing it twice is the same as doing it once, so it may be skipped when nothing changed."""
     roots = _frames(len(lineage.roots))
-    located = Targets(world, lineage.roots[lineage.roots != 0] & SLOT_MASK)
     first = int(lineage.roots[0] == 0)
+    located = Targets(world, lineage.roots[first:] & SLOT_MASK)
     for table, chosen, rows in located.parts:
         frame = own_frame(table.components, partial(_column, table, rows))
-        roots.take(slice(first, None)).put(chosen, frame)
+        (roots.take(slice(1, None)) if first else roots).put(chosen, frame)
     has_colliders = any(Collider in table.components for table, _ in lineage.spans)
     bodies = mounting.bodies_of(lineage, located, first) if has_colliders else ()
     outside = [values.tobytes() for values in (*roots, *bodies)]
@@ -69,6 +70,8 @@ class _Placing:
         # What the game has written since the last placing: moves, turns, and new scales and flips.
         self._edits: Frame | None = None
         self._edited: list[np.ndarray] = []
+        # The tables with a child that is unplaced, or whose components have changed.
+        self._new: list[Table] = []
 
     def run(self) -> None:
         lineage = self._lineage
@@ -97,7 +100,8 @@ class _Placing:
             self.frames.put(span, own_frame(has, get))
         now, bits = shown(has, get), carried(has)
         last = held(has, Frame(*map(get, WORLD)))
-        is_new = some(placed != bits)
+        if is_new := some(placed != bits):
+            self._new.append(table)
         for number, bit in enumerate(_BITS):
             if not bits & bit:
                 continue
@@ -152,7 +156,8 @@ class _Placing:
 
     def _show(self, table: Table, span: slice) -> None:
         has, free = table.components, self._free[span]
-        store(table, "Child.placed", np.full(table.count, carried(has), np.uint8))
+        if table in self._new:
+            store(table, "Child.placed", np.full(table.count, carried(has), np.uint8))
         if (any_free := some(free)) and free.all():
             return
         for key, values in _settings(has, self.frames.take(span)):
@@ -168,8 +173,8 @@ def _settings(has: Archetype, frames: Frame) -> Iterator[tuple[str, Any]]:
 
 
 def _frames(count: int) -> Frame:
-    x, y, angle = np.zeros((3, count), np.float32)
-    return Frame(x, y, angle, np.ones(count, np.float32), np.zeros(count, bool))
+    numbers = _AT_ORIGIN.repeat(count, axis=1)
+    return Frame(numbers[0], numbers[1], numbers[2], numbers[3], np.zeros(count, bool))
 
 
 def _column(table: Table, rows: Any, key: str) -> np.ndarray:
@@ -178,13 +183,7 @@ def _column(table: Table, rows: Any, key: str) -> np.ndarray:
 
 
 def _writes(lineage: Lineage) -> list[int]:
-    return [
-        table.columns[key].writes
-        for table, _ in lineage.spans
-        for key in _watched(tuple(table.columns))
-    ]
-
-
-@cache
-def _watched(keys: tuple[str, ...]) -> list[str]:
-    return [key for key in keys if key.startswith(_WATCHED)]
+    if not lineage.watched:
+        columns = (each for table, _ in lineage.spans for each in table.columns.items())
+        lineage.watched = [column for key, column in columns if key.startswith(_WATCHED)]
+    return [column.writes for column in lineage.watched]

@@ -27,8 +27,9 @@ MOVERS: frozenset[type[Component]] = frozenset((Body, Character))
 
 def _angle_keys(has: Has) -> list[str]:
     """The first is the one that is read."""
-    drawn = [f"{kind.__name__}.angle" for kind in (Sprite, Box) if kind in has]
-    return drawn or ["Emitter.direction"] * (Emitter in has)
+    if Sprite in has:
+        return ["Sprite.angle", "Box.angle"] if Box in has else ["Sprite.angle"]
+    return ["Box.angle"] if Box in has else ["Emitter.direction"] * (Emitter in has)
 
 
 def carried(has: Has) -> int:

@@ -33,7 +33,7 @@ def place_children(world: World) -> Lineage | None:
         if lineage is None or lineage.version != version_of(tables):
             lineage = _LINEAGES[world] = Lineage(world, tables)
         dead = ~alive(world, lineage.roots) & (lineage.roots != 0)
-        if not dead.any():
+        if not np.count_nonzero(dead):
             place(world, lineage)
             return lineage
         doomed = lineage.below(np.concatenate((np.zeros(lineage.count, bool), dead)))

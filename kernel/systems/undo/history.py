@@ -107,9 +107,9 @@ class _Noting(Writer):
         super().__init__(world)
         self.classes: set[str] = set()
 
-    def fields(self, value: Any, depth: int) -> dict[str, Any]:
+    def fields(self, value: Any, names: tuple[str, ...], depth: int) -> dict[str, Any]:
         self.classes.add(type(value).__name__)
-        return super().fields(value, depth)
+        return super().fields(value, names, depth)
 
 
 def _fields(world: World, parts: Iterable[type[State] | str]) -> Iterable[str]:
