@@ -14,7 +14,7 @@ from tickwork.kernel.ordering import service_stream
 from tickwork.kernel.systems.saves.orders import news_among
 from tickwork.messages import protocol
 from tickwork.messages.menus import Edits
-from tickwork.messages.orders import Borrow, Event, Order
+from tickwork.messages.orders import Borrow, Event, Order, last_written
 from tickwork.messages.protocol import Message
 
 # Most ticks spawn few things, or about as many as the last. `LendIds` gives more.
@@ -101,6 +101,8 @@ class Lockstep:
         if reply is not None and (breach := self._breach(reply, request, ids_skipped)):
             self._hub.lose(peer, f"broke the protocol: {breach}")
             return None
+        if reply is not None and (reply.orders or peer.holdings.written):
+            peer.holdings.written = last_written(reply.orders)
         return reply
 
     def _breach(self, reply: protocol.Orders, request: Message, ids_skipped: int) -> str:

@@ -12,7 +12,7 @@ from tickwork.kernel.identity import GENERATION_MAX, NOWHERE, SLOT_MASK, describ
 from tickwork.kernel.storage import Storage
 from tickwork.kernel.table import Table
 from tickwork.messages.errors import suggest
-from tickwork.messages.holdings import ids_of, is_raw
+from tickwork.messages.holdings import Ids, Run, ids_of, is_raw
 from tickwork.messages.orders import WriteColumns
 
 if TYPE_CHECKING:
@@ -22,13 +22,21 @@ if TYPE_CHECKING:
 Runs = list[tuple[Table, Any, Any]]
 _FEW = 4
 # The longest list that each world was last written by, which tends to come again.
-_KNOWN: WeakKeyDictionary[Storage, tuple[int, bytes, Runs]] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Storage, tuple[int, Ids | Run, int, Runs]] = WeakKeyDictionary()
 
 
 def checked_ids(data: bytes) -> np.ndarray:
     if len(data) % 8:
         raise WorldError(f"ids take 8 bytes each, and these have {len(data)} in all")
     return ids_of(data)
+
+
+def _count_of(storage: Storage, ids: Ids | Run) -> int:
+    if isinstance(ids, bytes):
+        return len(checked_ids(ids))
+    if not (0 < ids[0] < 2**63 - 2**32 and 0 <= ids[1] <= storage.registry.slot_count):
+        raise WorldError(f"the world cannot have {ids[1]} entities from the id {ids[0]} on")
+    return ids[1]
 
 
 def field_at(world: "World", key: str) -> Field:
@@ -68,35 +76,36 @@ def locate(storage: Storage, ids: np.ndarray) -> Runs:
     return [(storage.tables[place], rows[picks], picks) for place, picks in groups]
 
 
-def _runs_of(storage: Storage, order: WriteColumns, ids: np.ndarray) -> Runs:
-    if len(ids) <= _FEW:
-        found = enumerate(map(storage.locate, ids.tolist()))
+def _runs_of(storage: Storage, order: WriteColumns, count: int) -> Runs:
+    if count <= _FEW:
+        found = enumerate(map(storage.locate, ids_of(order.ids).tolist()))
         return [(table, slice(row, row + 1), slice(n, n + 1)) for n, (table, row) in found]
-    revision, known, runs = _KNOWN.get(storage, (0, b"", []))
-    is_current = revision == storage.registry.revision
+    revision, known, known_count, runs = _KNOWN.get(storage, (0, b"", 0, []))
+    is_current = revision == storage.registry.revision and not storage.pending
     if is_again := known == order.ids:
         order.ids = known  # so that the journal keeps one copy
-    if not (is_again and is_current) or storage.pending:
-        runs = locate(storage, ids)
-        if not storage.pending and (not is_current or 2 * len(order.ids) > len(known)):
-            _KNOWN[storage] = (storage.registry.revision, order.ids, runs)
+    if not (is_again and is_current):
+        runs = locate(storage, ids_of(order.ids))
+        if not storage.pending and (not is_current or count >= known_count):
+            _KNOWN[storage] = (storage.registry.revision, order.ids, count, runs)
     return runs
 
 
 def write_columns(world: "World", order: WriteColumns) -> None:
     """A column that this leaves as it was does not count as changed."""
-    ids = checked_ids(order.ids)
+    count = _count_of(world.storage, order.ids)
     given = {
-        key: stored_column(field_at(world, key), data, len(ids))
+        key: stored_column(field_at(world, key), data, count)
         for key, data in sorted(order.columns.items())
     }
-    runs = _runs_of(world.storage, order, ids)
+    runs = _runs_of(world.storage, order, count)
     for table, _, picks in runs:
-        if table.number == NOWHERE:
-            raise stale(int(ids[picks][0]))
-        for key in given:
-            if key not in table.columns:
-                raise WorldError(f"{describe(int(ids[picks][0]))} has no {key.partition('.')[0]}")
+        lacking = [key for key in given if key not in table.columns]
+        if lacking or table.number == NOWHERE:
+            entity_id = int(ids_of(order.ids)[picks][0])
+            if table.number == NOWHERE:
+                raise stale(entity_id)
+            raise WorldError(f"{describe(entity_id)} has no {lacking[0].partition('.')[0]}")
     for table, rows, picks in runs:
         for key, values in given.items():
             column, part = table.columns[key], values[picks]

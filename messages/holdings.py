@@ -10,6 +10,8 @@ HOLDINGS_MAX = 4096
 SHAPE = "shape"
 # Entity ids, 8 bytes each, little-endian.
 Ids = bytes
+# The first of some consecutive ids, and how many they are.
+Run = tuple[int, int]
 
 
 class Selection(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -29,7 +31,8 @@ class Selection(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 class Cells(Struct, array_like=True):
     """Stored bytes for a field that holds one number or bool, and otherwise plain values."""
 
-    values: Any
+    # None stands for the bytes that the service's last `Orders` last wrote to this field.
+    values: Any = None
     # Their rows, 4 bytes each, or None for all.
     rows: bytes | None = None
 
@@ -49,8 +52,18 @@ class Patch(Struct, omit_defaults=True):
     shapes: dict[int, list[str]] = {}
 
 
-def ids_of(data: Ids) -> np.ndarray:
-    return np.frombuffer(data, "<i8")
+def ids_of(data: Ids | Run) -> np.ndarray:
+    if isinstance(data, bytes):
+        return np.frombuffer(data, "<i8")
+    return np.arange(data[0], data[0] + data[1])
+
+
+def packed_ids(ids: np.ndarray) -> Ids | Run:
+    """The shorter form."""
+    count = len(ids)
+    if count > 2 and ids[-1] - ids[0] == count - 1 and not np.count_nonzero(ids[1:] <= ids[:-1]):
+        return int(ids[0]), count
+    return ids.tobytes()
 
 
 def is_raw(kind: str, length: int) -> bool:

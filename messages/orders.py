@@ -1,5 +1,6 @@
 """Orders, which are the only way into a world from outside, and what comes back out."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -83,7 +84,8 @@ class DestroyMany(Order):
 class WriteColumns(Order):
     """Set fields that hold one number or bool: "Pos.x" to the stored bytes for each of `ids`."""
 
-    ids: bytes
+    # 8 bytes each, or the first of some consecutive ones and their count.
+    ids: bytes | tuple[int, int]
     columns: dict[str, bytes]
 
 
@@ -236,6 +238,12 @@ AnyOrder = (
     | WriteTables
     | Borrow
 )
+
+
+def last_written(orders: Iterable[Order]) -> dict[str, bytes]:
+    """By field, the bytes of the last `WriteColumns` that has it."""
+    written = (order.columns for order in orders if type(order) is WriteColumns)
+    return {key: data for columns in written for key, data in columns.items()}
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

@@ -11,7 +11,7 @@ from tickwork.kernel.bulk import Runs, checked_ids, field_at, locate
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
-from tickwork.kernel.identity import NOWHERE
+from tickwork.kernel.identity import ENTITIES_MAX, NOWHERE
 from tickwork.kernel.plain import pack
 from tickwork.kernel.table import SLOT, Table
 from tickwork.kernel.world import World
@@ -48,7 +48,9 @@ class _Column:
         part: np.ndarray = table.columns[self.key].data[rows]
         return part
 
-    def cells(self, values: np.ndarray, world: World, start: int = 0) -> Cells | None:
+    def cells(
+        self, values: np.ndarray, world: World, start: int, written: bytes | None
+    ) -> Cells | None:
         """What differs from those last sent, or with a `start`, all from that row on."""
         is_fixed = not self.dtype.hasobject
         before, self.sent = self.sent, values.tobytes() if is_fixed else pack(values.tolist())
@@ -56,6 +58,8 @@ class _Column:
             return Cells(self._sendable(values[start:], world))
         if before == self.sent:
             return None
+        if self.sent == written and self.is_raw:
+            return Cells()
         if before is not None and is_fixed and len(values) >= _SPARSE_ROWS_MIN:
             bits = f"u{self.dtype.itemsize}"
             differs = np.frombuffer(before, bits) != np.frombuffer(self.sent, bits)
@@ -105,6 +109,8 @@ class _Holding:
         if hold.ids and hold.keys and len(self._ids):
             raise WorldError("extend a holding by columns or by entities, and not by both at once")
         ids = checked_ids(hold.ids)
+        if len(self._ids) + len(ids) > ENTITIES_MAX:
+            raise WorldError(f"a holding may list {ENTITIES_MAX} entities at most")
         new = [key for key in hold.keys if key not in self._columns]
         self._columns |= {key: _Column(None if key == SHAPE else self._field(key)) for key in new}
         start = len(self._ids) if len(ids) else 0
@@ -112,7 +118,7 @@ class _Holding:
             following = self._following(int(ids[-1]), hold.following)
             following = following[~np.isin(following, np.concatenate((self._ids, ids)))]
             self._ids, self._stamp = np.concatenate((self._ids, ids, following)), None
-        return self.patch(start) or Patch()
+        return self.patch({}, start) or Patch()
 
     def _following(self, entity_id: int, count: int) -> np.ndarray:
         storage = self._world.storage
@@ -121,7 +127,7 @@ class _Holding:
         table, row = storage.locate(entity_id)
         return storage.registry.ids(table.slots.data[row + 1 : min(row + 1 + count, table.count)])
 
-    def patch(self, start: int = 0) -> Patch | None:
+    def patch(self, written: dict[str, bytes], start: int = 0) -> Patch | None:
         world, patch = self._world, Patch(appends=start > 0)
         has_moved = self._relist(patch, start) if self._selection.listed else self._reselect(patch)
         is_renamed, self._names = self._names is not world.names.texts, world.names.texts
@@ -131,7 +137,8 @@ class _Holding:
             stamp = [table.columns[column.key].writes for table, _, _ in self._runs]
             if has_moved or column.sent is None or stamp != column.stamp:
                 column.stamp = stamp
-                if cells := column.cells(column.gather(self._runs, len(self._ids)), world, start):
+                values = column.gather(self._runs, len(self._ids))
+                if cells := column.cells(values, world, start, written.get(key)):
                     patch.columns[key] = cells
         if SHAPE in patch.columns:
             new = [table for table, _, _ in self._runs if table.number not in self._shapes_sent]
@@ -195,6 +202,8 @@ class _Holding:
             return slots
         key, value = self._selection.where
         stored = self._world.names.index(value) if isinstance(value, str) else value
+        if stored is None:
+            return slots[:0]
         chosen: np.ndarray = slots[table.columns[key].data[: table.count] == stored]
         return chosen
 
@@ -205,6 +214,8 @@ class Holdings:
     def __init__(self, world: World) -> None:
         self._world = world
         self.held: dict[int, _Holding] = {}
+        # What its last `Orders` wrote, which need not be sent back.
+        self.written: dict[str, bytes] = {}
 
     def hold(self, hold: Hold) -> Patch:
         if hold.selection:
@@ -225,4 +236,6 @@ class Holdings:
             self.held.pop(number, None)
 
     def patches(self) -> dict[int, Patch]:
-        return {n: patch for n, holding in self.held.items() if (patch := holding.patch())}
+        return {
+            n: patch for n, holding in self.held.items() if (patch := holding.patch(self.written))
+        }

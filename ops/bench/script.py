@@ -40,6 +40,15 @@ BY_COLUMNS = f"""
 local pos, vel, n = world:columns("Pos", "Vel")
 local x, y, vx, vy = pos.x, pos.y, vel.x, vel.y
 {_LOOP}"""
+BY_A_CALL = """
+local vel, n = world:columns("Vel")
+local all, vx, vy = world:each("Vel"), vel.x, vel.y
+for i = 1, n do
+  local x, y = all[i]:move_by(vx[i], vy[i])
+  if x < 0 or x > 640 then vx[i] = -vx[i] end
+  if y < 0 or y > 360 then vy[i] = -vy[i] end
+end
+"""
 BY_CALLS = """
 for _, e in ipairs(world:each("Vel")) do
   local x, y = e:position()
@@ -121,14 +130,16 @@ def _repeat(step: Callable[[], object], count: int) -> None:
 def script() -> Iterator[Row]:
     lua, start, lua_positions = bare_lua()
     group, group_positions = _pygame(start)
-    with hosted(BY_COLUMNS) as columns, hosted(BY_CALLS) as calls:
-        sides = (columns.live.tick, calls.live.tick, group, lua)
+    with hosted(BY_COLUMNS) as columns, hosted(BY_A_CALL) as call, hosted(BY_CALLS) as calls:
+        runs = (columns, call, calls)
+        sides = (*[run.live.tick for run in runs], group, lua)
         for side in sides:
             _repeat(side, _CHECKED_TICKS)
-        _check(_positions(columns), _positions(calls), group_positions(), lua_positions())
-        columns_ms, calls_ms, group_ms, lua_ms = race(*sides)
+        _check(*map(_positions, runs), group_positions(), lua_positions())
+        columns_ms, call_ms, calls_ms, group_ms, lua_ms = race(*sides)
     yield row("script", columns_ms, "pygame-ce", group_ms, speedup=2)
-    yield row("script-calls", calls_ms, "pygame-ce", group_ms, speedup=1)
+    yield row("script-one-call", call_ms, "pygame-ce", group_ms, speedup=1)
+    yield row("script-four-calls", calls_ms, "pygame-ce", group_ms)
     yield row("script-bare", columns_ms, "lupa", lua_ms)
 
 

@@ -219,7 +219,7 @@ end
 
 ---One field of a component. It makes no table, so it is faster than `get`.
 ---@param component ComponentName
----@param name string
+---@param name FieldName
 ---@return any
 ---@api Entity:field(component, name)
 function entity:field(component, name)
@@ -233,7 +233,7 @@ end
 
 ---Changes one field of a component.
 ---@param component ComponentName
----@param name string
+---@param name FieldName
 ---@param value any
 ---@api Entity:set_field(component, name, value)
 function entity:set_field(component, name, value)
@@ -255,7 +255,8 @@ end
 entities.field = entity.field
 
 local pos = shelf_of.Pos
-local SPLITTER, SQUARE_MIN, SQUARE_MAX = fields.SPLITTER, fields.SQUARE_MIN, fields.SQUARE_MAX
+local SPLITTER <const> = 536870913.0
+local LARGE <const> = 1e60
 
 ---Its `Pos`.
 ---@return number x
@@ -263,9 +264,11 @@ local SPLITTER, SQUARE_MIN, SQUARE_MAX = fields.SPLITTER, fields.SQUARE_MIN, fie
 ---@api Entity:position()
 function entity:position()
   local at = pos.readable[self]
-  if not at then return read(self, "Pos", "x"), read(self, "Pos", "y") end
-  local cells = pos.cells
-  return cells[at + 1], cells[at + 2]
+  if at then
+    local cells = pos.cells
+    return cells[at + 1], cells[at + 2]
+  end
+  return read(self, "Pos", "x"), read(self, "Pos", "y")
 end
 
 ---Moves it.
@@ -275,19 +278,51 @@ end
 function entity:set_position(x, y)
   local at = pos.writable[self]
   if at and math_type(x) and math_type(y) then
-    -- The rounding of fields.lua, written out, as this is the call that scripts make most.
+    -- The rounding of fields.lua, written out, as this and `move` are called most.
     -- Like check.number below, it turns -0 into 0.
-    local big_x, big_y, xx, yy = x * SPLITTER, y * SPLITTER, x * 1.0 * x, y * 1.0 * y
-    if xx < SQUARE_MAX and yy < SQUARE_MAX and (xx > SQUARE_MIN or x == 0)
-      and (yy > SQUARE_MIN or y == 0) then
-      local cells, log, count = pos.cells, pos.log, pos.count
-      cells[at + 1], cells[at + 2] = x - big_x + big_x, y - big_y + big_y
-      log[count + 1] = at + 1
-      log[count + 2], pos.count = at + 2, count + 2
+    local big_x, big_y = x * SPLITTER, y * SPLITTER
+    if big_x * big_x + big_y * big_y < LARGE and (x >= 1 or x == 0 or x * x > 1e-60)
+      and (y >= 1 or y == 0 or y * y > 1e-60) then
+      local cells, count = pos.cells, pos.count + 1
+      cells[at + 1] = x - big_x + big_x
+      cells[at + 2] = y - big_y + big_y
+      pos.log[count] = at
+      pos.count = count
       return
     end
   end
   write(self, "Pos", { x = check.number(x, "x"), y = check.number(y, "y") })
+end
+
+local position, set_position = entity.position, entity.set_position
+
+---Adds to its `Pos`, through anything in the way, and returns where it then is.
+---@param dx number
+---@param dy number
+---@return number x
+---@return number y
+---@api Entity:move_by(dx, dy)
+function entity:move_by(dx, dy)
+  local at = pos.writable[self]
+  if at and math_type(dx) and math_type(dy) then
+    local cells, at_x, at_y = pos.cells, at + 1, at + 2
+    local x, y = cells[at_x] + dx, cells[at_y] + dy
+    local big_x, big_y = x * SPLITTER, y * SPLITTER
+    if big_x * big_x + big_y * big_y < LARGE and (x >= 1 or x == 0 or x * x > 1e-60)
+      and (y >= 1 or y == 0 or y * y > 1e-60) then
+      local count = pos.count + 1
+      x = x - big_x + big_x
+      y = y - big_y + big_y
+      cells[at_x] = x
+      cells[at_y] = y
+      pos.log[count] = at
+      pos.count = count
+      return x, y
+    end
+  end
+  local x, y = position(self)
+  set_position(self, x + check.number(dx, "dx"), y + check.number(dy, "dy"))
+  return position(self)
 end
 
 ---Gives it a component, in place of any that it has of that name.
@@ -384,7 +419,7 @@ end
 function entities.touched()
   local set = {}
   each_member(function(handle) set[entity_ids[handle]] = true end)
-  for at = 1, pos.count, 1 do
+  for at = 1, pos.count do
     local cell = pos.log[at]
     set[pos.cells[cell - (cell - 1) % pos.stride]] = true
   end

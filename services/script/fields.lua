@@ -12,8 +12,9 @@ local encode = msgpack.encode
 local fields = { spellings = {} }
 
 -- Veltkamp's splitting rounds to float32 as a cast does, for a number whose square is in range.
-fields.SPLITTER, fields.SQUARE_MIN, fields.SQUARE_MAX = 536870913.0, 1e-75, 1e76
-local SPLITTER, SQUARE_MIN, SQUARE_MAX = fields.SPLITTER, fields.SQUARE_MIN, fields.SQUARE_MAX
+local SPLITTER <const> = 536870913.0
+local SQUARE_MIN <const> = 1e-75
+local SQUARE_MAX <const> = 1e76
 local NAN = string.unpack(">d", "\x7f\xf8\0\0\0\0\0\0")
 local math_type = math.type
 
@@ -48,7 +49,8 @@ for _, declared in next, host.game.components do
     local kind = field.length == 0 and field.kind
     field.accept = kind == "float" and (field.single and single or double)
       or kind == "bool" and truth
-      or (kind == "int" or kind == "color") and whole_number(field.low or 0, field.high or 0xFFFFFFFF)
+      or kind == "int" and whole_number(field.low, field.high)
+      or kind == "color" and whole_number(0, 0xFFFFFFFF)
       or nil
   end
 end

@@ -5,30 +5,32 @@ local host = require "host"
 local tables = require "tables"
 
 local pack, unpack, byte, concat = string.pack, string.unpack, string.byte, table.concat
+-- For short results only.
+local small = require("buffers").raw.pack
 local math_type, entity_ids = math.type, handles.ids
 
 local msgpack = { NIL = "\xc0" }
 
-local DEPTH_MAX = 32
+local DEPTH_MAX, SHORT = 32, 256
 local ENTITY_EXTENSION = 1
 -- Processors disagree on the sign of a NaN.
 local NAN = "\xcb\x7f\xf8\0\0\0\0\0\0"
 
 function msgpack.bytes(value) return pack(">Bs4", 0xc6, value) end
-function msgpack.text(value) return pack(">Bs4", 0xdb, value) end
-function msgpack.id(value) return pack(">Bi8", 0xcf, value) end
+function msgpack.text(value) return (#value < SHORT and small or pack)(">Bs4", 0xdb, value) end
+function msgpack.id(value) return small(">Bi8", 0xcf, value) end
 
 -- `list`, `map` and `struct` take values that are already packed.
 function msgpack.list(items)
-  return pack(">BI4", 0xdd, #items) .. concat(items)
+  return small(">BI4", 0xdd, #items) .. concat(items)
 end
 
 function msgpack.map(entries)
   local keys = tables.sorted_keys(entries)
-  local parts = { pack(">BI4", 0xdf, #keys) }
+  local parts = { small(">BI4", 0xdf, #keys) }
   for at = 1, #keys do
     local key = keys[at]
-    parts[2 * at] = math_type(key) and pack(">Bi8", 0xd3, key) or pack(">Bs4", 0xdb, key)
+    parts[2 * at] = math_type(key) and small(">Bi8", 0xd3, key) or msgpack.text(key)
     parts[2 * at + 1] = entries[key]
   end
   return concat(parts)
@@ -39,10 +41,10 @@ function msgpack.struct(tag, fields)
   local parts, count = { "" }, 1
   -- Python reads a struct's fields by name, so their order leaves no trace.
   for name, value in next, fields do
-    parts[count + 1], parts[count + 2] = pack(">Bs1", 0xd9, name), value
+    parts[count + 1], parts[count + 2] = small(">Bs1", 0xd9, name), value
     count = count + 2
   end
-  parts[1] = pack(">BI2", 0xde, count // 2)
+  parts[1] = small(">BI2", 0xde, count // 2)
   return concat(parts)
 end
 
@@ -73,13 +75,13 @@ end
 
 function encode(value, depth)
   local number, kind = math_type(value), type(value)
-  if number == "integer" then return pack(">Bi8", 0xd3, value) end
-  if number then return value == value and pack(">Bd", 0xcb, value) or NAN end
+  if number == "integer" then return small(">Bi8", 0xd3, value) end
+  if number then return value == value and small(">Bd", 0xcb, value) or NAN end
   if kind == "string" then return pack(">Bs4", utf8.len(value) and 0xdb or 0xc6, value) end
   if kind == "boolean" then return value and "\xc3" or "\xc2" end
   if kind == "nil" then return msgpack.NIL end
   if kind ~= "table" then faults.raise("a %s cannot be sent to the world", kind) end
-  if entity_ids[value] then return pack(">BBi8", 0xd7, ENTITY_EXTENSION, entity_ids[value]) end
+  if entity_ids[value] then return small(">BBi8", 0xd7, ENTITY_EXTENSION, entity_ids[value]) end
   return encode_table(value, depth or 0)
 end
 

@@ -42,7 +42,8 @@ function prefabs.cast(handle)
 end
 
 local function lay_out(name, spot, changes, cast)
-  return kernel.inquire("prefabs.parts", { name = name, spot = spot, fields = changes, cast = cast })
+  local asked = { name = name, spot = spot, fields = changes, cast = cast }
+  return kernel.inquire("prefabs.parts", asked)
 end
 
 local function at_origin(name, angle, changes)
@@ -97,7 +98,8 @@ local function changes_in(options)
   end
   local singles = options.fields == nil and {} or check.table(options.fields, "fields")
   for _, key in ipairs(tables.sorted_keys(singles)) do
-    local path, component, field = check.text(key, "a key of fields"):match("^(.-)/?([^/.]+)%.([^/]+)$")
+    check.text(key, "a key of fields")
+    local path, component, field = string.match(key, "^(.-)/?([^/.]+)%.([^/]+)$")
     if not path then faults.raise('name a field as "Pos.x" or "arm/hand/Pos.x", not %q', key) end
     changes[#changes + 1] = { path, component, fields.spelt(component, { [field] = singles[key] }) }
   end

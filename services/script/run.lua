@@ -20,12 +20,19 @@ function run.need_tick(action)
   faults.raise("cannot %s in render(), which only reads and draws. Do it in update().", action)
 end
 
+-- A function's file if it is the game's, and otherwise false.
+local files = setmetatable({}, { __mode = "k" })
+
 -- The innermost line of the game's that is running.
 function run.place()
   for level = 3, LEVELS_MAX do
-    local info = getinfo(level, "Sl")
+    local info = getinfo(level, "fl")
     if not info then break end
-    local file = faults.file_of(info)
+    local file = files[info.func]
+    if file == nil then
+      file = faults.file_of(getinfo(level, "S")) or false
+      files[info.func] = file
+    end
     if file then return file .. ":" .. info.currentline end
   end
   return faults.file

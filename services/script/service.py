@@ -11,7 +11,14 @@ from msgspec.msgpack import Decoder
 from tickwork.messages.drawing import AnyShape, Text
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo
-from tickwork.messages.orders import SOUND_EVENT, AnyOrder, Event, WriteTables, decode_ref
+from tickwork.messages.orders import (
+    SOUND_EVENT,
+    AnyOrder,
+    Event,
+    WriteTables,
+    decode_ref,
+    last_written,
+)
 from tickwork.messages.protocol import (
     Changes,
     Drawing,
@@ -117,6 +124,7 @@ class Script(Service):
         orders, self._sources = (
             self._residence.merged(_decode_orders(packed_orders)) if packed_orders else ([], [])
         )
+        self._residence.copies.written = last_written(orders) if orders else {}
         if packed_tables and (tables := self._remember(_decode_tables(packed_tables))):
             orders.append(WriteTables(tables))
         return Orders(orders, ids_used, draws_used, self._declared.refusals)

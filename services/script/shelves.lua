@@ -6,7 +6,8 @@
 --   rows      an id to the index of its first cell
 --   index     the same by handle, for those that are present and in use
 --   readable  `index`, or an empty table when a call must take the long way. So is `writable`
---   log       the indices of the `count` cells that were written since the last flush
+--   log       the indices of the `count` cells that were written since the last flush. That of
+--             an id stands for its whole row
 -- Which rows there are depends on the past, so nothing that a script sees may depend on it.
 local handles = require "handles"
 local host = require "host"
@@ -65,7 +66,7 @@ local function load(shelf, start, size, epoch)
   local cells, stride, rows = shelf.cells, shelf.stride, shelf.rows
   memory.grow(cells, shelf.room, size * stride)
   shelf.room, stocked[shelf] = math.max(shelf.room, size * stride), true
-  local lost = memory.call("load", shelf.component, address(cells), start)
+  local lost = memory.call("load", shelf.component, address(cells), start, shelf.size)
   for _, id in ipairs(lost and msgpack.decode(lost) or NONE) do
     shelf.index[handles.of(id)] = nil
   end

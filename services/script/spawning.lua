@@ -49,7 +49,8 @@ local function give(handle, record)
   run.give(function()
     local components = {}
     for name, packed in next, record.packed do components[name] = map(packed) end
-    return struct("Spawn", { components = map(components), entity = msgpack.id(handles.ids[handle]) })
+    local entity = msgpack.id(handles.ids[handle])
+    return struct("Spawn", { components = map(components), entity = entity })
   end)
   own.records[handle], spawning.ids_used = record, spawning.ids_used + 1
   own.note(handle)
@@ -102,7 +103,8 @@ end
 
 -- Gives a component's common fields, packed, and adds its columns to `raw` and `plain`.
 local function split(component, given, count, raw, plain)
-  local declared, data, common, listed = fields.declared(component), fields.spelt(component, given), {}, {}
+  local declared, data = fields.declared(component), fields.spelt(component, given)
+  local common, listed = {}, {}
   for _, name in ipairs(tables.sorted_keys(data)) do
     local field = declared[name]
     if not (field and is_list(data[name], field)) then

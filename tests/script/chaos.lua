@@ -54,7 +54,9 @@ local acts = {}
 
 function acts.spawn()
   local given, model = {}, {}
-  for _, component in ipairs(pick(QUERIES)) do given[component], model[component] = fields_for(component) end
+  for _, component in ipairs(pick(QUERIES)) do
+    given[component], model[component] = fields_for(component)
+  end
   enrol(world:spawn(given), model)
 end
 
@@ -94,11 +96,16 @@ end
 function acts.write(e, model, component)
   if not model[component] then return assert(not pcall(e.set, e, component, {})) end
   local given, kept = fields_for(component)
-  local name, way = pick(RAW[component]), random(3)
+  local name, way = pick(RAW[component]), random(4)
   if way == 1 then
     e:set_field(component, name, given[name])
     model[component][name] = kept[name]
     return
+  elseif way == 3 and component == "Pos" and math.abs(model.Pos.x + model.Pos.y) < 1e30 then
+    local x, y = e:move_by(given.x, given.y)
+    kept.x = stored("Pos", "x", model.Pos.x + given.x + 0.0)
+    kept.y = stored("Pos", "y", model.Pos.y + given.y + 0.0)
+    expect(x, kept.x) expect(y, kept.y)
   elseif way == 2 and component == "Pos" then
     e:set_position(given.x, given.y)
     kept.x, kept.y = kept.x + 0.0, kept.y + 0.0

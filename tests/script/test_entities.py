@@ -100,7 +100,7 @@ def test_a_child_follows_until_it_is_detached(tmp_path):
 
 
 def test_a_map_s_objects_are_spawned_with_their_links(tmp_path):
-    init = """local roots = world:spawn_objects("maps/cave", {at = {1, 0}, classes = {Note = false}})
+    init = """local roots = world:spawn_objects("maps/cave", {at = {1, 0}, classes = {Note=false}})
         say(#roots, roots[1] == world:find("big"), roots[1]:field("Bat", "prey") == roots[2])
         say(roots[2]:child("gun"):position())"""
     test = run(tmp_path, init)

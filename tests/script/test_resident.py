@@ -1,6 +1,5 @@
 """What is resident in Lua is a cache: it changes what a tick costs, and nothing else."""
 
-import os
 import random
 from pathlib import Path
 
@@ -44,7 +43,7 @@ def kill(test):
     test._session.await_services()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_calls_give_one_outcome_warm_cold_and_after_jumps(chaos, seed):
     warm, cold, jumpy = (tw.Playtest(chaos, seed) for _ in range(3))
     dice = random.Random(seed)
@@ -91,7 +90,7 @@ class Traffic:
         def delivering(peer, message):
             for patch in (getattr(message, "changes", None) or Empty).held.values():
                 self.bytes += len(patch.ids or b"") + sum(
-                    len(c.values) for c in patch.columns.values()
+                    len(c.values or b"") for c in patch.columns.values()
                 )
             deliver(peer, message)
 
@@ -138,6 +137,15 @@ def test_only_the_cells_that_changed_cross(tmp_path, monkeypatch):
     assert (len(order.ids), order.columns) == (8, {"Pos.y": np.float32(5).tobytes()})
 
 
+def test_a_whole_column_goes_without_its_ids_and_does_not_come_back(tmp_path, monkeypatch):
+    update = "local pos, n = world:columns('Pos') for i = 1, n do pos.y[i] = tick end"
+    traffic, test = Traffic(monkeypatch), crowd(tmp_path, update)
+    test.step(2)
+    assert traffic.of(test, 3) == (0, 0)
+    (order,) = (each for each in test.world.journal.last.orders if type(each) is WriteColumns)
+    assert order.ids == (2**32, 100_000)
+
+
 def test_a_walk_over_many_asks_few_questions(tmp_path, monkeypatch):
     update = "local all = world:each('Pos') for i = 1, 10000 do all[i]:position() end"
     traffic, test = Traffic(monkeypatch), crowd(tmp_path, update)
@@ -154,6 +162,17 @@ def test_writing_the_same_value_is_no_change(tmp_path):
     before = [column.writes for column in table.columns.values()]
     test.step(2)
     assert [column.writes for column in table.columns.values()] == before
+
+
+def test_the_journal_does_not_hoard_columns(tmp_path):
+    update = "local pos, n = world:columns('Pos') for i = 1, n do pos.y[i] = tick end"
+    test = crowd(tmp_path, update)
+    test.step(200)
+    assert len(test.world.journal.ticks.records) < 170
+    before = test.world.hash()
+    test._session.rollback(150)
+    test.step(50)
+    assert test.world.hash() == before
 
 
 def ids(*entities):
@@ -174,6 +193,7 @@ def test_a_wrong_bulk_order_is_refused_whole(copies):
         "Did you mean 'Pos.x'": WriteColumns(many, {"Pos.xx": one}),
         "not one number": WriteColumns(many, {"Sprite.image": one}),
         "0 and 1": WriteColumns(many, {"Pos.x": one, "Sprite.flip_x": b"\2" * copies}),
+        "cannot have": WriteColumns((a.id, 2**40), {}),
         "never spawned": DestroyMany(many + ids(77)),
         "was not lent": SpawnMany(many, {"Pos": {}}),
         "no field of these": SpawnMany(b"", {"Pos": {}}, {"Box.width": b""}),

@@ -61,14 +61,15 @@ def check_layout(address: bytes) -> None:
         raise RuntimeError("this lupa's Lua 5.4 lays out its tables in another way. Use lupa 2.9.")
 
 
-def put(cells: np.ndarray, values: np.ndarray) -> None:
+def put(cells: np.ndarray, values: np.ndarray, is_tagged: bool = False) -> None:
+    """`is_tagged` says that the cells hold numbers of the same kind already."""
     kind = values.dtype.kind
-    if kind == "f":
-        cells["float"], cells["tag"] = values, FLOAT
-    elif kind == "b":
+    if kind == "b":
         cells["tag"] = np.where(values, TRUE, FALSE)
-    else:
-        cells["integer"], cells["tag"] = values, INTEGER
+        return
+    cells["float" if kind == "f" else "integer"] = values
+    if not is_tagged:
+        cells["tag"] = FLOAT if kind == "f" else INTEGER
 
 
 def take(cells: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
@@ -95,7 +96,7 @@ def take(cells: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
 
 def _floats(cells: np.ndarray, tags: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
     values = cells["float"]
-    if tags.tobytes().count(FLOAT) != len(tags):
+    if np.count_nonzero(tags != FLOAT):
         _need((tags == FLOAT) | (tags == INTEGER))
         values = np.where(tags == FLOAT, values, cells["integer"])
     with np.errstate(over="ignore", invalid="ignore"):

@@ -39,6 +39,8 @@ class Copies:
             for name, info in fields.items()
             if is_raw(info.kind, info.length)
         }
+        # What the last tick wrote, which the kernel does not send back.
+        self.written: dict[str, bytes] = {}
         self.shapes: dict[int, list[str]] = {}
         self._selected: dict[Selection, Copy] = {}
         self._numbered: dict[int, Copy] = {}
@@ -111,7 +113,8 @@ class Copies:
             self.shapes |= patch.shapes
         for key, cells in patch.columns.items():
             dtype, held = self.dtypes.get(key), copy.columns.get(key)
-            values = cells.values if dtype is None else np.frombuffer(cells.values, dtype)
+            values = self.written[key] if cells.values is None else cells.values
+            values = values if dtype is None else np.frombuffer(values, dtype)
             if cells.rows is None:
                 copy.columns[key] = _joined(held, values, patch.appends)
                 continue

@@ -80,8 +80,8 @@ class Residence:
     def clear(self, component: bytes) -> None:
         self._shelf(component).clear()
 
-    def load(self, component: bytes, address: bytes, start: int) -> bytes | None:
-        lost = self._shelf(component).load(self._writes, address, start)
+    def load(self, component: bytes, address: bytes, start: int, known: int) -> bytes | None:
+        lost = self._shelf(component).load(self._writes, address, start, known)
         return self._pack(lost) if lost else None
 
     def flush(self, component: bytes, address: bytes, log: bytes, count: int) -> None:

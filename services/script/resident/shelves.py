@@ -14,6 +14,8 @@ from tickwork.services.script.resident import arrays
 from tickwork.services.script.resident.copies import NO_IDS, Copies
 from tickwork.services.script.resident.writes import Writes
 
+_FEW = 32
+
 
 class Shelf:
     """The shelf of the component "" has each entity's shape."""
@@ -25,8 +27,8 @@ class Shelf:
         self._raw = [key for key in keys if key in copies.dtypes] if component else [SHAPE]
         self._plain = [key for key in keys if key not in copies.dtypes]
         self._stride = 1 + len(self._raw)
-        # Which rows Lua last saw as present, and the number of the copy that they were of.
-        self._shown, self._shown_from = np.empty(0, bool), 0
+        # Which rows Lua last saw as present.
+        self._shown = np.empty(0, bool)
 
     def size(self) -> tuple[int, int]:
         """Its rows, and a number that changes when they are numbered afresh."""
@@ -54,42 +56,48 @@ class Shelf:
         if self._copies.find(self._selection):
             self._copies.drop([self._selection])
 
-    def load(self, writes: Writes, address: bytes, start: int) -> list[int]:
-        """Fill the rows from `start` on. Returns the ids that have ceased to be present."""
+    def load(self, writes: Writes, address: bytes, start: int, known: int) -> list[int]:
+        """Fill the rows from `start` on, of which Lua has had `known` before.
+
+        Returns the ids that have ceased to be present.
+        """
         copy = self._copies.get(self._selection)
-        ids, present = copy.ids[start:], copy.present[start:]
+        ids, present = copy.ids[start:], copy.present[start:] if start else copy.present
         if writes.batches:
             present = present | writes.are_born(self._component, ids)
         cells = arrays.cells_at(address)[start * self._stride : len(copy.ids) * self._stride]
-        rows = cells.reshape(len(ids), self._stride)
-        shown, self._shown = self._shown, np.concatenate((self._shown[:start], present))
-        are_all = present.all()
-        arrays.put(rows[:, 0], ids if are_all else np.where(present, ids, -ids))
+        rows, is_tagged = cells.reshape(len(ids), self._stride), known == len(copy.ids)
         for at, key in enumerate(self._raw, 1):
-            arrays.put(rows[:, at], writes.laid_over(key, ids, copy.columns[key][start:]))
-        shown_from, self._shown_from = self._shown_from, copy.number
-        if start or are_all or shown_from != copy.number:
+            values = copy.columns[key][start:]
+            arrays.put(rows[:, at], writes.laid_over(key, ids, values), is_tagged)
+        if is_tagged and present is self._shown:
             return []
-        lost: list[int] = ids[: len(shown)][shown & ~present[: len(shown)]].tolist()
+        arrays.put(rows[:, 0], np.where(present, ids, -ids))
+        shown = self._shown[:known]
+        self._shown = np.concatenate((shown, present)) if start else present
+        lost: list[int] = [] if start else ids[:known][shown & ~present[:known]].tolist()
         return lost
 
     def flush(self, writes: Writes, address: bytes, log: bytes, count: int) -> None:
-        """Give the cells whose indices are in `log`, by id, so that rows' numbers leave no trace."""
+        """Give the cells whose indices are in `log`. A row's first stands for all of it.
+
+        They go in the order of their ids, so that the rows' numbers leave no trace.
+        """
         ids, slot = self._copies.get(self._selection).ids, writes.new_slot()
         cells = arrays.cells_at(address)[: len(ids) * self._stride].reshape(-1, self._stride)
+        logged = arrays.cells_at(log)["integer"][:count]
         marks = np.zeros(cells.size + 1, bool)
-        marks[arrays.cells_at(log)["integer"][:count]] = True
+        marks[logged] = True
         written = marks[1:].reshape(cells.shape)
-        columns = (
-            {(at - 1) % self._stride for at in marks.nonzero()[0].tolist()} if count < 32 else None
-        )
+        places = range(self._stride)
+        used = {(at - 1) % self._stride for at in logged.tolist()} if count < _FEW else places
+        whole = _by_id(ids, written[:, 0]) if 0 in used else None
         for at, key in enumerate(self._raw, 1):
-            if (columns is None or at in columns) and len(rows := written[:, at].nonzero()[0]):
-                chosen = ids[rows]
-                if len(rows) > 1 and (chosen[1:] < chosen[:-1]).any():
-                    order = chosen.argsort()
-                    rows, chosen = rows[order], chosen[order]
-                writes.give(slot, key, chosen, self._values(cells[:, at], rows, key))
+            found = whole
+            if at in used and np.count_nonzero(written[:, at]):
+                found = _by_id(ids, written[:, at] | written[:, 0])
+            if found and len(found[1]):
+                writes.give(slot, key, found[1], self._values(cells[:, at], found[0], key))
 
     def _values(self, cells: np.ndarray, rows: np.ndarray, key: str) -> np.ndarray:
         """Lua has checked and rounded them."""
@@ -112,6 +120,16 @@ class Shelf:
         if self._plain[0] not in copy.columns:
             self._copies.extend(copy, keys=self._plain)
         return _by_name({key: copy.columns[key][row] for key in self._plain})
+
+
+def _by_id(ids: np.ndarray, marks: np.ndarray) -> tuple[Any, np.ndarray]:
+    """The marked rows, and their ids."""
+    rows: Any = slice(None) if np.count_nonzero(marks) == len(ids) else marks.nonzero()[0]
+    chosen = ids[rows]
+    if len(chosen) > 1 and np.count_nonzero(chosen[1:] < chosen[:-1]):
+        order = chosen.argsort()
+        return np.arange(len(ids))[rows][order], chosen[order]
+    return rows, chosen
 
 
 def _by_name(values: dict[str, Any]) -> dict[str, Any]:

@@ -85,7 +85,8 @@ class Loan:
         if (count := np.count_nonzero(differs)) == len(values) > 0:
             writes.give(self._slot, self.key, self.view.ids, values)
         elif count:
-            writes.give(self._slot, self.key, self.view.ids[differs], values[differs])
+            rows = differs.nonzero()[0]
+            writes.give(self._slot, self.key, self.view.ids[rows], values[rows])
         self.is_out = False
 
     def empty(self) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.messages.holdings import Ids, Run, packed_ids
 from tickwork.messages.orders import Order, SpawnMany, WriteColumns
 
 
@@ -13,6 +14,7 @@ class Writes:
         self.slots: list[list[Order]] = []
         self.batches: list[Batch] = []
         self.by_key: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
+        self._packed: tuple[np.ndarray | None, Ids | Run] = (None, b"")
         self._sorted: set[str] = set()
 
     def new_slot(self) -> list[Order]:
@@ -23,10 +25,12 @@ class Writes:
         self.by_key.setdefault(key, []).append((ids, values))
 
     def give(self, slot: list[Order], key: str, ids: np.ndarray, values: np.ndarray) -> None:
-        if values.dtype.kind == "f" and (are_nan := np.isnan(values)).any():
+        if values.dtype.kind == "f" and np.count_nonzero(are_nan := np.isnan(values)):
             values[are_nan] = np.nan  # processors disagree on its sign
         self.note(key, ids, values)
-        packed, last = ids.tobytes(), slot[-1] if slot else None
+        if ids is not self._packed[0]:
+            self._packed = (ids, packed_ids(ids))
+        packed, last = self._packed[1], slot[-1] if slot else None
         if type(last) is WriteColumns and last.ids == packed:
             last.columns[key] = values.tobytes()
         else:
