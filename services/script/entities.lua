@@ -303,25 +303,25 @@ local position, set_position = entity.position, entity.set_position
 ---@return number y
 ---@api Entity:move_by(dx, dy)
 function entity:move_by(dx, dy)
-  local at = pos.writable[self]
-  if at and math_type(dx) and math_type(dy) then
-    local cells, at_x, at_y = pos.cells, at + 1, at + 2
-    local x, y = cells[at_x] + dx, cells[at_y] + dy
-    local big_x, big_y = x * SPLITTER, y * SPLITTER
-    if big_x * big_x + big_y * big_y < LARGE and (x >= 1 or x == 0 or x * x > 1e-60)
-      and (y >= 1 or y == 0 or y * y > 1e-60) then
-      local count = pos.count + 1
-      x = x - big_x + big_x
-      y = y - big_y + big_y
-      cells[at_x] = x
-      cells[at_y] = y
-      pos.log[count] = at
-      pos.count = count
-      return x, y
-    end
+  local at, cells = pos.writable[self], pos.cells
+  local x, y
+  if at then x, y = cells[at + 1], cells[at + 2] else x, y = position(self) end
+  -- Lua's own error serves here, as two calls of math.type would be a quarter of the time. The
+  -- sums of a class with metamethods fail the `==`.
+  x = x + dx
+  y = y + dy
+  if at and (x * x + y * y) // LARGE == 0 and (x >= 1 or x == 0 or x * x > 1e-60)
+    and (y >= 1 or y == 0 or y * y > 1e-60) then
+    local big_x, big_y, count = x * SPLITTER, y * SPLITTER, pos.count + 1
+    x = x - big_x + big_x
+    y = y - big_y + big_y
+    cells[at + 1] = x
+    cells[at + 2] = y
+    pos.log[count] = at
+    pos.count = count
+    return x, y
   end
-  local x, y = position(self)
-  set_position(self, x + check.number(dx, "dx"), y + check.number(dy, "dy"))
+  set_position(self, x, y)
   return position(self)
 end
 
