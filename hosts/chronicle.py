@@ -44,8 +44,10 @@ class Note(Struct):
     events: list[Event] = []
     # What is still owed to the user's files and the game's followers.
     outside: bytes = b""
-    # The saves and loads that the game is waiting for, and the news of them.
+    # The saves and loads that the game is waiting for, and the news of them, as they stood after
+    # so many of the journal's ticks.
     saves: bytes = b""
+    saves_after: int = 0
 
     @classmethod
     def of(cls, journal: Recording) -> "Note":
@@ -81,6 +83,7 @@ class Chronicle:
         self.failure = ""
         # Off until the first checkpoint, and from a jump to the checkpoint after it.
         self._journal: Writer | None = None
+        self._note = Note(run, 0, 0, 0)
         self._keyframes, self._checkpoints = _Budget(), _Budget()
         self._checkpoint_bytes = 0
         self._recording_lags = False
@@ -188,7 +191,7 @@ class Chronicle:
         if self._state is None:
             return
         simulation = self._simulation
-        note = Note(self._run, self.played, simulation.timeline, simulation.began)
+        note = self._note = Note(self._run, self.played, simulation.timeline, simulation.began)
         note.events, note.outside = self.owed_events(), self.owed_outside()
         note.saves = self.owed_saves()
         if recorder := self.recorder:
@@ -207,6 +210,15 @@ class Chronicle:
             self._journal = self._state.journal
         except OSError as error:
             self._lose_state(error)
+
+    def note_saves(self) -> None:
+        """What the disk has answered since the last tick, which no tick made again would tell."""
+        if self._journal:
+            self._note.saves, self._note.saves_after = self.owed_saves(), self._checkpoints.ticks
+            try:
+                self._journal.record(records.NOTE, records.pack(self._note))
+            except OSError as error:
+                self._lose_state(error)
 
     def _lose_state(self, error: OSError) -> None:
         state, self._state, self._journal = self._state, None, None

@@ -9,6 +9,7 @@ from time import monotonic
 from typing import Any, cast
 
 from tickwork.hosts import overlay
+from tickwork.hosts.chronicle import Note
 from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.fault_recording import write_fault_recording
@@ -28,7 +29,7 @@ from tickwork.hosts.session import Session
 from tickwork.hosts.simulation import REWIND_TICKS
 from tickwork.hosts.watcher import Watcher
 from tickwork.kernel.journal import Entry
-from tickwork.kernel.systems.saves.orders import Loaded, LoadFailed, Saved, SaveFailed
+from tickwork.kernel.systems.saves.orders import LoadFailed, Saved, SaveFailed
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 from tickwork.messages.orders import Order
@@ -73,7 +74,6 @@ class Live(Director):
         elif note:
             self._chronicle.played = -len(self._opening.ticks)
         session.outside.open(self._opening.progress, note)
-        self._asked.resume(note.saves if note else b"")
         session.open()
         if settings.watch:
             self._watcher = Watcher(Path(settings.game).parent)
@@ -82,20 +82,22 @@ class Live(Director):
         if settings.record:
             self._chronicle.record(Path(settings.record), settings.full, note)
         if note:
-            self._recover(same_run)
+            self._recover(note, same_run)
         self._chronicle.checkpoint()
         self._has_begun = True
         self._asked.carry_out()  # what the last tick of a kernel that died had asked for
         self.set_paused(self.paused)
         session.link.send(self.pulse())
 
-    def _recover(self, same_run: bool) -> None:
+    def _recover(self, note: Note, same_run: bool) -> None:
         session = self.session
         owed_from = self._simulation.world.journal.events.start if same_run else None
         for from_sources in self._opening.ticks:
             with repeating():
                 session.advance(from_sources)
             session.hub.pump(0)
+        if note.saves_after == len(self._opening.ticks):  # or the last tick has told what is owed
+            self._asked.resume(note.saves)
         self._opening.ticks.clear()
         if not same_run:
             session.outside.begin_new_run()
@@ -117,7 +119,9 @@ class Live(Director):
             if progress.owed_after is not None:
                 orders = progress.orders(self._simulation.world) + orders
             session.inbox.report(self._advance(self._asked.orders() + orders))
-            self._asked.carry_out()
+            if self._asked.needs_disk:
+                self._saves.await_disk()  # or a key's older save could land on this one
+                self._asked.carry_out()
         session.publish(due_ns)
 
     def _advance(self, from_sources: list[Order]) -> Entry:
@@ -189,7 +193,9 @@ class Live(Director):
                 self._set_fault(None)
                 self._tell(f"Reloaded at tick {self._simulation.world.tick}")
         for job in self._saves.done():
-            self._complete(job)
+            error = self._complete(job)
+            self._chronicle.note_saves()
+            self.answer(job.act, error)
         if self.session.inbox.late and not self.fault:
             with self._asked.standing_by():
                 correct(self.session, self._advance)
@@ -199,7 +205,8 @@ class Live(Director):
             self._notice_until = None
             self._set_fault(self.fault)
 
-    def _complete(self, job: Job) -> None:
+    def _complete(self, job: Job) -> str:
+        """Returns why it failed, if it did."""
         target = job.act.target or QUICK_SLOT
         slot = target.lower() if is_slot(target) else ""
         try:
@@ -214,12 +221,11 @@ class Live(Director):
                 reason = "unreadable" if job.path.exists() else "missing"
                 self._asked.note(LoadFailed.NAME, slot, reason)
             self._tell(str(error))
-            self.answer(job.act, str(error))
+            return str(error)
         except Declined as error:
-            self.answer(job.act, str(error))
-        else:
-            self._tell("Loaded" if save else "Saved", job.path)
-            self.answer(job.act)
+            return str(error)
+        self._tell("Loaded" if save else "Saved", job.path)
+        return ""
 
     def _load_asked(self, data: bytes, slot: str) -> None:
         place = f"the slot {slot!r}"
@@ -231,8 +237,8 @@ class Live(Director):
 
     def _jump_to(self, world: World, slot: str) -> None:
         self._lift_hold()
-        self._asked.note(Loaded.NAME, slot)
-        self.session.restore(world.snapshot(), "load")
+        with self._asked.loading(slot):
+            self.session.restore(world.snapshot(), "load")
         self.session.lockstep.held = True
         self.set_paused(self.paused)
 
@@ -281,7 +287,7 @@ class Live(Director):
         self._saves.close()
         for job in self._saves.done():
             if job.act.action == "save":
-                self._complete(job)
+                self.answer(job.act, self._complete(job))
         if self._has_begun:
             self.session.outside.close_files()
         attempted = self.session.attempted

@@ -154,6 +154,11 @@ class Lockstep:
             if not peer.lost:
                 self._hub.seat(peer)
 
+    def events_wanted(self) -> set[str]:
+        """By any of the services. Like a tick, it waits for one that is being restarted."""
+        peers = [seat.peer or self._await(seat) for seat in self.seats]
+        return {event for peer in peers for event in peer.subscription.events}
+
     def at_rest(self) -> bool:
         """Whether every lockstep service is there, with no request outstanding."""
         return all(seat.peer and not seat.peer.awaiting for seat in self.seats)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +48,9 @@ class Quicksaves:
     def done(self) -> Iterator[Job]:
         while self.jobs and self.jobs[0].work.done():
             yield self.jobs.popleft()
+
+    def await_disk(self) -> None:
+        wait([job.work for job in self.jobs])
 
     def close(self) -> None:
         """Wait for what is under way."""

@@ -26,7 +26,7 @@ from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.controls import is_typing
-from tickwork.kernel.systems.saves.orders import Loaded, Saved
+from tickwork.kernel.systems.saves.orders import Saved
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.menus import Edits, Effect, Value
@@ -203,8 +203,8 @@ class Playtest(Observed):
     def _load_slot(self, data: bytes, slot: str) -> None:
         place = f"the slot {slot!r}"
         world = world_from(Save.decode(data, place), self.game, place, states=self._profile())
-        self._asked.note(Loaded.NAME, slot)
-        self._jump(world)
+        with self._asked.loading(slot):
+            self._jump(world)
 
     def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
         if not (kept := self._entered.get(player)):

@@ -33,7 +33,7 @@ _SLOTS_WANTED = "tw:save_slots"
 
 
 class _Owed(Struct):
-    """What a checkpoint keeps, so that a new kernel neither loses nor repeats any of it."""
+    """What the journal keeps, so that a new kernel neither loses nor repeats any of it."""
 
     saves: list[str] = []
     load: str = ""
@@ -44,7 +44,7 @@ class _Owed(Struct):
 class AskedSaves:
     """Only live play has one, so a replay or a tick that is made again saves and loads nothing.
 
-    `load` jumps to a save, given its bytes and its slot, and calls `note` just before it does.
+    `load` jumps to a save, given its bytes and its slot, within `loading`.
     """
 
     def __init__(
@@ -59,13 +59,14 @@ class AskedSaves:
         self._owed = _Owed()
         # The timeline in which the world was last told of the slots.
         self._listed_in: int | None = None
-        # Each lockstep service's events, remembered for while it is being restarted.
-        self._wanted: dict[str, list[str]] = {}
         session.on_tick, session.chronicle.owed_saves = self._ticked, lambda: pack(self._owed)
 
     def resume(self, data: bytes) -> None:
-        if data:
-            self._owed = msgspec.msgpack.decode(data, type=_Owed)
+        self._owed = msgspec.msgpack.decode(data, type=_Owed) if data else _Owed()
+
+    @property
+    def needs_disk(self) -> bool:
+        return bool(self._owed.saves or self._owed.load)
 
     @contextmanager
     def standing_by(self) -> Iterator[None]:
@@ -88,27 +89,41 @@ class AskedSaves:
                 continue
             if event.name == LOAD_ASKED:
                 owed.load = slot.lower()
-            else:
+            elif slot.lower() not in owed.saves:
                 owed.saves.append(slot.lower())
 
     def carry_out(self) -> None:
         """The world waits for the disk, so that the news comes on the next tick in every run."""
-        owed = self._owed
-        if owed.saves:
-            data = self._simulation.save().encode()
-            for slot in dict.fromkeys(owed.saves):
-                self._save(slot, data)
-            owed.saves = []
+        owed, chronicle = self._owed, self._session.chronicle
+        data = self._simulation.save().encode() if owed.saves else b""
+        while owed.saves:
+            self._save(owed.saves[0], data)
+            del owed.saves[0]
+            chronicle.note_saves()
         if slot := owed.load:
-            owed.load, reason = "", "missing"
+            reason = "missing"
             try:
                 if slot not in self.slots:
                     raise ContentError(f"Nothing is saved in the slot {slot!r}")
                 reason = "unreadable"
                 self._load(self.slots[slot], slot)
             except ContentError as error:
+                owed.load = ""
                 self._complain(str(error))
                 self.note(LoadFailed.NAME, slot, reason)
+                chronicle.note_saves()
+
+    @contextmanager
+    def loading(self, slot: str) -> Iterator[None]:
+        """Around the jump, since its checkpoint must hold the news. With no jump there is none."""
+        owed, timeline = self._owed, self._simulation.timeline
+        self._owed = _Owed()  # the rest was for the world that is being left
+        self.note(Loaded.NAME, slot)
+        try:
+            yield
+        finally:
+            if self._simulation.timeline == timeline:
+                self._owed = owed
 
     def _save(self, slot: str, data: bytes) -> None:
         try:
@@ -125,28 +140,20 @@ class AskedSaves:
         self._listed_in = None
 
     def note(self, event: str, slot: str, reason: str = "") -> None:
-        """A game that does not listen is given no order, and so keeps its hash."""
         self.list_again()
-        if event == Loaded.NAME:  # the rest was for the world that is being left
-            self._owed.news = []
-        if self._listens(event):
-            self._owed.news.append((event, slot, reason))
+        self._owed.news.append((event, slot, reason))
 
     def orders(self) -> list[Order]:
-        """For the next tick."""
-        if self._listed_in == self._simulation.timeline and not self._owed.news:
+        """For the next tick. A game that does not listen is given none, and so keeps its hash."""
+        simulation = self._simulation
+        if self._listed_in == simulation.timeline and not self._owed.news:
             return []
-        world, news = self._simulation.world, [SaveNews(*each) for each in self._owed.news]
-        self._listed_in = self._simulation.timeline
-        if self._listens(_SLOTS_WANTED):
+        world, wanted = simulation.world, self._session.lockstep.events_wanted()
+        wants_all = simulation.game.types.get(SaveSlots.__name__) is SaveSlots
+        news = [SaveNews(*each) for each in self._owed.news if wants_all or each[0] in wanted]
+        self._listed_in = simulation.timeline
+        if wants_all or _SLOTS_WANTED in wanted:
             known = world.states.objects.get(SaveSlots) or SaveSlots()
             if (names := sorted(self.slots)) != known.names:
                 news.insert(0, SaveNews(slots=names))
         return [msgspec.structs.replace(world.call_of(each), by=HOST) for each in news]
-
-    def _listens(self, event: str) -> bool:
-        for seat in self._session.lockstep.seats:
-            if seat.peer:
-                self._wanted[seat.name] = seat.peer.subscription.events
-        declared = self._simulation.game.types.get(SaveSlots.__name__) is SaveSlots
-        return declared or any(event in events for events in self._wanted.values())
