@@ -355,7 +355,7 @@ class Inquire(Query):
 class Conform(Query):
     """Answered with `value` as that order, event or field would hold it, with its defaults."""
 
-    what: Literal["order", "event", "setting", "profile"]
+    what: Literal["order", "event", "setting", "profile", "state"]
     name: str
     value: Any = None
 
