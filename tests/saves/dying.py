@@ -3,6 +3,7 @@
 It goes by files in the working folder:
 `die`    "before" or "after", and the name of a method. The next such call kills the kernel.
 `gate`   No service starts until the kernel waits for one.
+`slow`   A key's save waits until the kernel waits for it, or writes a slot itself.
 `done`   Gains a line for each slot that is written and each save that is jumped to.
 """
 
@@ -13,7 +14,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-DIE, GATE, DONE = Path("die"), Path("gate"), Path("done")
+DIE, GATE, SLOW, DONE = map(Path, ("die", "gate", "slow", "done"))
 
 
 def die_if_due(place):
@@ -37,6 +38,11 @@ def watch(owner, name, first=lambda: None, then=lambda: None):
     setattr(owner, name, watched)
 
 
+def wait_out(path):
+    while path.exists():
+        time.sleep(0.01)
+
+
 def log(word):
     with DONE.open("a") as file:
         print(word, file=file)
@@ -46,10 +52,15 @@ if "tickwork.hosts.kernel_process" in sys.orig_argv:
     from tickwork.hosts.chronicle import Chronicle
     from tickwork.hosts.live import Live
     from tickwork.hosts.lockstep import Lockstep
+    from tickwork.hosts.quicksaves import Quicksaves
+    from tickwork.hosts.saves import files
     from tickwork.hosts.saves.slots import SlotFolder
     from tickwork.hosts.session import Session
 
     watch(SlotFolder, "__setitem__", then=lambda: log("save"))
+    watch(SlotFolder, "__setitem__", then=lambda: SLOW.unlink(missing_ok=True))
+    watch(Quicksaves, "await_disk", first=lambda: SLOW.unlink(missing_ok=True))
+    watch(files, "write_save", first=lambda: wait_out(SLOW))
     watch(SlotFolder, "__getitem__")
     watch(Session, "restore")
     watch(Chronicle, "jumped", then=lambda: log("load"))
@@ -58,5 +69,4 @@ if "tickwork.hosts.kernel_process" in sys.orig_argv:
     watch(Live, "tick")
     watch(Lockstep, "_await", first=lambda: GATE.unlink(missing_ok=True))
 else:
-    while GATE.exists():
-        time.sleep(0.01)
+    wait_out(GATE)

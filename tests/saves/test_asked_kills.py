@@ -3,14 +3,20 @@
 import shutil
 import signal
 from pathlib import Path
+from time import monotonic_ns
 
 import pytest
+from live import until
 from saves.kit import end_of, replay
 from script.staging import staged
-from travel.kit import HEADLESS, kill_kernel, profile
+from travel.kit import HEADLESS, Witness, kill_kernel, profile
 
 import tickwork as tw
+from tickwork.hosts.menus.opened import REACTION_NS
+from tickwork.hosts.quicksaves import read_save
+from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, TickworkError
+from tickwork.messages.menus import Stroke
 
 # Every piece of news, and the tick that it came on, ends up in the hash.
 HEARS = """
@@ -35,12 +41,12 @@ TICKS = 220
 class Doomed:
     """A run that is paused after tick 199."""
 
-    def __init__(self, lab, main):
+    def __init__(self, lab, main, toml=""):
         hooks = lab.folder / "hooks"
         hooks.mkdir()
         shutil.copy(Path(__file__).with_name("dying.py"), hooks / "sitecustomize.py")
         lab.environment |= {"PYTHONPATH": str(hooks), "XDG_DATA_HOME": str(lab.folder / "data")}
-        self.lab, self.game = lab, staged(lab.folder / "game", main=main)
+        self.lab, self.game = lab, staged(lab.folder / "game", main=main, toml=toml)
         flags = f"--ticks={TICKS}", "--record=a.twrec"
         self.run = lab.run_paused(self.game, profile(lab, HEADLESS), *flags, at=199)
 
@@ -130,6 +136,46 @@ def test_the_news_of_a_key_comes_once_whenever_the_kernel_dies(lab):
     kill_kernel(doomed.run)
     doomed.finish()
     assert doomed.heard == ["on_load_failed", "on_saved", "on_loaded"]
+
+
+def test_a_keys_slow_save_does_not_land_on_the_games_later_one(lab):
+    doomed = Doomed(lab, "function s.update() if world:tick() == 200 then save_state() end end")
+    lab.write("slow", "")
+    hand = Witness(lab, doomed.run)
+    hand.send(protocol.Command("save"))
+    hand.ask(protocol.LendIds(0))
+    doomed.run.act("step")
+    doomed.finish()
+    (path,) = lab.folder.rglob("quick.twsave")
+    assert read_save(path).head.tick == 200
+
+
+@pytest.mark.parametrize(("when", "bought"), [("before", 0), ("after", 1)])
+def test_a_menus_order_counts_once_if_its_tick_was_written_down(lab, when, bought):
+    main = """function s.on_order() game.bought = (game.bought or 0) + 1 end
+    function s.render() ui:menu("Has " .. (game.bought or 0)):button("Buy", orders.Buy {}) end"""
+    doomed = Doomed(lab, main, "[orders.Buy]")
+    hand = Witness(lab, doomed.run, drawing=True)
+
+    def press():
+        armed_ns = monotonic_ns() + REACTION_NS  # a menu that has just opened takes no press
+        until(lambda: monotonic_ns() > armed_ns)
+        hand.send(protocol.Submit([], strokes=[Stroke("key", name="enter")]))
+        hand.ask(protocol.LendIds(0))
+        doomed.run.act("pause")
+
+    hand.until_text("Has 0")
+    press()
+    doomed.step_and_die(f"{when} Chronicle.ticked")
+    hand.close()
+    hand = Witness(lab, doomed.run, name="second", drawing=True)
+    hand.catch_up(doomed.run.act("step", 2))
+    assert f"Has {bought}" in hand.text
+    press()
+    hand.catch_up(doomed.run.act("step", 2))
+    assert f"Has {bought + 1}" in hand.text
+    hand.close()
+    doomed.finish()
 
 
 def test_synctest_finds_no_fault_in_a_game_that_saves_and_loads(lab):
