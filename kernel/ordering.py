@@ -234,6 +234,12 @@ def _set_fields(world: "World", order: orders.SetFields) -> None:
 
 
 def _set_state(world: "World", order: orders.SetState) -> None:
+    values = state_values(world, order)
+    vars(world[world.blueprint.type_named(order.state, State)]).update(values)
+
+
+def state_values(world: "World", order: orders.SetState) -> dict[str, Any]:
+    """What the order would set its fields to."""
     state = world.blueprint.type_named(order.state, State)
     if reason := getattr(state, "_SEALED", ""):
         raise WorldError(f"{order.state} cannot be set: {reason}")
@@ -248,4 +254,4 @@ def _set_state(world: "World", order: orders.SetState) -> None:
             values[name] = forms.convert(value, forms.hints_of(state)[name], way, [], what)
         else:
             values[name] = typed(to_plain(value, world), hints[name], world, what)
-    vars(world[state]).update(values)
+    return values

@@ -8,11 +8,14 @@ from typing import Any, Union, get_args, get_origin
 from tickwork.hosts.game import Game
 from tickwork.hosts.outside.kept import READ, WRITTEN, Profile, Settings, checked, kind_of
 from tickwork.kernel import forms
+from tickwork.kernel.component import State
 from tickwork.kernel.declared import Event
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.ordering import state_values
+from tickwork.kernel.plain import to_plain
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ProtocolError, suggest
-from tickwork.messages.orders import Fields
+from tickwork.messages.orders import Fields, SetState
 from tickwork.messages.protocol import Conform
 
 _PLAIN = forms.Way(plain=True)
@@ -20,6 +23,8 @@ _KEPT: dict[str, type] = {"setting": Settings, "profile": Profile}
 
 
 def conform(game: Game, world: World, query: Conform) -> Any:
+    if query.what == "state":
+        return _state_change(game, world, query.name, query.value)
     if query.what in _KEPT:
         kind = _kept_kind(game, query.what, query.name)
         value = _reshaped(query.value, forms.hints_of(kind)[query.name])
@@ -32,6 +37,18 @@ def conform(game: Game, world: World, query: Conform) -> Any:
         raise WorldError(f"the game has no {query.what} {query.name!r}. {remedy}")
     kind, what = kinds[query.name], f"the {query.what} {query.name}"
     return forms.convert(_reshaped(query.value, kind), kind, _PLAIN, world, what)
+
+
+def _state_change(game: Game, world: World, name: str, fields: Any) -> Fields:
+    kind = game.type_named(name, State)
+    given, now = _reshaped(fields, kind), world.states.objects.get(kind) or kind()
+    if not isinstance(given, dict):
+        raise ProtocolError(f"the fields of {name} must be a map")
+    for field, value in given.items():
+        # Where the annotation does not say, `{}` takes the shape of what it replaces.
+        if value == [] and isinstance(getattr(now, field, None), dict):
+            given[field] = {}
+    return {"given": given, "held": to_plain(state_values(world, SetState(name, given)), world)}
 
 
 def read_profile(game: Game, world: World, field: str, coming: Mapping[str, Fields]) -> Any:

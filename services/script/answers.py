@@ -31,10 +31,8 @@ class Answers:
         self.declared: Callable[..., Any]
         self.viewing: Callable[..., Any]
 
-    def state(self, name: str) -> dict[str, Any]:
-        values = self._host.ask(ReadState(name))
-        is_dict = {field: isinstance(value, dict) for field, value in values.items()}
-        return {"values": values, "is_dict": is_dict}
+    def state(self, name: str) -> Any:
+        return self._host.ask(ReadState(name))
 
     def inquire(self, name: str, fields: dict[str, Any]) -> dict[str, Any]:
         try:

@@ -52,6 +52,11 @@ class Declared(Answering):
         """For an order. Through Lua's tables, it would lose its nils and its empty dicts."""
         return _pack(self.conform(what, name, value))
 
+    def state_change(self, name: str, fields: Any) -> Fields:
+        """The fields packed for an order, and as the state will hold them."""
+        answer = self._host.ask(Conform("state", name, fields))
+        return {"packed": _pack(answer["given"]), "held": answer["held"]}
+
     def profile(self, field: str) -> Any:
         return self._host.ask(ReadProfile(field))
 

@@ -46,7 +46,8 @@ end
 
 local function place(thread)
   local frame = frames(thread, 1)[1] or frames(coroutine.running(), 1)[1]
-  return frame and frame.place or faults.file
+  -- `late_place` is set for a check that is made once the callbacks are over.
+  return frame and frame.place or faults.late_place or faults.file
 end
 
 local function frames_behind(thread, problem)

@@ -29,6 +29,15 @@ local function has_all(set, names)
   return true
 end
 
+-- The level of the scene that owns an entity of this shape.
+local function level_of(shape)
+  for name in next, shape do
+    local level = string.match(name, "^InScene(%d+)$")
+    if level then return tonumber(level) end
+  end
+  return 0
+end
+
 -- Whether it matches now, or nil if the script has not changed that.
 local function matches(handle, record, query)
   if record.dead then return false end
@@ -40,9 +49,8 @@ local function matches(handle, record, query)
   end
   if not is_touched then return nil end
   if record.shape then return true end
-  local shape, level = shelves.shape(handle), 0
-  for name in next, shape do level = tonumber(string.match(name, "^InScene(%d+)$")) or level end
-  if level < query.floor or has_all(shape, query.names) then return nil end
+  local shape = shelves.shape(handle)
+  if level_of(shape) < query.floor or has_all(shape, query.names) then return nil end
   return has_all(shape, others) or nil
 end
 
@@ -160,6 +168,11 @@ function listing.first(query)
   return query.extra[1] and of(query.extra[1])
 end
 
+local function is_in_reach(handle, floor)
+  local record = own.records[handle]
+  return floor == 0 or record and record.shape or level_of(shelves.shape(handle)) >= floor
+end
+
 local function by_slot(a, b) return entity_ids[a] & SLOT < entity_ids[b] & SLOT end
 
 -- Those whose field, a name or an entity, has this value, in the order of their slots.
@@ -167,7 +180,7 @@ local function by_slot(a, b) return entity_ids[a] & SLOT < entity_ids[b] & SLOT 
 function listing.where(component, name, value, floor, edited, holds)
   local found, seen, records = {}, {}, own.records
   local function consider(handle)
-    if not seen[handle] and holds(handle) then found[#found + 1] = handle end
+    if not seen[handle] and holds(handle) and is_in_reach(handle, floor) then found[#found + 1] = handle end
     seen[handle] = true
   end
   for _, handle in ipairs(edited) do consider(handle) end

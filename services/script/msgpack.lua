@@ -2,6 +2,7 @@
 local faults = require "faults"
 local handles = require "handles"
 local host = require "host"
+local named = require "named"
 local tables = require "tables"
 
 local pack, unpack, byte, concat = string.pack, string.unpack, string.byte, table.concat
@@ -48,6 +49,10 @@ function msgpack.struct(tag, fields)
   return concat(parts)
 end
 
+-- A string is sent as text if it can be, so one that must arrive as bytes goes in a wrapper.
+local BINARY = {}
+function msgpack.binary(value) return setmetatable({ value }, BINARY) end
+
 local encode
 
 -- The entries of a table with string keys, each packed.
@@ -65,6 +70,11 @@ end
 local function encode_table(t, depth)
   if depth > DEPTH_MAX then
     faults.raise("this data holds itself, or is nested more than %d deep", DEPTH_MAX)
+  end
+  if debug.getmetatable(t) == BINARY then return msgpack.bytes(t[1]) end
+  if named.keys[t] then
+    faults.raise("a %s handle cannot be sent as data. Keep it in `game` or `state`.",
+      named.keys[t]:match("^%a+"))
   end
   local data, count, items = tables.contents(t), 0, {}
   for _ in next, data do count = count + 1 end

@@ -24,6 +24,15 @@ local LINE_MAX = 1025
 -- Layouts follow from the content alone. Those with no changes are kept, and others while cheap.
 local plain, changed = {}, setmetatable({}, { __mode = "v" })
 
+-- A component's values, made fit for a question to the kernel.
+local function sendable(component, values)
+  local declared = fields.declared(component)
+  for name, value in next, values do
+    if declared[name].kind == "bytes" then values[name] = msgpack.binary(value) end
+  end
+  return values
+end
+
 -- An entity and its ancestors as the script sees them, for a rehearsal in the kernel.
 function prefabs.cast(handle)
   local cast = {}
@@ -31,7 +40,7 @@ function prefabs.cast(handle)
     local components = {}
     for _, name in ipairs(PLACING) do
       if host.game.components[name] and entities.has(handle, name) then
-        components[name] = entity.get(handle, name)
+        components[name] = sendable(name, entity.get(handle, name))
       end
     end
     cast[#cast + 1] = { handle, components }
@@ -115,7 +124,7 @@ local function take_placing(changes)
   for _, change in ipairs(changes) do
     local path, component, given = change[1], change[2], change[3]
     if PLACES[component] then
-      local values, rest = fields.some(component, given), {}
+      local values, rest = sendable(component, (fields.some(component, given))), {}
       for name, value in next, given do
         if fields.declared(component)[name].kind == "entity" then
           rest[name] = value

@@ -1,4 +1,6 @@
--- Copies of a script's values as bytes. Shared tables, cycles, handles and 1 against 1.0 are kept.
+-- Copies of a script's values as bytes. Shared tables, cycles, classes, handles and 1 against 1.0
+-- are kept.
+local classes = require "classes"
 local handles = require "handles"
 local msgpack = require "msgpack"
 local named = require "named"
@@ -6,7 +8,8 @@ local tables = require "tables"
 
 local trees = {}
 
--- A list of tables, each its keys and values in turn. In those, {n} is table n and {key} a handle.
+-- A list of tables, each its keys and values in turn, and then its class's name if it has one.
+-- In those, {n} is table n and {key} a handle.
 function trees.pack(root)
   local met, numbers, packed = { root }, { [root] = 1 }, {}
   local function flat(value)
@@ -21,6 +24,8 @@ function trees.pack(root)
       entries[2 * at - 1] = flat(key)
       entries[2 * at] = flat(data[key])
     end
+    local record = tables.records[met[#packed + 1]]
+    entries[#entries + 1] = record and record.meta and classes.name(record.meta) or nil
     packed[#packed + 1] = msgpack.encode(entries)
   end
   return msgpack.list(packed)
@@ -34,7 +39,8 @@ function trees.unpack(bytes)
     return made[value[1]] or named.of(value[1])
   end
   for number, entries in ipairs(lists) do
-    for at = 1, #entries, 2 do made[number][whole(entries[at])] = whole(entries[at + 1]) end
+    for at = 2, #entries, 2 do made[number][whole(entries[at - 1])] = whole(entries[at]) end
+    if #entries % 2 == 1 then setmetatable(made[number], classes.find(entries[#entries])) end
   end
   return made[1]
 end

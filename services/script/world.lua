@@ -19,6 +19,8 @@ local UNPACK_MAX = 16384
 
 local world = {}
 local states
+-- The names that `find` has missed. They decide only what is printed.
+local asked_names, asked_count, ASKED_MAX = {}, 0, 256
 
 ---What to change in one spawn of a prefab. A component's name may be a key too, with some of its
 ---fields for the root: `Bat = {speed = 120}`.
@@ -103,6 +105,19 @@ function world.each(...)
   return #all <= UNPACK_MAX and { table.unpack(all) } or table.move(all, 1, #all, 1, {})
 end
 
+-- It cannot be an error: an entity of that name may be gone, or yet to come.
+local function warn_of_slip(name)
+  if asked_names[name] or asked_count >= ASKED_MAX then return end
+  asked_names[name], asked_count = true, asked_count + 1
+  local remedy = name:find("^%a[%a_]*$")
+    and msgpack.ask("suggest", name, tables.sorted_keys(host.game.components))
+  local meant = remedy and remedy:match("^Did you mean '(.*)'")
+  if meant and math.abs(#meant - #name) <= 1 and meant:sub(1, 1) == name:sub(1, 1) then
+    host.print(("%s: world:find found no entity named '%s', and there is no such component. %s")
+      :format(run.place(), name, remedy))
+  end
+end
+
 ---The first entity that has all these components, or nil. A single word that is no component's
 ---is an entity's name, or a path such as "ship/gun".
 ---@param ... ComponentName|string
@@ -111,7 +126,9 @@ end
 function world.find(...)
   local name = ...
   if select("#", ...) == 1 and type(name) == "string" and not host.game.components[name] then
-    return world.find_all(name)[1]
+    local found = world.find_all(name)[1]
+    if not found then warn_of_slip(name) end
+    return found
   end
   return listing.first(listing.query(...))
 end
@@ -137,7 +154,7 @@ end
 ---@return Fields
 ---@api world:state(name)
 function world.state(name)
-  return fields.copy(read_state(name).values)
+  return fields.copy(read_state(name))
 end
 
 ---Changes some of a state's fields.
@@ -146,15 +163,10 @@ end
 ---@api world:set_state(name, fields)
 function world.set_state(name, given)
   run.need_tick("change a state")
-  local state = read_state(name)
-  local packed = msgpack.entries(check.table(given, "the fields of " .. name))
-  for _, field in ipairs(tables.sorted_keys(packed)) do
-    local is_dict = check.known(state.is_dict, field, "field of " .. name)
-    -- `{}` could be either, so it takes the shape of what it replaces.
-    if is_dict and packed[field] == msgpack.list({}) then packed[field] = map({}) end
-  end
-  run.give(struct("SetState", { state = text(name), fields = map(packed) }))
-  for field, bytes in next, packed do state.values[field] = msgpack.decode(bytes) end
+  local values = read_state(name)
+  local change = declared.ask("state_change", name, check.table(given, "the fields of " .. name))
+  run.give(struct("SetState", { state = text(name), fields = change.packed }))
+  for field in next, check.table(given) do values[field] = change.held[field] end
 end
 
 ---Emits an event. `data` has string keys, and may hold lists, such tables and entities.

@@ -13,7 +13,6 @@ from tickwork.messages.orders import (
     Outcome,
     Ref,
     RemoveComponent,
-    SetState,
     Spawn,
     WriteColumns,
 )
@@ -87,19 +86,10 @@ def test_a_handle_goes_stale():
         rig.tick()
 
 
-def test_states_are_read_and_written():
-    rig = Rig(
-        scene(
-            """local match = world:state('Match') match.score[2] = 3
-            assert(world:state('Match').score[2] == 0)
-            world:set_state('Match', {score = match.score, names = {}, winner = 'b'})
-            world:emit('seen', world:state('Match'))"""
-        )
-    )
-    assert rig.orders() == [
-        SetState("Match", {"score": [0, 3], "names": {}, "winner": "b"}),
-        Emit("seen", {"score": [0, 3], "names": [], "winner": "b"}),
-    ]
+def test_a_state_is_read_as_a_copy():
+    code = """local match = world:state('Match') match.score[2] = 3
+        world:emit('seen', {score = world:state('Match').score})"""
+    assert Rig(scene(code)).orders() == [Emit("seen", {"score": [0, 0]})]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +112,6 @@ def test_states_are_read_and_written():
         ("world.spawn{}", "with a colon"),
         ("world:each()", "must be a string, not nil"),
         ("world:state('Mach')", "Did you mean 'Match'"),
-        ("world:set_state('Match', {scor = 1})", "Did you mean 'score'"),
         ("world:emit('x', {f = print})", "a function cannot be sent"),
         ("local t = {} t.t = t world:emit('x', t)", "holds itself"),
         ("world:emit('x', {1})", "string keys"),

@@ -49,7 +49,9 @@ local function become(handle, before, after)
   for _, component in ipairs(tables.sorted_keys(after)) do
     local old, differing = before[component], {}
     for name, value in next, after[component] do
-      if not old or type(value) == "table" or value ~= (old[name] or false) then
+      local was = old and old[name] or false
+      if type(value) == "string" and type(was) == "table" then was = was[1] end -- msgpack.binary
+      if not old or type(value) == "table" or value ~= was then
         differing[name] = value
       end
     end

@@ -65,18 +65,28 @@ local function assign(kept, field, value)
 end
 
 local function face(kept)
-  local reader = { __index = function(_, field) return held(kept, field).value end }
+  local reader = {}
+  function reader.__index(_, field)
+    local entry = held(kept, field)
+    if type(entry.value) == "table" then entry.place = run.place() end
+    return entry.value
+  end
   return constants.share(setmetatable({}, reader), function(_, field, value)
     kept.need_writing()
     assign(kept, field, value)
   end)
 end
 
--- A table that was read is an ordinary one, so a change inside it shows only now.
+-- A table that was read is an ordinary one, so a change inside it shows only now. A mistake is
+-- laid at the line that last took the table.
 local function finish_with(kept)
   if not kept.held then return end
   for field, entry in tables.pairs(kept.held) do
-    if type(entry.value) == "table" then assign(kept, field, entry.value) end
+    if entry.place and type(entry.value) == "table" then
+      faults.late_place = entry.place
+      assign(kept, field, entry.value)
+      faults.late_place = nil
+    end
   end
 end
 
@@ -93,7 +103,7 @@ return {
     ---@api profile
     profile = face(PROFILE),
   },
-  reset = function() SETTINGS.held, PROFILE.held = nil, nil end,
+  reset = function() SETTINGS.held, PROFILE.held, faults.late_place = nil, nil, nil end,
   finish = function()
     finish_with(SETTINGS)
     finish_with(PROFILE)

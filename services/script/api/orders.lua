@@ -6,6 +6,7 @@ local handles = require "handles"
 local host = require "host"
 local msgpack = require "msgpack"
 local run = require "run"
+local visits = require "visits"
 local world = require "world"
 
 ---A typed order. `orders.Buy{item = "sword"}` makes one, and `orders.Buy("sword")` gives a value
@@ -19,6 +20,7 @@ local orders = {}
 local function scene_change(how)
   return function(...)
     local name, fields = require("scenes").order_for(how, ...)
+    if how == "transition" and visits.current and visits.current.level == 0 then fields.clear = true end
     return { order = name, fields = fields }
   end
 end

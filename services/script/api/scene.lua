@@ -1,5 +1,6 @@
 -- `scene`: changing scenes, and asking about them.
 local check = require "check"
+local entities = require "entities"
 local faults = require "faults"
 local files = require "files"
 local handles = require "handles"
@@ -123,7 +124,7 @@ end
 local function hand_over(entity, name)
   run.need_tick("hand an entity over")
   if not handles.ids[entity] then check.refuse(entity, "what to hand over", "an entity") end
-  if not entity:alive() then faults.raise("stale entity handle") end
+  entities.need_alive(entity)
   kernel.call("", "tw:give_to_scene", { entity = entity, scene = name })
   return entity
 end
