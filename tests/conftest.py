@@ -1,4 +1,16 @@
+import compileall
+import re
+from pathlib import Path
+
 import pytest
+
+import tickwork
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the engine."""
+    for package in Path(tickwork.__file__).parent.glob("[a-z]*/"):
+        compileall.compile_dir(package, quiet=1, rx=re.compile(r"[/\\]games[/\\]"))
 
 
 @pytest.fixture(scope="session", autouse=True)
