@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 CONSTRAINTS = ROOT / "ops" / "constraints.txt"
-GAME = "rooms"
+GAME = "platformer"
 
 _TO_PLAY = (
     "libportaudio2", "libvulkan1", "mesa-vulkan-drivers",
@@ -104,7 +104,7 @@ def play(arguments: list[str]) -> int:
     picture = ROOT / "out" / f"{GAME}.png"
     picture.parent.mkdir(exist_ok=True)
     print(f"There is no display, so {GAME} plays itself offscreen, to {picture}", flush=True)
-    offscreen = ["--profile", "offscreen", "--autopilot", "--unpaced", "--ticks", "110"]
+    offscreen = ["--profile", "offscreen", "--autopilot", "--unpaced", "--ticks", "330"]
     return call(tool("tickwork"), "run", GAME, *offscreen, "--screenshot", picture, *arguments)
 
 

@@ -1,4 +1,7 @@
-"""Generates the images and sounds of the sample games: python -m tickwork.ops.make_assets"""
+"""Generates the images and sounds of the sample games: python -m tickwork.ops.make_assets
+
+Those of `platformer` have a package of their own: python -m tickwork.ops.platformer_assets
+"""
 
 import wave
 from pathlib import Path

@@ -71,7 +71,8 @@ class Observed:
     def sounds(self, *, after: int = 0) -> list[str | float]:
         """The name of each sound that was played, and the hertz of each beep."""
         played = self.events(SOUND_EVENT, after=after)
-        return [sound.get("name") or sound["hertz"] for sound in played]
+        # The same event tells of changes to loops and buses, which have neither.
+        return [heard for sound in played if (heard := sound.get("name") or sound.get("hertz"))]
 
     @runs_game
     def shapes(self, *, player: int = 0) -> list[AnyShape]:
