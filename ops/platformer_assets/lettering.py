@@ -127,7 +127,7 @@ def logo() -> Pixels:
     for down in range(1, 5):
         image[shifted(letters, 0, down)] = rgba("R")
     fill(image, letters, shaded((y - 24) / 36, "y Y o", 0.6))
-    drips = 31 + 7 * np.maximum(np.sin(x * 0.75) * np.sin(x * 0.21 + 1), -0.1) ** 1
+    drips = 31 + 7 * np.maximum(np.sin(x * 0.75) * np.sin(x * 0.21 + 1), -0.1)
     image[letters & (y < drips + 1)] = rgba("o")
     image[letters & (y < drips)] = rgba("w")
     image[letters & (y < drips) & ~shifted(letters, -2, -1)] = rgba("c")

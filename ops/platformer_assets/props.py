@@ -79,6 +79,17 @@ LEDGE = """
     .kkSSkkSSkkkk.
     ..kkk..kkk....
 """
+PANEL = """
+    ..#####..
+    .#YllbY#.
+    #YvvvvvY#
+    #lvvvvvb#
+    #lvvvvvb#
+    #bvvvvvB#
+    #YvvvvvY#
+    .#YbBBY#.
+    ..#####..
+"""
 SHIP = """
     ...........Br..........
     ...........Brr.........
@@ -252,8 +263,5 @@ def images() -> dict[str, Pixels]:
         "puff": drawn(".www. wwwww wwwww wwwww .www.", w="ffffff"),
         "spark": drawn("..w.. ..w.. wwwww ..w.. ..w..", w="ffffff"),
         "leaf": standing(drawn(".ww ww.", w="ffffff"), 3, 3),
-        "panel": drawn(
-            "..#####.. .#YllbY#. #Y11111Y# #l11111b# #l11111b# #b11111B# #Y11111Y# .#YbBBY#. ..#####..",
-            **{"1": "2a1f45f2"},
-        ),
+        "panel": drawn(PANEL, v="2a1f45f2"),
     }

@@ -11,7 +11,7 @@ from tickwork.ops.make_assets import RATE_HZ, Signal, hiss, layered, note
 from tickwork.ops.platformer_assets.scores import SCORES, Score
 
 MUSIC_RMS = 0.085
-# The weight of each overtone, and how much of itself a note loses in a second.
+# The weight of each overtone, and how fast a note dies away.
 VOICES = {
     "reed": ((1, 0.25, 0.36, 0.1, 0.16, 0.04, 0.07), 1.6),
     "bell": ((1, 0.12, 0.04, 0.2, 0, 0.03), 2.6),
@@ -85,13 +85,13 @@ def music(score: Score) -> Signal:
             put(dry, bar * 8 + step, played("bass", low[int(n)] - 12, length * step_s) * 0.42)
         for step, n, _ in notes(score.ripple):
             put(wet, bar * 8 + step, played("harp", high[int(n)], 0.4) * 0.2, step % 2 - 0.5)
-        for n in range(3):
-            put(wet, bar * 8, played("pad", high[n], 8 * step_s) * 0.055, (n - 1) * 0.6)
+        for number, pan in zip(high[:3], (-0.6, 0, 0.6), strict=True):
+            put(wet, bar * 8, played("pad", number, 8 * step_s) * 0.055, pan)
         for step, drum, _ in notes(score.drums):
             put(dry, bar * 8 + step, drums[drum])
     delay = round(1.5 * step_s * RATE_HZ)
-    for n in range(4):
-        dry += np.roll(wet[:, :: (-1) ** n], delay * n, axis=0) * score.echo**n
+    for echo in range(4):  # each from the other side
+        dry += np.roll(wet, (delay * echo, echo), axis=(0, 1)) * score.echo**echo
     return np.asarray(dry * MUSIC_RMS / np.sqrt(np.mean(dry**2)))
 
 

@@ -78,25 +78,25 @@ SPIKE = "..w.. ..w.. ..sS. .wsS. .wsS. .ssSk wssSk sssSk"
 
 
 @cache
-def _stones(variant: int) -> tuple[Field, Field]:
-    """How dark each pixel of a stone is, and where that stone's middle is, as y and x."""
+def _stones(variant: int) -> Field:
+    """How much darker each pixel of a tile of stones is than their colour."""
     random = Random(variant)
     # The stones on a tile's edge are the same in every variant, so that all of them meet.
     inner = [(8 + random.random() * 2, 6 + random.random() * 4)]
     seeds = np.array([(1, 1), (2.5, 9), (9.5, 0), *inner])
-    middles = np.concatenate([seeds + (y, x) for y in (-16, 0, 16) for x in (-16, 0, 16)])
+    middles = np.concatenate([np.add(seeds, (y, x)) for y in (-16, 0, 16) for x in (-16, 0, 16)])
     dy, dx = _Y[..., None] - middles[:, 0], _X[..., None] - middles[:, 1]
     away = np.hypot(dy * 1.2, dx)
     nearest, two = away.argmin(axis=2), np.sort(away, axis=2)[..., :2]
     gap, middle = two[..., 1] - two[..., 0], middles[nearest]
     upper = (_Y - middle[..., 0]) + (_X - middle[..., 1]) * 0.5 < 0
     dark = np.select([gap < 1.1, (gap < 3) & upper, gap < 3], [0.45, -0.14, 0.16], 0.0)
-    return dark + nearest % 4 % 2 * 0.1, middle
+    return np.asarray(dark + nearest % 2 * 0.1)
 
 
 @cache
 def _depths(around: str) -> tuple[Mask, Field, Field]:
-    """Of the middle of nine cells: what is solid, and how far it is from air, and from air above."""
+    """Of the middle of nine cells: what is solid, and how far from any air and air above."""
     solid = np.block([[SHAPES[cell] for cell in around[row : row + 3]] for row in (0, 3, 6)])
     if not set(around) & set("/\\"):
         for _ in range(2):  # wear the corners round
@@ -118,9 +118,8 @@ def _depths(around: str) -> tuple[Mask, Field, Field]:
 
 def ground(land: Land, around: str, variant: int) -> Pixels:
     solid, depth, under = _depths(around)
-    dark, _ = _stones(variant)
-    share = np.maximum(depth - 5, 0) / 13 + 0.2 + dark
-    if around == "#" * 9 or depth.min() == TILE:
+    share = np.maximum(depth - 5, 0) / 13 + 0.2 + _stones(variant)
+    if depth.min() == TILE:
         share[:] = 1
     speck = np.hypot(_X - 4 - variant * 3, (_Y - 13 + variant * 3) * 1.5) < variant * 1.3
     share[speck & (depth == TILE)] = 0.8
@@ -137,7 +136,7 @@ def ground(land: Land, around: str, variant: int) -> Pixels:
 
 def wall(land: Land, variant: int) -> Pixels:
     """The back of a hollow."""
-    return shaded(0.78 + _stones(variant)[0] * 0.45, land.rock, 0)
+    return shaded(0.78 + _stones(variant) * 0.45, land.rock, 0)
 
 
 def plank(left_end: bool, right_end: bool) -> Pixels:

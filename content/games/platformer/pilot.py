@@ -1,4 +1,4 @@
-"""A player that knows no level by heart: it heads right, and jumps for the furthest safe footing."""
+"""A player that knows no level: it heads right, and jumps for the furthest safe footing."""
 
 from dataclasses import dataclass
 
@@ -51,7 +51,7 @@ def nearby(world: tw.World, x: float) -> list[Seen]:
     """The foes, crates, balls and mushrooms about him."""
     pos, sprite, _ = world.query(tw.Pos, tw.Sprite, tw.Collider)
     near = []
-    for row in np.flatnonzero(np.abs(pos.x - x - 45) < 105):
+    for row in np.flatnonzero(np.abs(pos.x - x - 45) < 105).tolist():
         if (kind := sprite.image[row].partition("#")[0]) in NOTICED:
             speed = pos.entities()[row][tw.Body].vx if kind == "ball" else 0
             near.append(Seen(kind, pos.x[row], pos.y[row], speed))

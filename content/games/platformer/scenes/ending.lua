@@ -17,12 +17,12 @@ local function light_the_lamp(cast)
   local beam = place("beam", TOWER_X, LAMP_Y, -2)
   beam:add("Style", { blend = "add", stretch_x = 0.15 })
   beam:tween("Style.stretch_x", 1, 1.8, "out_sine", { yoyo = true, repeats = 0 })
-  world:spawn("glow", TOWER_X, LAMP_Y, { Sprite = { color = "#ffd98ac0", scale = 1.5 } })
+  world:spawn("glow", TOWER_X, LAMP_Y, { Sprite = { color = "#ffb938", scale = 1.5, layer = 0 } })
   effects.flare(TOWER_X, LAMP_Y)
   camera:shake(3, 0.5)
   audio:play("gem")
   audio:adjust(state.music, { gain = 1, fade = 1 })
-  cast.ship:tween("Pos.x", 196, 9, "out_sine")
+  cast.ship:tween("Pos.x", 190, 6, "out_sine")
 end
 
 cutscene.define("ending", {
@@ -32,7 +32,7 @@ cutscene.define("ending", {
   { tween = { "wick", "Pos", { 224, GROUND_Y }, 0.4 } },
   { tween = { "wick", "Pos.x", TOWER_X, 0.7 } },
   { tween = { "wick", "Sprite.color.a", 0, 0.2 } },
-  { tween = { "wick", "Pos.y", LAMP_Y + 11, 2, "in_out_sine" }, show = "One small flame was enough." },
+  { tween = { "wick", "Pos.y", LAMP_Y + 11, 2 }, show = "One small flame was enough." },
   { tween = { "wick", "Sprite.color.a", 255, 0.2 } },
   light_the_lamp,
   { wait = 3, show = "And everyone came home." },
@@ -68,12 +68,13 @@ function ending.on_timer()
 end
 
 local function results()
-  local menu = ui:menu("The End", { theme = look.BARE, anchor = "top_left", at = { 16, 14 }, width = 136 })
+  local corner = { theme = look.BARE, anchor = "top_left", at = { 16, 14 }, width = 136 }
+  local menu = ui:menu("The End", corner)
   menu:label(("Coins  %d of %d"):format(game.coins, game.coins_seen))
   menu:label(("Gems  %d of %d"):format(game.gems, game.gems_seen))
   menu:label(("Snuffed out  %d"):format(game.falls))
   menu:label("Time  " .. look.time(game.ticks))
-  menu:label(state.is_best and "A new best!" or "Best  " .. look.time(profile.best_ticks), { faint = true })
+  menu:label(state.is_best and "A new best!" or "Best  " .. look.time(profile.best_ticks))
   menu:button("Title", orders.transition("title", { fade = 1 }))
 end
 

@@ -22,8 +22,8 @@ cutscene.define("leave", {
   { wait = 1.2 },
   function()
     local number = state.number + 1
-    local wipe = { wipe = 0.8, color = "#1d1429", args = { number = number } }
-    stage.leave(LEVELS[number] and "level" or "ending", wipe)
+    scene.transition(LEVELS[number] and "level" or "ending", stage.towards(number))
+    audio:stop(state.music, 0.4)
   end,
 })
 
@@ -75,7 +75,11 @@ end
 
 function level.load()
   local place = LEVELS[state.number]
-  stage.air(stage.set(place.name, place.name), place.air)
+  local area = stage.set(place.name, place.name)
+  stage.air(area, place.air)
+  for _, edge in ipairs { -8, area.width + 8 } do
+    physics:add_static_box(edge, 0, 16, area.height * 2)
+  end
   follow(world:find("Hero"))
   state.checkpoint = state.wick:get("Pos")
   game.coins_seen = game.coins_seen + world:count("Coin")

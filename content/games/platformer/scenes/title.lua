@@ -19,8 +19,8 @@ end
 
 function title.render()
   look.text("and the last lighthouse", ui.width / 2, 88, "top")
-  local menu = ui:menu("", { theme = look.BARE, anchor = "top", at = { ui.width / 2, 106 }, width = 110 })
-  menu:button("Play", orders.transition("level", { wipe = 0.8, color = "#1d1429", args = { number = 1 } }))
+  local menu = ui:menu("", { theme = look.BARE, anchor = "top", at = { 192, 106 }, width = 110 })
+  menu:button("Play", orders.transition("level", stage.towards(1)))
   look.options(menu)
   menu:button("Quit", "quit")
   if profile.best_ticks > 0 then

@@ -8,21 +8,26 @@ local function burst(count, emitter)
 end
 
 return {
-  scuff = burst(2, { image = "puff", size = 3, life = 0.3, speed = 14, direction = UP, spread = 2 }),
+  scuff = burst(2, {
+    image = "puff", size = 3, life = 0.3, speed = 14, direction = UP, spread = 2,
+  }),
   dust = burst(8, {
     image = "puff", size = 5, life = 0.35, speed = 45, drag = 5, direction = UP, spread = 3.4,
     color_to = "#ffffffa0",
   }),
-  smoke = burst(16, { image = "puff", size = 9, life = 0.55, speed = 70, drag = 5, gravity_y = -70 }),
+  smoke = burst(16, {
+    image = "puff", size = 9, life = 0.55, speed = 70, drag = 5, gravity_y = -70,
+  }),
   glitter = burst(8, {
-    image = "spark", size = 6, life = 0.45, speed = 70, drag = 5, color = "#ffe873", color_to = "white",
+    image = "spark", size = 6, life = 0.45, speed = 70, drag = 5,
+    color = "#ffe873", color_to = "white",
   }),
   flare = burst(40, {
     image = "spark", size = 7, life = 0.9, speed = 130, drag = 3.5, gravity_y = 60,
     color = "#ffe873", color_to = "#e8434f",
   }),
   splash = burst(20, {
-    image = "puff", size = 4, life = 0.6, speed = 120, gravity_y = 450, direction = UP, spread = 1.1,
-    color = "#e6fbff", color_to = "#45aee6",
+    image = "puff", size = 4, life = 0.6, speed = 120, gravity_y = 450, direction = UP,
+    spread = 1.1, color = "#e6fbff", color_to = "#45aee6",
   }),
 }

@@ -27,7 +27,8 @@ end
 
 local function feel_the_floor(wick)
   local air_ticks = wick:field("Hero", "air_ticks")
-  if wick:on_floor() and select(2, wick:get_velocity()) >= 0 then
+  local _, vy = wick:get_velocity()
+  if wick:on_floor() and vy >= 0 then
     if air_ticks > COYOTE_TICKS then land(wick) end
     wick:set("Hero", { air_ticks = 0, rising = false })
     if input:axis("duck") > 0.7 then wick:drop_through() end
@@ -61,8 +62,9 @@ local function fall(wick)
 end
 
 local function pose(wick)
-  if wick:field("Hero", "air_ticks") == 0 then return input:axis("move") ~= 0 and "run" or "idle" end
-  return select(2, wick:get_velocity()) < 0 and "jump" or "fall"
+  local _, vy = wick:get_velocity()
+  if wick:field("Hero", "air_ticks") > 0 then return vy < 0 and "jump" or "fall" end
+  return input:axis("move") ~= 0 and "run" or "idle"
 end
 
 function hero.update(wick, dt)

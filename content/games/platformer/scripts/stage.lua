@@ -21,8 +21,9 @@ function stage.air(level, motes)
   })
 end
 
-function stage.leave(next_scene, options)
-  if scene.transition(next_scene, options) then audio:stop(state.music, 0.4) end
+-- The change of scene that leads to the level of that number.
+function stage.towards(number)
+  return { wipe = 0.8, color = "#1d1429", args = { number = number } }
 end
 
 return stage

@@ -1,5 +1,5 @@
 -- What happens when two things meet. Each rule names a component of each, in the order that its
--- function takes them.
+-- function takes them. False stands for anything.
 local effects = require "effects"
 local foes = require "foes"
 local hero = require "hero"
@@ -51,6 +51,8 @@ local function sink(thing, hazard)
   machines.send_home(thing)
 end
 
+local function leave(wick, door) cutscene.play("leave", { wick = wick, door = door }) end
+
 local function weigh(change)
   return function(plate) machines.weigh(plate, change) end
 end
@@ -64,14 +66,14 @@ local RULES = {
     { "Hero", "Lantern", light },
     { "Hero", "Mushroom", spring },
     { "Hero", "Sign", function(_, sign) state.sign = sign end },
-    { "Hero", "Door", function(wick, door) cutscene.play("leave", { wick = wick, door = door }) end },
+    { "Hero", "Door", leave },
     { "Foe", "Ball", foes.defeat },
     { "Pushable", "MapPart", sink },
     { "Plate", false, weigh(1) },
   },
   ["end"] = {
     { "Plate", false, weigh(-1) },
-    { "Sign", false, function(sign) state.sign = state.sign ~= sign and state.sign or nil end },
+    { "Sign", false, function(sign) if state.sign == sign then state.sign = nil end end },
   },
 }
 
@@ -82,9 +84,11 @@ end
 
 return function(a, b, kind, _, _, impulse)
   for _, rule in ipairs(RULES[kind]) do
-    local first, second, act = table.unpack(rule)
+    local first, second, act = rule[1], rule[2], rule[3]
     if is(a, first) and is(b, second) then return act(a, b) end
     if is(b, first) and is(a, second) then return act(b, a) end
   end
-  if kind == "begin" and impulse > 60 then audio:play("thud", { gain = math.min(impulse / 250, 1) }) end
+  if kind == "begin" and impulse > 60 then
+    audio:play("thud", { gain = math.min(impulse / 250, 1) })
+  end
 end
