@@ -126,7 +126,7 @@ def test_each_plug_in_of_a_folder_runs_once_in_order(tmp_path):
         ("[host_keys]\nq = 'quit'", r"host_keys\.q: there is no action 'quit'"),
         ("[components.A]\nx = { type = 'flot' }", r"components\.A\.x\.type: .* mean 'float'"),
         ("[components.A]\nx = { type = 'u8', default = 256 }", r"A\.x cannot be set to 256"),
-        ("[components.A]\nfrom = 1", r"components\.A: 'from' .* Rename"),
+        ("[components.A]\nfrom = 1", r"components\.A\.from: 'from' .* Rename"),
         ("[components.Pos]\nz = 1", r"components\.Pos: two classes are named 'Pos'"),
     ],
 )
