@@ -94,7 +94,7 @@ def _pygame(start: np.ndarray) -> tuple[Callable[[], None], Callable[[], np.ndar
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from pygame.sprite import Group, Sprite
 
-    class Ball(Sprite):
+    class Ball(Sprite):  # type: ignore[misc, unused-ignore]
         def __init__(self, x: float, y: float, vx: float, vy: float) -> None:
             super().__init__()
             self.x, self.y, self.vx, self.vy = x, y, vx, vy

@@ -305,7 +305,12 @@ local position, set_position = entity.position, entity.set_position
 function entity:move_by(dx, dy)
   local at, cells = pos.writable[self], pos.cells
   local x, y
-  if at then x, y = cells[at + 1], cells[at + 2] else x, y = position(self) end
+  if at then
+    x = cells[at + 1] -- one at a time, as a multiple assignment goes through spare registers
+    y = cells[at + 2]
+  else
+    x, y = position(self)
+  end
   -- Lua's own error serves here, as two calls of math.type would be a quarter of the time. The
   -- sums of a class with metamethods fail the `==`.
   x = x + dx

@@ -4,6 +4,7 @@ A shelf is one Lua array. Each row is an entity's id, negated if it lacks the co
 its raw fields in the order of their names.
 """
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -86,11 +87,7 @@ class Shelf:
         ids, slot = self._copies.get(self._selection).ids, writes.new_slot()
         cells = arrays.cells_at(address)[: len(ids) * self._stride].reshape(-1, self._stride)
         logged = arrays.cells_at(log)["integer"][:count]
-        marks = np.zeros(cells.size + 1, bool)
-        marks[logged] = True
-        written = marks[1:].reshape(cells.shape)
-        places = range(self._stride)
-        used = {(at - 1) % self._stride for at in logged.tolist()} if count < _FEW else places
+        written, used = self._marked(logged, len(ids))
         whole = _by_id(ids, written[:, 0]) if 0 in used else None
         for at, key in enumerate(self._raw, 1):
             found = whole
@@ -98,6 +95,17 @@ class Shelf:
                 found = _by_id(ids, written[:, at] | written[:, 0])
             if found and len(found[1]):
                 writes.give(slot, key, found[1], self._values(cells[:, at], found[0], key))
+
+    def _marked(self, logged: np.ndarray, rows: int) -> tuple[np.ndarray, Container[int]]:
+        """A mask of the cells that were written, and the places in a row that it may have."""
+        stride = self._stride
+        if len(logged) == rows and (logged == np.arange(1, rows * stride + 1, stride)).all():
+            return np.ones((rows, 1), bool), {0}  # as a loop over a crowd leaves it
+        marks = np.zeros(rows * stride + 1, bool)
+        marks[logged] = True
+        is_few = len(logged) < _FEW
+        used = {(at - 1) % stride for at in logged.tolist()} if is_few else range(stride)
+        return marks[1:].reshape(rows, stride), used
 
     def _values(self, cells: np.ndarray, rows: np.ndarray, key: str) -> np.ndarray:
         """Lua has checked and rounded them."""
