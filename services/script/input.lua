@@ -154,7 +154,7 @@ function input.touches(player) return pointing(player).touches end
 
 local function present_mode()
   run.need_world("read input")
-  mode = mode or ask("state", rules().mode).values
+  mode = mode or ask("state", rules().mode)
   return mode
 end
 

@@ -337,6 +337,7 @@ def test_a_3_ms_tap_f5_f9_and_rewind_in_a_window():
         witness.follow(lambda: witness.frame.tick > 45, "the menu to take keys")
         desk.keys("key", "Return")
         witness.until_text("Arrows to run")
+        witness.follow_ticks(240)  # the rewind runs on until its key is up, and must not leave here
         desk.keys("key", "--delay", "0", "F5")
         witness.until_text("Saved")
         saved, tick = x(), witness.frame.tick
