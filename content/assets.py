@@ -43,6 +43,11 @@ def asset_paths(files: Iterable[str], folder: str) -> dict[str, str]:
     return {str(path.relative_to(folder).with_suffix("")): str(path) for path in paths}
 
 
+def lua_paths(files: Iterable[str], folder: str) -> dict[str, str]:
+    """The same for the Lua files among them."""
+    return asset_paths((file for file in files if file.endswith(".lua")), folder)
+
+
 def map_paths(files: Collection[str]) -> dict[str, str]:
     """As `asset_paths`, but without the tilesets and images that lie among the maps."""
     found = (file for suffix in MAP_SUFFIXES[::-1] for file in files if file.endswith(suffix))

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
 
-from tickwork.content.assets import asset_paths, sheet_paths
+from tickwork.content.assets import asset_paths, lua_paths, sheet_paths
 from tickwork.content.files import Content
 from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.controlled import Controlled
@@ -115,9 +115,7 @@ class Game(Plugin, Controlled):
     def lua_files(self) -> dict[str, str]:
         """Each Lua scene's name, to its path."""
         self.content.pin_assets()
-        return asset_paths(
-            [path for path in self.content.hashes if path.endswith(".lua")], "scenes"
-        )
+        return lua_paths(self.content.hashes, "scenes")
 
     def physics(
         self,
@@ -233,7 +231,7 @@ class Game(Plugin, Controlled):
     def info(self) -> GameInfo:
         self._discover()
         self.content.pin_assets()
-        if getattr(self, "declared_prefabs", 0) or asset_paths(self.content.hashes, "prefabs"):
+        if self.declared_prefabs or asset_paths(self.content.hashes, "prefabs"):
             from tickwork.kernel.systems.prefabs.library import check_prefabs
 
             check_prefabs(self)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from tickwork.content.assets import asset_paths, map_paths, sheet_paths, sound_paths
+from tickwork.content.assets import asset_paths, lua_paths, map_paths, sheet_paths, sound_paths
 from tickwork.messages import drawing
 from tickwork.messages.game import TICKS_PER_SECOND, FieldInfo, GameInfo
 from tickwork.messages.orders import SOUND_EVENT
@@ -13,18 +13,13 @@ from tickwork.messages.orders import SOUND_EVENT
 LUA_INTEGER_MAX = 2**63 - 1
 
 
-def lua_paths(game: GameInfo, folder: str) -> dict[str, str]:
-    """Name to path for the Lua files under `folder`."""
-    return asset_paths((path for path in game.files if path.endswith(".lua")), folder)
-
-
 def declarations(game: GameInfo) -> dict[str, Any]:
     """`host.game` in Lua."""
     return {
         "scene": game.scene,
         "stacks_lua": "tw:hold_scene_end" in game.orders,
-        "scenes": lua_paths(game, "scenes"),
-        "scripts": lua_paths(game, "scripts"),
+        "scenes": lua_paths(game.files, "scenes"),
+        "scripts": lua_paths(game.files, "scripts"),
         "images": sheet_paths(game.files) | asset_paths(game.files, "images"),
         "sheets": sheet_paths(game.files),
         "sounds": sound_paths(game.files),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, Struct
 from msgspec.msgpack import Decoder
 
+from tickwork.content.assets import lua_paths
 from tickwork.messages.drawing import AnyShape, Text
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo
@@ -32,7 +33,6 @@ from tickwork.messages.protocol import (
 )
 from tickwork.messages.scenes import STACK
 from tickwork.messages.service import Host, Service, read_options
-from tickwork.services.script.declarations import lua_paths
 from tickwork.services.script.declared import Declared
 from tickwork.services.script.machine import Machine, text_of
 from tickwork.services.script.resident.residence import Residence
@@ -79,7 +79,7 @@ class Script(Service):
         self._machine.call("attach", self._residence.call)
         self._machine.answers.bindings = welcome.game.bindings
         for folder in ("scripts", "scenes"):
-            for path in sorted(lua_paths(welcome.game, folder).values()):
+            for path in sorted(lua_paths(welcome.game.files, folder).values()):
                 self._compile(path, host.ask(ReadFile(welcome.game.files[path])))
         mistake, wanted = self._machine.call("load")
         if mistake:
@@ -200,7 +200,7 @@ class Script(Service):
 
 
 def _check_first_scene(game: GameInfo) -> None:
-    scenes = lua_paths(game, "scenes")
+    scenes = lua_paths(game.files, "scenes")
     if game.scene not in scenes:
         raise ContentError(
             f"scenes/{game.scene}.lua: the game starts in this scene, but has no such file. "
