@@ -91,7 +91,8 @@ class Child:
         for line in lines:
             text = line.decode(errors="replace").rstrip()
             self._last_line = text or self._last_line
-            print(f"[{self.name}] {text}", file=sys.stderr)
+            # One write, as an inline kernel on another thread ends any line that it finds open.
+            sys.stderr.write(f"[{self.name}] {text}\n")
         return bool(data)
 
     def _has(self, state: int) -> bool:

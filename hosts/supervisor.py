@@ -31,7 +31,7 @@ _UNFIT = 2
 
 
 def say(text: str) -> None:
-    print(f"tickwork: {text}", file=sys.stderr)
+    sys.stderr.write(f"tickwork: {text}\n")
 
 
 class Supervisor:
