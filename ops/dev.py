@@ -25,7 +25,8 @@ _TO_PLAY = (
 )  # fmt: skip
 _TO_TEST = (
     *_TO_PLAY,
-    "fonts-dejavu-core", "git", "imagemagick", "openbox", "procps", "xauth", "xdotool", "xvfb",
+    "fonts-dejavu-core", "g++", "git", "imagemagick", "openbox", "procps", "xauth", "xdotool",
+    "xvfb",
 )  # fmt: skip
 
 
