@@ -17,6 +17,7 @@ SUFFIXES = {
     "sounds": (".wav", ".ogg", ".flac", ".mp3"),
     "fonts": (".ttf", ".otf", ".fnt", *_IMAGES),
     "shaders": (".wgsl",),
+    "kernels": (".cu",),
     "animations": (".toml",),
     "prefabs": (".toml",),
     "scenes": (".lua",),

@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
@@ -22,11 +22,12 @@ from tickwork.kernel.blueprint import Phase, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.components import Animator
-from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, built_in_systems
+from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, arrivals, built_in_systems
 from tickwork.kernel.systems.compiling.ahead import compile_ahead
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.systems.grids.held import NamedGrids
 from tickwork.kernel.world import World
+from tickwork.messages.compute import Job, Result
 from tickwork.messages.documents import convert
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import ContentError
@@ -38,10 +39,13 @@ from tickwork.messages.orders import Order
 if TYPE_CHECKING:
     from tickwork.content.animations.clips import Clip
     from tickwork.hosts.scenes import Scene
+    from tickwork.services.compute.engine import Engine
 
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
+# Set in the globals of a module that makes a `tw.Kernel`, wherever it then keeps it.
+HAS_KERNELS = "__kernels__"
 _LAST = Routine(built_in_systems, commits_first=True)
 
 
@@ -90,12 +94,13 @@ class Game(Plugin, Controlled):
         file = self.namespaces[0].get("__file__")
         # The file that makes this game, if any: a notebook has none.
         self.file = Path(file).absolute() if file and Path(file).is_file() else None
-        self.content = _content_of(self.namespaces[0])
+        self.content = content_of(self.namespaces[0])
         self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
         self.physics_settings: PhysicsSettings | None = None
         self._physics: list[Routine] = []
         # False only to make ticks again that were recorded with Lua's scenes off the stack.
         self.stacks_lua = True
+        self.arrivals, self._has_kernels = arrivals, False
         self.declare(*BUILT_IN)
         self._guard = Guard(self)
         self.name_of(NamedGrids)  # known to saves, and in no world until it is used
@@ -131,6 +136,17 @@ class Game(Plugin, Controlled):
         self.physics_settings = convert(given, PhysicsSettings, "game.physics")
         self.declare(*components.COMPONENTS, character.Character, map_parts.MapPart)
         self._physics = self._physics or [Routine(system.physics)]
+
+    def uses_kernels(self) -> bool:
+        """Whether it has a file under kernels/, or one of its modules has a `tw.Kernel`."""
+        self._discover()
+        self.content.pin_assets()
+        return self._has_kernels or bool(asset_paths(self.content.hashes, "kernels"))
+
+    @staticmethod
+    def run_jobs(jobs: Sequence[Job]) -> list[Result]:
+        """In this process, as a world does when no compute service brings it what is due."""
+        return _engine().results(jobs)
 
     def world(self, seed: int = 0, **options: Any) -> World:
         """A new world of this game, with no process, window or Lua."""
@@ -281,6 +297,7 @@ class Game(Plugin, Controlled):
             if id(namespace) in seen:
                 continue
             seen.add(id(namespace))
+            self._has_kernels |= HAS_KERNELS in namespace
             for value in list(namespace.values()):
                 if (
                     is_data_type(value)
@@ -317,15 +334,22 @@ class Game(Plugin, Controlled):
         return Path(file) in own
 
 
+@cache
+def _engine() -> "Engine":
+    from tickwork.services.compute.engine import Engine
+
+    return Engine()
+
+
 def data(name: str) -> bytes:
     """The file `data/<name>` of the calling game. It is pinned, recorded and watched as content."""
     path = PurePosixPath("data", name.replace("\\", "/"))
     if ".." in path.parts or path.is_absolute():
         raise ContentError(f"{name!r} leads out of the game's data folder")
-    return _content_of(callers_globals()).read(str(path))
+    return content_of(callers_globals()).read(str(path))
 
 
-def _content_of(namespace: dict[str, Any]) -> Content:
+def content_of(namespace: dict[str, Any]) -> Content:
     """That which a module was loaded from or, for a script or a notebook, its folder."""
     if isinstance(loader := namespace.get("__loader__"), GameImporter):
         return loader.content

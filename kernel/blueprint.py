@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import partial
 from typing import (
@@ -10,6 +10,7 @@ from typing import (
     Any,
     ClassVar,
     Literal,
+    Protocol,
     TypeVar,
     get_args,
     get_origin,
@@ -23,6 +24,7 @@ from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.scope import Conductor
 from tickwork.kernel.storage import Components
+from tickwork.messages import orders
 from tickwork.messages.errors import suggest
 from tickwork.messages.game import Binding
 
@@ -111,6 +113,15 @@ class Routine:
             raise
 
 
+class Arrival(Protocol):
+    """What was asked for on earlier ticks, and comes before anything else of this one."""
+
+    # The orders that brought it.
+    taken: list[orders.Order]
+
+    def land(self) -> None: ...
+
+
 class Blueprint:
     def __init__(self, players: int = 1) -> None:
         self.players = players
@@ -118,6 +129,8 @@ class Blueprint:
         self.bindings: list[Binding] = []
         self.has_pointer = False
         self.conductor: Conductor | None = None
+        # Asked before a tick begins, so that if it raises, the world is as it was.
+        self.arrivals: Callable[[World, Sequence[orders.Order]], Arrival | None] | None = None
         # Whether mistakes that would desync or lose a write are looked for.
         self.guard = True
         self.starts: list[Routine] = []

@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.kernel import forms
 from tickwork.kernel.component import make_dataclass
-from tickwork.kernel.entity import Entity
+from tickwork.kernel.entity import Entity, handle, is_handle
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import MISFITS, Field
 from tickwork.kernel.grid import ARRAY_KINDS, Grid
@@ -102,8 +102,8 @@ def describe(kind: type, scratch: "World") -> dict[str, FieldInfo]:
 
 
 def _convert_custom(kind: type, value: object) -> object:
-    if kind is Entity:
-        return value
+    if is_handle(kind):
+        return handle(kind, value.world, value.id) if isinstance(value, Entity) else value
     if kind is Grid:
         return Grid.of(value)
     if (array := np.array(value)).dtype.kind not in ARRAY_KINDS:

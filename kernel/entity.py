@@ -1,7 +1,7 @@
 """Handles: an id together with the world that it means something in."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, overload
 
 import numpy as np
 
@@ -13,12 +13,18 @@ if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
 C = TypeVar("C", bound="Component")
+H = TypeVar("H", bound="Entity")
 
 
 class Entity:
     """Safe to keep in a component, a state or an event: once destroyed, it stays stale."""
 
     __slots__ = ("id", "world")
+    # By name, the classes of handle that the engine's systems derive, as for a buffer.
+    _KINDS: ClassVar[dict[str, type["Entity"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls._KINDS[cls.__name__] = cls
 
     def __init__(self, world: "World", id: int) -> None:
         self.world, self.id = world, id
@@ -88,6 +94,17 @@ class Entities:
 
     def __repr__(self) -> str:
         return f"<{len(self)} entities>"
+
+
+def handle(kind: type[H], world: "World", entity_id: int) -> H:
+    """Past the class's own constructor, which may spawn."""
+    made = object.__new__(kind)
+    made.world, made.id = world, entity_id
+    return made
+
+
+def is_handle(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Entity)
 
 
 def own(world: "World", handle: object) -> None:

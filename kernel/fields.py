@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Union, cast, get_arg
 
 import numpy as np
 
-from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.entity import Entities, Entity, handle, is_handle, own
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import suggest
@@ -98,6 +98,17 @@ class EntityCodec(Codec):
         return Ref(stored) if stored else None
 
 
+class HandleCodec(EntityCodec):
+    """An entity that reads back as a handle of its field's class."""
+
+    def __init__(self, kind: type[Entity]) -> None:
+        super().__init__("<i8")
+        self._handle = kind
+
+    def decode(self, stored: int, world: "World") -> Entity | None:
+        return handle(self._handle, world, stored) if stored else None
+
+
 class TextCodec(Codec):
     kind: ClassVar[FieldKind] = "str"
     bare = numeric = False
@@ -173,8 +184,11 @@ def _codec_for(hint: Any) -> Codec | None:
     if get_origin(hint) is Annotated:
         marked = [mark for mark in hint.__metadata__ if isinstance(mark, Codec)]
         return marked[0] if marked else _codec_for(get_args(hint)[0])
-    if get_origin(hint) in (Union, UnionType) and set(get_args(hint)) == {Entity, type(None)}:
-        return _CODECS[Entity]
+    if get_origin(hint) in (Union, UnionType):
+        kind, *others = set(get_args(hint)) - {type(None)}
+        return _codec_for(kind) if is_handle(kind) and not others else None
+    if is_handle(hint) and hint is not Entity:
+        return HandleCodec(hint)
     if isinstance(hint, type) and issubclass(hint, Enum):
         return EnumCodec(hint)
     return _CODECS.get(hint)

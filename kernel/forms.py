@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_ty
 
 import numpy as np
 
-from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.entity import Entities, Entity, handle, is_handle, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import MISFITS, _codec_for
 from tickwork.kernel.plain import NESTING_MAX, from_plain, to_plain
@@ -103,15 +103,15 @@ def converter(hint: Any, way: Way) -> Converter:
         return _record(hint, way)
     if isinstance(hint, type) and issubclass(hint, Enum):
         return _member(hint, way)
-    if hint in (Any, object, Entity, Entities, bytes) and way.stored:
+    if (hint in (Any, object, Entities, bytes) or is_handle(hint)) and way.stored:
         raise Misfit(f"{_STORABLE}, not {getattr(hint, '__name__', hint)}")
     if hint in (Any, object):
         return _anything(way)
     if hint is Entities:
         many = _sequence(list, (Entity,), way)
         return many if way.plain else lambda v, w: Entities(w, [e.id for e in many(v, w)])
-    if hint is Entity:
-        return _entity(way)
+    if is_handle(hint):
+        return _entity(hint, way)
     if codec := _codec_for(hint):
         return _scalar(codec, way)
     if hasattr(hint, "__metadata__"):
@@ -154,11 +154,11 @@ def _scalar(codec: Any, way: Way) -> Converter:
     return scalar
 
 
-def _entity(way: Way) -> Converter:
+def _entity(kind: type[Entity], way: Way) -> Converter:
     plain, wary, _ = way
 
     def entity(value: Any, world: Any) -> Any:
-        if type(value) is Entity:
+        if isinstance(value, Entity):
             if value.world is not world:
                 own(world, value)
         elif wary and type(value) is int:
@@ -167,7 +167,7 @@ def _entity(way: Way) -> Converter:
             raise _wrong(value, "it takes an entity")
         if wary and not (0 < value.id < 2**63 and world.storage.registry.alive(value.id)):
             raise Misfit("that entity is no longer there")
-        return Ref(value.id) if plain else Entity(world, value.id)
+        return Ref(value.id) if plain else handle(kind, world, value.id)
 
     return entity
 

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
 
-def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
+def apply_orders(world: "World", given: Sequence[Order], taken: Sequence[Order]) -> list[Outcome]:
+    """`taken` are those among them whose results have landed already."""
     # The ids that were lent and are not yet spawned, and who has each.
     lent: dict[int, str] = {}
     outcomes = []
@@ -36,6 +37,10 @@ def apply_orders(world: "World", given: Sequence[Order]) -> list[Outcome]:
         by = "" if type(order) is orders.Borrow else order.by
         if type(order) is orders.Call:
             outcomes.append(_call(world, order))
+            continue
+        if type(order) is orders.Computed:
+            is_taken = any(order is each for each in taken)
+            outcomes.append(Outcome(by, refused="" if is_taken else "no ticket awaits it"))
             continue
         try:
             with Tentative(world.names):

@@ -15,7 +15,7 @@ import msgpack
 import numpy as np
 
 from tickwork.kernel.component import State
-from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.entity import Entities, Entity, handle, own
 from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.grid import ARRAY_KINDS, Grid, PackedGrid
 from tickwork.kernel.picks import ColumnArray
@@ -67,6 +67,9 @@ class Writer:
         if kind is tuple:
             return ["tuple", self.items(value, depth)]
         if kind is not list and kind is not dict:
+            if isinstance(value, Entity):
+                own(self.world, value)
+                return ["entity", value.id, kind.__name__]
             if isinstance(value, Enum) and value.name in kind.__members__:
                 return ["enum", self.world.blueprint.name_of(kind), value.name]
             if isinstance(value, np.generic) and value.dtype.kind in ARRAY_KINDS:
@@ -195,6 +198,8 @@ class Reader:
                 made = tuple(self.items(items))
             case ["entity", entity_id]:
                 made = Entity(self.world, entity_id)
+            case ["entity", entity_id, name]:
+                made = handle(Entity._KINDS.get(name, Entity), self.world, entity_id)
             case ["enum", name, member]:
                 made = named(name)[member]
             case ["number", dtype, value]:

@@ -302,12 +302,16 @@ class World:
         self._settle()
         storage, own, conductor = self.storage, declared.Order, self._conductor
         given = tuple([self.call_of(each) if isinstance(each, own) else each for each in orders])
+        arrivals = self.stores and self.blueprint.arrivals
+        arrival = arrivals(self, given) if arrivals else None
         watcher = self.watcher if self.watcher and self.watcher.begin(self, given) else None
         self.tick += 1
         self._stepping = True
         try:
             self.input.begin_tick(self.tick)
-            outcomes = apply_orders(self, given) if given else ()
+            if arrival:
+                arrival.land()
+            outcomes = apply_orders(self, given, arrival.taken if arrival else ()) if given else ()
             if self.timers.heap:
                 for timer in self.timers.take_due(self.tick):
                     self._events.emit(timer.name, timer.data, self.tick, BEFORE_SYSTEMS)

@@ -12,6 +12,7 @@ from typing import Any, Union, get_args, get_origin
 import msgpack
 import numpy as np
 
+from tickwork.kernel.entity import Entity, handle
 from tickwork.kernel.grid import Grid, PackedGrid
 
 _SEQUENCES = ("list", "deque", "tuple")
@@ -131,6 +132,9 @@ class Values:
                 value = self._keep(node, PackedGrid.KINDS[name].unpacked(packed))
             case ["entity", entity_id]:
                 value = self._entity(entity_id)
+            case ["entity", entity_id, name]:
+                if isinstance(value := self._entity(entity_id), Entity):
+                    value = handle(Entity._KINDS.get(name, Entity), value.world, entity_id)
             case ["entities", ids]:
                 entities = map(self._entity, np.frombuffer(ids, np.int64).tolist())
                 value = self._keep(node, list(entities))
@@ -174,6 +178,8 @@ def fits(node: Any, hint: Any) -> bool:
         return fits(node[2] if tag == "number" else 0, hint)
     if tag in (*INSTANCES, "enum"):
         return node[1] in _family(origin)
+    if tag == "entity" and node[2:]:
+        return issubclass(Entity._KINDS.get(node[2], Entity), origin)
     if tag == "packed":
         return issubclass(PackedGrid.KINDS[node[1]], origin)
     name = "dict" if origin is dict and tag in _MAPPINGS else _CLASS_NAMES.get(tag, tag)

@@ -1,12 +1,15 @@
 """What every game has without asking: components, and the systems that end each tick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
+from tickwork.kernel.blueprint import Arrival
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems import camera, looks, particles
 from tickwork.kernel.systems.animation import components as animation
+from tickwork.kernel.systems.compute import components as compute
+from tickwork.kernel.systems.compute.stored import has_tickets, is_in_use
 from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.grids import orders as grid_orders
 from tickwork.kernel.systems.grids import system as grids
@@ -19,6 +22,7 @@ from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
+from tickwork.messages.orders import Order
 
 Kinds = tuple[type[Component], ...]
 
@@ -28,6 +32,7 @@ OPTIONAL: Kinds = (
     GridPart,
     *animation.COMPONENTS,
     *camera.COMPONENTS,
+    *compute.COMPONENTS,
     *family.COMPONENTS,
     *looks.COMPONENTS,
     *particles.COMPONENTS,
@@ -55,6 +60,14 @@ _IDLE: WeakKeyDictionary[World, list[Table] | None] = WeakKeyDictionary()
 _CHECKED: WeakKeyDictionary[World, list[Table]] = WeakKeyDictionary()
 
 
+def arrivals(world: World, orders: Sequence[Order]) -> Arrival | None:
+    if not has_tickets(world):
+        return None
+    from tickwork.kernel.systems.compute.landing import due_next  # only its users pay
+
+    return due_next(world, orders)
+
+
 def _refuse_unserved(world: World) -> None:
     """A component that `NEEDS` a system would silently do nothing in a game without it."""
     running = {system.name for phase in world.blueprint.phases.values() for system in phase}
@@ -77,6 +90,10 @@ def built_in_systems(world: World) -> None:
     """They run after the game's own and the commit, so that nothing is drawn before they see it."""
     storage = world.storage
     grids.after_commit(world)
+    if world.stores and is_in_use(world):
+        from tickwork.kernel.systems.compute.sweeping import sweep  # only its users pay
+
+        sweep(world)
     if _IDLE.get(world) is storage.live:
         return
     if _CHECKED.get(world) is not storage.live:

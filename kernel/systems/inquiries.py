@@ -12,6 +12,7 @@ from tickwork.messages.orders import Fields
 # "physics.ray" is answered by ANSWERS["ray"] in physics/answers.py, loaded when first asked.
 _SYSTEMS = (
     "animation",
+    "compute",
     "family",
     "grids",
     "near",

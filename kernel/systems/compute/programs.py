@@ -1,0 +1,90 @@
+"""A kernel as a value: its source, and which of the kernels there it is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Any
+
+from tickwork.content.assets import asset_paths
+from tickwork.content.files import Content
+from tickwork.content.kernels import ir
+from tickwork.content.kernels.arguments import check_launch, launch_of, pick_kernel
+from tickwork.messages.compute import BUDGET, Launch
+from tickwork.messages.errors import ContentError, suggest
+
+FOLDER = "kernels"
+# A ticket names its file, so this must not depend on where the text was written.
+UNFILED = "<kernel>"
+_BLOCKS = {1: (256,), 2: (16, 16), 3: (8, 8, 4)}
+
+
+@dataclass(frozen=True)
+class Program:
+    source: str
+    file: str = UNFILED
+    name: str | None = None
+
+    @cached_property
+    def kernel(self) -> ir.Kernel:
+        """Raises `ContentError` if it does not compile."""
+        from tickwork.content.kernels.compiler import compile_source  # only its users pay
+
+        return pick_kernel(compile_source(self.source, self.file), self.name)
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return self.source.encode()
+
+
+def from_text(text: str, name: str | None = None, file: str = UNFILED) -> Program:
+    """The same program, and so the same hash, whatever line ends an editor or git gave it."""
+    if not isinstance(text, str):
+        raise ContentError(f"a kernel's source is a string, not a {type(text).__name__}")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return Program(text.encode(errors="replace").decode(), file, name)
+
+
+def from_file(content: Content, file: str, name: str | None = None) -> Program:
+    """`file` is "flock" for kernels/flock.cu."""
+    content.pin_assets()
+    paths = asset_paths(content.hashes, FOLDER)
+    stem = str(file).replace("\\", "/").removesuffix(".cu")
+    path = paths.get(stem) or paths.get(stem.removeprefix(f"{FOLDER}/"))
+    if path is None:
+        place = content.place(f"{FOLDER}/{stem.removeprefix(f'{FOLDER}/')[:200]}.cu")
+        remedy = suggest(stem, paths) if paths else "A game's .cu files go in kernels/."
+        raise ContentError(f"{place}: there is no such file. {remedy}")
+    return from_text(content.read(path).decode(errors="replace"), name, path)
+
+
+def launch_for(
+    kernel: ir.Kernel,
+    threads: Any = None,
+    grid: Any = None,
+    block: Any = None,
+    shared_bytes: Any = 0,
+    budget: Any = BUDGET,
+) -> Launch:
+    """`threads` stands for the least grid that has so many along each axis."""
+    if (threads is None) == (grid is None) or (grid is not None and block is None):
+        raise ContentError(
+            f"kernel {kernel.name!r}: say how many threads to run. Give either threads=n, or "
+            "grid= and block=."
+        )
+    if threads is not None:
+        wanted = _threads(threads)
+        axes = max([1, *(axis for axis, side in enumerate(wanted, 1) if side > 1)])
+        block = launch_of(0, _BLOCKS[axes] if block is None else block).block
+        grid = [-(-side // size) for side, size in zip(wanted, block, strict=True)]
+        grid = grid if prod(grid) else 0
+    launch = launch_of(grid, block, shared_bytes, budget)
+    check_launch(kernel, launch)
+    return launch
+
+
+def _threads(given: Any) -> tuple[int, int, int]:
+    try:
+        return launch_of(given, 1).grid
+    except ContentError as error:
+        cause = str(error).removesuffix(" The grid counts blocks, not threads.")
+        raise ContentError(cause.replace("grid", "threads", 1)) from None
