@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from time import monotonic_ns
 from typing import Any
 
@@ -31,6 +31,7 @@ _UNPROMPTED = (
     protocol.Heartbeat
     | protocol.Submit
     | protocol.Heard
+    | protocol.Results
     | protocol.Command
     | protocol.WindowEvents
     | protocol.Viewing
@@ -54,6 +55,7 @@ class Hub:
         # Ready to replace a peer that still serves, once they have passed a trial.
         self.candidates: deque[Peer] = deque()
         self.acts: deque[control.Act] = deque()
+        self.on_results: Callable[[Peer, protocol.Results], None] = lambda peer, results: None
         self.fault: TickworkError | None = None
         # Whether no edit to the game could mend it.
         self.fault_is_final = False
@@ -113,7 +115,7 @@ class Hub:
                 self.acts.append(message)
             case control.Expect():
                 if message.spec.placement == "inline":
-                    self._start_inline(message)
+                    self.start_inline(message)
                 elif early := self._admission.expect(message):
                     self._route(*early)
             case control.Gone():
@@ -133,7 +135,7 @@ class Hub:
             peer.route = route
             self._welcome(peer)
 
-    def _start_inline(self, expected: control.Expect) -> None:
+    def start_inline(self, expected: control.Expect) -> None:
         peer = InlinePeer(self, expected.name, expected.instance, expected.spec)
         try:
             peer.service = make_service(expected.spec.handler)
@@ -175,7 +177,9 @@ class Hub:
     def dispatch(self, peer: Peer, message: Message) -> None:
         """Act on one message from a service."""
         kind = type(message)
-        if kind is peer.awaiting:
+        if type(message) is protocol.Results and peer.spec.computes:
+            self.on_results(peer, message)
+        elif kind is peer.awaiting:
             peer.reply, peer.awaiting = message, None
         elif kind is not protocol.Heartbeat:
             try:

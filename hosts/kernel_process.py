@@ -72,7 +72,7 @@ def _director(link: SupervisorLink, game: Game | None, resources: ExitStack) -> 
 
 def live_director(link: SupervisorLink, game: Game | None, state: StateFolder | None) -> Live:
     opening = open_world(link.plan, game, state)
-    specs = services_for(opening.game, link.plan.profile.services)
+    specs = services_for(opening.game, link.plan.profile.services, link.plan.incarnation == 1)
     viewed = any(spec.kind == "source" for spec in specs.values())
     simulation = Simulation(opening.game, opening.world, viewed)
     return Live(Session(link, simulation, specs, state), opening)

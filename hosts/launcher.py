@@ -193,7 +193,8 @@ def _advice(
     if not recording:
         return ["to debug it, run it again with --debug"] * (debuggable and not settings.debug)
     words = ["tickwork", "replay", recording]
-    if any(spec.kind == "lockstep" and name != "script" for name, spec in profile.services.items()):
+    own = [spec for name, spec in profile.services.items() if name != "script"]
+    if any(spec.kind == "lockstep" and not spec.computes for spec in own):
         words += ["--profile", flags.profile]
     if settings.replay:
         words += ["--trust"] * settings.trust + ["--game", settings.game] * bool(settings.game)

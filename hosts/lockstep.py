@@ -40,7 +40,10 @@ class Lockstep:
         # Asked while the world waits. Whoever runs the loop provides it.
         self.should_stop: Callable[[], bool] = bool
         # By name, so that their orders apply alike in every profile.
-        self.seats = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
+        lockstep = [seat for seat in hub.seats.values() if seat.spec.kind == "lockstep"]
+        self.seats = [seat for seat in lockstep if not seat.spec.computes]
+        # The trial of a replacement for the compute service, which is asked for no tick.
+        self.try_computer: Callable[[Peer], None] = lambda peer: None
         self.hearing = Hearing(hub.simulation)
         # For the tick in hand: what the host tells it of saves, which scripts hear at once.
         self._news: list[Event] = []
@@ -145,7 +148,9 @@ class Lockstep:
             peer = self._hub.candidates.popleft()
             if peer.lost:
                 continue
-            if peer.spec.kind == "lockstep":
+            if peer.spec.computes:
+                self.try_computer(peer)
+            elif peer.spec.kind == "lockstep":
                 if can_tick:  # or the game's own fault would be held against it
                     with repeating():
                         self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
@@ -165,6 +170,8 @@ class Lockstep:
 
     def finish(self, seat: Seat, send_last_frame: Callable[[Peer], None]) -> None:
         """Have a service write its output. If it dies first, its replacement does."""
+        if seat.spec.computes:  # it has none, and may be down or deep in a job
+            return
         while seat.name in self._hub.seats and (seat.peer or seat.awaited):
             if (peer := seat.peer) is None:
                 self.wait()
@@ -184,26 +191,35 @@ class Lockstep:
             started_ns = monotonic_ns()
             while peer.reply is None and not peer.lost:
                 self.wait(peer, stoppable=monotonic_ns() - started_ns > _PATIENCE_NS)
-            waited_ns = monotonic_ns() - started_ns
-            self.waited_ns += waited_ns
-            self.held |= waited_ns > HOLD_NS
+            self.note_wait(started_ns)
         return peer.reply
+
+    def note_wait(self, started_ns: int) -> None:
+        waited_ns = monotonic_ns() - started_ns
+        self.waited_ns += waited_ns
+        self.held |= waited_ns > HOLD_NS
 
     def _await(self, seat: Seat) -> Peer:
         self.held, started_ns = True, monotonic_ns()
-        while seat.peer is None:
+        while (peer := self.seated(seat)) is None:
             self.wait(stoppable=monotonic_ns() - started_ns > _PATIENCE_NS)
-            # One that came to replace an instance which has since died.
+        self.waited_ns += monotonic_ns() - started_ns
+        return peer
+
+    def seated(self, seat: Seat) -> Peer | None:
+        """An empty seat goes with no trial to one that came to replace its last instance."""
+        if seat.peer is None:
             for candidate in [peer for peer in self._hub.candidates if peer.name == seat.name]:
                 self._hub.candidates.remove(candidate)
                 if not candidate.lost:
                     self._hub.seat(candidate)
-        self.waited_ns += monotonic_ns() - started_ns
         return seat.peer
 
-    def wait(self, until_reply: Peer | None = None, stoppable: bool = True) -> None:
+    def wait(
+        self, until_reply: Peer | None = None, stoppable: bool = True, wait_ms: int = _WAIT_MS
+    ) -> None:
         if self._hub.fault:
             raise self._hub.fault
         if stoppable and self.should_stop():
             raise Stopped
-        self._hub.pump(_WAIT_MS, until_reply)
+        self._hub.pump(wait_ms, until_reply)

@@ -57,7 +57,8 @@ def _services(
     So does a fault to happen again, since its tick never had their orders.
     """
     took_part = recording.stretches[0].segment.services
-    asked = {n: s for n, s in specs.items() if s.kind == "lockstep" and n in took_part}
+    deciding = {n: s for n, s in specs.items() if s.kind == "lockstep" and not s.computes}
+    asked = {name: spec for name, spec in deciding.items() if name in took_part}
     missing = [name for name in took_part if name not in asked]
     if missing and not recording.full:
         raise ContentError(
@@ -97,6 +98,7 @@ class Replay(Director):
         world = world_from(recording.keyframe(stretch, self.position), game, recording.path)
         simulation = Simulation(game, world, describe=_describe)
         super().__init__(Session(link, simulation, _services(recording, specs, self._viewed)))
+        self.session.computing.works_ahead = not recording.full
         # Only a window that someone watches stays open at the end.
         self._lingers = self._viewed and settings.paced and settings.ticks is None
         self._verified = 0
@@ -127,6 +129,7 @@ class Replay(Director):
         session, stretch = self.session, self._stretch
         try:
             tick = self._recording.tick(stretch, self.position)
+            session.computing.take_recorded(tick.orders)
             session.advance(session.from_sources(tick.orders))
         except (ContentError, GameFault):
             # Another simulation's orders may mean nothing here, but its keyframes are saves.

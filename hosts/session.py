@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from time import monotonic_ns, perf_counter
 
 from tickwork.hosts.chronicle import Chronicle
+from tickwork.hosts.computing.computing import Computing
+from tickwork.hosts.computing.need import may_use_kernels
 from tickwork.hosts.game import Game
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.inbox import Inbox
@@ -17,21 +19,27 @@ from tickwork.hosts.state_folder import StateFolder
 from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.compute.stored import TICKETS
 from tickwork.kernel.world import World
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages.errors import ContentError
-from tickwork.messages.orders import Order
+from tickwork.messages.orders import Computed, Order
 
 SCRIPT = "script"
 
 
-def services_for(game: Game, specs: Mapping[str, ServiceSpec]) -> dict[str, ServiceSpec]:
-    """Those of a profile that this game has a use for."""
+def services_for(
+    game: Game, specs: Mapping[str, ServiceSpec], is_first_kernel: bool = True
+) -> dict[str, ServiceSpec]:
+    """Those of a profile that this game has a use for. Compute stays as the first kernel chose."""
     scripted = SCRIPT in specs and specs[SCRIPT].kind == "lockstep"
     if game.lua_scene and not scripted:
         raise ContentError(f"{game.name} has Lua, so the profile needs a lockstep `script`")
-    unneeded = SCRIPT if scripted and not game.lua_scene else ""
-    return {name: spec for name, spec in specs.items() if name != unneeded}
+    unneeded = [SCRIPT] if scripted and not game.lua_scene else []
+    for name in (name for name, spec in specs.items() if spec.computes):
+        if name in game.bridges or (is_first_kernel and not may_use_kernels(game)):
+            unneeded.append(name)
+    return {name: spec for name, spec in specs.items() if name not in unneeded}
 
 
 class Session:
@@ -48,7 +56,9 @@ class Session:
         self.inbox = Inbox(simulation, piloted=settings.autopilot or bool(settings.replay))
         self.hub = Hub(link, simulation, specs, self.inbox)
         self.lockstep = Lockstep(self.hub)
+        self.computing = Computing(self.hub, self.lockstep)
         self.publisher = Publisher(self.hub, self.lockstep)
+        # Those that decide. Compute is not one, as its results are the same wherever they are made.
         self.services = [seat.name for seat in self.lockstep.seats]
         self.chronicle = Chronicle(simulation, self.services, link.plan.supervisor_route, state)
         self.chronicle.owed_events = self.publisher.owed_events
@@ -67,16 +77,22 @@ class Session:
         while any(seat.awaited and not seat.peer for seat in self.hub.seats.values()):
             self.lockstep.wait()
         self.hub.begun = self.lockstep.held = True
+        self.computing.follow()
 
     def advance(self, from_sources: list[Order]) -> Entry:
         """Take one tick and write it down. Publishing it is the caller's part."""
         started, self.attempted = perf_counter(), from_sources
+        simulation, computing = self.simulation, self.computing
+        # Before the scripts are asked, which may read what lands on this tick.
+        landing = computing.orders() if TICKETS in simulation.world.stores else None
+        orders = from_sources
         if self.services:
-            hearing = self.lockstep.hearing
-            entry = self.simulation.step(hearing.around(self.lockstep.orders, from_sources))
-            hearing.amend(entry)
-        else:
-            entry = self.simulation.step(from_sources)
+            orders = self.lockstep.hearing.around(self.lockstep.orders, from_sources)
+        entry = simulation.step(landing + orders if landing else orders)
+        if self.services:
+            self.lockstep.hearing.amend(entry)
+        if TICKETS in simulation.world.stores:
+            computing.follow()
         self.attempted = None
         if self.outside.listens:
             self.outside.ticked(entry)
@@ -96,12 +112,13 @@ class Session:
             self.publisher.publish()
 
     def from_sources(self, orders: Sequence[Order]) -> list[Order]:
-        return [order for order in orders if order.by not in self.services]
+        return [o for o in orders if o.by not in self.services and type(o) is not Computed]
 
     def restore(self, snapshot: Snapshot, reason: str) -> None:
         """Jump to another world of the same game."""
         with self._jumping():
             self.simulation.restore(snapshot)
+        self.computing.follow()
         self.chronicle.jumped(reason)
 
     def switch(self, game: Game, world: World, reason: str) -> None:
@@ -132,6 +149,7 @@ class Session:
         self.chronicle.rolled_back(len(undone))
         self.outside.went_back(undone)
         yield undone
+        self.computing.follow()
         self.chronicle.checkpoint()
 
     @contextmanager

@@ -9,6 +9,7 @@ from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.faults import Stopped as Stopped
 from tickwork.hosts.faults import game_fault, games_code
 from tickwork.hosts.game import Game
+from tickwork.hosts.heavy import HeavyOrders
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.scripted.answers import conform, read_profile
 from tickwork.kernel.component import State
@@ -23,14 +24,12 @@ from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import GameInfo
-from tickwork.messages.orders import Borrow, Fields, Order, WriteColumns, WriteTables
+from tickwork.messages.orders import Borrow, Fields, Order, WriteTables
 
 # The ticks between two snapshots. With a rewind key each step back is a plain restore; without,
 # the rare rollback makes up to this many ticks again from the journal.
 REWIND_TICKS, _SPARSE_TICKS = 2, JOURNAL_TICKS // 4
 RING_BYTES_MAX = 128 * 2**20
-# The journal keeps from this much to twice this much of `WriteColumns`, and so may be shorter.
-JOURNAL_COLUMN_BYTES = 32 * 2**20
 
 
 class Simulation:
@@ -67,8 +66,8 @@ class Simulation:
 
     def _begin_timeline(self) -> None:
         # The tick that this timeline began at.
-        self.began = self._heavy_since = self.world.tick
-        self._column_bytes = 0
+        self.began = self.world.tick
+        self._heavy = HeavyOrders(self.world)
         self.ring = SnapshotRing(self.world, JOURNAL_TICKS // self._stride, RING_BYTES_MAX)
         with games_code():
             self.ring.take()
@@ -76,7 +75,8 @@ class Simulation:
     def rollback(self, tick: int) -> None:
         with games_code(), repeating():
             self.ring.rollback(tick)
-        self.began, self._heavy_since = tick, min(tick, self._heavy_since)
+        self.began = tick
+        self._heavy.rolled_back(tick)
 
     @property
     def oldest_tick(self) -> int:
@@ -89,7 +89,7 @@ class Simulation:
         good_tick = self.world.tick
         try:
             entry = self.world.step(orders)
-            if (orders and self._lighten_journal(orders)) or not entry.tick % self._stride:
+            if (orders and self._heavy.lighten(orders)) or not entry.tick % self._stride:
                 self.ring.take()
             elif self.world.states.touched:
                 # A value that cannot be saved must fail its own tick, before that is published.
@@ -106,19 +106,6 @@ class Simulation:
             if isinstance(error, SystemExit) and not error.code:
                 raise Stopped from None
             raise game_fault(error) from error
-
-    def _lighten_journal(self, orders: Sequence[Order]) -> bool:
-        """Whether it forgot old ticks, so that a snapshot is due."""
-        for order in orders:
-            if type(order) is WriteColumns:
-                self._column_bytes += len(order.ids) + sum(map(len, order.columns.values()))
-        if self._column_bytes < JOURNAL_COLUMN_BYTES:
-            return False
-        ticks = self.world.journal.ticks
-        for _ in range(self._heavy_since - ticks.start):
-            ticks.records.popleft()
-        self._heavy_since, self._column_bytes = self.world.tick, 0
-        return True
 
     def hash(self) -> str:
         try:

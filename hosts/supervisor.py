@@ -127,8 +127,7 @@ class Supervisor:
                 while self._restarters and not message.recovering:
                     self._reply(self._restarters.pop(), Reply())
             case control.Loaded():
-                for name in message.unneeded:
-                    self._wards.pop(name, None)
+                self._do_without(message.unneeded)
                 for ward in self._wards.values():
                     if ward.spec.kind == "lockstep" and not (ward.current or ward.start_at):
                         ward.current = self._start(ward, ward.spec)
@@ -148,6 +147,18 @@ class Supervisor:
             case Ended():
                 self.ended = message
 
+    def _do_without(self, names: list[str]) -> None:
+        for name in names:
+            if name not in self._bridges:
+                self._wards.pop(name, None)
+        # A later kernel must not wait for it, though the game may have gained kernels by then.
+        profile = self._plan.profile
+        profile.services = {
+            name: spec
+            for name, spec in profile.services.items()
+            if not (spec.computes and name in names)
+        }
+
     def _run_bridges(self, specs: dict[str, ServiceSpec]) -> None:
         """The game's own sources and followers, which come, go and change as it is edited."""
         for name in [name for name, spec in self._bridges.items() if specs.get(name) != spec]:
@@ -158,9 +169,11 @@ class Supervisor:
                     os.kill(instance.child.pid, signal.SIGTERM)
                     self._leaving[instance.child] = monotonic() + GRACE_S
         self._bridges = specs
-        for name in [name for name in specs if name not in self._wards]:
-            ward = self._wards[name] = Ward(name, specs[name])
-            ward.current = self._start(ward, ward.spec)
+        for name, spec in specs.items():
+            # One may have the name of the compute service, which is then not started.
+            if name not in self._wards or self._wards[name].spec.computes:
+                ward = self._wards[name] = Ward(name, spec)
+                ward.current = self._start(ward, ward.spec)
 
     def _note_serving(self, ward: Ward[ServiceSpec], number: int) -> None:
         if ward.candidate and ward.candidate.number == number:

@@ -19,6 +19,7 @@ KERNEL = "kernel"
 # The last two sign the orders that the host itself gives.
 RESERVED_NAMES = (KERNEL, "host", "autopilot")
 _NAME_PATTERN = get_args(ServiceName)[1].pattern
+COMPUTE_HANDLER = "tickwork.services.compute.service:Compute"
 _DEFINING = ("kind", "handler", "command")
 
 Placement = Literal["process", "inline", "remote", "command"]
@@ -61,8 +62,13 @@ class ServiceSpec(Restarts, kw_only=True):
     optional: bool = False
     # Whether the run begins and ends without waiting for it to be there.
     background: bool = False
+    # Whether it runs the world's kernels, and so gets `Jobs` in place of a request for each tick.
+    computes: bool = False
 
     def __post_init__(self) -> None:
+        self.computes |= self.handler == COMPUTE_HANDLER
+        if self.computes and self.kind != "lockstep":
+            raise ValueError('a service that computes must be of the kind "lockstep"')
         if self.placement == "command" and not self.command:
             raise ValueError('the placement "command" needs `command = ["program", ...]`')
         if self.placement in ("process", "inline") and ":" not in self.handler:
@@ -135,6 +141,12 @@ def load_profile(name: str) -> Profile:
                 f"{path}: services.{service}: a remote service needs a [listen] table with "
                 "`address`, `key` and `allow`."
             )
+    computing = [service for service, spec in profile.services.items() if spec.computes]
+    if len(computing) > 1:
+        raise ContentError(
+            f"{path}: services.{computing[1]}: {computing[0]} runs the kernels already. Keep one, "
+            f"as with `services.{computing[0]} = false`."
+        )
     return profile
 
 
@@ -181,10 +193,24 @@ def _read(path: Path, depth: int) -> dict[str, Any]:
     if base and depth == _EXTENDS_DEPTH_MAX:
         raise ContentError(f"{path}: extends: profiles extend one another in a circle")
     inherited = _read(_find(base, folder, f"{path}: extends: "), depth + 1) if base else {}
+    _make_way(inherited.get("services"), services)
     merged = _merged(inherited, document)
     if isinstance(services, dict):  # a removal stays, as it may be of one of the game's own
         merged["services"] |= {name: spec for name, spec in services.items() if spec is False}
     return merged
+
+
+def _make_way(inherited: Any, services: Any) -> None:
+    """A table with a `kind` of its own is another service, though it has compute's name."""
+    if isinstance(inherited, dict) and isinstance(services, dict):
+        for name, spec in services.items():
+            is_whole = isinstance(spec, dict) and "kind" in spec and "computes" not in spec
+            if is_whole and spec.keys() & {"handler", "command"} and _computes(inherited.get(name)):
+                del inherited[name]
+
+
+def _computes(spec: object) -> bool:
+    return isinstance(spec, dict) and spec.get("computes") is True
 
 
 def _complete(spec: dict[str, Any], folder: Path, place: object) -> None:

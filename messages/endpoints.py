@@ -13,7 +13,7 @@ from tickwork.messages.errors import ContentError, ProtocolError
 from tickwork.messages.protocol import Message
 
 # Plain ints, since arithmetic on pyzmq's enums costs more than a send.
-_MORE, _NO_WAIT = int(zmq.SNDMORE), int(zmq.DONTWAIT)
+_MORE, _NO_WAIT, _READABLE = int(zmq.SNDMORE), int(zmq.DONTWAIT), int(zmq.POLLIN)
 # Past this many messages for one peer, more are dropped. Flow control keeps far below it.
 QUEUE_MESSAGES_MAX = 4096
 _LINGER_MS = 250
@@ -112,6 +112,11 @@ class Client(_Link):
         """The next message, or None. Raises `ProtocolError` for a bad one."""
         parts = self._receive(timeout_ms)
         return None if parts is None else self._codec.decode(parts)
+
+    def wait(self, timeout_ms: int, file: int) -> bool:
+        """Until a message comes or `file` is readable. Returns whether it is."""
+        ready = zmq.zmq_poll([(self.socket, _READABLE), (file, _READABLE)], timeout_ms)
+        return any(source == file for source, _ in ready)
 
 
 class Server(_Link):

@@ -21,7 +21,10 @@ from tickwork.messages.service import Service, as_fault, make_service, respond
 _HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
 _WAIT_MS_MAX = int(HEARTBEAT_S * 500)
 _HINT_AFTER_NS = 5 * 10**9
-_OWN = [f"tickwork.services.{name}.service" for name in ("audio", "input", "render", "script")]
+_OWN = [
+    f"tickwork.services.{name}.service"
+    for name in ("audio", "compute", "input", "render", "script")
+]
 
 
 class Connection:
@@ -87,6 +90,12 @@ class Connection:
         wait_ms = _WAIT_MS_MAX
         if due_ns is not None:
             wait_ms = min(max(-((monotonic_ns() - due_ns) // 10**6), 0), wait_ms)
+        wakes = self._service.wakes
+        if wakes is not None and wait_ms and self._serving and not self._backlog:
+            if self._client.wait(wait_ms, wakes) and (news := self._service.poll(monotonic_ns())):
+                self._reply(news)
+                return
+            wait_ms = 0
         message = self._backlog.popleft() if self._backlog else self._receive(wait_ms)
         if type(message) is protocol.Welcome:
             self._heard, self._serving, self._hint_ns = message, True, None

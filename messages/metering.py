@@ -47,7 +47,7 @@ class Metered(Service):
     """
 
     def __init__(self, service: Service) -> None:
-        self.service, self.tally = service, Tally()
+        self.service, self.tally, self.wakes = service, Tally(), service.wakes
         # In all of its calls.
         self.spent_ns = 0
         self._frame_ns: int | None = None

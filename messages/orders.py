@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.msgpack import Ext
 
+from tickwork.messages.compute import Result
 from tickwork.messages.game import Binding
 
 REF_EXTENSION = 1
@@ -220,6 +221,12 @@ class Borrow(Order):
     draws: int = 0
 
 
+class Computed(Order):
+    """The results of the jobs that are due. Only the host gives this order."""
+
+    results: list[Result]
+
+
 AnyOrder = (
     Spawn
     | Destroy
@@ -238,6 +245,8 @@ AnyOrder = (
     | WriteTables
     | Borrow
 )
+# No message can carry the last, so nobody can pass a result off as the compute service's.
+RecordedOrder = AnyOrder | Computed
 
 
 def last_written(orders: Iterable[Order]) -> dict[str, bytes]:

@@ -11,6 +11,7 @@ from tickwork.messages.drawing import SHAPES_MAX, AnyShape
 from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.grids import GridChange
 from tickwork.messages.holdings import Ids, Patch, Selection
+from tickwork.messages.jobs import Done, Piece, Task
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
 from tickwork.messages.window import Count
@@ -210,6 +211,23 @@ class Orders(Message):
     draws_used: Count = 0
     # By index among the request's `calls`, the reason for each that it turns down.
     refusals: dict[int, Annotated[str, Meta(min_length=1)]] = {}
+
+
+class Jobs(Message):
+    """For the compute service, which gets no `TickRequest`. Each array comes whole."""
+
+    tasks: list[Task] = []
+    arrays: list[Piece] = []
+    cancelled: list[bytes] = []
+
+
+class Results(Message):
+    """From the compute service, unasked. An empty one says that it is still at work."""
+
+    arrays: list[Piece] = []
+    done: list[Done] = []
+    # The arrays that it no longer holds.
+    dropped: list[bytes] = []
 
 
 class DrawRequest(Message):
@@ -470,6 +488,7 @@ FromService = (
     | Seen
     | Heard
     | Orders
+    | Results
     | Drawing
     | Submit
     | Command
@@ -486,6 +505,7 @@ ToService = (
     | Confirmed
     | Prefer
     | TickRequest
+    | Jobs
     | DrawRequest
     | Outcomes
     | WindowEvents

@@ -46,6 +46,8 @@ class Service:
     kind: ClassVar[Kind]
     # One that makes frames at its own pace, as a renderer does, counts them here for timing.
     frames_made: int | None = None
+    # A file descriptor that a thread of its own makes readable, to have `poll` called at once.
+    wakes: int | None = None
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         """Get ready to serve. Called again, with a keyframe to follow, after a lost connection."""

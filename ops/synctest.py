@@ -53,6 +53,7 @@ class _Test:
     def play(self) -> tuple[str, Finding] | None:
         """Take each tick, then go back and take the last few again."""
         ticks = self._flags.ticks
+        services = [*self._session.services, *filter(None, [self._session.computing.name])]
         for tick in range(1, ticks + 1):
             self._orders.append(self._input())
             try:
@@ -63,8 +64,8 @@ class _Test:
             self._recent.pop(tick - _DEPTH_MAX, None)
             if finding := self._again(1 + tick % _DEPTH_MAX):
                 return "rollback", finding
-            if self._session.services and not tick % max(ticks // _RESTARTS, 1):
-                for name in self._session.services:
+            if services and not tick % max(ticks // _RESTARTS, 1):
+                for name in services:
                     self._run.restart_service(name)
                     self.restarts += 1
                 if finding := self._again(_DEPTH_MAX):

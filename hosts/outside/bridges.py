@@ -87,7 +87,8 @@ class Bridging:
 
     def _spec(self, name: str, bridge: Bridge) -> ServiceSpec | None:
         plan = self._plan
-        if name in plan.profile.services:
+        listed = plan.profile.services.get(name)
+        if listed and (not listed.computes or name == self._session.computing.name):
             return None
         mark = Path(plan.address.removeprefix("ipc://")).with_name(f"{name}.heard")
         spec = ServiceSpec(

@@ -8,7 +8,14 @@ import msgspec
 from msgspec import Struct
 
 from tickwork.hosts.saves.container import MAGICS
-from tickwork.messages.orders import AnyOrder, Order, SetControl, decode_ref, encode_ref
+from tickwork.messages.orders import (
+    AnyOrder,
+    Order,
+    RecordedOrder,
+    SetControl,
+    decode_ref,
+    encode_ref,
+)
 
 MAGIC = MAGICS["recording"]
 VERSION = 1
@@ -75,7 +82,7 @@ ENDING = frame(END, b"the end.")
 
 pack = msgspec.msgpack.Encoder(enc_hook=encode_ref).encode
 unpack_fault = msgspec.msgpack.Decoder(Fault, ext_hook=decode_ref).decode
-_unpack_orders = msgspec.msgpack.Decoder(list[AnyOrder], ext_hook=decode_ref).decode
+_unpack_orders = msgspec.msgpack.Decoder(list[RecordedOrder], ext_hook=decode_ref).decode
 
 
 def pack_orders(orders: Sequence[Order], numbers: Mapping[Control, int]) -> bytes:

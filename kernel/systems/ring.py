@@ -14,7 +14,7 @@ from tickwork.kernel.world import World
 
 # Below this, the allocator's own free lists do better than ours.
 _RECYCLED_BYTES_MIN = 2048
-_STORE_ENTRY_BYTES = 100
+_STORE_ENTRY_BYTES, _LARGE_TABLE_BYTES = 100, 1024
 
 
 class _Memory(np.ndarray):
@@ -89,10 +89,20 @@ class SnapshotRing:
         size += sum(map(len, snapshot.stores.values())) * _STORE_ENTRY_BYTES
         while self._kept and not self._is_past(self._kept[-1], snapshot.tick - 1):
             self._drop(-1)
+        size += self._large_tables_bytes(snapshot) if snapshot.stores else 0
         self._kept.append(_Kept(snapshot, size, self._world.journal.origin))
         self._kept_bytes += size
         while len(self) > self._capacity or (self._kept_bytes > self._bytes_max and len(self) > 1):
             self._drop(0)
+
+    def _large_tables_bytes(self, snapshot: Snapshot) -> int:
+        """Those that the snapshot before does not have. Looking through small ones costs more."""
+        before, new = self._kept[-1].snapshot.stores if self._kept else {}, {}
+        for name, tables in snapshot.stores.items():
+            old = before.get(name, {})
+            if self._world.stores[name].size_bytes > len(tables) * _LARGE_TABLE_BYTES:
+                new |= {id(data): data for key, data in tables.items() if old.get(key) is not data}
+        return sum(map(len, new.values()))
 
     def oldest(self) -> Snapshot | None:
         """The earliest snapshot from which the journal leads to the present."""

@@ -1,0 +1,76 @@
+"""What passes between the host and the compute service. Arrays go by key, and each goes once."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec import Struct
+
+from tickwork.messages.compute import Argument, Data, Job, Launch, Output, Result, output_key
+
+# An array is cut into pieces of this size, so that a result of any size fits the kernel's limit.
+PIECE_BYTES = 16 * 2**20
+
+
+class Task(Struct, frozen=True):
+    """A job, with each array as its key. It waits until the service holds them all."""
+
+    key: bytes
+    source: str
+    file: str
+    kernel: str
+    launch: Launch
+    arguments: list[bool | int | float | bytes]
+    due: int
+
+    def arrays(self) -> list[bytes]:
+        return [argument for argument in self.arguments if isinstance(argument, bytes)]
+
+
+class Piece(Struct, frozen=True):
+    """Bytes of the array `key`, which follow those of any earlier piece."""
+
+    key: bytes
+    data: np.ndarray
+
+    @classmethod
+    def of(cls, key: bytes, data: bytes | memoryview) -> "Piece":
+        return cls(key, np.frombuffer(data, np.uint8))
+
+
+class Done(Struct, frozen=True, omit_defaults=True):
+    """A task has ended. Its `outputs` arrays came in this message or before it."""
+
+    key: bytes
+    outputs: int = 0
+    fault: str = ""
+
+
+def task_of(job: Job, renamed: Mapping[bytes, bytes] = {}) -> Task:
+    named = map(_named, job.arguments)
+    arguments = [renamed.get(each, each) if isinstance(each, bytes) else each for each in named]
+    return Task(job.key, job.source, job.file, job.kernel, job.launch, arguments, job.due)
+
+
+def _named(argument: Argument) -> bool | int | float | bytes:
+    if isinstance(argument, Output):
+        return output_key(argument.job, argument.index)
+    return argument.key if isinstance(argument, Data) else argument
+
+
+def arrays_of(job: Job, results: Mapping[bytes, Result]) -> dict[bytes, bytes]:
+    """By key, those that are known. The others are outputs of jobs with no result yet."""
+    arrays = {}
+    for each in job.arguments:
+        if isinstance(each, Data):
+            arrays[each.key] = each.data
+        elif isinstance(each, Output) and each.job in results:
+            arrays[output_key(each.job, each.index)] = results[each.job].outputs[each.index]
+    return arrays
+
+
+def inherited_fault(job: Job, results: Mapping[bytes, Result]) -> Result | None:
+    """The result of a job that would read what a failed one was to write."""
+    for each in job.arguments:
+        if isinstance(each, Output) and (earlier := results.get(each.job)) and earlier.fault:
+            return Result(job.key, fault=earlier.fault)
+    return None
