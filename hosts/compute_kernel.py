@@ -37,6 +37,7 @@ class Kernel:
 
     # As an argument: the number of entities that the dispatch is over.
     ROWS: Final = dispatching.ROWS
+    __kernels__ = True
 
     def __init__(self, source: str, name: str | None = None) -> None:
         if isinstance(source, Path) or (isinstance(source, str) and source.endswith(".cu")):
@@ -52,8 +53,9 @@ class Kernel:
     @classmethod
     def load(cls, file: str, name: str | None = None) -> Self:
         """From the calling game's `kernels/<file>.cu`, which is pinned and watched as content."""
-        made = cls.__new__(cls)
-        made.program = programs.from_file(content_of(callers_globals()), file, name)
+        made, home = cls.__new__(cls), callers_globals()
+        home[HAS_KERNELS] = True
+        made.program = programs.from_file(content_of(home), file, name)
         made._kernel = made.program.kernel
         return made
 
@@ -88,7 +90,11 @@ class Kernel:
                 f"kernel {self.name!r}: dispatch takes a game's world first. To run it at once on "
                 "numpy arrays, call `run`."
             )
-        world.check_writable("dispatch a kernel")
+        if world.read_only:
+            raise WorldError(
+                f"cannot dispatch kernel {self.name!r} here: draw functions and autopilots only "
+                "read the world. Do it in a system or, to run it on the GPU, use screen.dispatch."
+            )
         self._refuse_shadowed(arguments, _OPTIONS)
         options = dispatching.Options(
             threads, grid, block, shared_bytes, budget, delay, event, over, without

@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
@@ -39,12 +39,11 @@ from tickwork.messages.orders import Order
 if TYPE_CHECKING:
     from tickwork.content.animations.clips import Clip
     from tickwork.hosts.scenes import Scene
-    from tickwork.services.compute.engine import Engine
 
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
-# Set in the globals of a module that makes a `tw.Kernel`, wherever it then keeps it.
+# Marks `tw.Kernel`, and the globals of a module that makes one, wherever it then keeps it.
 HAS_KERNELS = "__kernels__"
 _LAST = Routine(built_in_systems, commits_first=True)
 
@@ -138,15 +137,21 @@ class Game(Plugin, Controlled):
         self._physics = self._physics or [Routine(system.physics)]
 
     def uses_kernels(self) -> bool:
-        """Whether it has a file under kernels/, or one of its modules has a `tw.Kernel`."""
+        """Whether one of its modules has a `tw.Kernel`, or its scripts have files to load."""
         self._discover()
+        return self._has_kernels or bool(self._kernel_files())
+
+    def _kernel_files(self) -> dict[str, str]:
+        """None without a game.toml: a one-file game may lie beside anyone's CUDA."""
         self.content.pin_assets()
-        return self._has_kernels or bool(asset_paths(self.content.hashes, "kernels"))
+        return asset_paths(self.content.hashes, "kernels") if self.content.has("game.toml") else {}
 
     @staticmethod
     def run_jobs(jobs: Sequence[Job]) -> list[Result]:
         """In this process, as a world does when no compute service brings it what is due."""
-        return _engine().results(jobs)
+        from tickwork.services.compute.engine import Engine
+
+        return Engine().results(jobs)
 
     def world(self, seed: int = 0, **options: Any) -> World:
         """A new world of this game, with no process, window or Lua."""
@@ -251,6 +256,10 @@ class Game(Plugin, Controlled):
             from tickwork.kernel.systems.prefabs.library import check_prefabs
 
             check_prefabs(self)
+        for file in self._kernel_files():
+            from tickwork.kernel.systems.compute.programs import from_file
+
+            from_file(self.content, file).kernels()
         return self._described(self.clips())
 
     def _described(self, clips: Mapping[str, "Clip"]) -> GameInfo:
@@ -308,6 +317,7 @@ class Game(Plugin, Controlled):
                     )
                 ):
                     self.declare(value)
+                self._has_kernels |= HAS_KERNELS in vars(type(value))
                 if isinstance(value, Plugin) and value.scene_name:
                     self.use(value)
                     waiting += value.namespaces
@@ -332,13 +342,6 @@ class Game(Plugin, Controlled):
         path = name.replace(".", "/")
         own = (self.content.place(f"{path}.py"), self.content.place(f"{path}/__init__.py"))
         return Path(file) in own
-
-
-@cache
-def _engine() -> "Engine":
-    from tickwork.services.compute.engine import Engine
-
-    return Engine()
 
 
 def data(name: str) -> bytes:

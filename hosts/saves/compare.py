@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from tickwork.hosts.saves import trees
 from tickwork.hosts.saves.save import Save
@@ -12,6 +13,8 @@ from tickwork.kernel.grid import Grid, PackedGrid
 from tickwork.kernel.identity import GENERATION_MAX, describe
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.snapshot import UNHASHED
+from tickwork.kernel.systems.compute import stored as compute
+from tickwork.kernel.systems.compute import tickets
 from tickwork.kernel.systems.physics import stored as physics
 from tickwork.services.script.reading import read_store
 
@@ -58,6 +61,7 @@ def first_difference(left: Save, right: Save) -> Difference | None:
 def _differences(left: Save, right: Save) -> Iterator[Difference]:
     yield from _values("tick", left.head.tick, right.head.tick)
     yield from sorted(_entities(left, right), key=lambda found: found.entity or 0)
+    yield from _buffer_differences(left, right)
     ours, theirs = _named_parts(left), _named_parts(right)
     for name in {**ours, **theirs}:
         yield from _values(name, ours.get(name, _ABSENT), theirs.get(name, _ABSENT))
@@ -71,9 +75,10 @@ def _named_parts(save: Save) -> dict[str, Any]:
     values, graph = trees.Values(_entity), trees.read_graph(save.records["states"])
     parts = {name: values.of(node) for name, node in graph.items()}
     for service, tables in sorted(save.stores.items()):
-        if service != physics.STORE:
+        if service != physics.STORE and service not in compute.STORES:
             parts[service] = read_store(tables, _entity) or dict(tables)
     parts[physics.STORE] = _physics(save, save.stores.get(physics.STORE, {}))
+    parts["tickets"] = _tickets(save)
     seed, positions = unpack(save.records["streams"])
     parts |= {"seed": seed, "random streams": dict(positions)}
     parts |= {name: unpack(save.records[name]) for name in ("input", "timers", "events", "names")}
@@ -83,6 +88,38 @@ def _named_parts(save: Save) -> dict[str, Any]:
     parts["row order"] = {" ".join(table.columns): save.ids(table) for table in save.tables}
     parts["entity slots"] = {"generations": save.generations, "free": save.free_slots}
     return parts | {f"{name} tables": dict(tables) for name, tables in save.stores.items()}
+
+
+def _buffer_differences(left: Save, right: Save) -> Iterator[Difference]:
+    ours, theirs = _buffers(left), _buffers(right)
+    for buffer in sorted(ours.keys() | theirs.keys()):
+        for found in _values("Buffer", ours.get(buffer, _ABSENT), theirs.get(buffer, _ABSENT)):
+            yield replace(found, entity=buffer)
+
+
+def _buffers(save: Save) -> dict[int, np.ndarray]:
+    return {
+        buffer: np.frombuffer(data, dtype)
+        for dtype, name in compute.BUFFERS.items()
+        for buffer, data in save.stores.get(name, {}).items()
+    }
+
+
+def _tickets(save: Save) -> dict[_Word, dict[str, Any]]:
+    found, inputs = {}, save.stores.get(compute.INPUTS, {})
+    for ticket in map(tickets.decode, save.stores.get(compute.TICKETS, {}).values()):
+        step = ticket.main
+        found[_entity(ticket.entity)] = {
+            "kernel": step.kernel,
+            "lands_on": ticket.due,
+            "source": inputs[tickets.table_of(step.source)].decode().splitlines(),
+            "launch": asdict(step.launch),
+            "arguments": [
+                _Word(f"the array {each.hex()[:8]}") if isinstance(each, bytes) else each
+                for each in step.arguments
+            ],
+        }
+    return found
 
 
 def _physics(save: Save, tables: Mapping[int, bytes]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems import camera, looks, particles
 from tickwork.kernel.systems.animation import components as animation
 from tickwork.kernel.systems.compute import components as compute
+from tickwork.kernel.systems.compute import orders as compute_orders
 from tickwork.kernel.systems.compute.stored import has_tickets, is_in_use
 from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.grids import orders as grid_orders
@@ -45,6 +46,7 @@ HANDLERS = (
     *prefab_orders.HANDLERS,
     *save_orders.HANDLERS,
     *physics_orders.HANDLERS,
+    *compute_orders.HANDLERS,
 )
 # In order, each with the components that give it work.
 _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [

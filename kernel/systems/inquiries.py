@@ -14,6 +14,7 @@ _SYSTEMS = (
     "animation",
     "compute",
     "family",
+    "gpu",
     "grids",
     "near",
     "paths",

@@ -166,7 +166,7 @@ class Request:
         if is_written:
             raise self._wrong(
                 f"it writes {parameter.name!r}, and was given a {type(value).__name__} there. Give "
-                "a buffer, or name a column as in tw.Pos.x, so that the result has a place to land."
+                'a buffer, or name a column as in "Pos.x", so that the result has a place to land.'
             )
         return self._keep(array_for(kernel, parameter, value).tobytes())
 

@@ -5,16 +5,13 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
-from tickwork.content.assets import asset_paths
 from tickwork.content.files import Content
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import check_launch, launch_of, pick_kernel
+from tickwork.content.kernels.sources import UNFILED, kernel_path, plain_source
 from tickwork.messages.compute import BUDGET, Launch
-from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.errors import ContentError
 
-FOLDER = "kernels"
-# A ticket names its file, so this must not depend on where the text was written.
-UNFILED = "<kernel>"
 _BLOCKS = {1: (256,), 2: (16, 16), 3: (8, 8, 4)}
 
 
@@ -24,12 +21,15 @@ class Program:
     file: str = UNFILED
     name: str | None = None
 
-    @cached_property
-    def kernel(self) -> ir.Kernel:
-        """Raises `ContentError` if it does not compile."""
+    def kernels(self) -> dict[str, ir.Kernel]:
+        """All those in the source. Raises `ContentError` if it does not compile."""
         from tickwork.content.kernels.compiler import compile_source  # only its users pay
 
-        return pick_kernel(compile_source(self.source, self.file), self.name)
+        return compile_source(self.source, self.file)
+
+    @cached_property
+    def kernel(self) -> ir.Kernel:
+        return pick_kernel(self.kernels(), self.name)
 
     @cached_property
     def encoded(self) -> bytes:
@@ -40,20 +40,13 @@ def from_text(text: str, name: str | None = None, file: str = UNFILED) -> Progra
     """The same program, and so the same hash, whatever line ends an editor or git gave it."""
     if not isinstance(text, str):
         raise ContentError(f"a kernel's source is a string, not a {type(text).__name__}")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return Program(text.encode(errors="replace").decode(), file, name)
+    return Program(plain_source(text), file, name)
 
 
 def from_file(content: Content, file: str, name: str | None = None) -> Program:
     """`file` is "flock" for kernels/flock.cu."""
     content.pin_assets()
-    paths = asset_paths(content.hashes, FOLDER)
-    stem = str(file).replace("\\", "/").removesuffix(".cu")
-    path = paths.get(stem) or paths.get(stem.removeprefix(f"{FOLDER}/"))
-    if path is None:
-        place = content.place(f"{FOLDER}/{stem.removeprefix(f'{FOLDER}/')[:200]}.cu")
-        remedy = suggest(stem, paths) if paths else "A game's .cu files go in kernels/."
-        raise ContentError(f"{place}: there is no such file. {remedy}")
+    path = kernel_path(content.hashes, file, content.place)
     return from_text(content.read(path).decode(errors="replace"), name, path)
 
 
