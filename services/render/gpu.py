@@ -16,13 +16,22 @@ from tickwork.services.render.fast_types import skip_parsing_simple_types
 # wgpu ships no type information.
 Buffer = Any
 Texture = Any
+# Compute kernels use these where the adapter has them.
+_FOR_KERNELS = {
+    "immediates",
+    "shader-f64",
+    "shader-float32-atomic",
+    "shader-int64",
+    "shader-int64-atomic-all-ops",
+}
 
 
 class Gpu:
     def __init__(self, adapter: Any) -> None:
         self.adapter = adapter
         self.is_software: bool = adapter.info["adapter_type"] == "CPU"
-        self.device = adapter.request_device_sync()
+        features = sorted(_FOR_KERNELS & adapter.features)
+        self.device = adapter.request_device_sync(required_features=features)
         self.queue = self.device.queue
 
     def is_busy(self) -> bool:
