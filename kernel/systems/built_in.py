@@ -39,7 +39,7 @@ OPTIONAL: Kinds = (
     *particles.COMPONENTS,
 )
 # What carries out the engine's own typed orders.
-HANDLERS = (
+HANDLERS: tuple[Callable[..., object], ...] = (
     *grid_orders.HANDLERS,
     *undo_orders.HANDLERS,
     *path_orders.HANDLERS,

@@ -133,7 +133,8 @@ def test_a_run_writes_through_a_view_and_a_fault_writes_nothing():
 def test_threads_in_two_dimensions_cover_the_picture():
     mark = tw.Kernel("""
         __global__ void mark(int* cells, int w, int h) {
-            int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+            int x = blockIdx.x * blockDim.x + threadIdx.x;
+            int y = blockIdx.y * blockDim.y + threadIdx.y;
             if (x < w && y < h) cells[y * w + x] += 1;
         }""")
     cells = np.zeros((17, 33), np.int32)

@@ -130,7 +130,7 @@ def write_changes(runs: bulk.Runs, write: ColumnWrite, before: bytes, after: byt
 
 def family(dtype: Any) -> str:
     """A kernel may write a column of its own family: floats, whole numbers or bools."""
-    return np.dtype(dtype).kind.replace("u", "i")
+    return str(np.dtype(dtype).kind).replace("u", "i")
 
 
 def _takes(cells: np.ndarray, values: np.ndarray) -> bool:

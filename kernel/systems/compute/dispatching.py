@@ -67,7 +67,6 @@ class Request:
         self._ledger, self._world, self._kernel = ledger, ledger.world, program.kernel
         self._due = ledger.tick + self._delay(options.delay)
         self._event = self._plain_event(options.event)
-        self._pending, self._writers = ledger.pending().values(), ledger.writers()
         self._inputs: dict[bytes, bytes] = {}
         self._after: set[int] = set()
         self._steps: list[tickets.Step] = []
@@ -190,23 +189,18 @@ class Request:
                 raise self._twice("one buffer")
             self._buffers.append(BufferWrite(len(self._output_bytes), buffer))
             self._output_bytes.append(len(data))
-        if buffer not in self._writers:
+        if not (writer := self._ledger.writer(buffer)):
             return self._keep(data)
-        ticket, output = self._writers[buffer]
+        ticket, output = writer
         self._follow(ticket)
         return output
 
     def _column(self, place: int, parameter: ir.Array, is_written: bool) -> Source:
         field = self._fields[place]
         self._check_column(field, parameter, is_written)
-        data = array_for(self._kernel, parameter, self._rows.values(field)).tobytes()
-        base = key_of(data)
-        writers = [
-            (ticket, write)
-            for ticket in self._pending
-            for write in ticket.columns
-            if write.field == field.key
-        ]
+        values = array_for(self._kernel, parameter, self._rows.values(field))
+        base = key_of(values.data)
+        writers = self._ledger.queue.column_writers(field.key, self._ledger.is_alive)
         if is_written:
             if any(write.field == field.key for write in self._columns):
                 raise self._twice(field.key)
@@ -214,15 +208,16 @@ class Request:
             self._columns.append(
                 ColumnWrite(output, place, field.key, parameter.type, width, base, len(writers))
             )
-            self._output_bytes.append(len(data))
+            self._output_bytes.append(values.nbytes)
         if writers and self._is_whole(writers, field, parameter, base):
             ticket, write = writers[-1]
             self._follow(ticket)
             return Output(ticket.main.key, write.output)
-        self._inputs[base] = data
+        if not self._ledger.keeps(base):  # as it does for all but the first of a pipeline
+            self._inputs[base] = values.tobytes()
         source: Source = base
         for ticket, write in writers:
-            source = self._merged(source, len(data), ticket, write, field, parameter)
+            source = self._merged(source, values.nbytes, ticket, write, field, parameter)
         return source
 
     def _check_column(self, field: Field, parameter: ir.Array, is_written: bool) -> None:

@@ -38,7 +38,7 @@ class Buffer(Entity):
         """Whether a result is on its way to it, so that reading it would raise."""
         ledger = Ledger(self.world)
         ledger.contents(self.id)
-        return self.id in ledger.writers()
+        return ledger.writer(self.id) is not None
 
     def download(self, stale: bool = False) -> NDArray[Any]:
         """Read-only, and never changed afterwards. It raises while a result is on its way.

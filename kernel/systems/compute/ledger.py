@@ -11,6 +11,7 @@ from tickwork.kernel.errors import StaleEntity, WorldError
 from tickwork.kernel.identity import describe
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.compute import stored, tickets
+from tickwork.kernel.systems.compute.queue import Queue, enqueue, queue_of
 from tickwork.kernel.systems.compute.stored import BUFFERS, INPUTS, TICKETS
 from tickwork.kernel.systems.compute.tickets import Pending
 from tickwork.kernel.systems.compute.values import dtype_named, elements
@@ -56,9 +57,16 @@ class Ledger:
 
     def write(self, name: str, tables: Mapping[int, bytes | None]) -> None:
         if tables:
-            if name not in self._stores:
-                self._stores[name] = Store()
-            self._stores[name].write(tables)
+            self._store(name).write(tables)
+
+    def _store(self, name: str) -> Store:
+        if name not in self._stores:
+            self._stores[name] = Store()
+        return self._stores[name]
+
+    @property
+    def queue(self) -> Queue:
+        return queue_of(self._stores.get(TICKETS))
 
     def size_bytes(self, names: Iterable[str]) -> int:
         return sum([self._stores[name].size_bytes for name in names if name in self._stores])
@@ -148,6 +156,8 @@ class Ledger:
     def _replace(self, buffer: int, dtype: str, data: bytes) -> None:
         """Pending results no longer land there, though their dependents still get them."""
         self.put(buffer, dtype, data)
+        if not self.queue.may_write(buffer):
+            return
         edited = {}
         for number, ticket in self.pending().items():
             writes = tuple([each for each in ticket.buffers if each.buffer != buffer])
@@ -156,33 +166,21 @@ class Ledger:
         self.write(TICKETS, edited)
 
     def _refuse_early(self, buffer: int, action: str, remedy: str) -> None:
-        if found := self.writers().get(buffer):
+        if found := self.writer(buffer):
             raise WorldError(
                 f"cannot {action} this buffer on tick {self.tick}: kernel {found[0].main.kernel!r} "
                 f"is to write it, and lands on tick {found[0].due}. {remedy}"
             )
 
-    def writers(self) -> dict[int, tuple[Pending, Output]]:
-        """By buffer, the last pending ticket that writes it."""
-        return {
-            write.buffer: (ticket, Output(ticket.main.key, write.output))
-            for ticket in self.pending().values()
-            for write in ticket.buffers
-        }
+    def writer(self, buffer: int) -> tuple[Pending, Output] | None:
+        return self.queue.writer(buffer, self.is_alive)
 
     def pending(self) -> dict[int, Pending]:
-        """By number, in request order. One that is destroyed takes its dependents with it."""
-        found: dict[int, Pending] = {}
-        entities: set[int] = set()
-        for number, data in sorted(self.tables(TICKETS).items()):
-            ticket = tickets.decode(data)
-            if self.is_alive(ticket.entity) and entities.issuperset(ticket.after):
-                found[number] = ticket
-                entities.add(ticket.entity)
-        return found
+        return self.queue.pending(self.is_alive)
 
     def lands_on(self, ticket: int) -> int | None:
-        return next((each.due for each in self.pending().values() if each.entity == ticket), None)
+        found = self.queue.find(ticket, self.is_alive)
+        return found.due if found else None
 
     def is_pending(self, ticket: int) -> bool:
         return self.lands_on(ticket) is not None
@@ -190,28 +188,29 @@ class Ledger:
     def kept(self, key: bytes) -> bytes:
         return self.tables(INPUTS)[tickets.table_of(key)]
 
+    def keeps(self, key: bytes) -> bool:
+        return tickets.table_of(key) in self.tables(INPUTS)
+
     def keep(self, inputs: Mapping[bytes, bytes]) -> None:
-        held = self.tables(INPUTS)
-        tables = {tickets.table_of(key): data for key, data in inputs.items()}
-        self.write(INPUTS, {table: data for table, data in tables.items() if table not in held})
+        new = {tickets.table_of(key): data for key, data in inputs.items() if not self.keeps(key)}
+        self.write(INPUTS, new)
 
     def check_room(self, steps: list[tickets.Step], inputs: Mapping[bytes, bytes]) -> None:
-        steps = [*steps, *(step for ticket in self.pending().values() for step in ticket.steps)]
-        held = self.tables(INPUTS)
-        total = self.size_bytes([INPUTS]) + sum([sum(step.output_bytes) for step in steps])
-        total += sum(
-            [len(data) for key, data in inputs.items() if tickets.table_of(key) not in held]
-        )
-        if len(steps) > stored.JOBS_MAX or total > stored.PENDING_BYTES_MAX:
+        queue = self.queue
+        launches = queue.launches + len(steps)
+        total = self.size_bytes([INPUTS]) + queue.output_bytes
+        total += sum([sum(step.output_bytes) for step in steps])
+        total += sum([len(data) for key, data in inputs.items() if not self.keeps(key)])
+        if launches > stored.JOBS_MAX or total > stored.PENDING_BYTES_MAX:
             raise WorldError(
                 f"{stored.JOBS_MAX:,} launches may be pending, with {stored.PENDING_BYTES_MAX:,} "
-                f"bytes read and written, and this would make {len(steps):,} and {total:,}. Let "
+                f"bytes read and written, and this would make {launches:,} and {total:,}. Let "
                 "some land first, or cancel them."
             )
 
     def issue(self, ticket: Pending, inputs: Mapping[bytes, bytes]) -> None:
         self.keep(inputs)
-        self.write(TICKETS, {max(self.tables(TICKETS), default=0) + 1: tickets.encode(ticket)})
+        enqueue(self._store(TICKETS), ticket)
 
     def cancel(self, ticket: int) -> None:
         """Nothing happens if it has landed, or was cancelled before."""
@@ -220,10 +219,10 @@ class Ledger:
             self.drop_ended_tickets()
 
     def drop_ended_tickets(self) -> None:
-        pending, records = self.pending(), self.tables(TICKETS)
+        pending, records = self.pending(), self.queue.by_number
         if ended := sorted(records.keys() - pending.keys()):
             for number in ended:
-                self.end(tickets.decode(records[number]).entity)
+                self.end(records[number].entity)
             self.write(TICKETS, dict.fromkeys(ended))
             needed = {tickets.table_of(key) for each in pending.values() for key in each.inputs()}
             self.write(INPUTS, dict.fromkeys(self.tables(INPUTS).keys() - needed))

@@ -1,8 +1,7 @@
 """A kernel as a value: its source, and which of the kernels there it is."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from math import prod
+from functools import cached_property, lru_cache
 from typing import Any
 
 from tickwork.content.files import Content
@@ -46,7 +45,7 @@ def from_text(text: str, name: str | None = None, file: str = UNFILED) -> Progra
 def from_file(content: Content, file: str, name: str | None = None) -> Program:
     """`file` is "flock" for kernels/flock.cu."""
     content.pin_assets()
-    path = kernel_path(content.hashes, file, content.place)
+    path = kernel_path(content.hashes, file, lambda each: str(content.place(each)))
     return from_text(content.read(path).decode(errors="replace"), name, path)
 
 
@@ -64,15 +63,23 @@ def launch_for(
             f"kernel {kernel.name!r}: say how many threads to run. Give either threads=n, or "
             "grid= and block=."
         )
+    given = threads, grid, block, shared_bytes, budget
+    is_plain = {int, type(None)}.issuperset(map(type, given))
+    launch = (_remembered if is_plain else _launch)(*given)
+    check_launch(kernel, launch)
+    return launch
+
+
+def _launch(threads: Any, grid: Any, block: Any, shared_bytes: Any, budget: Any) -> Launch:
     if threads is not None:
         wanted = _threads(threads)
         axes = max([1, *(axis for axis, side in enumerate(wanted, 1) if side > 1)])
         block = launch_of(0, _BLOCKS[axes] if block is None else block).block
         grid = [-(-side // size) for side, size in zip(wanted, block, strict=True)]
-        grid = grid if prod(grid) else 0
-    launch = launch_of(grid, block, shared_bytes, budget)
-    check_launch(kernel, launch)
-    return launch
+    return launch_of(grid, block, shared_bytes, budget)
+
+
+_remembered = lru_cache(256)(_launch)
 
 
 def _threads(given: Any) -> tuple[int, int, int]:
