@@ -109,7 +109,14 @@ def _content_files(root: Path, folder: str) -> Iterator[tuple[Path, str, Inspect
 
 
 def _inspector_of(path: str) -> Inspect | None:
-    return _shader if path.lower().endswith(".wgsl") else inspector_of(path)
+    return _PROGRAMS.get(Path(path).suffix.lower()) or inspector_of(path)
+
+
+def _kernels(inspector: Inspector, path: str) -> str:
+    from tickwork.content.kernels.compiler import compile_source
+
+    kernels = compile_source(inspector.read(path).decode(errors="replace"), path)
+    return f"kernel{'s' * (len(kernels) > 1)} {', '.join(kernels)}"
 
 
 def _shader(inspector: Inspector, path: str) -> str:
@@ -138,7 +145,7 @@ def _single_file(path: Path) -> str:
         return inspect(Inspector(Content(root), strict=True), inside) or ""
     if suffix in _HOST_FILES:
         return _HOST_FILES[suffix](path)
-    remedy = suggest(suffix, [*INSPECTORS, ".wgsl", *_HOST_FILES])
+    remedy = suggest(suffix, [*INSPECTORS, *_PROGRAMS, *_HOST_FILES])
     raise ContentError(f"Tickwork does not check {suffix!r} files by themselves. {remedy}")
 
 
@@ -161,4 +168,5 @@ def _recording(path: Path) -> str:
     return f"recording, {recording.length} ticks{'' if recording.closed else ', cut short'}"
 
 
+_PROGRAMS: dict[str, Inspect] = {".cu": _kernels, ".wgsl": _shader}
 _HOST_FILES = {".toml": _profile, ".twsave": _save, ".twrec": _recording}

@@ -72,6 +72,8 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("--json", action="store_true", help="print the result as JSON")
     add_trust_flags(diff)
 
+    _add_kernel_commands(command("kernel", "", "run or print a compute kernel"))
+
     controls = command("controls", "ops.controls:run", "list or change your bindings for a game")
     controls.add_argument("game", metavar="GAME")
     controls.add_argument("control", nargs="?", metavar="CONTROL")
@@ -130,6 +132,38 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("names", nargs="*", metavar="NAME", help="default: all but growth")
     bench.add_argument("--json", action="store_true", help="end with the rows as JSON")
     return parser
+
+
+def _sizes(text: str) -> list[int]:
+    return [whole_number(0)(side.strip()) for side in text.lower().replace("x", ",").split(",")]
+
+
+def _add_kernel_commands(kernel: argparse.ArgumentParser) -> None:
+    verbs = kernel.add_subparsers(dest="verb", required=True, metavar="VERB")
+    run = verbs.add_parser("run", help="run it on the arrays of an .npz file")
+    show = verbs.add_parser("print", help="print its IR, WAT or WGSL")
+    for verb, handler in ((run, "run"), (show, "show")):
+        verb.set_defaults(handler=f"ops.kernels:{handler}")
+        verb.add_argument("file", metavar="FILE.cu")
+        verb.add_argument("--kernel", metavar="NAME", help="which, where the file has several")
+    add = run.add_argument
+    add("--grid", type=_sizes, required=True, metavar="G", help="blocks: X, X,Y or X,Y,Z")
+    add("--block", type=_sizes, required=True, metavar="B", help="threads in each, likewise")
+    add("--args", metavar="IN.npz", help="an array or a number for each parameter, by name")
+    add("--out", required=True, metavar="OUT.npz", help="gets the same, as the kernel leaves them")
+    add("--backend", choices=("wasm", "gpu"), default="wasm")
+    add("--budget", type=whole_number(1), metavar="N", help="the steps that it may take")
+    add("--json", action="store_true", help="print the result as JSON")
+    show.add_argument("--as", dest="form", choices=("ir", "wat", "wgsl"), default="ir")
+    show.add_argument("--block", type=_sizes, default=[256], metavar="B", help="default: 256")
+    for verb in (run, show):
+        verb.add_argument(
+            "--shared-bytes",
+            type=whole_number(0),
+            default=0,
+            metavar="N",
+            help="for an extern array",
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tickwork.hosts.compute_kernel import Kernel
     from tickwork.hosts.game import Game, data
     from tickwork.hosts.guard.guard import unguarded
     from tickwork.hosts.loading import load
@@ -47,9 +48,11 @@ if TYPE_CHECKING:
         Sprite,
         many,
     )
+    from tickwork.kernel.systems.compute.handles import Buffer, Ticket
     from tickwork.kernel.systems.family import api as family
     from tickwork.kernel.systems.family.components import Child, Named
     from tickwork.kernel.systems.family.finding import find, find_all
+    from tickwork.kernel.systems.gpu.buffer import GpuBuffer
     from tickwork.kernel.systems.grids import api as grids
     from tickwork.kernel.systems.grids.held import GridPart
     from tickwork.kernel.systems.grids.legend import Tile
@@ -74,23 +77,25 @@ if TYPE_CHECKING:
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
+    from tickwork.messages.compute import KernelFault
     from tickwork.messages.errors import ContentError, GameFault
     from tickwork.messages.menus import Theme
     from tickwork.messages.mirror import Mirror
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Animator", "Blend", "Body", "BodyKind", "Box", "Camera", "Character", "Child", "Circle",
-    "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing", "Emitter",
-    "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity", "Game",
-    "GameFault", "Gravity", "Grid", "GridPart", "Joint", "Link", "LuaScene", "MapPart", "Menu",
-    "Mirror", "Name", "Named", "Order", "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader",
-    "Prefab", "Profile", "Read", "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service",
-    "Settings", "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop",
-    "Sprite", "StaleEntity", "State", "Style", "Theme", "Tile", "TileGrid", "TileMap", "Tween",
-    "TweenPlan", "Undo", "World", "WorldError", "animation", "audio", "controls", "data", "f32",
-    "family", "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near",
-    "orders", "physics", "prefabs", "protocol", "saves", "scenes", "teleport", "u8", "u16", "u32",
+    "Animator", "Blend", "Body", "BodyKind", "Box", "Buffer", "Camera", "Character", "Child",
+    "Circle", "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing",
+    "Emitter", "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity",
+    "Game", "GameFault", "GpuBuffer", "Gravity", "Grid", "GridPart", "Joint", "Kernel",
+    "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "Order",
+    "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read",
+    "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
+    "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity",
+    "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
+    "Undo", "World", "WorldError", "animation", "audio", "controls", "data", "f32", "family",
+    "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near", "orders",
+    "physics", "prefabs", "protocol", "saves", "scenes", "teleport", "u8", "u16", "u32",
     "undo_orders", "unguarded",
 ]  # fmt: skip
 
@@ -111,6 +116,7 @@ _MODULES = {
     "undo_orders": "kernel.systems.undo.orders",
 }
 _HOMES = {
+    "hosts.compute_kernel": "Kernel",
     "hosts.game": "Game data",
     "hosts.guard.guard": "unguarded",
     "hosts.loading": "load",
@@ -133,8 +139,10 @@ _HOMES = {
     "kernel.systems.animation.components": "TweenPlan Animator Easing Tween",
     "kernel.systems.camera": "Follow Pane Shake teleport",
     "kernel.systems.components": "many Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
+    "kernel.systems.compute.handles": "Buffer Ticket",
     "kernel.systems.family.components": "Child Named",
     "kernel.systems.family.finding": "find find_all",
+    "kernel.systems.gpu.buffer": "GpuBuffer",
     "kernel.systems.grids.held": "GridPart",
     "kernel.systems.grids.legend": "Tile",
     "kernel.systems.grids.tile_grid": "TileGrid",
@@ -150,6 +158,7 @@ _HOMES = {
     "kernel.systems.scenery": "Camera TileMap",
     "kernel.systems.undo.history": "Undo",
     "kernel.world": "World",
+    "messages.compute": "KernelFault",
     "messages.errors": "ContentError GameFault",
     "messages.menus": "Theme",
     "messages.mirror": "Mirror",

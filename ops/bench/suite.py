@@ -27,6 +27,8 @@ _MODULES = {
     "chase": "chase",
     "sprites": "sprites",
     "sprites-gpu": "sprites",
+    "compute": "compute",
+    "compute-gpu": "compute_gpu",
     "labels": "labels",
     "map": "tilemap",
     "restart": "commands",
@@ -58,8 +60,8 @@ def run(flags: argparse.Namespace) -> int:
 def _line(row: Row | MemoryRow) -> str:
     verdict = "met" if row.met else "MISSED"
     if isinstance(row, MemoryRow):
-        return f"{row.name:22}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
+        return f"{row.name:28}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
     line = (
-        f"{row.name:22}{row.ours_ms:10.5g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
+        f"{row.name:28}{row.ours_ms:10.5g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
     )
     return f"{line}{row.speedup:9.3g}x" + (f"   floor {row.floor}: {verdict}" if row.floor else "")
