@@ -67,11 +67,11 @@ class Builder:
 
     def unique(self, name: str) -> str:
         # Kept apart from hidden names, so that it is the same however many of those there are.
-        hidden = name == "tmp" or name.startswith(("tmp_", "address_of"))
+        hidden = name == "tmp" or name.startswith(("tmp_", "address_of", "null_pointer"))
         return self._numbered("my_" + name if hidden else name)
 
-    def hidden_name(self, variable: str) -> str:
-        return self._numbered(f"address_of_{variable}")
+    def guard_name(self, variable: str | None) -> str:
+        return self._numbered(f"address_of_{variable}" if variable else "null_pointer")
 
     def temporary(self, type: ir.Type) -> ir.Var:
         self.names.setdefault("tmp", 0)

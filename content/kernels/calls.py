@@ -34,6 +34,8 @@ class Function:
     returns: CType
     parameters: list[tuple[c_ast.Node, CType]]
     is_kernel: bool
+    # Those of its last parameters.
+    defaults: list[c_ast.Node]
 
     @property
     def name(self) -> str:
@@ -44,7 +46,7 @@ class Calls(Statements):
     def __init__(self) -> None:
         super().__init__()
         self.functions: dict[str, list[Function]] = {}
-        self.prototypes: set[str] = set()
+        self.prototypes: dict[str, list[c_ast.Decl]] = {}
         self.inlined: set[Function] = set()
         self._running: list[Function] = []
 
@@ -115,7 +117,7 @@ class Calls(Statements):
         op, type = _ATOMICS[name], self.scalar_type(pointer)
         if type == "bool" or (type in FLOATS and op not in ("add", "exchange")):
             self.fail(
-                f"`{name}` cannot work on a {describe(pointer)}. Use `int`s: `__float_as_int` "
+                f"`{name}` cannot work on {describe(pointer)}. Use `int`s: `__float_as_int` "
                 "keeps the order of floats that are not negative."
             )
         value = folding.convert(type, value)
@@ -135,10 +137,13 @@ class Calls(Statements):
         return old
 
     def _own(self, node: c_ast.FuncCall, name: str, nodes: list[c_ast.Node]) -> Value:
-        candidates = [f for f in self.functions[name] if len(f.parameters) == len(nodes)]
-        self.spend(len(self.functions[name]) * len(nodes))
+        overloads = self.functions[name]
+        self.spend(len(overloads) * (1 + len(nodes)))
+        candidates = [
+            f for f in overloads if 0 <= len(f.parameters) - len(nodes) <= len(f.defaults)
+        ]
         if not candidates and name not in _BUILT_IN:
-            self._count(name, len(self.functions[name][0].parameters), len(nodes))
+            self._count(name, len(overloads[0].parameters), len(nodes))
         arguments: list[Value | Location] = []
         for at, argument in enumerate(nodes):
             term = self.term(argument)
@@ -155,7 +160,13 @@ class Calls(Statements):
             self.fail(f"`{name}` is a kernel, which only the game launches. Make it `__device__`.")
         if function in self._running:
             self.fail(f"`{name}` calls itself, and recursion is not supported. Write a loop.")
-        return self.inline(function, arguments, nodes)
+        defaults = function.defaults[
+            len(nodes) - len(function.parameters) + len(function.defaults) :
+        ]
+        scope, self.scope = self.scope, ChainMap({}, self.scope.maps[-1])
+        arguments += [self.kept(self.value(default)) for default in defaults]
+        self.scope = scope
+        return self.inline(function, arguments, nodes + defaults)
 
     def _best(
         self, name: str, candidates: list[Function], arguments: list[Value | Location]
@@ -202,7 +213,7 @@ class Calls(Statements):
         self._running.pop()
         self.emit(*body if function.is_kernel else [ir.Scope(leave.label, tuple(body))])
         self.scope, self.frame = outer
-        return result and self.read(result)
+        return self.loaded(result)
 
     def _result(self, function: Function) -> Location | None:
         """Zero, if the function reaches its end."""

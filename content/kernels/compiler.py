@@ -12,7 +12,7 @@ from tickwork.messages.errors import ContentError
 
 
 def compile_source(text: str, file: str) -> dict[str, ir.Kernel]:
-    """Every `__global__` function by name, of which there is at least one. `file` is for messages."""
+    """Every `__global__` function by name: at least one. `file` is for messages."""
     if len(text) > SOURCE_CHARACTERS_MAX:
         raise ContentError(
             f"{file}: it has {len(text):,} characters, and the limit is "

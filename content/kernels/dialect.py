@@ -1,6 +1,6 @@
 """CUDA's and C++'s spellings, as the tokens of C that pycparser reads.
 
-`__global__` and its like pass for `inline`, and a reference for a pointer with the qualifier `&`.
+`__global__` and its like pass for `inline`, and a reference for a qualified pointer.
 """
 
 from collections.abc import Iterator
@@ -23,11 +23,15 @@ TYPES: dict[str, Type | None] = {
     "float": "float32",
     "double": "float64",
 }
+REFERENCE = "(&)"
 _QUALIFIERS = ("const", "volatile", "__restrict__", "__restrict", "restrict")
-_SPECIFIERS = ["__global__", "__device__", "__host__", "__shared__", "__constant__", "__forceinline__", "__noinline__", "__inline__", "__inline"]
+_SPECIFIERS = (
+    *("__global__", "__device__", "__host__", "__shared__", "__constant__"),
+    *("__forceinline__", "__noinline__", "__inline__", "__inline"),
+)
 _KINDS = {
     **dict.fromkeys(_SPECIFIERS, "INLINE"),
-    **dict.fromkeys(_QUALIFIERS, "CONST"),
+    **dict.fromkeys((*_QUALIFIERS, REFERENCE), "CONST"),
     **dict.fromkeys(TYPES, "INT"),
 }
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
@@ -53,8 +57,7 @@ class Dialect:
             _check(token, self._texts[self._at])
             for text in self._name(token) if token.kind == "name" else self._mark(token):
                 line, column, macro = token.spot
-                kind = "RESTRICT" if text == "&&&" else _kind(text)
-                yield c_lexer.Token(kind, "&" if text == "&&&" else text, line, column, macro)
+                yield c_lexer.Token(_kind(text), text, line, column, macro)
         if self._open:
             token = self._open[-1][0]
             remedy = f"Add its `{_CLOSERS[token.text]}`."
@@ -96,7 +99,7 @@ class Dialect:
             # The parser would nest each label in the last.
             case ["case", *_] if before == ":":
                 return (";", text)
-            case [_, "{", *_] if before in self._types:
+            case [_, "{", *_] if before in self._types or before in (",", "*", "&"):
                 return (text, "=")
         return (_WORDS.get(text, text),)
 
@@ -111,7 +114,7 @@ class Dialect:
         elif text in (")", "]", "}") and self._open and _CLOSERS[self._open[-1][0].text] == text:
             return self._open.pop()[1] + ("=",) * (text == "]" and after == "{")
         elif text == "&" and self._follows_type():
-            return ("*", "&&&")
+            return ("*", REFERENCE)
         elif text == ";":
             self._in_typedef = False
         return (text,)
@@ -151,6 +154,8 @@ class Dialect:
 
     def _follows_type(self) -> bool:
         at = self._at - 2
+        if self._texts[at] == "," and self._texts[at + 3] == "=":
+            return True
         if self._texts[at] == "(" and self._texts[at + 4] == "[":
             at -= 1
         while self._texts[at] == "*" or self._texts[at] in _QUALIFIERS:

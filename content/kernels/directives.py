@@ -130,7 +130,7 @@ def _value(node: c_ast.Node, spot: Spot, depth: int) -> int:
 
     match node:
         case _ if depth > NESTING_MAX:
-            raise Mistake(f"this has over {NESTING_MAX} operators in a row. Split it.", spot)
+            raise Mistake(f"this is over the limit of {NESTING_MAX} operators. Split it.", spot)
         case c_ast.Constant(value=text) if number := whole_number(text):
             return number[0]
         case c_ast.UnaryOp(op="-" | "+" | "~" | "!" as op):

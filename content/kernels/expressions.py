@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from pycparser import c_ast
 
 from tickwork.content.kernels import ir
-from tickwork.content.kernels.folding import FALSE, ONE, TRUE, binary, convert, unary
+from tickwork.content.kernels.folding import FALSE, TRUE, binary, convert, unary
 from tickwork.content.kernels.literals import literal
 from tickwork.content.kernels.memory import (
     NULL,
@@ -44,6 +44,12 @@ class Expressions(Operators, ABC):
     @abstractmethod
     def type_of(self, node: c_ast.Node) -> CType: ...
 
+    @abstractmethod
+    def assignment(self, node: c_ast.Assignment, wanted: bool) -> Value: ...
+
+    @abstractmethod
+    def increment(self, node: c_ast.UnaryOp, wanted: bool) -> Value: ...
+
     def value(self, node: c_ast.Node) -> Value:
         return self.loaded(self.term(node))
 
@@ -71,7 +77,7 @@ class Expressions(Operators, ABC):
     def term(self, node: c_ast.Node, wanted: bool = True) -> Value | Location:
         """What `node` stands for: a location where it has one."""
         self.enter(node)
-        term = self._cut(self._term(node, wanted))
+        term: Value | Location = self._cut(self._term(node, wanted))
         self.leave()
         self.at(node)
         return term
@@ -100,9 +106,9 @@ class Expressions(Operators, ABC):
             case c_ast.StructRef():
                 return self._member(node)
             case c_ast.Assignment():
-                return self._assignment(node, wanted)
+                return self.assignment(node, wanted)
             case c_ast.UnaryOp(op="++" | "--" | "p++" | "p--"):
-                return self._increment(node, wanted)
+                return self.increment(node, wanted)
             case c_ast.UnaryOp():
                 return self._unary(node)
             case c_ast.FuncCall():
@@ -136,7 +142,7 @@ class Expressions(Operators, ABC):
         self.fail(refusal(name) or f"there is no {kind} {name!r}. {remedy}")
 
     def _member(self, node: c_ast.StructRef) -> ir.Place:
-        name = node.name.name if isinstance(node.name, c_ast.ID) else None
+        name: Any = node.name.name if isinstance(node.name, c_ast.ID) else None
         if name not in _PLACES or name in self.scope:
             self.term(node.name)
             self.fail("only `threadIdx` and its like have members: there are no structs. Use `[]`.")
@@ -253,53 +259,3 @@ class Expressions(Operators, ABC):
         if not type.pointer and not (type.scalar and type.length):
             self.fail(f"the size of `{type}` is not known here. Pass it as a parameter.")
         return 8 if type.pointer or not type.scalar else BYTES[type.scalar] * type.length
-
-    def _writable(self, node: c_ast.Node, again: bool) -> tuple[Location, CType]:
-        """`again` says that it will be used more than once."""
-        term = self.term(node)
-        if isinstance(term, PointerVariable) and not term.type.fixed:
-            return term, term.type
-        if isinstance(term, Cell) and term.address.to.dimensions:
-            self.fail("an array cannot be assigned whole. Assign its elements in a loop.")
-        if isinstance(term, Cell) and not term.address.to.const:
-            self.scalar_type(term.address)
-            return Cell(self.kept_pointer(term.address)) if again else term, term.address.to
-        if isinstance(term, Location) or isinstance(node, c_ast.ID):
-            self.fail(
-                "this is `const`, so it cannot be changed. Remove the `const`, or use a copy."
-            )
-        self.fail("this cannot be assigned to. Assign to a variable or to an array's element.")
-
-    def _assignment(self, node: c_ast.Assignment, wanted: bool) -> Value:
-        # The right side first, as in C++.
-        value = self.value(node.rvalue)
-        with self.aside() as effects:
-            location, type = self._writable(node.lvalue, again=node.op != "=")
-            old = self.read(location) if node.op != "=" else None
-        if effects and not _only_temporaries(effects):
-            value = self.kept(value)
-        self.emit(*effects)
-        self.at(node.rvalue)
-        new = self.assignable(self.operate(node.op[:-1], old, value) if old else value, type)
-        return self._put(node, location, new, wanted)
-
-    def _increment(self, node: c_ast.UnaryOp, wanted: bool) -> Value:
-        location, type = self._writable(node.expr, again=True)
-        after = wanted and node.op[0] == "p"
-        old = self.kept(self.read(location)) if after else self.read(location)
-        new = self.converted(self.operate(node.op[-1], old, ONE), type)
-        result = self._put(node, location, new, wanted and not after)
-        return old if after else result
-
-    def _put(
-        self, node: c_ast.Node, location: Location, value: ir.Expression | Pointer, wanted: bool
-    ) -> Value:
-        if wanted:
-            value = self.kept_pointer(value) if isinstance(value, Pointer) else self.held(value)
-        self.at(node)
-        self.write(location, value)
-        return value if wanted else None
-
-
-def _only_temporaries(effects: list[ir.Statement]) -> bool:
-    return all(isinstance(s, ir.Assign) and s.target.name.startswith("tmp_") for s in effects)

@@ -1,5 +1,6 @@
 """Lowers a whole file to its kernels."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
@@ -7,23 +8,28 @@ from pycparser import c_ast
 
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.calls import Calls, Function
+from tickwork.content.kernels.cells import cells_for, with_cells
 from tickwork.content.kernels.limits import (
     CONSTANT_BYTES_MAX,
     LOCAL_BYTES_MAX,
+    NESTING_MAX,
     PARAMETERS_MAX,
     SHARED_BYTES_MAX,
 )
 from tickwork.content.kernels.memory import Location, Target, Value
+from tickwork.content.kernels.parsing import TOO_DEEP
 from tickwork.content.kernels.propagation import propagated
 from tickwork.content.kernels.pruning import pruned
 from tickwork.content.kernels.refusals import HOST_CODE
 from tickwork.content.kernels.types import BYTES, CType
-from tickwork.content.kernels.walking import assigned, expressions, statements
+from tickwork.content.kernels.walking import assigned, depth, expressions, statements
 
 _BYTES_MAX = {"local": LOCAL_BYTES_MAX, "shared": SHARED_BYTES_MAX, "constant": CONSTANT_BYTES_MAX}
 
 
 class Lowering(Calls):
+    """Each class beneath adds one part of the language to those beneath it."""
+
     def kernels(self, nodes: list[c_ast.Node], file: str) -> dict[str, ir.Kernel]:
         # Kernels' parameters keep their names, so the file's arrays must give way.
         definitions = [node.decl for node in nodes if isinstance(node, c_ast.FuncDef)]
@@ -37,7 +43,8 @@ class Lowering(Calls):
         kernels = {f.name: self._kernel(f, file) for f in functions if f.is_kernel}
         for function in reversed(functions):
             if function not in self.inlined:
-                self._check(function)
+                # Only for its mistakes.
+                self._body_of(function)
         if not kernels:
             self.fail("this file has no kernel. Write one: `__global__ void name(float* a) {}`.")
         return kernels
@@ -46,7 +53,7 @@ class Lowering(Calls):
         if isinstance(node, c_ast.FuncDef):
             self._define(node)
         elif isinstance(node, c_ast.Decl) and isinstance(node.type, c_ast.FuncDecl):
-            self.prototypes.add(node.name)
+            self.prototypes.setdefault(node.name, []).append(node)
         elif isinstance(node, c_ast.Decl | c_ast.Typedef | c_ast.StaticAssert):
             self.declare(node)
         else:
@@ -69,12 +76,29 @@ class Lowering(Calls):
         parameters = [(p, self._parameter_type(p, is_kernel)) for p in _parameters(decl)]
         if len(parameters) > PARAMETERS_MAX:
             self.fail(f"this is over the limit of {PARAMETERS_MAX} parameters. Use a buffer.", decl)
-        function = Function(node, returns, parameters, is_kernel)
+        function = Function(node, returns, parameters, is_kernel, self._defaults(decl))
+        if is_kernel and function.defaults:
+            self.fail("a launch gives every argument. Remove this default.", function.defaults[0])
         for other in self.functions.setdefault(decl.name, []):
             self.spend(1 + len(parameters))
-            if is_kernel or other.is_kernel or _types(other) == _types(function):
+            if is_kernel or other.is_kernel or _types(other.parameters) == _types(parameters):
                 self.fail(f"`{decl.name}` is already defined. Rename one of them.", decl)
         self.functions[decl.name].append(function)
+
+    def _defaults(self, decl: c_ast.Decl) -> list[c_ast.Node]:
+        """They may stand in a prototype."""
+        for other in (decl, *self.prototypes.get(decl.name, ())):
+            defaults = [getattr(parameter, "init", None) for parameter in _parameters(other)]
+            self.spend(1 + len(defaults))
+            if given := list(filter(None, defaults)):
+                if defaults[-len(given) :] != given:
+                    self.fail("only the last parameters can have defaults. Move this.", given[0])
+                if self._stated(other) == self._stated(decl):
+                    return given
+        return []
+
+    def _stated(self, decl: c_ast.Decl) -> list[str]:
+        return _types((p, self._parameter_type(p, False)) for p in _parameters(decl))
 
     def _parameter_type(self, node: c_ast.Node, of_kernel: bool) -> CType:
         if isinstance(node, c_ast.EllipsisParam):
@@ -107,21 +131,21 @@ class Lowering(Calls):
         assert type.scalar
         name = node.name or "unnamed"
         self.names[name] = 1
+        buffer = ir.Array(type.scalar, name, "buffer")
         if not type.pointer:
             variable = ir.Var(type.scalar, name)
-            buffer = ir.Array(type.scalar, name, "buffer")
             return variable, self.cell(buffer, type) if type.reference else variable
-        buffer = ir.Array(type.scalar, name, "buffer")
         address = self.cell(buffer, replace(type, pointer=False)).address
         return buffer, self.variable(name, type, address) if type.reference else address
 
-    def _check(self, function: Function) -> None:
-        """A function that no kernel calls has its mistakes reported too."""
-        self._body_of(function)
-
     def _kernel(self, function: Function, file: str) -> ir.Kernel:
         parameters, body = self._body_of(function)
-        body = pruned(propagated(body))
+        body = propagated(body)
+        if cells := cells_for(body, self.arrays.values(), self.unique):
+            body = propagated(with_cells(body, cells))
+        if depth(body) > NESTING_MAX:
+            self.fail(TOO_DEEP, function.node.decl)
+        body = pruned(body)
         arrays: dict[str, ir.Array] = {}
         writes = set()
         variables = {variable.name: variable for variable in assigned(body)}
@@ -167,8 +191,8 @@ def _parameters(decl: c_ast.Decl) -> list[c_ast.Node]:
             return list(parameters)
 
 
-def _types(function: Function) -> list[str]:
+def _types(parameters: Iterable[tuple[c_ast.Node, CType]]) -> list[str]:
     return [
         str(type if type.pointer or type.reference else CType(type.scalar))
-        for _, type in function.parameters
+        for _, type in parameters
     ]

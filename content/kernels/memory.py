@@ -139,7 +139,7 @@ class Memory(Builder):
                 elif aims[0]:
                     self.emit(access(self._targets[aims[0]], pointer.offset))
                 else:
-                    self._guard("", ir.Const("int32", -1))
+                    self._guard(None, ir.Const("int32", -1))
             return tuple(block)
 
         self.emit(*among(sorted(pointer.aims)))
@@ -157,18 +157,19 @@ class Memory(Builder):
             self._guard(target.name, index)
             return ir.Assign(target, value)
         if type.volatile and target.space == "shared":
-            self._check_synced(target, value)
+            self._check_synced(target, index, value)
         return ir.Store(target, index, value, self.spot.line)
 
-    def _guard(self, name: str, index: ir.Expression) -> None:
+    def _guard(self, name: str | None, index: ir.Expression) -> None:
         """Fails unless `index` is 0, as an array of one would."""
         if index is not ZERO:
-            guard = replace(_NOWHERE, name=self.hidden_name(name or _NOWHERE.name))
+            guard = replace(_NOWHERE, name=self.guard_name(name))
             self.held(folding.load(guard, index, self.spot.line))
 
-    def _check_synced(self, array: ir.Array, value: ir.Expression) -> None:
+    def _check_synced(self, array: ir.Array, index: ir.Expression, value: ir.Expression) -> None:
         """The unrolled end of a classic reduction would give a wrong sum without a word."""
-        if not any(isinstance(e, ir.Load) and e.array is array for e in expressions(value)):
+        loads = [part for part in expressions(value) if isinstance(part, ir.Load)]
+        if not any(load.array is array and load.index != index for load in loads):
             return
         if self.unsynced is array:
             self.fail(

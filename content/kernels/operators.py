@@ -13,14 +13,12 @@ _FOR_WHOLES = ("%", "<<", ">>", "&", "|", "^")
 class Operators(Memory):
     def number(self, value: Value) -> ir.Expression:
         if isinstance(value, Pointer):
-            self.fail(f"this is a {describe(value)}, where a number is needed. Index it: `p[i]`.")
+            self.fail(f"this is {describe(value)}, where a number is needed. Index it: `p[i]`.")
         return value or self.fail("this gives no value. Make the function return one.")
 
     def whole(self, value: Value, what: str) -> ir.Expression:
         if (number := self.number(value)).type in FLOATS:
-            self.fail(
-                f"{what} must be a whole number, not a {describe(number)}. Cast it: `(int)x`."
-            )
+            self.fail(f"{what} must be a whole number, not {describe(number)}. Cast it: `(int)x`.")
         return convert(promoted(number.type), number)
 
     def pointer(self, value: Value) -> Pointer:
@@ -48,11 +46,11 @@ class Operators(Memory):
         pointer = self.pointer(value)
         if pointer.to.scalar not in (None, type.scalar):
             self.fail(
-                f"a {describe(pointer)} cannot become a `{type}`: memory keeps its type. Use an "
+                f"{describe(pointer)} cannot become `{type}`: memory keeps its type. Use an "
                 "array of each type, or `__float_as_int` and its like for the bits of a number."
             )
         if pointer.to.const and not type.const:
-            self.fail(f"a {describe(pointer)} cannot become a `{type}`. Add or remove a `const`.")
+            self.fail(f"{describe(pointer)} cannot become `{type}`. Add or remove a `const`.")
         to = CType(type.scalar, type.const, type.dimensions, volatile=type.volatile)
         return replace(pointer, to=to)
 
@@ -65,7 +63,7 @@ class Operators(Memory):
     def _check_rows(self, pointer: Pointer, type: CType) -> None:
         if pointer.to.dimensions != type.dimensions:
             other = replace(type, pointer=True)
-            self.fail(f"a {describe(pointer)} is not a `{other}`. Cast it, or use `&a[0][0]`.")
+            self.fail(f"{describe(pointer)} is not `{other}`. Cast it, or use `&a[0][0]`.")
 
     def operate(self, op: str, left: Value, right: Value) -> ir.Expression | Pointer:
         if isinstance(left, Pointer) or isinstance(right, Pointer):
@@ -90,13 +88,12 @@ class Operators(Memory):
             self.fail(f"`{op}` cannot be used on a pointer. Index it: `p[i]`.")
         left, right = self.pointer(left), self.pointer(right)
         if left.to.scalar and right.to.scalar and left.to.scalar != right.to.scalar:
-            self.fail(
-                f"a {describe(left)} and a {describe(right)} cannot be compared. Use indices."
-            )
+            self.fail(f"{describe(left)} and {describe(right)} cannot be compared. Use indices.")
         if op in ("==", "!="):
             same = binary("==", left.number, right.number)
             same = binary("&", same, binary("==", left.offset, right.offset))
             return same if op == "==" else unary("!", same)
-        self._check_rows(left, right.to)
+        if left.to.scalar and right.to.scalar:
+            self._check_rows(left, right.to)
         result = binary(op, left.offset, right.offset)
         return binary("/", result, ir.Const("int32", left.to.length)) if op == "-" else result

@@ -6,7 +6,7 @@ from pycparser import c_ast, c_lexer
 from pycparser.c_parser import Coord, CParser
 
 from tickwork.content.kernels.dialect import TYPES, Dialect
-from tickwork.content.kernels.limits import NESTING_MAX, TOKENS_MAX
+from tickwork.content.kernels.limits import NESTING_MAX
 from tickwork.content.kernels.mistakes import Mistake, Spot
 from tickwork.content.kernels.refusals import refusal
 from tickwork.content.kernels.tokens import Token
@@ -41,7 +41,7 @@ def parse_expression(tokens: list[Token], spot: Spot) -> c_ast.Node:
     raise Mistake("this is not one expression. Remove what follows the first.", spot)
 
 
-class _Feed(c_lexer.CLexer):
+class _Feed(c_lexer.CLexer):  # type: ignore[misc]
     def __init__(self, tokens: list[Token]) -> None:
         super().__init__(lambda message, line, column: None)
         self._source = iter(Dialect(tokens))
@@ -53,13 +53,13 @@ class _Feed(c_lexer.CLexer):
         return token
 
 
-class _Parser(CParser):
+class _Parser(CParser):  # type: ignore[misc]
     """pycparser's own errors often have no place, and never say what was expected."""
 
     def __init__(self, tokens: list[Token]) -> None:
         super().__init__(dialect="c23")
         self.clex = self._feed = _Feed(tokens)
-        self._reread = 0
+        self._rereads_left = 16 * len(tokens)
 
     def declarations(self) -> list[c_ast.Node]:
         try:
@@ -72,10 +72,16 @@ class _Parser(CParser):
 
     def _reset(self, mark: int) -> None:
         # Going back over nested brackets can take exponential time.
-        self._reread += self._mark() - mark
-        if self._reread > 4 * TOKENS_MAX:
+        self._rereads_left -= self._mark() - mark
+        if self._rereads_left < 0:
             raise Mistake(TOO_DEEP, _spot(self._feed.given[mark]))
         super()._reset(mark)
+
+    def _parse_parameter_declaration(self) -> c_ast.Node:
+        parameter = super()._parse_parameter_declaration()
+        if isinstance(parameter, c_ast.Decl) and self._accept("EQUALS"):
+            parameter.init = self._parse_assignment_expression()
+        return parameter
 
     def _expect(self, token_type: str) -> c_lexer.Token:
         if self._peek_type() != token_type:
@@ -97,8 +103,6 @@ class _Parser(CParser):
         self._blame_name(before, here)
         if here.value == "::":
             cause = "namespaces other than `std::` are not supported. Use a plain name."
-        elif here.value == "=" and expected == "`)`":
-            cause = "default arguments are not supported. Pass the value in each call."
         elif here.value == ":" and expected == "`;`":
             cause = "`:` cannot come here. A loop is written `for (int i = 0; i < n; i++)`."
         elif expected and before and before[-1].lineno < here.lineno and expected[0] == "`":

@@ -1,6 +1,6 @@
 """The forward pass: puts constants and copies where they are used, and drops dead branches."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from tickwork.content.kernels import folding, ir
@@ -11,11 +11,12 @@ _ELSES_MAX = 6
 
 
 def propagated(body: ir.Block) -> ir.Block:
-    return _without_last(_Propagation().block(body), ir.Return(), 0)
+    return _without_last(_Propagation(body).block(body), ir.Return(), 0)
 
 
 class _Propagation:
-    def __init__(self) -> None:
+    def __init__(self, body: ir.Block) -> None:
+        self._fixed = _fixed(body)
         # What a variable holds; and if that is another variable, which version of it.
         self._known: dict[str, tuple[ir.Expression, int]] = {}
         self._versions: Counter[str] = Counter()
@@ -91,6 +92,8 @@ class _Propagation:
     def _value(self, node: ir.Expression) -> ir.Expression:
         value = self._value
         match node:
+            case ir.Var() if node.name in self._fixed:
+                return self._fixed[node.name]
             case ir.Var() if node.name in self._known:
                 known, version = self._known[node.name]
                 stale = isinstance(known, ir.Var) and self._versions[known.name] != version
@@ -108,6 +111,27 @@ class _Propagation:
             case ir.Call():
                 return folding.call(node.type, node.function, tuple(map(value, node.arguments)))
         return node
+
+
+def _fixed(body: ir.Block) -> dict[str, ir.Expression]:
+    """Whole variables that only ever hold one number, as the offsets of swapped pointers do."""
+    names = {variable.name for variable in assigned(body)}
+    copies: defaultdict[str, list[str]] = defaultdict(list)
+    news: list[tuple[str, ir.Expression | None]] = []
+    for statement in statements(body):
+        match statement:
+            case ir.Assign(target, ir.Var(_, source)) if source in names:
+                copies[source].append(target.name)
+            case ir.Assign(target, ir.Const("int32") as value):
+                news.append((target.name, value))
+            case ir.Assign(target=target) | ir.Atomic(target=ir.Var() as target):
+                news.append((target.name, None))
+    held: dict[str, ir.Expression | None] = {}
+    for name, given in news:
+        if name not in held or held[name] not in (None, given):
+            held[name] = None if name in held else given
+            news += ((copy, held[name]) for copy in copies[name])
+    return {name: value for name, value in held.items() if value}
 
 
 def _without_last(block: ir.Block, jump: ir.Statement, elses: int) -> ir.Block:

@@ -53,6 +53,8 @@ class Statements(Declarations):
 
     def _statement(self, node: c_ast.Node) -> None:
         match node:
+            case c_ast.EmptyStatement() | c_ast.Decl(type=c_ast.FuncDecl()):
+                pass
             case c_ast.Decl() | c_ast.Typedef() | c_ast.StaticAssert():
                 self.declare(node)
             case c_ast.DeclList():
@@ -82,8 +84,6 @@ class Statements(Declarations):
                 self.fail("this label is not directly inside a `switch`. Move it there.")
             case c_ast.Label():
                 self.fail("labels are not supported. Remove it.")
-            case c_ast.EmptyStatement():
-                pass
             case _:
                 self.effect(node)
 

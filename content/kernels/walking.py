@@ -45,12 +45,22 @@ def statements(block: Iterable[ir.Statement]) -> Iterator[ir.Statement]:
     waiting = list(block)[::-1]
     while waiting:
         yield (statement := waiting.pop())
-        if isinstance(statement, ir.If):
-            waiting += reversed(statement.then + statement.otherwise)
-        elif isinstance(statement, ir.Loop):
-            waiting += reversed(statement.body + statement.step)
-        elif isinstance(statement, ir.Scope):
-            waiting += reversed(statement.body)
+        waiting += reversed(_inside(statement))
+
+
+def depth(block: ir.Block) -> int:
+    level, count = list(block), 0
+    while level:
+        level, count = [inner for statement in level for inner in _inside(statement)], count + 1
+    return count
+
+
+def _inside(statement: ir.Statement) -> ir.Block:
+    if isinstance(statement, ir.If):
+        return statement.then + statement.otherwise
+    if isinstance(statement, ir.Loop):
+        return statement.body + statement.step
+    return statement.body if isinstance(statement, ir.Scope) else ()
 
 
 def assigned(block: Iterable[ir.Statement]) -> list[ir.Var]:
