@@ -43,6 +43,7 @@ MALFORMED = (
 )  # fmt: skip
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
+TableId = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
 class Stored(Struct, omit_defaults=True):
@@ -193,7 +194,7 @@ class Save:
                 np.frombuffer(slots.free, "<u4"),
                 [_table(unpack(s.data, type=_Table), head) for s in sections if s.tag == b"TABL"],
                 {name: bytes(found.get(tag, b"")) for name, tag in _RECORD_TAGS.items()},
-                unpack(found[b"STOR"], type=dict[str, dict[Count, bytes]]),
+                unpack(found[b"STOR"], type=dict[str, dict[TableId, bytes]]),
                 unpack(found[b"OUTC"], type=list[Outcome]),
             )
             save._check()

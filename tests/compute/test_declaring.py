@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from compute.worlds import add, bump, swap
+from live import TICKWORK
 
 import tickwork as tw
 from tickwork.messages.errors import ContentError
@@ -46,7 +47,7 @@ def total(world):
 
 
 def tickwork(*arguments):
-    command = [sys.executable, "-m", "tickwork", *map(str, arguments)]
+    command = [*TICKWORK, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
