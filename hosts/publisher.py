@@ -12,6 +12,7 @@ from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
+from tickwork.messages.blobs import abridged
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.menus import Grab, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event, Fields
@@ -129,7 +130,7 @@ class Publisher:
             peer.cursor.position,
             self.due_ns,
             self.paused,
-            None if drawing == peer.drawing else drawing,
+            None if drawing == peer.drawing else abridged(drawing or [], peer.drawing),
             simulation.began,
             rolled_back,
             undone,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, TypeAlias, get_args
 
 from msgspec.structs import replace
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from tickwork.content.files import Content
 from tickwork.hosts import shape_arguments as given
@@ -23,7 +23,9 @@ from tickwork.messages.drawing import (
     Anchor,
     AnyShape,
     Blend,
+    Blob,
     ColorLike,
+    Dot,
     Setting,
     Text,
     pack_color,
@@ -32,13 +34,19 @@ from tickwork.messages.window import COORDINATE_MAX
 
 if TYPE_CHECKING:
     from tickwork.content.fonts.library import Ruler
+    from tickwork.hosts.compute_kernel import Components, Kernel, Size
     from tickwork.hosts.menus.builder import Declaring, Deed, Menu
     from tickwork.kernel.grid import Grid
+    from tickwork.kernel.systems.gpu.buffer import GpuBuffer
+    from tickwork.kernel.systems.gpu.inputs import Inputs
     from tickwork.kernel.systems.grids.legend import Legend
     from tickwork.kernel.world import World
 
 Block = AbstractContextManager[None]
+# A GPU buffer, a `tw.Buffer`, or an array or a list.
+Numbers: TypeAlias = "GpuBuffer | Entity | ArrayLike"
 _DEFAULT_THEME = menus.Theme()
+_TOO_MANY = f"a screen takes {SHAPES_MAX} shapes. Use entities for more."
 
 
 class Screen:
@@ -81,6 +89,10 @@ class Screen:
         """
         if not others:
             return self.shapes
+        if self._world is not None and Blob in map(type, others):
+            from tickwork.kernel.systems.gpu.inputs import filled
+
+            others = filled(others, self._world)
         front = len(self.shapes) if self._front_from is None else self._front_from
         merged: list[AnyShape] = []
         ours = theirs = 0
@@ -267,6 +279,84 @@ class Screen:
         for shape in shapes_of(self._world, grid, given.point(at), cell_size, legend, picture):
             self._add(shape)
 
+    def buffer(self, name: str, length: int, dtype: DTypeLike = "float32") -> "GpuBuffer":
+        """Numbers on the viewer's GPU, zero at first, which last while each pass names them."""
+        from tickwork.kernel.systems.gpu.buffer import GpuBuffer
+
+        buffer = GpuBuffer(name, length, dtype)
+        self._place(drawing.Keep(0.0, 0.0, buffer.resident), self._inputs())
+        return buffer
+
+    def dispatch(
+        self,
+        kernel: "Kernel",
+        /,
+        *arguments: object,
+        threads: "Size | None" = None,
+        grid: "Size | None" = None,
+        block: "Size | None" = None,
+        shared_bytes: int = 0,
+        once: bool = False,
+        over: "Components" = (),
+        without: "Components" = (),
+        **named: object,
+    ) -> None:
+        """Run it on the viewer's GPU on each tick, or `once`, before anything is drawn.
+
+        It writes only what `buffer` gives. It may also read a `tw.Buffer`, a column or numbers.
+        """
+        from tickwork.hosts.compute_kernel import Kernel
+        from tickwork.kernel.systems.gpu.dispatching import Options, compute
+
+        if not isinstance(kernel, Kernel):
+            raise WorldError(f"screen.dispatch takes a tw.Kernel first, not {kernel!r:.80}")
+        options = Options(threads, grid, block, shared_bytes, once, over, without)
+        inputs = self._inputs()
+        self._place(compute(inputs, kernel.program, arguments, named, options), inputs)
+
+    def points(
+        self,
+        positions: "Numbers | tuple[Numbers, Numbers]",
+        size: "Numbers | None" = None,
+        color: ColorLike = "white",
+        *,
+        colors: "Numbers | None" = None,
+        angle: Numbers = 0,
+        velocities: "Numbers | tuple[Numbers, Numbers] | None" = None,
+        image: str = "",
+        shape: Dot = "circle",
+        count: int | None = None,
+        layer: int | None = None,
+    ) -> None:
+        """A dot or an `image` at each of x, y, x, y and so on, or of (xs, ys), in one draw.
+
+        `size` and `angle` are one number, or one for each. `velocities`, in units a second, smooth
+        the motion between ticks. With a `layer`, they lie in the world, over that layer's entities.
+        """
+        from tickwork.kernel.systems.gpu.showing import points
+
+        look = size, color, colors, angle, velocities, given.text(image), shape, count, layer
+        self._place(points(inputs := self._inputs(), positions, *look), inputs)
+
+    def pixels(
+        self,
+        colors: Numbers,
+        resolution: tuple[int, int],
+        at: Point = (0, 0),
+        size: Point | None = None,
+        color: ColorLike = "white",
+        anchor: Anchor = "top_left",
+        *,
+        smooth: bool | None = None,
+        layer: int | None = None,
+    ) -> None:
+        """An image, row after row: each pixel is 0xRRGGBBAA, or 1, 3 or 4 floats from 0 to 1."""
+        from tickwork.kernel.systems.gpu.showing import pixels
+
+        inputs, stretch = self._inputs(), None if size is None else given.point(size)
+        look = color, given.anchor(anchor), smooth, layer
+        self._place(pixels(inputs, colors, resolution, given.point(at), stretch, *look), inputs)
+
     def clip(self, at: Point, size: Point) -> Block:
         """Within this `with`, only what lies in the rectangle is drawn."""
         (x, y), (width, height) = given.point(at), given.point(size)
@@ -302,9 +392,21 @@ class Screen:
         thickness = given.length(width, "width")
         self._add(drawing.Lines(0.0, 0.0, packed, thickness, pack_color(color), path))
 
+    def _inputs(self) -> "Inputs":
+        from tickwork.kernel.systems.gpu.inputs import Inputs
+
+        assert self._world is not None
+        return Inputs(self._world)
+
+    def _place(self, shape: drawing.GpuShape, inputs: "Inputs") -> None:
+        shapes = inputs.around(shape, self._setting, inputs.world.scope.owner)
+        if len(self.shapes) + len(shapes) > SHAPES_MAX:
+            raise WorldError(_TOO_MANY)
+        self.shapes += shapes
+
     def _add(self, shape: AnyShape) -> None:
         if len(self.shapes) == SHAPES_MAX:
-            raise WorldError(f"a screen takes {SHAPES_MAX} shapes. Use entities for more.")
+            raise WorldError(_TOO_MANY)
         shape.setting = self._setting
         self.shapes.append(shape)
 

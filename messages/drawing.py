@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from tickwork.messages.compute import Launch
 from tickwork.messages.errors import suggest
 
 SHAPES_MAX = 65_536
@@ -18,6 +19,12 @@ LINE_POINTS_MAX = 1 << 20
 POLYGON_POINTS_MAX = 4096
 # A point is x and y as little-endian float32.
 POINT_BYTES = 8
+# Of four bytes each, in one GPU buffer. Every adapter can bind that much.
+GPU_VALUES_MAX = 1 << 25
+BLOB_BYTES_MAX = 1 << 26
+# For all of a drawing's dispatches, and for all of its points.
+GPU_THREADS_MAX = 1 << 26
+GPU_POINTS_MAX = 1 << 24
 
 ColorLike = str | int | tuple[int, int, int] | tuple[int, int, int, int]
 Rgba = Annotated[int, Meta(ge=0, le=0xFFFFFFFF)]
@@ -28,6 +35,8 @@ Anchor = Literal[
 Blend = Literal["alpha", "add", "multiply", "screen"]
 Align = Literal["left", "center", "right"]
 Path = Literal["open", "closed", "pairs"]
+Dot = Literal["circle", "square", "soft"]
+GpuType = Literal["float32", "int32", "uint32"]
 # Left, top, right and bottom.
 Edges = tuple[float, float, float, float]
 WHITE = 0xFFFFFFFF
@@ -160,7 +169,97 @@ class Polygon(_Points):
     color: Rgba = WHITE
 
 
-AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon
+class Resident(Struct, frozen=True, tag=True, forbid_unknown_fields=True, gc=False):
+    """A buffer that a viewer keeps on its GPU for a scene, while each drawing names it."""
+
+    name: str
+    count: Annotated[int, Meta(ge=1, le=GPU_VALUES_MAX)]
+    dtype: GpuType = "float32"
+
+
+class Sent(Struct, frozen=True, tag=True, forbid_unknown_fields=True, gc=False):
+    """The numbers in one of the drawing's blobs. They are only read."""
+
+    key: int
+    count: Annotated[int, Meta(ge=0, le=GPU_VALUES_MAX)]
+    dtype: GpuType | Literal["bool", "float64"] = "float32"
+
+
+Values = Resident | Sent
+# One buffer of x, y, x, y, or one of xs and one of ys.
+Pairs = Annotated[tuple[Values, ...], Meta(min_length=1, max_length=2)]
+
+
+class Blob(Shape):
+    """Bytes that other shapes name by `key`, which is their hash. It draws nothing."""
+
+    key: int
+    # None where this drawing or the one before has them already.
+    data: Annotated[bytes, Meta(max_length=BLOB_BYTES_MAX)] | None = None
+    # From a script: the world's buffer that the host is to take them from.
+    buffer: int | None = None
+
+
+class OfScene(Shape, kw_only=True):
+    # The place on the stack of the scene whose buffers it names, and whose clock it keeps.
+    level: Annotated[int, Meta(ge=0)] = 0
+
+
+class Keep(OfScene):
+    """Names a buffer, whether or not anything uses it. It draws nothing."""
+
+    buffer: Resident
+
+
+class Compute(OfScene):
+    """A kernel for a viewer to run on each tick, or `once`."""
+
+    # The blob that has its text.
+    source: int
+    file: str
+    name: str
+    launch: Launch
+    arguments: tuple[bool | int | float | Values, ...]
+    once: bool = False
+
+
+class Points(OfScene):
+    """A dot or an image at each position, which is measured from (x, y)."""
+
+    positions: Pairs
+    count: Annotated[int, Meta(ge=0, le=GPU_POINTS_MAX)]
+    # None is the image's own.
+    size: float | Values | None = None
+    color: Rgba = WHITE
+    # Packed as `color` is, or floats from 0 to 1, `channels` to a point.
+    colors: Values | None = None
+    channels: Literal[1, 3, 4] = 1
+    angle: float | Values = 0.0
+    velocities: Pairs | None = None
+    image: str = ""
+    dot: Dot = "circle"
+    # Of the world's entities, to be drawn over. None is in its place among the shapes.
+    layer: Annotated[int, Meta(ge=-(2**15), lt=2**15)] | None = None
+
+
+class Pixels(OfScene):
+    """An image whose `colors` are as those of `Points`, row after row from the top."""
+
+    colors: Values
+    columns: Annotated[int, Meta(ge=1, le=GPU_VALUES_MAX)]
+    rows: Annotated[int, Meta(ge=1, le=GPU_VALUES_MAX)]
+    width: float
+    height: float
+    channels: Literal[1, 3, 4] = 1
+    color: Rgba = WHITE
+    anchor: Anchor = "top_left"
+    # None is as the game's images are.
+    smooth: bool | None = None
+    layer: Annotated[int, Meta(ge=-(2**15), lt=2**15)] | None = None
+
+
+GpuShape = Keep | Compute | Points | Pixels
+AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Blob | GpuShape
 
 
 def pack_color(color: object) -> int:

@@ -34,7 +34,20 @@ _FACTORS: dict[Blend, tuple[str, str]] = {
 
 @cache
 def wgsl(file: str) -> str:
-    return Path(__file__).with_name(file).read_text(encoding="utf-8")
+    return (Path(__file__).parent / file).read_text(encoding="utf-8")
+
+
+class Table(Instances):
+    """A buffer that is written only when its rows change."""
+
+    def __init__(self, gpu: Gpu, usage: str = "STORAGE") -> None:
+        super().__init__(gpu, usage)
+        self._held = b""
+
+    def write(self, rows: np.ndarray) -> None:
+        if (data := rows.tobytes()) != self._held:
+            super().write(rows)
+            self._held = data
 
 
 class Program(NamedTuple):

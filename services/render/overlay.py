@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tickwork.messages import drawing
-from tickwork.messages.drawing import AnyShape, Blend
+from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import GameInfo
 from tickwork.messages.notices import Notices
 from tickwork.services.render import figures, panels
 from tickwork.services.render.atlas import Region
 from tickwork.services.render.camera import Framing
-from tickwork.services.render.canvas import Draw, Program, wgsl
+from tickwork.services.render.canvas import Draw, Program, Table, wgsl
 from tickwork.services.render.gpu import Gpu, Instances
 from tickwork.services.render.images import Images
 from tickwork.services.render.loader import Loader
@@ -33,18 +33,26 @@ from tickwork.services.render.quads import (
     quads,
 )
 from tickwork.services.render.staging import BLENDS, SETTING_SHIFT, Layer, Staging
-from tickwork.services.render.viewport import Viewport
+from tickwork.services.render.viewport import Box, Viewport
 
 if TYPE_CHECKING:
+    from tickwork.services.render.computed.showing import Showing, Shown
     from tickwork.services.render.text import Typesetter
 
 VIEWS: dict[str, list[str]] = {}
-_PROGRAM = Program(wgsl("shapes.wgsl"), ATTRIBUTES, ("texture", "storage", "storage", "storage"))
+_PROGRAM = Program(
+    wgsl("panes.wgsl") + wgsl("shapes.wgsl"),
+    ATTRIBUTES,
+    ("texture", "storage", "storage", "storage"),
+)
 _BLACK = 0x000000FF
 
 
 class _Run(NamedTuple):
-    """Quads in drawing order, and for each its index in `BLENDS`."""
+    """Quads in drawing order, and for each its index in `BLENDS`.
+
+    One that stands in for a shape drawn from buffers has -1 less that shape's place instead.
+    """
 
     rows: np.ndarray
     blends: np.ndarray
@@ -53,7 +61,7 @@ class _Run(NamedTuple):
 class _Span(NamedTuple):
     start: int
     end: int
-    blend: Blend
+    blend: int
 
 
 class Overlay:
@@ -67,17 +75,26 @@ class Overlay:
         beat: Callable[[], None],
     ) -> None:
         self._gpu, self._loader, self._notices, self._beat = gpu, loader, notices, beat
+        self._is_pixel_art = game.pixel_art
+        self._showing: Showing | None = None
+        self._regions: Mapping[str, Region] = {}
         self._images, self._lease = images, images.lease()
         self._panels = panels.Panels(loader, notices)
         self._typesetter: Typesetter | None = None
         self._staging = Staging((), notices)
         self._instances = Instances(gpu)
-        self._panes, self._settings, self._edges = (_Table(gpu) for _ in range(3))
+        self._panes, self._settings, self._edges = (Table(gpu) for _ in range(3))
         self._edge_parts: list[np.ndarray] = []
         self._built_for: object = None
         # For each scale of the world, and under None for the picture.
         self._spans: dict[float | None, list[_Span]] = {}
         self.draws: list[Draw] = []
+        # By camera, those that lie among the entities, each with the layer that it goes over.
+        self.layered: dict[int, list[tuple[int, Draw]]] = {}
+
+    @property
+    def is_animated(self) -> bool:
+        return self._showing is not None and self._showing.is_animated
 
     def update(self, moment: Moment, framing: Framing) -> None:
         if moment.drawing is not self._staging.shapes:
@@ -98,25 +115,58 @@ class Overlay:
                 (0, 0, 0, 0, viewport.x, viewport.y, viewport.scale, len(shots), 0, 0, 0, 0)
             )
             self._panes.write(np.array(panes, np.float32))
-            self._settings.write(self._staging.settings(moment, framing.move_max))
-        glyphs = (self._typesetter or self._images).atlas.view
-        resources = glyphs, self._panes.buffer, self._settings.buffer, self._edges.buffer
-        views = [*((shot.scale, shot.box) for shot in shots), (None, None)]
-        self.draws = [
-            Draw(_PROGRAM, resources, self._instances, start, end, 4 * pane, blend, box)
-            for pane, (scale, box) in enumerate(views)
-            for start, end, blend in self._spans[scale]
-        ]
+            self._settings.write(settings := self._staging.settings(moment, framing.move_max))
+            from_buffers = self._from_buffers(moment, settings)
+        self.draws, self.layered = [], {}
+        for pane, shot in enumerate(shots):
+            self._add_draws(self._spans[shot.scale], pane, shot.box, from_buffers)
+        self._add_draws(self._spans[None], len(shots), None, from_buffers)
+
+    def close(self) -> None:
+        if self._showing:
+            self._showing.close()
+
+    def look_for_faults(self) -> None:
+        if self._showing:
+            self._showing.look_for_faults()
 
     def load_font(self, name: str) -> None:
         self._open_typesetter().fonts.family((name,))
+
+    def _from_buffers(self, moment: Moment, settings: np.ndarray) -> Mapping[int, "Shown"]:
+        staging = self._staging
+        if self._showing is None:
+            if not staging.uses_buffers:
+                return {}
+            from tickwork.services.render.computed.showing import Showing  # few games need it
+
+            self._showing = Showing(self._gpu, self._is_pixel_art, self._notices, self._beat)
+        rows = settings.take(staging.setting_numbers.take(staging.from_buffers), axis=0)
+        wanted = dict(zip(staging.from_buffers, rows, strict=True))
+        return self._showing.update(moment, wanted, self._regions, self._panes.buffer)
+
+    def _add_draws(
+        self, spans: list[_Span], pane: int, box: Box | None, from_buffers: Mapping[int, "Shown"]
+    ) -> None:
+        glyphs = (self._typesetter or self._images).atlas.view
+        resources = glyphs, self._panes.buffer, self._settings.buffer, self._edges.buffer
+        for start, end, blend in spans:
+            if blend >= 0:
+                quads = self._instances, start, end, 4 * pane
+                self.draws.append(Draw(_PROGRAM, resources, *quads, BLENDS[blend], box))
+            elif shown := from_buffers.get(-1 - blend):
+                draw = shown.draw._replace(first_vertex=4 * pane, scissor=box)
+                if shown.layer is None or box is None:
+                    self.draws.append(draw)
+                else:
+                    self.layered.setdefault(pane, []).append((shown.layer, draw))
 
     def _revisions(self) -> tuple[int, ...]:
         fonts = self._typesetter.fonts.revision if self._typesetter else 0
         return self._images.revision, self._panels.revision, fonts
 
     def _build(self, viewport: Viewport, scales: list[float]) -> None:
-        regions = self._lease.hold(self._staging.image_names)
+        regions = self._regions = self._lease.hold(self._staging.image_names)
         layers = self._layers(viewport, scales, regions)
         if self._typesetter and self._typesetter.overflowed:
             self._typesetter.clear()  # the atlas keeps only what this drawing needs
@@ -129,7 +179,7 @@ class Overlay:
         for scale, (_, blends) in layers.items():
             cuts = [0, *(np.flatnonzero(blends[1:] != blends[:-1]) + 1).tolist(), len(blends)]
             self._spans[scale] = [
-                _Span(start + first, start + last, BLENDS[blends[first]])
+                _Span(start + first, start + last, int(blends[first]))
                 for first, last in pairwise(cuts)
                 if last > first
             ]
@@ -164,7 +214,10 @@ class Overlay:
             owners, rows = owners.take(order), rows.take(order, axis=0)
         settings = self._staging.setting_numbers.take(owners)
         rows.view(np.uint32)[:, KIND] |= settings << SETTING_SHIFT
-        return _Run(rows, self._staging.blends.take(settings))
+        blends = self._staging.blends.take(settings)
+        if self._staging.from_buffers:
+            blends = np.where(np.isin(owners, self._staging.from_buffers), -1 - owners, blends)
+        return _Run(rows, blends)
 
     def _quads(
         self,
@@ -186,6 +239,8 @@ class Overlay:
                 return panels.images(shapes, scale, regions)
             case drawing.Panel:
                 return self._panels.quads(shapes, scale, regions)
+            case drawing.Points | drawing.Pixels:
+                return quads(np.arange(len(shapes)), BOX, 0)
         bands, edges = figures.polygons(shapes, scale, sum(map(len, self._edge_parts)))
         self._edge_parts.append(edges)
         return bands
@@ -196,19 +251,6 @@ class Overlay:
 
             self._typesetter = Typesetter(self._gpu, self._loader, self._notices, self._beat)
         return self._typesetter
-
-
-class _Table(Instances):
-    """A storage buffer that is written only when its rows change."""
-
-    def __init__(self, gpu: Gpu) -> None:
-        super().__init__(gpu, "STORAGE")
-        self._held = b""
-
-    def write(self, rows: np.ndarray) -> None:
-        if (data := rows.tobytes()) != self._held:
-            super().write(rows)
-            self._held = data
 
 
 def _bars(viewport: Viewport) -> _Run:

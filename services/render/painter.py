@@ -79,6 +79,7 @@ class Painter:
     def is_animated(self) -> bool:
         """Whether the last picture would change with time alone."""
         timed = self._particles.is_animated or self._shaders.is_animated
+        timed |= self._overlay.is_animated
         return timed or any(each.is_animated for each in self._sceneries)
 
     def paint(self, moment: Moment, target: Texture) -> None:
@@ -104,9 +105,11 @@ class Painter:
             else:
                 time.sleep(_LOAD_POLL_S)
         self.paint(moment, target)
+        self._overlay.look_for_faults()
 
     def close(self) -> None:
         self.loader.close()
+        self._overlay.close()
 
     def _update(self, moment: Moment, target: Texture) -> Framing:
         viewport = fit(self._game, (target.width, target.height))
@@ -148,8 +151,9 @@ class Painter:
             each.update(moment, shot.eye, framing.move_max)
 
     def _world_draws(self, shot: int) -> Iterator[Draw]:
-        """On each layer: maps, then entities, then particles."""
-        between = [(layer + 1, draw) for layer, draw in self._particles.draws]
+        """On each layer: maps, then entities, then particles, then shapes from buffers."""
+        over = *self._particles.draws, *self._overlay.layered.get(shot, ())
+        between = [(layer + 1, draw) for layer, draw in over]
         between += self._sceneries[shot].draws if self._sceneries else []
         start = 0
         if shot:  # it may lie over another

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwork.messages.blobs import blobs_after
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.grids import SentGrid, grids_after
@@ -22,10 +23,22 @@ FRAMES_MAX = 8
 JITTER_NS_MAX = 2 * TICK_NS
 # How many frames' teleports are remembered, for whoever draws fewer pictures than there are frames.
 _TELEPORTS_MAX = 64
+# How many ticks the GPU's kernels make up for in one picture.
+CATCH_UP_TICKS_MAX = 4
 
 Columns = dict[str, np.ndarray]
 Views = dict[str, Columns]
 Teleports = tuple[tuple[int, list[int]], ...]
+
+
+class Drawn(NamedTuple):
+    """What one frame asks of the GPU's kernels. `number` counts the frames."""
+
+    number: int = 0
+    tick: int = 0
+    shapes: Sequence[AnyShape] = ()
+    blobs: Mapping[int, bytes] = {}
+    stack: Stack = Stack()
 
 
 class Moment(NamedTuple):
@@ -48,6 +61,8 @@ class Moment(NamedTuple):
     shared_tick: int | None = None
     stack: Stack = Stack()
     grids: Mapping[str, SentGrid] = {}
+    # The latest frames of this era, ending with its own, as some may have had no picture.
+    lately: tuple[Drawn, ...] = (Drawn(),)
 
     @property
     def exact_tick(self) -> float:
@@ -138,7 +153,10 @@ class Playback:
         grids = self.newest.grids
         if frame.changes is not None:
             grids = grids_after(frame.changes.grids, {} if frame.changes.keyframe else grids)
-        self.newest = Moment(views, names, drawing, views, 0.0, 1, frame.tick, *past, stack, grids)
+        lately = self._lately(frame, drawing, stack)
+        self.newest = Moment(
+            views, names, drawing, views, 0.0, 1, frame.tick, *past, stack, grids, lately
+        )
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
         elif self._repeats(frame):
@@ -174,6 +192,12 @@ class Playback:
         if self._is_same_era(frame):
             return (last.teleports + teleports)[-_TELEPORTS_MAX:], last.era, last.shared_tick
         return teleports, last.era + 1, frame.began if frame.rolled_back else None
+
+    def _lately(self, frame: Frame, shapes: Sequence[AnyShape], stack: Stack) -> tuple[Drawn, ...]:
+        last = self.newest.lately[-1]
+        blobs = last.blobs if shapes is last.shapes else blobs_after(shapes, last.blobs)
+        earlier = self.newest.lately[1 - CATCH_UP_TICKS_MAX :] if self._is_same_era(frame) else ()
+        return *earlier, Drawn(last.number + 1, frame.tick, shapes, blobs, stack)
 
     def _is_same_era(self, frame: Frame) -> bool:
         is_keyframe = frame.changes and frame.changes.keyframe

@@ -12,27 +12,7 @@ const SEGMENT = 5u;
 // A strip of a polygon. Form: the first of its `edges`, and their number.
 const BAND = 6u;
 
-// A camera's part of the picture or, after the last of those, the picture itself.
-struct Pane {
-    box: vec4f,
-    origin: vec2f,
-    scale: f32,
-    cameras: f32,
-    slip: vec2f,
-}
-
-struct Setting {
-    clip: vec4f,
-    world_clip: vec4f,
-    pin: vec2f,
-    // For each axis, 1 if the pin is on the move.
-    moves: vec2f,
-    // 0 makes alpha blending add.
-    covers: f32,
-}
-
 @group(1) @binding(0) var glyphs: texture_2d<f32>;
-@group(1) @binding(1) var<storage, read> panes: array<Pane>;
 @group(1) @binding(2) var<storage, read> settings: array<Setting>;
 @group(1) @binding(3) var<storage, read> edges: array<vec4f>;
 
@@ -50,17 +30,6 @@ struct Corner {
     @location(6) @interpolate(flat) numbers: vec3u,
 }
 
-fn turned(arm: vec2f, angle: f32) -> vec2f {
-    let turn = vec2f(cos(angle), sin(angle));
-    return vec2f(arm.x * turn.x - arm.y * turn.y, arm.x * turn.y + arm.y * turn.x);
-}
-
-fn clip_box(setting: Setting, picture: Pane, origin: vec2f, scale: f32) -> vec4f {
-    let outer = picture.origin.xyxy + setting.clip * picture.scale;
-    let inner = origin.xyxy + setting.world_clip * scale;
-    return vec4f(max(outer.xy, inner.xy), min(outer.zw, inner.zw)) - scene.nudge;
-}
-
 // The pane's number comes in the vertex's, so that the cameras can share their quads.
 @vertex
 fn place(
@@ -74,7 +43,7 @@ fn place(
     let kind = kind_and_setting & 0xffu;
     let setting = settings[kind_and_setting >> 8u];
     let pane = panes[vertex >> 2u];
-    let origin = pane.origin + setting.moves * pane.slip + setting.pin * pane.scale;
+    let origin = origin_of(setting, pane);
     let unit = unit_corner(vertex & 3u);
     let far = unit > vec2f(0.5);
     let centre = (corners.xy + corners.zw) / 2.0;
@@ -119,11 +88,6 @@ fn place(
         && finite(form.xyz) && finite(vec3f(local, form.w));
     out.position = clip_position(select(vec2f(0.0), shift + local, sound));
     return out;
-}
-
-// How much of a pixel is covered, given how far its centre lies outside an edge.
-fn cover(outside: f32) -> f32 {
-    return saturate(0.5 - outside);
 }
 
 fn round_cover(point: vec2f, half: vec2f, radius: f32, rim: f32) -> f32 {
@@ -174,19 +138,11 @@ fn polygon_cover(point: vec2f, first: u32, count: u32) -> f32 {
     return cover(select(nearest, -nearest, inside));
 }
 
-fn within(point: vec2f, near: vec2f, far: vec2f) -> bool {
-    return all(point >= near) && all(point < far);
-}
-
 @fragment
 fn paint(in: Corner) -> @location(0) vec4f {
     let pixel = in.position.xy;
     let kind = in.numbers.x;
-    var shown = within(pixel, in.clip.xy, in.clip.zw);
-    for (var over = in.numbers.y; over < in.numbers.z; over++) {
-        let box = panes[over].box;
-        shown = shown && !within(pixel, box.xy, box.xy + box.zw);
-    }
+    let shown = is_shown(pixel, in.clip, in.numbers.yz);
     var ink = vec4f(1.0);
     let glyph = min(max(in.point, in.a.xy), in.a.zw) / vec2f(textureDimensions(glyphs));
     switch kind {

@@ -10,9 +10,14 @@ from tickwork.messages.drawing import (
     POINT_BYTES,
     AnyShape,
     Blend,
+    Blob,
+    Compute,
     Image,
+    Keep,
     Lines,
     Panel,
+    Pixels,
+    Points,
     Polygon,
     Setting,
     Text,
@@ -58,9 +63,18 @@ class Staging:
         if (count := _count_within_limit(kinds, len(shapes))) < len(shapes):
             notices.say(f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less.")
             kinds = _by_kind(shapes[:count])
+        self.uses_buffers = not kinds.keys().isdisjoint((Keep, Compute, Points, Pixels))
+        for unseen in Blob, Keep, Compute:
+            kinds.pop(unseen, None)
         self.image_names = {
             shape.name for kind in (Image, Panel) if kind in kinds for shape in kinds[kind][1]
         }
+        if Points in kinds:
+            self.image_names |= {shape.image for shape in kinds[Points][1] if shape.image}
+        # The places of those that are drawn from buffers, each by a draw of its own.
+        self.from_buffers: list[int] = sorted(
+            at for kind in (Points, Pixels) if kind in kinds for at in kinds[kind][0].tolist()
+        )
         in_world = np.array([setting.world for setting in settings]).take(self.setting_numbers)
         self.world, self.picture = _those(kinds, in_world), _those(kinds, ~in_world)
 

@@ -97,9 +97,9 @@ function check.color(value, what)
   return answer.color
 end
 
--- Gives `object` methods that explain a call made with a dot.
-function check.methods(name, methods)
-  local object = {}
+-- Gives `object`, or a new one, methods that explain a call made with a dot.
+function check.methods(name, methods, object)
+  object = object or {}
   for key, method in next, methods do
     object[key] = function(self, ...)
       if not rawequal(self, object) then

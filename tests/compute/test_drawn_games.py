@@ -1,0 +1,78 @@
+"""Kernels on the GPU in real runs."""
+
+import re
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from live import new_lab
+from PIL import Image
+from render.kit import GREEN, RED, where
+
+from tickwork.messages.drawing import Blob
+
+PAGE = (Path(__file__).parents[2] / "docs/gpu-kernels.md").read_text()
+GAME = """
+import tickwork as tw
+
+game = tw.Game("g", size=(64, 48))
+paint = tw.Kernel.load("paint")
+
+
+@game.draw
+def draw(screen: tw.Screen, world: tw.World):
+    image = screen.buffer("image", 1, "uint32")
+    screen.dispatch(paint, image, world.tick, grid=1, block=1)
+    screen.pixels(image, (1, 1), size=(10, 10))
+    screen.points([30, 30], 2, "red", shape="square")
+"""
+PAINT = "__global__ void paint(unsigned* image, int tick) { image[0] = %su; }"
+
+
+@pytest.fixture
+def lab():
+    with new_lab() as made:
+        yield made
+
+
+def shown(lab):
+    return np.asarray(Image.open(lab.folder / "s.png"))[..., :3]
+
+
+def test_the_manuals_game_draws_its_dust_and_has_one_hash(lab):
+    lab.write("swirl.py", re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1])
+    flags = "swirl.py", "--ticks", 20, "--seed", 1, "--unpaced", "--json"
+    drawn = lab.call("run", *flags, "--profile", "offscreen", "--screenshot", "s.png")
+    assert drawn.result == lab.call("run", *flags, "--profile", "server").result
+    assert drawn.log == ""
+    red = shown(lab)[..., 0]
+    assert red[100:260, 240:400].mean() > red[:, :50].max() + 30
+
+
+def test_it_comes_back_after_a_kill_and_follows_an_edited_file(lab):
+    (lab.folder / "g/kernels").mkdir(parents=True)
+    lab.write("g/game.py", GAME)
+    lab.write("g/kernels/paint.cu", PAINT % 0xFF)
+    run = lab.run("g/game.py", "offscreen", "--watch", "--screenshot", "s.png")
+    lab.write("g/kernels/paint.cu", PAINT % GREEN)
+    run.until_logged("reloaded")
+    guest = run.guest(drawing=True)
+    blobs = []
+    guest.follow(lambda: blobs.append(guest.frame.drawing) or len(set(map(id, blobs))) > 2)
+    first, *_, last = ([s.data for s in each if type(s) is Blob] for each in filter(None, blobs))
+    assert str(GREEN).encode() in first[0] and last == [None, None]
+    guest.close()
+    run.signal("render", signal.SIGKILL)
+    run.until_restarted("render")
+    run.act("stop")
+    assert run.wait().status == 0
+    assert (where(shown(lab), GREEN), where(shown(lab), RED)) == ((0, 0, 10, 10), (29, 29, 31, 31))
+
+
+def test_a_mistake_is_told_with_the_games_line(lab):
+    (lab.folder / "kernels").mkdir()
+    lab.write("game.py", GAME.replace("image, world.tick", "image"))
+    lab.write("kernels/paint.cu", PAINT % 0)
+    run = lab.call("run", "game.py", "--profile", "offscreen", "--ticks", 5)
+    assert run.status == 1 and 'game.py", line 11' in run.log and "for 'tick'" in run.log
