@@ -27,6 +27,7 @@ class Answers:
         self._host = host
         self.request = TickRequest()
         self.bindings: list[Binding] = []
+        self.files: dict[str, str] = {}
         # Those of declared.py and viewing.py.
         self.declared: Callable[..., Any]
         self.viewing: Callable[..., Any]
@@ -39,6 +40,11 @@ class Answers:
             return {"value": self._host.ask(Inquire(name, fields or {}))}
         except ProtocolError as error:
             return {"problem": str(error)}
+
+    def kernel(self, program: dict[str, str], must_pick: bool) -> dict[str, str]:
+        from tickwork.services.script.compiling import checked  # only a game with kernels pays
+
+        return checked(self._host, self.files, program, must_pick)
 
     def ids(self, needed: int, wanted: int) -> Any:
         if needed <= len(self.request.ids):

@@ -20,7 +20,8 @@ end
 
 -- A kind of handle. Its `methods` and `properties` get what follows the colon in place of it.
 -- Returns the function that makes one of that, and one that gives it back, or nil for other values.
-function named.kind(kind, methods, properties)
+-- `not_a_list` is what to say if it is indexed by a number.
+function named.kind(kind, methods, properties, not_a_list)
   local prefix, bound = kind .. ":", {}
   local meta = { __name = kind, __metatable = false }
   kinds[kind] = meta
@@ -40,6 +41,7 @@ function named.kind(kind, methods, properties)
     if method then return method end
     if properties and properties[name] then return properties[name](subjects[self]) end
     if type(name) ~= "string" then
+      if not_a_list then faults.raise("%s", not_a_list) end
       faults.raise("a %s handle is not a list. Use its methods, such as cells:get(x, y).", kind)
     end
     -- Not at the top, as `check` needs modules that need this one.

@@ -77,6 +77,7 @@ class Script(Service):
         self._machine.answers.declared = self._declared.answer
         self._residence = Residence(welcome.game, host, self._machine.pack)
         self._machine.call("attach", self._residence.call)
+        self._machine.answers.files = welcome.game.files
         self._machine.answers.bindings = welcome.game.bindings
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game.files, folder).values()):

@@ -15,6 +15,7 @@ from tickwork.messages.service import Host
 from tickwork.services.script.resident import arrays
 from tickwork.services.script.resident.copies import NO_IDS, Copies
 from tickwork.services.script.resident.shelves import Shelf
+from tickwork.services.script.resident.transfers import Transfers
 from tickwork.services.script.resident.views import Loan, View
 from tickwork.services.script.resident.writes import Batch, Writes
 
@@ -34,7 +35,7 @@ def _integers(address: bytes | None, count: int) -> np.ndarray | None:
 class Residence:
     def __init__(self, game: GameInfo, host: Host, pack: Callable[[object], bytes]) -> None:
         self.copies, self._pack = Copies(game, host), pack
-        self._game = game
+        self._game, self._transfers = game, Transfers(host)
         self._shelves: dict[bytes, Shelf] = {}
         self._writes = Writes()
         self._views: list[View] = []
@@ -156,6 +157,15 @@ class Residence:
                 with suppress(arrays.Misfit):  # which is told when the loan ends
                     found.append(loan.view.ids[loan.changes()[1]])
         return self._pack(np.unique(np.concatenate([NO_IDS, *found])).tolist())
+
+    def upload(self, question: bytes, address: bytes, count: int) -> bytes:
+        return self._pack(self._transfers.upload(question, address, count, self._writes.new_slot))
+
+    def download(self, question: bytes) -> bytes:
+        return self._pack(self._transfers.download(question))
+
+    def deliver(self, address: bytes) -> None:
+        self._transfers.deliver(address)
 
     def spawn_many(self, packed: bytes, address: bytes, count: int, *lists: bytes) -> None:
         """`packed` is the order but for its ids and raw columns. `lists` is key, address, ..."""
