@@ -6,6 +6,7 @@ from pycparser import c_ast
 
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.arrays import Arrays
+from tickwork.content.kernels.dialect import REFERENCE
 from tickwork.content.kernels.expressions import Meaning
 from tickwork.content.kernels.folding import constant
 from tickwork.content.kernels.memory import NULL, Cell, Location, Pointer, PointerVariable, Value
@@ -62,24 +63,34 @@ class Declarations(Arrays):
         if lasting:
             return self._lasting(value, effects)
         self.emit(*effects)
-        if type.const and isinstance(value, ir.Const):
-            return value
-        return self.variable(node.name, type, value)
+        return self._holding(node.name, type, value)
 
     def _inferred(self, node: c_ast.Decl, outside: bool) -> Meaning:
         with self.aside() as effects:
-            value = self.value(node.init)
-        const = "const" in node.quals or "constexpr" in node.storage
-        lasting = outside or "static" in node.storage
-        if lasting and not const:
-            self.fail(f"`{node.name}` would outlast a launch. Make it `const`.", node)
-        if lasting or (const and isinstance(value, ir.Const) and not effects):
+            term = self.term(node.init)
+        with self.aside():
+            value = self.loaded(term)
+        if isinstance(value, Pointer):
+            type = replace(value.to, pointer=True)
+        else:
+            type = CType(self.number(value).type)
+        marks = node.type.quals if isinstance(node.type, c_ast.PtrDecl) else None
+        if "const" in node.quals or "constexpr" in node.storage:
+            starred = marks is not None and REFERENCE not in marks
+            type = replace(type, const=True) if starred else qualified(type, ["const"])
+        if outside or "static" in node.storage:
+            if not type.const:
+                self.fail(f"`{node.name}` would outlast a launch. Make it `const`.", node)
             return self._lasting(value, effects)
         self.emit(*effects)
-        if isinstance(value, Pointer):
-            return self.variable(node.name, replace(value.to, pointer=True, fixed=const), value)
-        value = self.number(value)
-        return self.variable(node.name, CType(value.type, const), value)
+        if marks and REFERENCE in marks:
+            return self.referred(node.name, type, term)
+        return self._holding(node.name, type, self.assignable(self.loaded(term), type))
+
+    def _holding(self, name: str, type: CType, value: ir.Expression | Pointer) -> Meaning:
+        if type.const and isinstance(value, ir.Const):
+            return value
+        return self.variable(name, type, value)
 
     def _lasting(self, value: Value, effects: list[ir.Statement]) -> ir.Expression:
         """It may be left for each use to work out, as `acosf(-1)` is."""
@@ -120,4 +131,5 @@ class Declarations(Arrays):
 
 
 def _is_auto(node: c_ast.Decl) -> bool:
-    return isinstance(getattr(node.type, "type", None), c_ast.InferredType)
+    named = node.type.type if isinstance(node.type, c_ast.PtrDecl) else node.type
+    return bool(node.init) and getattr(getattr(named, "type", None), "names", None) == ["auto"]

@@ -32,7 +32,7 @@ _SPECIFIERS = (
 _KINDS = {
     **dict.fromkeys(_SPECIFIERS, "INLINE"),
     **dict.fromkeys((*_QUALIFIERS, REFERENCE), "CONST"),
-    **dict.fromkeys(TYPES, "INT"),
+    **dict.fromkeys((*TYPES, "auto"), "INT"),
 }
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _WORDS = {"and": "&&", "or": "||", "not": "!"}
@@ -44,7 +44,7 @@ class Dialect:
         self._tokens = tokens
         self._texts = [token.text for token in tokens] + [""] * 8
         self._at = 0
-        self._types = set(TYPES)
+        self._types = {*TYPES, "auto"}
         self._enums: set[str] = set()
         self._in_typedef = False
         # Each open bracket, and what its closing one is to become.
@@ -70,6 +70,8 @@ class Dialect:
             self._enums.add(text)
             self._types.add(text)
             return (text,)
+        if ahead[0] == "::" and (text == "std" or text in self._enums):
+            return self._skip(1)
         if self._in_typedef and ahead[0] in (";", ",", "[") and text not in self._enums:
             self._types.add(text)
         if text in self._types:
@@ -81,7 +83,7 @@ class Dialect:
             case ["extern", '"C"', "{", _]:
                 self._skip(1)
                 return self._enter(())
-            case ["extern", '"C"', *_] | ["std", "::", *_]:
+            case ["extern", '"C"', *_]:
                 return self._skip(1)
             case ["using", "namespace", _, ";"]:
                 return self._skip(3)
@@ -104,7 +106,7 @@ class Dialect:
         return (_WORDS.get(text, text),)
 
     def _mark(self, token: Token) -> tuple[str, ...]:
-        text, after = token.text, self._texts[self._at]
+        before, text, after = self._texts[self._at - 2], token.text, self._texts[self._at]
         if text == "[" and after == "[":
             self._until("]", token)
             return self._skip(2)
@@ -115,6 +117,8 @@ class Dialect:
             return self._open.pop()[1] + ("=",) * (text == "]" and after == "{")
         elif text == "&" and self._follows_type():
             return ("*", REFERENCE)
+        elif text == "::" and (before == "return" or not before.isidentifier()):
+            return ()
         elif text == ";":
             self._in_typedef = False
         return (text,)
@@ -160,7 +164,7 @@ class Dialect:
             at -= 1
         while self._texts[at] == "*" or self._texts[at] in _QUALIFIERS:
             at -= 1
-        return self._texts[at] in self._types or self._texts[at] == "auto"
+        return self._texts[at] in self._types
 
 
 def _check(token: Token, after: str) -> None:

@@ -133,8 +133,9 @@ def call(type: ir.Type, function: str, arguments: tuple[ir.Expression, ...]) -> 
         first = values[0]
         if function in ("abs", "fabs"):
             return constant(type, abs(first))
-        if function in ("min", "max"):
-            return constant(type, min(values) if function == "min" else max(values))
+        # Which of two zeros `fmin` gives is for the back end to decide.
+        if function in ("min", "max") or (function in ("fmin", "fmax") and any(values)):
+            return constant(type, min(values) if function.endswith("min") else max(values))
         if function == "sqrt" and first >= 0:
             return constant(type, sqrt(first))
         if function in _ROUNDINGS:

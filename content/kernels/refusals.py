@@ -57,6 +57,9 @@ _NAMES = {
     r"l?l(round|rint)f?": "gives a 64-bit number. Use `(int)roundf(x)` or `(int)rintf(x)`.",
     r"tex[123]D\w*|texture|surf[123]D\w*|cudaTextureObject_t": "needs textures. Pass a buffer.",
     r"numeric_limits": "is not supported. Use `FLT_MAX`, `INT_MAX`, `INFINITY` and the like.",
+    r"(lerp|clamp|saturate|smoothstep|mix|fract?|modf|frexp|remainder|[lt]gamma|erfinv)f?": (
+        "is not built in. Write it as a `__device__` function."
+    ),
     r"swap": "is not built in. Swap through a third variable.",
     r"cuda[A-Z]\w*|thrust": HOST_CODE,
 }

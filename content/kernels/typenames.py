@@ -48,6 +48,8 @@ class Typenames(Assignments):
     def _named_type(self, words: list[str]) -> CType:
         if (name := " ".join(sorted(words))) in TYPES:
             return CType(TYPES[name])
+        if name == "auto":
+            self.fail("`auto` is only for a variable that is given a value. Name the type.")
         if not isinstance(type := self.scope.get(name), CType):
             self.fail(f"`{' '.join(words)}` is not a type. Use one of its words, or add a `;`.")
         return type

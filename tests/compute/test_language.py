@@ -77,7 +77,7 @@ def test_constants_are_folded_as_c_would(expression, value):
         ("#define A \\\n 4 // four \\\n + 1", "A", 4),
         ("#if defined(B) || !defined A && 1L << 40\n#define R 1\n#endif", "R", 1),
         ("#if 0\n#if ? it's\n#else\n#endif\n#elif B == 0\n#define R 2\n#else\n$\n#endif", "R", 2),
-        ("enum { A, B = 5, C }; typedef enum Way { UP = C } Way;", "(Way)UP + A", 6),
+        ("enum { A, B = 5, C }; typedef enum Way { UP = C } Way;", "(Way)Way::UP + A", 6),
     ],
 )
 def test_macros_and_enums(before, expression, value):
@@ -109,6 +109,7 @@ def test_macros_and_enums(before, expression, value):
             "for (int i = 0; i <= n; i++) { *out += *p; int* t = p; p = q; q = r; r = t; }",
             13,
         ),
+        ("auto x = 1.5f, y = x; auto* p = a; auto& r = p[1]; r += y; *out = ::abs(a[1]);", 21),
         ("int tmp = n, tmp_1 = a[0]++; { int n = tmp + 1; *out = n + tmp_1; }", 13),
     ],
 )
