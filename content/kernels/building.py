@@ -22,6 +22,7 @@ class Builder:
         # Each name that is taken, with the last number that was put after it.
         self.names: dict[str, int] = {}
         self.spot = Spot(1, 1)
+        self.double_line = 0
         self._depth = self._nodes = 0
         # By id, with the expression, so that the id is not used again.
         self._heights: dict[int, tuple[int, ir.Expression]] = {}
@@ -36,6 +37,11 @@ class Builder:
         if node:
             self.at(node)
         raise Mistake(message, self.spot)
+
+    def note(self, type: ir.Type | None) -> None:
+        """A type that the source states, as opposed to one that a literal brings."""
+        if type == "float64" and not self.double_line:
+            self.double_line = self.spot.line
 
     def enter(self, node: c_ast.Node) -> None:
         self.at(node)

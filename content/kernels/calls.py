@@ -196,6 +196,7 @@ class Calls(Statements):
             function.parameters, arguments, nodes, strict=True
         ):
             self.at(node)
+            self.note(type.scalar)
             name = parameter.name or "unnamed"
             if type.reference:
                 location = self.referred(name, type, term)
@@ -220,6 +221,7 @@ class Calls(Statements):
         type = replace(function.returns, fixed=False)
         if type.scalar is None:
             return None
+        self.note(type.scalar)
         start = self.converted(NULL if type.pointer else folding.ZERO, type)
         return self.variable(function.name + "_result", type, start)
 

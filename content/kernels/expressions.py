@@ -132,6 +132,8 @@ class Expressions(Operators, ABC):
             self.unknown("variable", name, [*self.scope, *_PLACES, *filter(str.isupper, PRELUDE)])
         if meaning is None or isinstance(meaning, CType):
             self.fail(f"`{name}` has no value yet. Give the new variable another name.")
+        if meaning is self.scope.maps[-1].get(name) and not isinstance(meaning, PointerVariable):
+            self.note(meaning.address.to.scalar if isinstance(meaning, Cell) else meaning.type)
         if not isinstance(meaning, Location):
             self.spend(len(expressions(meaning)))
         return meaning

@@ -234,3 +234,5 @@ class Kernel:
     variables: tuple[Var, ...]
     arrays: tuple[Array, ...]
     body: Block
+    # Where it, or something that it uses, says `double`. 0 if only literals make its doubles.
+    double_line: int = 0

@@ -119,7 +119,7 @@ class Lowering(Calls):
             names, arrays, self.dynamic = self._outside
             self.spend(len(names) // 16)
             self.names, self.arrays, self.aims_used = dict(names), dict(arrays), {}
-            self.labels, self.unsynced = count(1), None
+            self.labels, self.unsynced, self.double_line = count(1), None, 0
             parameters = [self._parameter(*parameter) for parameter in function.parameters]
             nodes = [node for node, _ in function.parameters]
             with self.aside() as body:
@@ -169,6 +169,7 @@ class Lowering(Calls):
             (*variables.values(),),
             own,
             body,
+            self.double_line,
         )
 
     def _check_sizes(self, function: Function, arrays: tuple[ir.Array, ...]) -> None:

@@ -23,6 +23,7 @@ class Typenames(Assignments):
     def type_of(self, node: c_ast.Node) -> CType:
         self.enter(node)
         type = self._type_of(node)
+        self.note(type.scalar)
         self.leave()
         return type
 

@@ -200,6 +200,17 @@ def test_early_returns_become_branches():
     assert not any(isinstance(s, ir.Scope | ir.Leave) for s in statements(kernel.body))
 
 
+@pytest.mark.parametrize(
+    ("value", "line"), [("a[0] * 0.5 + M_PI", 0), ("(wide)a[0]", 4), ("T[0]", 4), ("one()", 4)]
+)
+def test_a_kernel_knows_where_it_says_double(value, line):
+    source = f"""typedef double wide; const wide T[] = {{1}};
+        __device__ double one() {{ return 1; }}
+        __global__ void k(float* a) {{
+            a[0] = {value}; }}"""
+    assert compile_source(source, "k.cu")["k"].double_line == line
+
+
 def test_files_as_editors_save_them():
     clean = "#define N \\\n 3\n// größe\n__global__ void k(int* a) {\n\ta[N] = 1;\n}"
     for saved in "\ufeff" + clean, clean.replace("\n", " \r\n"), clean.replace("\n", "\r"):
