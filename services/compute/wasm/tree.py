@@ -1,0 +1,43 @@
+"""Puts a kernel's body in the form that the other passes expect."""
+
+from dataclasses import replace
+
+from tickwork.content.kernels import ir
+from tickwork.content.kernels.walking import statements
+
+
+def has_barrier(block: ir.Block) -> bool:
+    return any(isinstance(statement, ir.Barrier) for statement in statements(block))
+
+
+def prepared(body: ir.Block, last: bool = True, ends: frozenset[int] = frozenset()) -> ir.Block:
+    """A copy in which no statement appears twice, so that each can be known by its `id`.
+
+    Barriers wait for no thread that has returned. So a thread that skips one with nothing after it
+    returns here, and a branch without a barrier goes before a branch with one. `last` says that the
+    kernel ends with `body`, and `ends` has the labels of the scopes that it ends with.
+    """
+    return tuple(
+        _prepared(statement, last and at == len(body) and has_barrier((statement,)), ends)
+        for at, statement in enumerate(body, 1)
+    )
+
+
+def _prepared(statement: ir.Statement, last: bool, ends: frozenset[int]) -> ir.Statement:
+    match statement:
+        case ir.If(condition, then, otherwise):
+            then, otherwise = prepared(then, last, ends), prepared(otherwise, last, ends)
+            if has_barrier(then) and not has_barrier(otherwise):
+                condition, then, otherwise = ir.Unary("bool", "!", condition), otherwise, then
+            if last and not has_barrier(then):
+                then = (*then, ir.Return())
+            return ir.If(condition, then, otherwise)
+        case ir.Loop(condition, body, step, line):
+            return ir.Loop(
+                condition, prepared(body, False, ends), prepared(step, False, ends), line
+            )
+        case ir.Scope(label, body):
+            return ir.Scope(label, prepared(body, last, ends | {label} if last else ends))
+        case ir.Leave(label) if label in ends:
+            return ir.Return()
+    return replace(statement)
