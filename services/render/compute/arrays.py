@@ -25,7 +25,7 @@ class Arrays:
         for statement in walking.statements(kernel.body):
             if isinstance(statement, ir.Atomic):
                 self._operations.setdefault(self.name(statement.array), set()).add(statement.op)
-        written = {self._homes.get(name, name) for name in kernel.writes}
+        self._written = written = {self._homes.get(name, name) for name in kernel.writes}
         self.bindings = [
             Binding(number, parameter.name in written)
             for number, parameter in enumerate(kernel.parameters)
@@ -40,6 +40,9 @@ class Arrays:
     def name(self, array: ir.Array) -> str:
         """Prefixed, since a C name may be one of WGSL's many reserved words."""
         return f"a_{self._homes.get(array.name, array.name)}"
+
+    def is_written_buffer(self, array: ir.Array) -> bool:
+        return self._homes.get(array.name, array.name) in self._written
 
     def length(self, array: ir.Array) -> int:
         """Of any but a buffer."""
@@ -68,12 +71,9 @@ class Arrays:
     def atomic(self, atomic: ir.Atomic, index: str, value: str) -> str:
         """An expression for the value that was there before."""
         array, module = atomic.array, self._module
-        if array.type == "float64" and not (
-            module.abilities.double_atomics and array.space == "buffer"
-        ):
-            where = "" if array.space == "buffer" else " in shared memory"
-            cause = f"has an atomic on a `double`{where}, which this GPU does not have."
-            raise refusal(module.kernel, atomic.line, f"{cause} Use `float`.")
+        if array.type == "float64" and not module.abilities.double_atomics:
+            cause = "has an atomic on a `double`, which this GPU does not have. Use `float`."
+            raise refusal(module.kernel, atomic.line, cause)
         if atomic.op != "exchange" and self._is_bits(array):
             return f"{self._swapping(atomic)}({index}, {value})"
         place, value = self._place(array, index), self._packed(array, value)

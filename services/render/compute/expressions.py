@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from math import frexp
 
-from tickwork.content.kernels import ir
+from tickwork.content.kernels import ir, walking
 from tickwork.content.kernels.types import FLOATS
 from tickwork.services.render.compute.arrays import Arrays
 from tickwork.services.render.compute.module import Module, Site, refusal
 
 _BUILT_IN = {
-    **{name: f"{name}({{}})" for name in ("floor", "ceil", "trunc", "abs")},
-    **{name: f"{name}({{}})" for name in ("min", "max", "fma")},
+    **{name: name + "({})" for name in ("floor", "ceil", "trunc", "abs", "min", "max", "fma")},
     "fabs": "abs({})",
     "rint": "round({})",
     "rsqrt": "inverseSqrt({})",
@@ -61,10 +60,10 @@ class Expressions:
                 return self._arrays.load(array, self.index(array, index, line))
 
     def index(self, array: ir.Array, index: ir.Expression, line: int) -> str:
-        if isinstance(index, ir.Const) and 0 <= index.value < (array.length or 2**24):
-            written = f"{index.value}u"
-        else:
-            written = self._convert("uint32", index)
+        if isinstance(index, ir.Const) and walking.surely_inside(array, index):
+            return f"{index.value}u"
+        is_plain = isinstance(index, ir.Const) and 0 <= index.value < 2**16
+        written = f"u32({self.write(index)})" if is_plain else self._convert("uint32", index)
         return self._arrays.index(array, written, line, index.type == "int32")
 
     def _operands(self, *operands: ir.Expression) -> list[str]:
@@ -126,12 +125,12 @@ class Expressions:
         if function in _ONLY_OF_DOUBLES and not module.has_doubles:
             cause = "takes a double's bits, but computes in floats on the GPU. Declare a `double`."
             raise refusal(module.kernel, module.kernel.line, cause)
-        if function in _BUILT_IN:
-            return _BUILT_IN[function].format(", ".join(arguments))
         if function in ("sqrt", "divide"):
             return self._exactly(function, type, *arguments)
         if module.has_helper(function, type):
             return module.helper(function, type, *arguments)
+        if function in _BUILT_IN:
+            return _BUILT_IN[function].format(", ".join(arguments))
         return f"{self._routine(function, module.actual(type))}({', '.join(arguments)})"
 
 

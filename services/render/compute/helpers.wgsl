@@ -20,12 +20,21 @@ fn rounded_f64(x: f64) -> f64 {
 }
 
 fn still_loops_u32() -> bool {
-    var turns = 0u;
+    // Squares, since the compiler would work out a plain count without looping.
+    var x = 3u + zero_u32();
     loop {
-        turns++;
-        if turns >= 2u + zero_u32() { break; }
+        x *= x;
+        if x > 65535u { break; }
     }
-    return turns == 2u;
+    return x == 43046721u;
+}
+
+fn any_busy_bool(is_busy: bool) -> bool {
+    // Two slots in turn, so that one barrier is enough.
+    ballot++;
+    if is_busy { atomicStore(&votes[ballot & 1u], ballot); }
+    workgroupBarrier();
+    return atomicLoad(&votes[ballot & 1u]) == ballot;
 }
 
 fn within_T(first: T, end: T, turns: i32) -> T {
@@ -33,13 +42,12 @@ fn within_T(first: T, end: T, turns: i32) -> T {
 }
 
 fn inside_u32(index: u32, length: u32, site: u32) -> u32 {
-    if index < length { return index; }
-    fail(site, index, length);
-    return 0u;
+    fail_if(index >= length, site, index, length);
+    return select(0u, index, index < length);
 }
 
 fn divisor_T(x: T, site: u32) -> T {
-    if x == 0 { fail(site, 0u, 0u); }
+    fail_if(x == 0, site, 0u, 0u);
     return x;
 }
 
@@ -123,6 +131,25 @@ fn join_words_i32(high: i32, low: i32) -> f64 {
     return bitcast<f64>((u64(u32(high)) << 32u) | u64(u32(low)));
 }
 
+fn rint_f64(x: f64) -> f64 {
+    // Mesa's software adapter rounds doubles wrongly, in each of these four ways.
+    let big = 4503599627370496.0lf;
+    return select(x, copysign_f64(rounded_f64(abs(x) + big) - big, x), abs(x) < big);
+}
+
+fn floor_f64(x: f64) -> f64 {
+    let near = rint_f64(x);
+    return select(near, near - 1.0, near > x);
+}
+
+fn ceil_f64(x: f64) -> f64 {
+    return copysign_f64(floor_f64(-x), x);
+}
+
+fn trunc_f64(x: f64) -> f64 {
+    return copysign_f64(floor_f64(abs(x)), x);
+}
+
 fn fmin_T(a: T, b: T) -> T {
     return select(select(select(b, a, a < b), b, isnan_T(a)), a, isnan_T(b));
 }
@@ -169,7 +196,9 @@ fn pow_f32(x: f32, y: f32) -> f32 {
     let size = abs(x);
     let is_whole = y == trunc(y);
     var value = select(exp2(y * log2(size)), 1.0, size == 1.0);
-    if is_whole & (y >= 0.0) & (y < 32.0) {
+    if (size == 0.0) | isinf_f32(x) {
+        value = select(0.0, bitcast<f32>(keep_u32(0x7f800000u)), (size == 0.0) == (y < 0.0));
+    } else if is_whole & (y >= 0.0) & (y < 32.0) {
         // By multiplying, so that pow(3, 2) is 9.
         let n = u32(y);
         let square = size * size;

@@ -35,7 +35,7 @@ class Module:
     def __init__(self, kernel: ir.Kernel, variant: Variant, abilities: Abilities) -> None:
         self.kernel, self.variant, self.abilities = kernel, variant, abilities
         # Whoever writes 0.5 for 0.5f means no double, and they are slow or missing on most GPUs.
-        self.has_doubles = bool(getattr(kernel, "double_line", 0))
+        self.has_doubles = bool(kernel.double_line)
         if self.has_doubles and not abilities.doubles:
             cause = "uses `double`, which this GPU does not have. Use `float`."
             raise refusal(kernel, kernel.double_line, cause)

@@ -47,8 +47,9 @@ class Pipeline:
             ) from None
 
     def bind(self, buffers: Sequence[Buffer], uniform: Sequence[Buffer] = ()) -> Any:
+        # Without a size, a binding would take in wgpu's padding too.
         entries = [
-            {"binding": number, "resource": {"buffer": buffer}}
+            {"binding": number, "resource": {"buffer": buffer, "size": buffer.size}}
             for number, buffer in enumerate([*buffers, *self._own, *uniform])
         ]
         return self._gpu.device.create_bind_group(layout=self._layout, entries=entries)

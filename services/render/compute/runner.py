@@ -132,7 +132,7 @@ class Runner:
     def faults(self) -> list[KernelFault]:
         """Of the dispatches submitted since the last call, waiting for any that could fail.
 
-        A kernel whose loop ran away ends at its first loop until this has reported it.
+        A kernel that has failed ends at its first loop until this has reported it.
         """
         faults = [pipeline.take_fault(turns) for pipeline, turns in self._unread.items()]
         self._unread.clear()

@@ -36,6 +36,9 @@ class Statements:
         self._depth = 1
         self.lines: list[str] = []
 
+    def function(self, body: ir.Block) -> None:
+        self.block(body)
+
     def block(self, block: ir.Block) -> None:
         before = None
         for statement in block:
@@ -76,10 +79,10 @@ class Statements:
                 construct = self._innermost("loop", "turn")
                 self._say("continue;") if construct.name == "loop" else self._jump(construct)
             case ir.Return():
-                self._say("return;")
-            case ir.Barrier():
-                # A block's threads also see what each other wrote to buffers.
-                self._say("storageBarrier(); workgroupBarrier();")
+                self._return()
+
+    def _return(self) -> None:
+        self._say("return;")
 
     def _if(self, branch: ir.If, opening: str = "if") -> None:
         self._say(f"{opening} {self._write(branch.condition)} {{")
@@ -103,13 +106,10 @@ class Statements:
     def _loop(self, loop: ir.Loop, before: ir.Statement | None) -> None:
         self._module.has_loops = True
         with self._construct("loop") as construct:
-            if not self._is_kernel:
-                charge = "turns -= 1i; if turns <= 0i { break; }"
-                self._turns(loop, self._write(loop.condition), charge)
-            elif counting := counted(loop, before):
+            if self._is_kernel and (counting := counted(loop, before)):
                 self._counted_loop(loop, counting, construct.number)
             else:
-                self._turns(loop, self._write(loop.condition), self._charge(loop, "1i"))
+                self._turns(loop, self._write(loop.condition), pays_each=True)
 
     def _counted_loop(self, loop: ir.Loop, counting: Counted, number: int) -> None:
         """It ends early rather than take more turns than are left, and pays afterwards."""
@@ -120,18 +120,24 @@ class Statements:
             self._say(f"let end{number} = {within};")
             end = f"end{number}"
         others = map(self._write, counting.others)
-        self._turns(loop, " & ".join([f"({counter} < {end})", *others]))
-        self._say(self._charge(loop, f"i32({counter} - first{number})"))
+        self._turns(loop, " & ".join([f"({counter} < {end})", *others]), pays_each=False)
+        self._charge(loop, f"i32({counter} - first{number})")
 
-    def _charge(self, loop: ir.Loop, turns: str) -> str:
-        site = self._module.site(Site("turns", loop.line))
-        return f"turns -= {turns}; if turns <= 0i {{ stop({site}); return; }}"
+    def _charge(self, loop: ir.Loop, turns: str) -> None:
+        self._say(f"turns -= {turns};")
+        self._say("if turns <= 0i {")
+        if self._is_kernel:
+            self._say(f"fail_if(true, {self._module.site(Site('turns', loop.line))}, 0u, 0u);")
+            self._return()
+        else:
+            self._say("break;")
+        self._say("}")
 
-    def _turns(self, loop: ir.Loop, condition: str, charge: str = "") -> None:
+    def _turns(self, loop: ir.Loop, condition: str, pays_each: bool) -> None:
         self._say("loop {")
         self._say(f"if !({condition}) {{ break; }}")
-        if charge:
-            self._say(charge)
+        if pays_each:
+            self._charge(loop, "1i")
         if all(isinstance(statement, ir.Assign | ir.Store) for statement in loop.step):
             self.block(loop.body)
             if loop.step:
@@ -144,13 +150,14 @@ class Statements:
         self._say("}")
 
     @contextmanager
-    def _construct(self, name: int | str) -> Iterator[_Construct]:
+    def _construct(self, name: int | str, breaks: bool = True) -> Iterator[_Construct]:
+        """If it `breaks`, a jump that crosses it goes on out of the next."""
         self._open.append(construct := _Construct(name, next(self._numbers)))
         yield construct
         self._open.pop()
         if construct.is_reached:
             self._say(f"if jump == {construct.number}u {{ jump = 0u; }}")
-        if construct.is_crossed:
+        if construct.is_crossed and breaks:
             self._say("if jump != 0u { break; }")
 
     def _innermost(self, *names: int | str) -> _Construct:

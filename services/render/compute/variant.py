@@ -21,7 +21,9 @@ class Abilities:
     immediate_bytes: int = 128
     # Hardware may be a few bits out in `/` and `sqrt`, even where the result is a whole number.
     rough: bool = True
+    # Two faults of Mesa's software adapter.
     cuts_loops: bool = False
+    leaves_shared_dirty: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +44,13 @@ class Variant:
 
 def abilities_of(gpu: Gpu) -> Abilities:
     has = gpu.device.features
+    is_mesa_software = gpu.adapter.info["vendor"] == "llvmpipe"
     return Abilities(
         doubles={"shader-f64", "shader-int64"} <= has,
         float_atomics="shader-float32-atomic" in has,
         double_atomics="shader-int64-atomic-all-ops" in has,
         immediate_bytes=gpu.device.limits["max-immediate-size"] if "immediates" in has else 0,
         rough=not gpu.is_software,
-        cuts_loops=gpu.adapter.info["vendor"] == "llvmpipe",
+        cuts_loops=is_mesa_software,
+        leaves_shared_dirty=is_mesa_software,
     )

@@ -9,6 +9,12 @@ import numpy as np
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.maths.library import routine
 from tickwork.services.render.compute.arrays import Arrays, Binding
+from tickwork.services.render.compute.barriers import (
+    VOTE_BYTES,
+    VOTES,
+    StatementsWithBarriers,
+    has_barrier,
+)
 from tickwork.services.render.compute.expressions import Expressions
 from tickwork.services.render.compute.module import Module, Site
 from tickwork.services.render.compute.statements import Statements
@@ -22,19 +28,22 @@ _REPORT = """\
 struct Report { stopped: u32, taken: atomic<u32>, site: u32, index: u32, length: u32,
                 block: array<u32, 3>, thread: array<u32, 3> }
 
-fn fail(site: u32, index: u32, length: u32) {
+// The thread's first, as its site plus one, an index and a length.
+var<private> fault: vec3u;
+
+fn fail_if(fails: bool, site: u32, index: u32, length: u32) {
+    fault = select(fault, vec3u(site + 1u, index, length), fails & (fault.x == 0u));
+}
+
+fn tell_fault() {
     if atomicExchange(&report.taken, 1u) == 0u {
-        report.site = site;
-        report.index = index;
-        report.length = length;
+        report.stopped = 1u;
+        report.site = fault.x - 1u;
+        report.index = fault.y;
+        report.length = fault.z;
         report.block = array(blockIdx.x, blockIdx.y, blockIdx.z);
         report.thread = array(threadIdx.x, threadIdx.y, threadIdx.z);
     }
-}
-
-fn stop(site: u32) {
-    fail(site, 0u, 0u);
-    report.stopped = 1u;
 }"""
 
 
@@ -83,6 +92,7 @@ class _Writer:
                 np.array(table.values, module.actual(table.type).replace("bool", "uint32"))
                 for table in arrays.tables
             ]
+        shared = [arrays.length(one) * arrays.item_bytes(one) for one in arrays.within("shared")]
         return Shader(
             "\n\n".join([*parts, body, main]) + "\n",
             arrays.bindings,
@@ -91,8 +101,11 @@ class _Writer:
             list(self._scalars),
             self._launch,
             self._is_immediate,
-            sum(arrays.length(one) * arrays.item_bytes(one) for one in arrays.within("shared")),
+            sum(shared) + VOTE_BYTES * self._votes(),
         )
+
+    def _votes(self) -> bool:
+        return "any_busy_bool" in self._module.functions
 
     def _declarations(self) -> str:
         module, arrays = self._module, self._arrays
@@ -119,6 +132,7 @@ class _Writer:
             bound.append("var<uniform> launch: Launch;")
         lines += [f"@group(0) @binding({number}) {text}" for number, text in enumerate(bound)]
         lines += [f"var<workgroup> {self._declared(array)};" for array in arrays.within("shared")]
+        lines += [VOTES] * self._votes()
         places = "threadIdx", "blockIdx", "blockDim", "gridDim"
         return "\n".join(lines + [f"var<private> {place}: vec3u;" for place in places])
 
@@ -133,7 +147,7 @@ class _Writer:
         lines += [f"    var {self._declared(array)};" for array in self._arrays.within("local")]
         statements = self._statements(self._kernel.variables, self._kernel.body, is_kernel=True)
         if any(site.kind == "turns" for site in self._module.sites):
-            # Once one thread has run away, those that start later do not all take as long.
+            # Once one thread has failed, those that start later do not all take as long.
             lines.append("    var turns = select(i32(launch.turns), 0i, report.stopped != 0u);")
         return "\n".join(["fn kernel_body() {", *lines, *statements, "}"])
 
@@ -141,10 +155,11 @@ class _Writer:
         self, variables: tuple[ir.Var, ...], body: ir.Block, is_kernel: bool
     ) -> list[str]:
         expressions = Expressions(self._module, self._arrays, self._routine, strict=not is_kernel)
-        statements = Statements(self._module, self._arrays, expressions, is_kernel)
-        statements.block(body)
+        writer = StatementsWithBarriers if has_barrier(*body) else Statements
+        statements = writer(self._module, self._arrays, expressions, is_kernel)
+        statements.function(body)
         lines = [f"    var v_{one.name}: {self._module.type(one.type)};" for one in variables]
-        jumps = any("jump = " in line for line in statements.lines)
+        jumps = any("jump =" in line for line in statements.lines)
         return [*lines, *["    var jump = 0u;"] * jumps, *statements.lines]
 
     def _routine(self, function: str, type: ir.Type) -> str:
@@ -169,12 +184,25 @@ class _Writer:
             "gridDim = vec3u(launch.grid_x, launch.grid_y, launch.grid_z);",
             f"threadIdx = vec3u(thread % {x}u, thread / {x}u % {y}u, thread / {x * y}u);",
             *(_UNFOLD if module.variant.folded else ["blockIdx = group;"]),
+            *(self._clear_shared() if module.abilities.leaves_shared_dirty else []),
             "kernel_body();",
         ]
         if module.abilities.cuts_loops and module.has_loops:
             site = module.site(Site("cut", self._kernel.line))
-            lines.append(f"if !{module.helper('still_loops', 'uint32')} {{ stop({site}); }}")
+            lines.append(f"fail_if(!{module.helper('still_loops', 'uint32')}, {site}, 0u, 0u);")
+        if module.sites:
+            lines.append("if fault.x != 0u { tell_fault(); }")
         return "\n    ".join([_ENTRY.format(threads=prod((x, y, z))), *lines]) + "\n}"
+
+    def _clear_shared(self) -> list[str]:
+        arrays, threads = self._arrays, prod(self._module.variant.block)
+        lines = ["atomicStore(&votes[0], 0u); atomicStore(&votes[1], 0u);"] * self._votes()
+        for array in arrays.within("shared"):
+            self._module.has_loops = True
+            store = arrays.store(array, "i", f"{self._module.type(array.type)}()")
+            loop = f"for (var i = thread; i < {arrays.length(array)}u; i += {threads}u)"
+            lines.append(f"{loop} {{ {store} }}")
+        return lines and [*lines, "workgroupBarrier();"]
 
 
 _ENTRY = """\
