@@ -16,12 +16,15 @@ class Signature:
     result: Type
 
 
-_OF_ONE = """sqrt rsqrt cbrt fabs floor ceil trunc round rint sin cos tan sinpi cospi asin acos atan
-    sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p erf erfc""".split()
-_OF_TWO = "fmin fmax fmod copysign hypot atan2 pow fdim".split()
-_TESTS = "isnan isinf isfinite signbit".split()
+_OF_ONE = [
+    "sqrt", "rsqrt", "cbrt", "fabs", "floor", "ceil", "trunc", "round", "rint", "sin", "cos", "tan",
+    "sinpi", "cospi", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
+    "exp", "exp2", "exp10", "expm1", "log", "log2", "log10", "log1p", "erf", "erfc",
+]  # fmt: skip
+_OF_TWO = ["fmin", "fmax", "fmod", "copysign", "hypot", "atan2", "pow", "fdim"]
+_TESTS = ["isnan", "isinf", "isfinite", "signbit"]
 # The same functions here: there is no faster, rougher kind.
-_FAST = "sin cos tan exp exp10 log log2 log10 pow".split()
+_FAST = ["sin", "cos", "tan", "exp", "exp10", "log", "log2", "log10", "pow"]
 _REALS: tuple[Type, ...] = ("float32", "float64")
 _WHOLES: tuple[Type, ...] = ("int32", "uint32")
 
@@ -91,7 +94,8 @@ PAIRS = {
 }
 
 # What a back end provides itself. The others are written in terms of these.
-PRIMITIVES = frozenset(
-    """sqrt fabs floor ceil trunc rint copysign abs min max float_as_int float_as_uint int_as_float
-    uint_as_float high_word low_word join_words""".split()
-)
+PRIMITIVES = frozenset([
+    "sqrt", "fabs", "floor", "ceil", "trunc", "rint", "copysign", "abs", "min", "max",
+    "float_as_int", "float_as_uint", "int_as_float", "uint_as_float", "high_word", "low_word",
+    "join_words",
+])  # fmt: skip
