@@ -215,6 +215,15 @@ def test_it_reads_columns():
     assert ink(viewer_of(draw).see()) is None
 
 
+def test_it_reads_a_grid():
+    def draw(screen, _):
+        cells = tw.Grid(2, 1, fill=20)
+        screen.dispatch(copy, pos := screen.buffer("pos", 2), cells, grid=1, block=2)
+        screen.points(pos, 2, RED, shape="square")
+
+    assert where(viewer_of(draw).see(), RED) == (19, 19, 21, 21)
+
+
 MISTAKES = {
     "writes 'pos', and was given a buffer of the world": lambda s, b, w: s.dispatch(
         push, w, 1, threads=1

@@ -11,6 +11,7 @@ from PIL import Image
 from render.kit import GREEN, RED, where
 
 from tickwork.messages.drawing import Blob
+from tickwork.messages.protocol import Frame
 
 PAGE = (Path(__file__).parents[2] / "docs/gpu-kernels.md").read_text()
 GAME = """
@@ -33,6 +34,7 @@ PAINT = "__global__ void paint(unsigned* image, int tick) { image[0] = %su; }"
 @pytest.fixture
 def lab():
     with new_lab() as made:
+        made.write("drawn.toml", 'extends = "offscreen"\nservices.compute = false')
         yield made
 
 
@@ -50,21 +52,22 @@ def test_the_manuals_game_draws_its_dust_and_has_one_hash(lab):
     assert red[100:260, 240:400].mean() > red[:, :50].max() + 30
 
 
-def test_it_comes_back_after_a_kill_and_follows_an_edited_file(lab):
+@pytest.mark.parametrize("killed", [False, True])
+def test_it_follows_an_edited_file_and_comes_back_after_a_kill(lab, killed):
     (lab.folder / "g/kernels").mkdir(parents=True)
     lab.write("g/game.py", GAME)
     lab.write("g/kernels/paint.cu", PAINT % 0xFF)
-    run = lab.run("g/game.py", "offscreen", "--watch", "--screenshot", "s.png")
-    lab.write("g/kernels/paint.cu", PAINT % GREEN)
-    run.until_logged("reloaded")
+    run = lab.run("g/game.py", "drawn.toml", "--watch", "--screenshot", "s.png")
     guest = run.guest(drawing=True)
-    blobs = []
-    guest.follow(lambda: blobs.append(guest.frame.drawing) or len(set(map(id, blobs))) > 2)
-    first, *_, last = ([s.data for s in each if type(s) is Blob] for each in filter(None, blobs))
-    assert str(GREEN).encode() in first[0] and last == [None, None]
+    drawings = filter(None, (guest.expect(Frame).drawing for _ in range(100)))
+    first, last = ([s.data for s in next(drawings) if type(s) is Blob] for _ in range(2))
+    assert b"paint" in first[0] and last == [None, None]
     guest.close()
-    run.signal("render", signal.SIGKILL)
-    run.until_restarted("render")
+    lab.write("g/kernels/paint.cu", PAINT % GREEN)
+    run.until_logged("Reloaded")
+    if killed:
+        run.signal("render", signal.SIGKILL)
+    run.until_restarted("render", restarts=int(killed))
     run.act("stop")
     assert run.wait().status == 0
     assert (where(shown(lab), GREEN), where(shown(lab), RED)) == ((0, 0, 10, 10), (29, 29, 31, 31))
@@ -74,5 +77,5 @@ def test_a_mistake_is_told_with_the_games_line(lab):
     (lab.folder / "kernels").mkdir()
     lab.write("game.py", GAME.replace("image, world.tick", "image"))
     lab.write("kernels/paint.cu", PAINT % 0)
-    run = lab.call("run", "game.py", "--profile", "offscreen", "--ticks", 5)
+    run = lab.call("run", "game.py", "--profile", "drawn.toml", "--ticks", 5)
     assert run.status == 1 and 'game.py", line 11' in run.log and "for 'tick'" in run.log

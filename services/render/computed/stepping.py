@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from math import prod
 
+from msgspec.structs import astuple
+
 from tickwork.content.kernels import ir
-from tickwork.content.kernels.arguments import in_order, pick_kernel
+from tickwork.content.kernels.arguments import in_order, launch_of, pick_kernel
 from tickwork.messages.drawing import GPU_THREADS_MAX, Compute, OfScene, Resident, Values
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import TICKS_PER_SECOND
@@ -138,6 +140,7 @@ def _kernel(source: bytes, file: str, name: str) -> ir.Kernel:
 
 def _check_arguments(kernel: ir.Kernel, shape: Compute) -> None:
     """A foreign service's shapes have not been through `screen.dispatch`."""
+    launch_of(*astuple(shape.launch))
     for parameter, given in zip(kernel.parameters, in_order(kernel, shape.arguments), strict=True):
         wanted = Resident if parameter.name in kernel.writes else Values
         if isinstance(parameter, ir.Array) and not isinstance(given, wanted):
