@@ -102,7 +102,7 @@ def test_a_migration_keeps_a_handle_a_handle(tmp_path):
     world[Kept].tickets = [bump.dispatch(world, buffer, 1, 1, threads=1) for _ in range(2)]
     game.save(world, tmp_path / "a.save")
     later = new_game(version=2)
-    later.migration(1)(lambda saved: saved.state("Kept")["tickets"].pop())
+    later.migration(1)(lambda saved: saved.set("Kept.tickets", lambda kept: kept["tickets"][:1]))
     assert [each.lands_on for each in later.load(tmp_path / "a.save")[Kept].tickets] == [1]
 
 

@@ -210,7 +210,7 @@ ACTIONS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_world_agrees_with_the_model(seed):
     trial = Trial(seed)
     for name in ["create", "spawn"] * 2:

@@ -209,7 +209,7 @@ class Request:
                 ColumnWrite(output, place, field.key, parameter.type, width, base, len(writers))
             )
             self._output_bytes.append(values.nbytes)
-        if writers and self._is_whole(writers, field, parameter, base):
+        if writers and values.size and self._is_whole(writers, field, parameter, base):
             ticket, write = writers[-1]
             self._follow(ticket)
             return Output(ticket.main.key, write.output)
