@@ -10,6 +10,7 @@ from tickwork.hosts.game import Game
 from tickwork.hosts.loading import load_content
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.session import Session
+from tickwork.kernel.systems.compute.stored import has_tickets
 from tickwork.messages.errors import ContentError
 
 
@@ -47,6 +48,10 @@ class Reloader:
             raise ContentError(f"{self._entry}: a game cannot change its name as it runs. Press R.")
         states = self._session.outside.states(game)
         world = world_from(save, game, self._entry, _tell_loss if forgiving else None, states)
+        if has_tickets(world):
+            from tickwork.kernel.systems.compute.landing import cancel_faulted  # only its users pay
+
+            cancel_faulted(self._session.simulation.world, world)
         self.unfitted = None
         self._session.switch(game, world, "reload")
         self.is_broken = False

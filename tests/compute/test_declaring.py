@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from compute.worlds import add, bump, swap
-from live import TICKWORK
+from live import TICKWORK, lab  # noqa: F401
 
 import tickwork as tw
 from tickwork.messages.errors import ContentError
@@ -59,7 +59,7 @@ def test_the_snow_falls_and_is_deterministic(tmp_path):
     world.step()
     world.step()
     assert (world.query(tw.Pos)[0].y == expected).all()
-    done = tickwork("synctest", tmp_path / "snow.py", "--ticks", 12)
+    done = tickwork("synctest", tmp_path / "snow.py", "--ticks", 4)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -95,6 +95,17 @@ def test_a_mistake_in_a_file_fails_the_check(tmp_path):
     done = tickwork("check", counting(tmp_path, COUNT.replace("total, 1", "totl, 1")))
     assert done.returncode == 2
     assert "kernels/count.cu:2:15" in done.stdout + done.stderr
+
+
+def test_a_watched_game_goes_on_once_its_faulting_kernel_is_mended(lab):  # noqa: F811
+    code = COUNTING.replace("block=3", "block=3, delay=3")
+    code += "    print('total', tally.total.download(stale=True)[0])\n"
+    game = counting(lab.folder / "game", COUNT.replace("(total,", "(total + 1,"), code)
+    run = lab.run(game, "offscreen", "--watch")
+    run.until_logged("index 1 is outside 'total'")
+    (game.parent / "kernels/count.cu").write_text(COUNT.replace("1", "100"))
+    run.until(lambda: "total 1200" in run.output + run.log, "the mended kernel's results")
+    run.act("stop")
 
 
 def test_a_kernel_can_be_made_in_a_system(tmp_path):

@@ -18,6 +18,8 @@ from tickwork.messages.orders import Computed, Order
 _AT_HAND: WeakKeyDictionary[World, dict[bytes, Result]] = WeakKeyDictionary()
 # By ticket, the line that dispatched it. Only messages show it.
 _PLACES: WeakKeyDictionary[World, dict[int, str]] = WeakKeyDictionary()
+# The ticket that last faulted.
+_FAULTED: WeakKeyDictionary[World, Pending] = WeakKeyDictionary()
 
 
 class Computer(Protocol):
@@ -45,6 +47,18 @@ def note_place(world: World, ticket: int, place: str) -> None:
     if len(places) > 4 * JOBS_MAX:
         pending = [each.entity for each in Ledger(world).pending().values()]
         _PLACES[world] = {each: places[each] for each in pending if each in places}
+
+
+def cancel_faulted(held: World, mended: World) -> None:
+    """If a kernel's fault holds a world, cancel that kernel's tickets in its reloaded copy.
+
+    They keep their source and arguments, so no edit could stop them from faulting again.
+    """
+    faulted, ledger = _FAULTED.get(held), Ledger(mended)
+    if faulted and ledger.lands_on(faulted.entity) == held.tick + 1:
+        for ticket in ledger.pending().values():
+            if (ticket.main.file, ticket.main.kernel) == (faulted.main.file, faulted.main.kernel):
+                ledger.cancel(ticket.entity)
 
 
 def _jobs(ledger: Ledger, pending: Iterable[Pending]) -> list[Job]:
@@ -94,6 +108,7 @@ class Landing:
         for ticket in self._due:
             for step in ticket.steps:
                 if cause := self._results[step.key].fault:
+                    _FAULTED[self._world] = ticket
                     place = _PLACES.get(self._world, {}).get(ticket.entity)
                     raise KernelFault(
                         f"{cause}\nIt was dispatched on tick {ticket.issued}"
