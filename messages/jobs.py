@@ -45,26 +45,26 @@ class Done(Struct, frozen=True, omit_defaults=True):
     fault: str = ""
 
 
-def task_of(job: Job, renamed: Mapping[bytes, bytes] = {}) -> Task:
-    named = map(_named, job.arguments)
-    arguments = [renamed.get(each, each) if isinstance(each, bytes) else each for each in named]
+def task_of(job: Job, held: Mapping[int, bytes] = {}) -> Task:
+    """`held` has other keys to use, by the identity of the bytes."""
+    arguments = [_named(argument, held) for argument in job.arguments]
     return Task(job.key, job.source, job.file, job.kernel, job.launch, arguments, job.due)
 
 
-def _named(argument: Argument) -> bool | int | float | bytes:
+def _named(argument: Argument, held: Mapping[int, bytes]) -> bool | int | float | bytes:
     if isinstance(argument, Output):
         return output_key(argument.job, argument.index)
-    return argument.key if isinstance(argument, Data) else argument
+    return held.get(id(argument.data), argument.key) if isinstance(argument, Data) else argument
 
 
-def arrays_of(job: Job, results: Mapping[bytes, Result]) -> dict[bytes, bytes]:
-    """By key, those that are known. The others are outputs of jobs with no result yet."""
+def arrays_of(task: Task, job: Job, results: Mapping[bytes, Result]) -> dict[bytes, bytes]:
+    """By the task's keys, those that are known. The others are outputs of unfinished jobs."""
     arrays = {}
-    for each in job.arguments:
-        if isinstance(each, Data):
-            arrays[each.key] = each.data
-        elif isinstance(each, Output) and each.job in results:
-            arrays[output_key(each.job, each.index)] = results[each.job].outputs[each.index]
+    for key, each in zip(task.arguments, job.arguments, strict=True):
+        if isinstance(key, bytes) and isinstance(each, Data):
+            arrays[key] = each.data
+        elif isinstance(key, bytes) and isinstance(each, Output) and each.job in results:
+            arrays[key] = results[each.job].outputs[each.index]
     return arrays
 
 

@@ -16,7 +16,7 @@ from tickwork.hosts.plan import Expect
 from tickwork.kernel.systems.compute.stored import has_tickets
 from tickwork.launch.profile import COMPUTE_HANDLER, ServiceSpec
 from tickwork.messages import protocol
-from tickwork.messages.compute import SERVICE, Data, Job, Launch, Result
+from tickwork.messages.compute import SERVICE, Data, Job, Launch, Result, key_of
 from tickwork.messages.errors import ProtocolError, TickworkError
 from tickwork.messages.jobs import inherited_fault
 from tickwork.messages.metering import unmetered
@@ -28,14 +28,14 @@ _STAND_IN = Expect(
 )
 _INLINE_WAIT_S = 0.005
 _TRIAL = Job(
-    b"trial".ljust(16),
+    key_of(b"trial"),
     "__global__ void trial(int* values) { values[threadIdx.x] += threadIdx.x; }",
     "trial.cu",
     "trial",
     Launch((1, 1, 1), (2, 1, 1)),
-    (Data(b"trial's values".ljust(16), bytes([7, 0, 0, 0, 7, 0, 0, 0])),),
+    (Data(key_of(bytes(8)), bytes(8)),),
 )
-_TRIAL_OUTPUTS = (bytes([7, 0, 0, 0, 8, 0, 0, 0]),)
+_TRIAL_OUTPUTS = (bytes([0, 0, 0, 0, 1, 0, 0, 0]),)
 
 
 @cache
@@ -77,7 +77,7 @@ class Computing:
                 self._ask(jobs)
             return due.keys() <= known.keys()
 
-        self._hold(arrived, lambda: self._line and self._line.peer)
+        self._hold(arrived, lambda: self._line.peer if self._line else None)
         results = [self._kept.use(key) for key in due]
         _landing().offer(world, results)
         return [Computed(results, by=SERVICE)]
@@ -112,7 +112,7 @@ class Computing:
             self._line.want(list(wanted.values()), known)
 
     def _hear(self, peer: Peer, message: protocol.Results) -> None:
-        peer.waited_s = 0.0
+        peer.waited_s, peer.reply = 0.0, bool(message.done) or None
         try:
             if self._line and self._line.peer is peer:
                 self._kept.add(self._line.hear(message))
@@ -152,4 +152,6 @@ class Computing:
             select([] if wakes is None else [wakes], [], [], _INLINE_WAIT_S)
             self._lockstep.wait(wait_ms=0)
         else:
-            self._lockstep.wait()
+            if peer:
+                peer.reply = None
+            self._lockstep.wait(until_reply=peer)

@@ -1,7 +1,6 @@
 """What one instance of the compute service has been asked for, and which arrays it holds."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,19 +8,13 @@ from tickwork.hosts.peers import Peer
 from tickwork.messages import protocol
 from tickwork.messages.compute import Job, Result, output_key
 from tickwork.messages.errors import ProtocolError
-from tickwork.messages.jobs import Piece, arrays_of, task_of
-
-
-class _Asked(NamedTuple):
-    due: int
-    # The job's arrays that the service made itself, to the keys that it knows them by.
-    renamed: dict[bytes, bytes]
+from tickwork.messages.jobs import Piece, Task, arrays_of, task_of
 
 
 class Line:
     def __init__(self, peer: Peer) -> None:
         self.peer = peer
-        self._asked: dict[bytes, _Asked] = {}
+        self._asked: dict[bytes, Task] = {}
         self._held: set[bytes] = set()
         self._pieces: dict[bytes, list[np.ndarray]] = {}
         # Its outputs that it still holds. The world names a buffer by its contents, but hands
@@ -33,24 +26,19 @@ class Line:
         """Have it work on just these. Nothing is sent if it does already."""
         message, wanted = protocol.Jobs(), {}
         for job in jobs:
-            arrays, asked = arrays_of(job, results), self._asked.get(job.key)
-            if asked is None or asked.due != job.due:
-                asked = _Asked(job.due, self._own_among(arrays))
-                message.tasks.append(task_of(job, asked.renamed))
-            wanted[job.key] = asked
-            # Also for an old job, since an array may be dropped just as a task for it is sent.
-            for key, data in arrays.items():
-                if (key := asked.renamed.get(key, key)) not in self._held:
+            task = self._asked.get(job.key)
+            if task is None or task.due != job.due:
+                message.tasks.append(task := task_of(job, self._output_keys))
+            wanted[job.key] = task
+            # Also for an old task, since an array may be dropped just as a task for it is sent.
+            for key, data in arrays_of(task, job, results).items():
+                if key not in self._held:
                     self._held.add(key)
                     message.arrays.append(Piece.of(key, data))
         message.cancelled = [key for key in self._asked if key not in wanted]
         self._asked = wanted
         if message.tasks or message.arrays or message.cancelled:
             self.peer.send(message)
-
-    def _own_among(self, arrays: dict[bytes, bytes]) -> dict[bytes, bytes]:
-        known = self._output_keys
-        return {key: known[id(data)] for key, data in arrays.items() if id(data) in known}
 
     def hear(self, message: protocol.Results) -> list[Result]:
         for piece in message.arrays:

@@ -97,7 +97,8 @@ class SnapshotRing:
 
     def _large_tables_bytes(self, snapshot: Snapshot) -> int:
         """Those that the snapshot before does not have. Looking through small ones costs more."""
-        before, new = self._kept[-1].snapshot.stores if self._kept else {}, {}
+        before = self._kept[-1].snapshot.stores if self._kept else {}
+        new: dict[int, bytes] = {}
         for name, tables in snapshot.stores.items():
             old = before.get(name, {})
             if self._world.stores[name].size_bytes > len(tables) * _LARGE_TABLE_BYTES:

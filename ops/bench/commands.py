@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from statistics import median
 
-from tickwork.hosts.plan import ListProcesses, ProcessRow
+from tickwork.hosts.plan import Act, ListProcesses, ProcessRow
 from tickwork.hosts.runs import RunFolder, find_run
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.ops.bench.measure import Row, row
@@ -95,6 +95,14 @@ def _healing_ms(run: RunFolder, name: str, after_ticks: int = 0) -> float:
     return (time.perf_counter() - started) * 1000
 
 
+def _resuming_ms(run: RunFolder, name: str) -> float:
+    """On to a tick that needs the new one's work, which for compute means compiling first."""
+    healing_ms, started = _healing_ms(run, name), time.perf_counter()
+    before = request(run, Act("pause")).tick
+    assert request(run, Act("step")).tick > before
+    return healing_ms + (time.perf_counter() - started) * 1000
+
+
 def restart() -> Iterator[Row]:
     """A fresh run for each round of kills, since deaths in a row are restarted more slowly."""
     limits_ms = {"script": 500, "audio": 500, "input": 500, "render": 1500, "kernel": 3000}
@@ -103,6 +111,10 @@ def restart() -> Iterator[Row]:
         with live_run("rooms", "--profile", "offscreen", "--autopilot") as run:
             for name, taken in times.items():
                 taken.append(_healing_ms(run, name))
+    limits_ms["compute"], times["compute"] = 500, []
+    for _ in range(_REPEATS):
+        with live_run("flock", "--profile", "offscreen") as run:
+            times["compute"].append(_resuming_ms(run, "compute"))
     python_ms = _python_ms()
     with live_run(DRIFT, "--profile", "offscreen", "--unpaced") as run:
         large_ms = [_healing_ms(run, "kernel", after_ticks=10_000) for _ in range(3)]

@@ -18,7 +18,8 @@ class Engine:
 
 
 def _run(job: Job, made: dict[bytes, Result]) -> Result:
-    running = Running(task_of(job), arrays_of(job, made))
+    task = task_of(job)
+    running = Running(task, arrays_of(task, job, made))
     try:
         while not (result := running.advance()):
             pass

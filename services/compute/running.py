@@ -4,29 +4,33 @@ from collections.abc import Mapping
 from functools import cache
 from threading import Lock
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
-from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import pick_kernel
 from tickwork.content.kernels.compiler import compile_source
 from tickwork.messages.compute import KernelFault, Result
 from tickwork.messages.errors import ContentError
 from tickwork.messages.jobs import Task
-from tickwork.services.compute.wasm.machine import Machine
+from tickwork.services.compute.shelf import Shelf
+from tickwork.services.compute.wasm.heap import Resident
+from tickwork.services.compute.wasm.machine import Job, Machine, Scalar
 
 # wasmtime's bindings are not thread-safe, and a world may run a job while an inline service does.
 _TURN = Lock()
 # How a grid is sliced never shows in its result, so the steps of a slice can follow the clock.
 _SLICE_S = 0.004
 _FIRST_STEPS, _STEPS_MIN = 2**18, 2**12
-_machine = cache(Machine)
+
+
+@cache
+def _shelf() -> Shelf:
+    return Shelf(Machine())
 
 
 def warm_up() -> None:
     with _TURN:
-        _machine()
+        _shelf()
 
 
 class Running:
@@ -37,9 +41,9 @@ class Running:
         self.is_in_kernel = self.is_interrupted = False
         # The keys that the arrays which it writes had.
         self.overwritten: list[bytes] = []
-        self._residents: list[Any] = []
-        self._written: list[Any] = []
-        self._grid: Any = None
+        self._residents: list[Resident] = []
+        self._written: list[Resident] = []
+        self._grid: Job | None = None
         self._steps = _FIRST_STEPS
 
     def advance(self) -> Result | None:
@@ -47,28 +51,31 @@ class Running:
         with _TURN:
             try:
                 self._grid = self._grid or self._start()
-                if not self._slice():
+                if self.is_interrupted or not self._slice(self._grid):
                     return None
             except (KernelFault, ContentError) as fault:
-                return Result(self.task.key, fault=str(fault))
+                return None if self.is_interrupted else Result(self.task.key, fault=str(fault))
             return Result(self.task.key, tuple([each.view.tobytes() for each in self._written]))
 
     def interrupt(self) -> None:
         """From any thread. It is of no further use."""
         self.is_interrupted = True
+        if self._grid:
+            self._grid.interrupt()
 
     def close(self) -> None:
         with _TURN:
             while self._residents:
-                _machine().free(self._residents.pop())
+                _shelf().give_back(self._residents.pop())
 
-    def _start(self) -> Any:
-        task, machine = self.task, _machine()
+    def _start(self) -> Job:
+        task, shelf = self.task, _shelf()
         kernel = pick_kernel(compile_source(task.source, task.file), task.kernel)
-        arguments: list[Any] = []
+        arguments: list[Scalar | Resident] = []
         for parameter, given in zip(kernel.parameters, task.arguments, strict=True):
-            if isinstance(parameter, ir.Array) and isinstance(given, bytes):
-                resident = machine.upload(np.frombuffer(self._arrays[given], parameter.type))
+            if isinstance(given, bytes):
+                values = np.frombuffer(self._arrays[given], parameter.type)
+                resident = shelf.lend(given, values, parameter.name in kernel.writes)
                 self._residents.append(resident)
                 arguments.append(resident)
                 if parameter.name in kernel.writes:
@@ -76,12 +83,12 @@ class Running:
                     self.overwritten.append(given)
             else:
                 arguments.append(given)
-        return machine.start(kernel, task.launch, arguments)
+        return shelf.machine.start(kernel, task.launch, arguments)
 
-    def _slice(self) -> bool:
+    def _slice(self, grid: Job) -> bool:
         started, self.is_in_kernel = perf_counter(), True
         try:
-            is_over: bool = self._grid.advance(steps=self._steps)
+            is_over = grid.advance(steps=self._steps)
         finally:
             self.is_in_kernel = False
         growth = min(_SLICE_S / max(perf_counter() - started, 1e-6), 8)

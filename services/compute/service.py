@@ -9,7 +9,6 @@ from tickwork.messages.compute import Result, output_key
 from tickwork.messages.jobs import PIECE_BYTES, Done, Piece
 from tickwork.messages.protocol import HEARTBEAT_S, Message, Results
 from tickwork.messages.service import Host, Service
-from tickwork.services.compute.running import warm_up
 from tickwork.services.compute.worker import Worker
 
 _REPORT_NS = int(HEARTBEAT_S * 1e9)
@@ -19,7 +18,6 @@ class Compute(Service):
     kind = "lockstep"
 
     def __init__(self) -> None:
-        warm_up()
         self._worker = Worker()
         self.wakes = self._worker.wakes
         self._reported_ns = 0
@@ -30,6 +28,8 @@ class Compute(Service):
     def start(self, welcome: protocol.Welcome, host: Host) -> protocol.Subscription:
         self._is_inline = welcome.inline
         self._worker.clear()
+        if not welcome.inline:  # a server's game may only ever draw with its kernels
+            self._worker.warm_up()
         return protocol.Subscription()
 
     def handle(self, message: Message) -> Sequence[Message]:

@@ -4,11 +4,14 @@ import os
 import weakref
 from contextlib import suppress
 from threading import Condition, Thread
+from typing import TYPE_CHECKING
 
 from tickwork.messages.compute import Result
 from tickwork.messages.jobs import Task
 from tickwork.services.compute.board import Board, Bytes
-from tickwork.services.compute.running import Running
+
+if TYPE_CHECKING:
+    from tickwork.services.compute.running import Running
 
 # With nothing to do for this long the thread ends, so that a worker needs no closing.
 _IDLE_S = 2.0
@@ -29,18 +32,28 @@ class Worker:
         self.wakes, self._wake = os.pipe()
         for end in (self.wakes, self._wake):
             os.set_blocking(end, False)
-            weakref.finalize(self, os.close, end).atexit = False  # type: ignore[misc]
+            weakref.finalize(self, os.close, end).atexit = False
 
     @property
     def has_news(self) -> bool:
         return bool(self.board.news or self._error)
+
+    def warm_up(self) -> None:
+        """Load the compiler and wasmtime, which otherwise waits for the first task."""
+        from tickwork.services.compute import running
+
+        running.warm_up()
+        self._begin = running.Running
 
     def post(self, tasks: list[Task], arrays: dict[bytes, Bytes], cancelled: list[bytes]) -> None:
         with self._changed:
             self.board.post(tasks, arrays, cancelled)
             self._stop_if_cancelled()
             self._changed.notify()
+            if self.board.news:
+                self._tell()
             if self._thread is None and self.board.tasks:
+                self.warm_up()
                 self._thread = Thread(target=self._work, name="compute", daemon=True)
                 self._thread.start()
 
@@ -91,7 +104,7 @@ class Worker:
             self._error = error
             self._tell()
 
-    def _choose(self, begun: dict[bytes, Running]) -> Running | None:
+    def _choose(self, begun: dict[bytes, "Running"]) -> "Running | None":
         """None ends the thread."""
         with self._changed:
             while True:
@@ -100,7 +113,7 @@ class Worker:
                 if task := self.board.next_task():
                     if task.key not in begun:
                         arrays = {key: self.board.arrays[key] for key in task.arrays()}
-                        begun[task.key] = Running(task, arrays)
+                        begun[task.key] = self._begin(task, arrays)
                     self._running = begun[task.key]
                     return self._running
                 is_idle = self._closed or not self._changed.wait(_IDLE_S)

@@ -26,13 +26,26 @@ def test_the_built_in_profiles():
     desktop, offscreen, server = map(load_profile, ("desktop", "offscreen", "server"))
     assert list(desktop.services) == list(offscreen.services)
     assert offscreen.services["render"].options == {"target": "offscreen"}
-    assert {name: spec.placement for name, spec in server.services.items()} == {"script": "inline"}
+    placements = {name: spec.placement for name, spec in server.services.items()}
+    assert placements == {"compute": "inline", "script": "inline"}
+
+
+def test_which_service_computes(load):
+    def computing(text):
+        return [name for name, spec in load(text).services.items() if spec.computes]
+
+    base, ours = 'extends = "server"\n', f'handler = "{profiles.COMPUTE_HANDLER}"'
+    assert computing(f'{base}services.compute.command = "faster"') == ["compute"]
+    assert computing(f'{base}[services.compute]\nkind = "source"\ncommand = "mine"') == []
+    assert computing(f'[services.sums]\nkind = "lockstep"\n{ours}') == ["sums"]
+    with pytest.raises(ContentError, match="compute runs the kernels already"):
+        load(f'{base}[services.sums]\nkind = "lockstep"\n{ours}')
 
 
 def test_tables_merge_and_false_removes(load):
     changes = "render.options.vsync = false\naudio = false\nnever_there = false"
     services = load(f'extends = "offscreen"\n[services]\n{changes}').services
-    assert list(services) == ["script", "render", "input"]
+    assert list(services) == ["compute", "script", "render", "input"]
     assert services["render"].options == {"target": "offscreen", "vsync": False}
 
 
