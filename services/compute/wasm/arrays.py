@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.types import BYTES
 from tickwork.services.compute.wasm import layout, scalars, vectors
-from tickwork.services.compute.wasm.code import LIKELY, ON, UNLIKELY, Function, Site, get, i32
+from tickwork.services.compute.wasm.code import ON, UNLIKELY, Function, Site, get, i32
 from tickwork.services.compute.wasm.layout import ALL, LANES
 from tickwork.services.compute.wasm.scalars import KINDS
 from tickwork.services.compute.wasm.vectors import Lanes, each
@@ -34,6 +34,8 @@ class Access:
 class Arrays:
     def __init__(self, code: Function, addresses: dict[str, int]) -> None:
         self._code, self._addresses = code, addresses
+        # Whether every lane is sure to be on, in the statement being written.
+        self.all_on = False
 
     def base(self, array: ir.Array) -> str:
         if array.space == "buffer":
@@ -44,70 +46,75 @@ class Arrays:
     def _length(self, array: ir.Array) -> str:
         return i32(array.length) if array.length else get(f"${array.name}.length")
 
-    def strided(self, array: ir.Array, index: str, stride: int, site: Site) -> Access:
-        code, length = self._code, self._length(array)
-        index, span = code.keep(index, "i32"), stride * (LANES - 1)
-        room = f"(i32.sub {length} {i32(span)})"
-        room = f"(select {room} {i32(0)} (i32.gt_u {length} {i32(span)}))" if span else length
-        with code.when(f"(i32.ge_u {index} {room})", UNLIKELY):
-            if stride:
-                # Some lane is outside. It is one that is on only if the first or last of those is.
-                first, last = (
-                    f"(i32.ge_u (i32.add {index} (i32.mul {end} {i32(stride)})) {length})"
-                    for end in (f"(i32.ctz {ON})", f"(i32.sub {i32(31)} (i32.clz {ON}))")
-                )
-                with code.when(f"(i32.or {first} {last})", UNLIKELY):
-                    code.fail(code.site(site), detail=index)
-            else:
+    def strided(self, array: ir.Array, index: str, stride: int, site: Site | None) -> Access:
+        """With no `site`, the indices of the lanes that are on are known to be inside."""
+        code = self._code
+        index = code.keep(index, "i32")
+        if site:
+            with code.when(self._outside(index, stride, self._length(array)), UNLIKELY):
                 code.fail(code.site(site), detail=index)
         size, own = _spacing(array)
         address = f"(i32.add {self.base(array)} (i32.shl {index} {i32(size.bit_length() - 1)}))"
         return Access(array.type, code.keep(address, "i32"), stride * size + own)
 
-    def scattered(self, array: ir.Array, indices: Lanes, site: Site) -> Access:
+    def _outside(self, index: str, stride: int, length: str) -> str:
+        """The lanes that are on are inside if the first and the last are. 64 bits cannot wrap."""
+        if not stride:
+            return f"(i32.ge_u {index} {length})"
+        first, last = f"(i32.ctz {ON})", f"(i32.xor (i32.clz {ON}) {i32(31)})"
+        if self.all_on:
+            first, last = i32(0), i32(LANES - 1)
+        start = f"(i32.add {index} (i32.mul {first} {i32(stride)}))"
+        span = f"(i32.mul (i32.sub {last} {first}) {i32(stride)})"
+        start, span, length = (f"(i64.extend_i32_u {word})" for word in (start, span, length))
+        return f"(i64.ge_u (i64.add {start} {span}) {length})"
+
+    def scattered(self, array: ir.Array, indices: Lanes, site: Site | None) -> Access:
         code = self._code
-        indices, length = vectors.keep(code, indices), self._length(array)
-        held = vectors.keep(
-            code, each("i32x4.min_u", indices, vectors.spread(code, "int32", length))
-        )
-        outside = vectors.bits_of(each("i32x4.eq", held, vectors.spread(code, "int32", length)))
-        with code.when(f"(i32.and {outside} {ON})", UNLIKELY):
-            for at, part in enumerate(indices):
-                code.add(f"(v128.store {i32(layout.INDICES + 16 * at)} {part})")
-            code.fail(code.site(site))
+        held = self._checked(array, vectors.keep(code, indices), site) if site else indices
         size, own = _spacing(array)
         offsets = vectors.shift("<<", "int32", held, i32(size.bit_length() - 1))
         addresses = each("i32x4.add", offsets, vectors.spread(code, "int32", self.base(array), own))
         return Access(array.type, addresses=vectors.keep(code, addresses))
 
+    def _checked(self, array: ir.Array, indices: Lanes, site: Site) -> Lanes:
+        """Those of lanes that are off come back no further than just past the end."""
+        code, length = self._code, vectors.spread(self._code, "int32", self._length(array))
+        held = vectors.keep(code, each("i32x4.min_u", indices, length))
+        outside = vectors.bits_of(each("i32x4.eq", held, length))
+        with code.when(f"(i32.and {outside} {ON})", UNLIKELY):
+            for at, part in enumerate(indices):
+                code.add(f"(v128.store {i32(layout.INDICES + 16 * at)} {part})")
+            code.fail(code.site(site))
+        return held
+
     def load(self, access: Access) -> Lanes:
         type, code = access.type, self._code
         if access.contiguous:
             loads = [f"(v128.load {part})" for part in _parts(access)]
-        elif access.step is None:
-            addresses = [vectors.lane("int32", access.addresses, at) for at in range(LANES)]
-            loads = _gathered(type, addresses)
         else:
-            loads = _gathered(type, _stepped(access))
+            loads = _gathered(type, _addresses(access))
         return vectors.keep(code, loads)
 
     def store(self, access: Access, values: Lanes) -> None:
         type, code = access.type, self._code
         values = vectors.keep(code, vectors.canonical(code, type, values))
-        if access.step is None:
-            self._scatter(access, self._of_lanes_on(access), values)
-            return
-        with code.when(f"(i32.eq {ON} {i32(ALL)})", LIKELY):
-            if access.contiguous:
-                code.add(*each("v128.store", _parts(access), values))
+        if self.all_on:
+            self._store_all(access, values)
+        elif access.contiguous:
+            with code.when(f"(i32.eq {ON} {i32(ALL)})"):
+                self._store_all(access, values)
                 code.otherwise()
                 old, mask = self.load(access), vectors.mask_of(code, ON)
-                merged = vectors.select(code, type, mask, values, old)
-                code.add(*each("v128.store", _parts(access), merged))
-            else:
-                self._scatter(access, _stepped(access), values)
-                code.otherwise()
-                self._scatter(access, self._of_lanes_on(access), values)
+                self._store_all(access, vectors.select(code, type, mask, values, old))
+        else:
+            self._scatter(access, self._of_lanes_on(access), values)
+
+    def _store_all(self, access: Access, values: Lanes) -> None:
+        if access.contiguous:
+            self._code.add(*each("v128.store", _parts(access), values))
+        else:
+            self._scatter(access, _addresses(access), values)
 
     def _scatter(self, access: Access, addresses: Sequence[str], values: Lanes) -> None:
         for at, address in enumerate(addresses):
@@ -118,7 +125,6 @@ class Arrays:
         """One lane after another. Gives what each found."""
         type, kind, code, found = access.type, KINDS[access.type], self._code, []
         for address, value in zip(self._of_lanes_on(access), values, strict=True):
-            address = code.keep(address, "i32")
             found.append(old := code.keep(scalars.load(type, address), kind))
             if op in _ATOMICS:
                 value = scalars.binary(_ATOMICS[op], type, old, value)
@@ -133,6 +139,8 @@ class Arrays:
 
     def _of_lanes_on(self, access: Access) -> list[str]:
         code, addresses = self._code, access.addresses
+        if self.all_on:
+            return _addresses(access)
         if access.step is not None:
             addresses = vectors.spread(code, "int32", access.first, access.step)
         nowhere = vectors.wholes(layout.NOWHERE + 8 * at for at in range(LANES))
@@ -162,8 +170,10 @@ def _parts(access: Access) -> list[str]:
     return [f"offset={16 * at} {access.first}" for at in range(vectors.parts(access.type))]
 
 
-def _stepped(access: Access) -> list[str]:
-    return [f"offset={at * (access.step or 0)} {access.first}" for at in range(LANES)]
+def _addresses(access: Access) -> list[str]:
+    if access.step is None:
+        return [vectors.lane("int32", access.addresses, at) for at in range(LANES)]
+    return [f"offset={at * access.step} {access.first}" for at in range(LANES)]
 
 
 def _gathered(type: ir.Type, addresses: Sequence[str]) -> list[str]:

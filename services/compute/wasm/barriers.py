@@ -5,12 +5,14 @@ that outlive a barrier are written through to the gang's frame, and read back on
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from tickwork.content.kernels import ir, walking
+from tickwork.messages.errors import ContentError
 from tickwork.services.compute.wasm import layout, tree
 from tickwork.services.compute.wasm.code import ON, UNLIKELY, Function, Site, get, i32
 from tickwork.services.compute.wasm.divergence import Divergence
+from tickwork.services.compute.wasm.interior import Promises
 from tickwork.services.compute.wasm.statements import Statements
 
 FRAME = get("$frame")
@@ -19,40 +21,58 @@ END = -1
 
 
 class Coroutine(Statements):
-    """The caller sets `$frame`, and for a gang's first round `$entry` to 0 and `$on`."""
-
     def __init__(
-        self, code: Function, divergence: Divergence, kernel: ir.Kernel, places: layout.Layout
+        self,
+        code: Function,
+        divergence: Divergence,
+        promises: Promises,
+        kernel: ir.Kernel,
+        places: layout.Layout,
     ) -> None:
-        super().__init__(code, divergence, places.addresses, budgeted=True)
-        self.frame_bytes = places.local_bytes
+        super().__init__(code, divergence, promises, places.addresses, budgeted=True)
+        self._kernel, self._frames, self._frame_bytes = kernel, places.frames, places.local_bytes
         self._slots: dict[str, int] = {}
         self._flat: list[str] = []
         self._entries: list[str] = []
-        self._line = kernel.line
-        self._variables = frozenset(kernel.variables)
         self._lasting = 0
+
+    def rounds(self, body: ir.Block, gangs: AbstractContextManager[None]) -> None:
+        """In each, every gang of the block runs to the next barrier."""
+        code, kernel, meeting = self._code, self._kernel, get("$meeting")
+        code.set("$meeting", i32(0))
+        with code.nested("loop $rounds"):
+            code.set("$resuming", meeting)
+            code.set("$meeting", i32(0))
+            code.set("$frame", i32(self._frames))
+            with gangs:
+                code.set("$entry", f"(select {self._saved('$entry')} {i32(0)} {get('$resuming')})")
+                self.body(body)
+                code.set("$frame", f"(i32.add {FRAME} {i32(layout.aligned(self._frame_bytes))})")
+            code.add(f"(br_if $rounds (i32.gt_s {meeting} {i32(0)}))")
+        if self._frame_bytes > layout.FRAME_BYTES_MAX:
+            raise ContentError(
+                f"{kernel.file}:{kernel.line}: kernel {kernel.name!r} keeps more than "
+                f"{layout.FRAME_BYTES_MAX // layout.LANES:,} bytes a thread across __syncthreads(). "
+                "Use fewer variables and local arrays."
+            )
 
     def body(self, body: ir.Block) -> None:
         code, live = self._code, self._divergence.liveness
         for statement in walking.statements(body):
             if isinstance(statement, ir.Barrier | ir.Loop) and tree.has_barrier((statement,)):
                 self._lasting |= self._live_at(statement)
-        self._lasting &= sum(map(live.bit, self._variables))
+        self._lasting &= ~sum(live.bit(p) for p in self._kernel.parameters if isinstance(p, ir.Var))
         with code.nested("block $paused"), code.nested("loop $enter"):
             start = len(code.lines)
             self._entry()
             self._save("$met", ON)
             super().body(body)
             with code.when(ON):
-                self._meet(code.site(Site("barrier", self._line)), i32(END))
+                self._meet(code.site(Site("barrier", self._kernel.line)), i32(END))
             self._save("$entry", i32(END))
             openings = [f"block {label}" for label in reversed(self._flat)]
             table = f"(br_table {' '.join(self._entries)} $paused {get('$entry')})"
             code.lines[start:start] = [f"          {line}" for line in (*openings, table)]
-
-    def next_entry(self) -> str:
-        return self._saved("$entry")
 
     def _live_at(self, statement: ir.Barrier | ir.Loop) -> int:
         live = self._divergence.liveness
@@ -62,8 +82,8 @@ class Coroutine(Statements):
     def _slot(self, name: str, kind: str) -> str:
         if name not in self._slots:
             size = 16 if kind == "v128" else 8
-            self._slots[name] = layout.aligned(self.frame_bytes, size)
-            self.frame_bytes = self._slots[name] + size
+            self._slots[name] = layout.aligned(self._frame_bytes, size)
+            self._frame_bytes = self._slots[name] + size
         return f"offset={self._slots[name]} {FRAME}"
 
     def _save(self, name: str, value: str, kind: str = "i32") -> None:
@@ -96,6 +116,8 @@ class Coroutine(Statements):
         self._entry()
         for name in self._masks():
             self._code.set(name, self._saved(name))
+        if self._arrays.all_on:
+            self._code.set("$on", i32(layout.ALL))
         for variable in self._divergence.liveness.members(self._live_at(statement) & self._lasting):
             for name, kind in self.values.locals_of(variable):
                 self._code.set(name, self._saved(name, kind), kind)

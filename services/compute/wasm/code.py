@@ -98,6 +98,7 @@ class Function:
 
     def fail(self, site: int, lanes: str = ON, detail: str = "") -> None:
         notes = {layout.SITE: i32(site), layout.ON: lanes, layout.DETAIL: detail}
+        notes[layout.ALONG] = get("$along")
         self.add(*(f"(i32.store {i32(at)} {note})" for at, note in notes.items() if note), "return")
 
     def text(self, heading: str, parameters: frozenset[str] = frozenset()) -> str:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.walking import operands
 from tickwork.services.compute.wasm.liveness import Liveness, Target, target_of
+from tickwork.services.compute.wasm.scalars import WHOLE
 
 Stride = int | None
-WHOLE = ("int32", "uint32")
 
 
 @dataclass(frozen=True, slots=True)

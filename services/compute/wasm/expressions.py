@@ -1,12 +1,12 @@
 """An expression as one scalar, as lanes, or as a bit for each lane."""
 
-from tickwork.content.kernels import ir
+from tickwork.content.kernels import ir, walking
 from tickwork.services.compute.wasm import calls, scalars, vectors
 from tickwork.services.compute.wasm.arrays import Access, Arrays
 from tickwork.services.compute.wasm.code import ON, UNLIKELY, Function, Site, get, i32
-from tickwork.services.compute.wasm.divergence import WHOLE, Divergence
+from tickwork.services.compute.wasm.divergence import Divergence
 from tickwork.services.compute.wasm.layout import ALL, STRIDE_MAX
-from tickwork.services.compute.wasm.scalars import BITWISE, KINDS, ROUNDINGS
+from tickwork.services.compute.wasm.scalars import BITWISE, KINDS, ROUNDINGS, WHOLE
 from tickwork.services.compute.wasm.vectors import Lanes
 
 # A function of the maths library, and its first argument's type.
@@ -24,9 +24,11 @@ def divides(expression: ir.Expression) -> bool:
 class Expressions:
     """Checks and loads are added to the code at once. What is returned has no effects."""
 
-    def __init__(self, code: Function, divergence: Divergence, arrays: Arrays) -> None:
+    def __init__(
+        self, code: Function, divergence: Divergence, arrays: Arrays, inside: set[int]
+    ) -> None:
         self.routines: set[RoutineKey] = set()
-        self._code, self._arrays = code, arrays
+        self._code, self._arrays, self._inside = code, arrays, inside
         self.stride = divergence.stride
 
     def locals_of(self, variable: ir.Var) -> list[tuple[str, str]]:
@@ -108,7 +110,10 @@ class Expressions:
         array, index, stride = node.array, node.index, self.stride(node.index)
         if stride is not None and stride > (0 if array.space == "local" else STRIDE_MAX):
             stride = None
-        site = Site("index", node.line, array, index.type == "int32", stride)
+        site: Site | None = Site("index", node.line, array, index.type == "int32", stride)
+        promised = id(node) in self._inside and (stride is not None or self._arrays.all_on)
+        if promised or walking.surely_inside(array, index):
+            site = None
         if stride is None:
             return self._arrays.scattered(array, self.lanes(index), site)
         return self._arrays.strided(array, self.scalar(index), stride, site)

@@ -17,7 +17,7 @@ def fault_of(
 ) -> KernelFault:
     """It names the first thread of its gang to fail."""
     site = sites[struct.unpack_from("<I", memory, layout.SITE)[0] - 1]
-    on, thread, detail = struct.unpack_from("<IIi", memory, layout.ON)
+    on, row, along, detail = struct.unpack_from("<IIIi", memory, layout.ON)
     lanes = [lane for lane in range(layout.LANES) if on >> lane & 1]
     lane, line = lanes[0], site.line
     match site:
@@ -40,7 +40,7 @@ def fault_of(
                 f"it {what} {rest}. Every thread of a block that has not returned must reach the "
                 "same barrier, so move it out of any condition that differs between them."
             )
-    rows, x = divmod(thread + lane, launch.block[0])
+    rows, x = divmod(row + along + lane, launch.block[0])
     z, y = divmod(rows, launch.block[1])
     block = struct.unpack_from("<3I", memory, layout.BLOCK_INDEX)
     who = f"kernel {kernel.name!r}, thread {(x, y, z)} of block {block}"

@@ -10,20 +10,21 @@ from tickwork.services.compute.wasm.code import UNLIKELY, Function, get, i32
 from tickwork.services.compute.wasm.layout import ALL, LANES
 from tickwork.services.compute.wasm.statements import STEPS, charge
 
-THREAD, THREADS = get("$thread"), get("$threads")
+ALONG, WIDTH, THREADS = get("$along"), get("$width"), get("$threads")
 
 
 def _word(address: int) -> str:
     return f"(i32.load {i32(address)})"
 
 
-def read_launch(code: Function, kernel: ir.Kernel) -> None:
+def read_launch(code: Function, kernel: ir.Kernel, rows: bool) -> None:
     code.set("$steps", f"(i64.load {i32(layout.STEPS)})", "i64")
     for name, address in ("gridDim", layout.GRID), ("blockDim", layout.BLOCK):
         for at, axis in enumerate("xyz"):
             code.set(f"${name}.{axis}", _word(address + 4 * at))
     x, y, z = (get(f"$blockDim.{axis}") for axis in "xyz")
     code.set("$threads", f"(i32.mul (i32.mul {x} {y}) {z})")
+    code.set("$width", x if rows else THREADS)
     for at, parameter in enumerate(kernel.parameters):
         address, name, type = layout.PARAMETERS + 8 * at, parameter.name, parameter.type
         if isinstance(parameter, ir.Array):
@@ -44,7 +45,8 @@ def blocks(code: Function, kernel: ir.Kernel, places: layout.Layout) -> Iterator
         for at, axis in enumerate("xyz"):
             code.set(f"$blockIdx.{axis}", _word(layout.BLOCK_INDEX + 4 * at))
         code.set("$on", i32(1))
-        code.add(f"(i32.store {i32(layout.THREAD)} {i32(0)})")
+        code.set("$along", i32(0))
+        code.add(f"(i32.store {i32(layout.ROW)} {i32(0)})")
         charge(code, THREADS, kernel.line)
         if shared := [array for array in kernel.arrays if array.space == "shared"]:
             size = i32(places.extern - places.shared)
@@ -64,43 +66,40 @@ def blocks(code: Function, kernel: ir.Kernel, places: layout.Layout) -> Iterator
 
 
 @contextmanager
-def gangs(code: Function, rows: bool, flat: bool) -> Iterator[None]:
-    """`rows` says that no gang spans two rows, and `flat` that the kernel asks for no row."""
-    code.set("$thread", i32(0))
-    for axis in "xyz":
-        code.set(f"$threadIdx.{axis}", i32(0))
-    with code.nested("loop $gangs"):
-        code.add(f"(i32.store {i32(layout.THREAD)} {THREAD})")
-        left = code.keep(f"(i32.sub {THREADS} {THREAD})", "i32")
-        some = f"(i32.sub (i32.shl {i32(1)} {left}) {i32(1)})"
-        code.set("$on", f"(select {i32(ALL)} {some} (i32.ge_u {left} {i32(LANES)}))")
-        if not rows:
-            _place_lanes(code)
-        yield
-        _add(code, "$thread", LANES)
-        if rows:
-            _next_in_row(code, flat)
-        code.add(f"(br_if $gangs (i32.lt_u {THREAD} {THREADS}))")
+def gangs(code: Function, rows: bool, whole: bool) -> Iterator[None]:
+    """Unless each gang keeps to one of the `rows`, the whole block counts as a single one."""
+    for name in "$row", "$threadIdx.y", "$threadIdx.z":
+        code.set(name, i32(0))
+    with code.nested("loop $rows"):
+        code.add(f"(i32.store {i32(layout.ROW)} {get('$row')})")
+        code.set("$along", i32(0))
+        with code.nested("loop $gangs"):
+            left = f"(i32.sub {WIDTH} {ALONG})"
+            some = f"(i32.sub (i32.shl {i32(1)} {left}) {i32(1)})"
+            some = f"(select {i32(ALL)} {some} (i32.ge_u {left} {i32(LANES)}))"
+            code.set("$on", i32(ALL) if whole else some)
+            if rows:
+                code.set("$threadIdx.x", ALONG)
+            else:
+                _place_lanes(code)
+            yield
+            _add(code, "$along", i32(LANES))
+            code.add(f"(br_if $gangs (i32.lt_u {ALONG} {WIDTH}))")
+        _add(code, "$row", WIDTH)
+        _add(code, "$threadIdx.y", i32(1))
+        with code.when(f"(i32.eq {get('$threadIdx.y')} {get('$blockDim.y')})", UNLIKELY):
+            code.set("$threadIdx.y", i32(0))
+            _add(code, "$threadIdx.z", i32(1))
+        code.add(f"(br_if $rows (i32.lt_u {get('$row')} {THREADS}))")
 
 
-def _add(code: Function, name: str, amount: int) -> None:
-    code.set(name, f"(i32.add {get(name)} {i32(amount)})")
-
-
-def _next_in_row(code: Function, flat: bool) -> None:
-    _add(code, "$threadIdx.x", LANES)
-    with code.when(f"(i32.ge_u {get('$threadIdx.x')} {get('$blockDim.x')})"):
-        code.set("$threadIdx.x", i32(0))
-        if not flat:
-            _add(code, "$threadIdx.y", 1)
-            with code.when(f"(i32.ge_u {get('$threadIdx.y')} {get('$blockDim.y')})", UNLIKELY):
-                code.set("$threadIdx.y", i32(0))
-                _add(code, "$threadIdx.z", 1)
+def _add(code: Function, name: str, amount: str) -> None:
+    code.set(name, f"(i32.add {get(name)} {amount})")
 
 
 def _place_lanes(code: Function) -> None:
     """Multiplying by a reciprocal in 21 bits divides exactly, for numbers as small as these."""
-    rest = vectors.keep(code, vectors.spread(code, "uint32", THREAD, 1))
+    rest = vectors.keep(code, vectors.spread(code, "uint32", ALONG, 1))
     for axis in "xyz":
         size = get(f"$blockDim.{axis}")
         reciprocal = f"(i32.add (i32.div_u {i32(2**21)} {size}) {i32(1)})"

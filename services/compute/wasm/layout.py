@@ -15,8 +15,9 @@ GANGS_MAX = BLOCK_THREADS_MAX // LANES
 
 # A loop fails when fewer steps are left than this int64, which is 0 until a job is interrupted.
 FLOOR = 0
-# Of a fault: its site, the lanes that were on, and the first lane's index or those of all.
-ON, THREAD, DETAIL = 8, 12, 16
+# Of a fault: the lanes that were on, their row's first thread and their place along it, and the
+# first lane's index or those of all.
+ON, ROW, ALONG, DETAIL = 8, 12, 16, 20
 INDICES = 32
 # Lanes that are off store here.
 NOWHERE = 128

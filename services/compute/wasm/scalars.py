@@ -6,6 +6,7 @@ from tickwork.content.kernels import ir
 from tickwork.services.compute.wasm.code import Function, i32
 
 KINDS = {"bool": "i32", "int32": "i32", "uint32": "i32", "float32": "f32", "float64": "f64"}
+WHOLE = ("int32", "uint32")
 REAL = ("float32", "float64")
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 BITWISE = {"&": "and", "|": "or", "^": "xor"}

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from tickwork.content.kernels import ir, walking
 from tickwork.services.compute.wasm import layout, scalars, vectors
 from tickwork.services.compute.wasm.arrays import Arrays
-from tickwork.services.compute.wasm.code import ON, UNLIKELY, Function, Site, get, i32
+from tickwork.services.compute.wasm.code import LIKELY, ON, UNLIKELY, Function, Site, get, i32
+from tickwork.services.compute.wasm.departures import TestedInside
 from tickwork.services.compute.wasm.divergence import Divergence
 from tickwork.services.compute.wasm.expressions import Expressions, divides
+from tickwork.services.compute.wasm.interior import Promises
 from tickwork.services.compute.wasm.liveness import Target, target_of
 from tickwork.services.compute.wasm.vectors import Lanes
 
@@ -33,11 +35,17 @@ class Exit:
 
 class Statements:
     def __init__(
-        self, code: Function, divergence: Divergence, addresses: dict[str, int], budgeted: bool
+        self,
+        code: Function,
+        divergence: Divergence,
+        promises: Promises,
+        addresses: dict[str, int],
+        budgeted: bool,
     ) -> None:
         self._code, self._divergence, self._budgeted = code, divergence, budgeted
         self._arrays = Arrays(code, addresses)
-        self.values = Expressions(code, divergence, self._arrays)
+        self.values = Expressions(code, divergence, self._arrays, promises.inside)
+        self._promises = promises
         self._exits: list[Exit] = []
 
     def body(self, body: ir.Block) -> None:
@@ -71,6 +79,7 @@ class Statements:
             if target is not None:
                 code.set(waiting, i32(0))
         self._exits.append(Exit(target, code.label("end"), waiting))
+        self._arrays.all_on = self._all_on()
         with self._labelled(self._exits[-1].label, inside):
             yield self._exits[-1]
         self._exits.pop()
@@ -85,7 +94,13 @@ class Statements:
     def _block(self, block: ir.Block) -> None:
         for statement in block:
             self._code.next_statement()
+            self._arrays.all_on = self._all_on()
             self._statement(statement)
+
+    def _all_on(self) -> bool:
+        some_returned = ("return", 0) in self._divergence.joins
+        some_wait = any(end.waiting for end in self._exits)
+        return self._promises.whole_gangs and not (some_returned or some_wait)
 
     def _statement(self, statement: ir.Statement) -> None:
         match statement:
@@ -188,19 +203,27 @@ class Statements:
             self._block(branch.otherwise)
 
     def _divergent_if(self, branch: ir.If) -> None:
-        code, waiting = self._code, f"$waiting.{len(self._exits)}"
+        code, waiting, around = self._code, f"$waiting.{len(self._exits)}", self._exits[-1]
         chosen = code.keep(f"(i32.and {ON} {self.values.bits(branch.condition)})", "i32")
-        code.set(waiting, f"(i32.xor {ON} {chosen})")
-        code.set("$on", chosen)
-        self._side(branch, branch.then)
-        if branch.otherwise:
-            code.add(ON, get(waiting), "local.set $on", f"local.set {waiting}")
-            self._side(branch, branch.otherwise)
-        code.set("$on", f"(i32.or {ON} {get(waiting)})")
+        with self._labelled(untaken := code.label("untaken"), (branch,)):
+            if not branch.otherwise:
+                hint = LIKELY if branch.then[-1:] == (ir.Break(),) else ""
+                code.add(f"(i32.eqz {chosen})", f"{hint} br_if {untaken}".lstrip())
+            code.set(waiting, f"(i32.xor {ON} {chosen})")
+            code.set("$on", chosen)
+            self._side(branch, branch.then)
+            if branch.otherwise:
+                code.add(ON, get(waiting), "local.set $on", f"local.set {waiting}")
+                self._side(branch, branch.otherwise)
+            code.set("$on", f"(i32.or {ON} {get(waiting)})")
+            if around.left_for_beyond:
+                self._skip_if_none_on()
+                around.left_for_beyond = False
 
     def _side(self, branch: ir.If, block: ir.Block) -> None:
         with self._exit(None, id(branch), block):
-            self._skip_if_none_on()
+            if branch.otherwise:
+                self._skip_if_none_on()
             self._block(block)
 
     def _blended_if(self, branch: ir.If) -> None:
@@ -220,8 +243,22 @@ class Statements:
                     own = vectors.each("v128.and", side, vectors.mask_of(code, ON))
                 self._assign(statement, target, self.values.lanes(statement.value), own)
 
+    def _prepay(self, loop: ir.Loop) -> bool:
+        """Charge for all its turns at once, if their number is known."""
+        test, values = loop.condition, self.values
+        if id(loop) not in self._promises.counted or values.stride(test) != 0:
+            return False
+        assert isinstance(test, ir.Binary)
+        first, limit = (
+            self._code.keep(values.scalar(side), "i32") for side in (test.left, test.right)
+        )
+        turns = f"(select (i32.sub {limit} {first}) {i32(0)} (i32.lt_s {first} {limit}))"
+        charge(self._code, f"(i32.mul {turns} (i32.popcnt {ON}))", loop.line)
+        return True
+
     def _loop(self, loop: ir.Loop) -> None:
         code, values = self._code, self.values
+        prepaid = self._prepay(loop)
         with self._exit("break", id(loop), (loop,)) as end, self._repeated(loop):
             if values.stride(loop.condition) == 0:
                 code.add(f"(br_if {end.label} (i32.eqz {values.scalar(loop.condition)}))")
@@ -231,11 +268,13 @@ class Statements:
                 code.set("$on", f"(i32.and {ON} {values.bits(loop.condition)})")
                 code.set(end.waiting, f"(i32.xor {get(end.waiting)} {ON})")
                 self._skip_if_none_on()
-            if self._budgeted:
+            tests = int(isinstance(loop, TestedInside))
+            self._block(loop.body[:tests])
+            if self._budgeted and not prepaid:
                 charge(code, f"(i32.popcnt {ON})", loop.line)
             end.left_for_beyond = False
             with self._exit("continue", id(loop), loop.body):
-                self._block(loop.body)
+                self._block(loop.body[tests:])
             if end.left_for_beyond:
                 self._skip_if_none_on()
             self._block(loop.step)

@@ -1,9 +1,13 @@
 """Puts a kernel's body in the form that the other passes expect."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.walking import statements
+
+_BREAK = (ir.Break(),)
 
 
 def has_barrier(block: ir.Block) -> bool:
@@ -41,3 +45,23 @@ def _prepared(statement: ir.Statement, last: bool, ends: frozenset[int]) -> ir.S
         case ir.Leave(label) if label in ends:
             return ir.Return()
     return replace(statement)
+
+
+def copied(node: Any, names: Mapping[ir.Var, ir.Var], breaks: ir.Block = _BREAK) -> Any:
+    """It shares only leaves with `node`, and has some variables and each `Break` replaced."""
+    match node:
+        case ir.Var():
+            return names.get(node, node)
+        case tuple():
+            return tuple(
+                new
+                for old in node
+                for new in (
+                    map(replace, breaks)
+                    if isinstance(old, ir.Break)
+                    else [copied(old, names, breaks)]
+                )
+            )
+        case ir.Const() | ir.Array() | ir.Place() | str() | int() | None:
+            return node
+    return type(node)(*(copied(getattr(node, name), names, breaks) for name in node.__match_args__))

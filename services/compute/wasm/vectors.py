@@ -69,10 +69,8 @@ def of_scalars(type: ir.Type, values: Sequence[str]) -> Lanes:
 
 
 def bits_of(mask: Lanes) -> str:
-    bits, *rest = each("i32x4.bitmask", mask)
-    for at, more in enumerate(rest, 1):
-        bits = f"(i32.or {bits} (i32.shl {more} {i32(4 * at)}))"
-    return bits
+    words = f"(i16x8.narrow_i32x4_s {' '.join(mask)})"
+    return f"(i8x16.bitmask (i8x16.narrow_i16x8_s {words} (v128.const i64x2 0 0)))"
 
 
 def mask_of(code: Function, bits: str) -> Lanes:
