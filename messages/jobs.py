@@ -64,7 +64,8 @@ def arrays_of(task: Task, job: Job, results: Mapping[bytes, Result]) -> dict[byt
         if isinstance(key, bytes) and isinstance(each, Data):
             arrays[key] = each.data
         elif isinstance(key, bytes) and isinstance(each, Output) and each.job in results:
-            arrays[key] = results[each.job].outputs[each.index]
+            if each.index < len(outputs := results[each.job].outputs):
+                arrays[key] = outputs[each.index]
     return arrays
 
 

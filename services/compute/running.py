@@ -73,16 +73,18 @@ class Running:
         kernel = pick_kernel(compile_source(task.source, task.file), task.kernel)
         arguments: list[Scalar | Resident] = []
         for parameter, given in zip(kernel.parameters, task.arguments, strict=True):
-            if isinstance(given, bytes):
-                values = np.frombuffer(self._arrays[given], parameter.type)
-                resident = shelf.lend(given, values, parameter.name in kernel.writes)
-                self._residents.append(resident)
-                arguments.append(resident)
-                if parameter.name in kernel.writes:
-                    self._written.append(resident)
-                    self.overwritten.append(given)
-            else:
+            if not isinstance(given, bytes):
                 arguments.append(given)
+                continue
+            values = np.frombuffer(self._arrays[given], parameter.type)
+            if parameter.name in kernel.writes:
+                resident = shelf.machine.upload(values)
+                self._written.append(resident)
+                self.overwritten.append(given)
+            else:
+                resident = shelf.lend(given, values, task.due)
+            self._residents.append(resident)
+            arguments.append(resident)
         return shelf.machine.start(kernel, task.launch, arguments)
 
     def _slice(self, grid: Job) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from time import monotonic_ns
 
 from tickwork.messages import protocol
+from tickwork.messages.collector import import_for_good
 from tickwork.messages.compute import Result, output_key
 from tickwork.messages.jobs import PIECE_BYTES, Done, Piece
 from tickwork.messages.protocol import HEARTBEAT_S, Message, Results
@@ -29,6 +30,7 @@ class Compute(Service):
         self._is_inline = welcome.inline
         self._worker.clear()
         if not welcome.inline:  # a server's game may only ever draw with its kernels
+            import_for_good(f"{__package__}.running")
             self._worker.warm_up()
         return protocol.Subscription()
 
@@ -59,22 +61,30 @@ class Compute(Service):
 
 
 def _messages(news: list[Result | bytes], piece_bytes: int) -> list[Results]:
-    """As few as the limit allows. In each, arrays are dropped after those that it brings."""
+    """As few as the limit allows. The host reads each one's pieces, then `done`, then `dropped`."""
     messages, size = [Results()], 0
+    told: set[bytes] = set()
     for item in news:
         if isinstance(item, bytes):
             messages[-1].dropped.append(item)
+            told.add(item)
             continue
         keys = [output_key(item.key, index) for index in range(len(item.outputs))]
-        if any(key in messages[-1].dropped for key in keys):
-            messages.append(Results())
+        # A task that was cancelled and asked for again may have finished twice.
+        if not told.isdisjoint(keys):
+            messages, size, told = [*messages, Results()], 0, set()
+        told.update(keys)
         for key, data in zip(keys, item.outputs, strict=True):
-            for start in range(0, len(data) or 1, piece_bytes):
-                whole = len(data) <= piece_bytes
-                piece = data if whole else memoryview(data)[start : start + piece_bytes]
+            for piece in _pieces(data, piece_bytes):
                 if size and size + len(piece) > piece_bytes:
                     messages, size = [*messages, Results()], 0
                 messages[-1].arrays.append(Piece.of(key, piece))
                 size += len(piece)
         messages[-1].done.append(Done(item.key, len(item.outputs), item.fault))
     return messages
+
+
+def _pieces(data: bytes, size: int) -> Sequence[bytes | memoryview]:
+    if len(data) <= size:
+        return [data]
+    return [memoryview(data)[start : start + size] for start in range(0, len(data), size)]

@@ -22,17 +22,13 @@ class Shelf:
         self._kept: OrderedDict[_Name, Resident] = OrderedDict()
         self._kept_bytes = 0
         self._readers: Counter[Resident] = Counter()
-        # An array is kept from its second use, since most, such as a tick's columns, have no other.
-        self._seen: dict[_Name, None] = {}
+        # When each was first read. Most, such as a tick's columns, are read on that tick alone.
+        self._seen: dict[_Name, int] = {}
 
-    def lend(self, key: bytes, values: np.ndarray, is_written: bool) -> Resident:
+    def lend(self, key: bytes, values: np.ndarray, tick: int) -> Resident:
+        """For reading only."""
         name = key, values.dtype
-        if is_written or values.nbytes < _BYTES_MIN:
-            return self.machine.upload(values)
-        if name not in self._seen and name not in self._kept:
-            self._seen[name] = None
-            if len(self._seen) > _SEEN_MAX:
-                del self._seen[next(iter(self._seen))]
+        if values.nbytes < _BYTES_MIN or not (name in self._kept or self._recurs(name, tick)):
             return self.machine.upload(values)
         if name not in self._kept:
             self._kept[name] = self.machine.upload(values)
@@ -41,7 +37,14 @@ class Shelf:
         self._readers[self._kept[name]] += 1
         return self._kept[name]
 
+    def _recurs(self, name: _Name, tick: int) -> bool:
+        first = self._seen.setdefault(name, tick)
+        if len(self._seen) > _SEEN_MAX:
+            del self._seen[next(iter(self._seen))]
+        return first != tick
+
     def give_back(self, resident: Resident) -> None:
+        """Any other buffer of the machine's is freed."""
         if resident not in self._readers:
             self.machine.free(resident)
             return

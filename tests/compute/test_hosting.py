@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 from hosts.kit import profile
-from live import cpu_s, lab, until  # noqa: F401
+from live import cpu_s, lab, until
 
 from tickwork.hosts.loading import load
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.messages import protocol
 from tickwork.messages.orders import Computed
+
+__all__ = ["lab"]
 
 MILL = Path(__file__).with_name("mill.py")
 END = 200
@@ -78,8 +80,8 @@ def played(lab, game, chosen, *flags, ticks=END):
 
 @pytest.mark.parametrize(
     "lines",
-    [['extends = "offscreen"'], ['extends = "server"'], ['extends = "server"', APART], []],
-    ids=["offscreen", "server", "apart", "a profile without it"],
+    [['extends = "offscreen"'], ['extends = "server"'], []],
+    ids=["offscreen", "server", "a profile without it"],
 )
 def test_every_placement_gives_one_hash(lab, lines):
     game = mill(lab, **BRIEF)
@@ -156,6 +158,34 @@ def test_a_service_that_beats_and_does_no_work_is_given_up(lab):
     settings = 'services.compute = {handler = "wrong.py:Idle", answer_s = 0.3, restart_limit = 0}'
     run = played(lab, mill(lab, **BRIEF), bare(lab, settings))
     assert (run.status, "hung: no answer" in run.log) == (1, True)
+
+
+LUA = """
+local main = {}
+local SOURCE = "__global__ void grow(int* values) { values[threadIdx.x] += threadIdx.x + 1; }"
+function main.init()
+  game.values, game.grow, game.sum = buffer.create(4, "int32"), kernel.compile(SOURCE), 0
+end
+function main.update()
+  game.sum = game.sum + buffer.download(game.values)[4]
+  if game.sum == 4 * 45 then print("nine have landed") end
+  kernel.dispatch(game.grow, 1, 4, game.values)
+end
+return main
+"""
+
+
+def test_lua_reads_on_the_next_tick_what_the_service_made(lab):
+    (lab.folder / "scenes").mkdir()
+    lab.write("game.toml", 'name = "growing"\nscene = "main"\n')
+    lab.write("scenes/main.lua", LUA)
+    served = played(lab, ".", "server", ticks=20)
+    assert "nine have landed" in served.output + served.log
+    lab.environment["PYTHONPROFILEIMPORTTIME"] = "1"
+    apart = played(lab, ".", bare(lab), ticks=20)
+    assert apart.result["hash"] == served.result["hash"]
+    loads = [line for line in apart.log.splitlines() if line.endswith(" wasmtime")]
+    assert [line.split()[0] for line in loads] == ["[compute]"]
 
 
 def test_a_save_with_tickets_pending_goes_on_in_a_new_run(lab):
@@ -254,7 +284,7 @@ def test_only_a_full_recording_holds_results_and_it_needs_no_engine(lab):
         orders = recording.tick(recording.stretches[0], 50).orders
         assert [type(order) for order in orders] == [Computed] * len(flags)
     lab.environment["PYTHONPROFILEIMPORTTIME"] = "1"
-    for name, flags in (("plain", ()), ("full", ()), ("full", ("--seek", 120))):
+    for name, flags in (("plain", ("--seek", 120)), ("full", ())):
         replay = lab.call("replay", name, "--json", *flags)
         assert (replay.result["hash"], replay.result["verified"]) == (hash_of(game), END)
         assert ("wasmtime" in replay.log) == (name == "plain")
@@ -262,7 +292,8 @@ def test_only_a_full_recording_holds_results_and_it_needs_no_engine(lab):
 
 def test_synctest_passes(lab):
     game = mill(lab, BEGINS=5, DELAY=6, **BRIEF)
-    assert lab.call("synctest", game, "--ticks", 20, "--json").result["hash"] == hash_of(game, 20)
+    run = lab.call("synctest", game, "--ticks", 20, "--json")
+    assert (run.result["hash"], run.log) == (hash_of(game, 20), "")
 
 
 def test_a_game_with_no_kernels_has_no_service_and_may_gain_them(lab):

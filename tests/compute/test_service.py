@@ -105,6 +105,15 @@ def test_a_task_still_gets_an_output_that_was_dropped_and_has_since_landed(wire)
     assert wire.result(reads).outputs == (data([23]).data,)
 
 
+def test_a_task_that_finishes_twice_before_it_is_heard_of_has_one_result(wire):
+    twice = job("add", data([1]), data([2]), 1)
+    for _ in range(2):
+        wire.want([])
+        wire.want([twice])
+        until(lambda: not wire.service.gauges()["jobs"])
+    assert wire.result(twice).outputs == (data([3]).data,)
+
+
 def test_a_short_job_that_is_due_passes_a_long_one(wire):
     endless = job("spin", data([0]), 2**10, due=50, blocks=2**24)
     for number in range(5):
@@ -125,7 +134,7 @@ def test_an_array_that_stays_in_the_machine_is_never_written(wire, monkeypatch):
     chance, tables = random.Random(0), [np.full(2**15, n, np.int32) for n in range(1, 5)]
     for count in range(40):
         to, source = chance.choices(tables, k=2)
-        (output,) = wire.result(job("add", data(to), data(source), count)).outputs
+        (output,) = wire.result(job("add", data(to), data(source), count, due=count)).outputs
         assert output == (to + source * (np.arange(2**15) < count)).tobytes()
 
 
