@@ -1,6 +1,6 @@
 """Finding a game's .cu files, and reading them alike everywhere."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 
 from tickwork.content.assets import asset_paths
 from tickwork.messages.errors import ContentError, suggest
@@ -10,8 +10,10 @@ FOLDER = "kernels"
 UNFILED = "<kernel>"
 
 
-def kernel_path(files: Iterable[str], file: str, place: Callable[[str], str] = str) -> str:
+def kernel_path(files: Collection[str], file: str, place: Callable[[str], str] = str) -> str:
     """`file` is "flock" for kernels/flock.cu. `place` spells a path for a message."""
+    if str(file).startswith(f"{FOLDER}/") and file in files:  # as each dispatch of a script has it
+        return file
     paths = asset_paths(files, FOLDER)
     stem = str(file).replace("\\", "/").removesuffix(".cu")
     bare = stem.removeprefix(f"{FOLDER}/")

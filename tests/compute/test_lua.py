@@ -219,6 +219,7 @@ def test_render_reads_what_has_landed_and_cannot_write(start):
         ("buffer.upload(b, { 1 })", "has 2 elements, and was given 1"),
         ("buffer.upload(b, { 1, 2 }, 1)", "do not fit"),
         ("buffer.upload(b, { 1, '2' })", "value 2 must be a number, not a string"),
+        ("buffer.create { 1, 2, nil, 4, 5 }", "value 3 must be a number, not nil"),
         ("buffer.upload(b, { x = 1 })", "must be a list"),
         ("buffer.upload({ 1, 2 }, b)", "must be a table"),
         ("buffer.fill(b, 'x')", "must be a number"),

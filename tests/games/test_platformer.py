@@ -210,6 +210,27 @@ def test_a_slime_is_stomped_but_an_urchin_sends_him_back_to_the_lantern(play):
     assert play.place == pytest.approx((lantern[tw.Pos].x, lantern[tw.Pos].y), abs=1)
 
 
+def test_a_gems_sparkles_spread_shrink_are_in_a_save_and_go(play):
+    def sparkles(play):
+        return [(e[tw.Pos].x, e[tw.Pos].y, e[tw.Sprite].scale) for e in play.all("Sparkle")]
+
+    play.put_by(play.all("Gem")[0], dy=8)
+    play.step(4)
+    early, saved = np.array(sparkles(play)), play.save()
+    play.step(20)
+    late = sparkles(play)
+    assert len(early) == len(late) >= 40
+    assert np.ptp(np.array(late)[:, 0]) > 2 * np.ptp(early[:, 0])
+    assert 0 < np.mean(late, axis=0)[2] < 0.8 * early[:, 2].mean()
+    play.load(saved)
+    assert np.array_equal(sparkles(play), early)
+    play.step(20)
+    assert sparkles(play) == late
+    play.until(lambda: not play.all("Sparkle"), seconds=2)
+    play.step(2)
+    assert play.world.count(play.game.type_named("ComputeTicket")) == 0
+
+
 def test_a_gate_shuts_when_its_plate_is_left(play):
     (plate,) = play.all("Plate")
     gate = play.field(plate, "Plate.gate")

@@ -103,11 +103,13 @@ end
 -- Gives what is wrong, if anything is.
 local function upload(handle, given, at)
   local data = tables.contents(given)
-  local count = tables.border(data)
+  local count = tables.raw_length(given)
   if count == 0 and next(data) ~= nil then return "the values must be a list, which starts at 1" end
   shelves.flush()
   local answer = send(handle, data, count, at)
   if answer.misfit then
+    local hole = tables.border(data) + 1
+    if hole < count then return ("value %d must be a number, not nil"):format(hole) end
     -- Lua keeps a list that was not filled in order among its other keys.
     data = table.move(data, 1, count, 1, memory.grow({}, 0, count))
     answer = send(handle, data, count, at)
@@ -130,7 +132,7 @@ function buffer.create(n, dtype)
   run.need_tick("create a buffer")
   local is_list = type(n) == "table"
   local handle = give_new("ComputeBuffer", "tw:create_buffer", {
-    length = is_list and tables.border(check.table(n, "the values"))
+    length = is_list and check.table(n, "the values") and tables.raw_length(n)
       or check.integer(n, "a buffer's length"),
     dtype = check.text(dtype or "float32", "the dtype"),
   })

@@ -1,6 +1,7 @@
 -- Wick lights the lighthouse. It is one cutscene, so a save in the middle of it carries on there.
 local effects = require "effects"
 local look = require "look"
+local sparkles = require "sparkles"
 local stage = require "stage"
 
 local TOWER_X, GROUND_Y, LAMP_Y = 296, 160, 60
@@ -56,13 +57,14 @@ end
 
 function ending.update()
   if input:is_pressed("pause") then cutscene.skip() end
+  sparkles.update()
 end
 
 function ending.on_timer()
   local color = FIREWORKS[math.random(#FIREWORKS)]
-  particles:burst(math.random(170, 370), math.random(25, 90), 70, {
-    image = "spark", size = 5, size_to = 1, color = color, life = 1.5, life_variation = 0.3,
-    speed = 70, speed_variation = 0.4, drag = 2, gravity_y = 25, blend = "add", layer = -9,
+  sparkles.burst(math.random(170, 370), math.random(25, 90), 70, {
+    scale = 1.2, color = color, color_to = color .. "40", life = 1.5, speed = 70, variation = 0.4,
+    drag = 2, gravity = 25, blend = "add", layer = -9,
   })
   audio:play("firework", { gain = 0.5, pitch = 0.8 + math.random() * 0.4 })
 end

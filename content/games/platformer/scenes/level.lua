@@ -5,6 +5,7 @@ local foes = require "foes"
 local hero = require "hero"
 local hud = require "hud"
 local machines = require "machines"
+local sparkles = require "sparkles"
 local stage = require "stage"
 
 local LOOK_AHEAD = 36
@@ -97,6 +98,7 @@ function level.update(dt)
   foes.update(wick, dt)
   if wick:floor() then machines.tread_on(wick:floor()) end
   look_ahead(dt)
+  sparkles.update()
 end
 
 function level.on_event(name)

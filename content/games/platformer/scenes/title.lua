@@ -1,5 +1,7 @@
 local LEVELS = require "levels"
+local effects = require "effects"
 local look = require "look"
+local sparkles = require "sparkles"
 local stage = require "stage"
 
 local title = {} ---@type Scene
@@ -15,7 +17,10 @@ function title.load()
   }
   world:spawn("glow", 0, 0, { parent = flame })
   logo:tween("Pos.y", 58, 0.9, "out_bounce")
+  effects.flare(world:find("wick"):position())
 end
+
+function title.update() sparkles.update() end
 
 function title.render()
   look.text("and the last lighthouse", ui.width / 2, 88, "top")

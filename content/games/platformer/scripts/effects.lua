@@ -1,10 +1,16 @@
--- Bursts of particles, by name: effects.dust(x, y).
+-- Bursts of particles and sparkles, by name: effects.dust(x, y).
+local sparkles = require "sparkles"
+
 local UP = -math.pi / 2
 
 local function burst(count, emitter)
   emitter.layer, emitter.size_to = 3, 0
   emitter.life_variation, emitter.speed_variation = 0.4, 0.6
   return function(x, y) particles:burst(x, y, count, emitter) end
+end
+
+local function sparkle(count, kind)
+  return function(x, y) sparkles.burst(x, y, count, kind) end
 end
 
 return {
@@ -18,12 +24,11 @@ return {
   smoke = burst(16, {
     image = "puff", size = 9, life = 0.55, speed = 70, drag = 5, gravity_y = -70,
   }),
-  glitter = burst(8, {
-    image = "spark", size = 6, life = 0.45, speed = 70, drag = 5,
-    color = "#ffe873", color_to = "white",
+  glitter = sparkle(8, {
+    scale = 1.2, life = 0.45, speed = 70, drag = 5, color = "#ffe873", color_to = "white",
   }),
-  flare = burst(40, {
-    image = "spark", size = 7, life = 0.9, speed = 130, drag = 3.5, gravity_y = 60,
+  flare = sparkle(40, {
+    scale = 1.4, life = 0.9, speed = 130, drag = 3.5, gravity = 60,
     color = "#ffe873", color_to = "#e8434f",
   }),
   splash = burst(20, {
