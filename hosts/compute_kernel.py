@@ -27,6 +27,7 @@ from tickwork.messages.errors import ContentError
 Size = int | Sequence[int]
 Components = type[Component] | Iterable[type[Component]]
 _OPTIONS = frozenset(dispatching.Options.__slots__)
+_RUN_OPTIONS = _OPTIONS - {"delay", "event", "over", "without"}
 
 
 class Kernel:
@@ -95,7 +96,7 @@ class Kernel:
                 f"cannot dispatch kernel {self.name!r} here: draw functions and autopilots only "
                 "read the world. Do it in a system or, to run it on the GPU, use screen.dispatch."
             )
-        self._refuse_shadowed(arguments, _OPTIONS)
+        programs.refuse_shadowed(self._kernel, len(arguments), _OPTIONS)
         options = dispatching.Options(
             threads, grid, block, shared_bytes, budget, delay, event, over, without
         )
@@ -121,7 +122,7 @@ class Kernel:
         It raises `KernelFault` if a thread fails, and then none has changed.
         """
         kernel, program = self._kernel, self.program
-        self._refuse_shadowed(arguments, _OPTIONS - {"delay", "event", "over", "without"})
+        programs.refuse_shadowed(kernel, len(arguments), _RUN_OPTIONS)
         given = list(zip(kernel.parameters, in_order(kernel, arguments, named), strict=True))
         launch = programs.launch_for(kernel, threads, grid, block, shared_bytes, budget)
         written = self._written(given)
@@ -135,14 +136,6 @@ class Kernel:
             raise KernelFault(result.fault)
         for array, data in zip(written, result.outputs, strict=True):
             array[...] = np.frombuffer(data, array.dtype).reshape(array.shape)
-
-    def _refuse_shadowed(self, arguments: Sequence[object], options: frozenset[str]) -> None:
-        for parameter in self._kernel.parameters[len(arguments) :]:
-            if parameter.name in options:
-                raise ContentError(
-                    f"kernel {self.name!r}: `{parameter.name}=` is an option of the launch. Give "
-                    "the parameter of that name by position, or rename it."
-                )
 
     def _written(self, given: list[tuple[ir.Var | ir.Array, Any]]) -> list[np.ndarray]:
         arrays: list[np.ndarray] = []

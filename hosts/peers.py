@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from tickwork.hosts.cues import Cues
+from tickwork.hosts.missed import Missed
 from tickwork.kernel.journal import Cursor
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.kernel.systems.holding import Holdings
@@ -75,6 +76,7 @@ class Peer:
         # What the last frame showed: timeline, tick, whether paused, which overlay and what size.
         self.shown: tuple[object, ...] | None = None
         self.drawing: list[AnyShape] | None = None
+        self.missed = Missed()
         # It starts with the picture and window of one just like it, but is not taken for hidden.
         seat = hub.seats.get(name)
         last = seat.viewing if seat and seat.spec == spec else protocol.Viewing()

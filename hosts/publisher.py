@@ -9,6 +9,7 @@ from tickwork.hosts.cues import Cues
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.lockstep import Lockstep
+from tickwork.hosts.missed import Missed
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
@@ -66,6 +67,12 @@ class Publisher:
         for peer in self._hub.watchers:
             if len(peer.unseen) < FRAMES_UNSEEN_MAX and not (peer.viewing.hidden and _rests(peer)):
                 self.send_frame(peer)
+            elif not peer.viewing.hidden and self._hub.link.plan.settings.paced:
+                self._skip_frame(peer)
+
+    def _skip_frame(self, peer: Peer) -> None:
+        if peer.missed.wants(tick := self._simulation.world.tick):
+            peer.missed.skip(self._drawing(self._size_for(peer)), tick)
 
     @property
     def _grab(self) -> Grab | None:
@@ -118,6 +125,8 @@ class Publisher:
         grab = self._grab if hears_of_menus else None
         if peer.lost or (wanted.drawing and not always and self._awaits_scene(peer)):
             return
+        if drawing is not None:
+            drawing = peer.missed.added_to(drawing, simulation.world.tick)
         missed = peer.cursor.missed
         with games_code():
             changes = peer.feed.changes()
@@ -177,7 +186,7 @@ class Publisher:
             if rollback:
                 peer.cues.roll_back(end)
             else:
-                peer.cues, peer.cursor.position = Cues(), end
+                peer.cues, peer.missed, peer.cursor.position = Cues(), Missed(), end
             peer.events_sent = min(peer.events_sent, end) if rollback else end
             peer.unseen = deque(min(to, end) if rollback else end for to in peer.unseen)
 

@@ -221,6 +221,14 @@ class Compute(OfScene):
     launch: Launch
     arguments: tuple[bool | int | float | Values, ...]
     once: bool = False
+    # It is from a frame that was skipped, and runs one time.
+    missed: bool = False
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What makes it the same dispatch as one of another drawing."""
+        buffers = [each for each in self.arguments if isinstance(each, Resident)]
+        return self.source, self.file, self.name, self.once, self.level, *buffers
 
 
 class Points(OfScene):

@@ -101,6 +101,8 @@ class _Parser(CParser):  # type: ignore[misc]
             cause = f"the file ends too soon. Add {expected or 'the rest'}."
             raise Mistake(cause, _spot(before[-1]))
         self._blame_name(before, here)
+        if here.type == "ID" and before and before[-1].value == "," and refusal(here.value):
+            raise Mistake(str(refusal(here.value)), _spot(here))  # a later parameter's type
         if here.value == "::":
             cause = "namespaces other than `std::` are not supported. Use a plain name."
         elif here.value == ":" and expected == "`;`":

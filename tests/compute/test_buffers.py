@@ -21,6 +21,29 @@ def test_a_buffer_holds_what_was_uploaded():
     assert held(buffer) == [7] * 4
 
 
+def test_a_buffer_reads_as_a_list():
+    buffer = tw.Buffer(new_world(), [1, 2, 3])
+    assert (buffer[-1], buffer[:2].tolist(), list(buffer)) == (3, [1, 2], [1, 2, 3])
+    assert type(buffer[0]) is float
+
+
+def test_whole_numbers_stay_whole_where_no_dtype_is_given():
+    world = new_world()
+    given = np.array([0xFF0000FF], np.uint32), np.arange(2), np.ones(2), [1], tw.Grid(2, 1, True)
+    buffers = [tw.Buffer(world, each) for each in given]
+    assert [each.dtype for each in buffers] == ["uint32", "int32", "float32", "float32", "bool"]
+    assert held(buffers[0]) == [0xFF0000FF]
+
+
+def test_a_kernel_reads_a_grid_row_by_row():
+    world = new_world()
+    copy = tw.Kernel("__global__ void f(int* a, int* b) { a[threadIdx.x] = b[threadIdx.x]; }")
+    buffer = tw.Buffer(world, 4, int)
+    copy.dispatch(world, buffer, tw.Grid.of([[1, 2], [3, 4]]), grid=1, block=4)
+    world.step()
+    assert held(buffer) == [1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("dtype", ["int32", np.uint32, "double", bool, int])
 def test_each_dtype(dtype):
     world = new_world()
@@ -34,6 +57,8 @@ def test_each_dtype(dtype):
     [
         (lambda w, b: tw.Buffer(w, -1), "0 to 16,777,216 elements"),
         (lambda w, b: tw.Buffer(w, 10**15), "0 to 16,777,216 elements"),
+        (lambda w, b: tw.Buffer(w, (64, 64)), "looks like a shape. Give its length, 4096"),
+        (lambda w, b: tw.Buffer(4, "int32"), "a world first"),
         (lambda w, b: tw.Buffer(w, 2.5), "a list or an array"),
         (lambda w, b: tw.Buffer(w, 2, "int64"), "cannot hold int64"),
         (lambda w, b: tw.Buffer(w, [1, 2.5], "int32"), "cannot hold 2.5, at index 1"),

@@ -175,7 +175,7 @@ def test_a_world_buffer_is_sent_only_when_it_changes():
     @game.system
     def change(world: tw.World, kept: Kept):
         if world.tick == 1:
-            kept.buffer = tw.Buffer(world, np.full(10_000, 10))
+            kept.buffer = tw.Buffer(world, np.full(10_000, 10.0))
         if world.tick == 5:
             tw.Buffer.upload(kept.buffer, [30], at=0)
 
@@ -242,7 +242,7 @@ MISTAKES = {
     "takes a tw.Kernel": lambda s, b, w: s.dispatch(SOURCE, b, threads=1),
     "from 1 to 33,554,432, not 0": lambda s, b, w: s.buffer("b", 0),
     "not 33554433": lambda s, b, w: s.buffer("b", GPU_VALUES_MAX + 1),
-    "and not 'float64'": lambda s, b, w: s.buffer("b", 1, "float64"),
+    "cannot hold float64": lambda s, b, w: s.buffer("b", 1, "float64"),
     "name has 1 to 200": lambda s, b, w: s.buffer(4, 4),
     "These are 3 numbers": lambda s, b, w: s.points(s.buffer("odd", 3)),
     "in rows of 3": lambda s, b, w: s.points([(1, 2, 3), (4, 5, 6)]),

@@ -65,7 +65,7 @@ def test_a_script_steps_and_draws_buffers_of_every_kind(tmp_path):
         ("ui:dispatch(push, 1, 1, pos)", "needs an argument for 'by'"),
         ("ui:dispatch('dots', 1, 1)", "the kernel must be"),
         ("ui.points(pos)", "call it with a colon"),
-        ("ui:buffer('b', 4, 'float64')", "and not 'float64'"),
+        ("ui:buffer('b', 4, 'float64')", "cannot hold float64"),
         ("ui:buffer('b', -1)", "from 1 to 33,554,432"),
         ("ui:points(pos, {sise = 2})", "Did you mean 'size'"),
         ("ui:points({{1, 2}, {3, 4}, {5, 6}})", "not a list of points"),

@@ -34,6 +34,8 @@ def refusal(source):
         ("", "__device__ void f(const @float2* p) {}", "vector type"),
         ("", "__device__ @float4 f() {}", "vector type"),
         ("for (@size_t i = 0; i < n; i++) {}", "", "64-bit"),
+        ("", "__global__ void f(float* a, @size_t n) {}", "64-bit"),
+        ("", "__global__ void f(int n, @float2* a) {}", "vector type"),
         ("a[(@size_t)n] = 0;", "", "64-bit"),
         ("unsigned @long long x;", "", "64-bit"),
         ("unsigned @char c;", "", "32 bits"),

@@ -19,6 +19,7 @@ from tickwork.kernel.systems.compute.ledger import Ledger
 from tickwork.kernel.systems.compute.programs import Program, launch_for
 from tickwork.kernel.systems.compute.stored import DELAY_TICKS_MAX
 from tickwork.kernel.systems.compute.tickets import BufferWrite, ColumnWrite, Pending, Source
+from tickwork.kernel.systems.compute.values import cells_of
 from tickwork.messages.compute import BUDGET, Launch, Output, key_of
 from tickwork.messages.orders import Ref
 
@@ -38,6 +39,10 @@ class Options:
     event: str | Event = ""
     over: Any = ()
     without: Any = ()
+
+
+def is_rows(given: object) -> bool:
+    return isinstance(given, str) and given == ROWS
 
 
 def dispatch(
@@ -144,7 +149,7 @@ class Request:
     def _launch(self, options: Options) -> Launch:
         threads = options.threads
         is_unsaid = threads is None and options.grid is None and self._selection
-        if is_unsaid or (isinstance(threads, str) and threads == ROWS):
+        if is_unsaid or is_rows(threads):
             threads = self._rows.count
         rest = options.grid, options.block, options.shared_bytes, options.budget
         return launch_for(self._kernel, threads, *rest)
@@ -154,8 +159,7 @@ class Request:
         if isinstance(parameter, ir.Var):
             if place in self._fields:
                 raise self._wrong(f"{parameter.name!r} is one number, and was given a column")
-            is_rows = isinstance(value, str) and value == ROWS
-            return scalar_for(kernel, parameter, self._rows.count if is_rows else value)
+            return scalar_for(kernel, parameter, self._rows.count if is_rows(value) else value)
         is_written = parameter.name in kernel.writes
         if place in self._fields:
             return self._column(place, parameter, is_written)
@@ -163,11 +167,12 @@ class Request:
             own(self._world, value)
             return self._buffer(value.id, parameter, is_written)
         if is_written:
+            kind = "list or an array" if isinstance(value, np.ndarray) else type(value).__name__
             raise self._wrong(
-                f"it writes {parameter.name!r}, and was given a {type(value).__name__} there. Give "
+                f"it writes {parameter.name!r}, and was given a {kind} there. Give "
                 'a buffer, or name a column as in "Pos.x", so that the result has a place to land.'
             )
-        return self._keep(array_for(kernel, parameter, value).tobytes())
+        return self._keep(array_for(kernel, parameter, cells_of(value)).tobytes())
 
     def _keep(self, data: bytes) -> bytes:
         self._inputs[key := key_of(data)] = data

@@ -1,17 +1,21 @@
 """Buffers and tickets as a game holds them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tickwork.kernel.entity import Entity
+from tickwork.kernel.entity import C, Entity
+from tickwork.kernel.errors import WorldError
+from tickwork.kernel.grid import Grid
 from tickwork.kernel.systems.compute.components import ComputeBuffer
 from tickwork.kernel.systems.compute.ledger import Ledger
+from tickwork.kernel.systems.compute.values import dtype_for
 from tickwork.kernel.world import World
 
-Numbers = Sequence[float] | Sequence[Sequence[float]] | NDArray[Any]
+Numbers = Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | Grid
 
 
 class Buffer(Entity):
@@ -22,10 +26,14 @@ class Buffer(Entity):
 
     __slots__ = ()
 
-    def __init__(self, world: World, data: int | Numbers, dtype: DTypeLike = "float32") -> None:
+    def __init__(self, world: World, data: int | Numbers, dtype: DTypeLike | None = None) -> None:
+        """With no `dtype` it is float32, unless `data` is an array of whole numbers or bools."""
+        if not isinstance(world, World):
+            raise WorldError("a buffer takes a world first, as in tw.Buffer(world, 1000)")
         world.check_writable("create a buffer")
+        _refuse_shape(data)
         ledger = Ledger(world)
-        dtype, contents = ledger.first_contents(data, dtype)
+        dtype, contents = ledger.first_contents(data, dtype_for(data) if dtype is None else dtype)
         super().__init__(world, world.spawn(ComputeBuffer()).id)
         ledger.put(self.id, dtype, contents)
 
@@ -69,6 +77,20 @@ class Buffer(Entity):
     def __len__(self) -> int:
         return Ledger(self.world).info(self.id)[1]
 
+    @overload
+    def __getitem__(self, index: type[C]) -> C: ...
+    @overload
+    def __getitem__(self, index: int | slice) -> Any: ...
+    def __getitem__(self, index: Any) -> Any:
+        """A number, or an array for a slice, as `download` has them."""
+        if isinstance(index, type):
+            return super().__getitem__(index)
+        found = self.download()[index]
+        return found if found.ndim else found.item()
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self.download().tolist()
+
     def __bool__(self) -> bool:
         return True
 
@@ -80,6 +102,15 @@ class Buffer(Entity):
             return "<a freed buffer>"
         dtype, length = ledger.info(self.id)
         return f"<a buffer of {length} {dtype}>"
+
+
+def _refuse_shape(data: object) -> None:
+    """numpy would take it for a shape, and we for numbers."""
+    if type(data) is tuple and 1 <= len(data) <= 3 and all(type(side) is int for side in data):
+        raise WorldError(
+            f"a buffer has one dimension, and {data} looks like a shape. Give its length, "
+            f"{prod(data)}, or for those very numbers a list."
+        )
 
 
 class Ticket(Entity):

@@ -1,5 +1,6 @@
 """A kernel as a value: its source, and which of the kernels there it is."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -47,6 +48,16 @@ def from_file(content: Content, file: str, name: str | None = None) -> Program:
     content.pin_assets()
     path = kernel_path(content.hashes, file, lambda each: str(content.place(each)))
     return from_text(content.read(path).decode(errors="replace"), name, path)
+
+
+def refuse_shadowed(kernel: ir.Kernel, positional: int, options: Container[str]) -> None:
+    """A parameter that has an option's name cannot be given by that name."""
+    for parameter in kernel.parameters[positional:]:
+        if parameter.name in options:
+            raise ContentError(
+                f"kernel {kernel.name!r}: `{parameter.name}=` is an option of the launch. Give "
+                "the parameter of that name by position, or rename it."
+            )
 
 
 def launch_for(

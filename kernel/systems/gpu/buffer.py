@@ -3,17 +3,14 @@
 from numbers import Integral
 from typing import Any, NoReturn, cast, get_args
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.compute.values import dtype_named
 from tickwork.messages.drawing import GPU_VALUES_MAX, GpuType, Resident
 
 NAME_LENGTH_MAX = 200
 _TYPES: tuple[GpuType, ...] = get_args(GpuType)
-_SPELLINGS: dict[object, GpuType] = {
-    float: "float32", "float": "float32", int: "int32", "int": "int32", "unsigned": "uint32",
-}  # fmt: skip
 
 
 class GpuBuffer:
@@ -27,9 +24,9 @@ class GpuBuffer:
                 f"a GPU buffer's name has 1 to {NAME_LENGTH_MAX} characters, not {name!r:.80}"
             )
         name = name.encode(errors="replace").decode()
-        self.resident = Resident(
-            name, whole(length, f"the length of {name!r}", 1, GPU_VALUES_MAX), _type(dtype)
-        )
+        length = whole(length, f"the length of {name!r}", 1, GPU_VALUES_MAX)
+        held = cast(GpuType, dtype_named(dtype, _TYPES, "a GPU buffer"))
+        self.resident = Resident(name, length, held)
 
     @property
     def name(self) -> str:
@@ -60,13 +57,3 @@ def whole(given: Any, what: str, least: int, most: int) -> int:
     if isinstance(given, bool) or not (is_whole and least <= given <= most):
         raise WorldError(f"{what} is a whole number from {least:,} to {most:,}, not {given!r:.80}")
     return int(given)
-
-
-def _type(given: Any) -> GpuType:
-    try:
-        name = _SPELLINGS.get(given) or np.dtype(given).name
-    except (TypeError, ValueError, SyntaxError):
-        name = ""
-    if name not in _TYPES:
-        raise WorldError(f"a GPU buffer holds {', '.join(_TYPES)}, and not {given!r:.80}")
-    return cast(GpuType, name)

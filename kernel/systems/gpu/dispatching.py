@@ -9,8 +9,8 @@ from tickwork.content.kernels.arguments import in_order, scalar_for
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.compute import columns
-from tickwork.kernel.systems.compute.dispatching import ROWS
-from tickwork.kernel.systems.compute.programs import Program, launch_for
+from tickwork.kernel.systems.compute.dispatching import is_rows
+from tickwork.kernel.systems.compute.programs import Program, launch_for, refuse_shadowed
 from tickwork.kernel.systems.gpu.buffer import GpuBuffer
 from tickwork.kernel.systems.gpu.inputs import Inputs
 from tickwork.kernel.world import World
@@ -40,7 +40,7 @@ def compute(
         given = _given(kernel, positional, named)
         given, rows = _with_columns(inputs.world, kernel, given, options)
         threads = options.threads
-        if rows is not None and options.grid is None and (threads is None or _is_rows(threads)):
+        if rows is not None and options.grid is None and (threads is None or is_rows(threads)):
             threads = rows
         launch = launch_for(kernel, threads, options.grid, options.block, options.shared_bytes)
         arguments = [
@@ -61,12 +61,7 @@ def compute(
 
 
 def _given(kernel: ir.Kernel, positional: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
-    for parameter in kernel.parameters[len(positional) :]:
-        if parameter.name in Options._fields:
-            raise WorldError(
-                f"kernel {kernel.name!r}: `{parameter.name}=` is an option of the launch. Give the "
-                "parameter of that name by position, or rename it."
-            )
+    refuse_shadowed(kernel, len(positional), Options._fields)
     given = in_order(kernel, positional, named)
     for parameter, value in zip(kernel.parameters, given, strict=True):
         if parameter.name in kernel.writes and not isinstance(value, GpuBuffer):
@@ -89,14 +84,14 @@ def _with_columns(
         if columns.is_column(value)
     }
     if not (having := dict.fromkeys([*over, *(kind for kind, _ in found.values())])):
-        if any(map(_is_rows, (*given, options.threads))):
+        if any(map(is_rows, (*given, options.threads))):
             raise WorldError(
                 f"kernel {kernel.name!r}: it is over no entities, so it has no rows. Give a "
                 "column, or `over`."
             )
         return given, None
     rows = columns.Selection(world, [*having], without)
-    numbers = [rows.count if _is_rows(value) else value for value in given]
+    numbers = [rows.count if is_rows(value) else value for value in given]
     for place, (_, field) in found.items():
         if isinstance(kernel.parameters[place], ir.Var) or not field.numeric:
             raise WorldError(
@@ -105,10 +100,6 @@ def _with_columns(
             )
         numbers[place] = rows.values(field)
     return numbers, rows.count
-
-
-def _is_rows(value: object) -> bool:
-    return isinstance(value, str) and value == ROWS
 
 
 def _kind(value: object) -> str:

@@ -10,8 +10,8 @@ from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import array_for, check_dtype
 from tickwork.kernel.entity import Entity, own
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
 from tickwork.kernel.systems.compute.ledger import Ledger
+from tickwork.kernel.systems.compute.values import cells_of
 from tickwork.kernel.systems.gpu.buffer import GpuBuffer
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import (
@@ -61,7 +61,7 @@ class Inputs:
             dtype, data = self._contents(given)
             check_dtype(kernel, parameter, dtype)
             return self._sent(dtype, data, parameter.name, given.id)
-        array = array_for(kernel, parameter, given.view() if isinstance(given, Grid) else given)
+        array = array_for(kernel, parameter, cells_of(given))
         return self._sent(parameter.type, array, parameter.name)
 
     def numbers(self, given: Any, what: str, colors: int | None = None) -> Values:
@@ -118,7 +118,7 @@ def _lent(buffer: int, world: World) -> bytes:
 
 def _array(given: Any, what: str) -> np.ndarray:
     try:
-        array = np.asarray(given.view() if isinstance(given, Grid) else given)
+        array = np.asarray(cells_of(given))
     except (TypeError, ValueError):
         array = np.zeros(())
     if array.ndim == 0 or array.dtype.kind not in "biuf":

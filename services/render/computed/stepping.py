@@ -30,6 +30,8 @@ class Stepper:
         self._era = self._number = self._tick = 0
         # What tells apart each dispatch of the last drawing.
         self._asked: set[object] = set()
+        # The visits to scenes that it was of.
+        self._visits: set[int] = set()
         # Launches that the GPU refused, and kernels whose loops ran away.
         self._stopped: set[object] = set()
         # Those with loops that have run since they were last looked at, and when that was.
@@ -74,6 +76,7 @@ class Stepper:
                     runs.append((times, dispatch))
             except ContentError as error:
                 self._notices.say(str(error))
+        self._visits = {level.number for level in drawn.stack.levels}
         if runs:
             encoder = self._gpu.device.create_command_encoder()
             for left in range(max(times for times, _ in runs), 0, -1):
@@ -97,8 +100,9 @@ class Stepper:
     def _times(self, shape: Compute, drawn: Drawn, before: set[object]) -> int:
         """One that the last drawing lacked runs at once, even in a pause, and does not catch up."""
         level = level_of(shape, drawn)
-        buffers = [each for each in shape.arguments if isinstance(each, Resident)]
-        self._asked.add(key := (_name(shape), shape.once, level.number, *buffers))
+        if shape.missed:  # whose scene may have ended since
+            return int(level.number in self._visits)
+        self._asked.add(key := (shape.identity, level.number))
         self.is_running |= not shape.once and level.frozen_at is None
         if key not in before:
             return 1
