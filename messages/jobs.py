@@ -63,8 +63,9 @@ def arrays_of(task: Task, job: Job, results: Mapping[bytes, Result]) -> dict[byt
     for key, each in zip(task.arguments, job.arguments, strict=True):
         if isinstance(key, bytes) and isinstance(each, Data):
             arrays[key] = each.data
-        elif isinstance(key, bytes) and isinstance(each, Output) and each.job in results:
-            if each.index < len(outputs := results[each.job].outputs):
+        elif isinstance(key, bytes) and isinstance(each, Output):
+            outputs = results[each.job].outputs if each.job in results else ()
+            if each.index < len(outputs):
                 arrays[key] = outputs[each.index]
     return arrays
 
