@@ -1,7 +1,7 @@
 """Six kernels on wgpu, beside the same source under CUDA.
 
 Both sides are timed by the host's clock, from Python, until the device has finished. A kernel's
-first row is one dispatch on resident buffers, `queued` is each of many sent together, and `trip`
+first row is one dispatch on resident buffers, `queued` is each of many before one wait, and `trip`
 uploads the arrays, runs it and downloads what it wrote.
 """
 
@@ -39,12 +39,11 @@ class Ours:
         self._resident = _each_array(runner.upload, scene.arguments)
 
     def dispatch(self, times: int = 1) -> None:
-        gpu = self._runner.gpu
-        encoder = gpu.device.create_command_encoder()
+        runner = self._runner
         for _ in range(times):
-            self._runner.dispatch(encoder, self._kernel, self._launch, self._resident)
-        gpu.queue.submit([encoder.finish()])
-        gpu.wait()
+            runner.submit(runner.prepare(self._kernel, self._launch, self._resident))
+        while runner.gpu.is_busy():  # CUDA's wait spins too
+            pass
 
     def trip(self) -> None:
         self._runner.run(self._kernel, self._launch, self.arrays)

@@ -44,7 +44,8 @@ class Gpu:
 
     def _poll(self, blocks: bool) -> bool:
         device = self.device._internal
-        return bool(wgpu_native.lib.wgpuDevicePoll(device, blocks, wgpu_native.ffi.NULL))
+        # It sets one byte, though its header declares four.
+        return bool(wgpu_native.lib.wgpuDevicePoll(device, blocks, wgpu_native.ffi.NULL) & 0xFF)
 
 
 class Instances:

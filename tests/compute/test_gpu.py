@@ -245,6 +245,20 @@ def test_the_software_adapter_s_own_limit_gives_no_wrong_answer():
         assert "software adapter" in str(fault)
 
 
+def test_the_device_is_busy_until_its_work_is_done():
+    runner, slow = Runner(), kernel("int* a", "for (int i = 0; i < 20000; i++) atomicAdd(a, 1);")
+    total = runner.create("int32", 1)
+    dispatch = runner.prepare(slow, launch_of(4, 64), [total])
+
+    def is_seen_busy():
+        runner.submit(dispatch)
+        return runner.gpu.is_busy()
+
+    assert any(is_seen_busy() for _ in range(20))
+    runner.gpu.wait()
+    assert not runner.gpu.is_busy()
+
+
 def test_what_is_over_the_device_s_limits_is_refused_by_name(monkeypatch):
     runner = Runner()
     limits = runner.gpu.device.limits
@@ -261,6 +275,19 @@ def test_what_is_over_the_device_s_limits_is_refused_by_name(monkeypatch):
         runner.create("float64", 2**40)
     with pytest.raises(ContentError, match="`int\\* a` was given float32"):
         run("int* a", "a[0] = 1;", zeros(1, "f4"))
+
+
+def test_a_read_only_array_cannot_be_written():
+    with pytest.raises(ContentError, match="writes 'a', but that array is read-only"):
+        run("int* a", "a[0] = 1;", np.frombuffer(bytes(4), np.int32))
+
+
+def test_a_long_local_array_runs_or_is_refused_at_once():
+    body = "int own[4096] = {7}; own[a[1]] = 3; a[0] = own[a[0]] + own[4095];"
+    try:
+        assert run("int* a", body, ints(0, 4095)) == [10, 4095]
+    except ContentError as error:
+        assert open_gpu().is_software and "has 4,096 items in its array 'own'" in str(error)
 
 
 def test_deep_nesting_runs_or_is_refused():

@@ -50,8 +50,8 @@ def test_every_function_agrees_with_wasm(first):
     names, program = calling_all(first)
     reals, wholes, a, b, _ = under(Runner(), program)
     expected_reals, expected_wholes, *_ = under(Machine(), program)
-    tolerance, tiny = TOLERANCES[reals.dtype.name], np.finfo(reals.dtype).tiny
-    wrong = {}
+    tolerance, tiny = TOLERANCES[reals.dtype.name], np.finfo(np.float32).tiny
+    wrong = []
     for row, name in enumerate(names):
         ours, theirs = reals[row], expected_reals[row]
         # Hardware may flush the least numbers to zero, and need not fuse an `fma`.
@@ -60,8 +60,8 @@ def test_every_function_agrees_with_wasm(first):
         same &= (wholes[row] == expected_wholes[row]) | (name.endswith(("int", "word")) & (a != a))
         if not same.all():
             at = same.argmin()
-            wrong[name] = a[at], b[at], ours[at], theirs[at], wholes[row, at]
-    assert wrong == {}
+            wrong.append(f"{name}({a[at]}, {b[at]}) is {ours[at]} or {wholes[row, at]}")
+    assert not wrong, "\n".join(wrong)
 
 
 def test_whole_results_are_exact():
@@ -75,4 +75,5 @@ def test_whole_results_are_exact():
     }"""
     a, b = np.mgrid[1:1001, 1:257]
     given = np.stack([a * b, (a + b) ** 2, 0 * a + 3], axis=-1).astype(np.float32)
-    assert not under(Runner(), program_of(source, "run", 1000, 256, given))[0].any()
+    [errors] = under(Runner(), program_of(source, "run", 1000, 256, given))
+    assert np.count_nonzero(errors, axis=(0, 1)).tolist() == [0, 0, 0]

@@ -46,8 +46,8 @@ class Expressions:
             case ir.Place(name, axis):
                 return f"{name}.{'xyz'[axis]}"
             case ir.Unary(type, op, operand):
-                [value] = self._operands(operand)
-                return f"(0u - {value})" if (type, op) == ("uint32", "-") else f"({op}{value})"
+                [inner] = self._operands(operand)
+                return f"(0u - {inner})" if (type, op) == ("uint32", "-") else f"({op}{inner})"
             case ir.Binary():
                 return self._binary(expression)
             case ir.Convert(type, operand):
@@ -85,6 +85,9 @@ class Expressions:
                 return f"({'!' * (op == '==')}{self._module.helper('isnan', type, left)})"
             if op in ("+", "-") and self._strict:
                 return self._module.helper("rounded", type, f"{left} {op} {right}")
+            if op in ("<", "<=", ">", ">=") and self._strict:
+                # Or a driver makes a `min` of it, which loses a NaN.
+                left = self._module.helper("rounded", type, left)
             if op == "!=":  # WGSL's is false for a NaN
                 return f"(!({left} == {right}))"
             if op == "/" and not _is_power_of_two(binary.right):

@@ -67,14 +67,14 @@ fn sqrt_T(x: T) -> T {
 fn refined_divide_f32(a: f32, b: f32) -> f32 {
     // One step of Newton's, skipped where anything is zero, infinite or NaN.
     let inverse = 1.0 / b;
-    let rough = a * inverse;
+    let rough = rounded_f32(a * inverse);
     let rest = fma(-rough, b, a);
     return select(rough, fma(rest, inverse, rough), abs(rest) < abs(a));
 }
 
 fn refined_sqrt_f32(x: f32) -> f32 {
     let inverse = inverseSqrt(x);
-    let rough = x * inverse;
+    let rough = rounded_f32(x * inverse);
     let root = fma(fma(-rough, rough, x), 0.5 * inverse, rough);
     return select(root, x, (inverse == 0.0) | (x == 0.0));
 }
@@ -195,7 +195,11 @@ fn tan_f32(x: f32) -> f32 {
 fn pow_f32(x: f32, y: f32) -> f32 {
     let size = abs(x);
     let is_whole = y == trunc(y);
-    var value = select(exp2(y * log2(size)), 1.0, size == 1.0);
+    // Near 1 the hardware's logarithm is rough, and a large exponent magnifies that.
+    let s = (size - 1.0) / (size + 1.0);
+    let z = s * s;
+    let near = 2.88539008 * s * (1.0 + z * (1.0 / 3 + z * (0.2 + z * (1.0 / 7))));
+    var value = select(exp2(y * select(log2(size), near, z < 0.02)), 1.0, size == 1.0);
     if (size == 0.0) | isinf_f32(x) {
         value = select(0.0, bitcast<f32>(keep_u32(0x7f800000u)), (size == 0.0) == (y < 0.0));
     } else if is_whole & (y >= 0.0) & (y < 32.0) {

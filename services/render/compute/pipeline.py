@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import wgpu
-from wgpu.backends.wgpu_native import _api as native
 
 from tickwork.content.kernels import ir
 from tickwork.messages.compute import KernelFault
 from tickwork.services.render.compute.module import Site, refusal
+from tickwork.services.render.compute.native import module_with_bounded_loops
 from tickwork.services.render.compute.variant import SOFTWARE_TURNS_MAX, Abilities, Variant
 from tickwork.services.render.compute.wgsl import translate
 from tickwork.services.render.gpu import Buffer, Gpu
@@ -35,7 +35,7 @@ class Pipeline:
             kinds.append("storage")
             usage = "STORAGE|COPY_SRC|COPY_DST"
             self._own.append(device.create_buffer(size=_REPORT_BYTES, usage=usage))
-        self._check_limits(len(kinds) - len(shader.buffers))
+        self._check_limits(len(kinds) - len(shader.buffers), abilities.local_items_max)
         try:
             self._compile(kinds + ["uniform"] * (not shader.is_immediate))
         except wgpu.GPUError as error:
@@ -69,17 +69,22 @@ class Pipeline:
             f"{block}: {_cause(site, index, length, turns)}"
         )
 
-    def _check_limits(self, own_buffers: int) -> None:
+    def _check_limits(self, own_buffers: int, local_items_max: int) -> None:
         limits, shader = self._gpu.device.limits, self.shader
         threads = min(
             limits["max-compute-invocations-per-workgroup"], limits["max-compute-workgroup-size-x"]
         )
         buffers = limits["max-storage-buffers-per-shader-stage"] - own_buffers
         shared = limits["max-compute-workgroup-storage-size"]
+        local = [array for array in self.kernel.arrays if array.space == "local"]
         for amount, most, what, remedy in (
             (prod(self._variant.block), threads, "threads in a block", "Use smaller blocks."),
             (len(shader.buffers), buffers, "buffers", "Put several arrays in one buffer."),
             (shader.shared_bytes, shared, "bytes of shared memory", "Use smaller arrays."),
+            *[
+                (one.length, local_items_max, f"items in its array {one.name!r}", "Use a buffer.")
+                for one in local
+            ],
         ):
             if amount > most:
                 cause = f"has {amount:,} {what}, and this GPU allows {most:,}. {remedy}"
@@ -97,22 +102,8 @@ class Pipeline:
             bind_group_layouts=[self._layout],
             immediate_size=shader.launch.size if shader.is_immediate else 0,
         )
-        module = _module_with_bounded_loops(device, shader.code)
+        module = module_with_bounded_loops(device, shader.code)
         self.compiled = device.create_compute_pipeline(layout=layout, compute={"module": module})
-
-
-def _module_with_bounded_loops(device: Any, code: str) -> Any:
-    """wgpu's public call adds a 64-bit counter to every loop. This keeps only its bounds checks."""
-    source = native.new_struct_p("WGPUShaderSourceWGSL *", code=native.to_c_string_view(code))
-    source.chain.sType = native.lib.WGPUSType_ShaderSourceWGSL
-    descriptor = native.new_struct_p(
-        "WGPUShaderModuleDescriptor *",
-        nextInChain=native.ffi.cast("WGPUChainedStruct *", source),
-        label=native.to_c_string_view(""),
-    )
-    checks = native.lib.WGPUShaderRuntimeChecks_BoundsChecks
-    module = native.libf.wgpuDeviceCreateShaderModuleTrusted(device._internal, descriptor, checks)
-    return native.GPUShaderModule("", module, device)
 
 
 def _cause(site: Site, index: int, length: int, turns: int) -> str:

@@ -31,9 +31,21 @@ class Resident:
             self._gpu.queue.write_buffer(self.buffer, start * items.itemsize, items)
 
     def read(self) -> NDArray[Any]:
-        """Waits for all that was submitted."""
-        items = np.frombuffer(self._gpu.queue.read_buffer(self.buffer), _stored(self.type))
-        return items[: self.length].astype(self.type, copy=False)
+        self.read_into(array := np.empty(self.length, self.type))
+        return array
+
+    def read_into(self, array: NDArray[Any]) -> None:
+        """Waits for all that was submitted. wgpu's `read_buffer` would make one more copy."""
+        device, size = self._gpu.device, self.buffer.size
+        staging = device.create_buffer(size=size, usage="COPY_DST|MAP_READ")
+        encoder = device.create_command_encoder()
+        encoder.copy_buffer_to_buffer(self.buffer, 0, staging, 0, size)
+        self._gpu.queue.submit([encoder.finish()])
+        staging.map_sync("READ_NOSYNC")
+        items = np.frombuffer(staging.read_mapped(copy=False), _stored(self.type), self.length)
+        array[...] = items.reshape(array.shape)
+        del items
+        staging.destroy()
 
 
 def create_resident(gpu: Gpu, type: ir.Type, length: int) -> Resident:

@@ -13,6 +13,7 @@ from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import check_dtype, check_launch, in_order, scalar_for
 from tickwork.messages.compute import KernelFault, Launch, Size
 from tickwork.messages.errors import ContentError
+from tickwork.services.render.compute import native
 from tickwork.services.render.compute.pipeline import Pipeline
 from tickwork.services.render.compute.resident import Resident, create_resident
 from tickwork.services.render.compute.variant import TURNS_MAX, Abilities, Variant, abilities_of
@@ -23,29 +24,15 @@ _BIND_GROUPS_MAX = 1024
 Scalar = bool | int | float
 
 
-@dataclass(frozen=True, slots=True)
-class Dispatch:
-    """A launch with its arguments, which can be recorded any number of times."""
+@dataclass(slots=True)
+class Dispatch(native.Command):
+    """A launch with its arguments, which can be run any number of times."""
 
     pipeline: Pipeline
-    bind_group: Any
-    immediates: bytes
-    groups: Size
     turns: int
-    # The runner's, of pipelines that may have a fault to report.
-    unread: dict[Pipeline, int]
 
     def record(self, encoder: Any) -> None:
-        """In a compute pass of its own."""
-        compute = encoder.begin_compute_pass()
-        compute.set_pipeline(self.pipeline.compiled)
-        compute.set_bind_group(0, self.bind_group)
-        if self.immediates:
-            compute.set_immediates(0, self.immediates, 0, len(self.immediates))
-        compute.dispatch_workgroups(*self.groups)
-        compute.end()
-        if self.pipeline.shader.sites:
-            self.unread[self.pipeline] = self.turns
+        native.record(encoder, [self])
 
 
 class Runner:
@@ -79,15 +66,17 @@ class Runner:
                 uploaded[view] = self.upload(array)
             given[number] = uploaded[view]
         dispatch = self.prepare(kernel, launch, given, checked=True)
-        encoder = self.gpu.device.create_command_encoder()
-        dispatch.record(encoder)
-        self.gpu.queue.submit([encoder.finish()])
+        self.submit(dispatch)
         turns = self._unread.pop(dispatch.pipeline, 0)
         if turns and (fault := dispatch.pipeline.take_fault(turns)):
             raise fault
         for number, array in arrays.items():
             if kernel.parameters[number].name in kernel.writes:
-                array[...] = given[number].read().reshape(array.shape)
+                given[number].read_into(array)
+
+    def submit(self, *dispatches: Dispatch) -> None:
+        """They run in order. It does not wait for them."""
+        native.submit(self.gpu, dispatches)
 
     def dispatch(
         self,
@@ -108,7 +97,9 @@ class Runner:
     ) -> Dispatch:
         """Unless `checked`, a bad index or a zero divisor only gives a meaningless number."""
         check_launch(kernel, launch)
-        given: list[Any] = in_order(kernel, arguments)
+        given: Sequence[Any] = arguments
+        if len(given) != len(kernel.parameters):
+            in_order(kernel, given)  # says what is wrong
         groups = self._groups(launch.grid)
         variant = Variant(
             launch.block,
@@ -122,15 +113,17 @@ class Runner:
         scalars = [scalar_for(kernel, kernel.parameters[n], given[n]) for n in shader.scalars]  # type: ignore[arg-type]
         packed = shader.launch.pack(*scalars, *launch.grid, turns)
         residents = [given[binding.parameter] for binding in shader.buffers]
+        if shader.sites:
+            self._unread[pipeline] = turns
         if shader.is_immediate:
             group = self._bind_group(pipeline, residents)
-            return Dispatch(pipeline, group, packed, groups, turns, self._unread)
-        uniform = self.gpu.device.create_buffer_with_data(data=packed, usage="UNIFORM")
-        group = pipeline.bind([resident.buffer for resident in residents], [uniform])
-        return Dispatch(pipeline, group, b"", groups, turns, self._unread)
+        else:
+            uniform = self.gpu.device.create_buffer_with_data(data=packed, usage="UNIFORM")
+            group, packed = pipeline.bind([one.buffer for one in residents], [uniform]), b""
+        return Dispatch(pipeline.compiled, group, packed, groups, pipeline, turns)
 
     def faults(self) -> list[KernelFault]:
-        """Of the dispatches submitted since the last call, waiting for any that could fail.
+        """Of the dispatches prepared since the last call, waiting for any that could fail.
 
         A kernel that has failed ends at its first loop until this has reported it.
         """
@@ -170,7 +163,7 @@ class Runner:
 
 
 def _sharing(
-    kernel: ir.Kernel, given: list[Any]
+    kernel: ir.Kernel, given: Sequence[Any]
 ) -> tuple[tuple[tuple[str, str], ...], tuple[str, ...]]:
     """A `Variant`'s aliases and empty buffers."""
     homes: dict[Any, str] = {}
@@ -200,6 +193,11 @@ def _arrays(kernel: ir.Kernel, given: list[Any]) -> dict[int, np.ndarray]:
             continue
         array = np.asarray(given[number])
         check_dtype(kernel, parameter, array.dtype)
+        if parameter.name in kernel.writes and not array.flags.writeable:
+            raise ContentError(
+                f"{kernel.file}: kernel {kernel.name!r} writes {parameter.name!r}, but that array "
+                "is read-only. Pass a copy."
+            )
         for earlier, other in arrays.items():
             names = kernel.parameters[earlier].name, parameter.name
             is_written = not kernel.writes.isdisjoint(names)

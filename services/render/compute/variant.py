@@ -1,7 +1,9 @@
 """All that a kernel's WGSL depends on, besides the kernel."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from tickwork.content.kernels.limits import LOCAL_BYTES_MAX
 from tickwork.messages.compute import Size
 from tickwork.services.render.gpu import Gpu
 
@@ -21,13 +23,13 @@ class Abilities:
     immediate_bytes: int = 128
     # Hardware may be a few bits out in `/` and `sqrt`, even where the result is a whole number.
     rough: bool = True
-    # Two faults of Mesa's software adapter.
+    # The failings of Mesa's software adapter. It takes minutes to compile a long local array.
+    local_items_max: int = LOCAL_BYTES_MAX
     cuts_loops: bool = False
     leaves_shared_dirty: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Variant:
+class Variant(NamedTuple):
     """Of a launch."""
 
     block: Size = (256, 1, 1)
@@ -51,6 +53,7 @@ def abilities_of(gpu: Gpu) -> Abilities:
         double_atomics="shader-int64-atomic-all-ops" in has,
         immediate_bytes=gpu.device.limits["max-immediate-size"] if "immediates" in has else 0,
         rough=not gpu.is_software,
+        local_items_max=256 if is_mesa_software else LOCAL_BYTES_MAX,
         cuts_loops=is_mesa_software,
         leaves_shared_dirty=is_mesa_software,
     )
