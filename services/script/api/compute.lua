@@ -100,10 +100,13 @@ local function send(handle, data, count, at)
   return memory.ask("upload", asked, memory.address(data), count)
 end
 
+local HAS_ZERO = "lists count from 1, and this one has an element 0, which would be lost"
+
 -- Gives what is wrong, if anything is.
 local function upload(handle, given, at)
   local data = tables.contents(given)
   local count = tables.raw_length(given)
+  if rawget(data, 0) ~= nil then return HAS_ZERO end
   if count == 0 and next(data) ~= nil then return "the values must be a list, which starts at 1" end
   shelves.flush()
   local answer = send(handle, data, count, at)
@@ -253,6 +256,9 @@ end
 ---@return Kernel
 ---@api kernel.load(from, name)
 function api.load(from, name)
+  if type(from) == "string" and from:find("__global__", 1, true) then
+    faults.raise("kernel.load takes a file's name, not source. Use kernel.compile(source).")
+  end
   local program = program_of(from)
     or type(from) == "string" and { file = check.name(from, "a file") }
   if not program then
@@ -264,14 +270,18 @@ end
 
 local function is_record(value)
   if type(value) ~= "table" or ids[value] or named.keys[value] then return false end
-  return tables.contents(value)[1] == nil
+  local data = tables.contents(value)
+  return data[1] == nil and data[0] == nil
 end
 
 local function argument(value, what)
   if ids[value] then return living(value) end
   local on_gpu = run.phase == "render" and (named.keys[value] or ""):match("^gpubuffer:(.*)")
   if on_gpu then return { gpu = on_gpu } end
-  if type(value) == "table" and not named.keys[value] then return arrays.pack(value, what) end
+  if type(value) == "table" and not named.keys[value] then
+    if rawget(tables.contents(value), 0) ~= nil then faults.raise("%s: %s", what, HAS_ZERO) end
+    return arrays.pack(value, what)
+  end
   if type(value) == "string" then return check.text(value, what) end
   if math.type(value) or type(value) == "boolean" then return value end
   check.refuse(value, what, "a number, a buffer, a list or a column's name")
