@@ -37,7 +37,7 @@ def _kernel(scene: Scene) -> ir.Kernel:
     return compile_source(scene.path.read_text(), scene.path.name)[scene.name]
 
 
-def _sides(machine: Machine, scene: Scene) -> list[Callable[[], object]]:
+def compared_sides(machine: Machine, scene: Scene) -> list[Callable[[], object]]:
     """Ours, gcc's and numpy's, each on arrays of its own, once their results have been compared."""
     kernel = _kernel(scene)
     ours = [machine.upload(a) if isinstance(a, np.ndarray) else a for a in scene.arguments]
@@ -77,7 +77,7 @@ def compute() -> Iterator[Row]:
     times, compile_times = [], []
     for name, size in _SIZES.items():
         scene, label = SCENES[name](size), f"compute-{name.replace('_', '-')}"
-        times.append(race(*_sides(Machine(), scene)))
+        times.append(race(*compared_sides(Machine(), scene)))
         ours_ms, gcc_ms, numpy_ms = times[-1]
         yield row(label, ours_ms, _GCC, gcc_ms)
         yield row(f"{label}-numpy", ours_ms, "numpy", numpy_ms)

@@ -91,9 +91,9 @@ class Arrays:
     def load(self, access: Access) -> Lanes:
         type, code = access.type, self._code
         if access.contiguous:
-            loads = [f"(v128.load {part})" for part in _parts(access)]
+            loads = each("v128.load", _parts(access))
         else:
-            loads = _gathered(type, _addresses(access))
+            loads = vectors.of_scalars(type, [scalars.load(type, at) for at in _addresses(access)])
         return vectors.keep(code, loads)
 
     def store(self, access: Access, values: Lanes) -> None:
@@ -174,7 +174,3 @@ def _addresses(access: Access) -> list[str]:
     if access.step is None:
         return [vectors.lane("int32", access.addresses, at) for at in range(LANES)]
     return [f"offset={at * access.step} {access.first}" for at in range(LANES)]
-
-
-def _gathered(type: ir.Type, addresses: Sequence[str]) -> list[str]:
-    return list(vectors.of_scalars(type, [scalars.load(type, address) for address in addresses]))

@@ -29,7 +29,7 @@ class Coroutine(Statements):
         kernel: ir.Kernel,
         places: layout.Layout,
     ) -> None:
-        super().__init__(code, divergence, promises, places.addresses, budgeted=True)
+        super().__init__(code, divergence, promises, places.addresses)
         self._kernel, self._frames, self._frame_bytes = kernel, places.frames, places.local_bytes
         self._slots: dict[str, int] = {}
         self._flat: list[str] = []
@@ -52,7 +52,7 @@ class Coroutine(Statements):
         if self._frame_bytes > layout.FRAME_BYTES_MAX:
             raise ContentError(
                 f"{kernel.file}:{kernel.line}: kernel {kernel.name!r} keeps more than "
-                f"{layout.FRAME_BYTES_MAX // layout.LANES:,} bytes a thread across __syncthreads(). "
+                f"{layout.FRAME_BYTES_MAX // layout.LANES:,} bytes a thread across barriers. "
                 "Use fewer variables and local arrays."
             )
 
@@ -65,7 +65,7 @@ class Coroutine(Statements):
         with code.nested("block $paused"), code.nested("loop $enter"):
             start = len(code.lines)
             self._entry()
-            self._save("$met", ON)
+            self._note_meeting(0)
             super().body(body)
             with code.when(ON):
                 self._meet(code.site(Site("barrier", self._kernel.line)), i32(END))
@@ -106,6 +106,8 @@ class Coroutine(Statements):
         self._end(self._entries[-1])
 
     def _masks(self) -> list[str]:
+        if self._all_on():
+            return []
         return ["$on", *(end.waiting for end in self._exits if end.waiting)]
 
     def _leave(self) -> None:
@@ -116,7 +118,7 @@ class Coroutine(Statements):
         self._entry()
         for name in self._masks():
             self._code.set(name, self._saved(name))
-        if self._arrays.all_on:
+        if self._all_on():
             self._code.set("$on", i32(layout.ALL))
         for variable in self._divergence.liveness.members(self._live_at(statement) & self._lasting):
             for name, kind in self.values.locals_of(variable):
@@ -148,19 +150,24 @@ class Coroutine(Statements):
     def _barrier(self, barrier: ir.Barrier) -> None:
         site = self._code.site(Site("barrier", barrier.line))
         self._meet(site, i32(site))
-        self._save("$met", ON)
-        self._save("$site", i32(site))
+        self._note_meeting(site)
         self._save("$entry", i32(len(self._entries)))
         self._leave()
         self._code.add("br $paused")
         self._enter(barrier)
 
+    def _note_meeting(self, site: int) -> None:
+        if self._divergence.splits_at_barriers:
+            self._save("$met", ON)
+            self._save("$site", i32(site))
+
     def _meet(self, site: int, place: str) -> None:
         """Fail for a lane that missed the gang's last barrier, or if other gangs are elsewhere."""
         code, meeting = self._code, get("$meeting")
-        missed = code.keep(f"(i32.and {ON} (i32.xor {self._saved('$met')} {i32(-1)}))", "i32")
-        with code.when(missed, UNLIKELY):
-            code.fail(site, missed, self._saved("$site"))
+        if self._divergence.splits_at_barriers:
+            missed = code.keep(f"(i32.and {ON} (i32.xor {self._saved('$met')} {i32(-1)}))", "i32")
+            with code.when(missed, UNLIKELY):
+                code.fail(site, missed, self._saved("$site"))
         with code.when(f"(i32.ne {meeting} {place})", UNLIKELY):
             with code.when(meeting, UNLIKELY):
                 code.fail(site, ON, meeting)

@@ -10,6 +10,10 @@ from tickwork.services.compute.wasm.vectors import SHAPES, Lanes, canonical, eac
 def in_place(code: Function, function: str, type: ir.Type, arguments: list[Lanes]) -> Lanes | None:
     """`type` is the first argument's."""
     shape, a = SHAPES[type], arguments[0]
+
+    def shown(value: Lanes) -> Lanes:
+        return value if code.in_library else canonical(code, type, value)
+
     match function:
         case _ if function in ROUNDINGS:
             return each(f"{shape}.{ROUNDINGS[function]}", a)
@@ -28,12 +32,12 @@ def in_place(code: Function, function: str, type: ir.Type, arguments: list[Lanes
             a = vectors.keep(code, a)
             return vectors.binary(code, "!=", type, a, a)
         case "copysign":
-            signs = canonical(code, type, arguments[1])
+            signs = shown(arguments[1])
             return each("v128.bitselect", signs, a, vectors.constant(type, -0.0))
         case "float_as_int" | "float_as_uint" | "int_as_float" | "uint_as_float":
-            return canonical(code, type, a)
+            return shown(a)
         case "high_word" | "low_word":
-            return vectors.narrow(canonical(code, type, a), int(function == "high_word"))
+            return vectors.narrow(shown(a), int(function == "high_word"))
         case "join_words":
             return vectors.widen(code, arguments[1], a)
     return None

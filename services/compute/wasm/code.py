@@ -12,6 +12,9 @@ from tickwork.services.compute.wasm import layout
 ON = "(local.get $on)"
 UNLIKELY = '(@metadata.code.branch_hint "\\00")'
 LIKELY = '(@metadata.code.branch_hint "\\01")'
+INSTRUCTIONS_MAX = 2**18
+# All at once, they fit in the stack that the engine allows.
+LOCALS_MAX = 2**14
 _INDENT_MAX = 24
 
 
@@ -36,7 +39,9 @@ def get(name: str) -> str:
 class Function:
     """The int32 `$on` has a bit for each lane that is on. No statement runs with none on."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_library: bool = False) -> None:
+        # The maths library takes no steps of the budget, and never depends on a NaN's bits.
+        self.in_library = in_library
         self.sites: list[Site] = []
         self.lines: list[str] = []
         self._locals: dict[str, str] = {}
@@ -100,6 +105,11 @@ class Function:
         notes = {layout.SITE: i32(site), layout.ON: lanes, layout.DETAIL: detail}
         notes[layout.ALONG] = get("$along")
         self.add(*(f"(i32.store {i32(at)} {note})" for at, note in notes.items() if note), "return")
+
+    @property
+    def too_large(self) -> bool:
+        instructions = sum(line.count("(") or 1 for line in self.lines)
+        return instructions > INSTRUCTIONS_MAX or len(self._locals) > LOCALS_MAX
 
     def text(self, heading: str, parameters: frozenset[str] = frozenset()) -> str:
         declared = [

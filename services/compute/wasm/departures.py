@@ -63,7 +63,7 @@ def _value_after(variable: ir.Var, before: list[ir.Statement]) -> ir.Expression:
 def _rewritten(loop: ir.Loop, carried: list[ir.Var], before: list[ir.Statement]) -> ir.Block:
     working = {each: ir.Var(each.type, f"{each.name}.working") for each in carried}
     taken = {each: ir.Var(each.type, f"{each.name}.taken") for each in carried}
-    depart = (*(ir.Assign(taken[each], working[each]) for each in carried), ir.Break())
+    depart: ir.Block = (*(ir.Assign(taken[each], working[each]) for each in carried), ir.Break())
     if not isinstance(loop.condition, ir.Const):
         test = ir.If(ir.Unary("bool", "!", loop.condition), (ir.Break(),))
         loop = TestedInside(ir.Const("bool", True), (test, *loop.body), loop.step, loop.line)

@@ -13,6 +13,8 @@ from tickwork.services.compute.wasm.liveness import Liveness, Target, target_of
 from tickwork.services.compute.wasm.scalars import WHOLE
 
 Stride = int | None
+# A chain of variables in a loop can take a pass for each. After this many, all are taken to vary.
+_PASSES_MAX = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,14 @@ class Divergence:
         # The ids of the jumps whose lanes must wait for others, and the places where they do.
         self.waiting_jumps: set[int] = set()
         self.joins: set[tuple[Target | None, int]] = set()
+        # Whether some lanes can come to a barrier while others wait elsewhere.
+        self.splits_at_barriers = False
         self._rows = rows
         self._variables: dict[str, Stride] = {variable.name: None for variable in varying}
-        before = None
+        before, passes = None, 0
         while before != (self._variables, len(self.joins)):
+            if (passes := passes + 1) == _PASSES_MAX:
+                self._variables = dict.fromkeys(self._variables)
             before = dict(self._variables), len(self.joins)
             self._strides: dict[int, Stride] = {}
             self._block(body, (_Join("return", 0, 0),), 0)
@@ -84,6 +90,9 @@ class Divergence:
             held |= join.live if (join.target, join.key) in self.joins else 0
         self._block(block, joins + added, held)
 
+    def _any_waiting(self, joins: tuple[_Join, ...]) -> bool:
+        return any((join.target, join.key) in self.joins for join in joins)
+
     def _statement(self, statement: ir.Statement, joins: tuple[_Join, ...], held: int) -> None:
         key, live = id(statement), self.liveness
         match statement:
@@ -106,9 +115,11 @@ class Divergence:
                 self._inside(step, joins, held, out)
             case ir.Scope(label, body):
                 self._inside(body, joins, held, _Join(label, key, live.after[key]))
+            case ir.Barrier():
+                self.splits_at_barriers |= self._any_waiting(joins[1:])
             case ir.Break() | ir.Continue() | ir.Leave() | ir.Return():
                 goal = target_of(statement)
                 at = max(at for at, join in enumerate(joins) if join.target == goal)
-                if any((join.target, join.key) in self.joins for join in joins[at + 1 :]):
+                if self._any_waiting(joins[at + 1 :]):
                     self.waiting_jumps.add(key)
                     self.joins.add((goal, joins[at].key))

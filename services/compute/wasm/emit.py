@@ -6,9 +6,10 @@ from functools import cache, partial
 from tickwork.content.kernels import ir, walking
 from tickwork.content.kernels.maths.library import routine
 from tickwork.messages.compute import Size
+from tickwork.messages.errors import ContentError
 from tickwork.services.compute.wasm import grid, layout, tree, vectors
 from tickwork.services.compute.wasm.barriers import Coroutine
-from tickwork.services.compute.wasm.code import Function, Site, i32
+from tickwork.services.compute.wasm.code import INSTRUCTIONS_MAX, LOCALS_MAX, Function, Site, i32
 from tickwork.services.compute.wasm.departures import with_departures
 from tickwork.services.compute.wasm.divergence import Divergence
 from tickwork.services.compute.wasm.expressions import RoutineKey
@@ -47,6 +48,12 @@ def translate(kernel: ir.Kernel, rows: bool) -> Translation:
                 called = write(body, Promises())
         else:
             called = write(body, Promises())
+    if code.too_large:
+        raise ContentError(
+            f"{kernel.file}:{kernel.line}: kernel {kernel.name!r} is too large: with its functions "
+            f"inlined, it may take {INSTRUCTIONS_MAX:,} WebAssembly instructions and "
+            f"{LOCALS_MAX:,} locals. Use loops for what repeats, or split it in two."
+        )
     functions = [code.text(f'${kernel.name} (export "run")'), *_routines(called)]
     wat = "\n".join(["(module", '  (import "env" "memory" (memory 1))', *functions, ")\n"])
     return Translation(wat, tuple(code.sites), places)
@@ -66,7 +73,7 @@ def _write_block(
         coroutine = Coroutine(code, divergence, promises, kernel, places)
         coroutine.rounds(body, gangs)
         return coroutine.values.routines
-    writer = Statements(code, divergence, promises, places.addresses, budgeted=True)
+    writer = Statements(code, divergence, promises, places.addresses)
     code.set("$frame", i32(places.frames))
     with gangs:
         writer.body(body)
@@ -85,12 +92,12 @@ def _routines(wanted: set[RoutineKey]) -> list[str]:
 @cache
 def _routine(function: str, type: ir.Type) -> tuple[str, frozenset[RoutineKey]]:
     """One function of the maths library, in lanes, and those that it calls."""
-    source, code = routine(function, type), Function()
+    source, code = routine(function, type), Function(in_library=True)
     # The last statement keeps the routine's own result live to the end.
     result = ir.Var(source.result.type, "result.")
     body = tree.prepared((*source.body, ir.Assign(result, source.result)))
     divergence = Divergence(body, True, (*source.parameters, result))
-    writer = Statements(code, divergence, Promises(), {}, budgeted=False)
+    writer = Statements(code, divergence, Promises(), {})
     writer.body(body)
     code.add(*writer.values.lanes(result))
     parameters = [("$on", "i32")]

@@ -143,6 +143,8 @@ class Expressions:
             zeros = vectors.bits_of(vectors.each("i32x4.eq", b, vectors.constant(type, 0)))
             failing = code.keep(f"(i32.and {zeros} {ON})", "i32")
             self._refuse_zero(failing, failing, expression.line)
+        if op in ("/", "%") and type in WHOLE:
+            return vectors.divide(code, op, type, a, b, alike=self.stride(right) == 0)
         return vectors.binary(code, op, type, a, b)
 
     def _refuse_zero(self, condition: str, lanes: str, line: int) -> None:

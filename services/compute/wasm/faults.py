@@ -33,12 +33,11 @@ def fault_of(
                 "one for each turn of a loop. Look for a loop that never ends, or raise the budget."
             )
         case _:
+            # The detail is the site at which the others waited, unless they came to the end.
             line = sites[detail - 1].line if detail > 0 else line
-            what = "skipped this __syncthreads(), which" if detail > 0 else "waits at a"
-            rest = "others wait at" if detail > 0 else "__syncthreads() that others skipped"
             cause = (
-                f"it {what} {rest}. Every thread of a block that has not returned must reach the "
-                "same barrier, so move it out of any condition that differs between them."
+                "only some threads of the block reach this __syncthreads(). All that have not "
+                "returned must, so move it out of any condition that differs between them."
             )
     rows, x = divmod(row + along + lane, launch.block[0])
     z, y = divmod(rows, launch.block[1])

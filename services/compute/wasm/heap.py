@@ -53,10 +53,12 @@ class Heap:
             if start - address >= size:
                 break
             at, address = at + 1, end
-        if address + size - layout.HEAP > BYTES_MAX:
+        # With 2**31 elements, a negative index could pass for one inside.
+        if size >= 2**31 or address + size - layout.HEAP > BYTES_MAX:
             raise KernelFault(
                 f"there is no room for a buffer of {size - _STAGGER:,} bytes: kernels have "
-                f"{BYTES_MAX // 2**30} GiB in all. Use fewer buffers at once, or smaller ones."
+                f"{BYTES_MAX // 2**30} GiB in all, and under 2 for each. "
+                "Use fewer buffers at once, or smaller ones."
             )
         if (lack := address + size + layout.MARGIN - len(self.bytes)) > 0:
             self.memory.grow(self.store, -(-lack // _PAGE))

@@ -118,26 +118,25 @@ class _Guesser:
                 return None if first is None or second is None else first | second
             case ir.Binary(_, op, left, right) if op in COMPARISONS:
                 a, b = self._ranges.of(left), self._ranges.of(right)
-                op = op if outcome else _OPPOSITES[op]
-                if a and b and (a.by_block or b.by_block) and op != "==":
-                    below, above = (
-                        gap(x.high, y.low, op not in ("<=", ">=")) for x, y in ((a, b), (b, a))
-                    )
+                holds = op if outcome else _OPPOSITES[op]
+                if a and b and (a.by_block or b.by_block) and holds != "==":
+                    least = holds not in ("<=", ">=")
+                    below, above = gap(a.high, b.low, least), gap(b.high, a.low, least)
                     apart = f"(i64.shr_s (i64.and {below} {above}) {i64(63)})"
-                    return a.exact | b.exact | {{"<": below, ">": above, "!": apart}[op[0]]}
+                    return a.exact | b.exact | {{"<": below, ">": above, "!": apart}[holds[0]]}
         return None
 
     def _loop(self, loop: ir.Loop, guarded: bool) -> ir.Loop:
         counter = self._counter(loop)
         if counter:
             self._ranges.known[counter[0]] = counter[1]
-        body = self.block(loop.body, guarded or not counter)
+        body = self.block(loop.body, guarded)
         loop = replace(loop, body=body)
         if counter:
             variable, values = counter[0], self._ranges.known.pop(counter[0])
             if _is_counted(loop, variable) and not guarded:
                 turns = gap(values.low, values.high)
-                self.needs |= values.exact | {gap(turns, i64(_TURNS_MAX))}
+                self.needs |= values.needs | {gap(turns, i64(_TURNS_MAX))}
                 self.promises.counted.add(id(loop))
         return loop
 
@@ -149,7 +148,10 @@ class _Guesser:
             ) if target == variable and self._assignments[variable] == 2:
                 first, last = self._initial.get(variable), self._ranges.of(limit)
                 if first and last and (step := self._ranges.of(_increase(variable, value))):
-                    needs = first.exact | last.exact | step.exact
+                    # A signed counter may start a little below zero, as over a cell's neighbours.
+                    slack = i64(-_TURNS_MAX if variable.type == "int32" else 0)
+                    needs = first.needs | last.exact | step.exact
+                    needs |= {gap(slack, first.low), gap(slack, first.high)}
                     needs |= {f"(i64.add {last.high} {step.high})"}
                     high = gap(i64(op == "<"), last.high)
                     return variable, Range(first.low, high, needs)

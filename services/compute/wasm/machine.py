@@ -1,7 +1,7 @@
 """Runs kernels on wasmtime. One thread at a time may use a machine, except to interrupt it."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -15,13 +15,16 @@ from tickwork.content.kernels.types import BYTES
 from tickwork.messages.compute import KernelFault, Launch, Size
 from tickwork.messages.errors import ContentError
 from tickwork.services.compute.wasm import layout
+from tickwork.services.compute.wasm.aliases import first_names
 from tickwork.services.compute.wasm.code import Site
 from tickwork.services.compute.wasm.emit import in_rows, translate
 from tickwork.services.compute.wasm.faults import fault_of
 from tickwork.services.compute.wasm.heap import Heap, Resident
-from tickwork.services.compute.wasm.modules import compiled
+from tickwork.services.compute.wasm.modules import compiled, instantiated
 
 Scalar = bool | int | float | np.generic
+# An array stands for a buffer only in `Machine.run`.
+Argument = Scalar | Resident | np.ndarray
 PROGRAMS_MAX = 256
 # More memory than this is given back once it is mostly unused.
 _SPARE_BYTES_MAX = 2**29
@@ -51,7 +54,7 @@ class Job:
         machine: "Machine",
         program: _Program,
         launch: Launch,
-        arguments: Sequence[Scalar | Resident],
+        arguments: Sequence[Argument],
     ) -> None:
         self._machine, self._program, self._launch = machine, program, launch
         self._buffers: dict[str, Resident] = {}
@@ -61,7 +64,10 @@ class Job:
             if isinstance(parameter, ir.Var):
                 values.append(scalar_for(kernel, parameter, argument))
             else:
-                assert isinstance(argument, Resident)
+                if not isinstance(argument, Resident):
+                    raise ContentError(
+                        f"kernel {kernel.name!r}: {parameter.name!r} needs a buffer."
+                    )
                 check_dtype(kernel, parameter, argument.dtype)
                 self._buffers[parameter.name] = argument
                 values += argument.address, argument.length
@@ -94,8 +100,8 @@ class Job:
     def _slice(self, steps: int) -> None:
         machine, program = self._machine, self._program
         assert all(buffer.address for buffer in self._buffers.values()), "a buffer was freed"
-        run, heap = machine._function(program), machine._heap
-        memory = heap.bytes
+        run = machine._function(program)
+        memory = machine._heap.bytes
         for address, data in (*program.constants, (layout.GRID, self._header)):
             memory[address : address + len(data)] = data
         _PROGRESS.pack_into(memory, layout.STEPS, self._steps, self._steps - steps, *self._block, 0)
@@ -103,7 +109,7 @@ class Job:
             machine._running = self
             _INT64.pack_into(memory, layout.FLOOR, 2**63 - 1 if self._interrupted else 0)
         try:
-            run(heap.store)
+            run()
         finally:
             with machine._lock:
                 machine._running = None
@@ -127,7 +133,7 @@ class Machine:
         self._heap = Heap()
         # By the id of a kernel, which its program keeps alive, with the latest used last.
         self._programs: dict[tuple[int, bool], _Program] = {}
-        self._functions: dict[_Program, wasmtime.Func] = {}
+        self._functions: dict[_Program, Callable[[], None]] = {}
         self._lock = Lock()
         self._running: Job | None = None
 
@@ -154,16 +160,13 @@ class Machine:
         """Compile now what a launch with such blocks will need."""
         self._function(self._program(kernel, block))
 
-    def start(
-        self, kernel: ir.Kernel, launch: Launch, arguments: Sequence[Scalar | Resident]
-    ) -> Job:
+    def start(self, kernel: ir.Kernel, launch: Launch, arguments: Sequence[Argument]) -> Job:
         check_launch(kernel, launch)
-        in_order(kernel, arguments, {})
+        if len(arguments) != len(kernel.parameters):
+            in_order(kernel, arguments)  # for its message
         return Job(self, self._program(kernel, launch.block), launch, arguments)
 
-    def run(
-        self, kernel: ir.Kernel, launch: Launch, arguments: Sequence[Scalar | Resident | np.ndarray]
-    ) -> None:
+    def run(self, kernel: ir.Kernel, launch: Launch, arguments: Sequence[Argument]) -> None:
         """To the end. Written numpy arrays change in place, unless there is a `KernelFault`."""
         in_order(kernel, arguments, {})
         arrays = {
@@ -171,13 +174,15 @@ class Machine:
             for parameter, argument in zip(kernel.parameters, arguments, strict=True)
             if isinstance(parameter, ir.Array) and isinstance(argument, np.ndarray)
         }
-        firsts = _first_names(kernel, arrays)
+        firsts = first_names(kernel, arrays)
         copies: dict[str, Resident] = {}
         try:
             for name in dict.fromkeys(firsts.values()):
                 copies[name] = self.upload(arrays[name])
-            placed: list[Scalar | Resident] = [
-                copies[firsts[parameter.name]] if parameter.name in firsts else argument  # type: ignore[misc]
+            placed = [
+                copies[firsts[parameter.name]]
+                if isinstance(argument, np.ndarray) and parameter.name in firsts
+                else argument
                 for parameter, argument in zip(kernel.parameters, arguments, strict=True)
             ]
             self.start(kernel, launch, placed).advance()
@@ -199,16 +204,12 @@ class Machine:
             del self._programs[next(iter(self._programs))]
         return program
 
-    def _function(self, program: _Program) -> wasmtime.Func:
+    def _function(self, program: _Program) -> Callable[[], None]:
         if program not in self._functions:
             if len(self._functions) >= 2 * PROGRAMS_MAX:
                 self._renew()
-            store = self._heap.store
-            run = wasmtime.Instance(store, program.module, [self._heap.memory]).exports(store)[
-                "run"
-            ]
-            assert isinstance(run, wasmtime.Func)
-            self._functions[program] = run
+            heap = self._heap
+            self._functions[program] = instantiated(program.module, heap.store, heap.memory)
         return self._functions[program]
 
     def _renew(self) -> None:
@@ -226,27 +227,3 @@ def _program_of(kernel: ir.Kernel, rows: bool) -> _Program:
     )
     launch = struct.Struct(f"<7I4x{''.join(formats)}")
     return _Program(kernel, compiled(translation.wat), translation.sites, launch, constants)
-
-
-def _first_names(kernel: ir.Kernel, arrays: dict[str, np.ndarray]) -> dict[str, str]:
-    """For each parameter, the first that was given the same array."""
-    firsts: dict[str, str] = {}
-    for name, array in arrays.items():
-        where = f"{kernel.file}: kernel {kernel.name!r}"
-        if name in kernel.writes and not array.flags.writeable:
-            raise ContentError(
-                f"{where} writes {name!r}, but that array is read-only. Pass a copy."
-            )
-        first = name
-        for other in firsts:
-            if not np.shares_memory(array, arrays[other]):
-                continue
-            if array.__array_interface__ == arrays[other].__array_interface__:
-                first = firsts[other]
-            elif {name, other} & kernel.writes:
-                raise ContentError(
-                    f"{where}: the arrays for {other!r} and {name!r} partly overlap, and one is "
-                    "written. Pass the same array for both, or a copy for one."
-                )
-        firsts[name] = first
-    return firsts

@@ -1,6 +1,8 @@
 """WAT to machine code, by way of the user's cache folder."""
 
+import ctypes
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -13,6 +15,7 @@ from wasmtime import _ffi
 
 FILES_MAX = 1024
 _DIGEST_BYTES = 32
+_Trap = ctypes.POINTER(_ffi.wasm_trap_t)
 
 
 @cache
@@ -20,6 +23,7 @@ def engine() -> wasmtime.Engine:
     config = wasmtime.Config()
     config.wasm_relaxed_simd = False
     config.memory_may_move = False
+    config.max_wasm_stack = 2**21
     # Keeps the code for faults out of the hot path. `Config` has no property for it.
     _ffi.wasmtime_config_wasm_branch_hinting_set(config.ptr(), True)
     return wasmtime.Engine(config)
@@ -47,6 +51,26 @@ def compiled(wat: str) -> wasmtime.Module:
     with suppress(OSError):  # a cache that cannot be written only costs time
         _store(path, sha256(key + code).digest() + code)
     return module
+
+
+def instantiated(
+    module: wasmtime.Module, store: wasmtime.Store, memory: wasmtime.Memory
+) -> Callable[[], None]:
+    """Its `run`, good while the store lives. Calling the `Func` itself takes far longer."""
+    function = wasmtime.Instance(store, module, [memory]).exports(store)["run"]
+    assert isinstance(function, wasmtime.Func)
+    context, address = store._context(), ctypes.pointer(function._func)
+
+    def call() -> None:
+        trap = _Trap()
+        if error := _ffi.wasmtime_func_call_unchecked(
+            context, address, None, 0, ctypes.byref(trap)
+        ):
+            raise wasmtime.WasmtimeError._from_ptr(error)
+        if trap:  # a bug of ours, since modules check all that could trap
+            raise wasmtime.Trap._from_ptr(trap)
+
+    return call
 
 
 def _store(path: Path, data: bytes) -> None:

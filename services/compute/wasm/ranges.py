@@ -1,4 +1,4 @@
-"""The least and the most that a whole number can be anywhere in one block, found as the block begins."""
+"""The least and the most that a whole number can be in one block, found as the block begins."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ def gap(low: str, high: str, least: int = 0) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Range:
-    """Two int64s. Modulo 2**32 the value lies between them, if all `needs` are from 0 to 2**31 - 1."""
+    """Modulo 2**32 the value is between two int64s, if all `needs` are from 0 to 2**31 - 1."""
 
     low: str
     high: str
@@ -61,6 +61,12 @@ class Ranges:
             case ir.Binary(_, "+" | "-" | "*" as op, left, right):
                 if (a := self.of(left)) and (b := self.of(right)):
                     return self._combined(op, a, b)
+            case ir.Binary(_, "/" | ">>" as op, left, ir.Const(value=by)) if by > 0:
+                if a := self.of(left):
+                    divisor = i64(int(by) if op == "/" else 2 ** (int(by) % 32))
+                    low, high = (f"(i64.div_s {end} {divisor})" for end in (a.low, a.high))
+                    low, high = self._code.keep(low, "i64"), self._code.keep(high, "i64")
+                    return Range(low, high, a.exact, a.by_block)
         return None
 
     def _combined(self, op: str, a: Range, b: Range) -> Range | None:

@@ -113,25 +113,28 @@ def unary(op: str, type: ir.Type, a: Lanes) -> Lanes:
 
 
 def binary(code: Function, op: str, type: ir.Type, a: Lanes, b: Lanes) -> Lanes:
-    """A whole divisor is not zero in any lane that matters."""
+    """Any but a whole-number division."""
     if op in BITWISE:
         return each(f"v128.{BITWISE[op]}", a, b)
     if op in ("<<", ">>"):
         a, b = keep(code, a), keep(code, b)
         pairs = [(lane(type, a, at), lane(type, b, at)) for at in range(LANES)]
         return of_scalars(type, [scalars.binary(op, type, *pair) for pair in pairs])
-    if op in ("/", "%") and type not in REAL:
-        a, b = keep(code, a), keep(code, b)
-        quotient = _quotient(code, type, a, b)
-        return quotient if op == "/" else each("i32x4.sub", a, each("i32x4.mul", quotient, b))
     result = each(f"{SHAPES[type]}.{scalars.instruction(op, type)}", a, b)
     return narrow(result) if type == "float64" and op in COMPARISONS else result
 
 
-def _quotient(code: Function, type: ir.Type, a: Lanes, b: Lanes) -> Lanes:
+def divide(code: Function, op: str, type: ir.Type, a: Lanes, b: Lanes, alike: bool) -> Lanes:
     """Doubles divide 32-bit numbers exactly enough. Adding 1.5 * 2**52 leaves the low word."""
-    real = each("f64x2.div", convert(code, type, "float64", a), convert(code, type, "float64", b))
-    return narrow(each("f64x2.add", each("f64x2.trunc", real), constant("float64", 1.5 * 2**52)))
+    a, b = keep(code, a), keep(code, b)
+    dividends, divisors = convert(code, type, "float64", a), convert(code, type, "float64", b)
+    real = each("f64x2.div", dividends, divisors)
+    if alike:
+        # One divisor for all. The nudge keeps a whole quotient from rounding to just below itself.
+        reciprocal = f"(f64x2.div {constant('float64', 1 + 2**-40)[0]} {divisors[0]})"
+        real = each("f64x2.mul", dividends, [code.keep(reciprocal)] * len(dividends))
+    whole = narrow(each("f64x2.add", each("f64x2.trunc", real), constant("float64", 1.5 * 2**52)))
+    return whole if op == "/" else each("i32x4.sub", a, each("i32x4.mul", whole, b))
 
 
 def shift(op: str, type: ir.Type, a: Lanes, count: str) -> Lanes:
