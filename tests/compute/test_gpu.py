@@ -282,12 +282,12 @@ def test_a_read_only_array_cannot_be_written():
         run("int* a", "a[0] = 1;", np.frombuffer(bytes(4), np.int32))
 
 
-def test_a_long_local_array_runs_or_is_refused_at_once():
-    body = "int own[4096] = {7}; own[a[1]] = 3; a[0] = own[a[0]] + own[4095];"
-    try:
-        assert run("int* a", body, ints(0, 4095)) == [10, 4095]
-    except ContentError as error:
-        assert open_gpu().is_software and "has 4,096 items in its array 'own'" in str(error)
+def test_long_local_arrays_are_refused():
+    body = "int own[LENGTH] = {7}; own[a[1]] = 3; a[0] = own[a[0]];"
+    with pytest.raises(ContentError, match="has 4,100 bytes of local arrays"):
+        run("int* a", body.replace("LENGTH", "1025"), zeros(2))
+    with pytest.raises(ContentError, match="has 300 items in its array 'own'"):
+        run("int* a", body.replace("LENGTH", "300"), zeros(2), runner=lacking(local_items_max=256))
 
 
 def test_deep_nesting_runs_or_is_refused():

@@ -51,6 +51,9 @@ class Arrays:
     def item_bytes(self, array: ir.Array) -> int:
         return max(BYTES[self._module.actual(array.type)], 4)
 
+    def bytes_in(self, space: ir.Space) -> int:
+        return sum(self.length(array) * self.item_bytes(array) for array in self.within(space))
+
     def type(self, array: ir.Array) -> str:
         item = self._item(array)
         item = f"atomic<{item}>" if self.name(array) in self._operations else item

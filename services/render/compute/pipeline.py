@@ -12,7 +12,12 @@ from tickwork.content.kernels import ir
 from tickwork.messages.compute import KernelFault
 from tickwork.services.render.compute.module import Site, refusal
 from tickwork.services.render.compute.native import module_with_bounded_loops
-from tickwork.services.render.compute.variant import SOFTWARE_TURNS_MAX, Abilities, Variant
+from tickwork.services.render.compute.variant import (
+    LOCAL_BYTES_MAX,
+    SOFTWARE_TURNS_MAX,
+    Abilities,
+    Variant,
+)
 from tickwork.services.render.compute.wgsl import translate
 from tickwork.services.render.gpu import Buffer, Gpu
 
@@ -81,6 +86,7 @@ class Pipeline:
             (prod(self._variant.block), threads, "threads in a block", "Use smaller blocks."),
             (len(shader.buffers), buffers, "buffers", "Put several arrays in one buffer."),
             (shader.shared_bytes, shared, "bytes of shared memory", "Use smaller arrays."),
+            (shader.local_bytes, LOCAL_BYTES_MAX, "bytes of local arrays", "Use a buffer."),
             *[
                 (one.length, local_items_max, f"items in its array {one.name!r}", "Use a buffer.")
                 for one in local

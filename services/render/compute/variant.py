@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tickwork.content.kernels.limits import LOCAL_BYTES_MAX
 from tickwork.messages.compute import Size
 from tickwork.services.render.gpu import Gpu
 
@@ -11,6 +10,8 @@ from tickwork.services.render.gpu import Gpu
 TURNS_MAX = 2**20
 # Mesa's software adapter silently ends every loop once neighbouring threads have had this many.
 SOFTWARE_TURNS_MAX = 65535
+# Of a thread's arrays together. With 16 KiB, NVIDIA's driver fails and the device is lost.
+LOCAL_BYTES_MAX = 4096
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,6 +61,7 @@ class Shader:
     launch: Struct
     is_immediate: bool
     shared_bytes: int
+    local_bytes: int
 
 
 def to_wgsl(
@@ -92,7 +93,6 @@ class _Writer:
                 np.array(table.values, module.actual(table.type).replace("bool", "uint32"))
                 for table in arrays.tables
             ]
-        shared = [arrays.length(one) * arrays.item_bytes(one) for one in arrays.within("shared")]
         return Shader(
             "\n\n".join([*parts, body, main]) + "\n",
             arrays.bindings,
@@ -101,7 +101,8 @@ class _Writer:
             list(self._scalars),
             self._launch,
             self._is_immediate,
-            sum(shared) + VOTE_BYTES * self._votes(),
+            arrays.bytes_in("shared") + VOTE_BYTES * self._votes(),
+            arrays.bytes_in("local"),
         )
 
     def _votes(self) -> bool:
