@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from compute.expressions import MACROS, REALS, WHOLES, Scope
 from compute.oracle import program_of
-from compute.statements import SLOTS, Statements, indented
+from compute.statements import SLOTS, SPACED, Statements, indented
 
 DTYPES = {
     "int": "int32",
@@ -82,6 +82,7 @@ class _Writer(Statements):
         scope.values |= {f"given_{type}": type for type in self.types} | {"id": "int", "t": "int"}
         scope.arrays = {f"in_{type}": (type, "n") for type in self.types} | {"TABLE": ("int", 4)}
         scope.variables = {"hash": "unsigned"} | {f"my_{type}": type for type in self.types}
+        scope.values |= dict(zip(SPACED, ("int", "unsigned"), strict=True))
         scope.together = self.barriers
         first = "blockIdx.x * blockDim.x + threadIdx.x" if flat else f"({_BLOCK}) * THREADS + t"
         start = [f"int t = {'threadIdx.x' if flat else _THREAD}, id = {first};"]
@@ -97,13 +98,14 @@ class _Writer(Statements):
         start = [" ".join(start)]
         lines = [
             "unsigned hash = id;",
+            f"int near = {self.pick('0 id t')}; unsigned far = {self.pick('1 id threadIdx.x')};",
             *(f"{type} my_{type} = in_{type}[id];" for type in self.types),
         ]
         lines += [
-            line for _ in range(self.random.randint(3, 8)) for line in self.statement(scope, 3)
+            line for _ in range(self.random.randint(3, 9)) for line in self.statement(scope, 3)
         ]
         lines += [f"out_{type}[{self.layouts[type].format(1)}] = my_{type};" for type in self.types]
-        lines += [f"out_unsigned[{self.layouts['unsigned'].format(0)}] = hash;"]
+        lines += [f"out_unsigned[{self.layouts['unsigned'].format(0)}] = MIX(hash, near) ^ far;"]
         if self.barriers or self.chance(0.5):
             return [start[0] + " if (id >= n) return;", *lines]
         return [*start, "if (id < n) {", *indented(lines), "}"]

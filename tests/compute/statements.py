@@ -9,6 +9,7 @@ from compute.expressions import REALS, Expressions, Scope, binary
 
 SPOT = "// A spot for a fault."
 SLOTS = 6
+SPACED = ("near", "far")
 _LAYOUTS = ["id + {} * n", "id + {} * n", f"id * {SLOTS} + {{}}", "({} + 1) * n - 1 - id"]
 _ATOMICS = ["Add", "Min", "Max", "And", "Or", "Xor"]
 
@@ -40,6 +41,7 @@ class Statements(Expressions):
         kinds = [self.assign] * 4 + [self.declare, self.effects, self.local, self.jump]
         if scope.returns == "void":
             kinds += [self.store] * 3 + [self.atomic, self.pointer, lambda _: [SPOT]]
+            kinds += [self.regular] * 5
         if scope.together:
             kinds += [self.exchange] * 3
         if depth > 0 and self.chance(0.45):
@@ -129,6 +131,42 @@ class Statements(Expressions):
             return [f"hash = MIX(hash, {self.whole(scope, 3)});"]
         return [self.update(self.own(type), type, scope)]
 
+    def regular(self, scope):
+        """Values that are alike or evenly spaced across threads, until control flow parts them."""
+        counters = [name for name in scope.values if name[0] == "k"]
+        terms = [
+            *SPACED,
+            *counters,
+            *counters,
+            "id",
+            "t",
+            "threadIdx.x",
+            "blockIdx.x",
+            "n",
+            "1",
+            "2",
+        ]
+        a, b, spaced = self.pick(terms), self.pick(terms), self.pick(SPACED)
+        edge = self.pick("0x7ffffffd 0xfffffffe 0x40000000")
+        forms = [a, a, f"{a} + {b}", f"{a} - {b}", f"{a} * 2 + {b}", f"({a} << 2) - 3", f"~{a} + n"]
+        value = self.pick([*forms, f"{a} + {edge}", f"{a} * 0x40000000 + {b}", f"{a} * {b}"])
+        name, type = self.pick(scope.variables.items())
+        inside = self.pick(
+            [f"(unsigned)({value}) < n", f"(int)({value}) >= 0 && (int)({value}) < n"]
+        )
+        test = f"{value} {self.pick('< <= > >= == !=')} {self.pick([*terms, edge])}"
+        stride = f"for (int j = {spaced} & 7, e = t + n / 2; j < e && j < n; j += blockDim.x + 2)"
+        return [self.pick([
+            f"{spaced} = {value};",
+            f"{spaced} += {a};",
+            f"if ({test}) {spaced} = {self.pick(terms)};",
+            f"if ({inside}) {name} = in_{type}[(int)({value})];",
+            f"hash = MIX(hash, {inside} ? in_int[(int)({value})] : {a});",
+            f"if ({inside}) atomicAdd(&tally_int[(int)({value}) & 3], {spaced});",
+            f"hash = MIX(hash, {test});",
+            f"{stride} hash += in_unsigned[j] ^ j;",
+        ])]  # fmt: skip
+
     def pointer(self, scope):
         type, name = self.pick(self.types), self.name("p")
         first, test = self.index(scope, "n", 1), self.condition(scope, 1)
@@ -138,6 +176,11 @@ class Statements(Expressions):
         if self.chance(0.3):
             variable, type = self.pick(scope.variables.items())
             return [f"{variable} = last_{type}(in_{type} + ({first}), {self.index(scope, 3, 1)});"]
+        others = [other for other, (kind, _) in scope.arrays.items() if kind == type]
+        if self.chance(0.4):
+            aim = f"{test.at(1)} ? (const {type}*){self.pick(others)} : in_{type} + ({first})"
+            variable = self.pick(each for each, kind in scope.variables.items() if kind == type)
+            return [f"{{ const {type}* {name} = {aim}; {variable} = {name}[1]; }}"]
         scope.arrays[name] = type, 2
         return [f"const {type}* {name} = &in_{type}[{first}]; if ({test}) {name} += 1;"]
 
@@ -173,7 +216,9 @@ class Statements(Expressions):
     def uniform(self, scope, depth):
         """Control flow that a whole block takes together, and so may hold barriers."""
         alike = Scope(values={"given_int": "int", "blockIdx.x": "unsigned", "n": "int"})
-        value, counter = self.whole(alike, 1).bracketed, self.name("k")
+        # With no device functions, which may read threadIdx.
+        value = Expressions(self.random, self.types).whole(alike, 1).bracketed
+        counter = self.name("k")
         if self.chance(0.4):
             then, otherwise = self.block(scope, depth), self.block(scope, depth)
             return [f"if ({value} & 1) {{", *then, "} else {", *otherwise, "}"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from compute.accuracy import DTYPES, arguments, arity, calling, worst
-from compute.oracle import EXACT, INEXACT, bits, differences, under, under_gcc
+from compute.oracle import EXACT, INEXACT, bits, differences, program_of, under, under_gcc
 
 from tickwork.content.kernels.functions import FUNCTIONS
 from tickwork.messages import maths
@@ -31,6 +31,13 @@ PINNED = {
 def run():
     machine = Machine()
     return lambda program: under(machine, program)
+
+
+def test_the_manuals_kernel_runs(run):
+    source = re.search(r"```c\n(.*?)```", MANUAL.read_text(), re.S)[1]
+    (height,) = run(program_of(source, "ripple", 1, 64, np.zeros(64, np.float32)))
+    distance = np.arange(64) / 8
+    assert height == pytest.approx(np.exp(-distance) * np.cos(distance * 3), rel=1e-6)
 
 
 def stated_errors():
