@@ -130,6 +130,20 @@ def test_a_block_runs_unchecked_only_if_it_stays_inside(run, index):
             assert np.flatnonzero(run(*given, grid=2, block=16)).tolist() == sorted({*at.tolist()})
 
 
+def test_gangs_run_in_pairs_only_where_it_cannot_show(run):
+    parameters = "int* out, const int* a, int n"
+    body = "int s = 1; for (int k = 0; k < n; k++) s += a[i + k]; out[i + 2] = s;"
+    a = np.arange(66, dtype=np.int32)
+    apart = run(parameters, body, ints(66), a, 2, grid=2, block=32, budget=64 * 3)
+    assert apart[2:].tolist() == (a[:64] + a[1:65] + 1).tolist()
+    with pytest.raises(KernelFault, match="budget"):
+        run(parameters, body, ints(66), a, 2, grid=2, block=32, budget=64 * 3 - 1)
+    expected = a.copy()
+    for at in range(0, 64, 8):
+        expected[at + 2 : at + 10] = expected[at : at + 8] + expected[at + 1 : at + 9] + 1
+    assert run(parameters, body, a, a, 2, grid=2, block=32).tolist() == expected.tolist()
+
+
 def test_the_faster_body_changes_nothing(monkeypatch):
     for seed in range(4):
         results = []

@@ -1,7 +1,9 @@
 """A kernel as a WebAssembly module. It exports `run`, and takes its launch from memory."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 from tickwork.content.kernels import ir, walking
 from tickwork.content.kernels.maths.library import routine
@@ -14,6 +16,7 @@ from tickwork.services.compute.wasm.departures import with_departures
 from tickwork.services.compute.wasm.divergence import Divergence
 from tickwork.services.compute.wasm.expressions import RoutineKey
 from tickwork.services.compute.wasm.interior import Promises, interior_of
+from tickwork.services.compute.wasm.pairs import paired
 from tickwork.services.compute.wasm.statements import Statements
 
 
@@ -37,17 +40,14 @@ def translate(kernel: ir.Kernel, rows: bool) -> Translation:
     code, places, body = Function(), layout.layout_of(kernel), tree.prepared(kernel.body)
     if any(isinstance(statement, ir.Loop) for statement in walking.statements(body)):
         body = with_departures(body, Divergence(body, rows))
-    write = partial(_write_block, code, kernel, places, rows)
+    called: set[RoutineKey] = set()
     grid.read_launch(code, kernel, rows)
-    with grid.blocks(code, kernel, places):
-        if interior := interior_of(code, kernel, body):
-            test, shorter, promises = interior
-            with code.when(test):
-                write(shorter, promises)
-                code.otherwise()
-                called = write(body, Promises())
-        else:
-            called = write(body, Promises())
+    with grid.blocks(code, kernel, places), ExitStack() as branches:
+        for test, faster, promises in _faster_bodies(code, kernel, body, rows):
+            branches.enter_context(code.when(test))
+            called |= _write_block(code, kernel, places, rows, faster, promises)
+            code.otherwise()
+        called |= _write_block(code, kernel, places, rows, body, Promises())
     if code.too_large:
         raise ContentError(
             f"{kernel.file}:{kernel.line}: kernel {kernel.name!r} is too large: with its functions "
@@ -59,6 +59,16 @@ def translate(kernel: ir.Kernel, rows: bool) -> Translation:
     return Translation(wat, tuple(code.sites), places)
 
 
+def _faster_bodies(
+    code: Function, kernel: ir.Kernel, body: ir.Block, rows: bool
+) -> Iterator[tuple[str, ir.Block, Promises]]:
+    """Each with the test that a block may use it, fastest first."""
+    if interior := interior_of(code, kernel, body):
+        if rows and (pair := paired(*interior[1:])):
+            yield f"(i32.and {interior[0]} {pair[0]})", pair[1], pair[2]
+        yield interior
+
+
 def _write_block(
     code: Function,
     kernel: ir.Kernel,
@@ -68,7 +78,7 @@ def _write_block(
     promises: Promises,
 ) -> set[RoutineKey]:
     """Gives the routines that it calls."""
-    divergence, gangs = Divergence(body, rows), grid.gangs(code, rows, promises.whole_gangs)
+    divergence, gangs = Divergence(body, rows), grid.gangs(code, rows, promises)
     if tree.has_barrier(body):
         coroutine = Coroutine(code, divergence, promises, kernel, places)
         coroutine.rounds(body, gangs)

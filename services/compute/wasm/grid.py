@@ -7,6 +7,7 @@ from tickwork.content.kernels import ir
 from tickwork.content.kernels.types import BYTES
 from tickwork.services.compute.wasm import arrays, layout, scalars, vectors
 from tickwork.services.compute.wasm.code import UNLIKELY, Function, get, i32
+from tickwork.services.compute.wasm.interior import Promises
 from tickwork.services.compute.wasm.layout import ALL, LANES
 from tickwork.services.compute.wasm.statements import STEPS, charge
 
@@ -66,7 +67,7 @@ def blocks(code: Function, kernel: ir.Kernel, places: layout.Layout) -> Iterator
 
 
 @contextmanager
-def gangs(code: Function, rows: bool, whole: bool) -> Iterator[None]:
+def gangs(code: Function, rows: bool, promises: Promises) -> Iterator[None]:
     """Unless each gang keeps to one of the `rows`, the whole block counts as a single one."""
     for name in "$row", "$threadIdx.y", "$threadIdx.z":
         code.set(name, i32(0))
@@ -77,13 +78,13 @@ def gangs(code: Function, rows: bool, whole: bool) -> Iterator[None]:
             left = f"(i32.sub {WIDTH} {ALONG})"
             some = f"(i32.sub (i32.shl {i32(1)} {left}) {i32(1)})"
             some = f"(select {i32(ALL)} {some} (i32.ge_u {left} {i32(LANES)}))"
-            code.set("$on", i32(ALL) if whole else some)
+            code.set("$on", i32(ALL) if promises.whole_gangs else some)
             if rows:
                 code.set("$threadIdx.x", ALONG)
             else:
                 _place_lanes(code)
             yield
-            _add(code, "$along", i32(LANES))
+            _add(code, "$along", i32(LANES * promises.gangs))
             code.add(f"(br_if $gangs (i32.lt_u {ALONG} {WIDTH}))")
         _add(code, "$row", WIDTH)
         _add(code, "$threadIdx.y", i32(1))

@@ -13,7 +13,7 @@ from tickwork.services.compute.wasm.code import Function, get
 from tickwork.services.compute.wasm.layout import LANES
 from tickwork.services.compute.wasm.ranges import Range, Ranges, gap, i64
 from tickwork.services.compute.wasm.scalars import COMPARISONS, WHOLE
-from tickwork.services.compute.wasm.tree import copied
+from tickwork.services.compute.wasm.tree import copied, size_of
 
 # A larger body would gain little, and take twice as long to compile.
 _NODES_MAX = 400
@@ -32,13 +32,15 @@ class Promises:
     inside: set[int] = field(default_factory=set)
     # The loops `while (k < limit) { ...; k++; }` with no other way out, and not too many turns.
     counted: set[int] = field(default_factory=set)
+    # How many the body does the work of.
+    gangs: int = 1
 
 
 def interior_of(
     code: Function, kernel: ir.Kernel, body: ir.Block
 ) -> tuple[str, ir.Block, Promises] | None:
     """The test that a block is such a one, its body, and what holds there."""
-    if sum(1 + len(walking.expressions(each)) for each in walking.statements(body)) > _NODES_MAX:
+    if size_of(body) > _NODES_MAX:
         return None
     guesser = _Guesser(code, kernel, body)
     body = guesser.block(copied(body, {}), guarded=False)

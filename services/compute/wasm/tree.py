@@ -5,9 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from tickwork.content.kernels import ir
-from tickwork.content.kernels.walking import statements
+from tickwork.content.kernels.walking import expressions, statements
 
 _BREAK = (ir.Break(),)
+
+
+def size_of(block: ir.Block) -> int:
+    return sum(1 + len(expressions(statement)) for statement in statements(block))
 
 
 def has_barrier(block: ir.Block) -> bool:
@@ -47,10 +51,10 @@ def _prepared(statement: ir.Statement, last: bool, ends: frozenset[int]) -> ir.S
     return replace(statement)
 
 
-def copied(node: Any, names: Mapping[ir.Var, ir.Var], breaks: ir.Block = _BREAK) -> Any:
+def copied(node: Any, names: Mapping[Any, ir.Expression], breaks: ir.Block = _BREAK) -> Any:
     """It shares only leaves with `node`, and has some variables and each `Break` replaced."""
     match node:
-        case ir.Var():
+        case ir.Var() | ir.Place():
             return names.get(node, node)
         case tuple():
             return tuple(
@@ -62,6 +66,6 @@ def copied(node: Any, names: Mapping[ir.Var, ir.Var], breaks: ir.Block = _BREAK)
                     else [copied(old, names, breaks)]
                 )
             )
-        case ir.Const() | ir.Array() | ir.Place() | str() | int() | None:
+        case ir.Const() | ir.Array() | str() | int() | None:
             return node
     return type(node)(*(copied(getattr(node, name), names, breaks) for name in node.__match_args__))
