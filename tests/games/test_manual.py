@@ -32,8 +32,11 @@ def test_a_program_runs(tmp_path, number):
 
 
 def test_the_programs_type_check_and_a_wrong_one_does_not(tmp_path):
+    compute = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/compute.md").read_text("utf-8"), re.S
+    )
     wrong = "import tickwork as tw\nfor pos in tw.World().each(tw.Pos):\n    pos.z = tw.Pos('left')"
-    for number, program in enumerate([wrong, *PROGRAMS]):
+    for number, program in enumerate([wrong, *PROGRAMS, *compute]):
         (tmp_path / f"program{number}.py").write_text(program)
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", *tmp_path.glob("*.py")]
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False).stdout
