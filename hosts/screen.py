@@ -357,6 +357,29 @@ class Screen:
         look = color, given.anchor(anchor), smooth, layer
         self._place(pixels(inputs, colors, resolution, given.point(at), stretch, *look), inputs)
 
+    def look_at(
+        self,
+        target: Entity | Point,
+        zoom: float = 1,
+        *,
+        fit: Point | None = None,
+        bounds: drawing.Edges = (0, 0, 0, 0),
+    ) -> None:
+        """Centre this viewer's picture on a point or a drawn entity, in place of the camera.
+
+        `fit` is a width and a height of the world that stay in sight, in a window of any shape.
+        """
+        pin = given.entity_id(target) if isinstance(target, Entity) else None
+        x, y = (0.0, 0.0) if isinstance(target, Entity) else given.point(target)
+        least = None if fit is None else given.point(fit)
+        if not all(each > 0 for each in (zoom, *(least or ()))):
+            raise WorldError(f"zoom and fit are above 0, not {zoom} and {fit}")
+        try:
+            left, top, right, bottom = map(float, bounds)
+        except (TypeError, ValueError):
+            raise WorldError(f"bounds are (left, top, right, bottom), not {bounds!r:.80}") from None
+        self._add(drawing.Look(x, y, pin, float(zoom), least, (left, top, right, bottom)))
+
     def clip(self, at: Point, size: Point) -> Block:
         """Within this `with`, only what lies in the rectangle is drawn."""
         (x, y), (width, height) = given.point(at), given.point(size)

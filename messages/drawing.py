@@ -169,6 +169,17 @@ class Polygon(_Points):
     color: Rgba = WHITE
 
 
+class Look(Shape):
+    """Where this viewer's picture is centred, in place of the camera. It draws nothing."""
+
+    # What (x, y) is measured from.
+    entity: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
+    zoom: float = 1.0
+    # The width and height of the world that are in sight at a zoom of 1, at the least.
+    fit: tuple[float, float] | None = None
+    bounds: Edges = (0.0, 0.0, 0.0, 0.0)
+
+
 class Resident(Struct, frozen=True, tag=True, forbid_unknown_fields=True, gc=False):
     """A buffer that a viewer keeps on its GPU for a scene, while each drawing names it."""
 
@@ -267,7 +278,7 @@ class Pixels(OfScene):
 
 
 GpuShape = Keep | Compute | Points | Pixels
-AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Blob | GpuShape
+AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Look | Blob | GpuShape
 
 
 def pack_color(color: object) -> int:

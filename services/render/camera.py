@@ -1,13 +1,16 @@
 """Which parts of the world are shown, and where."""
 
+from collections.abc import Sequence
 from math import dist, floor, isfinite
 from typing import NamedTuple
 
 import numpy as np
 
+from tickwork.messages.drawing import AnyShape, Look
 from tickwork.messages.game import GameInfo
 from tickwork.messages.notices import Notices
 from tickwork.messages.viewing import JUMP_SHARE, ZOOM_MAX, ZOOM_MIN, limited, within
+from tickwork.services.render.pins import Pins
 from tickwork.services.render.playback import Columns, Moment
 from tickwork.services.render.shake import shaking
 from tickwork.services.render.viewport import Box, Viewport
@@ -68,16 +71,31 @@ class _Pane(NamedTuple):
     # In the view of cameras.
     row: int | None
     player: int = 0
+    # Whether it is the whole picture, under any that have a `Pane`.
+    is_main: bool = True
+
+
+def last_look(drawing: Sequence[AnyShape]) -> Look | None:
+    return next((shape for shape in reversed(drawing) if isinstance(shape, Look)), None)
 
 
 def frame(
-    moment: Moment, game: GameInfo, viewport: Viewport, notices: Notices | None = None
+    moment: Moment,
+    game: GameInfo,
+    viewport: Viewport,
+    notices: Notices | None = None,
+    chosen: Look | None = None,
 ) -> Framing:
+    """`chosen` is the viewer's own, in place of the camera that fills the picture."""
     move_max = JUMP_SHARE * min(game.size) * moment.ticks
     shots = []
     for pane in _panes(moment, viewport, notices):
         half = pane.box[2] / viewport.scale / 2, pane.box[3] / viewport.scale / 2
-        eye = None if pane.row is None else look(moment, pane.row, half, move_max)
+        eye = None
+        if chosen and pane.is_main:
+            eye = _as_chosen(moment, chosen, pane.row, half, move_max)
+        if eye is None and pane.row is not None:
+            eye = look(moment, pane.row, half, move_max)
         # With no camera, or one that is nowhere, the game's own area.
         area = Eye(game.size[0] / 2, game.size[1] / 2, *half, 1.0)
         shots.append(_shot(pane, eye or area, viewport.scale, snaps=game.pixel_art or not eye))
@@ -90,9 +108,35 @@ def look(moment: Moment, row: int, half: Point, move_max: float) -> Eye | None:
     before, now = ends(moment, "Camera", row, _FIELDS, move_max)
     if start := _start_of(moment, entity):
         before = now = [*start, *now[2:]]
+    return _eye(moment, row, before, now, half, move_max)
+
+
+def _as_chosen(
+    moment: Moment, chosen: Look, row: int | None, half: Point, move_max: float
+) -> Eye | None:
+    x, y, zoom = chosen.x, chosen.y, chosen.zoom
+    if chosen.entity is not None:
+        across, down = Pins([chosen.entity]).places(moment, move_max)[0, :2].tolist()
+        x, y = x + across, y + down
+    if chosen.fit and min(chosen.fit) > 0:
+        zoom *= 2 * min(half[0] / chosen.fit[0], half[1] / chosen.fit[1])
+    camera = [x, y, zoom, *chosen.bounds]
+    return _eye(moment, row, camera, camera, half, move_max)
+
+
+def _eye(
+    moment: Moment,
+    row: int | None,
+    before: list[float],
+    now: list[float],
+    half: Point,
+    move_max: float,
+) -> Eye | None:
+    """Between two settings of a camera, with the shake of the one in `row`."""
     if not all(map(isfinite, now[:3])):
         return None
-    shake = _find(moment.views.get("Shake", {}), entity)
+    shakes = moment.views.get("Shake", {})
+    shake = None if row is None else _find(shakes, moment.views["Camera"]["id"][row])
     reach, across, down = (0.0, 0.0, 0.0) if shake is None else shaking(moment, shake)
     # It draws back from its bounds, so as to shake within them.
     room = half[0] + reach, half[1] + reach
@@ -136,7 +180,7 @@ def _panes(moment: Moment, viewport: Viewport, notices: Notices | None) -> list[
     # Each edge is rounded by itself, so neighbours meet on the same pixel.
     edges = np.floor(shares * (whole[2:] * 2) + 0.5).astype(int) + whole[:2] * 2
     panes = [
-        _Pane((left, top, right - left, bottom - top), int(row), int(player))
+        _Pane((left, top, right - left, bottom - top), int(row), int(player), False)
         for (left, top, right, bottom), row, player in zip(
             edges.tolist(), rows[order], view["Pane.player"][shown], strict=False
         )

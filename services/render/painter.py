@@ -1,12 +1,13 @@
 """One picture into one texture: the world through each camera, then the viewer's shapes."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from tickwork.content.assets import asset_paths
 from tickwork.messages import scenes
+from tickwork.messages.drawing import AnyShape, Look
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Subscription
@@ -72,6 +73,8 @@ class Painter:
         self._grids: Grids | None = None
         # One for each camera, as each has other chunks in view.
         self._sceneries: list[Scenery] = []
+        self._drawing: Sequence[AnyShape] = ()
+        self._look: Look | None = None
         # Of the last picture.
         self.framing: Framing | None = None
 
@@ -113,7 +116,10 @@ class Painter:
 
     def _update(self, moment: Moment, target: Texture) -> Framing:
         viewport = fit(self._game, (target.width, target.height))
-        framing = self.framing = camera.frame(moment, self._game, viewport, self._notices)
+        if moment.drawing is not self._drawing:
+            self._drawing, self._look = moment.drawing, camera.last_look(moment.drawing)
+        self.framing = camera.frame(moment, self._game, viewport, self._notices, self._look)
+        framing = self.framing
         self._images.tidy()
         self._shaders.is_animated = False
         self._entities.update(moment)

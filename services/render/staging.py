@@ -15,6 +15,7 @@ from tickwork.messages.drawing import (
     Image,
     Keep,
     Lines,
+    Look,
     Panel,
     Pixels,
     Points,
@@ -64,7 +65,7 @@ class Staging:
             notices.say(f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less.")
             kinds = _by_kind(shapes[:count])
         self.uses_buffers = not kinds.keys().isdisjoint((Keep, Compute, Points, Pixels))
-        for unseen in Blob, Keep, Compute:
+        for unseen in Blob, Keep, Compute, Look:
             kinds.pop(unseen, None)
         self.image_names = {
             shape.name for kind in (Image, Panel) if kind in kinds for shape in kinds[kind][1]

@@ -165,6 +165,25 @@ function ui.panel(name, x, y, width, height, given)
   draw("Panel", fields)
 end
 
+---How `ui:look_at` frames the world.
+---@class LookOptions
+---@field zoom? number
+---@field fit? number[] A width and a height of the world that stay in sight, in a window of any shape
+---@field bounds? number[] The left, top, right and bottom that the picture stays within
+
+---Centres this viewer's picture on a point, or on a drawn entity, in place of the world's camera.
+---@param x number
+---@param y number
+---@param options? LookOptions
+---@overload fun(entity: Entity, options?: LookOptions)
+---@api ui:look_at(x, y, options)
+function ui.look_at(x, y, given)
+  local id = handles.ids[x]
+  local fields = id and fields_at("look_at", 0, 0, y) or fields_at("look_at", x, y, given)
+  fields.entity = id and msgpack.id(id)
+  draw("Look", fields)
+end
+
 ---The shapes drawn from here on lie over the menus, as a cursor or a fade should.
 ---@api ui:over_menus()
 function ui.over_menus()

@@ -63,6 +63,10 @@ local function stretch(value, what)
   return list(value, what, packed.number, 2, 2)
 end
 
+local function positive(value, what)
+  return encode(check.positive(value, what))
+end
+
 local anchor = one_of(drawing.anchors, "anchor")
 packed.blend = one_of(drawing.blends, "blend mode")
 
@@ -85,6 +89,11 @@ local OPTIONS = {
     flip_x = flag, flip_y = flag,
   },
   panel = { color = color, anchor = anchor, borders = borders, scale = length, slice = text },
+  look_at = {
+    zoom = positive,
+    fit = function(value, what) return list(value, what, positive, 2, 2) end,
+    bounds = function(value, what) return list(value, what, packed.number, 4, 4) end,
+  },
 }
 OPTIONS.measure, OPTIONS.segments = OPTIONS.text, OPTIONS.line
 
