@@ -1,0 +1,44 @@
+"""Which of a game's files are WorldGen's, and the order in which they load."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from tickwork.content.mods import PREFIX as MODS_FOLDER
+
+Kind = Literal["frame", "level", "config"]
+OWN_FOLDER = "worldgen/"
+CONFIG = "config.json"
+_RANKS = {"core": 0, "user": 1}
+
+
+def kind_by_name(path: str) -> Kind | None:
+    name = path.rpartition("/")[2].lower()
+    if name.endswith(".wgf.json"):
+        return "frame"
+    if name.endswith(".level.json"):
+        return "level"
+    return "config" if name == CONFIG else None
+
+
+def kind_of(path: str) -> Kind | None:
+    """`path` is within the content."""
+    return kind_by_name(path) if path.startswith((OWN_FOLDER, MODS_FOLDER)) else None
+
+
+def is_misnamed(path: str) -> bool:
+    """Whether it is JSON that lies where frames do, and that its name keeps from loading."""
+    if not path.endswith(".json") or kind_by_name(path):
+        return False
+    is_among_frames = path.startswith(MODS_FOLDER) and path.split("/")[-2].lower() in _RANKS
+    return is_among_frames or path.startswith(OWN_FOLDER)
+
+
+def in_loading_order(paths: Iterable[str]) -> list[str]:
+    return sorted(filter(kind_of, paths), key=_turn)
+
+
+def _turn(path: str) -> tuple[bool, list[tuple[int, str]]]:
+    """The game's before any mod's. In each folder: core, user, other folders, then its files."""
+    root, *folders, name = path.split("/")
+    steps = [(_RANKS.get(folder.lower(), 2), folder) for folder in folders]
+    return f"{root}/" == MODS_FOLDER, [*steps, (3, name)]

@@ -1,0 +1,83 @@
+"""What a generator tells the game."""
+
+from dataclasses import dataclass
+
+from tickwork.content.worldgen.definitions import ObstacleType
+from tickwork.kernel.declared import Event
+from tickwork.kernel.entity import Entity
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One picture of a frame's background. `image` is as an obstacle's."""
+
+    sprite: str
+    image: str
+    parallax_factor: float
+    scroll_speed: float
+
+
+class Placed(Event):
+    """`x` is in the world. `screen_x` is in the view, on the tick that reads the event."""
+
+    generator: Entity
+    # Counts the generator's events, from 0.
+    serial: int
+    x: float
+    screen_x: float
+
+
+class FrameStart(Placed):
+    NAME = "tw:frame_start"
+
+    frame: str
+    name: str
+    # Counts the generator's frames, from 0.
+    number: int
+    width: int
+    difficulty: float
+    tags: list[str]
+    background: list[Layer]
+
+
+class Obstacle(Placed):
+    NAME = "tw:obstacle"
+
+    frame: str
+    y: float
+    type: ObstacleType
+    sprite: str
+    # The name that `tw.Sprite` takes for `sprite`, or "" if the game has no such picture.
+    image: str
+    width: float
+    height: float
+    collides: bool
+    damage: int
+    # With 0 it is indestructible.
+    health: int
+
+
+class Enemy(Placed):
+    NAME = "tw:enemy"
+
+    frame: str
+    y: float
+    tag: str
+    # In seconds. It has been waited already.
+    delay: float
+
+
+class FrameEnd(Placed):
+    NAME = "tw:frame_end"
+
+    frame: str
+    number: int
+
+
+class LevelEnd(Placed):
+    NAME = "tw:level_end"
+
+    level: str
+
+
+AnyEvent = FrameStart | Obstacle | Enemy | FrameEnd | LevelEnd
