@@ -22,6 +22,7 @@ SUFFIXES = {
     "prefabs": (".toml",),
     "scenes": (".lua",),
     "scripts": (".lua",),
+    "worldgen": (".json",),
 }
 # They hold sounds too, but only beside a game.toml: a one-file game may lie beside anyone's music.
 SOUND_FOLDERS = ("audio", "music")

@@ -94,6 +94,7 @@ class Game(Plugin, Controlled):
         # The file that makes this game, if any: a notebook has none.
         self.file = Path(file).absolute() if file and Path(file).is_file() else None
         self.content = content_of(self.namespaces[0])
+        self.content.game_name = name
         self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
         self.physics_settings: PhysicsSettings | None = None
         self._physics: list[Routine] = []

@@ -74,6 +74,8 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.scenes import api as scenes
     from tickwork.kernel.systems.undo import orders as undo_orders
     from tickwork.kernel.systems.undo.history import Undo
+    from tickwork.kernel.systems.worldgen import api as worldgen
+    from tickwork.kernel.systems.worldgen.components import WorldGen
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
@@ -93,10 +95,10 @@ __all__ = [
     "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
     "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity",
     "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
-    "Undo", "World", "WorldError", "animation", "audio", "controls", "data", "f32", "family",
-    "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near", "orders",
-    "physics", "prefabs", "protocol", "saves", "scenes", "teleport", "u8", "u16", "u32",
-    "undo_orders", "unguarded",
+    "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32",
+    "family", "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near",
+    "orders", "physics", "prefabs", "protocol", "saves", "scenes", "teleport", "u8", "u16", "u32",
+    "undo_orders", "unguarded", "worldgen",
 ]  # fmt: skip
 
 _MODULES = {
@@ -114,6 +116,7 @@ _MODULES = {
     "saves": "kernel.systems.saves.api",
     "scenes": "kernel.systems.scenes.api",
     "undo_orders": "kernel.systems.undo.orders",
+    "worldgen": "kernel.systems.worldgen.api",
 }
 _HOMES = {
     "hosts.compute_kernel": "Kernel",
@@ -157,6 +160,7 @@ _HOMES = {
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.scenery": "Camera TileMap",
     "kernel.systems.undo.history": "Undo",
+    "kernel.systems.worldgen.components": "WorldGen",
     "kernel.world": "World",
     "messages.compute": "KernelFault",
     "messages.errors": "ContentError GameFault",

@@ -21,6 +21,7 @@ from tickwork.kernel.systems.prefabs import orders as prefab_orders
 from tickwork.kernel.systems.saves import orders as save_orders
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.undo import orders as undo_orders
+from tickwork.kernel.systems.worldgen import components as worldgen
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Order
@@ -37,6 +38,7 @@ OPTIONAL: Kinds = (
     *family.COMPONENTS,
     *looks.COMPONENTS,
     *particles.COMPONENTS,
+    *worldgen.COMPONENTS,
 )
 # What carries out the engine's own typed orders.
 HANDLERS: tuple[Callable[..., object], ...] = (
@@ -54,6 +56,7 @@ _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
     (family.step, family.STEPPED),
     (camera.step, camera.STEPPED),
     (particles.step, particles.STEPPED),
+    (worldgen.step, worldgen.STEPPED),
 ]
 _PACKAGE = __name__.rpartition(".")[0]
 _STEPPED = frozenset(kind for _, kinds in _SYSTEMS for kind in kinds)

@@ -22,6 +22,7 @@ _SYSTEMS = (
     "prefabs",
     "saves",
     "scenes",
+    "worldgen",
 )
 
 
