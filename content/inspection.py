@@ -17,6 +17,8 @@ from tickwork.content.pictures import Picture
 from tickwork.content.prefabs import read_prefab
 from tickwork.content.reading import Flaw, Source, parse_json
 from tickwork.content.sheets import read_sheet
+from tickwork.content.worldgen.checking import Checker
+from tickwork.content.worldgen.loading import MISNAMED
 from tickwork.messages.errors import ContentError
 
 
@@ -26,6 +28,7 @@ class Inspector:
     def __init__(self, content: Content, strict: bool = False) -> None:
         self._content, self._strict = content, strict
         self.place = content.place
+        self._worldgen = Checker(content, alone=strict)
         self._sizes: dict[str, tuple[int, int]] = {}
 
     def _has(self, path: str) -> bool:
@@ -112,6 +115,8 @@ class Inspector:
 
     def json(self, path: str) -> str | None:
         source = Source(path, self.read, self.place)
+        if described := self._worldgen.describe(source):
+            return described
         with source.blamed():
             data = source.read()
             is_object = data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
@@ -119,6 +124,8 @@ class Inspector:
             for marks, inspect in _JSON_KINDS:
                 if marks <= set(keys):
                     return inspect(self, path)
+            if self._strict and "uuid" in keys and keys.keys() & {"obstacles", "frames"}:
+                raise Flaw(MISNAMED)
             if self._strict:
                 raise Flaw("this is not from Tiled, LDtk or Aseprite. Export it from one of them.")
         return None

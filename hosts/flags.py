@@ -27,6 +27,8 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add("--user", metavar="NAME", help="play with another user's settings and progress")
     add("--no-user", action="store_true", help="read and write nobody's settings or progress")
     add("--state", metavar="FOLDER", help="keep the world there, and resume from it")
+    add_mod_flags(parser)
+    add_pack_trust(parser)
     add_output_flags(parser)
 
 
@@ -42,6 +44,16 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
     add("--name", metavar="RUN", help="a name for this run (default: the game's)")
     add("--json", action="store_true", help="print the result as JSON, on the last line")
+
+
+def add_mod_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--mods", action="append", default=[], metavar="DIR", help="take mods from there too")
+    add("--no-mods", action="store_true", help="leave out every mod")
+
+
+def add_pack_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust", action="store_true", help="run whatever Python a pack holds")
 
 
 def add_trust_flags(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,10 @@ from typing import NamedTuple
 from tickwork.content.assets import SUFFIXES
 from tickwork.content.files import Content
 from tickwork.content.inspection import INSPECTORS, Inspect, Inspector, inspector_of
-from tickwork.content.locate import locate_game
+from tickwork.content.locate import entry_in, is_pack, locate_game
 from tickwork.content.manifest import MANIFEST, folder_around
+from tickwork.content.walking import pass_over
+from tickwork.content.worldgen.paths import kind_by_name
 from tickwork.hosts.embedded import embedded
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.quicksaves import read_save
@@ -36,7 +38,7 @@ class Verdict(NamedTuple):
 def run(flags: argparse.Namespace) -> int:
     verdicts = []
     for name in flags.paths:
-        for verdict in _verdicts(name):
+        for verdict in _verdicts(name, flags.trust):
             verdicts.append(verdict)
             _print(verdict)
     failed = sum(not verdict.ok for verdict in verdicts)
@@ -56,9 +58,9 @@ def _print(verdict: Verdict) -> None:
     print(line, file=stream, flush=True)
 
 
-def _verdicts(name: str) -> Iterator[Verdict]:
+def _verdicts(name: str, trust: bool) -> Iterator[Verdict]:
     try:
-        checks = _checks(name)
+        checks = _checks(name, trust)
     except (ContentError, OSError) as error:
         yield _failure(name, error)
         return
@@ -84,10 +86,16 @@ def _failure(path: str, error: Exception) -> Verdict:
     return Verdict(path, False, message)
 
 
-def _checks(name: str) -> list[tuple[str, Check]]:
+def _checks(name: str, trust: bool) -> list[tuple[str, Check]]:
     path = Path(os.path.abspath(os.path.expanduser(name)))
+    if is_pack(path):
+        return _pack_checks(name, locate_game(name), trust)
     if path.is_file() and path.suffix.lower() != ".py" and path.name != MANIFEST:
         return [(name, partial(_single_file, path))]
+    if path.is_dir() and not entry_in(path.resolve()):  # it may be a mod
+        found = [file for file, *_ in _content_files(path, "") if kind_by_name(file.name)]
+        if any(kind_by_name(file.name) != "config" for file in found):
+            return [(_shown(file), partial(_single_file, file)) for file in found]
     entry = locate_game(name)
     # A game of one file may lie among anything, so only its asset folders are its own.
     folders = list(SUFFIXES) if entry == path and entry.name != MANIFEST else [""]
@@ -95,6 +103,16 @@ def _checks(name: str) -> list[tuple[str, Check]]:
     files = (file for folder in folders for file in _content_files(entry.parent, folder))
     return [(name, partial(_game, entry))] + [
         (_shown(file), partial(inspect, inspector, inside)) for file, inside, inspect in files
+    ]
+
+
+def _pack_checks(name: str, entry: Path, trust: bool) -> list[tuple[str, Check]]:
+    inspector = Inspector(content := Content(entry.parent))
+    assert content.origin
+    return [(name, partial(_game, entry, trust))] + [
+        (f"{name}/{inside}", partial(inspect, inspector, inside))
+        for inside in content.origin.files_in("", pass_over)
+        if (inspect := _inspector_of(inside))
     ]
 
 
@@ -132,8 +150,9 @@ def _shown(file: Path) -> str:
     return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
 
 
-def _game(entry: Path) -> str:
-    with embedded(Settings(game=str(entry), paced=False), load_profile("server")) as started:
+def _game(entry: Path, trust: bool = False) -> str:
+    settings = Settings(game=str(entry), paced=False, trust=trust)
+    with embedded(settings, load_profile("server")) as started:
         return f"game {started.session.simulation.game.name!r}"
 
 

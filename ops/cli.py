@@ -5,7 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 
-from tickwork.hosts.flags import add_output_flags, add_run_flags, add_trust_flags, whole_number
+from tickwork.hosts.flags import (
+    add_mod_flags,
+    add_output_flags,
+    add_pack_trust,
+    add_run_flags,
+    add_trust_flags,
+    whole_number,
+)
 from tickwork.hosts.hash_seed import pin_hashes
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
@@ -34,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     new.add_argument("--template", default="python", metavar="NAME", help="python or lua")
 
     run = command("run", "hosts.launcher:run", "play a game")
-    run.add_argument("game", metavar="GAME", help="a Python file, a folder or a sample's name")
+    run.add_argument("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
     add_run_flags(run)
 
     check = command("check", "ops.check:run", "validate games, or single files")
@@ -84,6 +91,17 @@ def _parser() -> argparse.ArgumentParser:
     controls.add_argument("--player", type=whole_number(0), metavar="N", help="counted from 0")
     controls.add_argument("--reset", action="store_true", help="go back to the game's bindings")
     controls.add_argument("--json", action="store_true", help="print the result as JSON")
+
+    pack = command("pack", "ops.pack:run", "put a game in one file")
+    pack.add_argument("--out", metavar="FILE", help="default: NAME.twpack, here")
+    mods = command("mods", "ops.mods:run", "show your mod folder for a game, and what loads")
+    for each in (pack, mods):
+        each.add_argument("game", metavar="GAME")
+        each.add_argument("--json", action="store_true", help="print the result as JSON")
+    for each in (mods, synctest):
+        add_mod_flags(each)
+    for each in (check, synctest, controls, pack, mods):
+        add_pack_trust(each)
 
     live("ps", "list_processes", "list a live run's processes")
     live("top", "top", "show each process's frame times")

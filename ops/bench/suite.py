@@ -31,6 +31,7 @@ _MODULES = {
     "compute-gpu": "compute_gpu",
     "labels": "labels",
     "map": "tilemap",
+    "frames": "frames",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",
