@@ -121,8 +121,7 @@ def shaped(document: object, shape: type[T]) -> T:
 
 
 def parse_json(data: bytes, shape: type[T]) -> T:
-    _check_size(data)
-    _check_json_extent(data)
+    check_json_limits(data)
     data = data.removeprefix(BOM_UTF8)
     try:
         return msgspec.json.decode(data, type=shape, strict=False)
@@ -182,7 +181,8 @@ def _check_size(data: bytes) -> None:
         raise Flaw(f"it has {len(data):,} bytes; the limit is {DOCUMENT_BYTES_MAX:,}. Split it.")
 
 
-def _check_json_extent(data: bytes) -> None:
+def check_json_limits(data: bytes) -> None:
+    _check_size(data)
     if sum(map(data.count, (b",", b"[", b"{"))) > JSON_VALUES_MAX:
         raise Flaw(f"it is over the limit of {JSON_VALUES_MAX:,} values. Split it.")
     unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")

@@ -1,0 +1,1 @@
+"""World files with a game's classes: its schemas, and spawning and capturing entities."""
