@@ -1,63 +1,141 @@
 """A game's files, read once and named by hash, so that later edits cannot reach a run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
 from tickwork.content.assets import SUFFIXES, asset_folders, map_paths, sheet_paths
+from tickwork.content.mods import MODDED, OWN_MODS, ModChoice, Search
+from tickwork.content.origins import CONTENT_BYTES_MAX as CONTENT_BYTES_MAX
+from tickwork.content.origins import FILE_BYTES_MAX as FILE_BYTES_MAX
+from tickwork.content.origins import FILES_MAX as FILES_MAX
+from tickwork.content.origins import Folder, Origin, origin_at
+from tickwork.content.walking import pass_over, suffix_of, with_plain_suffix
 from tickwork.messages.errors import ContentError
 
-FILE_BYTES_MAX = 256 * 2**20
-CONTENT_BYTES_MAX = 2**31
-FILES_MAX = 65_536
+# Mods leave room for what the game reads later.
+_SPARE_FILES, _SPARE_BYTES = 4096, FILE_BYTES_MAX
 
 
 class Content:
-    """The files under `folder`, each pinned by its first read. With no folder, just `files`."""
+    """The files in `folder`, or in the pack there, each pinned by its first read.
 
-    def __init__(self, folder: Path | None, files: Mapping[str, bytes] = {}) -> None:
-        self.folder = folder
+    `files` are what an earlier one pinned, with its mods. With no folder, they are all there is.
+    """
+
+    def __init__(
+        self, folder: Path | None, files: Mapping[str, bytes] = {}, mods: ModChoice = OWN_MODS
+    ) -> None:
+        self.folder, self.mods = folder, mods
         self.hashes: dict[str, str] = {}
         self.blobs: dict[str, bytes] = {}
+        # The game says its name as it is made, and mods wait for that.
+        self.game_name: str | None = None
+        self.takes_mods = False
+        # What was left out and why, and the folders outside the game that were looked in.
+        self.skipped_mods: list[str] = []
+        self.mod_folders: list[Path] = []
+        self._places: dict[str, str] = {}
         self._size_bytes = 0
-        self._assets_pinned = folder is None or bool(files)
+        self._is_restored = folder is None or bool(files)
+        self._assets_pinned = self._mods_pinned = self._is_restored
         for path, data in files.items():
             self._pin(path, data)
 
+    @cached_property
+    def origin(self) -> Origin | None:
+        return origin_at(self.folder) if self.folder else None
+
+    @property
+    def is_packed(self) -> bool:
+        return not isinstance(self.origin, Folder | None)
+
     def place(self, path: str) -> Path:
         """The path to show to the user."""
-        return (self.folder or Path()) / path
+        return (self.folder or Path()) / self._places.get(path, path)
 
     def has(self, path: str) -> bool:
-        return path in self.hashes or (self.folder is not None and self.place(path).is_file())
+        return path in self.hashes or (
+            (origin := self._origin_of(path)) is not None and origin.has(path)
+        )
 
     def has_code_in(self, folder: str) -> bool:
-        if self.folder is not None:
-            return any(self.place(folder).glob("*.py"))
+        if origin := self._origin_of(".py"):
+            return origin.has_code_in(folder)
         return any(path.startswith(f"{folder}/") and path.endswith(".py") for path in self.hashes)
+
+    def _origin_of(self, path: str) -> Origin | None:
+        """A pack's Python was all pinned when it was trusted. The file may be another by now."""
+        if self._is_restored and path.endswith(".py") and self.folder and self.folder.is_file():
+            return None
+        return self.origin
 
     def read(self, path: str) -> bytes:
         if path not in self.hashes:
-            self._pin(path, self._from_disk(self.place(path)))
+            if not (origin := self._origin_of(path)):
+                raise ContentError(f"{self.place(path)}: the game has no such file")
+            self._pin(path, origin.read(path))
         return self.blobs[self.hashes[path]]
 
     def pin_assets(self) -> None:
         """Read the asset folders, and no others: a one-file game may lie among anything."""
-        if self._assets_pinned:
-            return
+        if not self._assets_pinned and self.origin:
+            for path, file in self.asset_files():
+                if path not in self.hashes:
+                    self._pin_asset(self.origin, path, file)
+            self._pin_what_is_named()
+            self.takes_mods = MODDED in map(str.lower, self.origin.top_names())
+            self._assets_pinned = True
+        if self.takes_mods and not self._mods_pinned and self.game_name is not None:
+            self._pin_mods(self.game_name)
+
+    def asset_files(self) -> Iterator[tuple[str, str]]:
+        """Each asset's path as the game knows it, and as its folder spells it."""
+        assert self.origin
         folders = asset_folders(self.has("game.toml"))
-        for folder in sorted(self.place("").iterdir()):
-            kind = folder.name.lower()
-            for file in sorted(folder.rglob("*")) if kind in folders else ():
-                inside = file.relative_to(folder)
-                hidden = any(part.startswith(".") for part in inside.parts)
-                if file.suffix.lower() in folders[kind] and file.is_file() and not hidden:
-                    path = f"{kind}/{inside.with_suffix(file.suffix.lower()).as_posix()}"
-                    if path not in self.hashes:
-                        self._pin(path, self._from_disk(file))
-        self._pin_what_is_named()
-        self._assets_pinned = True
+        for name in self.origin.top_names():
+            kind = name.lower()
+            for inside in self.origin.files_in(name, pass_over) if kind in folders else ():
+                if suffix_of(inside) in folders[kind]:
+                    yield f"{kind}/{with_plain_suffix(inside)}", f"{name}/{inside}"
+
+    def choose_mods(self, mods: ModChoice) -> bool:
+        """False if it is too late, as the game has had others."""
+        if self._mods_pinned:
+            return mods == self.mods
+        self.mods = mods
+        return True
+
+    def _pin_asset(self, origin: Origin, path: str, file: str) -> None:
+        try:
+            if not file.isprintable():
+                file.encode()
+            data = origin.read(file)
+        except (ContentError, UnicodeError) as error:
+            unnamed = f"{str(self.place(file))!a}: its name is not UTF-8 text. Rename it."
+            cause = str(error) if isinstance(error, ContentError) else unnamed
+            if not path.startswith(f"{MODDED}/"):
+                raise ContentError(cause) from None
+            self.skipped_mods.append(cause)
+        else:
+            self._pin(path, data)
+
+    def _pin_mods(self, game_name: str) -> None:
+        assert self.folder and self.origin
+        search = Search(
+            max(FILES_MAX - _SPARE_FILES - len(self.hashes), 0),
+            max(CONTENT_BYTES_MAX - _SPARE_BYTES - self._size_bytes, 0),
+        )
+        for path, place, data in search.files(self.mods, game_name, self.folder, self.origin):
+            if path in self.hashes:
+                search.skipped.append(f"{place}: it has the same name as {self.place(path)}")
+            else:
+                self._places[path] = place
+                self._pin(path, data)
+        self.skipped_mods += search.skipped
+        self.mod_folders, self._mods_pinned = search.folders, True
 
     def read_named(self, path: str) -> bytes:
         """A file that a map or a sheet names."""
@@ -81,18 +159,6 @@ class Content:
 
             with suppress(ContentError):
                 pin_levels(self, path)
-
-    def _from_disk(self, file: Path) -> bytes:
-        if self.folder is None:
-            raise ContentError(f"{file}: the game has no such file")
-        try:
-            if file.stat().st_size > FILE_BYTES_MAX:
-                raise ContentError(f"{file}: it is over the limit of {FILE_BYTES_MAX} bytes")
-            if file.suffix != ".py" and not file.resolve().is_relative_to(self.folder.resolve()):
-                raise ContentError(f"{file}: it links outside the game's folder. Copy it in.")
-            return file.read_bytes()
-        except OSError as error:
-            raise ContentError(f"{file}: {error.strerror}") from None
 
     def _pin(self, path: str, data: bytes) -> None:
         self._size_bytes += len(data)

@@ -13,6 +13,16 @@ def folder_name(game_name: str) -> str:
     return re.sub(r"[^\w -]", lambda match: f"%{ord(match[0]):x}%", game_name) or "%"
 
 
+def user_folder() -> Path:
+    from platformdirs import user_data_path  # slow to import, and most runs never ask
+
+    return user_data_path("tickwork", appauthor=False)
+
+
+def game_folder(game_name: str) -> Path:
+    return user_folder() / "games" / folder_name(game_name)
+
+
 def sync(path: Path) -> None:
     """Wait until a file's bytes, or a folder's list of names, are on the disk."""
     descriptor = os.open(path, os.O_RDONLY)

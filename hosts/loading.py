@@ -1,6 +1,7 @@
 """From the name of a game to a `Game`."""
 
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import structs
@@ -8,6 +9,7 @@ from msgspec import structs
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, Manifest, read_manifest
+from tickwork.content.mods import ModChoice, given_folders
 from tickwork.hosts.faults import declaring
 from tickwork.hosts.game import Game
 from tickwork.hosts.importing import GameImporter, source_path
@@ -27,10 +29,31 @@ def is_loading() -> bool:
     return any(frame.f_code is load_content.__code__ for frame, _ in traceback.walk_stack(None))
 
 
-def load(name: str | Path) -> Game:
-    """The game in a Python file or a folder, or the sample of that name."""
+def load(name: str | Path, *, mods: Iterable[str | Path] | bool = (), trust: bool = False) -> Game:
+    """The game in a Python file, a folder or a pack, or the sample of that name.
+
+    It has the mods in its own folder, and those in the folders `mods`. With `True` it has this
+    user's too, and with `False` none. `trust` runs a pack's Python, whoever wrote it.
+    """
+    if isinstance(mods, bool):
+        return load_with(name, ModChoice(own=mods, user=mods), trust)
+    folders = [mods] if isinstance(mods, str | Path) else mods
+    return load_with(name, ModChoice(folders=given_folders(folders)), trust)
+
+
+def load_with(name: str | Path, mods: ModChoice, trust: bool) -> Game:
     entry = locate_game(str(name))
-    return load_content(Content(entry.parent), entry.name)
+    content = Content(entry.parent, mods=mods)
+    admit(content, entry.name, trust)
+    return load_content(content, entry.name)
+
+
+def admit(content: Content, entry: str, trust: bool) -> None:
+    """Refuse a pack whose Python may not run. All of that is pinned now, so no other can."""
+    if content.is_packed:
+        from tickwork.hosts.recordings.trust import check_pack  # only a pack pays
+
+        check_pack(content, entry, trust)
 
 
 def load_content(content: Content, entry: str, stacks_lua: bool = True) -> Game:
@@ -42,7 +65,7 @@ def load_content(content: Content, entry: str, stacks_lua: bool = True) -> Game:
         else:
             game = _from_script(entry, importer)
         game.content, game.file = content, content.place(entry)
-        game.stacks_lua = stacks_lua
+        game.stacks_lua, content.game_name = stacks_lua, game.name
         if (info := game.info()).scripted_orders and not info.scene:
             raise ContentError(
                 "orders: these are for a Lua scene's on_order, and the game has no Lua. For "
@@ -79,6 +102,7 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         guard=manifest.guard,
     )
     game.namespaces.clear()
+    content.game_name = game.name
     if not (manifest.scene or manifest.systems) and content.has("main.py"):
         raise ContentError(
             "it has no `scene` or `systems`, and a folder with this file does not run its main.py. "

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickwork.content.files import Content
+from tickwork.content.mods import OWN_MODS
 from tickwork.hosts.chronicle import Note
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load, load_content
+from tickwork.hosts.loading import load_content, load_with
+from tickwork.hosts.modding import tell_problems
 from tickwork.hosts.outside.progress import Progress
-from tickwork.hosts.plan import Plan
+from tickwork.hosts.plan import Plan, Settings
 from tickwork.hosts.quicksaves import read_save, save_path
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.saves.fitting import stacks_lua, world_from
@@ -38,9 +40,8 @@ def open_world(plan: Plan, game: Game | None, state: StateFolder | None) -> Open
     settings = plan.settings
     if state and (journal := state.latest()):
         return _recovered(plan, journal)
-    if game:
-        game.info()  # which finds its classes, as loading does
-    game, progress = game or load(settings.game), Progress(settings)
+    game, progress = _game_for(settings, game), Progress(settings)
+    tell_problems(game.content)
     states = progress.states(game, loading=bool(settings.load))
     if settings.load:
         path = save_path(game.name, settings.load)
@@ -49,6 +50,20 @@ def open_world(plan: Plan, game: Game | None, state: StateFolder | None) -> Open
         with games_code():
             world = game.world(settings.seed, states=states)
     return Opening(game, world, progress=progress)
+
+
+def _game_for(settings: Settings, game: Game | None) -> Game:
+    if game and settings.mods != OWN_MODS and not game.content.choose_mods(settings.mods):
+        if settings.game:  # its script read the frames before the flags were known
+            game = None
+        else:
+            print(
+                "the game read its frames before `run`, so it takes no more mods", file=sys.stderr
+            )
+    if game is None:
+        return load_with(settings.game, settings.mods, settings.trust)
+    game.info()  # which finds its classes, as loading does
+    return game
 
 
 def _recovered(plan: Plan, journal: Recording) -> Opening:
@@ -60,15 +75,19 @@ def _recovered(plan: Plan, journal: Recording) -> Opening:
         print(f"{journal.path}: another release wrote it, so {lost}", file=sys.stderr)
         ticks = []
     save = journal.keyframe(stretch, 0)
-    game = None if same_run else load(plan.settings.game)
+    game = None if same_run else _game_for(plan.settings, None)
     if game and game.name != save.head.game:
         raise ContentError(
             f"{journal.path.parent}: this is the state of {save.head.game!r}, not of "
             f"{game.name!r}. Name another folder."
         )
+    if game and not ticks:
+        tell_problems(game.content)
     # Ticks are made again with the files that made them.
     if game is None or ticks:
-        content = Content(Path(plan.settings.game).parent, journal.files(stretch))
+        content = Content(
+            Path(plan.settings.game).parent, journal.files(stretch), plan.settings.mods
+        )
         game = load_content(content, stretch.segment.entry, stacks_lua(save))
     world = world_from(save, game, journal.path)
     if not same_run:

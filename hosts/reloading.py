@@ -7,7 +7,8 @@ from pathlib import Path
 from tickwork.content.files import Content
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load_content
+from tickwork.hosts.loading import admit, load_content
+from tickwork.hosts.modding import tell_problems
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.session import Session
 from tickwork.kernel.systems.compute.stored import has_tickets
@@ -30,8 +31,10 @@ class Reloader:
         running = old.content
         # One that only made an earlier release's ticks again gives way, even to the same files.
         was_broken |= not old.stacks_lua and bool(old.lua_scene)
-        self.content = content = Content(self._entry.parent)
+        self.content = content = Content(self._entry.parent, mods=running.mods)
+        content.game_name = old.name
         try:
+            admit(content, self._entry.name, self._session.link.plan.settings.trust)
             content.pin_assets()
         except OSError as error:  # as when the folder is being replaced
             raise ContentError(f"{error.filename}: {error.strerror}") from None
@@ -54,6 +57,7 @@ class Reloader:
             cancel_faulted(self._session.simulation.world, world)
         self.unfitted = None
         self._session.switch(game, world, "reload")
+        tell_problems(content)
         self.is_broken = False
         return True
 

@@ -12,7 +12,7 @@ from tickwork.messages.game import GameInfo
 
 
 def run(flags: argparse.Namespace) -> int:
-    game = load(flags.game).info()
+    game = load(flags.game, trust=flags.trust).info()
     if flags.player is not None and flags.player >= game.players:
         raise ContentError(f"--player {flags.player}: players run from 0 to {game.players - 1}")
     user = UserBindings(game)

@@ -10,7 +10,8 @@ from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.embedded import Embedded, embedded
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.guard.guard import off_by_default
-from tickwork.hosts.loading import load
+from tickwork.hosts.loading import load_with
+from tickwork.hosts.modding import chosen_mods
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
@@ -109,7 +110,15 @@ class _Test:
     def fresh_processes(self) -> tuple[str, Finding] | None:
         """Start a new world, and carry on from ours, each in a new process."""
         flags = ("--profile", self._flags.profile, "--unpaced")
-        start = ("run", self._flags.game, "--seed", str(self._flags.seed), "--ticks", "0")
+        start = (
+            "run",
+            self._flags.game,
+            "--seed",
+            str(self._flags.seed),
+            "--ticks",
+            "0",
+            *_content_flags(self._flags),
+        )
         replays = [
             ("replay", str(self._recording), "--trust", "--seek", str(tick))
             for tick in sorted(self._keyframe_ticks)
@@ -153,12 +162,17 @@ class _Test:
         return self._simulation.save()
 
 
+def _content_flags(flags: argparse.Namespace) -> list[str]:
+    folders = [f"--mods={folder}" for folder in flags.mods]
+    return folders + ["--no-mods"] * flags.no_mods + ["--trust"] * flags.trust
+
+
 def run(flags: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder, "synctest.twrec")
         game = str(locate_game(flags.game))
         settings = Settings(game=game, seed=flags.seed, paced=False, record=str(recording))
-        loaded = load(game)
+        loaded = load_with(game, chosen_mods(flags), flags.trust)
         is_guarded, loaded.guard = loaded.guard, False  # it comes last, or it would hide the rest
         with off_by_default(), embedded(settings, load_profile(flags.profile), loaded) as running:
             test = _Test(running, flags, recording)

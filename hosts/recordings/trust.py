@@ -1,4 +1,4 @@
-"""Whether the Python in a recording may run. It is a program, and can do whatever its user can.
+"""Whether the Python in a recording or a pack may run. It can do whatever its user can.
 
 A file is trusted only under its own path, and as a game's first only if it is one. Otherwise a
 recording could run any script that lies beside a game, or pass one module off as another.
@@ -33,6 +33,13 @@ class _Code(NamedTuple):
         return user_folder() / "known-code" / name
 
 
+# The Python of samples in earlier releases, whose recordings are as safe as they were then.
+_RELEASED = {
+    _Code("rules.py", "f9d85b9faeb1263ee9b9a1178cf33a065ea7c4fa86eb434e995523481ccd513c", True),
+    _Code("pilot.py", "2d7572ba9867d734ef06586e78d5272f02c37d4f43e2c349719535ae9038fb65", True),
+}
+
+
 def _roots(content: Content, entry: str) -> list[str]:
     """An entry that is no manifest is run as Python, whatever it is called."""
     return list(map(source_path, read_manifest(content).systems)) if entry == MANIFEST else [entry]
@@ -48,8 +55,12 @@ def _code_in(content: Content, entry: str) -> Iterator[_Code]:
 def remember(game: "Game") -> None:
     """Note code that this user is running anyway, so that its recordings outlive edits."""
     assert game.file
+    remember_code(game.content, game.file.name)
+
+
+def remember_code(content: Content, entry: str) -> None:
     with suppress(OSError):
-        for marker in map(_Code.marker, _code_in(game.content, game.file.name)):
+        for marker in map(_Code.marker, _code_in(content, entry)):
             marker.parent.mkdir(parents=True, exist_ok=True)
             marker.touch()
 
@@ -58,23 +69,46 @@ def _is_part_of(code: _Code, entry: Path) -> bool:
     content = Content(entry.parent)
     if ".." in Path(code.path).parts or Path(code.path).is_absolute():
         return False
-    with suppress(OSError):
+    with suppress(ContentError):
         if content.has(code.path) and (
             not code.is_root or code.path in _roots(content, entry.name)
         ):
-            return sha256(content.place(code.path).read_bytes()).hexdigest() == code.digest
+            return sha256(content.read(code.path)).hexdigest() == code.digest
     return False
+
+
+def _stranger(content: Content, entry: str, game: str = "") -> str | None:
+    """The first Python in it that is not known here. `game` is the user's own copy, if any."""
+    installed = [locate_game(str(each)) for each in (*sample_folders(), game) if each]
+    for code in _code_in(content, entry):
+        is_known = code in _RELEASED or code.marker().exists()
+        if not (is_known or any(_is_part_of(code, each) for each in installed)):
+            return code.path
+    return None
+
+
+def check_pack(content: Content, entry: str, trust: bool) -> None:
+    """Pins all of its Python, even what is imported only later."""
+    from tickwork.content.packs import Pack
+
+    assert isinstance(content.origin, Pack)
+    for file in content.origin.files:
+        if file == entry or file.endswith(".py"):
+            content.read(file)
+    if not trust and (path := _stranger(content, entry)):
+        raise ContentError(
+            f"{content.folder}: it holds Python ({path!r}) that is not installed here, and would "
+            "run it. Add --trust (in Python, trust=True) if you trust whoever made the pack."
+        )
 
 
 def check_trusted(recording: Recording, game: str) -> None:
     """`game` is the user's own copy, if they named one."""
-    installed = [locate_game(str(each)) for each in (*sample_folders(), game) if each]
     by_content = {(s.segment.entry, *s.segment.files.items()): s for s in recording.stretches}
     for stretch in by_content.values():
-        for code in _code_in(Content(None, recording.files(stretch)), stretch.segment.entry):
-            if not (code.marker().exists() or any(_is_part_of(code, each) for each in installed)):
-                raise ContentError(
-                    f"{recording.path}: it holds Python ({code.path!r}) that is not installed "
-                    "here, and would run it. Name your copy of the game with --game, or add "
-                    "--trust if you trust whoever made the recording."
-                )
+        if path := _stranger(Content(None, recording.files(stretch)), stretch.segment.entry, game):
+            raise ContentError(
+                f"{recording.path}: it holds Python ({path!r}) that is not installed here, and "
+                "would run it. Name your copy of the game with --game, or add --trust if you "
+                "trust whoever made the recording."
+            )

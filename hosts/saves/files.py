@@ -2,23 +2,15 @@
 
 from pathlib import Path
 
-from tickwork.content.user_files import folder_name, make_folders, write_atomically
+from tickwork.content.user_files import game_folder as game_folder
+from tickwork.content.user_files import make_folders, write_atomically
+from tickwork.content.user_files import user_folder as user_folder
 from tickwork.hosts.saves.container import SAVE_BYTES_MAX
 from tickwork.kernel.systems.saves.orders import QUICK_SLOT as QUICK_SLOT
 from tickwork.kernel.systems.saves.orders import is_slot as is_slot
 from tickwork.messages.errors import ContentError
 
 SUFFIX = ".twsave"
-
-
-def user_folder() -> Path:
-    from platformdirs import user_data_path  # slow to import, and most runs never ask
-
-    return user_data_path("tickwork", appauthor=False)
-
-
-def game_folder(game_name: str) -> Path:
-    return user_folder() / "games" / folder_name(game_name)
 
 
 def saves_folder(game_name: str) -> Path:

@@ -1,0 +1,47 @@
+"""`tickwork mods`: where a game's mods go, and what became of those that are there."""
+
+import argparse
+import json
+import sys
+from contextlib import redirect_stdout
+
+from tickwork.content.mods import is_mod, user_mod_folder
+from tickwork.content.user_files import make_folders
+from tickwork.content.worldgen.loading import library_of
+from tickwork.hosts.loading import load_with
+from tickwork.hosts.modding import chosen_mods, problems_of, takes_none
+from tickwork.messages.errors import ContentError
+
+
+def run(flags: argparse.Namespace) -> int:
+    with redirect_stdout(sys.stderr):  # a game may print as it loads
+        game = load_with(flags.game, chosen_mods(flags), flags.trust)
+    content, folder = game.content, user_mod_folder(game.name)
+    if not content.takes_mods:
+        raise ContentError(takes_none(content))
+    try:
+        make_folders(folder)
+    except OSError as error:
+        raise ContentError(f"{folder}: cannot make it: {error.strerror}") from None
+    library = library_of(content)
+    loaded = [
+        {"kind": kind, "name": each.name, "uuid": each.uuid, "file": str(content.place(each.path))}
+        for kind, listed in (("frame", library.frames), ("level", library.levels))
+        for each in sorted(listed, key=lambda each: each.path)
+        if is_mod(each.path)
+    ]
+    images = [path for path in content.hashes if is_mod(path) and path.startswith("images/")]
+    loaded += [
+        {"kind": "image", "name": path.rpartition("/")[2], "file": str(content.place(path))}
+        for path in images
+    ]
+    problems = problems_of(content)
+    if flags.json:
+        print(json.dumps({"folder": str(folder), "loaded": loaded, "problems": problems}))
+        return 0
+    lines = [f"Your mods for {game.name} go in {folder}"]
+    lines += [f"loaded {each['file']}: {each['kind']} {each['name']!r}" for each in loaded]
+    lines += [*problems, f"{len(loaded)} loaded, {len(problems)} with problems"]
+    encoding = sys.stdout.encoding
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    return 0
