@@ -15,8 +15,8 @@ from tickwork.content.reading import Source
 from tickwork.content.worldgen import documents
 from tickwork.content.worldgen.definitions import Config, Frame, Level
 from tickwork.content.worldgen.library import Problem
-from tickwork.content.worldgen.loading import library_of
-from tickwork.content.worldgen.paths import Kind
+from tickwork.content.worldgen.loading import MISNAMED, library_of
+from tickwork.content.worldgen.paths import Kind, is_misnamed, kind_by_name, kind_of
 from tickwork.messages.errors import ContentError
 
 NOTES_MAX = 10
@@ -27,21 +27,30 @@ _shape_of = cache(inspect.type_info)
 
 
 class Checker:
-    """With a game's `content`, a file is judged beside the others, as it would load."""
+    """Unless `alone`, a file is judged beside the others of its game, as it would load."""
 
-    def __init__(self, content: Content | None) -> None:
-        self._content = content
+    def __init__(self, content: Content, alone: bool) -> None:
+        self._content, self._alone = content, alone
 
     @cached_property
     def _problems(self) -> dict[Path, list[Problem]]:
-        found = defaultdict(list)
-        if content := self._content:
+        found: dict[Path, list[Problem]] = defaultdict(list)
+        if not self._alone:
+            # One of its own, which takes the mods in the game's folder as a run would.
+            content = Content(self._content.folder)
+            content.game_name = ""
             for problem in library_of(content).problems:
                 found[content.place(problem.file)].append(problem)
         return found
 
-    def describe(self, source: Source, kind: Kind) -> str:
-        problems = self._problems.get(Path(str(source.place(source.path))), [])
+    def describe(self, source: Source) -> str | None:
+        """None for a file that is not WorldGen's."""
+        path, kind = source.path.lower(), kind_by_name(source.path)
+        if is_misnamed(path):
+            raise ContentError(MISNAMED)
+        if not kind or (kind == "config" and not (self._alone or kind_of(path))):
+            return None
+        problems = self._problems.get(self._content.place(source.path), [])
         for problem in problems:
             if problem.skipped:
                 raise ContentError(problem.detail)
@@ -53,6 +62,8 @@ class Checker:
             data.decode("utf-8-sig", "replace"), object_pairs_hook=tuple, parse_int=float
         )
         notes = [each.detail for each in problems] + [*_slips(pairs, _shape_of(_SHAPES[kind]), "")]
+        if not (self._alone or kind_of(path)):
+            notes.append("it does not load from here. Move it into worldgen/.")
         if len(notes) > NOTES_MAX:
             notes[NOTES_MAX:] = [f"and {len(notes) - NOTES_MAX} more"]
         return "\n         note: ".join([summary, *notes])

@@ -1,12 +1,11 @@
 """The frames and levels that loaded, the ways to find them, and what did not load."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from tickwork.content.assets import asset_paths
-from tickwork.content.mods import image_named
 from tickwork.content.worldgen.definitions import Config, Frame, Level
 from tickwork.content.worldgen.documents import folded
+from tickwork.content.worldgen.pictures import Picture, Pictures
 
 
 class Problem(NamedTuple):
@@ -35,13 +34,12 @@ class Library:
         levels: Mapping[str, Level],
         config: Config,
         problems: Iterable[Problem],
-        files: Collection[str],
+        pictures: Pictures,
     ) -> None:
         self.frames = tuple(frames[uuid] for uuid in sorted(frames))
         self.levels = tuple(levels[uuid] for uuid in sorted(levels))
         self.config, self.problems = config, tuple(problems)
-        self._frames, self._levels, self._files = frames, levels, files
-        self._images = {name.lower(): name for name in sorted(asset_paths(files, "images"))}
+        self._frames, self._levels, self._pictures = frames, levels, pictures
         # In loading order, so that a mod cannot take the name of one of the game's.
         self._named = {level.name: level for level in reversed(list(levels.values()))}
 
@@ -68,12 +66,9 @@ class Library:
             and not (some and some.isdisjoint(frame.tags))
         ]
 
-    def image(self, frame: Frame, sprite: str) -> str:
-        """The name that `tw.Sprite` takes for a frame's `sprite`: its mod's, the game's, or ""."""
-        if own := image_named(self._files, frame.path, sprite):
-            return own
-        name = sprite.replace("\\", "/").lower().removeprefix("./").removeprefix("images/")
-        return self._images.get(name) or self._images.get(name.rpartition(".")[0], "")
+    def image(self, frame: Frame, sprite: str) -> Picture:
+        """The picture that a `sprite` of that frame means: its mod's, the game's, or none."""
+        return self._pictures.find(frame.path, sprite)
 
 
 def _set_of(tags: str | Iterable[str]) -> set[str]:

@@ -11,6 +11,7 @@ from tickwork.content.worldgen import documents
 from tickwork.content.worldgen.definitions import Config, Frame, Level
 from tickwork.content.worldgen.library import Library, Problem
 from tickwork.content.worldgen.paths import OWN_FOLDER, Kind, in_loading_order, is_misnamed, kind_of
+from tickwork.content.worldgen.pictures import Pictures
 
 Defined = TypeVar("Defined", Frame, Level)
 _LIBRARIES: WeakKeyDictionary[Content, Library] = WeakKeyDictionary()
@@ -54,7 +55,8 @@ class _Loader:
                     take(path, self._content.read(path))
                 except Flaw as flaw:
                     self._problems.append(Problem(path, ": ".join(flaw.places), str(flaw)))
-        return Library(self._frames, self._levels, self._own_config(), self._problems, hashes)
+        pictures = Pictures(hashes, self._content.blobs)
+        return Library(self._frames, self._levels, self._own_config(), self._problems, pictures)
 
     def _own_config(self) -> Config:
         return self._configs.get(OWN_FOLDER) or Config()

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from tickwork.content.worldgen.pictures import Picture
 from tickwork.kernel.systems.worldgen.components import WorldGen
 from tickwork.kernel.systems.worldgen.starting import library, prepared
 from tickwork.kernel.world import World
@@ -39,6 +40,11 @@ def find(world: World, **options: Any) -> list[str]:
     return [each.uuid for each in library(world).find(**options)]
 
 
+def image(world: World, uuid: str, sprite: str) -> Any:
+    known = library(world)
+    return known.image(found, sprite) if (found := known.frame(uuid)) else Picture()
+
+
 def config(world: World) -> Any:
     return _plain(library(world).config)
 
@@ -47,4 +53,6 @@ def problems(world: World) -> list[dict[str, Any]]:
     return [problem._asdict() for problem in library(world).problems]
 
 
-ANSWERS = {each.__name__: each for each in (start, frame, level, levels, find, config, problems)}
+ANSWERS = {
+    each.__name__: each for each in (start, frame, level, levels, find, image, config, problems)
+}

@@ -9,10 +9,11 @@ from tickwork.kernel.entity import Entity
 
 @dataclass(frozen=True)
 class Layer:
-    """One picture of a frame's background. `image` is as an obstacle's."""
+    """One picture of a frame's background. `image` and `image_size` are as an obstacle's."""
 
     sprite: str
     image: str
+    image_size: tuple[int, int]
     parallax_factor: float
     scroll_speed: float
 
@@ -49,6 +50,7 @@ class Obstacle(Placed):
     sprite: str
     # The name that `tw.Sprite` takes for `sprite`, or "" if the game has no such picture.
     image: str
+    image_size: tuple[int, int]
     width: float
     height: float
     collides: bool

@@ -105,7 +105,7 @@ class Turn:
     def _open(self, frame: Frame, left: float) -> None:
         image = partial(self._library.image, frame)
         layers = [
-            events.Layer(each.sprite, image(each.sprite), each.parallax_factor, each.scroll_speed)
+            events.Layer(each.sprite, *image(each.sprite), each.parallax_factor, each.scroll_speed)
             for each in frame.background.layers
         ]
         self._emit(
@@ -121,6 +121,7 @@ class Turn:
         )
 
     def _place(self, obstacle: FrameObstacle, frame: Frame, left: float) -> None:
+        picture = self._library.image(frame, obstacle.sprite)
         self._emit(
             events.Obstacle,
             left + obstacle.position.x,
@@ -128,7 +129,8 @@ class Turn:
             y=obstacle.position.y,
             type=obstacle.type,
             sprite=obstacle.sprite,
-            image=self._library.image(frame, obstacle.sprite),
+            image=picture.name,
+            image_size=picture.size,
             width=obstacle.size.width,
             height=obstacle.size.height,
             collides=obstacle.collision.enabled,

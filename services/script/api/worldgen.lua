@@ -65,6 +65,19 @@ function worldgen.find(options)
   return ask("find", arrays.options(options, FIND, "worldgen.find"))
 end
 
+---The name and size of the picture that a `sprite` of that frame means, or "", 0, 0.
+---@param uuid string
+---@param sprite string
+---@return string name
+---@return integer width
+---@return integer height
+---@api worldgen.image(uuid, sprite)
+function worldgen.image(uuid, sprite)
+  local fields = { uuid = check.text(uuid, "a frame's UUID"), sprite = check.text(sprite, "a sprite") }
+  local name, size = table.unpack(ask("image", fields))
+  return name, size[1], size[2]
+end
+
 ---The level that has this UUID or name, or nil.
 ---@param key string
 ---@return WorldLevel?
