@@ -13,7 +13,7 @@ from tickwork.content.worlds.text import as_text, blamed, decode, table_of
 from tickwork.messages.errors import ContentError
 
 Check = Callable[[Document], None]
-# From a schema's name to its rules, if they are at hand, and its own checks. It may raise `Problem`.
+# From a schema's name to its rules, if they are at hand, and its checks. It may raise `Problem`.
 Schemas = Callable[[str], tuple[Rules | None, list[Check]]]
 
 _ROOT_KEYS = {1: ("version", "entities"), 2: ("version", "document", "entities")}

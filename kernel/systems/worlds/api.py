@@ -78,7 +78,7 @@ def prepare(game: Blueprint, source: Document | str | bytes, place: object = _IN
 
 
 def spawn(world: World, source: Document | str, *extra: Component) -> dict[str, Entity]:
-    """Spawn a document, or the file of that name, with `extra` on each. Gives the entities by id."""
+    """Spawn a document, or the file of that name, with `extra` on each. Gives them by id."""
     game = world.blueprint
     plan = _plan_named(game, source) if isinstance(source, str) else prepare(game, source)
     ids = (record.id for record in plan.document.entities)

@@ -23,10 +23,10 @@ _PHYSICAL = ("Body", "Character", "Collider", "Gravity", "Joint")
 
 class Library:
     def __init__(self, blueprint: Blueprint) -> None:
+        self._kinds = kinds_of(blueprint)
         self.made_from = _made_from(blueprint)
         self.content: Content = getattr(blueprint, "content", None) or Content(None)
         self.named: dict[str, Schema] = dict(getattr(blueprint, "world_schemas", {}))
-        self._kinds: dict[str, type[Component]] = blueprint.named(Component)
         # A game may have a class of that name, and then goes without.
         self.marks = blueprint.met.get("Authored", Authored) is Authored
         self._checks = checks_of(blueprint, self.content)
@@ -67,6 +67,11 @@ class Library:
         return found
 
 
+def kinds_of(blueprint: Blueprint) -> dict[str, type[Component]]:
+    getattr(blueprint, "_discover", tuple)()  # a game finds its classes only when it must
+    return blueprint.named(Component)
+
+
 def _is_kept(kind: type[Component]) -> bool:
     return kind.__module__.startswith(_ENGINE) and kind.__name__.startswith(_KEPT)
 
@@ -87,6 +92,5 @@ _LIBRARIES: WeakKeyDictionary[Blueprint, Library] = WeakKeyDictionary()
 def library_of(blueprint: Blueprint) -> Library:
     library = _LIBRARIES.get(blueprint)
     if library is None or library.made_from != _made_from(blueprint):
-        getattr(blueprint, "_discover", tuple)()  # a game finds its classes when it must
         library = _LIBRARIES[blueprint] = Library(blueprint)
     return library
