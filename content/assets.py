@@ -20,6 +20,7 @@ SUFFIXES = {
     "kernels": (".cu",),
     "animations": (".toml",),
     "prefabs": (".toml",),
+    "levels": (".json",),
     "scenes": (".lua",),
     "scripts": (".lua",),
     "worldgen": (".json",),

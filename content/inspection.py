@@ -126,6 +126,8 @@ class Inspector:
                     return inspect(self, path)
             if self._strict and "uuid" in keys and keys.keys() & {"obstacles", "frames"}:
                 raise Flaw(MISNAMED)
+            if self._strict and {"version", "entities"} <= keys.keys():
+                raise Flaw("a world file's name ends in .world.json. Rename it.")
             if self._strict:
                 raise Flaw("this is not from Tiled, LDtk or Aseprite. Export it from one of them.")
         return None

@@ -66,6 +66,7 @@ class Manifest(ControlTables):
     components: dict[Identifier, FieldTable] = {}
     orders: dict[Identifier, FieldTable] = {}
     events: dict[Identifier, FieldTable] = {}
+    world_schemas: dict[str, dict[str, Any]] = {}
     settings: FieldTable | None = None
     profile: FieldTable | None = None
 

@@ -18,12 +18,14 @@ from tickwork.content.locate import entry_in, is_pack, locate_game
 from tickwork.content.manifest import MANIFEST, folder_around
 from tickwork.content.walking import pass_over
 from tickwork.content.worldgen.paths import kind_by_name
+from tickwork.content.worlds.document import SUFFIX as WORLD_SUFFIX
 from tickwork.hosts.embedded import embedded
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.quicksaves import read_save
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import ContentError, TickworkError, suggest
+from tickwork.ops.worlds import Judge
 
 # Returns what the file is, or None for one that is not ours to judge.
 Check = Callable[[], str | None]
@@ -101,16 +103,22 @@ def _checks(name: str, trust: bool) -> list[tuple[str, Check]]:
     folders = list(SUFFIXES) if entry == path and entry.name != MANIFEST else [""]
     inspector = Inspector(Content(entry.parent))
     files = (file for folder in folders for file in _content_files(entry.parent, folder))
+    judge = Judge(name)
     return [(name, partial(_game, entry))] + [
-        (_shown(file), partial(inspect, inspector, inside)) for file, inside, inspect in files
+        (_shown(file), partial(judge.inspect if inspect is _world else inspect, inspector, inside))
+        for file, inside, inspect in files
     ]
 
 
 def _pack_checks(name: str, entry: Path, trust: bool) -> list[tuple[str, Check]]:
     inspector = Inspector(content := Content(entry.parent))
     assert content.origin
+    judge = Judge(name, trust)
     return [(name, partial(_game, entry, trust))] + [
-        (f"{name}/{inside}", partial(inspect, inspector, inside))
+        (
+            f"{name}/{inside}",
+            partial(judge.inspect if inspect is _world else inspect, inspector, inside),
+        )
         for inside in content.origin.files_in("", pass_over)
         if (inspect := _inspector_of(inside))
     ]
@@ -127,7 +135,13 @@ def _content_files(root: Path, folder: str) -> Iterator[tuple[Path, str, Inspect
 
 
 def _inspector_of(path: str) -> Inspect | None:
+    if path.lower().endswith(WORLD_SUFFIX):
+        return _world
     return _PROGRAMS.get(Path(path).suffix.lower()) or inspector_of(path)
+
+
+def _world(inspector: Inspector, path: str) -> str:
+    return Judge().inspect(inspector, path)
 
 
 def _kernels(inspector: Inspector, path: str) -> str:

@@ -79,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("--json", action="store_true", help="print the result as JSON")
     add_trust_flags(diff)
 
+    _add_world_commands(command("world", "", "format or migrate world files"))
     _add_kernel_commands(command("kernel", "", "run or print a compute kernel"))
 
     controls = command("controls", "ops.controls:run", "list or change your bindings for a game")
@@ -154,6 +155,21 @@ def _parser() -> argparse.ArgumentParser:
 
 def _sizes(text: str) -> list[int]:
     return [whole_number(0)(side.strip()) for side in text.lower().replace("x", ",").split(",")]
+
+
+def _add_world_commands(world: argparse.ArgumentParser) -> None:
+    verbs = world.add_subparsers(dest="verb", required=True, metavar="VERB")
+    tidy = verbs.add_parser("format", help="rewrite them in their canonical form")
+    migrate = verbs.add_parser("migrate", help="rewrite them in the other version")
+    for verb, handler in ((tidy, "format_files"), (migrate, "migrate_files")):
+        verb.set_defaults(handler=f"ops.worlds:{handler}")
+        verb.add_argument("paths", nargs="+", metavar="PATH", help="a file, or a folder of them")
+        verb.add_argument("--game", metavar="GAME", help="default: the game around each file")
+    tidy.add_argument("--check", action="store_true", help="write nothing; exit 1 if any differs")
+    add = migrate.add_argument
+    add("--to", type=int, choices=(1, 2), default=2, help="the version; default: 2")
+    add("--identities", metavar="FILE", help="default: identity-migration.json beside each file")
+    add("--out", metavar="FILE", help="write this, and leave the original as it is")
 
 
 def _add_kernel_commands(kernel: argparse.ArgumentParser) -> None:

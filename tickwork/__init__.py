@@ -70,12 +70,14 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.prefabs.prefab import Prefab
     from tickwork.kernel.systems.ring import SnapshotRing
     from tickwork.kernel.systems.saves import api as saves
+    from tickwork.kernel.systems.scatter import api as scatter
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.systems.scenes import api as scenes
     from tickwork.kernel.systems.undo import orders as undo_orders
     from tickwork.kernel.systems.undo.history import Undo
     from tickwork.kernel.systems.worldgen import api as worldgen
     from tickwork.kernel.systems.worldgen.components import WorldGen
+    from tickwork.kernel.systems.worlds import api as worlds
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol
@@ -97,8 +99,8 @@ __all__ = [
     "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
     "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32",
     "family", "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near",
-    "orders", "physics", "prefabs", "protocol", "saves", "scenes", "teleport", "u8", "u16", "u32",
-    "undo_orders", "unguarded", "worldgen",
+    "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "teleport", "u8",
+    "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -114,9 +116,11 @@ _MODULES = {
     "prefabs": "kernel.systems.prefabs.api",
     "protocol": "messages.protocol",
     "saves": "kernel.systems.saves.api",
+    "scatter": "kernel.systems.scatter.api",
     "scenes": "kernel.systems.scenes.api",
     "undo_orders": "kernel.systems.undo.orders",
     "worldgen": "kernel.systems.worldgen.api",
+    "worlds": "kernel.systems.worlds.api",
 }
 _HOMES = {
     "hosts.compute_kernel": "Kernel",

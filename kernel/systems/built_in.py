@@ -19,9 +19,12 @@ from tickwork.kernel.systems.paths import orders as path_orders
 from tickwork.kernel.systems.physics import orders as physics_orders
 from tickwork.kernel.systems.prefabs import orders as prefab_orders
 from tickwork.kernel.systems.saves import orders as save_orders
+from tickwork.kernel.systems.scatter import orders as scatter_orders
+from tickwork.kernel.systems.scatter import stored as scatter
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.systems.worldgen import components as worldgen
+from tickwork.kernel.systems.worlds.components import Authored
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Order
@@ -31,6 +34,7 @@ Kinds = tuple[type[Component], ...]
 # A game may take any of these names for a class of its own, and then goes without the built-in.
 OPTIONAL: Kinds = (
     *SCENERY,
+    Authored,
     GridPart,
     *animation.COMPONENTS,
     *camera.COMPONENTS,
@@ -38,6 +42,7 @@ OPTIONAL: Kinds = (
     *family.COMPONENTS,
     *looks.COMPONENTS,
     *particles.COMPONENTS,
+    *scatter.COMPONENTS,
     *worldgen.COMPONENTS,
 )
 # What carries out the engine's own typed orders.
@@ -49,6 +54,7 @@ HANDLERS: tuple[Callable[..., object], ...] = (
     *save_orders.HANDLERS,
     *physics_orders.HANDLERS,
     *compute_orders.HANDLERS,
+    *scatter_orders.HANDLERS,
 )
 # In order, each with the components that give it work.
 _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
@@ -95,6 +101,8 @@ def built_in_systems(world: World) -> None:
     """They run after the game's own and the commit, so that nothing is drawn before they see it."""
     storage = world.storage
     grids.after_commit(world)
+    if scatter.HEADS in world.stores:
+        scatter.after_commit(world)
     if world.stores and is_in_use(world):
         from tickwork.kernel.systems.compute.sweeping import sweep  # only its users pay
 

@@ -21,6 +21,7 @@ _SYSTEMS = (
     "physics",
     "prefabs",
     "saves",
+    "scatter",
     "scenes",
     "worldgen",
 )
