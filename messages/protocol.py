@@ -14,6 +14,7 @@ from tickwork.messages.holdings import Ids, Patch, Selection
 from tickwork.messages.jobs import Done, Piece, Task
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
+from tickwork.messages.scatter import ScatterChange
 from tickwork.messages.window import Count
 from tickwork.messages.window import WindowEvent as WindowEvent
 
@@ -62,6 +63,8 @@ class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     window_events: bool = False
     # What each `TileGrid` shows, chunk by chunk.
     grids: bool = False
+    # Each scatter's placements, and what is harvested of them.
+    scatters: bool = False
 
 
 class Changes(Struct, kw_only=True, omit_defaults=True):
@@ -78,6 +81,8 @@ class Changes(Struct, kw_only=True, omit_defaults=True):
     tables: dict[int, bytes | None] = {}
     # By name. None is for one that has gone.
     grids: dict[str, GridChange | None] = {}
+    # By entity. None is for one that has gone.
+    scatters: dict[int, ScatterChange | None] = {}
     # By the number that the service gave in `Hold`.
     held: dict[int, Patch] = {}
 

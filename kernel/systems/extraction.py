@@ -1,7 +1,7 @@
 """What a service subscribed to, read out of a world as changes since it last heard."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,11 +12,15 @@ from tickwork.kernel.fields import Field
 from tickwork.kernel.plain import pack, to_plain
 from tickwork.kernel.stores import differences
 from tickwork.kernel.systems.grids.feed import GridFeed
+from tickwork.kernel.systems.scatter.stored import HEADS
 from tickwork.kernel.table import SLOT, Table
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.protocol import Changes, Subscription
 from tickwork.messages.scenes import LEVEL, STACK
+
+if TYPE_CHECKING:
+    from tickwork.kernel.systems.scatter.feed import ScatterFeed
 
 VIEWS_MAX = 256
 
@@ -101,6 +105,8 @@ class Feed:
         self._stack_read: object = None
         self._sent_names: list[str] = []
         self._grids = GridFeed(world) if subscription.grids else None
+        self._wants_scatters = subscription.scatters
+        self._scatters: ScatterFeed | None = None
         self._keyframe, self._draws = True, subscription.drawing
         # The service's tables as it has them, while that may differ from the world.
         self._held_tables: Mapping[int, bytes] | None = {}
@@ -125,7 +131,11 @@ class Feed:
         world, states = self._world, self._states
         if self._stack and self._stack_read != (now := (world.restores, world.scope.revision)):
             states, self._stack_read = states + self._stack, now
-        follows = self._views or states or self._grids
+        if self._wants_scatters and self._scatters is None and HEADS in world.stores:
+            from tickwork.kernel.systems.scatter import feed  # only its users pay
+
+            self._scatters = feed.ScatterFeed(world)
+        follows = self._views or states or self._grids or self._scatters
         if not (follows or self._keyframe or self._held_tables is not None):
             return None
         changes = Changes(keyframe=self._keyframe)
@@ -148,9 +158,12 @@ class Feed:
             changes.tables = differences(self._held_tables, self._tables())
         if self._grids:
             changes.grids = self._grids.changes()
+        if self._scatters:
+            changes.scatters = self._scatters.changes()
         self._keyframe, self._held_tables = False, None
         changed = changes.views or changes.lists or changes.names or changes.states
-        return changes if changed or changes.grids or changes.tables or changes.keyframe else None
+        others = changes.grids or changes.scatters or changes.tables or changes.keyframe
+        return changes if changed or others else None
 
 
 def read_state(world: World, state: type[State]) -> Any:

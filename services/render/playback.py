@@ -11,6 +11,7 @@ from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.grids import SentGrid, grids_after
 from tickwork.messages.protocol import Changes, Frame
+from tickwork.messages.scatter import SentScatter, scatters_after
 from tickwork.messages.scenes import LEVEL, Stack, stack_after
 from tickwork.messages.viewing import TELEPORT_EVENT, teleported
 
@@ -63,6 +64,7 @@ class Moment(NamedTuple):
     grids: Mapping[str, SentGrid] = {}
     # The latest frames of this era, ending with its own, as some may have had no picture.
     lately: tuple[Drawn, ...] = (Drawn(),)
+    scatters: Mapping[int, SentScatter] = {}
 
     @property
     def exact_tick(self) -> float:
@@ -76,6 +78,7 @@ class Moment(NamedTuple):
             and self.before is other.before
             and self.stack is other.stack
             and self.grids is other.grids
+            and self.scatters is other.scatters
             and (self.lag == other.lag or self.before is self.views)
         )
 
@@ -150,12 +153,13 @@ class Playback:
         ids = [i for e in frame.events if e.name == TELEPORT_EVENT for i in teleported(e.data)]
         before, past = self.newest.views, self._past(frame, ids)
         stack = stack_after(frame.changes, self.newest.stack)
-        grids = self.newest.grids
-        if frame.changes is not None:
-            grids = grids_after(frame.changes.grids, {} if frame.changes.keyframe else grids)
+        grids, scatters = self.newest.grids, self.newest.scatters
+        if (changes := frame.changes) is not None:
+            grids = grids_after(changes.grids, {} if changes.keyframe else grids)
+            scatters = scatters_after(changes.scatters, {} if changes.keyframe else scatters)
         lately = self._lately(frame, drawing, stack)
         self.newest = Moment(
-            views, names, drawing, views, 0.0, 1, frame.tick, *past, stack, grids, lately
+            views, names, drawing, views, 0.0, 1, frame.tick, *past, stack, grids, lately, scatters
         )
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
