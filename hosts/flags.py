@@ -18,6 +18,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add("--profile", default="desktop", help="desktop (the default), offscreen, server, or a file")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the world's seed (default 0)")
     add("--autopilot", action="store_true", help="let the game's own scripted player play")
+    add("--level", metavar="FILE", help="start in that level, or one of the game's by name")
     add("--load", metavar="FILE", help="start from a save")
     add("--slot", metavar="SLOT", help="start from the save in a slot, such as quick")
     add("--record", metavar="FILE", help="write a recording")

@@ -15,6 +15,7 @@ from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.controlled import Controlled
 from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.importing import GameImporter
+from tickwork.hosts.levels.declaring import stage_levels
 from tickwork.hosts.piloting import Scripted, pilot_orders
 from tickwork.hosts.plugin import Plugin, callers_globals
 from tickwork.hosts.screen import Screen
@@ -332,6 +333,7 @@ class Game(Plugin, Controlled):
             from tickwork.hosts.scenes import stage
 
             stage(self)
+        stage_levels(self)
         ends: dict[Phase, list[Routine]] = {"motion": self._physics, "commit": [_LAST]}
         for phase, last in ends.items():
             self.phases[phase] = [each for each in self.phases[phase] if each not in last] + last

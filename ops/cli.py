@@ -70,6 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     synctest = command("synctest", "ops.synctest:run", "test that a game is deterministic")
     synctest.add_argument("game", metavar="GAME")
     synctest.add_argument("--ticks", type=whole_number(1), default=600, metavar="N")
+    synctest.add_argument("--level", metavar="FILE", help="start in that level")
     synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N")
     synctest.add_argument("--profile", default="server", help="one with your lockstep services")
     synctest.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -126,6 +127,8 @@ def _parser() -> argparse.ArgumentParser:
         live(name, "act", summary).add_argument(
             "target", nargs="?", default="", metavar="SLOT|FILE", help="default: the quick slot"
         )
+    level = live("level", "act", "put a live run into a level")
+    level.add_argument("target", metavar="FILE|NAME")
     rewind = live("rewind", "act", "take back a live run's last ticks")
     rewind.add_argument("count", type=whole_number(1), metavar="TICKS")
     seek = live("seek", "act", "move a replay to so many ticks from its start")

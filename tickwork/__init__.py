@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.grids.held import GridPart
     from tickwork.kernel.systems.grids.legend import Tile
     from tickwork.kernel.systems.grids.tile_grid import TileGrid
+    from tickwork.kernel.systems.levels import api as levels
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
     from tickwork.kernel.systems.near import api as near
     from tickwork.kernel.systems.particles import Emitter
@@ -98,9 +99,9 @@ __all__ = [
     "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity",
     "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
     "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32",
-    "family", "find", "find_all", "grids", "i8", "i16", "i32", "load", "many", "math", "near",
-    "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "teleport", "u8",
-    "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
+    "family", "find", "find_all", "grids", "i8", "i16", "i32", "levels", "load", "many", "math",
+    "near", "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "teleport",
+    "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -109,6 +110,7 @@ _MODULES = {
     "controls": "kernel.systems.controls",
     "family": "kernel.systems.family.api",
     "grids": "kernel.systems.grids.api",
+    "levels": "kernel.systems.levels.api",
     "math": "messages.maths",
     "near": "kernel.systems.near.api",
     "orders": "messages.orders",

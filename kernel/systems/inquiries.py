@@ -16,6 +16,7 @@ _SYSTEMS = (
     "family",
     "gpu",
     "grids",
+    "levels",
     "near",
     "paths",
     "physics",
