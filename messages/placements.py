@@ -161,7 +161,9 @@ class Spread:
         """The first and last lattice units, within the region."""
         low, high = sorted((end - self.head.at[axis]) / self._steps[axis] for end in (low, high))
         (first, end), reach = self._region[axis::2], self._reaches[layer.id]
-        return int(min(max(low - reach, first), end)), int(max(min(high + reach, end - 1), first - 1))
+        return int(min(max(low - reach, first), end)), int(
+            max(min(high + reach, end - 1), first - 1)
+        )
 
 
 def _places(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:

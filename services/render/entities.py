@@ -21,6 +21,9 @@ from tickwork.services.render.shaders import Shaders
 
 # Each view is named after its component, and they are in the order of the kinds in entities.wgsl.
 KINDS = ("Box", "Circle", "Sprite")
+# The last kind is no component. scatter.py makes its view.
+PLACEMENT = "tw:placement"
+_DRAWN = (*KINDS, PLACEMENT)
 VIEWS = {kind: ["Pos", kind] for kind in KINDS} | styles.VIEWS
 _PLAIN, SHADED = (
     Program(wgsl("entities.wgsl") + wgsl(file), ("uint32",), ("storage", "uniform", "storage"))
@@ -72,18 +75,18 @@ class Entities:
         self._gpu, self._shaders, self._y_sorted = gpu, shaders, sorted(set(y_sorted))
         self._images, self._lease = images, images.lease()
         self._styles = styles.Styles(gpu)
-        self._aligned = {kind: Latest(_aligned_poses) for kind in KINDS}
-        self._style_rows = {kind: Latest(styles.records_of) for kind in KINDS}
+        self._aligned = {kind: Latest(_aligned_poses) for kind in _DRAWN}
+        self._style_rows = {kind: Latest(styles.records_of) for kind in _DRAWN}
         self._image_columns = Latest(self._find_images)
         self._sort, self._write = Latest(self._sort_by_layer), Latest(self._write_order)
-        self._allocate([0] * len(KINDS))
+        self._allocate([0] * len(_DRAWN))
         self._layers = _NO_ROWS
         # Where each stretch of one material starts among `instances`, and how each is drawn.
         self._runs: tuple[list[int], list[int]] = [0], [0]
         self._programs: list[Program] = []
         self.instances = Instances(gpu)
         # `Starts` in entities.wgsl, for each kind.
-        self._starts = np.zeros((len(KINDS), 3, 4), np.uint32)
+        self._starts = np.zeros((len(_DRAWN), 3, 4), np.uint32)
         self._starts_on_gpu = Instances(gpu, "UNIFORM")
 
     @property
@@ -91,7 +94,7 @@ class Entities:
         return self.instances.count
 
     def update(self, moment: Moment) -> None:
-        views = [moment.views.get(kind, {"id": _NO_ROWS}) for kind in KINDS]
+        views = [moment.views.get(kind, {"id": _NO_ROWS}) for kind in _DRAWN]
         counts = [len(view["id"]) for view in views]
         if any(count > slots.capacity for count, slots in zip(counts, self._slots, strict=True)):
             self._allocate(counts)
@@ -99,13 +102,16 @@ class Entities:
         for index, count in enumerate(counts):
             if count:
                 self._upload(index, moment)
-        if not counts[-1]:
+        if not counts[KINDS.index("Sprite")]:
             self._image_columns(_NO_ROWS, _NO_ROWS, (), 0)  # lets go of the images
         self._starts_on_gpu.write(self._starts)
         materials = self._styles.materials
         sort = self._sort(
             *(view["id"] for view in views),
-            *(view.get(f"{kind}.layer", _NO_ROWS) for kind, view in zip(KINDS, views, strict=True)),
+            *(
+                view.get(f"{kind}.layer", _NO_ROWS)
+                for kind, view in zip(_DRAWN, views, strict=True)
+            ),
             *((materials, self._styles.index) if len(materials.kinds) > 1 else (None, None)),
         )
         placed = moment.views, moment.names, self._images.revision
@@ -138,7 +144,7 @@ class Entities:
                 f"render: there are {sum(counts)} boxes, circles and sprites, and this graphics "
                 f"adapter holds {rows_max}. Draw fewer."
             )
-        spare = (rows_max - sum(counts)) // len(KINDS)
+        spare = (rows_max - sum(counts)) // len(_DRAWN)
         capacities = [count + min(count // 2 + 256, spare) for count in counts]
         size = 4 * _SLOTS * sum(capacities)
         self.buffer = self._gpu.device.create_buffer(size=size, usage="STORAGE|COPY_DST")
@@ -148,7 +154,7 @@ class Entities:
         ]
 
     def _upload(self, index: int, moment: Moment) -> None:
-        kind, slots, starts = KINDS[index], self._slots[index], self._starts[index]
+        kind, slots, starts = _DRAWN[index], self._slots[index], self._starts[index]
         view = moment.views[kind]
         before = self._aligned[kind](kind, view, moment.before.get(kind, view))
         for axis, (name, old) in enumerate(before.items()):
@@ -164,6 +170,9 @@ class Entities:
             return {0: view["Box.width"], 1: view["Box.height"]}
         if kind == "Circle":
             return {0: view["Circle.radius"]}
+        if kind == PLACEMENT:
+            fields = enumerate(("width", "height", "corner", "size"))
+            return {place: view[f"{kind}.{name}"] for place, name in fields}
         corners, sizes = self._image_columns(
             view["Sprite.image"], view["Sprite.flip_x"], names, self._images.revision
         )
@@ -187,10 +196,10 @@ class Entities:
 
     def _sort_by_layer(self, *given: Any) -> _Sorted:
         """Takes each kind's ids, each kind's layers, and what tells their materials."""
-        ids, layers, (known, _) = given[: len(KINDS)], given[len(KINDS) : -2], given[-2:]
+        ids, layers, (known, _) = given[: len(_DRAWN)], given[len(_DRAWN) : -2], given[-2:]
         materials = None
         if known is not None:
-            records: Any = list(map(self._records, KINDS, ids))
+            records: Any = list(map(self._records, _DRAWN, ids))
             materials = known.indices.take(np.concatenate(records))
         order = ordering.by_layer(
             np.concatenate(ids), np.concatenate(layers), materials, self._y_sorted
@@ -203,7 +212,7 @@ class Entities:
     ) -> None:
         rows, self._layers = sort.order
         if views is not None and len(rows):
-            kinds = [kind for kind in KINDS if len(views.get(kind, {}).get("id", ()))]
+            kinds = [kind for kind in _DRAWN if len(views.get(kind, {}).get("id", ()))]
             with np.errstate(all="ignore"):
                 depths = np.concatenate([self._bottoms(kind, views[kind], names) for kind in kinds])
             rows = ordering.by_depth(sort.order, depths, self._y_sorted)
@@ -215,7 +224,7 @@ class Entities:
     def _bottoms(self, kind: str, view: Columns, names: Sequence[str]) -> np.ndarray:
         """Each row's lower edge, as if it were not turned, plus its style's `depth`."""
         form = self._form(kind, view, names)
-        heights = form[1] if kind == "Box" else form[0] * 2
+        heights = form[1] if kind in ("Box", PLACEMENT) else form[0] * 2
         if kind == "Sprite":
             heights = form[0] * (form[3] >> 16).astype(np.float32)
         share, depth = self._styles.below_pos(self._records(kind, view["id"]))

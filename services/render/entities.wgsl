@@ -3,6 +3,8 @@
 const BOX = 0u;
 const CIRCLE = 1u;
 const SPRITE = 2u;
+// Of a scatter. It is painted as a box, or with the top bit of its corner as a sprite.
+const PLACEMENT = 3u;
 const FLIP_Y = 1u;
 const ADD = 2u;
 
@@ -21,7 +23,7 @@ struct Style {
 }
 
 @group(1) @binding(0) var<storage, read> columns: array<u32>;
-@group(1) @binding(1) var<uniform> starts: array<Starts, 3>;
+@group(1) @binding(1) var<uniform> starts: array<Starts, 4>;
 @group(1) @binding(2) var<storage, read> styles: array<Style>;
 
 // One corner of an entity.
@@ -53,7 +55,7 @@ fn pose_between(before: vec3f, now: vec3f) -> vec3f {
 }
 
 fn placed(vertex: u32, kind_and_row: u32) -> Placed {
-    let kind = kind_and_row >> 30u;
+    var kind = kind_and_row >> 30u;
     let row = kind_and_row & 0x3fffffffu;
     let now = starts[kind].now + row;
     let before = starts[kind].before + row;
@@ -83,6 +85,11 @@ fn placed(vertex: u32, kind_and_row: u32) -> Placed {
         size *= select(0.0, 2.0, real(form.x) > 0.0);
         unit += select(vec2f(0.0), (2.0 * unit - 1.0) / abs(size), size != vec2f(0.0));
         nudge = 0.0;
+    } else if kind == PLACEMENT {
+        let spot = columns[form.z];
+        size.y = real(form.y) * scene.scale;
+        texels = vec4f(halves(spot), halves(columns[form.w]));
+        kind = select(BOX, SPRITE, (spot >> 31u) == 1u);
     } else {
         let spot = columns[form.z];
         texels = vec4f(halves(spot), halves(columns[form.w]));

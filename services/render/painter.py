@@ -26,6 +26,7 @@ from tickwork.services.render.viewport import fit
 if TYPE_CHECKING:
     from tickwork.services.render.grids import Grids
     from tickwork.services.render.maps import Maps
+    from tickwork.services.render.scatter import Scatters
     from tickwork.services.render.scenery import Scenery
 
 _LOAD_POLL_S = 0.001
@@ -44,7 +45,9 @@ def subscription(game: GameInfo) -> Subscription:
     }
     if states := scenes.states_of(game):
         views |= {name: [*views[name], scenes.LEVEL] for name in _TIMED if name in views}
-    return Subscription(views=views, states=states, events=EVENTS, drawing=True, grids=True)
+    return Subscription(
+        views=views, states=states, events=EVENTS, drawing=True, grids=True, scatters=True
+    )
 
 
 class Painter:
@@ -71,6 +74,7 @@ class Painter:
         self._overlay = overlay.Overlay(gpu, game, self._images, self.loader, notices, host.beat)
         self._maps: Maps | None = None
         self._grids: Grids | None = None
+        self._scatters: Scatters | None = None
         # One for each camera, as each has other chunks in view.
         self._sceneries: list[Scenery] = []
         self._drawing: Sequence[AnyShape] = ()
@@ -122,7 +126,7 @@ class Painter:
         framing = self.framing
         self._images.tidy()
         self._shaders.is_animated = False
-        self._entities.update(moment)
+        self._entities.update(self._with_placements(moment, framing))
         self._post.update(moment, viewport)
         self._particles.update(moment)
         self._update_sceneries(moment, framing)
@@ -130,6 +134,15 @@ class Painter:
         if moment.stack is not self._stack:
             self._keep_assets(moment.stack)
         return framing
+
+    def _with_placements(self, moment: Moment, framing: Framing) -> Moment:
+        if self._scatters is None:
+            if not moment.scatters:
+                return moment
+            from tickwork.services.render import scatter  # only its users pay
+
+            self._scatters = scatter.Scatters(self._images, self._notices)
+        return self._scatters.added_to(moment, [shot.eye for shot in framing.shots])
 
     def _keep_assets(self, stack: scenes.Stack) -> None:
         self._stack = stack

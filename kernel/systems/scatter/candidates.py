@@ -1,8 +1,8 @@
 """A layer's candidates in a block of cells, and which of them the exclusion rule leaves.
 
-A candidate yields to any of no lower priority that is nearer than the larger of their two radii,
-whether or not that one survives. No radius is above the cell size, so a block needs only the ring
-of cells around it.
+A candidate yields to any of higher priority that is nearer than the larger of their two radii,
+whether or not that one survives. A tie goes to the higher id. No radius is above the cell size, so
+a block needs only the ring of cells around it.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,9 @@ class Survivors(NamedTuple):
     variant: np.ndarray
 
 
-def survivors(seed: int, room: str, layer: Layer, across: range, down: range) -> Iterator[Survivors]:
+def survivors(
+    seed: int, room: str, layer: Layer, across: range, down: range
+) -> Iterator[Survivors]:
     """Block by block, each in the order of its ids."""
     cells = _BLOCK_CANDIDATES // layer.candidates
     width = min(len(across), max(isqrt(cells), cells // (len(down) + 2)))
@@ -50,7 +52,7 @@ def _block(seed: int, room: str, layer: Layer, across: range, down: range) -> Su
     stays = np.ones(ids.shape, bool)
     radii = np.array([variant.exclusion_radius for variant in layer.variants], dtype)
     if radii.any():
-        priorities = (draws.draw(bits, 0) >> 32).astype(np.uint32)
+        priorities = (draws.draw(bits, 0) >> 48).astype(np.uint16)
         stays = ~_yielding(x, y, (radii * radii).take(variants), priorities, size, width)
     inner = np.zeros((len(down) + 2, width, count), bool)
     inner[1:-1, 1:-1] = stays.T.reshape(inner.shape)[1:-1, 1:-1]
@@ -63,7 +65,7 @@ def _block(seed: int, room: str, layer: Layer, across: range, down: range) -> Su
 def _yielding(
     x: np.ndarray, y: np.ndarray, reach: np.ndarray, priority: np.ndarray, size: int, width: int
 ) -> np.ndarray:
-    """Looks at each pair once. A step that wraps around a row pairs only cells of the ring."""
+    """Looks at each pair once, from its lower id. A step that wraps pairs only the ring's cells."""
     count, cells = x.shape
     yields = np.zeros(x.shape, bool)
     for right, below in ((0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)):
@@ -76,6 +78,7 @@ def _yielding(
             dy *= dy
             dx += dy
             is_near = dx < np.maximum(reach[others], reach[own], out=dy)
-            yields[own] |= (is_near & (priority[others] >= priority[own])).any(axis=0)
-            yields[others] |= is_near & (priority[others] <= priority[own])
+            loses = is_near & (priority[others] >= priority[own])
+            yields[own] |= loses.any(axis=0)
+            yields[others] |= is_near ^ loses
     return yields

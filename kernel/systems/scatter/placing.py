@@ -72,7 +72,10 @@ def head_for(
         raise WorldError(f"scatter: {placements!r:.60} is not what tw.scatter.generate gives")
     if len(tables_of(world, HEADS)) >= SCATTERS_MAX:
         raise WorldError(f"a world may have {SCATTERS_MAX} scatters at most. Destroy some.")
-    if sum(map(len, tables_of(world, PLACEMENTS).values())) + len(placements.data) > STORE_BYTES_MAX:
+    if (
+        sum(map(len, tables_of(world, PLACEMENTS).values())) + len(placements.data)
+        > STORE_BYTES_MAX
+    ):
         most = STORE_BYTES_MAX // PLACEMENT_BYTES
         raise WorldError(f"a world may have {most:,} placements at most. Destroy a scatter.")
     far = recipes.LENGTH_MAX

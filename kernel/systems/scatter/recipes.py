@@ -18,6 +18,8 @@ CELL_SIZE_MAX = 2**24
 UNITS_MAX = 2**30
 SCALE_MAX = 65_535
 LENGTH_MAX = 1e9
+# Pi, however it was rounded.
+ANGLE_MAX = 3.2
 REGROW_SECONDS_MAX = 1e9
 NAME_LENGTH_MAX = 256
 # Of one call: the candidates, with a ring of cells around the area; and those times their cell's.
@@ -152,8 +154,7 @@ def _layer(layer: Layer, path: tuple[int, ...], farthest: int) -> Layer:
         high,
         bool(layer.harvestable),
         number(layer.regrow_seconds, 0, REGROW_SECONDS_MAX, "regrow_seconds", path),
-        # A file's pi may be rounded up.
-        min(number(layer.max_angle, 0, 3.15, "max_angle", path), pi),
+        min(number(layer.max_angle, 0, ANGLE_MAX, "max_angle", path), pi),
         number(layer.shade, 0, 1, "shade", path),
         whole(layer.draw_layer, -(2**15), 2**15 - 1, "draw_layer", path),
     )
