@@ -1,6 +1,5 @@
 """Reading any kind of artist's file in full, to say what it is or what is wrong with it."""
 
-import os
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import PurePosixPath
@@ -33,7 +32,7 @@ class Inspector:
 
     def _has(self, path: str) -> bool:
         """False for a pipe, whose reading might never end, and for a name too long to look up."""
-        return os.path.isfile(self.place(path))
+        return self._content.has(path)
 
     def read(self, path: str) -> bytes:
         if not self._has(path):

@@ -36,9 +36,10 @@ _MODULES = {
     "start": "commands",
     "memory": "memory",
     "growth": "memory",
+    "endless": "endless",
 }
-# A million ticks through five processes take a quarter of an hour.
-_ONLY_BY_NAME = {"growth"}
+# A million ticks take up to a quarter of an hour.
+_ONLY_BY_NAME = {"growth", "endless"}
 
 
 def run(flags: argparse.Namespace) -> int:
