@@ -19,6 +19,8 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.faults import TRACEBACK
 from tickwork.hosts.flags import add_run_flags
 from tickwork.hosts.hash_seed import pin_scripts_hashes
+from tickwork.hosts.levels.naming import level_named
+from tickwork.hosts.modding import chosen_mods
 from tickwork.hosts.outside.users import DEFAULT_USER, users_of
 from tickwork.hosts.plan import Ended, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
@@ -101,9 +103,12 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
         autopilot=flags.autopilot,
         paced=not flags.unpaced,
         load=_whole(flags.load) if flags.load else flags.slot or "",
+        level=level_named(getattr(flags, "level", None)),
         record=_output("record", flags.record),
         full=flags.full,
         watch=flags.watch,
+        mods=chosen_mods(flags),
+        trust=flags.trust,
         debug=flags.debug,
         state=_whole(flags.state) if flags.state else "",
     )
@@ -168,7 +173,9 @@ def _call_off_watchdogs(profile: Profile) -> None:
 def _check_distinct(settings: Settings, flags: argparse.Namespace) -> None:
     """An output must not overwrite another, or an input. A save may replace the one loaded."""
     outputs = [path for path in (settings.record, flags.screenshot, flags.wav) if path]
-    others = [path for path in (settings.replay, settings.game) if path]
+    level = settings.level if Path(settings.level).is_absolute() else ""
+    pack = str(Path(settings.game).parent)
+    others = [path for path in (settings.replay, settings.game, pack, level) if path]
     for save in (settings.save, settings.load):
         paths = [Path(path).resolve() for path in (*outputs, *others, save) if path]
         if twice := [path for path in paths if paths.count(path) > 1]:
@@ -223,7 +230,11 @@ def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
 
 def _title(entry: Path | None) -> str:
     assert entry is not None
-    return entry.parent.name if entry.name in ("game.toml", "main.py") else entry.stem
+    return (
+        entry.parent.name.removesuffix(".twpack")
+        if entry.name in ("game.toml", "main.py")
+        else entry.stem
+    )
 
 
 def make_plan(settings: Settings, profile: Profile, folder: RunFolder) -> Plan:

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import MutableMapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from tickwork.hosts import overlay
 from tickwork.hosts.chronicle import Note
@@ -34,6 +34,9 @@ from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 from tickwork.messages.orders import Order
 
+if TYPE_CHECKING:
+    from tickwork.hosts.levels.switching import Switcher
+
 _NOTICE_S = 2.0
 
 
@@ -49,6 +52,7 @@ class Live(Director):
         self._asked = AskedSaves(session, self._slots(), self._load_asked, self._tell)
         self._reloader = Reloader(session, Path(self._settings.game))
         self._watcher: Watcher | None = None
+        session.tell = self._tell
         self._rewinding = self._has_begun = False
         self._notice_until: float | None = None
 
@@ -58,6 +62,18 @@ class Live(Director):
             return SlotFolder(lambda: saves_folder(self._simulation.game.name))
         folder = self._chronicle.state_path
         return SlotFolder(lambda: folder / "saves") if folder else {}
+
+    @cached_property
+    def _levels(self) -> "Switcher":
+        from tickwork.hosts.levels.switching import Switcher  # only a game with levels pays
+
+        switcher = Switcher(self.session, self._tell)
+        switcher.watch(self._settings.level)
+        return switcher
+
+    @property
+    def _has_levels(self) -> bool:
+        return self._simulation.game.level_code.is_staged
 
     @property
     def finished(self) -> bool:
@@ -108,6 +124,8 @@ class Live(Director):
             self._reloader.reload(forgiving=False)
         elif not same_run:
             self._chronicle.jumped("resume")  # the files may have changed while no run was live
+        if self._settings.level and not same_run:
+            self._levels.start_in(self._settings.level)
         self.recovering = False
 
     def tick(self, due_ns: int | None = None) -> None:
@@ -144,6 +162,8 @@ class Live(Director):
             case "load":
                 self._saves.read(act, save_path(game.name, act.target))
                 return
+            case "level":
+                self._switch_level(act.target)
             case "restart":
                 self._restart()
             case "rewind" if act.ticket:
@@ -156,6 +176,14 @@ class Live(Director):
             case _:
                 raise Declined("that is for a replay, and this is a live game")
         self.answer(act)
+
+    def _switch_level(self, text: str) -> None:
+        if self.fault:
+            raise Declined(f"the world is held: {self.fault}")
+        try:
+            self._levels.switch(text)
+        except (ContentError, GameFault) as error:
+            raise Declined(str(error)) from None
 
     def _restart(self) -> None:
         if self._reloader.unfitted:
@@ -187,11 +215,7 @@ class Live(Director):
 
     def poll(self) -> None:
         if self._watcher:
-            self._watcher.also_watch(self._reloader.content.hashes)
-            if self._watcher.take_change() and self._reloader.reload(forgiving=True):
-                self.session.inbox.put_back()
-                self._set_fault(None)
-                self._tell(f"Reloaded at tick {self._simulation.world.tick}")
+            self._follow_files(self._watcher)
         for job in self._saves.done():
             error = self._complete(job)
             self._chronicle.note_saves()
@@ -204,6 +228,21 @@ class Live(Director):
         if self._notice_until and monotonic() > self._notice_until:
             self._notice_until = None
             self._set_fault(self.fault)
+
+    def _follow_files(self, watcher: Watcher) -> None:
+        content = self._reloader.content
+        watcher.also_watch(content.hashes, content.mod_folders)
+        if self._has_levels and not self.fault:
+            self._levels.poll()
+        if not watcher.take_change():
+            return
+        level = self._levels.active_file() if self._has_levels else None
+        if self._reloader.reload(forgiving=True):
+            self.session.inbox.put_back()
+            self._set_fault(None)
+            self._tell(f"Reloaded at tick {self._simulation.world.tick}")
+            if level and self._has_levels:
+                self._levels.follow_edit(level)
 
     def _complete(self, job: Job) -> str:
         """Returns why it failed, if it did."""
@@ -290,6 +329,8 @@ class Live(Director):
                 self.answer(job.act, self._complete(job))
         if self._has_begun:
             self.session.outside.close_files()
+            if self._settings.level and not fault:
+                self._levels.warn_if_unused()
         attempted = self.session.attempted
         failed = (
             Fault(cast(Any, attempted), str(fault)) if fault and attempted is not None else None

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from tickwork.content.mods import OWN_MODS, ModChoice
 from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages.game import HostAction
 from tickwork.messages.protocol import Message
@@ -27,6 +28,8 @@ class Settings(Struct, kw_only=True):
     paced: bool = True
     # Whole paths, or empty. `load` may also be a slot.
     load: str = ""
+    # A whole path, or a level's name.
+    level: str = ""
     save: str = ""
     record: str = ""
     state: str = ""
@@ -42,7 +45,9 @@ class Settings(Struct, kw_only=True):
     # A recording to play instead of a game. `game` is then a copy whose Python it may run.
     replay: str = ""
     seek: int = 0
+    # Whether a recording's or a pack's Python runs, whoever wrote it.
     trust: bool = False
+    mods: ModChoice = OWN_MODS
 
 
 class Expect(Message):
@@ -89,10 +94,11 @@ class Restarted(Message):
 
 
 class Act(Message):
-    action: HostAction | Literal["seek", "measure"]
+    action: HostAction | Literal["seek", "measure", "level"]
     ticket: int = 0
     count: int = 1
     # For "save" and "load": a slot or a whole path. Empty for the quick slot.
+    # For "level": as `Settings.level`.
     target: str = ""
 
 

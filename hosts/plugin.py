@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
+from tickwork.hosts.levels.declaring import Leveled
 from tickwork.hosts.outside.declaring import Outward
 from tickwork.kernel.blueprint import Function, Routine
 from tickwork.messages.errors import ContentError
@@ -13,12 +14,13 @@ if TYPE_CHECKING:
     from tickwork.content.animations.declared import Declared, Mode
     from tickwork.hosts.saves.editing import SavedWorld
     from tickwork.kernel.systems.prefabs.prefab import Prefab
+    from tickwork.kernel.systems.worlds.schema import Schema
     from tickwork.kernel.world import World
 
 Migration = Callable[["SavedWorld"], None]
 
 
-class Plugin(Outward):
+class Plugin(Leveled, Outward):
     """Systems, draw functions and types that a game takes in with `use`."""
 
     # Only a `tw.Scene` has one.
@@ -33,6 +35,7 @@ class Plugin(Outward):
         self.migrations: list[tuple[int, Migration]] = []
         self.declared_clips: list[Declared] = []
         self.declared_prefabs: list[tuple[str, Prefab]] = []
+        self.world_schemas: dict[str, Schema] = {}
         # The globals of the modules whose classes belong to the game.
         self.namespaces = [callers_globals()]
 
@@ -106,6 +109,15 @@ class Plugin(Outward):
         self.declared_prefabs.append((name, prefab))
         return prefab
 
+    def world_schema(self, schema: "Schema") -> "Schema":
+        """Check and spawn by this the world files that give its name. Returns it."""
+        if not schema.name:
+            raise ContentError("a schema of world files needs a name, for them to give")
+        if self.world_schemas.setdefault(schema.name, schema) is not schema:
+            raise ContentError(f"two schemas are named {schema.name!r}. Rename one.")
+        self.declare(*(part.type for part in schema.parts.values() if part.spawned))
+        return schema
+
     def use(self, plugin: "Plugin") -> None:
         """Take in what `plugin` has now. Whatever arrives twice still runs once."""
         if plugin.scene_name:
@@ -129,6 +141,9 @@ class Plugin(Outward):
         ]
         self.namespaces += [n for n in plugin.namespaces if id(n) not in map(id, self.namespaces)]
         self.transitions |= plugin.transitions
+        for schema in plugin.world_schemas.values():
+            self.world_schema(schema)
+        self.level_code.take(plugin.level_code)
         for scene in plugin.scenes.values():
             self._add_scene(scene)
         for bridge in plugin.bridges.values():

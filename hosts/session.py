@@ -1,8 +1,11 @@
 """A world among its services: how it takes a tick, and how it jumps."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from time import monotonic_ns, perf_counter
+from typing import TYPE_CHECKING
 
 from tickwork.hosts.chronicle import Chronicle
 from tickwork.hosts.computing.computing import Computing
@@ -24,6 +27,9 @@ from tickwork.kernel.world import World
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Computed, Order
+
+if TYPE_CHECKING:
+    from tickwork.hosts.levels.aside import Aside
 
 SCRIPT = "script"
 
@@ -67,6 +73,16 @@ class Session:
         self.attempted: list[Order] | None = None
         # Told of each tick before it is written down.
         self.on_tick: Callable[[Entry], None] = lambda entry: None
+        # Gives the user one line.
+        self.tell: Callable[[str], None] = lambda text: print(text, file=sys.stderr)
+
+    @cached_property
+    def _levels(self) -> "Aside":
+        from tickwork.hosts.levels.aside import Aside  # only a game with levels pays
+
+        settings = self.link.plan.settings
+        threaded = (settings.outside or settings.paced) and not settings.debug
+        return Aside(self.simulation, self.lockstep, threaded)
 
     def open(self) -> None:
         """Have the supervisor start the lockstep services."""
@@ -85,6 +101,9 @@ class Session:
         simulation, computing = self.simulation, self.computing
         # Before the scripts are asked, which may read what lands on this tick.
         landing = computing.orders() if TICKETS in simulation.world.stores else None
+        levels = self._levels if simulation.game.level_code.is_staged else None
+        if levels:
+            levels.before_tick()
         orders = from_sources
         if self.services:
             orders = self.lockstep.hearing.around(self.lockstep.orders, from_sources)
@@ -93,6 +112,8 @@ class Session:
             self.lockstep.hearing.amend(entry)
         if TICKETS in simulation.world.stores:
             computing.follow()
+        if levels:
+            levels.after_tick(entry, self.tell)
         self.attempted = None
         if self.outside.listens:
             self.outside.ticked(entry)

@@ -26,6 +26,18 @@ class Random:
         self.key = key
         self._position = 0
 
+    @staticmethod
+    def at(seed: int, domain: str, address: Sequence[Any]) -> "Random":
+        key: Any = draws.stream_key(seed, f"@{domain}")
+        for part in address:
+            if isinstance(part, Entity | Entities):
+                part = part.id if isinstance(part, Entity) else part.ids
+            if isinstance(part, np.ndarray) and part.ndim and part.dtype.kind in "iu":
+                key = draws.draw(key, part.astype(np.uint64))
+            else:
+                key = draws.draw(key, operator.index(part) & draws.MASK)
+        return Random(key)
+
     def _advance(self, count: int) -> int:
         self._position += count
         return self._position - count
@@ -126,15 +138,7 @@ class Streams:
         return start
 
     def addressed(self, domain: str, address: Sequence[Any]) -> Random:
-        key: Any = draws.stream_key(self._world.seed, f"@{domain}")
-        for part in address:
-            if isinstance(part, Entity | Entities):
-                part = part.id if isinstance(part, Entity) else part.ids
-            if isinstance(part, np.ndarray) and part.ndim and part.dtype.kind in "iu":
-                key = draws.draw(key, part.astype(np.uint64))
-            else:
-                key = draws.draw(key, operator.index(part) & draws.MASK)
-        return Random(key)
+        return Random.at(self._world.seed, domain, address)
 
     def save(self) -> bytes:
         return pack([self._world.seed, sorted(self.positions.items())])

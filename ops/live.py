@@ -11,6 +11,7 @@ from math import ceil
 import msgspec
 
 from tickwork.hosts import plan
+from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.runs import RunFolder, find_run
 from tickwork.hosts.saves.files import is_slot
 from tickwork.messages.endpoints import Client
@@ -120,7 +121,10 @@ def replace(flags: argparse.Namespace) -> int:
 def act(flags: argparse.Namespace) -> int:
     run = find_run(flags.name)
     target = getattr(flags, "target", "")
-    target = os.path.abspath(target) if target and not is_slot(target) else target
+    if flags.command == "level":
+        target = level_named(target)
+    elif target and not is_slot(target):
+        target = os.path.abspath(target)
     reply = request(run, plan.Act(flags.command, count=getattr(flags, "count", 1), target=target))
     while flags.command == "stop" and run.is_live():
         time.sleep(0.01)

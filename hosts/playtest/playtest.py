@@ -41,7 +41,8 @@ class Playtest(Observed):
 
     `game` is a `tw.Game`, a file, a folder or a sample's name. The game's own exception comes out
     as itself. While `autopilot` is true, the game's own scripted player has the controls.
-    `states`, such as a profile, are in place before the start functions run.
+    `states`, such as a profile, are in place before the start functions run. `level`, a name or a
+    file, takes the place of the game's first.
     """
 
     @runs_game
@@ -53,8 +54,13 @@ class Playtest(Observed):
         autopilot: bool = False,
         states: Iterable[State] = (),
         settings: Settings | None = None,
+        level: str | Path | None = None,
     ) -> None:
         game = game if isinstance(game, Game) else loading.load(game)
+        if level is not None:
+            from tickwork.hosts.levels import given
+
+            given.start_in(game := given.apart(game), str(level), seed)
         super().__init__(open_session(game, game.world(seed, states=states)), settings)
         self.autopilot, self._seed = autopilot, seed
         self._hands = Hands(game, self._simulation.info)

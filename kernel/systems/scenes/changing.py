@@ -11,6 +11,8 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.scope import LEVELS
 from tickwork.kernel.systems import audio
 from tickwork.kernel.systems.components import SoundLoop
+from tickwork.kernel.systems.levels.changing import end_with_scene
+from tickwork.kernel.systems.levels.code import has_levels
 from tickwork.kernel.systems.physics.components import Collider
 from tickwork.kernel.systems.physics.stored import store_name
 from tickwork.kernel.systems.scenes import hearing
@@ -146,6 +148,8 @@ class _Changer:
         world = self._world
         while len(self._entries) > level:
             self._call("exit")
+            if has_levels(world):
+                end_with_scene(world, self._entries[-1].number)
             tag, band = TAGS[len(self._entries) - 2], world.scope.band
             self._end_loops(tag)
             (owned,) = world.query(tag)

@@ -28,14 +28,18 @@ class Hook(Routine):
     def names(self, world: World, extras: Iterable[type] = ()) -> list[str]:
         return [want[0] for want in self.wants(world, extras) if isinstance(want[0], str)]
 
-    def arguments(self, world: World, given: Mapping[str, Any], what: str) -> dict[Any, Any]:
-        """Its own among those `given`, each as its annotation says, or else its default."""
+    def arguments(
+        self, world: World, given: Mapping[str, Any], what: str, ready: Mapping[str, Any] = {}
+    ) -> dict[Any, Any]:
+        """Its own among those `given`, each as its annotation says, or `ready`, or its default."""
         hints = get_type_hints(self.function) if inspect.isroutine(self.function) else {}
         found = {}
         for name in self.names(world):
             if name in given:
                 plain, place = to_plain(given[name], world), f"{what}: its argument {name!r}"
                 found[name] = typed(plain, hints.get(name, Any), world, place)
+            elif name in ready:
+                found[name] = ready[name]
             elif (default := self._parameters[name].default) is not inspect.Parameter.empty:
                 found[name] = default
             else:

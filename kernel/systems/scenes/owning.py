@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.family.api import descendants, parent
+from tickwork.kernel.systems.levels import belonging
 from tickwork.kernel.systems.scenes.code import SceneLike
 from tickwork.kernel.systems.scenes.conductor import conductor_of
 from tickwork.kernel.systems.scenes.stack import TAGS, stack_of
@@ -25,6 +26,8 @@ def give(entities: Entity | Entities, scene: SceneLike | None) -> None:
     with seeing_all(world):
         relatives = descendants(entities)
     _check_parents([entities] if isinstance(entities, Entity) else [*entities], relatives, level)
+    if not level:
+        belonging.keep(entities)
     for given in (entities, relatives):
         world.remove(given, *TAGS)
         if level:
