@@ -22,20 +22,20 @@ _WARM_TICKS = 150_000
 _GROWTH_MB_MAX = 2.0
 
 
-def _resident_mb(pid: int | None) -> float:
+def resident_mb(pid: int | None) -> float:
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) * 1024 / 1e6
 
 
-def _row(name: str, ours_mb: float, limit_mb: float) -> MemoryRow:
+def memory_row(name: str, ours_mb: float, limit_mb: float) -> MemoryRow:
     return MemoryRow(name, round(ours_mb, 1), limit_mb, ours_mb < limit_mb)
 
 
 def memory() -> Iterator[MemoryRow]:
     with live_run("rooms", "--profile", "server", "--autopilot") as run:
         until(lambda: request(run, ListProcesses()).tick > 300, 0.1)
-        yield _row("memory-server", _resident_mb(processes(run)["kernel"].pid), 80)
+        yield memory_row("memory-server", resident_mb(processes(run)["kernel"].pid), 80)
     entities_mb = float(subprocess.check_output(python_module(__name__)))
-    yield _row("memory-entities", entities_mb, 2 * _COMPONENT_BYTES)
+    yield memory_row("memory-entities", entities_mb, 2 * _COMPONENT_BYTES)
 
 
 def growth() -> Iterator[MemoryRow]:
@@ -47,21 +47,21 @@ def growth() -> Iterator[MemoryRow]:
             while request(run, ListProcesses()).tick < tick:
                 time.sleep(0.5)
             sizes.append(
-                {row.name: (row.pid, _resident_mb(row.pid)) for row in processes(run).values()}
+                {row.name: (row.pid, resident_mb(row.pid)) for row in processes(run).values()}
             )
     for name, (pid, before_mb) in sizes[0].items():
         assert sizes[1][name][0] == pid, f"{name} was restarted"
-        yield _row(f"growth-{name}", sizes[1][name][1] - before_mb, _GROWTH_MB_MAX)
+        yield memory_row(f"growth-{name}", sizes[1][name][1] - before_mb, _GROWTH_MB_MAX)
 
 
 def _measure_entities() -> None:
     world = tw.Game("bench").world()
     world.spawn_many(10, tw.Pos(1, 2), Velocity(3, 4))
     world.step()
-    before_mb = _resident_mb(os.getpid())
+    before_mb = resident_mb(os.getpid())
     world.spawn_many(MILLION, tw.Pos(1, 2), Velocity(3, 4))
     world.step()
-    print(_resident_mb(os.getpid()) - before_mb)
+    print(resident_mb(os.getpid()) - before_mb)
 
 
 if __name__ == "__main__":
