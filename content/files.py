@@ -160,6 +160,14 @@ class Content:
             with suppress(ContentError):
                 pin_levels(self, path)
 
+    def pin(self, path: str, data: bytes) -> None:
+        """A file that no folder has, in place of any that was pinned there."""
+        if (old := self.hashes.pop(path, None)) is not None:
+            self._size_bytes -= len(self.blobs[old])
+            if old not in self.hashes.values():
+                del self.blobs[old]
+        self._pin(path, data)
+
     def _pin(self, path: str, data: bytes) -> None:
         self._size_bytes += len(data)
         if self._size_bytes > CONTENT_BYTES_MAX or len(self.hashes) == FILES_MAX:

@@ -18,6 +18,7 @@ from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.saves.fitting import stacks_lua, world_from
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.kernel.snapshot import SIMULATION_VERSION
+from tickwork.kernel.systems.levels.sources import carry_given
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Order
@@ -42,6 +43,10 @@ def open_world(plan: Plan, game: Game | None, state: StateFolder | None) -> Open
         return _recovered(plan, journal)
     game, progress = _game_for(settings, game), Progress(settings)
     tell_problems(game.content)
+    if settings.level:
+        from tickwork.hosts.levels.given import start_in  # only its users pay
+
+        start_in(game, settings.level, settings.seed)
     states = progress.states(game, loading=bool(settings.load))
     if settings.load:
         path = save_path(game.name, settings.load)
@@ -83,6 +88,8 @@ def _recovered(plan: Plan, journal: Recording) -> Opening:
         )
     if game and not ticks:
         tell_problems(game.content)
+    if game:
+        carry_given(journal.files(stretch), game.content)
     # Ticks are made again with the files that made them.
     if game is None or ticks:
         content = Content(

@@ -12,6 +12,7 @@ from tickwork.hosts.modding import tell_problems
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.session import Session
 from tickwork.kernel.systems.compute.stored import has_tickets
+from tickwork.kernel.systems.levels.sources import carry_given, given_files
 from tickwork.messages.errors import ContentError
 
 
@@ -38,6 +39,7 @@ class Reloader:
             content.pin_assets()
         except OSError as error:  # as when the folder is being replaced
             raise ContentError(f"{error.filename}: {error.strerror}") from None
+        carry_given(given_files(running), content)
         for path in running.hashes:
             with suppress(ContentError):  # it is gone, which matters only if it is asked for
                 content.read(path)

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 
 from tickwork.content.mods import is_mod, user_mod_folder
 from tickwork.content.user_files import make_folders
+from tickwork.content.worldgen.definitions import Frame, Level
 from tickwork.content.worldgen.loading import library_of
 from tickwork.hosts.loading import load_with
 from tickwork.hosts.modding import chosen_mods, problems_of, takes_none
@@ -24,10 +25,15 @@ def run(flags: argparse.Namespace) -> int:
     except OSError as error:
         raise ContentError(f"{folder}: cannot make it: {error.strerror}") from None
     library = library_of(content)
+    defined: list[Frame | Level] = [*library.frames, *library.levels]
     loaded = [
-        {"kind": kind, "name": each.name, "uuid": each.uuid, "file": str(content.place(each.path))}
-        for kind, listed in (("frame", library.frames), ("level", library.levels))
-        for each in sorted(listed, key=lambda each: each.path)
+        {
+            "kind": type(each).__name__.lower(),
+            "name": each.name,
+            "uuid": each.uuid,
+            "file": str(content.place(each.path)),
+        }
+        for each in sorted(defined, key=lambda each: each.path)
         if is_mod(each.path)
     ]
     images = [path for path in content.hashes if is_mod(path) and path.startswith("images/")]

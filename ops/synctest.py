@@ -10,6 +10,7 @@ from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.embedded import Embedded, embedded
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.guard.guard import off_by_default
+from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.loading import load_with
 from tickwork.hosts.modding import chosen_mods
 from tickwork.hosts.plan import Settings
@@ -110,7 +111,7 @@ class _Test:
     def fresh_processes(self) -> tuple[str, Finding] | None:
         """Start a new world, and carry on from ours, each in a new process."""
         flags = ("--profile", self._flags.profile, "--unpaced")
-        start = (
+        start: tuple[str, ...] = (
             "run",
             self._flags.game,
             "--seed",
@@ -119,6 +120,8 @@ class _Test:
             "0",
             *_content_flags(self._flags),
         )
+        if level := self._session.link.plan.settings.level:
+            start += ("--level", level)
         replays = [
             ("replay", str(self._recording), "--trust", "--seek", str(tick))
             for tick in sorted(self._keyframe_ticks)
@@ -173,6 +176,7 @@ def run(flags: argparse.Namespace) -> int:
         game = str(locate_game(flags.game))
         settings = Settings(game=game, seed=flags.seed, paced=False, record=str(recording))
         loaded = load_with(game, chosen_mods(flags), flags.trust)
+        settings.level = level_named(getattr(flags, "level", None))
         is_guarded, loaded.guard = loaded.guard, False  # it comes last, or it would hide the rest
         with off_by_default(), embedded(settings, load_profile(flags.profile), loaded) as running:
             test = _Test(running, flags, recording)
