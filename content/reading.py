@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import PureWindowsPath
@@ -129,9 +129,25 @@ def parse_json(data: bytes, shape: type[T]) -> T:
         raise _misshapen(error) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         byte = re.search(r"\(byte (\d+)\)", str(error))
-        line = data.count(b"\n", 0, int(byte[1]) if byte else len(data)) + 1
-        cause = str(error).removeprefix("JSON is malformed: ")
+        offset = int(byte[1]) if byte else len(data)
+        line, cause = data.count(b"\n", 0, offset) + 1, _why_malformed(data, offset, str(error))
         raise Flaw(f"this is not JSON in UTF-8: {cause}. {SAVE_AGAIN}", f"line {line}") from None
+
+
+def _why_malformed(data: bytes, offset: int, said: str) -> str:
+    rest = data[offset : offset + 20]
+    if not data.strip():
+        return "the file is empty"
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return "it was saved as UTF-16"
+    if rest.startswith((b"//", b"/*", b"#")):
+        return "JSON has no comments"
+    if rest.startswith((b"NaN", b"Infinity")):
+        return "a number must be finite, not NaN or Infinity"
+    cause = said.removeprefix("JSON is malformed: ")
+    if cause.startswith("invalid character"):
+        return f"{cause}, at {rest.decode(errors='replace')!r}"
+    return cause
 
 
 def parse_xml(data: bytes) -> Element:
@@ -183,8 +199,11 @@ def _check_size(data: bytes) -> None:
 
 def check_json_limits(data: bytes) -> None:
     _check_size(data)
-    if sum(map(data.count, (b",", b"[", b"{"))) > JSON_VALUES_MAX:
+    opened = data.count(b"[") + data.count(b"{")
+    if opened + data.count(b",") > JSON_VALUES_MAX:
         raise Flaw(f"it is over the limit of {JSON_VALUES_MAX:,} values. Split it.")
+    if opened <= DEPTH_MAX:
+        return
     unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = np.frombuffer(unescaped.translate(None, _ALL_BUT_STRUCTURE), np.uint8)
     quotes = marks == ord('"')

@@ -95,7 +95,7 @@ def _slips(value: Any, shape: inspect.Type, place: str) -> Iterator[str]:
         fields = {each.name: each.type for each in shape.fields if each.name == each.encode_name}
         counts = Counter(key for key, _ in value)
         for key, inner in dict(value).items():
-            within = f"{place}.{key[:80]}".removeprefix(".")
+            within = f"{place}.{repr(key[:80])[1:-1]}".removeprefix(".")
             if key in fields:
                 if counts[key] > 1:
                     yield f"{within}: it is given {counts[key]} times, and the last counts."

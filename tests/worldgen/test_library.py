@@ -98,8 +98,10 @@ def test_a_sprite_is_the_mod_s_or_the_game_s_or_nothing(tmp_path):
     [
         ('{\n"uuid": 1,\n', "uuid", "expected `str`"),
         ('{\n"name": "a",\n}', "line 3", "trailing comma"),
-        (json.dumps(frame(2, difficulty=float("nan"))), "line 1", "not JSON"),
-        (json.dumps(frame(2)).encode("utf-16"), "line 1", "UTF-8"),
+        (json.dumps(frame(2, difficulty=float("nan"))), "line 1", "must be finite"),
+        ("\n// mine\n{}", "line 2", "no comments"),
+        ("", "line 1", "is empty"),
+        (json.dumps(frame(2)).encode("utf-16"), "line 1", "saved as UTF-16"),
         ("[" * 100, "", "nests deeper"),
         (" " * (4 * 2**20 + 1), "", "the limit is 4,194,304"),
         ({"uuid": uuid(2), "name": "a", "difficulty": 1}, "", "`obstacles`"),

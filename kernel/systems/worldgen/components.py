@@ -40,7 +40,8 @@ class WorldGen(Component):
 
     def screen_x(self, x: X) -> X:
         """Where the world's `x` is in the view. It is small, so `tw.Pos` holds it well."""
-        return x - self.scroll + self.view_width
+        seen: X = x - self.scroll + self.view_width
+        return seen
 
 
 def step(world: World) -> None:
