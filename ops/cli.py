@@ -151,9 +151,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     bench = command("bench", "ops.bench.suite:run", "measure Tickwork beside its peers")
-    bench.add_argument(
-        "names", nargs="*", metavar="NAME", help="default: all but growth and endless"
-    )
+    bench.add_argument("names", nargs="*", metavar="NAME", help="default: all but the longest")
     bench.add_argument("--json", action="store_true", help="end with the rows as JSON")
     return parser
 
