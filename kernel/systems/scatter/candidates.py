@@ -16,7 +16,7 @@ from tickwork.messages.placements import chosen_variants, drawn, identity
 from tickwork.messages.scatter import Layer
 
 # So that a block's arrays stay in the processor's cache.
-_BLOCK_CANDIDATES = 2**16
+_BLOCK_CANDIDATES = 2**17
 
 
 class Survivors(NamedTuple):

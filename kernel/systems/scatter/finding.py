@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from math import isfinite
 from typing import Any, NamedTuple, overload
 
@@ -13,7 +14,7 @@ from tickwork.kernel.systems.scatter.placing import spreads_from
 from tickwork.kernel.systems.scatter.stored import TOMBSTONES, tables_of
 from tickwork.kernel.world import World
 from tickwork.messages import maths
-from tickwork.messages.placements import Spread, Standing
+from tickwork.messages.placements import ANGLE_STEPS, Spread, Standing
 from tickwork.messages.scatter import Bounds, Layer
 
 # Further than any scatter reaches, and small enough to square.
@@ -85,14 +86,15 @@ def in_box(
     def touches(each: Standing) -> np.ndarray:
         # Two boxes are apart if they are apart along a side of either. Infinite edges are brought
         # in first, or they would swamp the sums.
-        cos, sin = maths.cos(each.angle), maths.sin(each.angle)
-        wide = each.half_x * abs(cos) + each.half_y * abs(sin)
-        tall = each.half_x * abs(sin) + each.half_y * abs(cos)
+        cos, sin = directions = _directions(each.angle)
+        level, steep = abs(directions)
+        wide = each.half_x * level + each.half_y * steep
+        tall = each.half_x * steep + each.half_y * level
         x0, x1 = np.maximum(left - each.x, -wide), np.minimum(right - each.x, wide)
         y0, y1 = np.maximum(top - each.y, -tall), np.minimum(bottom - each.y, tall)
         dx, dy, width, height = x0 + x1, y0 + y1, x1 - x0, y1 - y0
-        along = abs(dx * cos + dy * sin) - width * abs(cos) - height * abs(sin)
-        across = abs(dy * cos - dx * sin) - width * abs(sin) - height * abs(cos)
+        along = abs(dx * cos + dy * sin) - width * level - height * steep
+        across = abs(dy * cos - dx * sin) - width * steep - height * level
         is_near = (along <= 2 * each.half_x) & (across <= 2 * each.half_y)
         return np.asarray(is_near & (width >= 0) & (height >= 0))
 
@@ -113,7 +115,7 @@ def in_circle(
         raise WorldError(f"the centre must be finite, not {(x, y)}")
 
     def touches(each: Standing) -> np.ndarray:
-        cos, sin, dx, dy = maths.cos(each.angle), maths.sin(each.angle), x - each.x, y - each.y
+        (cos, sin), dx, dy = _directions(each.angle), x - each.x, y - each.y
         along = np.maximum(abs(dx * cos + dy * sin) - each.half_x, 0)
         across = np.maximum(abs(dy * cos - dx * sin) - each.half_y, 0)
         return np.asarray(along * along + across * across <= radius * radius)
@@ -138,6 +140,18 @@ def standing_in(world: World, spread: Spread, layer: Layer, rows: np.ndarray) ->
     return spread.standing(layer, rows, tables_of(world, TOMBSTONES + spread.head.room))
 
 
+def _directions(angles: np.ndarray) -> np.ndarray:
+    """Cosines and sines. For the few rows of most searches, a table is much quicker."""
+    steps = np.rint(angles * (ANGLE_STEPS / maths.tau)).astype(np.intp)
+    return _every_direction().take(steps + ANGLE_STEPS // 2, axis=1)
+
+
+@cache
+def _every_direction() -> np.ndarray:
+    angles = np.arange(-ANGLE_STEPS // 2, ANGLE_STEPS // 2 + 1) * (maths.tau / ANGLE_STEPS)
+    return np.array([maths.cos(angles), maths.sin(angles)])
+
+
 def _bounds(*edges: Any) -> Bounds:
     with suppress(TypeError, ValueError):
         left, top, right, bottom = (float(min(max(edge, -_FAR), _FAR)) for edge in edges)
@@ -159,6 +173,6 @@ def _find(
             is_wanted = wanted in (None, layer.id) and (layer.harvestable or not harvestable)
             if is_wanted and len(rows := spread.near(layer, bounds)):
                 standing = standing_in(world, spread, layer, rows)
-                if len(standing.id):
-                    parts.append(rows_for(spread, layer, standing)[touches(standing)])
+                if len(standing.id) and (touching := touches(standing)).any():
+                    parts.append(rows_for(spread, layer, standing)[touching])
     return Found(parts)
