@@ -119,7 +119,8 @@ def migrate_files(flags: argparse.Namespace) -> int:
         identities.save()  # first, so that no failure can lose a UUID
         if flags.out or migrated != data:
             write_file(Path(flags.out or file), migrated)
-        return f"version {flags.to}, with {identities.minted} new UUIDs in {identities.path}"
+        minted = f"{identities.minted} new UUID{'s' * (identities.minted != 1)}"
+        return f"version {flags.to}, with {minted} in {identities.path}"
 
     return _for_each(flags, migrate)
 

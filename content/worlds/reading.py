@@ -24,24 +24,37 @@ def no_schemas(_name: str) -> tuple[None, list[Check]]:
     return None, []
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A large file makes millions of objects and no cycles, so searching them is time lost."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@uncollected()
 def read_document(data: bytes, place: object, schemas: Schemas = no_schemas) -> Document:
     text, given = as_text(data, place), Document()
-    with _uncollected():
-        tree, repeat = decode(text, place)
-        try:
-            if repeat:
-                raise repeat
-            version = _version(tree)
-            with _under("schema"):
-                given.schema = values.text(tree.get("schema", ""))
-                rules, checks = schemas(given.schema)
-            _fill(given, tree, version, bool(rules and rules.requires_names))
-            return _judged(given, rules, checks, by_uuid=version == 2)
-        except Problem as problem:
-            path = _path_of(problem, given)
-            raise blamed(problem, place, text, path, _id_at(tree, path)) from None
+    tree, repeat = decode(text, place)
+    try:
+        if repeat:
+            raise repeat
+        version = _version(tree)
+        with _under("schema"):
+            given.schema = values.text(tree.get("schema", ""))
+            rules, checks = schemas(given.schema)
+        _fill(given, tree, version, bool(rules and rules.requires_names))
+        return _judged(given, rules, checks, by_uuid=version == 2)
+    except Problem as problem:
+        path = _path_of(problem, given)
+        raise blamed(problem, place, text, path, _id_at(tree, path)) from None
 
 
+@uncollected()
 def check_document(given: Document, place: object, schemas: Schemas) -> Document:
     """For one that was built in code."""
     if not (isinstance(given, Document) and all(type(each) is Record for each in given.entities)):
@@ -134,15 +147,3 @@ def _under(*path: str | int) -> Iterator[None]:
         yield
     except Problem as problem:
         raise problem.under(*path) from None
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """A large file makes millions of objects and no cycles, so searching them is time lost."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

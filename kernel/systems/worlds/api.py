@@ -12,7 +12,7 @@ import msgspec
 
 from tickwork.content.worlds.document import Document, Problem, Record
 from tickwork.content.worlds.identities import Identities
-from tickwork.content.worlds.reading import check_document, read_document
+from tickwork.content.worlds.reading import check_document, read_document, uncollected
 from tickwork.content.worlds.rules import Rule
 from tickwork.content.worlds.writing import canonical, read_file, write_file
 from tickwork.kernel.blueprint import Blueprint
@@ -65,6 +65,7 @@ def check(game: Blueprint, document: Document) -> Document:
     return check_document(document, _IN_CODE, library_of(game).schemas)
 
 
+@uncollected()
 def prepare(game: Blueprint, source: Document | str | bytes, place: object = _IN_CODE) -> Plan:
     """All the work of spawning that needs no world: of a document, a name or a file's bytes."""
     library = library_of(game)
@@ -87,12 +88,13 @@ def spawn(world: World, source: Document | str, *extra: Component) -> dict[str, 
 
 def _plan_named(game: Blueprint, name: str) -> Plan:
     plans = _PLANS.setdefault(library_of(game), {})
-    plans[name] = plans.pop(name, None) or prepare(game, name)
+    plans[name] = plans.pop(name) if name in plans else prepare(game, name)
     if len(plans) > _PLANS_KEPT:
         del plans[next(iter(plans))]
     return plans[name]
 
 
+@uncollected()
 def capture(
     world: World,
     entities: Iterable[Entity] | None = None,
@@ -104,8 +106,9 @@ def capture(
     `base` is the document that they came from. It gives its schema, its UUIDs and the components
     that are not spawned.
     """
-    chosen = library_of(world.blueprint).schema(base.schema if base else schema)
-    document = capturing.captured(world, entities, chosen)
+    library = library_of(world.blueprint)
+    chosen = library.schema(base.schema if base else schema)
+    document = capturing.captured(world, entities, chosen, library.marks)
     if base:
         capturing.merge(document, base, chosen)
     document = check(world.blueprint, document)
@@ -113,6 +116,7 @@ def capture(
     return document
 
 
+@uncollected()
 def encode(game: Blueprint, document: Document) -> bytes:
     """Its canonical file, once it is checked."""
     return canonical(check(game, document), library_of(game).schema(document.schema).rules)

@@ -27,11 +27,18 @@ def checks_of(blueprint: Blueprint, content: Content) -> Callable[[Schema], list
         Animator: partial(_check_clips, proxy(blueprint)),
         Child: _check_parents,
     }
-    return lambda schema: [
-        partial(checks[part.type], name)
-        for name, part in schema.parts.items()
-        if part.type in checks and part.spawned
-    ]
+    has_physics = bool(getattr(blueprint, "physics_settings", None))
+
+    def of_schema(schema: Schema) -> list[Check]:
+        parts = ((name, part.type) for name, part in schema.parts.items() if part.spawned)
+        found: list[Check] = [partial(checks[kind], name) for name, kind in parts if kind in checks]
+        if has_physics:
+            from tickwork.kernel.systems.worlds.physical import check_physics  # only its users pay
+
+            found.append(partial(check_physics, schema))
+        return found
+
+    return of_schema
 
 
 def _written(document: Document, component: str, field: str) -> dict[str, Record]:

@@ -15,20 +15,22 @@ from tickwork.kernel.systems.worlds.schema import Schema
 from tickwork.kernel.world import World
 
 
-def captured(world: World, entities: Iterable[Entity] | None, schema: Schema) -> Document:
+def captured(
+    world: World, entities: Iterable[Entity] | None, schema: Schema, marks: bool
+) -> Document:
     """Unchecked, and with every field."""
     parts = {name: part.type for name, part in schema.parts.items() if part.spawned}
-    holders = {kind: world.query(kind).entities for kind in (Authored, *parts.values())}
+    kinds: list[Any] = [Authored] * marks + list(parts.values())
+    holders = {kind: dict(world.each(Entity, kind)) for kind in kinds}
     everyone = (entity for found in holders.values() for entity in found)
     chosen = set(everyone if entities is None else entities)
     for entity in chosen:
         own(world, entity)
-    records = _records(sorted(each for each in chosen if each.alive), set(holders[Authored]))
+    records = _records(sorted(each for each in chosen if each.alive), holders.get(Authored, {}))
     for name, kind in parts.items():
         fields = [f.name for f in fields_of(kind) if f.name in schema.rules.components[name].fields]
-        for entity in holders[kind]:
+        for entity, row in holders[kind].items():
             if record := records.get(entity):
-                row = entity[kind]
                 record.components[name] = {
                     field: _linked(getattr(row, field), records, f"{name}.{field}", record)
                     for field in fields
@@ -36,9 +38,9 @@ def captured(world: World, entities: Iterable[Entity] | None, schema: Schema) ->
     return Document(list(records.values()), schema.name)
 
 
-def _records(entities: list[Entity], authored: set[Entity]) -> dict[Entity, Record]:
+def _records(entities: list[Entity], authored: Mapping[Entity, Authored]) -> dict[Entity, Record]:
     """An entity keeps its authored id, unless an earlier one has that."""
-    marks = {each: each[Authored] for each in entities if each in authored}
+    marks = {each: authored[each] for each in entities if each in authored}
     owners = {mark.id: each for each, mark in reversed(marks.items())}
     width = len(str(len(entities)))
     fresh = (id for n in count(1) if (id := f"entity-{n:0{width}}") not in owners)

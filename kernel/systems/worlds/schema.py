@@ -71,6 +71,8 @@ class Schema:
             key: part if isinstance(part, Part) else Part(part) for key, part in components.items()
         }
         self.checks: list[Check] = []
+        # By component and field, the defaults of those that files do not have.
+        self.hidden: dict[tuple[str, str], Any] = {}
         self._check_pattern(id_pattern, "id_pattern")
         for kind in kinds:
             self._check_names(kind, "kinds")
@@ -105,6 +107,7 @@ class Schema:
             name: self._field(f"{key}.{name}", each, part.fields.get(name, Rule()), scratch)
             for name, each in fields.items()
         }
+        self.hidden |= {(key, name): each.default for name, each in ruled.items() if each.hidden}
         doc = part.type.__doc__ or ""
         return ComponentRules(
             type=part.type.__name__,

@@ -1,0 +1,162 @@
+"""The commands, the manual's programs, and stored files that every later release must open."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tickwork as tw
+from tickwork.ops.cli import main
+
+ROOT = Path(__file__).parents[2]
+STORED = ROOT / "tests/fixtures/v2/worlds"
+PAGE = (ROOT / "docs/world-files.md").read_text("utf-8")
+STORED_HASH = "fc0a0d832fa7b7d3"
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        found = main(list(map(str, arguments)))
+        said = "".join(capsys.readouterr())
+        assert found == status, said
+        return said
+
+    return run
+
+
+@pytest.fixture
+def yard(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("levels").mkdir()
+    Path("main.py").write_text(blocks("python")[0])
+    (file := Path("levels/yard.world.json")).write_text(blocks("json")[0])
+    return file
+
+
+def test_the_manuals_programs(yard, run):
+    Path("main.py").write_text("\n".join(blocks("python")))
+    game = tw.load(".")
+    world = game.world()
+    assert (world.count(tw.Pos), world.count(tw.Circle, tw.worlds.Authored)) == (2, 1)
+    assert len(tw.worlds.read(game, "levels/fence.world.json").entities) == 8
+    record = tw.worlds.Record("a", {"at": {}, "chaser": {"target": "a"}})
+    with pytest.raises(tw.ContentError, match=r"chaser\.target: it chases itself"):
+        tw.worlds.check(game, tw.worlds.Document([record], "yard.v1"))
+    with pytest.raises(tw.ContentError, match="Did you mean 'yard'"):
+        tw.worlds.spawn(world, "yrad")
+    yard.write_text(yard.read_text().replace('"target": "hero"', '"target": "her0"'))
+    Path("main.py").write_text(blocks("python")[0])
+    assert blocks("text")[0] in run("check", yard, status=2)
+
+
+def test_a_game_with_no_python_has_its_own_schema_and_a_named_one(yard, run):
+    Path("main.py").unlink()
+    Path("game.toml").write_text(f'name = "yard"\n{blocks("toml")[0]}')
+    tree = {"version": 1, "entities": [{"id": "a", "components": {"Health": {"points": 10}}}]}
+    yard.write_text(json.dumps(tree))
+    assert "1 entity, checked against the game 'yard'" in run("check", ".")
+    tree["entities"][0]["components"] = {"at": {}, "health": {"points": 10}}
+    yard.write_text(json.dumps(tree | {"schema": "yard.v1"}))
+    assert "health.points: 10 is out of range" in run("check", ".", status=2)
+    Path("game.toml").write_text(Path("game.toml").read_text().replace('"Pos"', '"Pso"'))
+    assert "at.type: the game has no component 'Pso'. Did you" in run("check", ".", status=2)
+
+
+def test_a_one_file_game_checks_its_levels(yard, run):
+    Path("main.py").rename("other.py")
+    assert "checked against the game 'yard'" in run("check", "other.py")
+    assert "only its envelope" in run("check", yard)
+    assert "--game" in run("world", "migrate", yard, status=2)
+    run("world", "migrate", yard, "--game", "other.py")
+
+
+def test_a_lone_file_is_checked_against_the_sample_with_its_schema(tmp_path, run):
+    room = next((ROOT / "content/games/rooms/levels").glob("*.world.json"))
+    said = run("check", shutil.copy(room, tmp_path))
+    assert "checked against 'ludus.world-demo.v1' of the game" in said
+
+
+def test_format_without_a_game_keeps_every_digit(tmp_path, run):
+    fields = '{"b": 0.10000000000000000001, "a": [1e400, {"z": null, "y": true}]}'
+    entities = f'[{{"id": "a", "components": {{"c": {fields}}}}}]'
+    (file := tmp_path / "a.world.json").write_text(f'{{"version": 1, "entities": {entities}}}')
+    assert "only its envelope" in run("world", "format", file)
+    assert (
+        '{"a": [1e+400, {"y": true, "z": null}], "b": 0.10000000000000000001}' in file.read_text()
+    )
+    run("world", "format", "--check", file)
+
+
+def test_format_goes_on_past_a_bad_file(yard, run):
+    before, expected = yard.read_text(), tw.load(".").world().hash()
+    assert "needs formatting" in run("world", "format", "--check", "levels", status=1)
+    assert yard.read_text() == before
+    (bad := Path("levels/bad.world.json")).write_text("{")
+    said = run("world", "format", "levels", status=2)
+    assert "bad.world.json: line 1" in said and "yard.world.json: formatted" in said
+    assert bad.read_text() == "{" and tw.load(".").world().hash() == expected
+    assert "unchanged" in run("world", "format", "--check", yard)
+
+
+def test_migration_keeps_committed_uuids_and_goes_back(yard, run):
+    (identities := Path("levels/identity-migration.json")).write_text(blocks("json")[1])
+    committed, expected = json.loads(blocks("json")[1]), tw.load(".").world().hash()
+    run("world", "format", yard)
+    first = yard.read_text()
+    assert "1 new UUID " in run("world", "migrate", yard)
+    second, noted = yard.read_text(), identities.read_text()
+    dog, hero = json.loads(second)["entities"]
+    assert dog["components"]["Chaser"]["target"] == hero["uuid"]
+    committed["documents"]["yard"]["entities"]["hero"] = hero["uuid"]
+    assert json.loads(noted) == committed and dog["uuid"] in blocks("json")[1]
+    assert tw.load(".").world().hash() == expected
+
+    identities.unlink()
+    run("world", "migrate", yard, "--to", 1)
+    assert (yard.read_text(), identities.read_text()) == (first, noted)
+    assert "0 new UUIDs" in run("world", "migrate", yard, "--out", "b.world.json")
+    assert (yard.read_text(), Path("b.world.json").read_text()) == (first, second)
+
+
+def test_migration_is_repeatable_and_never_reuses_a_uuid(yard, run):
+    identities, out = Path("levels/identity-migration.json"), Path("b.world.json")
+    run("world", "migrate", yard, "--out", out)
+    once = out.read_text()
+    identities.unlink()
+    run("world", "migrate", yard, "--out", out)
+    assert out.read_text() == once
+    identities.write_text(identities.read_text().replace('"dog"', '"retired"'))
+    run("world", "migrate", yard, "--out", out)
+    assert json.loads(once)["entities"][0]["uuid"] not in out.read_text()
+
+
+def test_a_disagreeing_or_damaged_identity_file_changes_nothing(yard, run):
+    run("world", "migrate", yard)
+    second, identities = yard.read_text(), Path("levels/identity-migration.json")
+    for text, expected in [
+        (blocks("json")[1], "Correct one of them"),
+        (blocks("json")[1].replace("5f0c", "5f0"), "line 3: documents.yard.entities.dog: "),
+    ]:
+        identities.write_text(text)
+        assert expected in run("world", "migrate", yard, "--to", 1, status=2)
+        assert (yard.read_text(), identities.read_text()) == (second, text)
+
+
+def test_stored_files_open_and_migrate_as_they_did(tmp_path, run):
+    """Never make them again."""
+    folder = shutil.copytree(STORED, tmp_path / "game")
+    game = tw.load(folder)
+    for name in ("one", "two"):
+        tw.worlds.spawn(world := game.world(), name)
+        assert world.hash() == STORED_HASH
+    run("world", "format", "--check", folder)
+    assert "0 new" in run("world", "migrate", folder / "levels/one.world.json")
+    migrated = (folder / "levels/one.world.json").read_text()
+    assert migrated == (STORED / "levels/two.world.json").read_text()
