@@ -299,8 +299,8 @@ def make_assets(folder: Path, pictures: dict[str, Pixels], signals: dict[str, Si
 
 
 if __name__ == "__main__":
-    from tickwork.ops import sokoban_assets, swarm_assets
+    from tickwork.ops import rooms_assets, sokoban_assets, swarm_assets
 
-    make_assets(GAMES / "rooms", images(), sounds())
+    make_assets(GAMES / "rooms", images() | rooms_assets.images(), sounds() | rooms_assets.sounds())
     make_assets(GAMES / "sokoban", sokoban_assets.images(), sokoban_assets.sounds())
     make_assets(GAMES / "swarm", swarm_assets.images(), swarm_assets.sounds())

@@ -7,7 +7,9 @@ from live import new_lab
 
 YARD = Path(__file__).with_name("yard.py")
 SAMPLES = Path(__file__).with_name("samples.py")
-ROOMS_FLAGS = ("--autopilot", "--ticks", 900)
+# The first release of the sample `rooms`: a light game of Lua and Python, which never changes.
+KEEP = Path(__file__).parents[1] / "fixtures" / "keep"
+KEEP_FLAGS = ("--autopilot", "--ticks", 900)
 FAST_CLOCK = "[clock]\nrate = 900\ncatch_up_ticks = 30\n"
 
 
@@ -20,7 +22,7 @@ def profile(lab, *parts):
 
 
 @cache
-def rooms_hash():
+def keep_hash():
     with new_lab() as lab:
-        flags = ("--profile", "server", "--unpaced", "--json", *ROOMS_FLAGS)
-        return lab.call("run", "rooms", *flags).result["hash"]
+        flags = ("--profile", "server", "--unpaced", "--json", *KEEP_FLAGS)
+        return lab.call("run", KEEP, *flags).result["hash"]

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hosts.kit import FAST_CLOCK, ROOMS_FLAGS, profile, rooms_hash
+from hosts.kit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash, profile
 from live import new_lab
 from xvfb import xvfb
 
@@ -19,8 +19,8 @@ def outputs(lab):
 @pytest.fixture(scope="module")
 def undisturbed():
     with new_lab() as lab:
-        flags = ("--profile", "offscreen", "--unpaced", *ROOMS_FLAGS, *OUTPUTS)
-        assert lab.call("run", "rooms", *flags).output == f"tick 900, hash {rooms_hash()}\n"
+        flags = ("--profile", "offscreen", "--unpaced", *KEEP_FLAGS, *OUTPUTS)
+        assert lab.call("run", KEEP, *flags).output == f"tick 900, hash {keep_hash()}\n"
         return outputs(lab)
 
 
@@ -28,18 +28,18 @@ def undisturbed():
 @pytest.mark.parametrize("base", ["desktop", "offscreen", "server"])
 def test_every_profile_gives_one_hash(lab, base, pacing):
     chosen = profile(lab, f'extends = "{base}"', FAST_CLOCK)
-    flags = (*ROOMS_FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
+    flags = (*KEEP_FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
     with xvfb() as lab.environment["DISPLAY"]:
-        run = lab.call("run", "rooms", "--profile", chosen, "--json", *flags)
-    assert (run.status, run.result["tick"], run.result["hash"]) == (0, 900, rooms_hash())
+        run = lab.call("run", KEEP, "--profile", chosen, "--json", *flags)
+    assert (run.status, run.result["tick"], run.result["hash"]) == (0, 900, keep_hash())
     assert "tickwork:" not in run.log
     assert (run.result["clock"]["accepted_ns"] >= 10**9) == (not pacing)
     lab.assert_nothing_left()
 
 
 def test_another_seed_gives_another_hash(lab):
-    flags = ("--profile", "server", "--unpaced", "--json", "--seed", 1, *ROOMS_FLAGS)
-    assert lab.call("run", "rooms", *flags).result["hash"] not in (None, rooms_hash())
+    flags = ("--profile", "server", "--unpaced", "--json", "--seed", 1, *KEEP_FLAGS)
+    assert lab.call("run", KEEP, *flags).result["hash"] not in (None, keep_hash())
 
 
 def watchful(lab, *names):
@@ -49,13 +49,13 @@ def watchful(lab, *names):
 
 @pytest.mark.parametrize("name", ["script", "render", "audio", "input"])
 def test_a_killed_and_then_a_stopped_service_is_healed(lab, name, undisturbed):
-    run = lab.run_paused("rooms", watchful(lab, name), *ROOMS_FLAGS, *OUTPUTS, at=200)
+    run = lab.run_paused(KEEP, watchful(lab, name), *KEEP_FLAGS, *OUTPUTS, at=200)
     killed = run.signal(name, signal.SIGKILL)
     run.step_to(450)
     assert run.until_restarted(name).last_death == "was killed by SIGKILL"
     stopped = run.signal(name, signal.SIGSTOP)
     run.act("resume")
-    assert (run.result["tick"], run.result["hash"]) == (900, rooms_hash())
+    assert (run.result["tick"], run.result["hash"]) == (900, keep_hash())
     assert f"{name} (pid {killed}) was killed by SIGKILL" in run.log
     assert f"{name} (pid {stopped}) hung: no heartbeat" in run.log
     assert "stopped by a signal" in run.log
@@ -64,26 +64,26 @@ def test_a_killed_and_then_a_stopped_service_is_healed(lab, name, undisturbed):
 
 
 def test_outputs_are_right_when_everything_dies_at_the_very_end(lab, undisturbed):
-    run = lab.run_paused("rooms", watchful(lab), *ROOMS_FLAGS, *OUTPUTS, at=899)
+    run = lab.run_paused(KEEP, watchful(lab), *KEEP_FLAGS, *OUTPUTS, at=899)
     for name in ("render", "audio"):
         run.signal(name, signal.SIGSTOP)
     run.act("resume")
     for name in ("render", "audio"):
         run.signal(name, signal.SIGKILL)
-    assert run.result["hash"] == rooms_hash()
+    assert run.result["hash"] == keep_hash()
     assert outputs(lab) == undisturbed
     assert not list(lab.folder.glob("sound.wav.*"))
 
 
 def test_restarting_every_service_changes_nothing(lab, undisturbed):
-    run = lab.run_paused("rooms", watchful(lab), *ROOMS_FLAGS, *OUTPUTS, at=250)
+    run = lab.run_paused(KEEP, watchful(lab), *KEEP_FLAGS, *OUTPUTS, at=250)
     for name in ("script", "render", "audio", "input"):
         before = run.rows()[name].pid
         assert lab.call("restart", name, "--json").result["pid"] not in (None, before)
         run.act("step", 40)
     assert lab.call("swap", "script", "inline", "--json").result["placement"] == "inline"
     run.act("resume")
-    assert run.result["hash"] == rooms_hash()
+    assert run.result["hash"] == keep_hash()
     assert outputs(lab) == undisturbed
     assert "tickwork:" not in run.log
 
@@ -114,6 +114,6 @@ def test_a_server_is_one_process_that_loads_nothing_to_draw_or_sound(lab):
     run.act("stop")
     imported = {line.rpartition("|")[2].strip() for line in run.wait().log.splitlines()}
     assert "lupa" in imported
-    banned = {"wgpu", "glfw", "PIL", "freetype", "sounddevice", "soundfile", "sdl2"}
+    banned = {"wgpu", "glfw", "PIL", "freetype", "sounddevice", "soundfile", "sdl2", "numba"}
     assert not banned & {name.partition(".")[0] for name in imported}
     assert not [name for name in ("vulkan", "portaudio", "libx11", "sdl2") if name in libraries]

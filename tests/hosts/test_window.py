@@ -4,6 +4,7 @@ import signal
 import subprocess
 
 import pytest
+from hosts.kit import KEEP
 from live import new_lab, until
 from PIL import Image
 from xvfb import xvfb
@@ -11,7 +12,7 @@ from xvfb import xvfb
 
 class Desk:
     def __init__(self, lab):
-        self.lab, self.run = lab, lab.run("rooms", "desktop")
+        self.lab, self.run = lab, lab.run(KEEP, "desktop")
 
     def x(self, *command):
         done = subprocess.run(

@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 
 import pytest
+from hosts.kit import KEEP
 from PIL import Image
 
 import tickwork as tw
@@ -172,10 +173,10 @@ def test_a_tests_own_mistakes_are_named(play, call, told):
 
 
 def test_lua_runs_to_the_hash_of_a_real_run_and_saves(tmp_path):
-    play = tw.Playtest("rooms", autopilot=True)
+    play = tw.Playtest(KEEP, autopilot=True)
     play.step(450)
     play.save(tmp_path / "half.twsave")
-    other = tw.Playtest("rooms", seed=9, autopilot=True)
+    other = tw.Playtest(KEEP, seed=9, autopilot=True)
     other.load(tmp_path / "half.twsave")
     for each in (play, other):
         each.step(450)

@@ -4,6 +4,7 @@ import os
 import struct
 
 import pytest
+from hosts.kit import KEEP
 from saves.kit import ORCHARD, end_of, flip_each_bit, game_of, play
 from xxhash import xxh3_64_intdigest
 
@@ -23,7 +24,7 @@ def count(count: Count):
 """
 
 
-@pytest.mark.parametrize(("game", "at", "more"), [("rooms", 250, 350), (ORCHARD, 61, 80)])
+@pytest.mark.parametrize(("game", "at", "more"), [(KEEP, 250, 350), (ORCHARD, 61, 80)])
 def test_a_save_runs_on_in_a_new_process_as_the_straight_run_does(lab, game, at, more):
     straight = play(lab, game, at + more, "--autopilot", "--seed=5")
     play(lab, game, at, "--autopilot", "--seed=5", "--save=half.twsave")

@@ -5,7 +5,7 @@ import re
 import signal
 from functools import cache
 
-from hosts.kit import FAST_CLOCK, ROOMS_FLAGS, rooms_hash
+from hosts.kit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash
 from live import new_lab
 from travel.kit import (
     HEADLESS,
@@ -41,23 +41,23 @@ class Assassin(tw.Service):
 
 
 @cache
-def rooms_sound():
+def keep_sound():
     with new_lab() as lab:
-        flags = ("--profile", profile(lab, HEADLESS), "--unpaced", "--wav", "a.wav", *ROOMS_FLAGS)
-        assert lab.call("run", "rooms", *flags).status == 0
+        flags = ("--profile", profile(lab, HEADLESS), "--unpaced", "--wav", "a.wav", *KEEP_FLAGS)
+        assert lab.call("run", KEEP, *flags).status == 0
         return (lab.folder / "a.wav").read_bytes()
 
 
-def start_rooms(lab, *parts):
-    flags = ("--record", "a.twrec", "--wav", "a.wav", "--json", *ROOMS_FLAGS)
-    return lab.start("run", "rooms", "--profile", profile(lab, HEADLESS, *parts), *flags)
+def start_keep(lab, *parts):
+    flags = ("--record", "a.twrec", "--wav", "a.wav", "--json", *KEEP_FLAGS)
+    return lab.start("run", KEEP, "--profile", profile(lab, HEADLESS, *parts), *flags)
 
 
 def assert_undisturbed(lab, run):
-    assert (run.wait().status, run.result["tick"], run.result["hash"]) == (0, 900, rooms_hash())
+    assert (run.wait().status, run.result["tick"], run.result["hash"]) == (0, 900, keep_hash())
     replay = replayed(lab, "a.twrec")
-    assert (replay["hash"], replay["verified"]) == (rooms_hash(), 900)
-    assert (lab.folder / "a.wav").read_bytes() == rooms_sound()
+    assert (replay["hash"], replay["verified"]) == (keep_hash(), 900)
+    assert (lab.folder / "a.wav").read_bytes() == keep_sound()
     lab.assert_nothing_left()
 
 
@@ -66,7 +66,7 @@ def next_kernel(run, old):
 
 
 def test_two_kills_change_nothing(lab):
-    run = start_rooms(lab, "clock = { rate = 300, catch_up_ticks = 30 }")
+    run = start_keep(lab, "clock = { rate = 300, catch_up_ticks = 30 }")
     witness = Witness(lab, run, events=["*"], views={"hero": ["Hero"]})
     witness.follow(lambda: witness.frame.tick > 100)
     pids = {name: row.pid for name, row in run.rows().items() if name != "kernel"}
@@ -88,9 +88,9 @@ def test_kills_at_awkward_moments_change_nothing(lab):
     lab.write("assassin.py", ASSASSIN)
     assassin = '[services.zed]\nkind = "follower"\nhandler = "assassin.py:Assassin"'
     text = HEADLESS.replace("backoff_s = 0", "backoff_s = 0, silence_s = 1")
-    flags = ("--record", "a.twrec", "--wav", "a.wav", "--json", *ROOMS_FLAGS)
+    flags = ("--record", "a.twrec", "--wav", "a.wav", "--json", *KEEP_FLAGS)
     clock = "clock = { rate = 300, catch_up_ticks = 30 }"
-    run = lab.start("run", "rooms", "--profile", profile(lab, text, clock, assassin), *flags)
+    run = lab.start("run", KEEP, "--profile", profile(lab, text, clock, assassin), *flags)
     os.kill(pid := next_kernel(run, None), signal.SIGKILL)  # before it has loaded
     next_kernel(run, pid)
     run.until_restarted("kernel")

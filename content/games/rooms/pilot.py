@@ -1,23 +1,56 @@
-"""A player that fights the nearest guard until none is left, then walks to the exit."""
+"""A player that fights the room's guards, picks its herbs, and then takes the door."""
 
-from rules import REACH, Exit, Guard, Hero, towards
+from rules import BODY, GRAZE, HERO_REACH, Bag, Exit, Guard, Hero, Wall, towards
 
 import tickwork as tw
 
 pilot = tw.Plugin()
+EVERYWHERE = 1e7
+CORNERS = (-1, -1), (-1, 1), (1, -1), (1, 1)
+
+
+def crosses(start: tw.Pos, end: tw.Pos, at: tw.Pos, wall: Wall) -> bool:
+    """Whether a body that goes straight from `start` to `end` meets the wall."""
+    half_x, half_y = wall.half_x + BODY - GRAZE, wall.half_y + BODY - GRAZE
+    x, y = (start.x + end.x) / 2 - at.x, (start.y + end.y) / 2 - at.y
+    across, down = (end.x - start.x) / 2, (end.y - start.y) / 2
+    return (
+        abs(x) < half_x + abs(across)
+        and abs(y) < half_y + abs(down)
+        and abs(x * down - y * across) <= half_x * abs(down) + half_y * abs(across)
+    )
+
+
+def way_round(world: tw.World, here: tw.Pos, goal: tw.Pos) -> tw.Pos:
+    """The goal, or else the best corner in sight of the nearest wall that hides it."""
+    hiding = [
+        (at, wall)
+        for at, wall in world.each(tw.Pos, Wall)
+        if crosses(here, goal, at, wall) and not crosses(goal, goal, at, wall)
+    ]
+    if not hiding:
+        return goal
+    at, wall = min(hiding, key=lambda each: towards(here, each[0])[2])
+    out_x, out_y = wall.half_x + BODY + 4, wall.half_y + BODY + 4
+    corners = [tw.Pos(at.x + x * out_x, at.y + y * out_y) for x, y in CORNERS]
+    ahead = [c for c in corners if not crosses(here, c, at, wall) and towards(here, c)[2] > 3]
+    return min(ahead, key=lambda corner: towards(corner, goal)[2], default=goal)
 
 
 @pilot.autopilot
-def play(world: tw.World) -> dict[str, float]:
+def play(world: tw.World, bag: Bag) -> dict[str, float]:
     hero = world.first(Hero)
-    goals = [pos for _, pos in world.each(Guard, tw.Pos)]
-    fighting = bool(goals)
-    goals = goals or [pos for _, pos in world.each(Exit, tw.Pos)]
-    if hero is None or not goals:
+    if hero is None:
         return {}
-    x, y, distance = min((towards(hero[tw.Pos], goal) for goal in goals), key=lambda way: way[2])
-    if fighting and distance < REACH - 2:
+    here, guards = hero[tw.Pos], [pos for _, pos in world.each(Guard, tw.Pos)]
+    goals = guards
+    if not goals and bag.herbs < bag.wanted:
+        herbs = tw.scatter.in_circle(world, (here.x, here.y), EVERYWHERE, harvestable=True)
+        goals = [tw.Pos(herb.x, herb.y) for herb in herbs]
+    goals = goals or [pos for _, pos in world.each(Exit, tw.Pos)]
+    goal = min(goals, key=lambda goal: towards(here, goal)[2], default=here)
+    if guards and towards(here, goal)[2] < HERO_REACH - 8:
         # A swing needs a fresh press, so let go in between.
         return {"attack": not hero[Hero].rest and not world.input[0].held("attack")}
-    # Every key that gets closer at all, so that it slides round a pillar rather than sticking.
-    return {"move_x": (x > 0.02) - (x < -0.02), "move_y": (y > 0.02) - (y < -0.02)}
+    x, y, _ = towards(here, way_round(world, here, goal))
+    return {"move_x": round(x * 16) / 16, "move_y": round(y * 16) / 16}
