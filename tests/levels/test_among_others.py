@@ -83,10 +83,9 @@ def test_bodies_rest_on_each_level_in_turn():
 SCENE = """
 local main = {}
 function main.init()
-  game.log = {}
   level.load("one", { args = { lives = 3 } })
 end
-local function note(...) game.log[#game.log + 1] = table.concat({ ... }, " ") end
+local function note(...) world:emit("note", { text = table.concat({ ... }, " ") }) end
 function main.on_level_entered(name)
   local record = level.records("Pos")[1]
   note(name, level.current(), level.entity("a"):get("Pos").x, record.components.Pos.y)
@@ -124,17 +123,21 @@ def scripted(folder, scene=SCENE):
     return folder
 
 
+def notes(play):
+    return [note["text"] for note in play.events("note")]
+
+
 def test_lua_has_the_same_reach(tmp_path):
     play = tw.Playtest(scripted(tmp_path))
     play.step(15)
-    assert play.lua["log"] == [
+    assert notes(play) == [
         "one one 1.0 0.0", "3 one,two nil", "two cancelled", "three missing nil",
         "two two 2.0 0.0", "two two 2.0 0.0",
     ]  # fmt: skip
     assert [pos.x for pos in play.world.each(tw.Pos)] == [1]
     play = tw.Playtest(tmp_path, level="two")
     play.step(2)
-    assert play.lua["log"] == ["two two 2.0 0.0"]
+    assert notes(play) == ["two two 2.0 0.0"]
 
 
 @pytest.mark.parametrize(

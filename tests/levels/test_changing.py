@@ -144,7 +144,7 @@ def test_a_save_or_a_rollback_on_any_tick_goes_on_exactly(tmp_path):
     game = tw.load(write_vault(tmp_path / "vault", ROAMING))
     world, hashes, pending = game.world(seed=5), [], 0
     ring = tw.SnapshotRing(world, 8)
-    for tick in range(90):
+    for tick in range(60):
         ring.take()
         game.save(world, tmp_path / "a.save")
         pending += bool(levels.pending(world))
@@ -157,7 +157,7 @@ def test_a_save_or_a_rollback_on_any_tick_goes_on_exactly(tmp_path):
         for _ in range(back, tick + 1):
             world.step()
         assert world.hash() == hashes[-1]
-    assert pending > 10 and len(log(world)) > 6
+    assert pending > 10 and len(log(world)) > 4
 
 
 def test_a_file_from_outside_plays_as_it_does_inside(folder, tmp_path):

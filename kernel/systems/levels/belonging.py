@@ -9,6 +9,7 @@ import numpy as np
 
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems import audio
@@ -93,9 +94,9 @@ def _ids(world: World, tables: list[Table]) -> np.ndarray:
 
 def _living(world: World, ids: np.ndarray) -> np.ndarray:
     registry = world.storage.registry
-    slots = ids & 0xFFFFFFFF
-    ids, slots = ids[slots < registry.slot_count], slots[slots < registry.slot_count]
-    return ids[registry.generation.data.take(slots) == ids >> 32]
+    ids = ids[ids & SLOT_MASK < registry.slot_count]
+    living: np.ndarray = ids[registry.generation.data.take(ids & SLOT_MASK) == ids >> 32]
+    return living
 
 
 def _raw(ids: np.ndarray) -> bytes | None:
