@@ -66,7 +66,7 @@ def drawn(seed: int, room: str, domain: Domain, ids: np.ndarray) -> np.ndarray:
 def chosen_variants(layer: Layer, bits: np.ndarray) -> np.ndarray:
     totals = list(accumulate(variant.weight for variant in layer.variants))
     ends = np.array([int(total / totals[-1] * 2**32) for total in totals], np.uint64)
-    return ends.searchsorted(bits >> 32, "right").astype(np.uint8)
+    return np.asarray(ends.searchsorted(bits >> 32, "right"), np.uint8)
 
 
 def on_lattice(recipe: Recipe, metres: Any) -> np.ndarray:

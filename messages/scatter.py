@@ -89,6 +89,14 @@ class SentScatter(NamedTuple):
     tombstones: Mapping[int, bytes] = {}
 
 
+def apply_tombstones(held: dict[int, bytes], changed: Mapping[int, bytes | None]) -> None:
+    for placement, tombstone in changed.items():
+        if tombstone is None:
+            held.pop(placement, None)
+        else:
+            held[placement] = tombstone
+
+
 def scatters_after(
     changes: Mapping[int, ScatterChange | None], before: Mapping[int, SentScatter]
 ) -> Mapping[int, SentScatter]:
@@ -102,10 +110,6 @@ def scatters_after(
             continue
         sent = SentScatter(*change.whole) if change.whole else after[entity]
         tombstones = dict(sent.tombstones)
-        for placement, tombstone in change.tombstones.items():
-            if tombstone is None:
-                tombstones.pop(placement, None)
-            else:
-                tombstones[placement] = tombstone
+        apply_tombstones(tombstones, change.tombstones)
         after[entity] = SentScatter(sent.head, sent.data, change.visible, tombstones)
     return after

@@ -1,6 +1,7 @@
 """`scatter`: generating from a million candidates, and living with a million placements."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from math import isqrt
 from timeit import repeat
 
@@ -39,10 +40,11 @@ def scatter() -> Iterator[Row]:
         ours, free = (_generate_ms(forest(candidates, each)) for each in (radius, 0))
         yield row(f"scatter, {candidates} a cell", ours, "no radius", free, limit_ms=1000)
     large, small = _world(CANDIDATES), _world(1000)
-    for name, act in {
+    acts: dict[str, Callable[[tw.World], object]] = {
         "tick": tw.World.step,
         "snapshot": tw.World.snapshot,
         "search": lambda world: tw.scatter.in_circle(world, (1500, 1500), 150),
-    }.items():
-        ours, few = race(lambda: act(large), lambda: act(small))  # noqa: B023
+    }
+    for name, act in acts.items():
+        ours, few = race(partial(act, large), partial(act, small))
         yield row(f"scatter {name}, a million", ours, "1,000", few)

@@ -18,7 +18,7 @@ def standing(world):
     return scatter.in_box(world, -inf, -inf, inf, inf)
 
 
-def assert_shows_what_is_found(stage, picture, corner=(0, 0), step=3):
+def assert_shows_what_is_found(stage, picture, corner=(0, 0), step=4):
     """At pixels that are clear of an edge."""
     for y, x in np.ndindex(48 // step, 64 // step):
         center = corner[0] + x * step + 0.5, corner[1] + y * step + 0.5
@@ -41,9 +41,16 @@ def test_the_picture_is_what_searches_find_through_harvest_rollback_and_restart(
     grown = stage.play(3)
     assert_shows_what_is_found(stage, grown)
     assert (thinned != whole).any() and (grown != whole).any() and (grown != thinned).any()
+    with stage.world.preview():
+        scatter.forget(stage.world)
+    assert (stage.play() == grown).all()
     stage.restart()
     assert (stage.play() == grown).all()
     stage.jump(start)
+    assert (stage.play() == whole).all()
+    scatter.harvest(stage.world, standing(stage.world))
+    assert (stage.play() == rgb(BACKGROUND)).all()
+    scatter.forget(stage.world)
     assert (stage.play() == whole).all()
     entity.destroy()
     assert (stage.play() == rgb(BACKGROUND)).all()

@@ -175,12 +175,12 @@ def test_variants_come_by_weight_and_transforms_fill_their_ranges():
 
 def test_no_two_of_100_000_placements_are_too_near():
     variants = [Variant(1, 1, exclusion_radius=radius) for radius in (2, 5, 9)]
-    made = generate(Recipe((0, 0, 3600, 3600), [Layer(0, 10, variants, 3)]), "wood", 2).records
-    radii, lattice = np.array([2, 5, 9], np.uint8)[made.variant], np.zeros((3620, 3620), np.uint8)
+    made = generate(Recipe((0, 0, 3800, 3800), [Layer(0, 10, variants, 3)]), "wood", 2).records
+    radii, lattice = np.array([2, 5, 9], np.uint8)[made.variant], np.zeros((3820, 3820), np.uint8)
     lattice[made.y, made.x] = radii
     assert np.count_nonzero(lattice) == len(radii) > 100_000
     for dx, dy in {*product(range(-9, 10), range(10))} - {(0, 0)}:
-        others = lattice.take((made.y + dy) * 3620 + made.x + dx)
+        others = lattice.take((made.y + dy) * 3820 + made.x + dx)
         assert np.maximum(radii, others)[others > 0].max(initial=0) ** 2 <= dx**2 + dy**2
 
 

@@ -182,8 +182,7 @@ def test_rollback_a_fault_and_a_save_change_nothing(tmp_path):
         center = world.random.uniform(0, 100), world.random.uniform(0, 100)
         scatter.harvest(world, scatter.in_circle(world, center, 15))
         if world.random.chance(0.1):
-            for entity in world.each(tw.Entity, scatter.Scattered):
-                entity[0].destroy()
+            world.first(scatter.Scattered).destroy()
             scatter.spawn(world, RECIPE, world.random.choice(["meadow", "cave"]))
         if faults:
             raise faults.pop()

@@ -131,10 +131,14 @@ def test_a_script_sees_its_own_harvest_and_the_events(tmp_path):
         function main.update()
           local found = scatter.in_box(-math.huge, 0, math.huge, 100, { harvestable = true })
           if found[1] and not game.id then
-            assert(#scatter.harvest({ found[1], found[1] }) == 1 and #scatter.harvest(found[1]) == 0)
+            assert(#scatter.harvest({ found[1], found[1] }) == 1)
+            assert(#scatter.harvest(found[1]) == 0)
             assert(#scatter.in_box(-math.huge, 0, math.huge, 100) == #found - 1)
             assert(#scatter.in_circle(0, 0, math.huge, { layer = 2 }) == 0)
             game.id = found[1].id
+            local layer = { id = 0, cell_size = 8 / 2, variants = { { half_x = 1, half_y = 1 } } }
+            game.recipe = { region = { 0, 0, 9, 9 }, layers = { layer } }
+            scatter.spawn(game.recipe, "cave", { at = { x = 1, y = 2 }, flip_y = true }):destroy()
           end
         end
         function main.on_event(name, data)

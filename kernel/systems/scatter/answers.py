@@ -30,7 +30,7 @@ class _Spawning(msgspec.Struct, forbid_unknown_fields=True):
 
 def _prepared(world: World, fields: dict[str, Any]) -> tuple[Head, Placements]:
     try:
-        given = msgspec.convert(fields, _Spawning)
+        given = msgspec.convert(fields, _Spawning, strict=False)  # Lua's 80 / 2 is a float
     except msgspec.ValidationError as error:
         raise WorldError(f"scatter: {error}") from None
     made = generate(given.recipe, given.room, world.seed, given.keep_outs, given.area)

@@ -1,23 +1,37 @@
 """The world's scatters for a service that draws them: each once, and then its tombstones."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 import numpy as np
 
 from tickwork.kernel.stores import differences
-from tickwork.kernel.systems.scatter.placing import Held, held_in, level_of
-from tickwork.kernel.systems.scatter.stored import TOMBSTONES
+from tickwork.kernel.systems.scatter.placing import Held, Watch, held_in, level_of
+from tickwork.kernel.systems.scatter.stored import TOMBSTONES, tables_of
 from tickwork.kernel.world import World
-from tickwork.messages.scatter import ScatterChange
-
-_NONE: Mapping[int, bytes] = {}
+from tickwork.messages.scatter import ScatterChange, apply_tombstones
 
 
-class _Sent(NamedTuple):
-    held: Held
-    visible: bool
-    tombstones: Mapping[int, bytes]
+class _Sent:
+    """What the service has of one scatter."""
+
+    def __init__(self, world: World, held: Held, visible: bool) -> None:
+        self.held, self._visible, self._restores = held, visible, world.restores
+        self._watch = Watch(world, TOMBSTONES + held.spread.head.room)
+        self._tombstones = dict(tables_of(world, self._watch.store))
+
+    def whole(self) -> ScatterChange:
+        whole = self.held.spread.head, np.frombuffer(self.held.data, np.uint8)
+        return ScatterChange(self._visible, whole, dict(self._tombstones))
+
+    def change(self, world: World, visible: bool) -> ScatterChange | None:
+        now, written = tables_of(world, self._watch.store), self._watch.written
+        if self._restores == world.restores:
+            changed = {key: now.get(key) for key in written}
+        else:
+            changed = {} if self._tombstones == now else differences(self._tombstones, now)
+        written.clear()
+        apply_tombstones(self._tombstones, changed)
+        is_news = changed or visible != self._visible
+        self._visible, self._restores = visible, world.restores
+        return ScatterChange(visible, tombstones=changed) if is_news else None
 
 
 class ScatterFeed:
@@ -30,20 +44,13 @@ class ScatterFeed:
         world, before, self._sent = self._world, self._sent, {}
         changes: dict[int, ScatterChange | None] = {}
         for entity, held in held_in(world).items():
-            if (level := level_of(world, entity)) >= 0:
-                store = world.stores.get(TOMBSTONES + held.spread.head.room)
-                now = _Sent(held, level >= world.scope.shown, store.frozen() if store else _NONE)
-                self._sent[entity] = now
-                if change := _change(before.get(entity), now):
-                    changes[entity] = change
+            if (level := level_of(world, entity)) < 0:
+                continue
+            sent, visible = before.get(entity), level >= world.scope.shown
+            if sent is None or sent.held is not held:
+                sent = _Sent(world, held, visible)
+                changes[entity] = sent.whole()
+            elif change := sent.change(world, visible):
+                changes[entity] = change
+            self._sent[entity] = sent
         return changes | {entity: None for entity in before if entity not in self._sent}
-
-
-def _change(sent: _Sent | None, now: _Sent) -> ScatterChange | None:
-    if sent is None or sent.held is not now.held:
-        whole = now.held.spread.head, np.frombuffer(now.held.data, np.uint8)
-        return ScatterChange(now.visible, whole, dict(now.tombstones))
-    is_same = sent.tombstones is now.tombstones
-    changed = {} if is_same else differences(sent.tombstones, now.tombstones)
-    is_news = changed or sent.visible != now.visible
-    return ScatterChange(now.visible, tombstones=changed) if is_news else None

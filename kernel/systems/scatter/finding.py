@@ -125,12 +125,13 @@ def in_circle(
     if len(found) < 2:
         return found
     dx, dy = found.array["x"] - x, found.array["y"] - y
-    return found[(dx * dx + dy * dy).argsort(kind="stable")]
+    return Found([found.array.take((dx * dx + dy * dy).argsort(kind="stable"))])
 
 
 def rows_for(spread: Spread, layer: Layer, standing: Standing) -> np.ndarray:
     rows = np.empty(len(standing.id), _ROW)
-    rows["room"], rows["layer"] = spread.head.room, layer.id
+    rows["room"].fill(spread.head.room)  # assigning would make a string for each
+    rows["layer"] = layer.id
     for name, column in zip(standing._fields, standing, strict=True):
         rows[name] = column
     return rows
@@ -143,7 +144,7 @@ def standing_in(world: World, spread: Spread, layer: Layer, rows: np.ndarray) ->
 def _directions(angles: np.ndarray) -> np.ndarray:
     """Cosines and sines. For the few rows of most searches, a table is much quicker."""
     steps = np.rint(angles * (ANGLE_STEPS / maths.tau)).astype(np.intp)
-    return _every_direction().take(steps + ANGLE_STEPS // 2, axis=1)
+    return np.asarray(_every_direction().take(steps + ANGLE_STEPS // 2, axis=1))
 
 
 @cache
@@ -174,5 +175,6 @@ def _find(
             if is_wanted and len(rows := spread.near(layer, bounds)):
                 standing = standing_in(world, spread, layer, rows)
                 if len(standing.id) and (touching := touches(standing)).any():
-                    parts.append(rows_for(spread, layer, standing)[touching])
+                    standing = Standing._make([column[touching] for column in standing])
+                    parts.append(rows_for(spread, layer, standing))
     return Found(parts)

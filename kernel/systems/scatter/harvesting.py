@@ -20,8 +20,7 @@ _TOLD = ["room", "layer", "id", "variant", "x", "y", "ordinal"]
 _CLOCK = struct.Struct("<3q")
 
 
-class Harvested(Event):
-    NAME = "tw:harvested"
+class _Told(Event):
     room: str
     layer: int
     id: int
@@ -31,7 +30,11 @@ class Harvested(Event):
     ordinal: int
 
 
-class Regrown(Harvested):
+class Harvested(_Told):
+    NAME = "tw:harvested"
+
+
+class Regrown(_Told):
     NAME = "tw:regrown"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import msgspec
 
@@ -26,6 +26,16 @@ class Held(NamedTuple):
     spread: Spread
 
 
+class Watch:
+    """Gathers the keys that `write` is given for one store, which spares a reader the others."""
+
+    def __init__(self, world: World, store: str) -> None:
+        self.store = store
+        self.written: dict[int, None] = {}
+        _WATCHES.setdefault(world, WeakSet()).add(self)
+
+
+_WATCHES: WeakKeyDictionary[World, WeakSet[Watch]] = WeakKeyDictionary()
 # A world's scatters by entity, and the heads that they were read from. Losing it changes nothing.
 _HELD: WeakKeyDictionary[World, tuple[object, dict[int, Held]]] = WeakKeyDictionary()
 
@@ -93,6 +103,9 @@ def store(world: World, entity: int, head: Head, placements: Placements) -> None
 
 def write(world: World, name: str, tables: Mapping[int, bytes | None]) -> None:
     world.stores.setdefault(name, Store()).write(tables)
+    for watch in _WATCHES.get(world, ()):
+        if watch.store == name:
+            watch.written |= dict.fromkeys(tables)
 
 
 def held_in(world: World) -> dict[int, Held]:
