@@ -10,7 +10,7 @@ from tickwork.content.reading import Flaw
 from tickwork.content.worldgen import documents
 from tickwork.content.worldgen.definitions import Config, Frame, Level
 from tickwork.content.worldgen.library import Library, Problem
-from tickwork.content.worldgen.paths import OWN_FOLDER, Kind, in_loading_order, is_misnamed, kind_of
+from tickwork.content.worldgen.paths import OWN_FOLDER, Kind, in_loading_order, is_misnamed
 from tickwork.content.worldgen.pictures import Pictures
 
 Defined = TypeVar("Defined", Frame, Level)
@@ -45,12 +45,10 @@ class _Loader:
 
     def load(self) -> Library:
         hashes = self._content.hashes
-        self._problems += [
-            Problem(path, "", MISNAMED) for path in sorted(filter(is_misnamed, hashes))
-        ]
-        paths = [(path, kind_of(path)) for path in in_loading_order(hashes)]
+        paths = in_loading_order(hashes)
+        self._problems += [Problem(path, "", MISNAMED) for path in paths[None] if is_misnamed(path)]
         for kind, take in zip(_KINDS, (self._config, self._frame, self._level), strict=True):
-            for path in (path for path, its_kind in paths if its_kind == kind):
+            for path in paths[kind]:
                 try:
                     take(path, self._content.read(path))
                 except Flaw as flaw:

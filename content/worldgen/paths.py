@@ -1,5 +1,6 @@
 """Which of a game's files are WorldGen's, and the order in which they load."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
@@ -33,12 +34,16 @@ def is_misnamed(path: str) -> bool:
     return is_among_frames or path.startswith(OWN_FOLDER)
 
 
-def in_loading_order(paths: Iterable[str]) -> list[str]:
-    return sorted(filter(kind_of, paths), key=_turn)
+def in_loading_order(paths: Iterable[str]) -> dict[Kind | None, list[str]]:
+    """By kind, with the other files under None."""
+    found = defaultdict(list)
+    for path in sorted(paths, key=_turn):
+        found[kind_of(path)].append(path)
+    return found
 
 
 def _turn(path: str) -> tuple[bool, list[tuple[int, str]]]:
     """The game's before any mod's. In each folder: core, user, other folders, then its files."""
-    root, *folders, name = path.split("/")
+    *folders, name = path.split("/")
     steps = [(_RANKS.get(folder.lower(), 2), folder) for folder in folders]
-    return f"{root}/" == MODS_FOLDER, [*steps, (3, name)]
+    return path.startswith(MODS_FOLDER), [*steps, (3, name)]

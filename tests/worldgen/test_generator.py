@@ -105,8 +105,9 @@ def test_the_state_stays_small(tmp_path):
 def test_a_flood_is_spread_over_ticks_and_loses_nobody(tmp_path):
     crowd = frame(1, width=1000, enemies=[enemy("a", 0, 600)] * 1000)
     world, generator = started(game_of(tmp_path, crowd), frames=[uuid(1)] * 20, speed=1e12)
-    told = run(world, 2)
-    assert EVENTS_A_TICK_MAX <= sum(tick == 1 for tick, _ in told) < EVENTS_A_TICK_MAX + 1003
+    told = run(world, 1)
+    assert len(names(told)) == EVENTS_A_TICK_MAX // 1002 + 1
+    told += run(world, 2)
     assert len(of_kind(told, Enemy)) == 20_000 - WAITING_MAX
     generator[tw.WorldGen].age += 600 * 60
     assert len(of_kind(run(world, 1), Enemy)) == WAITING_MAX

@@ -34,9 +34,9 @@ class Turn:
 
     def take(self) -> None:
         row, kept = self._row, self._memory
-        serial_max = kept.serial + EVENTS_A_TICK_MAX
+        made_max = self._made() + EVENTS_A_TICK_MAX
         self._release()
-        while row.scroll >= self._next_frame_scroll() and kept.serial < serial_max:
+        while row.scroll >= self._next_frame_scroll() and self._made() < made_max:
             if frame := self._pick() if row.is_endless else self._next_listed():
                 self._make(frame)
             else:
@@ -57,6 +57,10 @@ class Turn:
             row.seed = high << 31 | low
         self._ramp()
         return Memory(pcg.seeded(row.seed))
+
+    def _made(self) -> int:
+        """Events so far, with those that wait."""
+        return self._memory.serial + len(self._memory.waiting)
 
     def _next_frame_scroll(self) -> float:
         return inf if self._memory.is_spent else self._row.end - LOOK_AHEAD_PX
@@ -99,8 +103,6 @@ class Turn:
         self._emit(events.FrameEnd, row.end, frame=uuid, number=row.frames)
         row.frames += 1
         self._ramp()
-        if len(self._memory.waiting) > WAITING_MAX:
-            self._release()
 
     def _open(self, frame: Frame, left: float) -> None:
         image = partial(self._library.image, frame)

@@ -73,8 +73,8 @@ end
 ---@return integer height
 ---@api worldgen.image(uuid, sprite)
 function worldgen.image(uuid, sprite)
-  local fields = { uuid = check.text(uuid, "a frame's UUID"), sprite = check.text(sprite, "a sprite") }
-  local name, size = table.unpack(ask("image", fields))
+  uuid, sprite = check.text(uuid, "a frame's UUID"), check.text(sprite, "a sprite")
+  local name, size = table.unpack(ask("image", { uuid = uuid, sprite = sprite }))
   return name, size[1], size[2]
 end
 
