@@ -175,5 +175,7 @@ class Content:
                 f"{self.place(path)}: a game may have {FILES_MAX} files and "
                 f"{CONTENT_BYTES_MAX} bytes at most"
             )
-        self.hashes[path] = sha256(data).hexdigest()
-        self.blobs[self.hashes[path]] = data
+        digest = sha256(data).hexdigest()
+        # In this order, as another thread may be recording what `hashes` names.
+        self.blobs[digest] = data
+        self.hashes[path] = digest

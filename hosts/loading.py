@@ -118,7 +118,7 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
     game.declare_controls(manifest, path)
     _use_systems(game, manifest.systems, content, importer)
     for name, table in manifest.world_schemas.items():
-        from tickwork.kernel.systems.worlds.manifest import read_schema  # only its users pay
+        from tickwork.hosts.world_schemas import read_schema  # only its users pay
 
         game.world_schema(read_schema(game, name, table, path))
     return game

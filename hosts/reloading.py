@@ -32,6 +32,7 @@ class Reloader:
         running = old.content
         # One that only made an earlier release's ticks again gives way, even to the same files.
         was_broken |= not old.stacks_lua and bool(old.lua_scene)
+        skipped = self.content.skipped_mods
         self.content = content = Content(self._entry.parent, mods=running.mods)
         content.game_name = old.name
         try:
@@ -45,6 +46,8 @@ class Reloader:
                 content.read(path)
         if content.hashes == running.hashes and not was_broken:
             self.is_broken = False
+            if content.skipped_mods != skipped:
+                tell_problems(content)
             return False
         self.unfitted = None
         self.unfitted = game = load_content(content, self._entry.name)

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tickwork.content.user_files import make_folders, sync, write_atomically
+from tickwork.hosts.recordings import bundles
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.writer import Writer
 from tickwork.hosts.saves.container import TooNew
@@ -21,7 +22,7 @@ from tickwork.messages.errors import ContentError
 # With the time that a sync takes, a power cut loses less than a second.
 _SYNC_S = 0.5
 _JOURNAL = re.compile(r"\d{12}\.journal")
-_BLOB = re.compile(r"[0-9a-f]{64}|\.[0-9a-f.]+\.draft")
+_BLOB = re.compile(r"[0-9a-f]{64}(\.bundle)?|\.[0-9a-f.]+\.draft")
 
 
 class StateFolder:
@@ -43,6 +44,7 @@ class StateFolder:
         self.failure: OSError | None = None
         self._number = max((int(path.stem) for path in self._journals()), default=0)
         self._newest: tuple[Path, set[str]] | None = None
+        self._bundles = {name: [*blobs] for name, blobs in bundles.bundles_in(self._blobs)}
         self._tidied: Path | None = None
         self._changing = threading.RLock()
         self._closing = threading.Event()
@@ -73,7 +75,7 @@ class StateFolder:
         self._number += 1
         path = self.path / f"{self._number:012}.journal"
         with self._changing:
-            journal = Writer(path, keep_blob=self._keep_blob)
+            journal = Writer(path, keep_blobs=self._keep_blobs)
             try:
                 fill(journal)
             except BaseException:
@@ -108,12 +110,17 @@ class StateFolder:
     def _journals(self) -> list[Path]:
         return sorted(path for path in self.path.iterdir() if _JOURNAL.fullmatch(path.name))
 
-    def _keep_blob(self, digest: str, data: bytes) -> None:
+    def _keep_blobs(self, blobs: dict[str, bytes]) -> None:
         with self._changing:
             if self._newest:
-                self._newest[1].add(digest)
-            if not (self._blobs / digest).exists():
-                write_atomically(self._blobs / digest, data, self.durable)
+                self._newest[1].update(blobs)
+            there = set(os.listdir(self._blobs))
+            there.update(*(digests for name, digests in self._bundles.items() if name in there))
+            missing = {digest: data for digest, data in blobs.items() if digest not in there}
+            for name, data, digests in bundles.bundled(missing):
+                write_atomically(self._blobs / name, data, self.durable)
+                if name.endswith(bundles.SUFFIX):
+                    self._bundles[name] = digests
 
     def _keep(self) -> None:
         closing = False
@@ -140,5 +147,7 @@ class StateFolder:
         with self._changing:
             if self._newest[0] == newest:
                 for blob in self._blobs.iterdir():
-                    if _BLOB.fullmatch(blob.name) and blob.name not in self._newest[1]:
+                    held = self._bundles.get(blob.name, [blob.name])
+                    if _BLOB.fullmatch(blob.name) and self._newest[1].isdisjoint(held):
                         blob.unlink()
+                        self._bundles.pop(blob.name, None)

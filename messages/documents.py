@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,7 +32,24 @@ def parse_toml(data: bytes, path: object) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise ContentError(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ContentError(f"{path}: this is not valid TOML: {error}") from None
+        hint = _hint(data.decode("utf-8-sig"), str(error))
+        raise ContentError(f"{path}: this is not valid TOML: {error}{hint}") from None
+
+
+def _hint(text: str, message: str) -> str:
+    """What pasting and old editors leave, which looks right on the screen."""
+    if not (place := re.search(r"at line (\d+), column (\d+)", message)):
+        return ""
+    line = text.replace("\r\n", "\n").split("\n")[int(place[1]) - 1]
+    character = line[int(place[2]) - 1 :][:1]
+    if "\r" in line:
+        return ". Its lines end in a bare CR. Save it with LF or CRLF."
+    if line.lstrip().startswith("```"):
+        return ". Remove the lines of ``` that were copied with it."
+    if not character.isascii():
+        name = unicodedata.name(character, ascii(character)).lower()
+        return f". There is a {name} there. Type the plain character."
+    return ""
 
 
 def convert(document: object, shape: type[T], path: object, place: str = "") -> T:

@@ -4,6 +4,7 @@ import mmap
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import msgspec
 
 from tickwork.content.files import FILE_BYTES_MAX
 from tickwork.hosts.recordings import records
+from tickwork.hosts.recordings.bundles import bundles_in
 from tickwork.hosts.recordings.records import CHECKSUM, HASH_BYTES, HEADER, LONG, LONG_HEAD
 from tickwork.hosts.saves.container import Damaged, TooNew, check_kind, damaged, decompress
 from tickwork.hosts.saves.files import read_file
@@ -110,9 +112,16 @@ class Recording:
         except Damaged as cause:
             raise damaged(self.path, cause) from None
 
+    @cached_property
+    def _bundled(self) -> dict[str, bytes]:
+        found = bundles_in(self._blob_folder) if self._blob_folder else ()
+        return {digest: data for _, blobs in found for digest, data in blobs.items()}
+
     def _blob(self, digest: str) -> bytes:
         if digest in self.blobs:
             data = decompress(self._record(self.blobs[digest])[1][_SHA256_BYTES:], FILE_BYTES_MAX)
+        elif digest in self._bundled:
+            data = self._bundled[digest]
         elif self._blob_folder and digest.isalnum():
             data = read_file(self._blob_folder / digest)
         else:

@@ -47,7 +47,7 @@ def _roots(content: Content, entry: str) -> list[str]:
 
 def _code_in(content: Content, entry: str) -> Iterator[_Code]:
     roots = _roots(content, entry)
-    for path, digest in content.hashes.items():
+    for path, digest in list(content.hashes.items()):
         if path in roots or path.endswith(".py"):
             yield _Code(path, digest, path in roots)
 

@@ -29,11 +29,11 @@ class Writer:
         self,
         path: Path,
         full: bool = False,
-        keep_blob: Callable[[str, bytes], None] | None = None,
+        keep_blobs: Callable[[dict[str, bytes]], None] | None = None,
         continued: Recording | None = None,
     ) -> None:
-        """`keep_blob` takes the game's files instead. `continued` is what the file holds."""
-        self.path, self.full, self._keep_blob = path, full, keep_blob
+        """`keep_blobs` takes the game's files instead. `continued` is what the file holds."""
+        self.path, self.full, self._keep_blobs = path, full, keep_blobs
         if continued:
             self.full = continued.full
         self._file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
@@ -62,8 +62,7 @@ class Writer:
         every = product(_SOURCES, range(game.players), game.controls)
         controls = list(islice(every, records.CONTROLS_MAX))
         content.read(entry)
-        self._write_blobs(content)
-        segment = records.Segment(reason, entry, content.hashes, services, controls)
+        segment = records.Segment(reason, entry, self._write_blobs(content), services, controls)
         self.record(records.SEGMENT, records.pack(segment))
         self.record(records.KEYFRAME, keyframe)
         self._number(controls)
@@ -71,16 +70,14 @@ class Writer:
 
     def tick(self, orders: Sequence[Order], state_hash: str, content: Content) -> None:
         if len(content.hashes) != self._file_count:  # the game read a file in mid-run
-            self._write_blobs(content)
-            self.record(records.FILES, records.pack(content.hashes))
+            self.record(records.FILES, records.pack(self._write_blobs(content)))
         self._marks.append(self.size)
         payload = records.pack_orders(orders, self._numbers)
         tag = records.TICK if state_hash else records.UNHASHED_TICK
         self._write(records.frame(tag, bytes.fromhex(state_hash) + payload))
 
     def fault(self, fault: records.Fault, content: Content) -> None:
-        self._write_blobs(content)
-        self.record(records.FILES, records.pack(content.hashes))
+        self.record(records.FILES, records.pack(self._write_blobs(content)))
         self.record(records.FAULT, records.pack(fault))
 
     def cut(self, ticks: int) -> None:
@@ -122,17 +119,19 @@ class Writer:
     def _number(self, controls: list[records.Control]) -> None:
         self._numbers = {control: number for number, control in enumerate(controls)}
 
-    def _write_blobs(self, content: Content) -> None:
-        for digest in dict.fromkeys(content.hashes.values()):
-            if digest not in self._blobs:
-                self._blobs[digest] = self.size
-                if self._keep_blob:
-                    self._keep_blob(digest, content.blobs[digest])
-                else:
-                    self.record(
-                        records.BLOB, bytes.fromhex(digest) + compress(content.blobs[digest])
-                    )
-        self._file_count = len(content.hashes)
+    def _write_blobs(self, content: Content) -> dict[str, str]:
+        """Returns the files that it saw: a level's thread may pin another meanwhile."""
+        hashes = dict(content.hashes)
+        digests = (digest for digest in hashes.values() if digest not in self._blobs)
+        new = {digest: content.blobs[digest] for digest in digests}
+        if self._keep_blobs:
+            self._keep_blobs(new)
+        for digest, data in new.items():
+            self._blobs[digest] = self.size
+            if not self._keep_blobs:
+                self.record(records.BLOB, bytes.fromhex(digest) + compress(data))
+        self._file_count = len(hashes)
+        return hashes
 
     def _truncate(self, size: int) -> None:
         os.ftruncate(self._file, size)

@@ -2,6 +2,7 @@ import json
 import uuid
 import zipfile
 
+import tickwork as tw
 from tickwork.ops.cli import main
 
 LUA = {
@@ -54,6 +55,12 @@ def command(*words):
 def pack(game, out):
     assert command("pack", game, "--out", out) == 0
     return out
+
+
+def played(game, ticks=5):
+    test = tw.Playtest(game)
+    test.step(ticks)
+    return test.world.hash()
 
 
 def members(path):

@@ -5,7 +5,7 @@ import signal
 import sys
 
 import pytest
-from packs.kit import command, frame, runner, write
+from packs.kit import command, frame, played, runner, write
 
 import tickwork as tw
 from tickwork.content import mods
@@ -102,8 +102,8 @@ def test_a_recording_keeps_its_mods_and_not_their_place(lab):
     assert f"skipped {extra}/b.wgf.json" in run.log
     assert b"secret-place" not in (lab.folder / "a.twrec").read_bytes()
     extra.rename(game / "mods")
+    assert played(game, 30) == run.result["hash"]
     script = (sys.executable, game / "main.py")
-    assert lab.call(*flags, program=script).result["hash"] == run.result["hash"]
     assert lab.call(*flags, "--no-mods", program=script).result["hash"] != run.result["hash"]
     shutil.rmtree(game)
     replayed = lab.call("replay", "a.twrec", "--json").result
@@ -111,10 +111,11 @@ def test_a_recording_keeps_its_mods_and_not_their_place(lab):
 
 
 def test_a_new_kernel_has_the_mods_of_the_old(lab):
-    game, extra = runner(lab.folder / "g"), write(lab.folder / "m", {"a.wgf.json": frame("a")})
+    many = {f"{n}.wgf.json": frame(str(n)) for n in range(40)}  # enough to be bundled
+    game, extra = runner(lab.folder / "g"), write(lab.folder / "m", many)
     wanted = tw.load(game, mods=[extra]).world()
     profile = lab.write("p.toml", '[kernel]\nplacement = "process"\n')
-    run = lab.run(game, profile, "--mods", extra)
+    run = lab.run(game, profile, "--mods", extra, "--state", "state")
     run.act("pause")
     shutil.rmtree(extra)
     run.signal("kernel", signal.SIGKILL)
@@ -123,6 +124,7 @@ def test_a_new_kernel_has_the_mods_of_the_old(lab):
     while wanted.tick < reply.tick:
         wanted.step()
     assert reply.hash == wanted.hash()
+    assert any(lab.folder.glob("state/files/*.bundle"))
 
 
 def test_watch_sees_new_and_edited_mods(lab):

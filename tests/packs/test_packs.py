@@ -4,12 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from packs.kit import LUA, command, frame, members, pack, runner, write
+from packs.kit import LUA, command, frame, members, pack, played, runner, write
 
 import tickwork as tw
 from tickwork.content import packs
 from tickwork.content.locate import locate_game, sample_names
 from tickwork.messages.errors import ContentError
+from tickwork.ops.packing import files_of
 
 LATE = """
 import importlib
@@ -44,19 +45,15 @@ STRAY = (
 )  # fmt: skip
 
 
-def played(game, ticks=5):
-    test = tw.Playtest(game)
-    test.step(ticks)
-    return test.world.hash()
-
-
 @pytest.mark.parametrize("name", sample_names())
-def test_a_sample_is_the_same_packed(name, tmp_path, new_user):
-    packed = pack(name, tmp_path / "a.twpack")
-    new_user("player")
-    loose, opened = tw.load(name), tw.load(packed)
+def test_a_sample_is_the_same_packed(name, tmp_path):
+    loose, packed = tw.load(name), tmp_path / "a.twpack"
+    wanted = played(loose)
+    packed.write_bytes(
+        packs.encode(loose.file.name, files_of(loose.content, loose.file.name, packed))
+    )
+    assert played(opened := tw.load(packed)) == wanted
     assert loose.content.hashes.items() <= opened.content.hashes.items()
-    assert played(packed) == played(name)
 
 
 def test_a_pack_has_what_is_needed_later_and_nothing_stray(tmp_path):

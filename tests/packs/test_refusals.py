@@ -159,3 +159,18 @@ def test_a_pack_zipped_again_still_opens(tmp_path, good, method, top):
 def test_a_pack_of_the_first_format_opens():
     path = Path(__file__).parents[1] / "fixtures" / "v2" / "packs" / "counter.twpack"
     assert (opened(path).files, tw.load(path).name) == (FILES, "counter")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('name = "a"\rscene = "main"\r', "bare CR"),
+        ('```toml\nname = "a"\n```', "Remove the lines of ```"),
+        ('# a\r\nname =\xa0"a"', "no-break space"),
+        ("name = \u201ca\u201d", "left double quotation mark"),
+    ],
+)
+def test_a_pasted_manifest_is_refused_with_what_cannot_be_seen(tmp_path, text, cause):
+    (tmp_path / "game.toml").write_bytes(text.encode())
+    with pytest.raises(ContentError, match=cause):
+        tw.load(tmp_path)
