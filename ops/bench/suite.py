@@ -32,6 +32,7 @@ _MODULES = {
     "labels": "labels",
     "map": "tilemap",
     "frames": "frames",
+    "scatter": "scatter",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",

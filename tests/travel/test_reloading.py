@@ -188,9 +188,8 @@ def test_a_draw_function_that_fails_from_the_start_is_held_too(lab):
 @pytest.mark.parametrize(("event", "cause"), [("spanner", "is jammed"), ("grit", "in the gears")])
 def test_a_server_leaves_a_recording_of_its_fault(lab, event, cause):
     run = lab.run(MILL, "server", "--unpaced")
-    witness = Witness(lab, run)
     run.until(lambda: status(run).tick > 1500, "more ticks than the journal holds")
-    witness.send(protocol.Submit([orders.Emit(event)]))
+    Witness(lab, run).send(protocol.Submit([orders.Emit(event)]))
     assert run.wait().status == 1 and cause in run.result["error"]
     replay = lab.call("replay", run.result["recording"], "--json")
     assert replay.status == 1 and cause in replay.result["error"]
