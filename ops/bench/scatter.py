@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import isqrt
+from time import process_time
 from timeit import repeat
 
 import tickwork as tw
@@ -22,10 +23,11 @@ def forest(candidates: int, radius: int, count: int = CANDIDATES) -> tw.scatter.
 
 
 def _generate_ms(recipe: tw.scatter.Recipe) -> float:
-    """With a thousand keep-outs along the diagonal."""
+    """Processor time, with a thousand keep-outs along the diagonal."""
     step = recipe.region[2] / 1000
     keep_outs = [(at * step, at * step, at * step + 50, at * step + 50) for at in range(1000)]
-    times_s = repeat(lambda: tw.scatter.generate(recipe, "wood", 1, keep_outs), number=1, repeat=3)
+    generate = partial(tw.scatter.generate, recipe, "wood", 1, keep_outs)
+    times_s = repeat(generate, timer=process_time, number=1, repeat=3)
     return sorted(times_s)[1] * 1000
 
 
