@@ -1,5 +1,6 @@
 """Holding a document to a schema's rules."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -18,6 +19,8 @@ from tickwork.content.worlds.document import (
 from tickwork.content.worlds.rules import ComponentRules, FieldRules, Rules
 from tickwork.content.worlds.text import shown, table_of
 from tickwork.messages.errors import suggest
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def checked(document: Document, rules: Rules | None, by_uuid: bool = False) -> Document:
@@ -65,8 +68,8 @@ def _identified(document: Document, id_pattern: str, document_uuid: str) -> list
     for index, given in enumerate(document.entities):
         try:
             id = _in(id_key, convert, given.id)
-            if not (0 < len(id) <= ID_LENGTH_MAX and id.isprintable()):
-                wanted = f"1 to {ID_LENGTH_MAX} printable characters"
+            if not (0 < len(id) <= ID_LENGTH_MAX and not _CONTROL.search(id)):
+                wanted = f"1 to {ID_LENGTH_MAX} characters, with no tab, line break or control code"
                 raise Problem(f"it is {shown(id)}. Write {wanted}.").under(id_key)
             if (first := ids.setdefault(id, index)) != index:
                 raise Problem(f"entities[{first}] has this {id_key} too. Rename one.").under(id_key)

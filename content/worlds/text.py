@@ -63,6 +63,8 @@ def _why_not(error: json.JSONDecodeError) -> str:
         return "it ends too soon. Restore the rest of it." if before else "it is empty."
     if after.startswith(("//", "/*", "#")):
         return "JSON has no comments. Remove this one."
+    if after.startswith("```"):
+        return "it is inside a Markdown fence. Remove the lines with ```."
     if before.endswith(",") and after[0] in "]}":
         return f"a comma stands before {after[0]}. Remove it."
     if after[0] in "'“”":

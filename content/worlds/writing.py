@@ -15,6 +15,7 @@ from tickwork.content.worlds.document import Document, Record
 from tickwork.content.worlds.rules import FieldRules, Rules
 from tickwork.messages.errors import ContentError
 
+File = str | Path
 Spell = Callable[[Any], str]
 
 
@@ -87,10 +88,11 @@ def _plain(value: Any) -> str:
     return "null" if value is None else str(value).lower()
 
 
-def read_file(path: Path) -> bytes:
-    if path.exists() and not path.is_file():
-        raise ContentError(f"{path}: it is not an ordinary file")
+def read_file(file: File) -> bytes:
+    path = Path(file)
     try:
+        if path.exists() and not path.is_file():
+            raise ContentError(f"{path}: it is not an ordinary file")
         if (size := path.stat().st_size) > DOCUMENT_BYTES_MAX:
             raise ContentError(
                 f"{path}: it has {size:,} bytes; the limit is {DOCUMENT_BYTES_MAX:,}."
@@ -100,10 +102,10 @@ def read_file(path: Path) -> bytes:
         raise ContentError(f"{path}: {error.strerror}") from None
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: File, data: bytes) -> None:
     """A failure leaves the old file as it was."""
     try:
-        make_folders(path.absolute().parent)
-        write_atomically(path, data)
+        make_folders(Path(path).absolute().parent)
+        write_atomically(Path(path), data)
     except OSError as error:
         raise ContentError(f"{path}: it could not be written: {error.strerror}") from None

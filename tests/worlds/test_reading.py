@@ -186,6 +186,8 @@ def test_bytes_that_are_no_document():
     assert "ends too soon" in refusal(STRICT[:-1])
     assert "Save it as UTF-8" in refusal(STRICT.encode("utf-16"))
     assert "not a world file" in refusal("[]")
+    assert "Markdown" in refusal(f"```json\n{STRICT}\n```")
+    assert "line break" in refusal(lone("{}").replace('"a"', '"a\\n"'))
 
 
 def test_files_as_people_save_them_read_as_clean():

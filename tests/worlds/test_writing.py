@@ -13,7 +13,9 @@ Document, Record = worlds.Document, worlds.Record
 
 
 def random_document(draw):
-    ids = list({"".join(draw.choices('ab-1"é\\', k=3)): 0 for _ in range(draw.randint(1, 12))})
+    ids = list(
+        {"".join(draw.choices('ab-1"é\u200d\\', k=3)): 0 for _ in range(draw.randint(1, 12))}
+    )
 
     def real(code):
         value = struct.unpack(code, draw.randbytes(struct.calcsize(code)))[0]

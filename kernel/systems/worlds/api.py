@@ -4,7 +4,6 @@ Where a function takes a game, `world.blueprint` is one.
 """
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +13,7 @@ from tickwork.content.worlds.document import Document, Problem, Record
 from tickwork.content.worlds.identities import Identities
 from tickwork.content.worlds.reading import check_document, read_document, uncollected
 from tickwork.content.worlds.rules import Rule
-from tickwork.content.worlds.writing import canonical, read_file, write_file
+from tickwork.content.worlds.writing import File, canonical, read_file, write_file
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entity
@@ -49,9 +48,9 @@ def load(game: Blueprint, name: str) -> Document:
     return parse(game, library.content.read(path), library.content.place(path))
 
 
-def read(game: Blueprint, path: str | Path) -> Document:
+def read(game: Blueprint, path: File) -> Document:
     """Any file on the disk. It is for tools: a system would depend on what is not content."""
-    return parse(game, read_file(Path(path)), path)
+    return parse(game, read_file(path), path)
 
 
 def parse(game: Blueprint, data: bytes | str, place: object = "world file") -> Document:
@@ -122,9 +121,9 @@ def encode(game: Blueprint, document: Document) -> bytes:
     return canonical(check(game, document), library_of(game).schema(document.schema).rules)
 
 
-def write(game: Blueprint, document: Document, path: str | Path) -> None:
+def write(game: Blueprint, document: Document, path: File) -> None:
     """If anything fails, the file that was there stays as it was."""
-    write_file(Path(path), encode(game, document))
+    write_file(path, encode(game, document))
 
 
 def describe(game: Blueprint, schema: str = "") -> dict[str, Any]:

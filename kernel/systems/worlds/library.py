@@ -16,8 +16,16 @@ from tickwork.messages.errors import ContentError, suggest
 
 FOLDER = "levels/"
 _ENGINE = "tickwork.kernel."
-# The engine makes these, and what they stand for lies outside their fields.
-_KEPT = ("Authored", "ComputeBuffer", "ComputeTicket", "GridPart", "MapPart", "InScene")
+# The engine makes those whose names begin so, and they stand for more than their fields.
+_KEPT = (
+    "Authored",
+    "ComputeBuffer",
+    "ComputeTicket",
+    "GridPart",
+    "MapPart",
+    "InScene",
+    "Scattered",
+)
 _PHYSICAL = ("Body", "Character", "Collider", "Gravity", "Joint")
 
 
