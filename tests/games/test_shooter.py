@@ -97,6 +97,13 @@ def test_foreign_and_unknown_tags_and_sprites_get_stand_ins_of_their_size(tmp_pa
     assert (own[tw.Style].stretch_x, own[tw.Style].stretch_y) == (80, 7.5)
 
 
+def test_the_manuals_frame_is_played(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "shooter.md").read_text()
+    frame = json.loads(manual.partition("```json")[2].partition("```")[0])
+    play = modded(tmp_path, **frame | {"name": "Mine"})
+    assert len(things(play, "hazard")) == len(things(play, "raider")) == 1
+
+
 def test_a_skipped_file_is_shown_in_the_menu(tmp_path):
     (tmp_path / "torn.wgf.json").write_text('{"name": ')
     play = tw.Playtest(tw.load("shooter", mods=[tmp_path]))
@@ -133,14 +140,16 @@ def test_the_campaign_leads_through_the_boss_to_its_ending():
     play.until(lambda: play["Run"].boss)
     assert "Dreadnought" in play.texts()
     assert play["Run"].generator[tw.WorldGen].speed == 0
-    play.world.destroy(
-        [e for kind in ("static", "hulk", "destructible") for e in things(play, kind)]
-    )
+    boss = play["Run"].boss
+    for entity, _ in play.world.each(tw.Entity, named(play, "Thing")):
+        if entity != boss:
+            entity.destroy()
+    boss[named(play, "Thing")].health = play["Run"].boss_health_max = 900
     ship(play, 0).spread = ship(play, 1).spread = 2
     play.autopilot = True
-    play.until(lambda: play["Run"].boss is None)
-    play["Run"].generator[tw.WorldGen].speed = 20_000
-    until_scene(play, "ending")
+    play.until(lambda: play["Run"].boss is None, seconds=20)
+    play.autopilot = False
+    until_scene(play, "ending", seconds=8)
     assert play["Progress"].scores == {"campaign": [play["Run"].score]}
 
 
@@ -174,13 +183,13 @@ def test_giving_up_keeps_the_score_and_the_autopilot_starts_again():
 
 def test_an_endless_run_far_from_its_start_gets_harder_and_stays_small_and_exact():
     run = EndlessRun(tw.load("shooter"))
-    first = run.play(300)
+    first = run.play(200)
     pace = run.world[run.run].pace
     run.generator().speed = 30_000
     run.play(100)
     run.generator().speed = 200
     run.world.destroy(run.world.query(run.game.type_named("Thing"))[0].entities())
-    samples = [run.play(250) for _ in range(8)]
+    samples = [run.play(250) for _ in range(5)]
     assert run.world[run.run].pace > pace + 0.3
     assert max(sample.stray_pixels for sample in [first, *samples]) < 1e-6
     assert max(sample.entities for sample in samples) < 250

@@ -1,5 +1,7 @@
 """A side-scroller for one or two, whose levels are made of frames that anyone can add to."""
 
+from collections.abc import Sequence
+
 import design
 import enemies
 import hud
@@ -93,11 +95,17 @@ def welcome(
 
 
 def library_pages(menu: tw.Menu, library: tw.worldgen.Library) -> None:
-    def label(item: tw.worldgen.Level | tw.worldgen.Frame) -> str:
-        return item.name[:60] + (" (mod)" if item.path.startswith("mods/") else "")
+    def page_of(name: str, items: Sequence[tw.worldgen.Level | tw.worldgen.Frame]) -> None:
+        menu.submenu(name).list(
+            name,
+            items,
+            order=lambda item: fly(item.uuid),
+            show=lambda item: item.name[:60] + (" (mod)" if item.path.startswith("mods/") else ""),
+            rows=8,
+        )
 
-    for name, items in (("Levels", library.levels), ("Frames", library.frames)):
-        menu.submenu(name).list(name, items, order=lambda item: fly(item.uuid), show=label, rows=8)
+    page_of("Levels", library.levels)
+    page_of("Frames", library.frames)
     if library.problems:
         page = menu.submenu(f"Mod problems ({len(library.problems)})")
         marked = page.list("Files", library.problems, show=lambda problem: problem.file[-60:])

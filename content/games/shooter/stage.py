@@ -43,11 +43,14 @@ def unfold(world: tw.World, run: Run, crew: Crew) -> None:
             case tw.worldgen.Enemy():
                 _enemy(world, run, event)
             case tw.worldgen.LevelEnd():
-                run.finish_x = event.x + WIDTH
+                # The last frame flies out of sight first, unless it had a boss.
+                run.finish_x = event.x + (0 if run.boss_health_max else WIDTH)
     _direct(world, run, crew)
 
 
 def _frame(world: tw.World, run: Run, frame: tw.worldgen.FrameStart) -> None:
+    if not run.boss:
+        run.boss_health_max = 0
     # The generator's difficulty has a ceiling. The count of frames takes the pace past it.
     difficulty = frame.generator[tw.WorldGen].difficulty
     run.pace = min(2.5, 0.85 + 0.04 * difficulty + 0.006 * frame.number)
@@ -118,7 +121,8 @@ def _direct(world: tw.World, run: Run, crew: Crew) -> None:
     if run.boss and not run.boss.alive:
         run.boss, run.generator[tw.WorldGen].speed = None, SCROLL_SPEED
         play_music(world, "flight")
-    if run.finish_x is not None and run.generator[tw.WorldGen].scroll >= run.finish_x:
+    at_end = run.finish_x is not None and run.generator[tw.WorldGen].scroll >= run.finish_x
+    if at_end and not run.boss:
         tw.scenes.push(world, "cleared")
     elif world.input[0].pressed("pause") or world.input[1].pressed("pause"):
         tw.scenes.push(world, "pause")
