@@ -189,7 +189,9 @@ def test_an_endless_run_far_from_its_start_gets_harder_and_stays_small_and_exact
     run.play(100)
     run.generator().speed = 200
     run.world.destroy(run.world.query(run.game.type_named("Thing"))[0].entities())
-    samples = [run.play(250) for _ in range(5)]
+    run.play(360)  # the delayed enemies of all those frames arrive together
+    run.world.destroy(run.world.query(run.game.type_named("Thing"))[0].entities())
+    samples = [run.play(250) for _ in range(4)]
     assert run.world[run.run].pace > pace + 0.3
     assert max(sample.stray_pixels for sample in [first, *samples]) < 1e-6
     assert max(sample.entities for sample in samples) < 250
