@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from hosts.kit import KEEP
 from saves.kit import ORCHARD, act_on, end_of, orchard_copy, play, replay, source
 
 from tickwork.hosts.recordings.reader import Recording
@@ -121,8 +122,8 @@ def play(world: tw.World):
 """
 
 
-def test_an_hour_of_rooms_with_a_stick_that_never_rests_would_be_under_5_mb(lab):
-    folder = shutil.copytree(ORCHARD.parents[2] / "content/games/rooms", lab.folder / "rooms")
+def test_an_hour_of_play_with_a_stick_that_never_rests_would_be_under_5_mb(lab):
+    folder = shutil.copytree(KEEP, lab.folder / "rooms")
     (folder / "pilot.py").write_text(RESTLESS)
     play(lab, folder, 2400, "--autopilot", "--record=a.twrec")
     path = lab.folder / "a.twrec"

@@ -72,6 +72,7 @@ def build(world: tw.World, level: tw.levels.Level, sown: tw.scatter.Placements |
     lay_out(world, level.document.one("settings"))
     for record in level.document.entities:
         entity = tw.levels.entity(world, record.id)
+        assert entity is not None
         for component in dress(world, record.components):
             entity.add(component)
 

@@ -14,7 +14,7 @@ def crosses(start: tw.Pos, end: tw.Pos, at: tw.Pos, wall: Wall) -> bool:
     half_x, half_y = wall.half_x + BODY - GRAZE, wall.half_y + BODY - GRAZE
     x, y = (start.x + end.x) / 2 - at.x, (start.y + end.y) / 2 - at.y
     across, down = (end.x - start.x) / 2, (end.y - start.y) / 2
-    return (
+    return bool(
         abs(x) < half_x + abs(across)
         and abs(y) < half_y + abs(down)
         and abs(x * down - y * across) <= half_x * abs(down) + half_y * abs(across)

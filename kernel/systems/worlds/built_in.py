@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 from weakref import proxy
 
-from tickwork.content.animations.library import Pictures, callable_names
 from tickwork.content.files import Content
 from tickwork.content.reading import Flaw
 from tickwork.content.worlds.document import Document, Problem, Record
@@ -49,6 +48,8 @@ def _written(document: Document, component: str, field: str) -> dict[str, Record
 
 def _check_images(content: Content, name: str, document: Document) -> None:
     if images := _written(document, name, "image"):
+        from tickwork.content.animations.library import Pictures  # it loads Pillow
+
         content.pin_assets()
         pictures = Pictures(content)
         for image, record in images.items():
@@ -60,6 +61,8 @@ def _check_images(content: Content, name: str, document: Document) -> None:
 
 def _check_clips(blueprint: Blueprint, name: str, document: Document) -> None:
     if clips := _written(document, name, "clip"):
+        from tickwork.content.animations.library import callable_names  # it loads Pillow
+
         known = callable_names(getattr(blueprint, "clips", dict)())
         for clip, record in clips.items():
             if clip not in known:
