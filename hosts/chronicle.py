@@ -23,7 +23,7 @@ from tickwork.messages.orders import Event, Order, decode_ref
 _KEYFRAME_THRIFT, _CHECKPOINT_THRIFT = 120, 10
 # A keyframe this cheap never waits.
 _CHEAP_S = 0.002
-KEYFRAME_TICKS = 1200
+KEYFRAME_TICKS = 1800
 # What a new kernel may have to make again: in time, in ticks and in bytes of orders.
 _REPLAY_S, _REPLAY_TICKS_MAX, _JOURNAL_BYTES_MAX = 0.5, 36_000, 4 * 2**20
 

@@ -3,9 +3,10 @@
 import shutil
 
 import pytest
-from hosts.kit import KEEP
 from saves.kit import ORCHARD, act_on, end_of, orchard_copy, play, replay, source
 
+from tickwork.content.locate import locate_game
+from tickwork.hosts.chronicle import KEYFRAME_TICKS
 from tickwork.hosts.recordings.reader import Recording
 
 HOUR_TICKS = 216_000
@@ -59,15 +60,15 @@ def test_a_file_first_read_in_mid_run_is_kept_though_that_tick_was_rewound(lab):
 
 
 def test_seeking_comes_to_where_a_straight_replay_does(lab):
-    ended = play(lab, ORCHARD, 1260, "--autopilot", "--record=a.twrec")
-    assert 1200 in Recording(lab.folder / "a.twrec").stretches[0].keyframes
-    straight = replay(lab, "a.twrec", "--ticks=1230")
-    sought = replay(lab, "a.twrec", "--seek=1230", "--ticks=0")
+    ended = play(lab, ORCHARD, 1860, "--autopilot", "--record=a.twrec")
+    assert 1800 in Recording(lab.folder / "a.twrec").stretches[0].keyframes
+    straight = replay(lab, "a.twrec", "--ticks=1830")
+    sought = replay(lab, "a.twrec", "--seek=1830", "--ticks=0")
     assert end_of(sought) == end_of(straight)
-    assert (straight["verified"], sought["verified"]) == (1230, 30)
-    assert end_of(replay(lab, "a.twrec", "--seek=1200")) == end_of(ended)
-    beyond = lab.call("replay", "a.twrec", "--seek=1261")
-    assert beyond.status == 2 and "has 1260 ticks" in beyond.log
+    assert (straight["verified"], sought["verified"]) == (1830, 30)
+    assert end_of(replay(lab, "a.twrec", "--seek=1800")) == end_of(ended)
+    beyond = lab.call("replay", "a.twrec", "--seek=1861")
+    assert beyond.status == 2 and "has 1860 ticks" in beyond.log
 
 
 def test_only_a_full_recording_replays_with_no_service(lab):
@@ -123,9 +124,10 @@ def play(world: tw.World):
 
 
 def test_an_hour_of_play_with_a_stick_that_never_rests_would_be_under_5_mb(lab):
-    folder = shutil.copytree(KEEP, lab.folder / "rooms")
+    folder = shutil.copytree(locate_game("rooms").parent, lab.folder / "rooms")
     (folder / "pilot.py").write_text(RESTLESS)
-    play(lab, folder, 2400, "--autopilot", "--record=a.twrec")
+    ticks = KEYFRAME_TICKS - 1  # so that the closing keyframe stands for the periodic one
+    play(lab, folder, ticks, "--autopilot", "--record=a.twrec")
     path = lab.folder / "a.twrec"
     start = Recording(path).stretches[0].ticks[0]
-    assert start + (path.stat().st_size - start) * HOUR_TICKS / 2400 < 5_000_000
+    assert start + (path.stat().st_size - start) * HOUR_TICKS / ticks < 5_000_000
