@@ -1,7 +1,7 @@
 """Finding the data that players add to a game. Nothing in a mod can stop the game, or run."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +11,9 @@ from tickwork.content.assets import SUFFIXES
 from tickwork.content.origins import Folder, Origin
 from tickwork.content.user_files import game_folder
 from tickwork.content.walking import suffix_of, with_plain_suffix
+from tickwork.content.worldgen.paths import MISNAMED, MODS_FOLDER, kind_by_name
 from tickwork.messages.errors import ContentError
 
-# A mod's JSON is pinned under this, and its images under `images/` and then this. Next comes a
-# name for the folder that it came from, and these sort by precedence.
-PREFIX = "mods/"
 OWN_FOLDER = "mods"
 # A game with this folder takes mods, and a file in it that cannot be read is skipped as theirs are.
 MODDED = "worldgen"
@@ -50,7 +48,7 @@ class ModFile(NamedTuple):
 
 
 def is_mod(path: str) -> bool:
-    return path.removeprefix("images/").startswith(PREFIX)
+    return path.removeprefix("images/").startswith(MODS_FOLDER)
 
 
 def user_mod_folder(game_name: str) -> Path:
@@ -70,22 +68,11 @@ def given_folders(folders: Iterable[str | Path]) -> tuple[str, ...]:
     return whole
 
 
-def image_named(files: Container[str], path: str, sprite: str) -> str:
-    """The name of the image that the mod's file at `path` calls `sprite`, or "" if it has none.
-
-    It is looked for beside that file and in each folder above, and in `images/` in each.
-    """
-    sprite = with_plain_suffix(sprite.replace("\\", "/").removeprefix("./"))
-    suffix = suffix_of(sprite)
-    suffixes = [suffix] if suffix in SUFFIXES["images"] else SUFFIXES["images"]
-    stem = sprite.removesuffix(suffixes[0])
-    folder = path.rpartition("/")[0]
-    while folder.startswith(PREFIX):
-        for name in (f"{folder}/{stem}", f"{folder}/images/{stem}"):
-            if any(f"images/{name}{each}" in files for each in suffixes):
-                return name
-        folder = folder.rpartition("/")[0]
-    return ""
+def _remark_on(path: str) -> str:
+    """Why a file is left out, if its owner may have meant it as a mod."""
+    if path.lower().endswith((".json", ".json.txt", ".wgf")):
+        return MISNAMED
+    return _REMARKS.get(suffix_of(path), "")
 
 
 class Search:
@@ -115,10 +102,11 @@ class Search:
     def _files_in(self, origin: Origin, folder: str, shown: Path, label: str) -> Iterator[ModFile]:
         start, top = f"{folder}/" if folder else "", os.path.join(shown.absolute(), "")
         for inside in origin.files_in(folder, self._skip):
-            suffix, place = suffix_of(inside), top + inside
-            if suffix != ".json" and suffix not in SUFFIXES["images"]:
-                if suffix in _REMARKS:
-                    self._skip(place, _REMARKS[suffix])
+            is_image, place = suffix_of(inside) in SUFFIXES["images"], top + inside
+            # Any other file may be private, and would go into recordings and packs.
+            if not (is_image or kind_by_name(inside)):
+                if remark := _remark_on(inside):
+                    self._skip(place, remark)
                 continue
             if not inside.isprintable():
                 self._skip(place, "its name is not plain UTF-8 text. Rename it.")
@@ -137,8 +125,8 @@ class Search:
                 return
             self._file_count += 1
             self._size_bytes += len(data)
-            kind = "" if suffix == ".json" else "images/"
-            yield ModFile(f"{kind}{PREFIX}{label}/{with_plain_suffix(inside)}", place, data)
+            kind = "images/" if is_image else ""
+            yield ModFile(f"{kind}{MODS_FOLDER}{label}/{with_plain_suffix(inside)}", place, data)
 
     def _skip(self, place: str, cause: str) -> None:
         self.skipped.append(f"{place if place.isprintable() else ascii(place)}: {cause}")

@@ -203,8 +203,9 @@ def _advice(
     own = [spec for name, spec in profile.services.items() if name != "script"]
     if any(spec.kind == "lockstep" and not spec.computes for spec in own):
         words += ["--profile", flags.profile]
-    if settings.replay:
-        words += ["--trust"] * settings.trust + ["--game", settings.game] * bool(settings.game)
+    words += ["--trust"] * settings.trust
+    if settings.replay and settings.game:
+        words += ["--game", settings.game]
     command = shlex.join(words)
     debug = [f"to debug it: {command} --pdb"] * debuggable
     return debug + [f"to see it again: {command}"] * (not settings.replay)

@@ -5,6 +5,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 
+from tickwork.content.images import decode_image
 from tickwork.content.mods import is_mod, user_mod_folder
 from tickwork.content.user_files import make_folders
 from tickwork.content.worldgen.definitions import Frame, Level
@@ -36,12 +37,16 @@ def run(flags: argparse.Namespace) -> int:
         for each in sorted(defined, key=lambda each: each.path)
         if is_mod(each.path)
     ]
-    images = [path for path in content.hashes if is_mod(path) and path.startswith("images/")]
-    loaded += [
-        {"kind": "image", "name": path.rpartition("/")[2], "file": str(content.place(path))}
-        for path in images
-    ]
     problems = problems_of(content)
+    for path in content.hashes:
+        if is_mod(path) and path.startswith("images/"):
+            file = str(content.place(path))
+            try:
+                decode_image(file, content.read(path))
+            except ContentError as error:
+                problems.append(str(error))
+            else:
+                loaded.append({"kind": "image", "name": path.rpartition("/")[2], "file": file})
     if flags.json:
         print(json.dumps({"folder": str(folder), "loaded": loaded, "problems": problems}))
         return 0

@@ -15,8 +15,8 @@ from tickwork.content.reading import Source
 from tickwork.content.worldgen import documents
 from tickwork.content.worldgen.definitions import Config, Frame, Level
 from tickwork.content.worldgen.library import Problem
-from tickwork.content.worldgen.loading import MISNAMED, library_of
-from tickwork.content.worldgen.paths import Kind, is_misnamed, kind_by_name, kind_of
+from tickwork.content.worldgen.loading import library_of
+from tickwork.content.worldgen.paths import MISNAMED, Kind, is_misnamed, kind_by_name, kind_of
 from tickwork.messages.errors import ContentError
 
 NOTES_MAX = 10

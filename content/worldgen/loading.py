@@ -10,12 +10,17 @@ from tickwork.content.reading import Flaw
 from tickwork.content.worldgen import documents
 from tickwork.content.worldgen.definitions import Config, Frame, Level
 from tickwork.content.worldgen.library import Library, Problem
-from tickwork.content.worldgen.paths import OWN_FOLDER, Kind, in_loading_order, is_misnamed
+from tickwork.content.worldgen.paths import (
+    MISNAMED,
+    OWN_FOLDER,
+    Kind,
+    in_loading_order,
+    is_misnamed,
+)
 from tickwork.content.worldgen.pictures import Pictures
 
 Defined = TypeVar("Defined", Frame, Level)
 _LIBRARIES: WeakKeyDictionary[Content, Library] = WeakKeyDictionary()
-MISNAMED = "its name keeps it from loading. End it in .wgf.json or .level.json."
 _KINDS: tuple[Kind, ...] = ("config", "frame", "level")
 
 

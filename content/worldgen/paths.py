@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from tickwork.content.mods import PREFIX as MODS_FOLDER
-
 Kind = Literal["frame", "level", "config"]
 OWN_FOLDER = "worldgen/"
+# A mod's JSON is pinned under this, and its images under `images/` and then this. Next comes a
+# name for the folder that it came from, and these sort by precedence.
+MODS_FOLDER = "mods/"
 CONFIG = "config.json"
+MISNAMED = "its name keeps it from loading. End it in .wgf.json or .level.json."
 _RANKS = {"core": 0, "user": 1}
 
 

@@ -53,9 +53,13 @@ def _code_in(content: Content, entry: str) -> Iterator[_Code]:
 
 
 def remember(game: "Game") -> None:
-    """Note code that this user is running anyway, so that its recordings outlive edits."""
+    """Note the user's own code, so that its recordings outlive edits.
+
+    A pack's is either known already, or was trusted for this run alone.
+    """
     assert game.file
-    remember_code(game.content, game.file.name)
+    if (folder := game.content.folder) and folder.is_dir():
+        remember_code(game.content, game.file.name)
 
 
 def remember_code(content: Content, entry: str) -> None:

@@ -196,3 +196,30 @@ def test_an_endless_run_far_from_its_start_gets_harder_and_stays_small_and_exact
     assert max(sample.stray_pixels for sample in [first, *samples]) < 1e-6
     assert max(sample.entities for sample in samples) < 250
     assert max(sample.snapshot_bytes for sample in samples) < 10 * first.snapshot_bytes
+
+
+@pytest.mark.parametrize("x", [-1900, 1_000_000])
+def test_a_boss_comes_where_it_can_be_shot_wherever_it_is_placed(tmp_path, x):
+    play = modded(tmp_path, enemies=[{"tag": "boss", "position": {"x": x, "y": 500}}])
+    play.until(lambda: 1500 < play["Run"].boss[tw.Pos].x < 1900, seconds=6)
+
+
+@pytest.mark.parametrize("uuid", ["endless", "campaign", UUID])
+def test_a_level_is_played_whatever_its_id(tmp_path, uuid):
+    frame = {"uuid": UUID, "name": "Mine", "difficulty": 1, "obstacles": []}
+    (tmp_path / "a.wgf.json").write_text(json.dumps(frame))
+    (tmp_path / "a.level.json").write_text(json.dumps({"uuid": uuid, "name": "Way", "frames": []}))
+    play = tw.Playtest(tw.load("shooter", mods=[tmp_path]))
+    play.choose("Way (mod)")
+    until_scene(play, "play")
+    assert play["Run"].title == "Way"
+
+
+def test_a_save_outlives_the_mod_that_it_was_playing(tmp_path):
+    saved = modded(tmp_path).save()
+    play = tw.Playtest("shooter")
+    play.load(saved)
+    until_scene(play, "cleared")
+    play.choose("Again")
+    until_scene(play, "play")
+    assert play["Run"].course == "endless"

@@ -5,7 +5,8 @@ import signal
 import sys
 
 import pytest
-from packs.kit import command, frame, played, runner, write
+from packs.kit import command, frame, members, pack, played, runner, write
+from PIL import Image
 
 import tickwork as tw
 from tickwork.content import mods
@@ -56,12 +57,17 @@ def test_a_game_with_no_worldgen_folder_takes_none(game, tmp_path):
 def test_what_cannot_be_taken_is_skipped_with_its_cause(game, tmp_path):
     elsewhere = write(tmp_path / "elsewhere", {"linked.wgf.json": frame("linked")})
     files = {"a/ok.wgf.json": frame("ok"), "a/run.py": "", "a/run.lua": "", "b.zip": ""}
-    files |= {"d/" * 40 + "x.json": "", "huge.json": "", ".git/x.json": "", "__MACOSX/x.json": ""}
-    folder = write(tmp_path / "extra", files | {os.fsdecode(b"\xff.json"): ""})
-    os.truncate(folder / "huge.json", 2**31)
+    files |= {
+        "d/" * 40 + "x.json": "",
+        "huge.wgf.json": "",
+        ".git/x.json": "",
+        "__MACOSX/x.json": "",
+    }
+    folder = write(tmp_path / "extra", files | {os.fsdecode(b"\xff.wgf.json"): ""})
+    os.truncate(folder / "huge.wgf.json", 2**31)
     os.mkfifo(folder / "pipe.json")
     links = {"loop": folder, "a/up": "..", "self": "self", "gone.json": "nothing"}
-    links |= {"out.json": game / "main.py", "a/away": elsewhere, "mine": elsewhere}
+    links |= {"out.wgf.json": game / "main.py", "a/away": elsewhere, "mine": elsewhere}
     for name, target in links.items():
         (folder / name).symlink_to(target)
     loaded = tw.load(game, mods=[folder])
@@ -69,9 +75,9 @@ def test_what_cannot_be_taken_is_skipped_with_its_cause(game, tmp_path):
     assert len([path for path in loaded.content.hashes if mods.is_mod(path)]) == 2
     causes = {
         "run.py": "only data", "run.lua": "only data", "b.zip": "Unpack", "/d": "folders deep",
-        "huge.json": "over the limit", "pipe.json": "not an ordinary file", "loop": "loops",
+        "huge.wgf.json": "over the limit", "pipe.json": "not an ordinary file", "loop": "loops",
         "a/up": "loops", "self": "broken link", "gone.json": "broken link", ".json'": "UTF-8",
-        "out.json": "links outside", "a/away": "link to a folder",
+        "out.wgf.json": "links outside", "a/away": "link to a folder",
     }  # fmt: skip
     skipped = loaded.content.skipped_mods
     assert len(skipped) == len(causes)
@@ -86,12 +92,26 @@ def test_too_many_files_leave_the_rest_out(game, monkeypatch):
     assert "c.wgf.json: mods may have 2 files" in loaded.content.skipped_mods[0]
 
 
-def test_a_mods_images_are_sprites(game):
-    write(game, {"mods/m/core/a.wgf.json": frame("a"), "mods/m/images/rocks/big.PNG": ""})
-    files, path = tw.load(game).content.hashes, "mods/1-game/m/core/a.wgf.json"
-    for sprite in ("images/rocks/big.png", "rocks\\big.PNG", "rocks/big"):
-        assert mods.image_named(files, path, sprite) == "mods/1-game/m/images/rocks/big"
-    assert mods.image_named(files, path, "rocks/small.png") == ""
+def test_a_mods_images_are_sprites_and_bad_ones_are_named(game, capsys):
+    write(game, {"mods/m/core/a.wgf.json": frame("a"), "mods/m/images/rocks/bad.png": "text"})
+    Image.new("RGB", (3, 2)).save(game / "mods/m/images/rocks/Big.PNG", "PNG")
+    library = tw.worldgen.library(tw.load(game))
+    (mine,) = (each for each in library.frames if each.name == "a")
+    for sprite in ("images/rocks/Big.png", "rocks\\Big.PNG", "rocks/Big", "./Rocks/big.png"):
+        assert library.image(mine, sprite) == ("mods/1-game/m/images/rocks/Big", (3, 2))
+    for sprite in ("rocks/small.png", "rocks/bad.png", ""):
+        assert library.image(mine, sprite) == ("", (0, 0))
+    assert command("mods", game) == 0
+    told = capsys.readouterr().out
+    assert "bad.png: this is not a PNG" in told and "2 loaded, 1 with problems" in told
+
+
+def test_other_json_is_named_and_stays_out_of_the_game_and_its_pack(game, tmp_path):
+    write(game, {"mods/keys.json": '"private"', "mods/m/a.wgf.json.txt": frame("a")})
+    content = tw.load(game).content
+    assert not any(map(mods.is_mod, content.hashes))
+    assert ["End it in .wgf.json" in line for line in content.skipped_mods] == [True, True]
+    assert not any("mods/" in name for name in members(pack(game, tmp_path / "a.twpack")))
 
 
 def test_a_recording_keeps_its_mods_and_not_their_place(lab):

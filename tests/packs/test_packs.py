@@ -123,6 +123,15 @@ def test_every_command_takes_a_pack(lab):
     assert "ticks verified" in lab.call("replay", "rec", "--game", packed, "--ticks", 5).output
 
 
+@pytest.mark.parametrize("recording", [(), ("--record", "rec")])
+def test_trust_lasts_for_one_run_though_it_faults_or_records(lab, recording):
+    packed = pack(write(lab.folder / "home", NEEDED) / "late.py", lab.folder / "late.twpack")
+    lab.environment["XDG_DATA_HOME"] = str(lab.folder / "player")
+    failed = lab.call("run", packed, "--trust", "--profile", "server", "--unpaced", *recording)
+    assert re.search(r"to see it again: tickwork replay \S+ --trust", failed.log)
+    assert "holds Python" in lab.call("controls", packed).log
+
+
 def test_a_lua_pack_needs_no_trust_and_gives_its_files_by_name(tmp_path, new_user):
     game = write(tmp_path / "counter", LUA | {"data/a.txt": "a", "LICENSE": "free"})
     packed = pack(game, tmp_path / "a.twpack")

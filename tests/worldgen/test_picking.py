@@ -106,13 +106,13 @@ def shares(game, *arguments, **options):
     return {name: count / len(made) for name, count in Counter(made).items()}
 
 
-def test_when_no_frame_is_allowed_all_weigh_the_same_but_those_never_wanted(tmp_path):
+def test_when_no_frame_is_allowed_all_weigh_the_same(tmp_path):
     def barred(number, frequency):
         rules = {"requires_tags": ["z"], "max_frequency": frequency}
         return frame(number, difficulty=number, width=16, spawn_rules=rules)
 
     game = game_of(tmp_path, barred(0, 1), barred(9, 0.01), barred(5, 0))
-    assert shares(game) == pytest.approx({"f0": 0.5, "f9": 0.5}, abs=0.05)
+    assert shares(game) == pytest.approx({"f0": 1 / 3, "f5": 1 / 3, "f9": 1 / 3}, abs=0.05)
     assert shares(game, frames=[uuid(5)], endless=True) == {"f5": 1}
 
 

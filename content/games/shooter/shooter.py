@@ -99,7 +99,7 @@ def library_pages(menu: tw.Menu, library: tw.worldgen.Library) -> None:
         menu.submenu(name).list(
             name,
             items,
-            order=lambda item: fly(item.uuid),
+            order=lambda item: fly(f"{type(item).__name__.lower()}:{item.uuid}"),
             show=lambda item: item.name[:60] + (" (mod)" if item.path.startswith("mods/") else ""),
             rows=8,
         )

@@ -14,17 +14,26 @@ TILE = 64
 TILED = ("obstacles/wall", "obstacles/crate", "obstacles/energy")
 
 
+def source_of(
+    world: tw.World, course: str, stage: int
+) -> tw.worldgen.Level | tw.worldgen.Frame | None:
+    """None for endless mode, or for a mod that has gone since the game was saved."""
+    library, (kind, _, uuid) = tw.worldgen.library(world), course.partition(":")
+    if course == "campaign":
+        return library.level(design.CAMPAIGN[stage])
+    if kind == "level":
+        return library.level(uuid)
+    return library.frame(uuid) if kind == "frame" else None
+
+
 def begin(world: tw.World, run: Run, crew: Crew, course: str, stage: int) -> None:
-    library = tw.worldgen.library(world)
-    run.course, run.stage = course, stage
-    key = design.CAMPAIGN[stage] if course == "campaign" else course
-    if course == "endless":
-        run.title, run.generator = "Endless", tw.worldgen.start(world)
-    elif frame := library.frame(key):
-        run.title, run.generator = frame.name, tw.worldgen.start(world, frames=[frame])
+    source = source_of(world, course, stage)
+    run.course, run.stage = course if source else "endless", stage
+    run.title = source.name if source else "Endless"
+    if isinstance(source, tw.worldgen.Frame):
+        run.generator = tw.worldgen.start(world, frames=[source])
     else:
-        run.generator = tw.worldgen.start(world, key)  # which explains a key that is no level's
-        run.title = level.name if (level := library.level(key)) else key
+        run.generator = tw.worldgen.start(world, source)
     run.news = run.title, 0
     crew.waiting = list(range(crew.players, 2))
     for player in range(crew.players):
@@ -97,7 +106,9 @@ def _enemy(world: tw.World, run: Run, enemy: tw.worldgen.Enemy) -> None:
     if kind in design.POWERS:
         spawn_power(world, kind, enemy.screen_x, y)
         return
-    enemies.hatch(world, run, kind if kind in design.BREEDS else "drone", enemy.screen_x, y)
+    # A boss holds the scroll, so it must come soon, and from where it can be shot.
+    x = tw.math.clamp(enemy.screen_x, WIDTH, 1.5 * WIDTH) if kind == "boss" else enemy.screen_x
+    enemies.hatch(world, run, kind if kind in design.BREEDS else "drone", x, y)
     if kind == "boss":
         run.news = "Warning: a dreadnought", run.ticks
         enemy.generator[tw.WorldGen].speed = 0

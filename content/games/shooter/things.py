@@ -33,7 +33,7 @@ class Thing(tw.Component):
 
 
 class Run(tw.State):
-    course: str = ""  # "campaign", "endless", or the UUID of a level or a frame
+    course: str = ""  # "campaign", "endless", "level:UUID" or "frame:UUID"
     title: str = ""
     stage: int = 0
     ticks: int = 0

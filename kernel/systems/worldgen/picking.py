@@ -29,9 +29,8 @@ class Pool:
         self._distance = np.array([rule.min_distance_from_last for rule in rules], int)
         self._remembered = int(self._distance.max(initial=1))
         # A frame that a level lists twice has two chances.
-        chances = np.array([entries[frame.uuid] or 1 for frame in self.frames], float)
-        self._frequency = chances * np.array([rule.max_frequency for rule in rules], float)
-        self._fallback = chances * (self._frequency > 0) if self._frequency.any() else chances
+        self._chances = np.array([entries[frame.uuid] or 1 for frame in self.frames], float)
+        self._frequency = self._chances * np.array([rule.max_frequency for rule in rules], float)
         self._required = np.array([len(set(rule.requires_tags)) for rule in rules], int)
         needing = defaultdict(list)
         for index, rule in enumerate(rules):
@@ -44,7 +43,7 @@ class Pool:
         # A running sum has one order of additions, whatever the CPU.
         totals = self._allowed(current, recent, last_tags).cumsum()
         if not totals[-1]:
-            totals = self._fallback.cumsum()
+            totals = self._chances.cumsum()
         # Half a step up, so that the draw is above 0 and lands on a frame that has weight.
         drawn = max((bits + 0.5) / 2**32 * float(totals[-1]), 5e-324)
         return self.frames[totals.searchsorted(drawn)]
