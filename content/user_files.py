@@ -40,7 +40,11 @@ def make_folders(folder: Path) -> None:
 
 
 def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
-    """Raises `OSError` with the old file untouched. A link is followed, not replaced."""
+    """Raises `OSError` with the old file untouched. A link is followed, not replaced.
+
+    The old file's permissions stay, but for its owner's to write: a draft that a crash left must
+    open again.
+    """
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise OSError(0, "it is not an ordinary file")
@@ -49,6 +53,8 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
     with _claim(draft) as file:
         try:
             file.truncate()
+            with suppress(OSError):  # there may be no old file, or no modes on its file system
+                os.fchmod(file.fileno(), path.stat().st_mode & 0o777 | 0o200)
             written = 0
             while written < len(data):
                 written += file.write(memoryview(data)[written:])

@@ -1,11 +1,24 @@
 """What a world refuses. A refusal is raised before anything has changed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.errors import WorldError as WorldError
 
 
 class Refusal(WorldError):
     """Raised by an order's handler, before it changes anything, to turn the order down."""
+
+
+@contextmanager
+def refusing(*others: type[Exception]) -> Iterator[None]:
+    """Turns an order down. Each call under this checks everything before it changes anything."""
+    caught: tuple[type[Exception], ...] = (WorldError, *others)
+    try:
+        yield
+    except caught as error:
+        raise Refusal(str(error)) from None
 
 
 class StaleEntity(WorldError):

@@ -81,10 +81,35 @@ def _entry_around(file: Path) -> Path | None:
     for folder in file.resolve().parents:
         if (folder / MANIFEST).is_file():
             return folder / MANIFEST
-        entry = entry_in(folder.parent) if f"{folder.name.lower()}/" == FOLDER else None
-        if entry and (entry.name == MANIFEST or b"tickwork" in entry.read_bytes()):
+        if entry := _entry_with_levels(folder):
             return entry
     return None
+
+
+def _entry_with_levels(folder: Path) -> Path | None:
+    entry = entry_in(folder.parent) if f"{folder.name.lower()}/" == FOLDER else None
+    is_game = entry and (entry.name == MANIFEST or b"tickwork" in entry.read_bytes())
+    return entry if is_game else None
+
+
+def _identity_file(file: Path) -> Path:
+    """A game's levels share one, or two of one name in different folders would share UUIDs."""
+    beside = file.with_name(IDENTITY_FILE)
+    levels = next(filter(_entry_with_levels, file.resolve().parents[1:]), None)
+    return levels / IDENTITY_FILE if levels and not beside.exists() else beside
+
+
+def _check_replaceable(out: Path, identities: Identities, document: Document, data: bytes) -> None:
+    """Only an earlier result of the same migration is written over."""
+    if out.resolve() == identities.path.resolve():
+        raise ContentError(f"{out}: that is the identity file. Give --out another name.")
+    old = read_file(out) if out.exists() else b""
+    if old not in (b"", data) and not (
+        document.uuid and f'"document": "{document.uuid}"'.encode() in old
+    ):
+        raise ContentError(
+            f"{out}: it holds something else. Remove it, or give --out another name."
+        )
 
 
 def format_files(flags: argparse.Namespace) -> int:
@@ -113,9 +138,11 @@ def migrate_files(flags: argparse.Namespace) -> int:
                 f"{file}: without its game, nothing says which fields name entities. "
                 "Give that with --game."
             )
-        identities = Identities(flags.identities or file.with_name(IDENTITY_FILE))
+        identities = Identities(flags.identities or _identity_file(file))
         document = identities.migrate(judged.document, identities.key_of(file), flags.to)
         migrated = canonical(document, judged.rules)
+        if flags.out and Path(flags.out).resolve() != file.resolve():
+            _check_replaceable(Path(flags.out), identities, document, migrated)
         identities.save()  # first, so that no failure can lose a UUID
         if flags.out or migrated != data:
             write_file(Path(flags.out or file), migrated)

@@ -57,8 +57,9 @@ def read_document(data: bytes, place: object, schemas: Schemas = no_schemas) -> 
 @uncollected()
 def check_document(given: Document, place: object, schemas: Schemas) -> Document:
     """For one that was built in code."""
-    if not (isinstance(given, Document) and all(type(each) is Record for each in given.entities)):
-        raise ContentError(f"{place}: it must be a worlds.Document, of worlds.Record entities")
+    is_listed = isinstance(given, Document) and isinstance(given.entities, list | tuple)
+    if not (is_listed and all(type(each) is Record for each in given.entities)):
+        raise ContentError(f"{place}: it must be a worlds.Document, of a list of worlds.Record")
     try:
         with _under("schema"):
             rules, checks = schemas(values.text(given.schema))

@@ -129,6 +129,12 @@ def test_a_bad_room_is_refused_with_its_place(rooms, id, component, change, said
         tw.worlds.parse(rooms, json.dumps(document), "yard.world.json")
 
 
+def test_a_world_file_that_is_no_room_is_refused_before_it_is_entered(tmp_path):
+    (file := tmp_path / "bare.world.json").write_text('{"version": 1, "entities": []}')
+    with pytest.raises(tw.ContentError, match=r"bare\.world\.json: it is not a room"):
+        tw.Playtest("rooms", level=file)
+
+
 @pytest.fixture(scope="module")
 def rooms():
     return tw.load("rooms")

@@ -168,6 +168,9 @@ def test_with_no_delay_nothing_regrows_and_forgetting_leaves_no_trace():
     assert len(regrown(world, 9)) == 25 and not standing(world, layer=7)
     scatter.harvest(world, standing(world))
     scatter.forget(world, "cave")
+    for call in scatter.forget, scatter.exhaustions:
+        with pytest.raises(tw.WorldError, match="the room must be a name"):
+            call(world, 7)
     assert not standing(world)
     scatter.forget(world)
     assert not regrown(world, 9) and standing(world) == standing(untouched)

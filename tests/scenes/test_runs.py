@@ -61,8 +61,8 @@ def test_a_save_from_before_any_scene_enters_the_first(tmp_path):
 
 def test_a_folder_names_a_python_scene_and_needs_no_lua(tmp_path):
     (tmp_path / "game.toml").write_text('name = "a"\nscene = "cave"\nsystems = ["rules.py"]\n')
-    (tmp_path / "rules.py").write_text("import levels\n")
-    (tmp_path / "levels.py").write_text('import tickwork as tw\ncave = tw.Scene("cave")\n')
+    (tmp_path / "rules.py").write_text("import caves\n")
+    (tmp_path / "caves.py").write_text('import tickwork as tw\ncave = tw.Scene("cave")\n')
     game = tw.load(tmp_path)
     assert (scenes.stack(game.world()), game.info().scene) == (["cave"], "")
 

@@ -137,6 +137,38 @@ def test_migration_is_repeatable_and_never_reuses_a_uuid(yard, run):
     assert json.loads(once)["entities"][0]["uuid"] not in out.read_text()
 
 
+def test_out_replaces_only_an_earlier_result(yard, run):
+    other = Path(shutil.copy(yard, "levels/other.world.json"))
+    before = other.read_text()
+    assert "something else" in run("world", "migrate", yard, "--out", other, status=2)
+    identities = Path("levels/identity-migration.json")
+    assert "identity file" in run("world", "migrate", yard, "--out", identities, status=2)
+    assert other.read_text() == before and not identities.exists()
+
+
+def test_levels_of_one_name_in_two_folders_share_no_uuid(yard, run):
+    for act in "levels/one", "levels/two":
+        Path(act).mkdir()
+        shutil.copy(yard, act)
+    run("world", "migrate", "levels")
+    documents = [json.loads(file.read_text()) for file in Path("levels").rglob(yard.name)]
+    assert len({document["document"] for document in documents}) == 3
+    assert len({each["uuid"] for document in documents for each in document["entities"]}) == 6
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_format_keeps_a_files_permissions(yard, run, mode):
+    yard.chmod(mode)
+    assert "formatted" in run("world", "format", yard)
+    assert yard.stat().st_mode & 0o777 == mode
+
+
+def test_a_document_of_a_generator_is_refused(yard):
+    document = tw.worlds.Document(tw.worlds.Record(id, {}) for id in "ab")
+    with pytest.raises(tw.ContentError, match="a list of"):
+        tw.worlds.write(tw.load("."), document, yard)
+
+
 def test_a_disagreeing_or_damaged_identity_file_changes_nothing(yard, run):
     run("world", "migrate", yard)
     second, identities = yard.read_text(), Path("levels/identity-migration.json")

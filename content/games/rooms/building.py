@@ -53,6 +53,8 @@ def tiled(image: str, width: float, height: float, metres: int = 1) -> tuple[tw.
 def sow(level: tw.levels.Level) -> tw.scatter.Placements | None:
     """Before the room is entered, so that a recipe that fails leaves the old room as it is."""
     document = level.document
+    if document.schema != LUDUS.name:
+        raise tw.Refusal(f'it is not a room. Give it "schema": "{LUDUS.name}".')
     if (recipe := tw.scatter.recipe_of(document)) is None:
         return None
     keep_outs = []

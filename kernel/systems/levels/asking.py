@@ -1,14 +1,13 @@
 """Asking for a level, from a game's code or by an order."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import field
 from numbers import Real
 from typing import Any
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.errors import WorldError, refusing
 from tickwork.kernel.plain import pack, to_plain, unpack
 from tickwork.kernel.systems.levels import belonging
 from tickwork.kernel.systems.levels.active import Cancelled, LevelAsked, LevelsInPlay, in_play
@@ -126,17 +125,17 @@ class Keep(Order):
 
 
 def _on_load(world: World, order: Load) -> None:
-    with _refusing():
+    with refusing():
         _load(world, order.name, order.delay, order.args)
 
 
 def _on_reload(world: World, order: Reload) -> None:
-    with _refusing():
+    with refusing():
         reload(world, delay=order.delay)
 
 
 def _on_unload(world: World, order: Unload) -> None:
-    with _refusing():
+    with refusing():
         unload(world, delay=order.delay)
 
 
@@ -146,14 +145,6 @@ def _on_cancel(world: World, order: Cancel) -> None:
 
 def _on_keep(order: Keep) -> None:
     belonging.keep(order.entity)
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except WorldError as error:
-        raise Refusal(str(error)) from None
 
 
 HANDLERS = (_on_load, _on_reload, _on_unload, _on_cancel, _on_keep)

@@ -1,13 +1,11 @@
 """The orders that spawn prefabs and change families. A handler loads its code when first called."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import field
 from typing import Any
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.errors import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
 
@@ -54,19 +52,10 @@ class Detach(Order):
     children: bool = False
 
 
-@contextmanager
-def _refusing() -> Iterator[None]:
-    """Each call under this checks everything before it changes anything."""
-    try:
-        yield
-    except (WorldError, ContentError) as error:
-        raise Refusal(str(error)) from None
-
-
 def spawn_prefab(world: World, order: SpawnPrefab) -> Entity:
     from tickwork.kernel.systems.prefabs.prefab import Prefab
 
-    with _refusing():
+    with refusing(ContentError):
         given = dict(vars(order))
         return Prefab(given.pop("prefab")).spawn(world, **given)
 
@@ -74,21 +63,21 @@ def spawn_prefab(world: World, order: SpawnPrefab) -> Entity:
 def spawn_objects(world: World, order: SpawnObjects) -> None:
     from tickwork.kernel.systems.prefabs import objects
 
-    with _refusing():
+    with refusing(ContentError):
         objects.spawn_objects(world, **vars(order))
 
 
 def attach(order: Attach) -> None:
     from tickwork.kernel.systems.family import api
 
-    with _refusing():
+    with refusing(ContentError):
         api.attach(**vars(order))
 
 
 def detach(order: Detach) -> None:
     from tickwork.kernel.systems.family import api
 
-    with _refusing():
+    with refusing(ContentError):
         api.detach(api.children(order.entity) if order.children else order.entity)
 
 

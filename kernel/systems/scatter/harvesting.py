@@ -8,6 +8,7 @@ import numpy as np
 
 from tickwork.kernel.declared import Event
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.scatter import recipes
 from tickwork.kernel.systems.scatter.finding import Found, Placement, rows_for, standing_in
 from tickwork.kernel.systems.scatter.placing import spreads_from, write
 from tickwork.kernel.systems.scatter.stored import REGROWTH, TOMBSTONES, tables_of
@@ -92,6 +93,7 @@ def harvestable(world: World, room: str, ids: Sequence[int]) -> Found:
 def forget(world: World, room: str | None = None) -> None:
     """Make a room, or every room, as if nothing had been harvested."""
     world.check_writable("forget a harvest")
+    room = None if room is None else recipes.name(room, "the room")
     for prefix in TOMBSTONES, REGROWTH:
         for name in [name for name in world.stores if name.startswith(prefix)]:
             if room is None or name == prefix + room:
@@ -100,7 +102,7 @@ def forget(world: World, room: str | None = None) -> None:
 
 def exhaustions(world: World, room: str) -> int:
     """How many placements stay harvested for good, having used their last ordinal."""
-    return clock_of(world, room).exhaustions
+    return clock_of(world, recipes.name(room, "the room")).exhaustions
 
 
 def clock_of(world: World, room: str) -> Clock:

@@ -1,13 +1,11 @@
 """The orders that do what `tw.scenes` does, for menus, scripts and tests."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import field
 from typing import Any
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.errors import WorldError, refusing
 from tickwork.kernel.systems.scenes import asking, owning
 from tickwork.kernel.systems.scenes.stack import SceneChange
 from tickwork.kernel.systems.scenes.transitions import SceneTransition
@@ -82,27 +80,19 @@ def _pop(world: World, order: Pop) -> None:
 
 
 def _give(order: Give) -> None:
-    with _refusing():
+    with refusing():
         owning.give(order.entity, order.scene)
 
 
 def _act_as(world: World, order: ActAs) -> None:
-    with _refusing():
+    with refusing():
         world.scope.owner = owning.level_of(world, order.scene)
 
 
 def _ask(world: World, order: Push | Switch | Pop) -> None:
-    with _refusing():
+    with refusing():
         if reason := asking.ask(world, order.change(world)):
             raise WorldError(reason)
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except WorldError as error:
-        raise Refusal(str(error)) from None
 
 
 HANDLERS = (_push, _switch, _pop, _give, _act_as)
