@@ -17,7 +17,7 @@ from tickwork.content.prefabs import read_prefab
 from tickwork.content.reading import Flaw, Source, parse_json
 from tickwork.content.sheets import read_sheet
 from tickwork.content.worldgen.checking import Checker
-from tickwork.content.worldgen.loading import MISNAMED
+from tickwork.content.worldgen.paths import MISNAMED
 from tickwork.messages.errors import ContentError
 
 

@@ -171,7 +171,7 @@ def _add_world_commands(world: argparse.ArgumentParser) -> None:
     tidy.add_argument("--check", action="store_true", help="write nothing; exit 1 if any differs")
     add = migrate.add_argument
     add("--to", type=int, choices=(1, 2), default=2, help="the version; default: 2")
-    add("--identities", metavar="FILE", help="default: identity-migration.json beside each file")
+    add("--identities", metavar="FILE", help="default: levels/identity-migration.json")
     add("--out", metavar="FILE", help="write this, and leave the original as it is")
 
 
