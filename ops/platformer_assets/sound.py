@@ -127,8 +127,12 @@ def effects() -> dict[str, Signal]:
 
 
 def write_sounds(game: Path) -> None:
-    tunes = {f"music/{name}": music(score) for name, score in SCORES.items()}
-    for name, signal in (effects() | tunes).items():
+    write_oggs(game, effects(), SCORES)
+
+
+def write_oggs(game: Path, sounds: dict[str, Signal], scores: dict[str, Score]) -> None:
+    tunes = {f"music/{name}": music(score) for name, score in scores.items()}
+    for name, signal in (sounds | tunes).items():
         path = game / "sounds" / f"{name}.ogg"
         path.parent.mkdir(parents=True, exist_ok=True)
         soundfile.write(path, signal, RATE_HZ, compression_level=0.7)

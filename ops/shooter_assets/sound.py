@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import soundfile
-
-from tickwork.ops.make_assets import RATE_HZ, Signal, hiss, layered, note
+from tickwork.ops.make_assets import Signal, hiss, layered, note
 from tickwork.ops.platformer_assets.scores import Score
-from tickwork.ops.platformer_assets.sound import music, run_up
+from tickwork.ops.platformer_assets.sound import run_up, write_oggs
 
 SCORES = {
     "title": Score(
@@ -77,8 +75,4 @@ def effects() -> dict[str, Signal]:
 
 
 def write_sounds(game: Path) -> None:
-    tunes = {f"music/{name}": music(score) for name, score in SCORES.items()}
-    for name, signal in (effects() | tunes).items():
-        path = game / "sounds" / f"{name}.ogg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(path, signal, RATE_HZ, compression_level=0.7)
+    write_oggs(game, effects(), SCORES)
