@@ -11,7 +11,8 @@ import tickwork as tw
 from tickwork.ops.bench.measure import MemoryRow
 from tickwork.ops.bench.memory import MILLION, memory_row, resident_mb
 
-_WARM_TICKS = 20_000
+# The journal keeps 16,384 events, which this game takes about 54,000 ticks to emit.
+_WARM_TICKS = 70_000
 _SAMPLE_TICKS, _LINE_TICKS = 500, 50_000
 _GROWTH_MB_MAX = 2.0
 # By then, all that was made before a boss held the scroll has gone by.
