@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from xxhash import xxh3_128_intdigest
+from xxhash import xxh3_128_digest, xxh3_128_intdigest
 
 from tickwork.kernel.errors import WorldError
 
@@ -18,6 +18,7 @@ class Store:
         self._sum = 0
         # For each table changed since the last digest, what that digest had for it.
         self._unhashed: dict[int, bytes | None] = {}
+        self._keys: dict[int, bytes] = {}
 
     def write(self, tables: Mapping[int, bytes | None]) -> None:
         if tables and not 0 <= min(tables) <= max(tables) < 2**63:
@@ -27,6 +28,7 @@ class Store:
         if self.size_bytes + growth > STORE_BYTES_MAX:
             raise WorldError(f"a service's tables may hold {STORE_BYTES_MAX} bytes at most")
         for key, data in tables.items():
+            self._keys.pop(key, None)
             hashed = self._unhashed.setdefault(key, held.get(key))
             if data is not None:
                 held[key] = data
@@ -36,6 +38,19 @@ class Store:
                     del self._unhashed[key]
         self.size_bytes += growth
         self._frozen = None
+
+    def content_key(self, table: int) -> bytes:
+        """A hash of its bytes alone, which is made once for each write."""
+        if table not in self._keys:
+            self._keys[table] = xxh3_128_digest(self.tables[table])
+        return self._keys[table]
+
+    def copy(self) -> "Store":
+        made = Store()
+        made.tables, made.size_bytes = dict(self.tables), self.size_bytes
+        made._frozen, made._keys = self.frozen(), dict(self._keys)
+        made._sum, made._unhashed = self._sum, dict(self._unhashed)
+        return made
 
     def frozen(self) -> Mapping[int, bytes]:
         if self._frozen is None:

@@ -1,6 +1,7 @@
 """What passes between the host and the compute service. Arrays go by key, and each goes once."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
@@ -43,6 +44,16 @@ class Done(Struct, frozen=True, omit_defaults=True):
     key: bytes
     outputs: int = 0
     fault: str = ""
+
+
+@cache
+def reuse_freed_pages() -> None:
+    """Call before large arrays come and go, so that each does not fault its pages in anew.
+
+    glibc hands free memory back to the system once there is twice the largest mapped block that
+    was ever freed, counting blocks under 32 MiB. This one is never touched, so it costs nothing.
+    """
+    bytes(31 * 2**20)
 
 
 def task_of(job: Job, held: Mapping[int, bytes] = {}) -> Task:

@@ -130,18 +130,16 @@ def array_for(kernel: ir.Kernel, parameter: ir.Array, values: object) -> NDArray
         raise _unfit(kernel, parameter, "was given rows of different lengths.") from None
     if array.ndim == 0 or array.dtype.kind not in "biuf":
         raise _unfit(kernel, parameter, f"was given {_brief(values)}. Give it an array of numbers.")
+    if array.dtype == parameter.type:
+        return np.ascontiguousarray(array)
     with np.errstate(all="ignore"):
         converted = np.ascontiguousarray(array, parameter.type)
-    if array.dtype != converted.dtype:
-        lost = (
-            np.isinf(converted) != np.isinf(array)
-            if parameter.type in FLOATS
-            else converted != array
-        )
-        if lost.any():
-            at = int(lost.argmax())
-            cause = f"cannot hold {array.flat[at]}, at index {at}. Give it {parameter.type}."
-            raise _unfit(kernel, parameter, cause)
+    is_float = parameter.type in FLOATS
+    lost = np.isinf(converted) != np.isinf(array) if is_float else converted != array
+    if lost.any():
+        at = int(lost.argmax())
+        cause = f"cannot hold {array.flat[at]}, at index {at}. Give it {parameter.type}."
+        raise _unfit(kernel, parameter, cause)
     return converted
 
 

@@ -13,7 +13,7 @@ from tickwork.hosts.hub import Hub
 from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.peers import InlinePeer, Peer
 from tickwork.hosts.plan import Expect
-from tickwork.kernel.systems.compute.stored import has_tickets
+from tickwork.kernel.systems.compute.stored import TICKETS, has_tickets
 from tickwork.launch.profile import COMPUTE_HANDLER, ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.compute import SERVICE, Data, Job, Launch, Result, key_of
@@ -55,11 +55,18 @@ class Computing:
         self._line: Line | None = None
         self._trial: tuple[Line, list[Result]] | None = None
         self._has_stand_in = False
+        # The tickets' records when they were last followed, and their jobs.
+        self._followed: tuple[object, list[Job]] = None, []
+        # What the line was last given, until anything is heard that could change what it needs.
+        self._asked: list[Job] | None = None
         hub.on_results, lockstep.try_computer = self._hear, self._try
 
     def follow(self) -> None:
         """After a tick or a jump: start on the jobs that are new, and stop those that are gone."""
-        jobs = self._pending()
+        store = self._simulation.world.stores.get(TICKETS)
+        if (records := store and store.frozen()) is not self._followed[0]:
+            self._followed = records, self._pending()
+        jobs = self._followed[1]
         if self.works_ahead:
             self._ask(jobs)
         self._kept.trim({job.key for job in jobs})
@@ -67,6 +74,8 @@ class Computing:
     def orders(self) -> list[Order]:
         """The order that lands the results due on the coming tick, if there are any."""
         world = self._simulation.world
+        if not (has_tickets(world) and _landing().may_land(world)):
+            return []
         jobs, known = self._pending(), self._kept.results
         due = dict.fromkeys(job.key for job in jobs if job.due <= world.tick + 1)
         if not due:
@@ -86,12 +95,15 @@ class Computing:
         for order in orders:
             if type(order) is Computed:
                 self._kept.add(order.results)
+                self._asked = None
 
     def _pending(self) -> list[Job]:
         world = self._simulation.world
         return _landing().pending_jobs(world) if has_tickets(world) else []
 
     def _ask(self, jobs: list[Job]) -> None:
+        if jobs is self._asked and self._line and self._line.peer is self._seated():
+            return
         known, wanted = self._kept.results, dict[bytes, Job]()
         for job in jobs:
             if job.key in known:
@@ -103,16 +115,21 @@ class Computing:
         if wanted and not (self.name or self._has_stand_in):
             self._has_stand_in = True
             self._hub.start_inline(_STAND_IN)
-        seat = self._hub.seats.get(self.name or _STAND_IN.name)
-        if seat is None and wanted:
+        if wanted and (self.name or _STAND_IN.name) not in self._hub.seats:
             raise TickworkError("the engine could not run a kernel")
-        if seat and (peer := self._lockstep.seated(seat)):
+        if peer := self._seated():
             if self._line is None or self._line.peer is not peer:
                 self._line = Line(peer)
+            self._asked = jobs
             self._line.want(list(wanted.values()), known)
+
+    def _seated(self) -> Peer | None:
+        seat = self._hub.seats.get(self.name or _STAND_IN.name)
+        return self._lockstep.seated(seat) if seat else None
 
     def _hear(self, peer: Peer, message: protocol.Results) -> None:
         peer.waited_s, peer.reply = 0.0, bool(message.done) or None
+        self._asked = None
         try:
             if self._line and self._line.peer is peer:
                 self._kept.add(self._line.hear(message))

@@ -8,11 +8,12 @@ from tickwork.hosts.peers import Peer
 from tickwork.messages import protocol
 from tickwork.messages.compute import Job, Result, output_key
 from tickwork.messages.errors import ProtocolError
-from tickwork.messages.jobs import Piece, Task, arrays_of, task_of
+from tickwork.messages.jobs import Piece, Task, arrays_of, reuse_freed_pages, task_of
 
 
 class Line:
     def __init__(self, peer: Peer) -> None:
+        reuse_freed_pages()
         self.peer = peer
         self._asked: dict[bytes, Task] = {}
         self._held: set[bytes] = set()

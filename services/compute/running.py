@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.content.kernels.arguments import pick_kernel
 from tickwork.content.kernels.compiler import compile_source
-from tickwork.messages.compute import KernelFault, Result
+from tickwork.messages.compute import KernelFault, Result, output_key
 from tickwork.messages.errors import ContentError
 from tickwork.messages.jobs import Task
 from tickwork.services.compute.shelf import Shelf
@@ -55,7 +55,7 @@ class Running:
                     return None
             except (KernelFault, ContentError) as fault:
                 return None if self.is_interrupted else Result(self.task.key, fault=str(fault))
-            return Result(self.task.key, tuple([each.view.tobytes() for each in self._written]))
+            return self._finish()
 
     def interrupt(self) -> None:
         """From any thread. It is of no further use."""
@@ -78,7 +78,7 @@ class Running:
                 continue
             values = np.frombuffer(self._arrays[given], parameter.type)
             if parameter.name in kernel.writes:
-                resident = shelf.machine.upload(values)
+                resident = shelf.take(given, values)
                 self._written.append(resident)
                 self.overwritten.append(given)
             else:
@@ -86,6 +86,13 @@ class Running:
             self._residents.append(resident)
             arguments.append(resident)
         return shelf.machine.start(kernel, task.launch, arguments)
+
+    def _finish(self) -> Result:
+        key, written = self.task.key, self._written
+        result = Result(key, tuple([each.view.tobytes() for each in written]))
+        self._residents = [each for each in self._residents if each not in written]
+        _shelf().leave({output_key(key, index): each for index, each in enumerate(written)})
+        return result
 
     def _slice(self, grid: Job) -> bool:
         started, self.is_in_kernel = perf_counter(), True

@@ -7,7 +7,7 @@ from time import monotonic_ns
 from tickwork.messages import protocol
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.compute import Result, output_key
-from tickwork.messages.jobs import PIECE_BYTES, Done, Piece
+from tickwork.messages.jobs import PIECE_BYTES, Done, Piece, reuse_freed_pages
 from tickwork.messages.protocol import HEARTBEAT_S, Message, Results
 from tickwork.messages.service import Host, Service
 from tickwork.services.compute.worker import Worker
@@ -32,6 +32,7 @@ class Compute(Service):
         if not welcome.inline:  # a server's game may only ever draw with its kernels
             import_for_good(f"{__package__}.running")
             self._worker.warm_up()
+            reuse_freed_pages()
         return protocol.Subscription()
 
     def handle(self, message: Message) -> Sequence[Message]:

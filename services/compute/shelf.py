@@ -1,4 +1,4 @@
-"""Large arrays that task after task only reads, left in the machine's memory between them."""
+"""Large arrays that one task after another uses, left in the machine's memory between them."""
 
 from collections import Counter, OrderedDict
 
@@ -24,14 +24,32 @@ class Shelf:
         self._readers: Counter[Resident] = Counter()
         # When each was first read. Most, such as a tick's columns, are read on that tick alone.
         self._seen: dict[_Name, int] = {}
+        # What the last task wrote, which the next is likely to go on with.
+        self._latest: dict[_Name, Resident] = {}
+
+    def take(self, key: bytes, values: np.ndarray) -> Resident:
+        """For one task alone."""
+        return self._latest.pop((key, values.dtype), None) or self.machine.upload(values)
+
+    def leave(self, outputs: dict[bytes, Resident]) -> None:
+        """In place of those that were left before. They need no giving back."""
+        while self._latest:
+            self.machine.free(self._latest.popitem()[1])
+        room = SHELF_BYTES_MAX
+        for key, resident in outputs.items():
+            room -= (size := resident.length * resident.dtype.itemsize)
+            if size >= _BYTES_MIN and room >= 0:
+                self._latest[key, resident.dtype] = resident
+            else:
+                self.machine.free(resident)
 
     def lend(self, key: bytes, values: np.ndarray, tick: int) -> Resident:
         """For reading only."""
         name = key, values.dtype
         if values.nbytes < _BYTES_MIN or not (name in self._kept or self._recurs(name, tick)):
-            return self.machine.upload(values)
+            return self.take(key, values)
         if name not in self._kept:
-            self._kept[name] = self.machine.upload(values)
+            self._kept[name] = self.take(key, values)
             self._kept_bytes += values.nbytes
         self._kept.move_to_end(name)
         self._readers[self._kept[name]] += 1

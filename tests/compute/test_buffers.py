@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
-from compute.worlds import Holder, Kept, bump, held, new_game, new_world, stored_bytes
+from compute.worlds import Holder, Kept, bump, copy, held, new_game, new_world, stored_bytes
 
 import tickwork as tw
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.kernel.systems.compute import stored
+from tickwork.kernel.systems.compute.landing import pending_jobs
+from tickwork.messages.compute import key_of
 
 
 def test_a_buffer_holds_what_was_uploaded():
@@ -19,6 +21,24 @@ def test_a_buffer_holds_what_was_uploaded():
     assert np.shares_memory(buffer.download(), np.asarray(buffer))
     buffer.fill(7)
     assert held(buffer) == [7] * 4
+
+
+def test_a_dispatch_reads_a_buffer_as_it_is_after_an_upload_or_a_restore():
+    world = new_world()
+    source, target = tw.Buffer(world, [1]), tw.Buffer(world, 1)
+    before = world.snapshot()
+
+    def copied():
+        copy.dispatch(world, source, target, 1, threads=1)
+        assert key_of(source.download().tobytes()) == pending_jobs(world)[0].arguments[0].key
+        world.step()
+        return held(target)
+
+    assert copied() == [1]
+    source.upload([2])
+    assert copied() == [2]
+    world.restore(before)
+    assert copied() == [1]
 
 
 def test_a_buffer_reads_as_a_list():

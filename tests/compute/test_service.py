@@ -138,6 +138,17 @@ def test_an_array_that_stays_in_the_machine_is_never_written(wire, monkeypatch):
         assert output == (to + source * (np.arange(2**15) < count)).tobytes()
 
 
+def test_an_output_that_is_left_in_the_machine_serves_any_later_task(wire):
+    chance, length = random.Random(0), 2**15
+    arrays = [data(np.full(length, 1, np.int32))]
+    for count in range(1, 40):
+        to, source = chance.choices(arrays[-2:], k=2)
+        (output,) = wire.result(job("add", to, source, count, due=count)).outputs
+        before, added = (np.frombuffer(each.data, np.int32) for each in (to, source))
+        assert output == (before + added * (np.arange(length) < count)).tobytes()
+        arrays.append(data(output))
+
+
 def test_an_empty_array_and_a_source_that_does_not_compile(wire):
     assert wire.result(job("add", data([]), data([]), 0)).outputs == (b"",)
     assert "there is no kernel 'ad'" in wire.result(job("ad", data([1]))).fault

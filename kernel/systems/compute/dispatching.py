@@ -195,7 +195,8 @@ class Request:
             self._buffers.append(BufferWrite(len(self._output_bytes), buffer))
             self._output_bytes.append(len(data))
         if not (writer := self._ledger.writer(buffer)):
-            return self._keep(data)
+            self._inputs[key := self._ledger.key(buffer, dtype)] = data
+            return key
         ticket, output = writer
         self._follow(ticket)
         return output

@@ -8,6 +8,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.systems.compute import columns, tickets
 from tickwork.kernel.systems.compute.ledger import Draft, Ledger
+from tickwork.kernel.systems.compute.queue import queue_of
 from tickwork.kernel.systems.compute.stored import BUFFERS, JOBS_MAX, TICKETS, has_tickets
 from tickwork.kernel.systems.compute.tickets import Pending, Step
 from tickwork.kernel.world import World
@@ -34,6 +35,11 @@ def pending_jobs(world: World) -> list[Job]:
         return []
     ledger = Ledger(world)
     return _jobs(ledger, ledger.pending().values())
+
+
+def may_land(world: World) -> bool:
+    """False if nothing is due on the coming tick, at a cost that does not grow with the tickets."""
+    return queue_of(world.stores.get(TICKETS)).first_due <= world.tick + 1
 
 
 def offer(world: World, results: Iterable[Result]) -> None:
@@ -88,7 +94,8 @@ class Landing:
 
     def __init__(self, ledger: Ledger, tick: int, orders: Sequence[Order] = ()) -> None:
         self._ledger, self._world = ledger, ledger.world
-        self._due = [ticket for ticket in ledger.pending().values() if ticket.due <= tick]
+        pending = ledger.pending().values() if ledger.queue.first_due <= tick else ()
+        self._due = [ticket for ticket in pending if ticket.due <= tick]
         steps = {step.key: step for ticket in self._due for step in ticket.steps}
         given = [order for order in orders if type(order) is Computed and order.by == SERVICE]
         at_hand = _AT_HAND.get(self._world, {})
@@ -129,7 +136,8 @@ class Landing:
                     if write.buffer in ledger.tables(name):
                         data = self._bytes(Output(ticket.main.key, write.output))
                         ledger.write(name, {write.buffer: data})
-        self._hand_on()
+        if self._due:
+            self._hand_on()
         for ticket in self._due:
             ledger.end(ticket.entity)
         ledger.drop_ended_tickets()

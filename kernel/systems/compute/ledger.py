@@ -83,6 +83,10 @@ class Ledger:
                 return dtype, data
         raise WorldError(f"{describe(buffer)} is not a buffer")
 
+    def key(self, buffer: int, dtype: str) -> bytes:
+        """`key_of` its contents."""
+        return self._stores[BUFFERS[dtype]].content_key(buffer)
+
     def info(self, buffer: int) -> tuple[str, int]:
         """Its dtype and length."""
         dtype, data = self.contents(buffer)
@@ -219,8 +223,10 @@ class Ledger:
             self.drop_ended_tickets()
 
     def drop_ended_tickets(self) -> None:
-        pending, records = self.pending(), self.queue.by_number
-        if ended := sorted(records.keys() - pending.keys()):
+        queue = self.queue
+        if queue.has_ended(self.is_alive):
+            pending, records = queue.pending(self.is_alive), queue.by_number
+            ended = sorted(records.keys() - pending.keys())
             for number in ended:
                 self.end(records[number].entity)
             self.write(TICKETS, dict.fromkeys(ended))
@@ -234,9 +240,8 @@ class Draft(Ledger):
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self.tick += 1
-        self._stores = {name: Store() for name in stored.STORES & world.stores.keys()}
-        for name, store in self._stores.items():
-            store.restore(world.stores[name].frozen())
+        stores = world.stores
+        self._stores = {name: stores[name].copy() for name in stored.STORES & stores.keys()}
         self._lives: dict[int, bool] = {}
 
     def is_alive(self, entity: int) -> bool:

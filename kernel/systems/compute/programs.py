@@ -40,6 +40,12 @@ def from_text(text: str, name: str | None = None, file: str = UNFILED) -> Progra
     """The same program, and so the same hash, whatever line ends an editor or git gave it."""
     if not isinstance(text, str):
         raise ContentError(f"a kernel's source is a string, not a {type(text).__name__}")
+    return _program(text, file, name)
+
+
+@lru_cache(64)
+def _program(text: str, file: str, name: str | None) -> Program:
+    """Each dispatch of a script names its kernel anew."""
     return Program(plain_source(text), file, name)
 
 

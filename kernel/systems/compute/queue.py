@@ -1,6 +1,7 @@
 """The tickets' store, decoded and indexed, so that asking after one does not cost them all."""
 
 from collections.abc import Callable, Mapping
+from math import inf
 from weakref import WeakKeyDictionary
 
 from tickwork.kernel.stores import Store
@@ -18,6 +19,7 @@ class Queue:
         self.tables = tables
         self.by_number: dict[int, Pending] = {}
         self.launches = self.output_bytes = 0
+        self.first_due = inf
         self._by_entity: dict[int, Pending] = {}
         # By buffer or field, in request order.
         self._buffer_writes: dict[int, list[tuple[Pending, tickets.BufferWrite]]] = {}
@@ -27,6 +29,7 @@ class Queue:
 
     def append(self, number: int, ticket: Pending) -> None:
         self.by_number[number] = self._by_entity[ticket.entity] = ticket
+        self.first_due = min(self.first_due, ticket.due)
         self.launches += len(ticket.steps)
         self.output_bytes += sum([sum(step.output_bytes) for step in ticket.steps])
         for write in ticket.buffers:
@@ -43,6 +46,10 @@ class Queue:
                 found[number] = ticket
                 entities.add(ticket.entity)
         return found
+
+    def has_ended(self, is_alive: IsAlive) -> bool:
+        """Whether any of its tickets is no longer pending."""
+        return not all(map(is_alive, self._by_entity))
 
     def find(self, entity: int, is_alive: IsAlive) -> Pending | None:
         """That ticket, if it is pending."""
