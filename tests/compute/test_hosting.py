@@ -240,8 +240,9 @@ def test_a_late_result_holds_the_world_and_the_run_can_still_be_ended(lab, base,
 
 def test_the_time_for_which_the_world_is_held_is_excluded(lab):
     chosen = profile(lab, 'extends = "server"', APART, "[clock]\nrate = 1000")
-    run = lab.call("run", MILL, "--profile", chosen, "--ticks", END, "--json")
-    assert run.result["hash"] == undisturbed()
+    game = mill(lab, DELAY=1)  # so that the job is late however slowly the ticks go
+    run = lab.call("run", game, "--profile", chosen, "--ticks", END, "--json")
+    assert run.result["hash"] == hash_of(game)
     assert run.result["clock"]["excluded_ns"] > 10**8
 
 

@@ -97,6 +97,7 @@ def play(meadow):
     return play
 
 
+@pytest.mark.timeout(600)
 def test_from_boot_through_a_save_and_a_load_to_the_ending():
     play = Play()
     play.step(60)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from levels.vault import ROAMING, level_text, write_vault
+from level_changes.vault import ROAMING, level_text, write_vault
 
 import tickwork as tw
 

@@ -3,7 +3,7 @@
 import signal
 import threading
 
-from levels.vault import MAIN, ROAMING, level_text, write_vault
+from level_changes.vault import MAIN, ROAMING, level_text, write_vault
 
 import tickwork as tw
 from tickwork.hosts.embedded import embedded

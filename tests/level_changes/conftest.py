@@ -1,5 +1,5 @@
 import pytest
-from levels.vault import write_vault
+from level_changes.vault import write_vault
 from live import lab  # noqa: F401
 
 
