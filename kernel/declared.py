@@ -2,7 +2,8 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast, dataclass_transform
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast, dataclass_transform, get_args
 
 import msgspec
 import numpy as np
@@ -15,6 +16,7 @@ from tickwork.kernel.fields import MISFITS, Field
 from tickwork.kernel.grid import ARRAY_KINDS, Grid
 from tickwork.kernel.plain import from_plain, pack, to_plain
 from tickwork.messages.game import FieldInfo
+from tickwork.messages.num import Num
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
@@ -89,10 +91,10 @@ def describe(kind: type, scratch: "World") -> dict[str, FieldInfo]:
     described, defaults = {}, forms.defaults_of(kind)
     owner = getattr(kind, "NAME", kind.__name__)
     for name, hint in forms.hints_of(kind).items():
-        try:
-            info = Field(owner, name, hint, dataclasses.MISSING).info(scratch)
-        except WorldError:
-            info = FieldInfo("data", "|O", required=True)
+        info = FieldInfo("data", "|O", required=True)
+        if Num not in (hint, *get_args(hint)):  # which may be given as a number or as text
+            with suppress(WorldError):
+                info = Field(owner, name, hint, dataclasses.MISSING).info(scratch)
         if name in defaults:
             what = f"the default of {owner}.{name}"
             info.required = False
@@ -104,6 +106,8 @@ def describe(kind: type, scratch: "World") -> dict[str, FieldInfo]:
 def _convert_custom(kind: type, value: object) -> object:
     if is_handle(kind):
         return handle(kind, value.world, value.id) if isinstance(value, Entity) else value
+    if kind is Num:
+        return Num(cast(Any, value))
     if kind is Grid:
         return Grid.of(value)
     if (array := np.array(value)).dtype.kind not in ARRAY_KINDS:

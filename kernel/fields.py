@@ -16,6 +16,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import suggest
 from tickwork.messages.game import FieldInfo, FieldKind
+from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
 
 if TYPE_CHECKING:
@@ -138,6 +139,19 @@ class NameCodec(TextCodec):
         return world.names.texts[stored]
 
 
+class NumCodec(TextCodec):
+    """Kept as its decimal text, which Lua and world files can hold without losing a digit."""
+
+    def encode(self, value: Any, world: "World") -> str:
+        return str(Num(value))
+
+    def decode(self, stored: str, world: "World") -> Num:
+        return Num(stored)
+
+    def plain(self, stored: str, world: "World") -> str:
+        return stored
+
+
 class EnumCodec(Codec):
     kind, bare, numeric = "enum", False, False
 
@@ -176,6 +190,7 @@ _CODECS: dict[object, Codec] = {
     bool: BoolCodec("?"),
     str: TextCodec("O"),
     bytes: BytesCodec("O"),
+    Num: NumCodec("O"),
     Entity: EntityCodec("<i8"),
 }
 
@@ -208,8 +223,8 @@ class Field:
         if codec is None or (self.length > 0 and not codec.numeric):
             raise WorldError(
                 f"{self.key}: a component cannot hold {hint!r}. Use int, float, bool, str, bytes, "
-                "an Enum, tw.Entity, tw.Name, tw.Color, a sized number such as tw.f32, or a tuple "
-                "of one type such as tuple[int, ...]. Lists and dicts belong in a tw.State."
+                "an Enum, tw.Entity, tw.Name, tw.Color, tw.Num, a sized number such as tw.f32, or "
+                "a tuple of one type such as tuple[int, ...]. Lists and dicts belong in a tw.State."
             )
         self.codec = codec
         self.dtype = np.dtype(object) if self.length == VARIABLE else codec.dtype

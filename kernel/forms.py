@@ -19,6 +19,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import MISFITS, _codec_for
 from tickwork.kernel.plain import NESTING_MAX, from_plain, to_plain
 from tickwork.messages.errors import suggest
+from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
 
 # Takes a value and the world. For a stored form, a list of the fields passed over instead.
@@ -112,6 +113,8 @@ def converter(hint: Any, way: Way) -> Converter:
         return many if way.plain else lambda v, w: Entities(w, [e.id for e in many(v, w)])
     if is_handle(hint):
         return _entity(hint, way)
+    if hint is Num:
+        return _num(way)
     if codec := _codec_for(hint):
         return _scalar(codec, way)
     if hasattr(hint, "__metadata__"):
@@ -152,6 +155,19 @@ def _scalar(codec: Any, way: Way) -> Converter:
         fits = codec.range
         return lambda v, world: v if type(v) is int and v in fits else scalar(v, world)
     return scalar
+
+
+def _num(way: Way) -> Converter:
+    def num(value: Any, world: Any) -> Any:
+        if type(value) is bool:
+            raise _wrong(value, "it takes a number")
+        try:
+            made = Num(value)
+        except MISFITS as error:
+            raise _wrong(value, error) from None
+        return made.plain() if way.plain else made
+
+    return num
 
 
 def _entity(kind: type[Entity], way: Way) -> Converter:

@@ -11,6 +11,7 @@ import numpy as np
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import Grid
+from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref, decode_ref, encode_ref
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ def to_plain(value: Any, world: "World", depth: int = 0) -> Any:
         return {_key(key, world): to_plain(item, world, depth) for key, item in value.items()}
     if isinstance(value, list | tuple | deque | Entities):
         return [to_plain(item, world, depth) for item in value]
+    if kind is Num:
+        return value.plain()
     if isinstance(value, Enum):
         return to_plain(value.value, world, depth)
     if isinstance(value, np.generic | np.ndarray | Grid):

@@ -20,6 +20,7 @@ from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.grid import ARRAY_KINDS, Grid, PackedGrid
 from tickwork.kernel.picks import ColumnArray
 from tickwork.kernel.plain import INT64, NESTING_MAX
+from tickwork.messages.num import Num
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
@@ -67,6 +68,8 @@ class Writer:
         if kind is tuple:
             return ["tuple", self.items(value, depth)]
         if kind is not list and kind is not dict:
+            if kind is Num:
+                return ["Num", value.raw]
             if isinstance(value, Entity):
                 own(self.world, value)
                 return ["entity", value.id, kind.__name__]
@@ -204,6 +207,8 @@ class Reader:
                 made = named(name)[member]
             case ["number", dtype, value]:
                 made = np.dtype(dtype).type(value)
+            case ["Num", raw]:
+                made = Num.from_raw(raw)
             case ["int", digits]:
                 made = int(digits, 16)
             case ["again", number]:

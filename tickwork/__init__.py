@@ -81,11 +81,12 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.worlds import api as worlds
     from tickwork.kernel.world import World
     from tickwork.messages import maths as math
-    from tickwork.messages import orders, protocol
+    from tickwork.messages import orders, protocol, steer, trig
     from tickwork.messages.compute import KernelFault
     from tickwork.messages.errors import ContentError, GameFault
     from tickwork.messages.menus import Theme
     from tickwork.messages.mirror import Mirror
+    from tickwork.messages.num import Num
     from tickwork.messages.service import Service
 
 __all__ = [
@@ -93,15 +94,15 @@ __all__ = [
     "Circle", "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing",
     "Emitter", "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity",
     "Game", "GameFault", "GpuBuffer", "Gravity", "Grid", "GridPart", "Joint", "Kernel",
-    "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "Order",
+    "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "Num", "Order",
     "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read",
     "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
     "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity",
     "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
     "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32",
     "family", "find", "find_all", "grids", "i8", "i16", "i32", "levels", "load", "many", "math",
-    "near", "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "teleport",
-    "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
+    "near", "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "steer",
+    "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -120,6 +121,8 @@ _MODULES = {
     "saves": "kernel.systems.saves.api",
     "scatter": "kernel.systems.scatter.api",
     "scenes": "kernel.systems.scenes.api",
+    "steer": "messages.steer",
+    "trig": "messages.trig",
     "undo_orders": "kernel.systems.undo.orders",
     "worldgen": "kernel.systems.worldgen.api",
     "worlds": "kernel.systems.worlds.api",
@@ -172,6 +175,7 @@ _HOMES = {
     "messages.errors": "ContentError GameFault",
     "messages.menus": "Theme",
     "messages.mirror": "Mirror",
+    "messages.num": "Num",
     "messages.service": "Service",
 }
 

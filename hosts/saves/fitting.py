@@ -35,6 +35,7 @@ from tickwork.kernel.systems.undo.history import surviving
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
+from tickwork.messages.num import RAW_MAX, SCALE, Num, raw_of
 from tickwork.messages.scenes import STACK
 
 if TYPE_CHECKING:
@@ -232,7 +233,7 @@ class _Fitter:
                 fields[field] = self._new_node(f"{name}.{field}", _default(kind, field))
             elif before.get(field, now[field]) != now[field]:
                 hint = hints_of(kind).get(field, Any)
-                fields[field] = _by_name(fields[field], hint)
+                fields[field] = _converted(fields[field], hint)
                 if not trees.fits(fields[field], hint):
                     change = f"was {before[field]}, and is now {now[field]}"
                     self.problems[f"{name}.{field} {change}"] = None
@@ -273,8 +274,10 @@ def _flat(values: list[Any]) -> list[Any]:
     return [x for each in values for x in (each if isinstance(each, tuple | list) else [each])]
 
 
-def _by_name(node: Any, hint: Any) -> Any:
-    """An enum's member for its name, or the other way round, as columns do."""
+def _converted(node: Any, hint: Any) -> Any:
+    """As columns do: a number as a `Num`, and an enum's member for its name or the reverse."""
+    if hint is Num and type(node) in (int, float) and abs(node) < RAW_MAX // SCALE:
+        return ["Num", raw_of(node)]
     name = node[2] if type(node) is list and node[0] == "enum" else node
     if isinstance(hint, type) and issubclass(hint, Enum) and type(name) is str:
         return ["enum", hint.__name__, name]

@@ -14,6 +14,7 @@ import numpy as np
 
 from tickwork.kernel.entity import Entity, handle
 from tickwork.kernel.grid import Grid, PackedGrid
+from tickwork.messages.num import Num
 
 _SEQUENCES = ("list", "deque", "tuple")
 _MAPPINGS = ("dict", "Counter", "defaultdict")
@@ -140,6 +141,8 @@ class Values:
                 value = self._keep(node, list(entities))
             case ["int", digits]:
                 value = int(digits, 16)
+            case ["Num", raw]:
+                value = Num.from_raw(raw)
             case ["enum", enum, name]:
                 value = Member(enum, name)
             case _:  # a numpy number
