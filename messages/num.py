@@ -103,11 +103,11 @@ def _operators(work: Callable[[int, int], int]) -> tuple["_Operator", "_Operator
 
     def forward(self: "Num", other: "Num | int") -> "Num":
         raw = other._raw if type(other) is Num else _operand(other)
-        return NotImplemented if raw is None else _made(work(self._raw, raw))  # type: ignore[no-any-return]
+        return NotImplemented if raw is None else _made(work(self._raw, raw))
 
     def reflected(self: "Num", other: "Num | int") -> "Num":
         raw = _operand(other)
-        return NotImplemented if raw is None else _made(work(raw, self._raw))  # type: ignore[no-any-return]
+        return NotImplemented if raw is None else _made(work(raw, self._raw))
 
     return forward, reflected
 
@@ -166,7 +166,7 @@ class Num:
     __mul__, __rmul__ = _operators(lambda a, b: divide_rounded(a * b, SCALE))
     __truediv__, __rtruediv__ = _operators(lambda a, b: divide_rounded(a * SCALE, b))
     __mod__, __rmod__ = _operators(_remainder)
-    __eq__ = _comparison(operator.eq)  # type: ignore[assignment]
+    __eq__ = _comparison(operator.eq)
     __lt__ = _comparison(operator.lt)
     __le__ = _comparison(operator.le)
     __gt__ = _comparison(operator.gt)
