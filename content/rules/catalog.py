@@ -438,7 +438,7 @@ class Catalog:
     # Raw. A width of 0 is a plane without edges.
     width: int = 0
     height: int = 0
-    cell_size: int = 4_000_000
+    cell_size: int = 0  # chosen from the reaches
     # Read on the world's actor. `sight` has the side and the actor as its arguments.
     sight: Formula = ABSENT
     waits: Formula = ABSENT

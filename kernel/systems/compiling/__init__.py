@@ -1,1 +1,1 @@
-"""How systems compile with numba. Only `decorators` loads it when imported."""
+"""How systems compile with numba. Only `decorators` and `shared` load it when imported."""

@@ -1,6 +1,7 @@
 """How a system's functions are compiled. Nothing in them allocates or counts references."""
 
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
@@ -81,11 +82,15 @@ def inline(function: Function) -> Function:
 class Library:
     """A package's compiled functions, which are cached together.
 
-    `file` is its module `compiled`. `constants` are those beside it whose values are compiled in.
+    `file` is its module `compiled`. `constants` are those beside it whose values are compiled in,
+    and `others` the files of any such elsewhere.
     """
 
-    def __init__(self, file: str, constants: Collection[str] = ()) -> None:
-        self.folder = cache_folder(file, ("compiled", *constants), _VARIANT, [__file__])
+    def __init__(
+        self, file: str, constants: Collection[str] = (), others: Collection[str] = ()
+    ) -> None:
+        shared = [__file__, str(Path(__file__).with_name("shared.py")), *others]
+        self.folder = cache_folder(file, ("compiled", *constants), _VARIANT, shared)
         # Each dispatcher that Python calls, with the types of its arguments.
         self.entries: list[tuple[Any, tuple[Any, ...]]] = []
 

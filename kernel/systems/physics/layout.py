@@ -11,9 +11,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from tickwork.kernel.systems.compiling.shared import Shared
 from tickwork.kernel.systems.physics.lanes import WIDTH
 from tickwork.kernel.systems.physics.polygons import CORNERS_MAX
-from tickwork.kernel.systems.physics.shared import Shared
 from tickwork.kernel.systems.physics.stored import CONTACT, MEMBER
 
 # One row of an array of records.

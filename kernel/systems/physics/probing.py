@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
+from tickwork.kernel.systems.compiling.shared import Shared
 from tickwork.kernel.systems.physics import hulls, intake
 from tickwork.kernel.systems.physics.casting import MISS, cast, gap_to, lets_through
 from tickwork.kernel.systems.physics.compiled import entry, inner
@@ -22,7 +23,6 @@ from tickwork.kernel.systems.physics.layout import (
 )
 from tickwork.kernel.systems.physics.manifolds import UPWARD_MIN
 from tickwork.kernel.systems.physics.plane import cross, facing, lowest_bit, scaled
-from tickwork.kernel.systems.physics.shared import Shared
 from tickwork.kernel.systems.physics.tree import LEAF_COUNT, ROOT
 
 NEAREST, EVERY, OVERLAPS = range(3)

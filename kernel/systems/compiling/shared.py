@@ -12,7 +12,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, models, register_model, unbox
 from numba.np.arrayobj import make_array, populate_array
 
-from tickwork.kernel.systems.physics.compiled import type_of
+from tickwork.kernel.systems.compiling.decorators import type_of
 
 _LINE_BYTES = 64
 
@@ -66,9 +66,13 @@ class Shared:
             size = rows * self.dtypes[name].itemsize
             raw = np.zeros(size + _LINE_BYTES, np.uint8)
             start = -raw.ctypes.data % _LINE_BYTES
-            setattr(self, name, raw[start : start + size].view(self.dtypes[name]))
-            word = _PLACES[type(self).__name__][name][0]
-            self.words[word], self.words[word + 1] = raw.ctypes.data + start, rows
+            self.attach(name, raw[start : start + size].view(self.dtypes[name]))
+
+    def attach(self, name: str, array: np.ndarray) -> None:
+        """It must be contiguous, and of the annotated type."""
+        setattr(self, name, array)
+        word = _PLACES[type(self).__name__][name][0]
+        self.words[word], self.words[word + 1] = array.ctypes.data, len(array)
 
     def reserve(self, rows: int, *names: str) -> None:
         """As `allocate`, with room to grow, but only if the first is too short."""
