@@ -24,6 +24,7 @@ SUFFIXES = {
     "scenes": (".lua",),
     "scripts": (".lua",),
     "worldgen": (".json",),
+    "rules": (".rules",),
 }
 # They hold sounds too, but only beside a game.toml: a one-file game may lie beside anyone's music.
 SOUND_FOLDERS = ("audio", "music")
@@ -70,6 +71,10 @@ def sound_paths(files: Collection[str]) -> dict[str, str]:
 
 def asset_folders(has_manifest: bool) -> dict[str, tuple[str, ...]]:
     return SUFFIXES | dict.fromkeys(SOUND_FOLDERS * has_manifest, SUFFIXES["sounds"])
+
+
+def rules_paths(files: Iterable[str]) -> list[str]:
+    return sorted(file for file in files if file.startswith("rules/") and file.endswith(".rules"))
 
 
 def sheet_paths(files: Iterable[str]) -> dict[str, str]:

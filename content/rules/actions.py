@@ -1,0 +1,356 @@
+"""The steps that act on the world. Each is one instruction, or little more."""
+
+from functools import partial
+
+from tickwork.content.rules.catalog import Aim, Happening, Kind
+from tickwork.content.rules.functions import ability_number, definition_number
+from tickwork.content.rules.operands import (
+    actor_or_holder,
+    arguments,
+    given,
+    lifetime,
+    pairs,
+    pile,
+    pool_amount,
+    tags,
+)
+from tickwork.content.rules.operations import FREE, UNGRANTED, USUAL, Op
+from tickwork.content.rules.program import Writer
+from tickwork.content.rules.scope import Applying, Scope, mismatch
+from tickwork.content.rules.syntax import Mistake, Node
+from tickwork.content.rules.values import PLACES, Code, Type, Value, known, one, run, walk
+from tickwork.messages.num import SCALE
+
+
+def _did(op: Op, node: Node, *operands: Code | int) -> Value:
+    return Value(Type.NUMBER, run(op, node, *operands))
+
+
+def _number(node: Node | None, usual: int, scope: Scope) -> Code | int:
+    return scope.number(node) if node else usual
+
+
+def _deal_or_heal(op: Op, node: Node, scope: Scope) -> Value:
+    options = node.operands("to", "from", "tagged", needs="to" if op is Op.DEAL else "")
+    usual, owner = scope.program.catalog.damage_pool, scope.setting.owner
+    if not usual and len(node.parts[0].parts) == 1:
+        raise Mistake("no pool is marked `damage`. Mark one, or name the pool here.", node)
+    pool, amount = pool_amount(node.parts[0], scope, usual)
+    target = actor_or_holder(options.get("to"), node, scope)
+    source = actor_or_holder(options.get("from"), node, scope)
+    is_to_holder = len(target) == 1 and target[0][0] is Op.HOLDER
+    if is_to_holder and "from" not in options and owner and owner.kind is Kind.EFFECT:
+        source = one(Op.SOURCE, node)
+    marks = tags(options.get("tagged"), node, scope)
+    return _did(op, node, source, target, pool, scope.number(amount), marks)
+
+
+def _gain_or_lose(node: Node, scope: Scope) -> Value:
+    actor = actor_or_holder(node.operands("on").get("on"), node, scope)
+    pool, amount = pool_amount(node.parts[0], scope)
+    change = scope.number(amount)
+    if node.words[0] == "lose":
+        change = run(Op.SUBTRACT, node, 0, change)
+    return _did(Op.CHANGE_POOL, node, one(Op.HOLDER, node), actor, pool, change)
+
+
+def _apply(node: Node, scope: Scope) -> Value:
+    options = node.operands("to", "for", "stacks", "from", "with", "of", "by")
+    effect = scope.typed(node.parts[0], Type.EFFECT)
+    if len(node.parts) == 2 and "for" in options:
+        raise Mistake("the time is written twice. Take one out.", options["for"])
+    time = node.parts[1] if len(node.parts) == 2 else options.get("for")
+    if not time:
+        node.options("to", "for", "stacks", "from", "with")
+    life = lifetime(time, options, scope) if time else None
+    if effect.known:
+        ticks = life and (Value(Type.NUMBER, []) if life.counts else life.length)
+        scope.setting.applyings.append(Applying(scope.program.definition(effect.known), ticks))
+    return _did(
+        Op.APPLY,
+        node,
+        actor_or_holder(options.get("from"), node, scope),
+        actor_or_holder(options.get("to"), node, scope),
+        definition_number(effect, node),
+        _number(options.get("stacks"), SCALE, scope),
+        *((life.length.code, life.counts, life.hears) if life else (USUAL, 0, 0)),
+        given(arguments(options.get("with")), effect.known, node, scope),
+    )
+
+
+def _remove(node: Node, scope: Scope) -> Value:
+    options = node.operands("from", "stacks", "by")
+    mark = scope.mark(node.parts[0])
+    if mark.type not in (Type.TAG, Type.EFFECT, Type.CHOICE):
+        raise mismatch(node.parts[0], mark.type, "an effect, a choice or a tag")
+    actor = actor_or_holder(options.get("from"), node, scope)
+    source = scope.actor(options["by"]) if "by" in options else 0
+    return _some_stacks(Op.REMOVE, options.get("stacks"), node, scope, [actor, mark.code], [source])
+
+
+def _end(node: Node, scope: Scope) -> Value:
+    owner = scope.setting.owner
+    if not owner or owner.kind in (Kind.ARCHETYPE, Kind.TABLE):
+        raise Mistake("only an effect, a choice or an ability can `end`. Use `destroy`.", node)
+    return _some_stacks(Op.END_SELF, node.operands("stacks").get("stacks"), node, scope, [], [])
+
+
+def _some_stacks(
+    op: Op,
+    stacks: Node | None,
+    node: Node,
+    scope: Scope,
+    before: list[Code],
+    after: list[Code | int],
+) -> Value:
+    """To the instruction, 0 stacks means all. A formula that comes to 0 must take off none."""
+    if not stacks:
+        return _did(op, node, *before, 0, *after)
+    store, count = scope.kept(scope.number(stacks), node)
+    step = run(op, node, *before, count, *after) + one(Op.DROP, node)
+    test = run(Op.GREATER, node, count, 0)
+    return Value(Type.STEPS, store + test + one(Op.JUMP_UNLESS, node, len(step)) + step)
+
+
+def _raise(node: Node, scope: Scope) -> Value:
+    options = node.operands("on", "from", "by", "tagged")
+    event = scope.listed("event", node.parts[0])
+    if event <= len(Happening):
+        raise Mistake("only the world raises its built-in events. Declare your own.", node.parts[0])
+    source = actor_or_holder(options.get("from"), node, scope)
+    subject = actor_or_holder(options.get("on"), node, scope)
+    amount, marks = _number(options.get("by"), 0, scope), tags(options.get("tagged"), node, scope)
+    return _did(Op.RAISE, node, source, subject, event, amount, marks)
+
+
+def _create(node: Node, scope: Scope) -> Value:
+    options, names = node.operands("at", "into", "from", "with"), scope.program.names
+    archetype = scope.typed(node.parts[0], Type.ARCHETYPE)
+    named = arguments(options.get("with"))
+    own = scope.program.definition(archetype.known or 0).cells
+    links = [
+        (names[name][1], scope.actor(named.pop(name).parts[0]))
+        for name in list(named)
+        if name in names and names[name][0] is Type.LINK and name not in own
+    ]
+    code = run(
+        Op.CREATE,
+        node,
+        actor_or_holder(options.get("from"), node, scope),
+        definition_number(archetype, node),
+        scope.place(options["at"]) if "at" in options else 0,
+        pairs(links, node),
+        given(named, archetype.known, node, scope),
+        *([pile(options["into"], scope)] if "into" in options else [0, 0]),
+        0,
+    )
+    return Value(Type.ACTOR, code)
+
+
+def _destroy(node: Node, scope: Scope) -> Value:
+    source = actor_or_holder(node.operands("from").get("from"), node, scope)
+    return _did(Op.DESTROY, node, source, scope.actor(node.parts[0]))
+
+
+def _cast(node: Node, scope: Scope) -> Value:
+    options = node.operands("at", "by", "with", "tagged", "free")
+    ability, named = scope.typed(node.parts[0], Type.ABILITY), arguments(options.get("with"))
+    definition = scope.program.definition(ability.known) if ability.known else None
+    x = named.pop("X").parts[0] if "X" in named and (not definition or definition.takes_x) else None
+    ready, caster = scope.kept(actor_or_holder(options.get("by"), node, scope), node)
+    if definition and (definition.aim is Aim.NONE) == ("at" in options):
+        has = "no target. Take out `at`" if "at" in options else "a target. Give it with `at`"
+        raise Mistake(f"{definition.name} has {has}.", node)
+    aimed = _aimed(options.get("at"), definition.aim if definition else None, caster, scope)
+    code = run(
+        Op.ACTIVATE,
+        node,
+        caster,
+        definition_number(ability, node),
+        *aimed,
+        _number(x, 0, scope),
+        given(named, ability.known, node, scope),
+        0,
+        0,
+        UNGRANTED | FREE * ("free" in options),
+        tags(options.get("tagged"), node, scope),
+    )
+    return Value(Type.NUMBER, ready + code)
+
+
+def _aimed(at: Node | None, aim: Aim | None, caster: Code, scope: Scope) -> list[Code | int]:
+    """`ACTIVATE`'s targets and point. With no `aim`, the ability is not known until it runs."""
+    if not at:
+        return [0, 0]
+    value = scope.read(at)
+    if aim is Aim.ACTOR or (aim is None and value.type is not Type.POINT):
+        if value.type in PLACES or value.type is Type.NONE:
+            return [scope.converted(value, Type.ACTOR, at).code + one(Op.LIST, at, 1), 0]
+        return [scope.converted(value, Type.SET, at).code, 0]
+    store, place = scope.kept(scope.converted(value, Type.PLACE, at).code, at)
+    axes = [run(axis, at, place) for axis in (Op.X, Op.Y)]
+    if aim is Aim.DIRECTION:
+        starts = (run(axis, at, caster) for axis in (Op.X, Op.Y))
+        axes = [run(Op.SUBTRACT, at, *ends) for ends in zip(axes, starts, strict=True)]
+    return [0, store + run(Op.POINT, at, *axes)]
+
+
+def _stop(node: Node, scope: Scope) -> Value:
+    return _did(Op.INTERRUPT, node, actor_or_holder(next(iter(node.parts), None), node, scope))
+
+
+def _release(node: Node, scope: Scope) -> Value:
+    actor = actor_or_holder(node.operands("of").get("of"), node, scope)
+    return _did(
+        Op.RELEASE_OF, node, actor, ability_number(scope, node.parts[0]) if node.parts else 0
+    )
+
+
+def _refuse(node: Node, scope: Scope) -> Value:
+    if not scope.setting.is_before:
+        remedy = "An ability refuses with `requires`."
+        raise Mistake(f"only a rule `before` an event can `refuse`. {remedy}", node)
+    return _did(Op.REFUSE, node, scope.fixed(node.parts[0], Type.TEXT) if node.parts else 0)
+
+
+def _reflect(node: Node, scope: Scope) -> Value:
+    node.options()
+    if not scope.setting.is_before or scope.setting.event != Happening.Contact:
+        raise Mistake("only a rule `before Contact` can `reflect`.", node)
+    return _did(Op.REFLECT, node)
+
+
+def _move(node: Node, scope: Scope) -> Value:
+    options, item = node.operands("to", "into", "top"), scope.actor(node.parts[0])
+    if ("to" in options) == ("into" in options):
+        raise Mistake("write `move ITEM to A.Pile` or `move ITEM into play`.", node)
+    where = options.get("to") or options["into"]
+    if scope.word(where) == "play" and "play" not in scope.program.names:
+        return _did(Op.MOVE, node, item, 0, 0, 0)
+    # To the instruction, a keeper of 0 means into play, which a keeper that is gone must not.
+    operands = pile(where, scope)
+    store, keeper = scope.kept(operands[:-1], node)
+    return Value(Type.STEPS, store + _moved(item, keeper, operands[-1:], "top" in options, node))
+
+
+def _moved(item: Code, keeper: Code, to: Code, is_on_top: bool, node: Node) -> Code:
+    step = run(Op.MOVE, node, item, keeper, to, is_on_top) + one(Op.DROP, node)
+    return run(Op.EXISTS, node, keeper) + one(Op.JUMP_UNLESS, node, len(step)) + step
+
+
+def _shuffle(node: Node, scope: Scope) -> Value:
+    stream = scope.stream(node.operands("using").get("using"), node)
+    return _did(Op.SHUFFLE, node, stream, pile(node.parts[0], scope))
+
+
+def _draw(node: Node, scope: Scope) -> Value:
+    options = node.operands("from", "to", "for", "with", "using", "top")
+    source = options.get("from") or node.parts[0]
+    count = (
+        scope.number(node.parts[0]) if "from" in options else known(Type.NUMBER, SCALE, node).code
+    )
+    table = scope.value(source)
+    if table.type in (Type.PILE, Type.ITEMS):
+        return _draw_items(
+            run(Op.TAKE, node, scope.typed(source, Type.SET).code, count), node, scope
+        )
+    node.options("from", "for", "with", "using")
+    if "for" in options and len(options["for"].parts) > 1:
+        raise Mistake("`for` takes only an actor here.", options["for"])
+    return _did(
+        Op.DRAW,
+        node,
+        scope.stream(options.get("using"), node),
+        definition_number(scope.converted(table, Type.TABLE, source), node),
+        count,
+        actor_or_holder(options["for"].parts[0] if "for" in options else None, node, scope),
+        given(arguments(options.get("with")), table.known, node, scope),
+    )
+
+
+def _draw_items(items: Code, node: Node, scope: Scope) -> Value:
+    options = node.operands("from", "to", "top", needs="to")
+    take, drawn = scope.kept(items, node)
+    operands = pile(options["to"], scope)
+    store, keeper = scope.kept(operands[:-1], node)
+    cursor = scope.reserve(node, 4)
+    move = _moved(one(Op.LOAD, node, cursor + 3), keeper, operands[-1:], "top" in options, node)
+    return Value(Type.STEPS, take + store + walk(drawn, cursor, move, node))
+
+
+def _offer(node: Node, scope: Scope) -> Value:
+    options = node.operands("to", "among", "from", "with")
+    choice = scope.typed(node.parts[0], Type.CHOICE)
+    return _did(
+        Op.OFFER,
+        node,
+        actor_or_holder(options.get("from"), node, scope),
+        actor_or_holder(options.get("to"), node, scope),
+        definition_number(choice, node),
+        scope.typed(options["among"], Type.SET).code if "among" in options else USUAL,
+        given(arguments(options.get("with")), choice.known, node, scope),
+    )
+
+
+def _put(node: Node, scope: Scope) -> Value:
+    place = scope.place(node.operands("at", needs="at")["at"])
+    return _did(Op.PUT, node, scope.actor(node.parts[0]), place, 0)
+
+
+def _step(node: Node, scope: Scope) -> Value:
+    options = node.operands("toward", "by", "keep", needs="toward by")
+    store, actor = scope.kept(actor_or_holder(next(iter(node.parts), None), node, scope), node)
+    goal, length = scope.place(options["toward"]), scope.number(options["by"])
+    place = run(Op.TOWARD, node, actor, goal, length, _number(options.get("keep"), 0, scope))
+    return Value(Type.NUMBER, store + run(Op.PUT, node, actor, place, 1))
+
+
+def _request(node: Node, scope: Scope) -> Value:
+    options = node.operands("by", "from")
+    source = actor_or_holder(options.get("from"), node, scope)
+    command, target = scope.listed("command", node.parts[0]), scope.actor(node.parts[1])
+    return _did(Op.REQUEST, node, source, target, command, _number(options.get("by"), 0, scope))
+
+
+def _turn(node: Node, scope: Scope) -> Value:
+    return _did(Op.TURN, node, scope.actor(node.operands("to", needs="to")["to"]))
+
+
+def _seat(node: Node, scope: Scope) -> Value:
+    player = scope.number(node.operands("as", needs="as")["as"])
+    return _did(Op.SEAT, node, scope.actor(node.parts[0]), player)
+
+
+def _reseed(node: Node, scope: Scope) -> Value:
+    number = scope.number(node.operands("to", needs="to")["to"])
+    return _did(Op.RESEED, node, scope.stream(node.parts[0], node), number)
+
+
+ACTIONS: dict[str, Writer] = {
+    "deal": partial(_deal_or_heal, Op.DEAL),
+    "heal": partial(_deal_or_heal, Op.HEAL),
+    "gain": _gain_or_lose,
+    "lose": _gain_or_lose,
+    "apply": _apply,
+    "remove": _remove,
+    "end": _end,
+    "raise": _raise,
+    "create": _create,
+    "destroy": _destroy,
+    "cast": _cast,
+    "stop": _stop,
+    "release": _release,
+    "refuse": _refuse,
+    "reflect": _reflect,
+    "move": _move,
+    "shuffle": _shuffle,
+    "draw": _draw,
+    "offer": _offer,
+    "put": _put,
+    "step": _step,
+    "request": _request,
+    "turn": _turn,
+    "seat": _seat,
+    "reseed": _reseed,
+}
+WRITERS: dict[str, Writer] = {"action": lambda node, scope: ACTIONS[node.words[0]](node, scope)}

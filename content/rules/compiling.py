@@ -1,0 +1,68 @@
+"""From the declarations of all the files to a catalog."""
+
+from tickwork.content.rules import actions, flow, formulas, functions, readings, sets, world
+from tickwork.content.rules.catalog import Catalog, Definition, Kind, Pile, Pool, Stat
+from tickwork.content.rules.definitions import add_applied_times, compile_definition
+from tickwork.content.rules.drafts import Draft
+from tickwork.content.rules.layout import laid_out
+from tickwork.content.rules.names import Declarations
+from tickwork.content.rules.program import Program, TooMuch
+from tickwork.content.rules.syntax import Mistake, Node
+
+_WRITERS = {
+    **formulas.WRITERS,
+    **readings.WRITERS,
+    **functions.WRITERS,
+    **sets.WRITERS,
+    **flow.WRITERS,
+    **actions.WRITERS,
+}
+
+
+def compiled(nodes: list[Node]) -> tuple[Catalog, list[Mistake]]:
+    """The catalog is of no use if there are mistakes."""
+    program = Program(_empty(), _WRITERS)
+    try:
+        _compile(nodes, program)
+    except TooMuch as error:
+        program.mistakes.append(error.mistake)
+    return program.catalog, program.mistakes
+
+
+def _compile(nodes: list[Node], program: Program) -> None:
+    declared = Declarations(nodes, program)
+    # After a mistake here, each use of that name would be another.
+    if program.mistakes:
+        return
+    drafts = laid_out(declared, world.own_clauses(declared), program)
+    if program.mistakes:
+        return
+    world.compile_declarations(declared, Draft(program, program.catalog.definitions[0], []))
+    world.order_starts(drafts[0])
+    for draft in drafts:
+        compile_definition(draft)
+    for draft in drafts:
+        add_applied_times(draft)
+
+
+def _empty() -> Catalog:
+    return Catalog(
+        definitions=[Definition("", Kind.NONE)],
+        stats=[Stat("")],
+        pools=[Pool("")],
+        piles=[Pile("")],
+        tags=[""],
+        carried=[],
+        links=[""],
+        globals=[],
+        events=[""],
+        emitted=[],
+        facts=[""],
+        commands=[""],
+        streams=["main"],
+        properties=[""],
+        texts=[""],
+        code=[],
+        sites=[],
+        sort_keys={},
+    )
