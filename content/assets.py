@@ -9,6 +9,7 @@ from tickwork.messages.errors import ContentError, suggest
 _IMAGES = (".png", ".jpg", ".jpeg", ".qoi")
 # Where maps share a name, the first of these has it.
 MAP_SUFFIXES = (".tmx", ".tmj", ".ldtk", ".json")
+RULES_SUFFIX = ".rules"
 # The folders of a game that are content, and the kinds of file in each.
 SUFFIXES = {
     "images": _IMAGES,
@@ -24,7 +25,7 @@ SUFFIXES = {
     "scenes": (".lua",),
     "scripts": (".lua",),
     "worldgen": (".json",),
-    "rules": (".rules",),
+    "rules": (RULES_SUFFIX,),
 }
 # They hold sounds too, but only beside a game.toml: a one-file game may lie beside anyone's music.
 SOUND_FOLDERS = ("audio", "music")
@@ -74,7 +75,9 @@ def asset_folders(has_manifest: bool) -> dict[str, tuple[str, ...]]:
 
 
 def rules_paths(files: Iterable[str]) -> list[str]:
-    return sorted(file for file in files if file.startswith("rules/") and file.endswith(".rules"))
+    return sorted(
+        file for file in files if file.startswith("rules/") and file.endswith(RULES_SUFFIX)
+    )
 
 
 def sheet_paths(files: Iterable[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from tickwork.content.assets import SUFFIXES, asset_folders, map_paths, sheet_paths
+from tickwork.content.assets import SUFFIXES, asset_folders, map_paths, rules_paths, sheet_paths
 from tickwork.content.mods import MODDED, OWN_MODS, ModChoice, Search
 from tickwork.content.origins import CONTENT_BYTES_MAX, FILES_MAX, Folder, Origin, origin_at
 from tickwork.content.origins import FILE_BYTES_MAX as FILE_BYTES_MAX
@@ -31,7 +31,7 @@ class Content:
         self.blobs: dict[str, bytes] = {}
         # The game says its name as it is made, and mods wait for that.
         self.game_name: str | None = None
-        self.takes_mods = False
+        self.takes_mods = self.has_worldgen = False
         # What was left out and why, and the folders outside the game that were looked in.
         self.skipped_mods: list[str] = []
         self.mod_folders: list[Path] = []
@@ -84,7 +84,8 @@ class Content:
                 if path not in self.hashes:
                     self._pin_asset(self.origin, path, file)
             self._pin_what_is_named()
-            self.takes_mods = MODDED in map(str.lower, self.origin.top_names())
+            self.has_worldgen = MODDED in map(str.lower, self.origin.top_names())
+            self.takes_mods = self.has_worldgen or bool(rules_paths(self.hashes))
             self._assets_pinned = True
         if self.takes_mods and not self._mods_pinned and self.game_name is not None:
             self._pin_mods(self.game_name)
@@ -125,6 +126,7 @@ class Content:
         search = Search(
             max(FILES_MAX - _SPARE_FILES - len(self.hashes), 0),
             max(CONTENT_BYTES_MAX - _SPARE_BYTES - self._size_bytes, 0),
+            bool(rules_paths(self.hashes)),
         )
         for path, place, data in search.files(self.mods, game_name, self.folder, self.origin):
             if path in self.hashes:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from msgspec import Raw
 
-from tickwork.content.assets import SUFFIXES
+from tickwork.content.assets import RULES_SUFFIX, SUFFIXES
 from tickwork.content.files import Content
 from tickwork.content.fonts import FONT_SUFFIXES, describe_font
 from tickwork.content.images import decode_image
@@ -107,6 +107,11 @@ class Inspector:
         read_prefab(Source(path, self.read, self.place))
         return "prefab, whose components are checked with its game"
 
+    def rules(self, path: str) -> str | None:
+        from tickwork.content.rules.checking import describe_rules
+
+        return describe_rules(self._content, path, alone=self._strict)
+
     def is_sheet(self, path: str) -> bool:
         source = Source(path, self.read, self.place)
         with source.blamed():
@@ -156,6 +161,7 @@ INSPECTORS: dict[str, Inspect] = {
     **dict.fromkeys(FONT_SUFFIXES, Inspector.font),
     "animations/.toml": Inspector.animations,
     "prefabs/.toml": Inspector.prefab,
+    RULES_SUFFIX: Inspector.rules,
     ".ldtk": Inspector.project,
     ".json": Inspector.json,
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from tickwork.content.assets import SUFFIXES
+from tickwork.content.assets import RULES_SUFFIX, SUFFIXES
 from tickwork.content.origins import Folder, Origin
 from tickwork.content.user_files import game_folder
 from tickwork.content.walking import suffix_of, with_plain_suffix
@@ -78,7 +78,8 @@ def _remark_on(path: str) -> str:
 class Search:
     """One look for a game's mods, which takes no more than there is room for."""
 
-    def __init__(self, files_max: int, bytes_max: int) -> None:
+    def __init__(self, files_max: int, bytes_max: int, takes_rules: bool = False) -> None:
+        self._takes_rules = takes_rules
         self._files_max, self._bytes_max = min(files_max, FILES_MAX), min(bytes_max, BYTES_MAX)
         self._file_count = self._size_bytes = 0
         # A line for each thing that was left out, with the cause.
@@ -103,8 +104,9 @@ class Search:
         start, top = f"{folder}/" if folder else "", os.path.join(shown.absolute(), "")
         for inside in origin.files_in(folder, self._skip):
             is_image, place = suffix_of(inside) in SUFFIXES["images"], top + inside
+            is_rules = self._takes_rules and suffix_of(inside) == RULES_SUFFIX
             # Any other file may be private, and would go into recordings and packs.
-            if not (is_image or kind_by_name(inside)):
+            if not (is_image or is_rules or kind_by_name(inside)):
                 if remark := _remark_on(inside):
                     self._skip(place, remark)
                 continue

@@ -24,13 +24,16 @@ def problems_of(content: "Content") -> list[str]:
     content.pin_assets()
     if not content.takes_mods:
         return [f"{folder}: {takes_none(content)}" for folder in content.mods.folders]
+    skipped = [f"skipped {line}" for line in content.skipped_mods]
+    if not content.has_worldgen:
+        return skipped
     from tickwork.content.worldgen.loading import report  # only a game with frames pays
 
-    return [*(f"skipped {line}" for line in content.skipped_mods), *report(content)]
+    return [*skipped, *report(content)]
 
 
 def takes_none(content: "Content") -> str:
-    return f"{content.game_name} takes no mods, as it has no worldgen folder"
+    return f"{content.game_name} takes no mods, as it has no worldgen folder and no rules"
 
 
 def tell_problems(content: "Content") -> None:

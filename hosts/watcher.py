@@ -73,7 +73,7 @@ class Watcher:
         yield from (f"{self._folder}/{path}" for path in self._paths)
         folders = (*asset_folders("game.toml" in self._paths), "data")
         paths = list(self._folder.iterdir())
-        if any(path.name.lower() == MODDED for path in paths):
+        if any(path.name.lower() in (MODDED, "rules") for path in paths):
             folders += (OWN_FOLDER,)
         for path in paths:
             if path.name.lower() in folders:

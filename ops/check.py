@@ -16,6 +16,7 @@ from tickwork.content.files import Content
 from tickwork.content.inspection import INSPECTORS, Inspect, Inspector, inspector_of
 from tickwork.content.locate import entry_in, is_pack, locate_game
 from tickwork.content.manifest import MANIFEST, folder_around
+from tickwork.content.rules.loading import RulesError
 from tickwork.content.walking import pass_over
 from tickwork.content.worldgen.paths import kind_by_name
 from tickwork.content.worlds.document import SUFFIX as WORLD_SUFFIX
@@ -166,8 +167,11 @@ def _shown(file: Path) -> str:
 
 def _game(entry: Path, trust: bool = False) -> str:
     settings = Settings(game=str(entry), paced=False, trust=trust)
-    with embedded(settings, load_profile("server")) as started:
-        return f"game {started.session.simulation.game.name!r}"
+    try:
+        with embedded(settings, load_profile("server")) as started:
+            return f"game {started.session.simulation.game.name!r}"
+    except RulesError as error:  # each file's own verdict has the rest
+        raise ContentError(str(error).partition("\n")[0]) from None
 
 
 def _single_file(path: Path) -> str:

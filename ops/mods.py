@@ -5,6 +5,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 
+from tickwork.content.assets import rules_paths
 from tickwork.content.images import decode_image
 from tickwork.content.mods import is_mod, user_mod_folder
 from tickwork.content.user_files import make_folders
@@ -37,6 +38,14 @@ def run(flags: argparse.Namespace) -> int:
         for each in sorted(defined, key=lambda each: each.path)
         if is_mod(each.path)
     ]
+    if rules_paths(content.hashes):
+        from tickwork.content.rules.loading import load_rules
+
+        loaded += [
+            {"kind": "rules", "name": path.rpartition("/")[2], "file": str(content.place(path))}
+            for path in load_rules(content).sources
+            if is_mod(path)
+        ]
     problems = problems_of(content)
     for path in content.hashes:
         if is_mod(path) and path.startswith("images/"):

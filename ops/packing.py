@@ -42,7 +42,7 @@ def files_of(content: Content, entry: str, out: Path) -> dict[str, bytes]:
     for path in (*code, *_notices(content, entry), *(_data(content) if reads_data else ())):
         if content.place(path) != out:
             files[path] = content.read(path)
-    if content.takes_mods and not any(path.lower().startswith(f"{MODDED}/") for path in files):
+    if content.has_worldgen and not any(path.lower().startswith(f"{MODDED}/") for path in files):
         files[f"{MODDED}/.keep"] = b""
     return dict(sorted(files.items()))
 

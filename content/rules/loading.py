@@ -1,12 +1,15 @@
 """A game's rules files in, a catalog or all their mistakes out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 
-from tickwork.content.assets import rules_paths as rules_paths
+from tickwork.content.assets import RULES_SUFFIX, rules_paths
 from tickwork.content.files import Content
 from tickwork.content.kernels import mistakes
 from tickwork.content.kernels.sources import plain_source
+from tickwork.content.mods import is_mod
 from tickwork.content.rules.catalog import Catalog
 from tickwork.content.rules.syntax import Mistake, Node, noting
 from tickwork.messages.errors import ContentError
@@ -14,6 +17,8 @@ from tickwork.messages.errors import ContentError
 FILE_BYTES_MAX = 2**20
 BYTES_MAX = 4 * 2**20
 SHOWN_MAX = 20
+# Each costs a compile.
+TRIED_MAX = 32
 _USES_SHOWN_MAX = 4
 # From a path in the game's folder to what the user is shown.
 Place = Callable[[str], object]
@@ -37,32 +42,58 @@ class _Failed(Exception):
         self.found = found
 
 
-def compile_rules(sources: Mapping[str, str]) -> Catalog:
-    """`sources` has each file's text by its path. Equal sources give the very same catalog."""
-    return _catalog(sources, str)
+def load_rules(content: Content, texts: Mapping[str, str] = {}) -> Catalog:
+    """The game's rules files, `texts` by the paths to show for them, and its mods' rules.
 
-
-def load_rules(content: Content) -> Catalog:
-    """The rules among the game's pinned files. With none, the catalog has only the world."""
+    A mod whose rules have a mistake is left out whole, and noted in `content.skipped_mods`.
+    """
     content.pin_assets()
-    paths = rules_paths(content.hashes)
-    return compile_files({path: content.read(path) for path in paths}, content.place)
+    own = read_sources(content, rules_paths(content.hashes)) | dict(texts)
+    mods: dict[str, list[str]] = {}
+    for path in sorted(content.hashes):
+        if is_mod(path) and path.endswith(RULES_SUFFIX):
+            mods.setdefault("/".join(path.split("/")[:3]), []).append(path)
+    with suppress(RulesError):
+        if mods:
+            return compile_rules(own | read_sources(content, chain(*mods.values())), content.place)
+    return _with_sound_mods(own, list(mods.values()), content)
 
 
-def compile_files(files: Mapping[str, bytes], place: Place = str) -> Catalog:
-    return _catalog({path: _decoded(data, path, place) for path, data in files.items()}, place)
+def _with_sound_mods(sources: dict[str, str], mods: list[list[str]], content: Content) -> Catalog:
+    catalog = compile_rules(sources, content.place)
+    causes = {paths[0]: f"a mod has a mistake, so only {TRIED_MAX} are tried" for paths in mods}
+    waiting = mods[:TRIED_MAX]
+    # Twice, as one may need another that comes after it.
+    for paths in waiting * 2:
+        if paths[0] in causes:
+            try:
+                more = sources | read_sources(content, paths)
+                catalog, sources = compile_rules(more, content.place), more
+                del causes[paths[0]]
+            except RulesError as error:
+                causes[paths[0]] = str(error).partition("\n")[0]
+    for path, cause in causes.items():
+        line = f"{content.place(path)}: its mod's rules are left out: {cause}"
+        if line not in content.skipped_mods:
+            content.skipped_mods.append(line)
+    return catalog
 
 
-def _decoded(data: bytes, path: str, place: Place) -> str:
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        message = f"{place(path)}:{line}: this is not UTF-8. Save the file as UTF-8."
-        raise RulesError({path: [message]}) from None
+def read_sources(content: Content, paths: Iterable[str]) -> dict[str, str]:
+    sources = {}
+    for path in paths:
+        data = content.read(path)
+        try:
+            sources[path] = data.decode()
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            message = f"{content.place(path)}:{line}: this is not UTF-8. Save the file as UTF-8."
+            raise RulesError({path: [message]}) from None
+    return sources
 
 
-def _catalog(sources: Mapping[str, str], place: Place) -> Catalog:
+def compile_rules(sources: Mapping[str, str], place: Place = str) -> Catalog:
+    """`sources` has each file's text by its path. Equal sources give the very same catalog."""
     total = 0
     for path, text in sorted(sources.items()):
         total += len(text)
