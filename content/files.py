@@ -64,6 +64,11 @@ class Content:
             return origin.has_code_in(folder)
         return any(path.startswith(f"{folder}/") and path.endswith(".py") for path in self.hashes)
 
+    def has_top_folder(self, name: str) -> bool:
+        """Whether `pin_assets` has yet to read a folder of that name."""
+        origin = None if self._assets_pinned else self.origin
+        return origin is not None and name in map(str.lower, origin.top_names())
+
     def _origin_of(self, path: str) -> Origin | None:
         """A pack's Python was all pinned when it was trusted. The file may be another by now."""
         if self._is_restored and path.endswith(".py") and self.folder and self.folder.is_file():

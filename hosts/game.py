@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
 
-from tickwork.content.assets import asset_paths, lua_paths, sheet_paths
+from tickwork.content.assets import asset_paths, lua_paths, rules_paths, sheet_paths
 from tickwork.content.files import Content
 from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.controlled import Controlled
@@ -39,6 +39,7 @@ from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
     from tickwork.content.animations.clips import Clip
+    from tickwork.content.rules.catalog import Catalog
     from tickwork.hosts.scenes import Scene
 
 PLAYERS_MAX = 256
@@ -99,6 +100,9 @@ class Game(Plugin, Controlled):
         self._clips: tuple[object, Mapping[str, Clip]] = (None, {})
         self.physics_settings: PhysicsSettings | None = None
         self._physics: list[Routine] = []
+        # What its rules compile to, if it has any, and those that its Python gives.
+        self.catalog: Catalog | None = None
+        self.rule_texts: dict[str, str] = {}
         # False only to make ticks again that were recorded with Lua's scenes off the stack.
         self.stacks_lua = True
         self.arrivals, self._has_kernels = arrivals, False
@@ -138,6 +142,10 @@ class Game(Plugin, Controlled):
         self.declare(*components.COMPONENTS, character.Character, map_parts.MapPart)
         self._physics = self._physics or [Routine(system.physics)]
 
+    def rules(self, text: str, name: str = "") -> None:
+        """Rules beside those in rules/, for a game in one file. Messages call them `name`."""
+        self.rule_texts[name or f"<rules {len(self.rule_texts) + 1}>"] = text
+
     def uses_kernels(self) -> bool:
         """Whether one of its modules has a `tw.Kernel`, or its scripts have files to load."""
         self._discover()
@@ -162,6 +170,10 @@ class Game(Plugin, Controlled):
             from tickwork.kernel.systems.physics.system import load
 
             load()
+        if self.catalog:
+            from tickwork.kernel.systems.rules import machine
+
+            machine.load()
         compile_ahead(self.content, self.namespaces)
         return self._guard.world(lambda: World(self, seed, **options))
 
@@ -334,6 +346,12 @@ class Game(Plugin, Controlled):
 
             stage(self)
         stage_levels(self)
+        if self.content.has_top_folder("rules"):
+            self.content.pin_assets()
+        if self.rule_texts or rules_paths(self.content.hashes):
+            from tickwork.hosts.ruled import stage_rules  # only its users pay
+
+            stage_rules(self)
         ends: dict[Phase, list[Routine]] = {"motion": self._physics, "commit": [_LAST]}
         for phase, last in ends.items():
             self.phases[phase] = [each for each in self.phases[phase] if each not in last] + last

@@ -10,7 +10,8 @@ from typing import Any
 from xxhash import xxh3_64_intdigest
 
 MASK = 2**64 - 1
-_GOLDEN_STEP = 0x9E3779B97F4A7C15
+GOLDEN_STEP = 0x9E3779B97F4A7C15
+MIXERS = _FIRST, _SECOND = 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 # Ranges up to here are scaled from 64 bits with a bias below one part in 2**32.
 BOUND_MAX = 2**32
 
@@ -21,9 +22,9 @@ def stream_key(seed: int, name: str) -> int:
 
 def draw(key: Any, position: Any) -> Any:
     """64 random bits."""
-    bits = (key + (((position + 1) * _GOLDEN_STEP) & MASK)) & MASK
-    bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & MASK
-    bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & MASK
+    bits = (key + (((position + 1) * GOLDEN_STEP) & MASK)) & MASK
+    bits = ((bits ^ (bits >> 30)) * _FIRST) & MASK
+    bits = ((bits ^ (bits >> 27)) * _SECOND) & MASK
     return bits ^ (bits >> 31)
 
 

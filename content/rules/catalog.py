@@ -405,7 +405,7 @@ class Definition:
     repeats: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Catalog:
     # Place 1 is "World", an archetype.
     definitions: list[Definition]

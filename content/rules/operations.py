@@ -151,13 +151,15 @@ class Op(IntEnum):
     RESCHEDULE = auto()  # number, lasts, counts, scope
     PRICE = auto()  # as ACTIVATE's first seven -> a list of a pool and an amount in turn
     HELD = auto()  # actor, or 0 for all -> a list of the rows of the instances that it bears
-    ACTIVATION = auto()  # origin, count -> its row, or -1
+    ACTIVATION = auto()  # origin, count -> its row, or 0
     MEMBERS_OF = auto()  # row, role -> list
     TIMING = auto()  # row -> a list: elapsed, length, left and to the next beat in ticks, and rate
     WAITS = auto()  # whether nothing runs, and the content's `waits` holds
     HIDE = auto()  # side, a list of those it sees or USUAL to ask `sight`. Only for a preview
     TAKE_PLACES = auto()  # a list: an entity, x and y in turn
     LOSE = auto()  # a list of actors whose entities are gone
+    ROW_OF = auto()  # actor -> its row, or 0
+    CHECK = auto()  # as ACTIVATE, but it only looks -> whether it would be taken
     PACK = auto()
     UNPACK = auto()  # words
 

@@ -45,7 +45,7 @@ def _callee(function: Function, forceinline: bool) -> Function:
         def generic(self, given: Any, _: Any) -> Any:
             kinds = tuple(a or types.unliteral(b) for a, b in zip(fixed, given, strict=True))
             if kinds not in results:
-                results[kinds] = _compile(function, kinds, forceinline)
+                results[kinds] = compile_callee(function, kinds, forceinline)
             return results[kinds].signature
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -59,7 +59,7 @@ def _callee(function: Function, forceinline: bool) -> Function:
     return function
 
 
-def _compile(function: Callable[..., Any], kinds: tuple[Any, ...], forceinline: bool) -> Any:
+def compile_callee(function: Callable[..., Any], kinds: tuple[Any, ...], forceinline: bool) -> Any:
     flags, target = compiler.Flags(), cpu_target.target_context
     cpu_target.options.parse_as_flags(flags, _OPTIONS | {"forceinline": forceinline})
     flags.no_compile = flags.no_cpython_wrapper = True

@@ -51,7 +51,7 @@ def load(package: str, modules: Sequence[str], title: str) -> None:
         cached = {file.name.partition("-")[0].partition(".")[2] for file in files}
         is_slow = not cached >= {dispatcher.__name__ for dispatcher, _ in entries}
         for number, (dispatcher, signature) in enumerate(entries):
-            if is_slow and shown < 0:
+            if is_slow and shown < 0 and len(entries) > 1:
                 stack.enter_context(helper_process(__name__, package, *modules))
             if is_slow and (percent := 10 * (10 * number // len(entries))) > shown:
                 _show(title, shown := percent)

@@ -1,0 +1,1 @@
+"""Rules as content. Games call `api`, `running` ties rules to a world, `engine` runs them."""
