@@ -17,7 +17,7 @@ from tickwork.content.rules.operands import (
 from tickwork.content.rules.operations import FREE, UNGRANTED, USUAL, Op
 from tickwork.content.rules.program import Writer
 from tickwork.content.rules.scope import Applying, Scope, mismatch
-from tickwork.content.rules.syntax import Mistake, Node
+from tickwork.content.rules.syntax import Mistake, Node, unknown
 from tickwork.content.rules.values import PLACES, Code, Type, Value, known, one, run, walk
 from tickwork.messages.num import SCALE
 
@@ -133,6 +133,10 @@ def _create(node: Node, scope: Scope) -> Value:
         for name in list(named)
         if name in names and names[name][0] is Type.LINK and name not in own
     ]
+    for name, argument in named.items():
+        if name not in own:
+            givable = [*own, *(each for each, (type, _) in names.items() if type is Type.LINK)]
+            raise unknown("link or variable", name, givable, argument)
     code = run(
         Op.CREATE,
         node,

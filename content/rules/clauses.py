@@ -20,6 +20,7 @@ from tickwork.content.rules.drafts import Compiler, Draft
 from tickwork.content.rules.formulas import computed, unquoted
 from tickwork.content.rules.operands import check_given, hearing, lifetime
 from tickwork.content.rules.operations import Op
+from tickwork.content.rules.program import Working
 from tickwork.content.rules.syntax import Mistake, Node
 from tickwork.content.rules.templates import Clause
 from tickwork.content.rules.values import Type, Value, known, one
@@ -50,11 +51,7 @@ def _listing(field: str, types: tuple[Type, ...], sign: int, draft: Draft, claus
     """`sign` is -1 where the field has definitions' numbers, and not marks."""
     clause.node.options()
     scope, found = draft.scope(clause), getattr(draft.definition, field)
-    _extend(found, [sign * scope.fixed(name, *types) for name in clause.node.parts])
-
-
-def _extend(found: list[int], more: list[int]) -> None:
-    found[:] = dict.fromkeys(found + more)
+    found += [sign * scope.fixed(name, *types) for name in clause.node.parts]
 
 
 def _grants(draft: Draft, clause: Clause) -> None:
@@ -72,9 +69,9 @@ def _gives(draft: Draft, clause: Clause) -> None:
     for name in clause.node.parts:
         mark = scope.fixed(name, Type.EFFECT, Type.ABILITY)
         if draft.program.definition(mark).kind is catalog.Kind.ABILITY:
-            _extend(given.grants, [-mark])
+            given.grants.append(-mark)
             mark = given.marks[0]
-        _extend(draft.definition.gives, [-mark])
+        draft.definition.gives.append(-mark)
 
 
 def _holds(draft: Draft, clause: Clause) -> None:
@@ -92,6 +89,8 @@ def _given(draft: Draft, clause: Clause) -> None:
     place = scope.fixed(name, Type.STAT, Type.POOL)
     is_stat = draft.program.names[scope.word(name)][0] is Type.STAT
     (own.bases if is_stat else own.starts)[place] = draft.formula(formula, clause)
+    if is_stat:
+        draft.program.workings.append(Working((Op.STAT, place), own.bases[place], formula))
 
 
 def _modify(draft: Draft, clause: Clause) -> None:
@@ -113,6 +112,7 @@ def _modify(draft: Draft, clause: Clause) -> None:
             amount = worked(Op.MULTIPLY, amount, stacks)
     formula = scope.routine.finish(amount, node)
     when = draft.formula(options.get("when"), clause, Type.TRUTH)
+    draft.program.workings += (Working((Op.STAT, stat), each, node) for each in (formula, when))
     draft.definition.modifiers.append(Modifier(stat, _CHANGES[sign], formula, when))
 
 

@@ -2,12 +2,13 @@
 
 from tickwork.content.rules import actions, flow, formulas, functions, readings, sets, world
 from tickwork.content.rules.catalog import Catalog, Definition, Kind, Pile, Pool, Stat
+from tickwork.content.rules.circles import check_circles
 from tickwork.content.rules.definitions import add_applied_times, compile_definition
 from tickwork.content.rules.drafts import Draft
 from tickwork.content.rules.layout import laid_out
 from tickwork.content.rules.names import Declarations
-from tickwork.content.rules.program import Program, TooMuch
-from tickwork.content.rules.syntax import Mistake, Node
+from tickwork.content.rules.program import Program
+from tickwork.content.rules.syntax import GivingUp, Mistake, Node
 
 _WRITERS = {
     **formulas.WRITERS,
@@ -24,7 +25,7 @@ def compiled(nodes: list[Node]) -> tuple[Catalog, list[Mistake]]:
     program = Program(_empty(), _WRITERS)
     try:
         _compile(nodes, program)
-    except TooMuch as error:
+    except GivingUp as error:
         program.mistakes.append(error.mistake)
     return program.catalog, program.mistakes
 
@@ -43,6 +44,10 @@ def _compile(nodes: list[Node], program: Program) -> None:
         compile_definition(draft)
     for draft in drafts:
         add_applied_times(draft)
+    for each in program.catalog.definitions:
+        for found in (each.marks, each.grants, each.gives, each.effects, each.blocks, each.immune):
+            found[:] = dict.fromkeys(found)
+    check_circles(program)
 
 
 def _empty() -> Catalog:

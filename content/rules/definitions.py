@@ -34,7 +34,7 @@ _CLAUSES = {kind: frozenset(words.split()) for kind, words in _WORDS.items()}
 _AREA_HOOKS = ("enter", "exit", "cross")
 _USUAL_HOOKS = ("start", "expired", "end", *_AREA_HOOKS)
 _HOOKS = {
-    Kind.ARCHETYPE: ("start", *_AREA_HOOKS),
+    Kind.ARCHETYPE: ("start", "end", *_AREA_HOOKS),
     Kind.ABILITY: ("start", "commit", "finished", "stopped"),
 }
 # Others depend on what these say.

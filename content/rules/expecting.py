@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from lark import Lark, UnexpectedInput
+from lark import Lark, Token, UnexpectedInput
 
 from tickwork.content.rules.catalog import Site
 from tickwork.content.rules.syntax import File, Mistake, Node, either
 from tickwork.messages.errors import suggest
 
+WORD_LENGTH_MAX = 4096
 _END = "the end of the line"
 _TERMINALS = {"NAME": "a name", "NUMBER": "a number", "TEXT": "text in quotes", "_END": _END}
 # Each is named in place of the many words that can start it, by the first of which it is known.
@@ -17,7 +18,9 @@ _GOING_ON = {
     f"`{sign}`"
     for sign in ("+", "-", "*", "/", "mod", "and", "or", "==", "!=", "<", "<=", ">", ">=")
 } | {"`.`", "`(`", "`in`"}
-_CHOICES_MAX = 8
+# What can follow a name at the start of each.
+_OPENERS = {"clause": {"`.`", "`=`"}, "step": {"`(`", "`}`", _END}}
+_CHOICES_MAX = 12
 _ADVICE = {
     '"': "Close the text with another on the same line.",
     "%": "Write `50%` with no space, or `mod` for a remainder.",
@@ -32,28 +35,68 @@ _ADVICE = {
 
 
 def explained(error: UnexpectedInput, file: File, lark: Lark) -> Mistake:
-    failure: Any = error
-    token = getattr(error, "token", None)
-    if token is None:
-        found, start = failure.char, failure.pos_in_stream
-        shown = f"`{found}`" if found.isascii() and found.isprintable() else ascii(found)
-        message = f"{shown} does not belong here. {_ADVICE.get(found, 'Take it out.')}"
-    elif token.type == "$END":
-        start = len(file.text.rstrip())
-        message = _ended(_expected(failure, lark))
-    else:
-        start = token.start_pos
-        found = _END if token.value[0] == "\n" else f"`{token.value[:40].split()[0]}`"
-        message = _unexpected(found, _expected(failure, lark), file.text[start : start + 2])
+    start, message = _cause(error, file.text, lark)
     line = file.text.count("\n", 0, start) + 1
     site = Site(file.path, line, start - file.text.rfind("\n", 0, start))
     return Mistake(message, Node("error", [], [], [], file, site, start, start))
 
 
-def _expected(error: Any, lark: Lark) -> set[str]:
+def _cause(error: Any, text: str, lark: Lark) -> tuple[int, str]:
+    """Where it is in the text, and what is wrong."""
+    token = getattr(error, "token", None)
+    if token is None:
+        found = error.char
+        shown = f"`{found}`" if found.isascii() and found.isprintable() else ascii(found)
+        advice = _ADVICE.get(found, "Take it out.")
+        return error.pos_in_stream, f"{shown} does not belong here. {advice}"
+    if len(token) > WORD_LENGTH_MAX and token.type != "_END":
+        return token.start_pos, f"this is over {WORD_LENGTH_MAX:,} characters long. Shorten it."
+    expected = _expected(error.interactive_parser, lark)
+    if token.type == "$END":
+        return len(text.rstrip()), _ended(expected)
+    start, last = token.start_pos, error.interactive_parser.parser_state.value_stack[-1:]
+    for what, after_a_name in _OPENERS.items():
+        if expected == after_a_name and (first := _lone_name(last[0])):
+            return first[0], _not_a(what, first[1], token.value, lark)
+    found = _END if token.value[0] == "\n" else f"`{token.value[:40].split()[0]}`"
+    message = f"expected {_listed(expected)}, but found {found}."
+    return start, f"{message} {_remedy(found, expected, text[start : start + 2])}".rstrip()
+
+
+def _expected(parser: Any, lark: Lark) -> set[str]:
     """What could really come next: a state's own list is that of every place that shares it."""
-    names = error.interactive_parser.accepts() - {"$END"}
+    names = parser.accepts() - {"$END"}
     return {_TERMINALS.get(name) or f"`{lark.get_terminal(name).pattern.value}`" for name in names}
+
+
+def _lone_name(last: Any) -> tuple[int, str] | None:
+    if isinstance(last, Token):
+        return last.start_pos or 0, last.value
+    return (last.start, last.words[0]) if isinstance(last, Node) and last.kind == "name" else None
+
+
+def _not_a(what: str, word: str, following: str, lark: Lark) -> str:
+    """For a line whose first word is no keyword, and so was taken for a name."""
+    starts = {}
+    for kind, opening in (("clause", "effect A {"), ("step", "start {")):
+        parser = lark.parse_interactive(opening)
+        parser.exhaust_lexer()
+        starts[kind] = _words(_expected(parser, lark))
+    if what == "step" and following in (".", "=", "+=", "-=", "*="):
+        remedy = "To change something, begin with `set`."
+    elif what == "clause" and word in starts["step"]:
+        remedy = "A step goes in the braces of `do`, `on`, `every` or a rule."
+    elif what == "step" and word in starts["clause"]:
+        remedy = "It is a clause. See that each `{` above it is closed."
+    elif word in _words(_expected(lark.parse_interactive(""), lark)):
+        remedy = "It is a declaration. See that each `{` above it is closed."
+    else:
+        remedy = suggest(word, starts[what])
+    return f"`{word}` does not begin a {what}. {remedy}"
+
+
+def _words(expected: set[str]) -> list[str]:
+    return [word for word in (each.strip("`") for each in expected) if word.isidentifier()]
 
 
 def _ended(expected: set[str]) -> str:
@@ -62,17 +105,19 @@ def _ended(expected: set[str]) -> str:
     return f"expected {_listed(expected)}, but the file ends."
 
 
-def _unexpected(found: str, expected: set[str], ahead: str) -> str:
-    message = f"expected {_listed(expected)}, but found {found}."
+def _remedy(found: str, expected: set[str], ahead: str) -> str:
+    word = found.strip("`")
     if ahead in ("//", "/*"):
-        return f"{message} A comment starts with `#`."
-    if found == "`=`" and "`==`" in expected:
-        return f"{message} Compare with `==`."
-    if found.strip("`").isidentifier():
-        words = [word for word in (each.strip("`") for each in expected) if word.isidentifier()]
-        if (remedy := suggest(found.strip("`"), words)).startswith("Did you mean"):
-            return f"{message} {remedy}"
-    return message
+        return "A comment starts with `#`."
+    if word == "=" and expected & {_END, "`{`", "`)`", "`then`"}:
+        return "Compare with `==`."
+    if word == "," and ahead[1:].isdigit():
+        return "Write decimals with a point."
+    if word.isidentifier() and "a name" in expected:
+        return "It is a keyword, so it cannot be a name here."
+    if word.isidentifier() and (close := suggest(word, _words(expected))).startswith("Did you"):
+        return close
+    return ""
 
 
 def _listed(expected: set[str]) -> str:
@@ -85,5 +130,5 @@ def _listed(expected: set[str]) -> str:
         expected = expected - _GOING_ON
     if len(expected) > _CHOICES_MAX:
         signs = sorted(each for each in expected if not each.strip("`").isidentifier())
-        return either([*signs, "another of its words"], quote="")
+        return either([*signs, "one of its options"], quote="")
     return either(sorted(expected), quote="")

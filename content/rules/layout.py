@@ -10,10 +10,11 @@ from tickwork.content.rules.names import WORLD_NAME, Declarations, places
 from tickwork.content.rules.program import Program
 from tickwork.content.rules.readings import RESERVED
 from tickwork.content.rules.scope import Setting
-from tickwork.content.rules.syntax import Mistake, noting, unknown
+from tickwork.content.rules.syntax import GivingUp, Mistake, noting, unknown
 from tickwork.content.rules.templates import Clause, flattened, own_clauses
 from tickwork.content.rules.values import TYPE_OF_KIND, Type
 
+KEPT_MAX = 256
 # By the word of its clause: what follows the ability's name, and its kind.
 PARTS = {
     "cooldown": ("cooldown", Kind.COOLDOWN),
@@ -37,6 +38,7 @@ def laid_out(declared: Declarations, world: list[Clause], program: Program) -> l
     _number(drafts, program)
     for draft in drafts:
         _find_variables(draft)
+        _check_size(draft)
     names = program.catalog.properties
     names += sorted({name for draft in drafts for name in draft.variables})
     program.places["property"] = places(names)
@@ -70,6 +72,7 @@ def _find_variables(draft: Draft) -> None:
     flight = draft.parts.get("flight")
     for clause in draft.having("var", "takes") + (flight.having("takes") if flight else []):
         for node in clause.node.parts:
+            draft.program.spend(node)
             with noting(draft.program.mistakes, clause.uses):
                 name = node.words[0]
                 if name == "X" and draft.definition.kind is Kind.ABILITY:
@@ -84,6 +87,13 @@ def _find_variables(draft: Draft) -> None:
                     raise Mistake(f"{name} is declared twice here. Take one out.", node)
                 else:
                     draft.variables[name] = clause._replace(node=replace(clause.node, parts=[node]))
+
+
+def _check_size(draft: Draft) -> None:
+    beats = [each for part in (draft, *draft.parts.values()) for each in part.having("every")]
+    if len(kept := [*draft.variables.values(), *beats]) > KEPT_MAX:
+        cause = f"{draft.definition.name} has over {KEPT_MAX} variables and beats"
+        raise GivingUp(Mistake(f"{cause}. Use fewer.", kept[KEPT_MAX].node))
 
 
 def _are_neighbours(first: Clause, second: Clause) -> bool:

@@ -11,7 +11,7 @@ from tickwork.content.kernels import mistakes
 from tickwork.content.kernels.sources import plain_source
 from tickwork.content.mods import is_mod
 from tickwork.content.rules.catalog import Catalog
-from tickwork.content.rules.syntax import Mistake, Node, noting
+from tickwork.content.rules.syntax import Mistake, Node
 from tickwork.messages.errors import ContentError
 
 FILE_BYTES_MAX = 2**20
@@ -29,7 +29,7 @@ class RulesError(ContentError):
 
     def __init__(self, by_file: dict[str, list[str]]) -> None:
         told = [message for messages in by_file.values() for message in messages]
-        more = [f"and {len(told) - SHOWN_MAX} more"] * (len(told) > SHOWN_MAX)
+        more = ["There are more."] * (len(told) > SHOWN_MAX)
         super().__init__("\n".join(told[:SHOWN_MAX] + more))
         self.by_file = by_file
 
@@ -115,8 +115,12 @@ def _compiled(sources: tuple[tuple[str, str], ...]) -> Catalog:
     nodes: list[Node] = []
     found: list[Mistake] = []
     for path, text in sources:
-        with noting(found):
+        try:
             nodes += parse(path, plain_source(text).replace("\r", "\n"))
+        except Mistake as mistake:
+            found.append(mistake)
+        if len(found) > SHOWN_MAX:
+            break
     if not found:
         catalog, found = compiled(nodes)
     if found:

@@ -1,19 +1,19 @@
 """Text in, a tree of `Node` out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from lark import Lark, Token, UnexpectedInput
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 from lark.lark import PostLex
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
 from tickwork.content.rules.catalog import Site
-from tickwork.content.rules.expecting import explained
+from tickwork.content.rules.expecting import WORD_LENGTH_MAX, explained
 from tickwork.content.rules.syntax import File, Mistake, Node
 
 # How tightly each operator binds.
@@ -45,6 +45,8 @@ class _Lines(PostLex):
             if token.type == "_END":
                 if (depth or last in _UNFINISHED) and text[0] != ";":
                     continue
+            elif len(text) > WORD_LENGTH_MAX:
+                raise UnexpectedToken(token, set())  # type: ignore[no-untyped-call]
             elif text == "(":
                 depth += 1
             elif text == ")":
@@ -153,7 +155,12 @@ def _parser() -> _Parser:
     return _Parser()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
+def _parser_of(path: str) -> Callable[[str], list[Node]]:
+    """It keeps only the file's latest text, or a day of edits would fill the memory."""
+    return lru_cache(maxsize=1)(lambda text: _parser().parse(File(path, text)))
+
+
 def parse(path: str, text: str) -> list[Node]:
     """A file's declarations. A reload parses only the files that have changed."""
-    return _parser().parse(File(path, text))
+    return _parser_of(path)(text)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tickwork.content.rules.catalog import Catalog, Definition, Formula, code_at
 from tickwork.content.rules.operations import Op
-from tickwork.content.rules.syntax import Mistake, Node
+from tickwork.content.rules.syntax import GivingUp, Mistake, Node
 from tickwork.content.rules.values import Code, Type, Value
 
 if TYPE_CHECKING:
@@ -14,17 +14,18 @@ if TYPE_CHECKING:
 
 INSTRUCTIONS_MAX = 500_000
 Writer = Callable[[Node, "Scope"], Value]
+# `STAT` or `POOL_MAX`, and which.
+Quantity = tuple[Op, int]
 
 
-class TooMuch(Exception):
-    """Unlike other mistakes, this one ends the whole compile."""
+class Working(NamedTuple):
+    """A formula that a stat or a pool's maximum is worked out from."""
 
-    def __init__(self, node: Node) -> None:
-        self.mistake = Mistake(
-            f"with their templates and macros filled in, the rules are over the limit of "
-            f"{INSTRUCTIONS_MAX:,} instructions. Use fewer macros within macros.",
-            node,
-        )
+    quantity: Quantity
+    formula: Formula
+    node: Node
+    # Whether it is that of every actor, and not a modifier's or an archetype's.
+    is_always: bool = False
 
 
 @dataclass(slots=True)
@@ -39,6 +40,7 @@ class Program:
     macros: dict[str, Node] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     sort_keys: list[list[str]] = field(default_factory=list)
+    workings: list[Working] = field(default_factory=list)
     _texts: dict[str, int] = field(default_factory=lambda: {"": 0})
     _work: int = 0
 
@@ -55,13 +57,13 @@ class Program:
         """Folded constants and empty templates make no instructions, but take time too."""
         self._work += 1
         if self._work > INSTRUCTIONS_MAX:
-            raise TooMuch(node)
+            raise too_much(node)
 
     def add_routine(self, body: Code, local_count: int, node: Node) -> Formula:
         code, sites = self.catalog.code, self.catalog.sites
         first = len(code)
         if first + len(body) + 2 > INSTRUCTIONS_MAX:
-            raise TooMuch(node)
+            raise too_much(node)
         whole = [(Op.ENTER, local_count, node.site), *body, (Op.RETURN, 0, node.site)]
         for place, (op, argument, site) in enumerate(whole, first):
             if op in _JUMPS:
@@ -71,6 +73,12 @@ class Program:
             code.append((op, argument))
             sites.append(site)
         return code_at(first)
+
+
+def too_much(node: Node) -> GivingUp:
+    cause = "with their templates and macros filled in, the rules are over the limit of"
+    remedy = "Use fewer macros within macros."
+    return GivingUp(Mistake(f"{cause} {INSTRUCTIONS_MAX:,} instructions. {remedy}", node))
 
 
 _JUMPS, _SORT = (Op.JUMP, Op.JUMP_UNLESS), Op.SORT

@@ -99,7 +99,7 @@ def _name(node: Node, scope: Scope) -> Value:
     if name in scope.program.macros:
         return expanded(node, scope, "define")
     names = [*scope.visible(), *_BUILT_IN, *_CONSTANTS, *_SPECIAL]
-    raise unknown("value", name, names, node, "Declare it, or put text in quotes.")
+    raise unknown("", name, names, node, "Declare it.")
 
 
 def _variable(variable: Variable, node: Node) -> Value:

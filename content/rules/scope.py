@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from tickwork.content.rules.catalog import LOCALS_MAX, Definition, Formula, Variable, constant
 from tickwork.content.rules.operations import Op
-from tickwork.content.rules.program import Program
+from tickwork.content.rules.program import INSTRUCTIONS_MAX, Program, too_much
 from tickwork.content.rules.syntax import NESTING_MAX, Mistake, Node, either, unknown
 from tickwork.content.rules.values import MARKS, PLACES, Code, Type, Value, known, one, run
 from tickwork.messages.num import SCALE
 
 _CONSTANT_MAX = 2**61
+_PARTS_MAX = 512
 _HINTS = {
     (Type.NUMBER, Type.TRUTH): "Compare it with something, as in `> 0`.",
     (Type.TRUTH, Type.NUMBER): "Write `if ... then 1 else 0`.",
@@ -122,9 +123,13 @@ class Scope:
         if routine.depth == NESTING_MAX:
             remedy = "Split it up, and see that no macro uses itself."
             raise Mistake(f"this nests deeper than the limit of {NESTING_MAX}. {remedy}", node)
+        if len(node.parts) > _PARTS_MAX and node.kind != "steps":
+            raise Mistake("this has too many arguments or branches. Split it up.", node)
         routine.depth += 1
         value = self.program.writers[node.kind](node, self)
         routine.depth -= 1
+        if len(value.code) > INSTRUCTIONS_MAX:
+            raise too_much(node)
         return value
 
     def read(self, node: Node) -> Value:
@@ -191,6 +196,7 @@ class Scope:
 
     def _declared(self, node: Node, wanted: Collection[Type]) -> Value | None:
         """Where only a declared name will do, a variable does not hide one."""
+        self.program.spend(node)
         name = self.resolved(node)
         if name.kind != "name" or Type.NUMBER in wanted or Type.TEXT in wanted:
             return None
@@ -225,7 +231,7 @@ class Scope:
         """The place of an event, a fact, a command, a stream or a property."""
         places, name = self.program.places[what], self.word(node)
         if name not in places:
-            advice = f"Declare it with `{'takes' if what == 'property' else what} {name[:200]}`."
+            advice = f"Declare it with `{'takes' if what == 'property' else what} {name}`."
             raise unknown(what, name, places, self.resolved(node), advice)
         return places[name]
 

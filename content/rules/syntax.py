@@ -9,6 +9,7 @@ from tickwork.content.rules.catalog import Site
 from tickwork.messages.errors import suggest
 
 NESTING_MAX = 64
+MISTAKES_MAX = 100
 _TEXT_OR_GAP = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?:\s|#[^\n]*)+')
 
 
@@ -32,12 +33,15 @@ class Node:
     site: Site
     start: int
     end: int
+    _written: str = ""
 
     @property
     def written(self) -> str:
         """Its text on one line, without comments."""
-        text = self.file.text[self.start : self.end]
-        return _TEXT_OR_GAP.sub(lambda found: found[1] or " ", text)
+        if not self._written:
+            text = self.file.text[self.start : self.end]
+            self._written = _TEXT_OR_GAP.sub(lambda found: found[1] or " ", text)
+        return self._written
 
     def part(self, kind: str) -> "Node | None":
         return next((part for part in self.parts if part.kind == kind), None)
@@ -83,6 +87,13 @@ class Mistake(Exception):
         self.uses: list[Node] = []
 
 
+class GivingUp(Exception):
+    """Ends the whole compile, with one last mistake."""
+
+    def __init__(self, mistake: Mistake) -> None:
+        self.mistake = mistake
+
+
 @contextmanager
 def noting(mistakes: list[Mistake], uses: tuple[Node, ...] = ()) -> Iterator[None]:
     """Go on after a mistake, so that several can be told at once."""
@@ -90,6 +101,8 @@ def noting(mistakes: list[Mistake], uses: tuple[Node, ...] = ()) -> Iterator[Non
         yield
     except Mistake as mistake:
         mistake.uses += uses
+        if len(mistakes) >= MISTAKES_MAX:
+            raise GivingUp(mistake) from None
         mistakes.append(mistake)
 
 
@@ -98,7 +111,7 @@ def unknown(what: str, name: str, known: Iterable[str], node: Node, advice: str 
     remedy = suggest(name, known)
     if advice and not remedy.startswith("Did you mean"):
         remedy = advice
-    return Mistake(f"there is no {what} named {name[:200]!r}. {remedy}", node)
+    return Mistake(f"there is {f'no {what}' if what else 'nothing'} named {name!r}. {remedy}", node)
 
 
 def either(words: Iterable[str], quote: str = "`") -> str:

@@ -6,6 +6,7 @@ from tickwork.content.rules.clauses import priority
 from tickwork.content.rules.drafts import Draft
 from tickwork.content.rules.names import Declarations, Declared
 from tickwork.content.rules.operations import Op
+from tickwork.content.rules.program import Working
 from tickwork.content.rules.scope import Local
 from tickwork.content.rules.syntax import Mistake, Node, noting, unknown
 from tickwork.content.rules.templates import Clause
@@ -67,6 +68,8 @@ def _stat(place: int, declared: Declared, draft: Draft) -> None:
     if "=" in traits:
         stat.base = draft.formula(traits["="], clause)
     stat.least, stat.most = (draft.formula(traits.get(word), clause) for word in ("min", "max"))
+    for formula in (stat.base, stat.least, stat.most):
+        draft.program.workings.append(Working((Op.STAT, place), formula, declared.name, True))
     if stat.least % 2 == stat.most % 2 == 0 and stat.least > stat.most:
         raise Mistake("its `min` is over its `max`.", declared.name)
 
@@ -78,6 +81,7 @@ def _pool(place: int, declared: Declared, draft: Draft) -> None:
         _alone(declared.name),
     )
     pool.most, pool.start = (draft.formula(traits.get(word), clause) for word in ("max", "start"))
+    draft.program.workings.append(Working((Op.POOL_MAX, place), pool.most, declared.name, True))
     pool.hidden = "hidden" in traits
 
 
