@@ -355,6 +355,8 @@ class Definition:
 
     # The hooks have the body as their first argument.
     area: Search = field(default_factory=Search)
+    # The effects that its hooks put on each body inside, and take off again.
+    applies: list[int] = field(default_factory=list)
     on_enter: Formula = ABSENT
     on_exit: Formula = ABSENT
     on_cross: Formula = ABSENT

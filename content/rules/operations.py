@@ -160,6 +160,9 @@ class Op(IntEnum):
     LOSE = auto()  # a list of actors whose entities are gone
     ROW_OF = auto()  # actor -> its row, or 0
     CHECK = auto()  # as ACTIVATE, but it only looks -> whether it would be taken
+    EVALUATE = auto()  # a formula, the row of the instance that reads it
+    GIVE = auto()  # effect, keeper, item: as when the item enters a pile that grants
+    ABANDON = auto()  # ability or 0, caster, a list of cells: stops an activation that has no stage
     PACK = auto()
     UNPACK = auto()  # words
 

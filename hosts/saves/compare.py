@@ -13,6 +13,7 @@ from tickwork.kernel.grid import Grid, PackedGrid
 from tickwork.kernel.identity import GENERATION_MAX, describe
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.snapshot import UNHASHED
+from tickwork.kernel.systems import rules
 from tickwork.kernel.systems.compute import stored as compute
 from tickwork.kernel.systems.compute import tickets
 from tickwork.kernel.systems.physics import stored as physics
@@ -75,7 +76,11 @@ def _named_parts(save: Save) -> dict[str, Any]:
     values, graph = trees.Values(_entity), trees.read_graph(save.records["states"])
     parts = {name: values.of(node) for name, node in graph.items()}
     for service, tables in sorted(save.stores.items()):
-        if service != physics.STORE and service not in compute.STORES:
+        if service == rules.STORE:
+            from tickwork.kernel.systems.rules.naming import named_state  # only their users pay
+
+            parts["rules"] = named_state(tables, _Word, _entity)
+        elif service != physics.STORE and service not in compute.STORES:
             parts[service] = read_store(tables, _entity) or dict(tables)
     parts[physics.STORE] = _physics(save, save.stores.get(physics.STORE, {}))
     parts["tickets"] = _tickets(save)

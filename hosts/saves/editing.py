@@ -35,6 +35,8 @@ class SavedWorld:
             for table in save.tables
         ]
         self.states = trees.read_graph(save.records["states"])
+        # Each an old name and its new one, or "" if it is dropped.
+        self.rule_renames: list[tuple[str, str]] = []
 
     def rename(self, old: str, new: str) -> None:
         """As in `rename("Ball", "Orb")` or `rename("Ball.vx", "speed")`."""
@@ -73,6 +75,14 @@ class SavedWorld:
         name, _, member = name.partition(".")
         for holder in self._holders(name, member):
             holder.pop(member or name, None)
+
+    def rename_in_rules(self, old: str, new: str) -> None:
+        """A definition, pool, link, pile, tag, event or stream, or a variable: `"Burn.Power"`."""
+        self.rule_renames.append((old, new))
+
+    def drop_from_rules(self, name: str) -> None:
+        """As a reload drops what the rules no longer have. `"*"` forgets all of their state."""
+        self.rule_renames.append((name, ""))
 
     def set(self, field: str, value: Callable[[dict[str, Any]], Any]) -> None:
         """Give a field, new or not, the value that a function makes of the others beside it.

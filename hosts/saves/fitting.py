@@ -1,7 +1,7 @@
 """Making a world of a game from a save, which may be from before the game changed."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -31,15 +31,17 @@ from tickwork.kernel.fields import Field
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack, unpack
 from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.rules import STORE as RULES
 from tickwork.kernel.systems.undo.history import surviving
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
-from tickwork.messages.errors import ContentError
+from tickwork.messages.errors import ContentError, GameFault
 from tickwork.messages.num import RAW_MAX, SCALE, Num, raw_of
 from tickwork.messages.scenes import STACK
 
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game
+    from tickwork.kernel.systems.rules.refit import Refit
 
 _PROBLEMS_SHOWN_MAX = 12
 
@@ -77,6 +79,7 @@ def world_from(
         snapshot = fitter.snapshot(save)
         if not fitter.problems:
             world.restore(snapshot)
+            fitter.finish_rules(save.head)
             for name in game.conductor.unknown(world) if game.conductor else ():
                 fitter.problems[f"the scene {name!r} is in the save, but not in the game"] = None
     except (WorldError, *MALFORMED) as cause:
@@ -122,6 +125,8 @@ class _Fitter:
         self._types = world.blueprint.met
         self.problems: dict[str, None] = {}
         self._lost: set[str] = set()
+        self._catalog = getattr(world.blueprint, "catalog", None)
+        self._refit: Refit | None = None
 
     def snapshot(self, save: Save) -> Snapshot:
         # Tables that differed only by a component which is gone become one.
@@ -144,7 +149,39 @@ class _Fitter:
         events.load(records["events"])
         entry = Entry(save.head.tick, (), save.outcomes, events.published())
         stores = surviving(save.stores, partial(self._is_unchanged, save.head))
+        if RULES in stores:
+            stores = {**stores, RULES: self._rules(stores[RULES])}
         return Snapshot(entry, save.generations, save.free_slots, tables, records, stores)
+
+    def _rules(self, tables: Mapping[int, bytes]) -> Mapping[int, bytes]:
+        if ("*", "") in self._saved.rule_renames:
+            return {}
+        if not self._catalog:
+            self._lose("the state of the rules")
+            return {}
+        from tickwork.kernel.systems.rules.refit import Refit  # only their users pay
+
+        try:
+            self._refit = Refit(tables, self._catalog, self._saved.rule_renames, self._lose)
+        except ContentError as error:
+            self.problems[str(error)] = None
+            return {}
+        return self._refit.tables
+
+    def finish_rules(self, head: Head) -> None:
+        """Rules that are new to the game begin now, as its start functions will not run again."""
+        if not self._catalog:
+            return
+        from tickwork.kernel.systems.rules import system
+
+        is_new = system.rules.__name__ not in head.systems or ("*", "") in self._saved.rule_renames
+        try:
+            if self._refit:
+                self._refit.finish(self._world)
+            elif is_new:
+                system.begin_rules(self._world)
+        except GameFault as fault:
+            self.problems[str(fault)] = None
 
     def _is_unchanged(self, head: Head, name: str, field: str) -> bool:
         """Since the save: that field, or the whole class. A migration may change any meaning."""

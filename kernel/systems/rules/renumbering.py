@@ -191,7 +191,7 @@ class Renumbering:
         held["counts"] = counts
 
     def _journal(self) -> None:
-        """Events are known by their numbers, so one of a kind that is gone takes the older along."""
+        """Events are known by their numbers, so one whose kind is gone takes the older along."""
         words, old, new = self.words, self.old, self.new
         gone = np.flatnonzero(self.events[words.events["kind"]] == 0)
         if len(gone):

@@ -9,9 +9,10 @@ import numpy as np
 
 from tickwork.content.rules.catalog import Catalog
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems import rules
 from tickwork.kernel.systems.rules import rows
 
-STORE = "tw:rules"
+STORE = rules.STORE
 # The store's tables.
 LEGEND, WORDS = 0, 1
 _WORD = np.dtype("<i8")
@@ -32,6 +33,12 @@ class Legend(msgspec.Struct, array_like=True):
     events: list[str]
     commands: list[str]
     streams: list[str]
+    # For each definition, the effects that it `has`, `gives` and `applies`; the piles that grant.
+    # They tell an effect that an edit has added from one that was taken off in play.
+    effects: list[list[int]]
+    gives: list[list[int]]
+    applies: list[list[int]]
+    granting: list[int]
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Legend":
@@ -51,6 +58,10 @@ class Legend(msgspec.Struct, array_like=True):
             catalog.events,
             catalog.commands,
             catalog.streams,
+            [definition.effects for definition in catalog.definitions],
+            [definition.gives for definition in catalog.definitions],
+            [definition.applies for definition in catalog.definitions],
+            [place for place, pile in enumerate(catalog.piles) if pile.grants],
         )
 
 
@@ -114,6 +125,12 @@ class Packed:
             raise WorldError(
                 "the rules' stored state is cut short. Load an earlier save."
             ) from None
+
+    def cell_starts(self, legend: Legend) -> np.ndarray:
+        """Where each instance's cells begin."""
+        counts = np.array(list(map(len, legend.cells)))[self.instances["definition"]]
+        starts: np.ndarray = np.cumsum(counts) - counts
+        return starts
 
     def encode(self) -> bytes:
         for name in ("actors", "instances", "cells", "members", "events"):

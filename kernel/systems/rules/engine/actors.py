@@ -84,6 +84,16 @@ def _leave_pile(m: Tables, row: int) -> None:
         instance = held.next
 
 
+@op(Op.GIVE)
+def give(m: Tables, effect: int, keeper: int, giver: int) -> int:
+    row = find(m, keeper)
+    if row:
+        given = new_instance(m, effect, row, giver)
+        fill(m, given, 0, BY_ANYONE)
+        begin_effect(m, given, FOREVER, 0, 0)
+    return row
+
+
 @inner
 def _enter_pile(m: Tables, row: int, keeper: int, pile: int, is_top: int) -> None:
     actor, holder = m.actors[row], m.actors[keeper]
@@ -93,9 +103,7 @@ def _enter_pile(m: Tables, row: int, keeper: int, pile: int, is_top: int) -> Non
     definition, order = m.definitions[actor.definition], actor.order
     for place in range(definition.gives, definition.gives_end * m.piles[pile].grants):
         if actor.order == order:  # or what it gave has moved it on
-            given = new_instance(m, m.numbers[place], keeper, actor.id)
-            fill(m, given, 0, BY_ANYONE)
-            begin_effect(m, given, FOREVER, 0, 0)
+            give(m, m.numbers[place], holder.id, actor.id)
 
 
 @inner

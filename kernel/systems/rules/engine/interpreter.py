@@ -10,7 +10,7 @@ from tickwork.content.rules.catalog import OPERANDS_MAX
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.systems.compiling.decorators import compile_callee
 from tickwork.kernel.systems.rules import rows
-from tickwork.kernel.systems.rules.engine import chance, sight, ticking
+from tickwork.kernel.systems.rules.engine import chance, refitting, sight, ticking
 from tickwork.kernel.systems.rules.engine.calling import RUN, fail, run_keeping, spend
 from tickwork.kernel.systems.rules.engine.compiled import OPERATIONS, entry, inner, operand_count
 from tickwork.kernel.systems.rules.engine.heap import append, new_list
@@ -19,7 +19,7 @@ from tickwork.kernel.systems.rules.engine.settling import settle
 from tickwork.kernel.systems.rules.rows import NESTING_MAX, Fault
 
 # Each registers its instructions, and those of what it imports.
-__all__ = ["chance", "sight", "ticking"]
+__all__ = ["chance", "refitting", "sight", "ticking"]
 
 _WORD = ir.IntType(64)
 
