@@ -5,6 +5,7 @@ from functools import partial
 from tickwork.content.rules.catalog import Aim, Happening, Kind
 from tickwork.content.rules.functions import ability_number, definition_number
 from tickwork.content.rules.operands import (
+    Guard,
     actor_or_holder,
     arguments,
     given,
@@ -18,7 +19,7 @@ from tickwork.content.rules.operations import FREE, UNGRANTED, USUAL, Op
 from tickwork.content.rules.program import Writer
 from tickwork.content.rules.scope import Applying, Scope, mismatch
 from tickwork.content.rules.syntax import Mistake, Node, unknown
-from tickwork.content.rules.values import PLACES, Code, Type, Value, known, one, run, walk
+from tickwork.content.rules.values import PLACES, Code, Type, Value, one, push, run, walk
 from tickwork.messages.num import SCALE
 
 
@@ -56,10 +57,14 @@ def _gain_or_lose(node: Node, scope: Scope) -> Value:
 
 def _apply(node: Node, scope: Scope) -> Value:
     options = node.operands("to", "for", "stacks", "from", "with", "of", "by")
-    effect = scope.typed(node.parts[0], Type.EFFECT)
+    effect = scope.value(node.parts[0])
     if len(node.parts) == 2 and "for" in options:
         raise Mistake("the time is written twice. Take one out.", options["for"])
     time = node.parts[1] if len(node.parts) == 2 else options.get("for")
+    if effect.type is not Type.COOLDOWN:
+        effect = scope.converted(effect, Type.EFFECT, node.parts[0])
+    elif not time:  # its own may read an activation, and here there is none
+        raise Mistake("a cooldown needs a time here. Add one after `for`.", node)
     if not time:
         node.options("to", "for", "stacks", "from", "with")
     life = lifetime(time, options, scope) if time else None
@@ -81,35 +86,20 @@ def _apply(node: Node, scope: Scope) -> Value:
 def _remove(node: Node, scope: Scope) -> Value:
     options = node.operands("from", "stacks", "by")
     mark = scope.mark(node.parts[0])
-    if mark.type not in (Type.TAG, Type.EFFECT, Type.CHOICE):
+    if mark.type not in (Type.TAG, Type.EFFECT, Type.CHOICE, Type.COOLDOWN):
         raise mismatch(node.parts[0], mark.type, "an effect, a choice or a tag")
-    actor = actor_or_holder(options.get("from"), node, scope)
-    source = scope.actor(options["by"]) if "by" in options else 0
-    return _some_stacks(Op.REMOVE, options.get("stacks"), node, scope, [actor, mark.code], [source])
+    actor, guard = actor_or_holder(options.get("from"), node, scope), Guard(node, scope)
+    source = guard.unless_zero(scope.actor(options["by"])) if "by" in options else 0
+    stacks = guard.stacks(options.get("stacks"))
+    return guard.around(run(Op.REMOVE, node, actor, mark.code, stacks, source))
 
 
 def _end(node: Node, scope: Scope) -> Value:
     owner = scope.setting.owner
     if not owner or owner.kind in (Kind.ARCHETYPE, Kind.TABLE):
         raise Mistake("only an effect, a choice or an ability can `end`. Use `destroy`.", node)
-    return _some_stacks(Op.END_SELF, node.operands("stacks").get("stacks"), node, scope, [], [])
-
-
-def _some_stacks(
-    op: Op,
-    stacks: Node | None,
-    node: Node,
-    scope: Scope,
-    before: list[Code],
-    after: list[Code | int],
-) -> Value:
-    """To the instruction, 0 stacks means all. A formula that comes to 0 must take off none."""
-    if not stacks:
-        return _did(op, node, *before, 0, *after)
-    store, count = scope.kept(scope.number(stacks), node)
-    step = run(op, node, *before, count, *after) + one(Op.DROP, node)
-    test = run(Op.GREATER, node, count, 0)
-    return Value(Type.STEPS, store + test + one(Op.JUMP_UNLESS, node, len(step)) + step)
+    guard = Guard(node, scope)
+    return guard.around(run(Op.END_SELF, node, guard.stacks(node.operands("stacks").get("stacks"))))
 
 
 def _raise(node: Node, scope: Scope) -> Value:
@@ -137,6 +127,7 @@ def _create(node: Node, scope: Scope) -> Value:
         if name not in own:
             givable = [*own, *(each for each, (type, _) in names.items() if type is Type.LINK)]
             raise unknown("link or variable", name, givable, argument)
+    guard = Guard(node, scope)
     code = run(
         Op.CREATE,
         node,
@@ -145,10 +136,10 @@ def _create(node: Node, scope: Scope) -> Value:
         scope.place(options["at"]) if "at" in options else 0,
         pairs(links, node),
         given(named, archetype.known, node, scope),
-        *([pile(options["into"], scope)] if "into" in options else [0, 0]),
+        *([guard.pile(options["into"])] if "into" in options else [0, 0]),
         0,
     )
-    return Value(Type.ACTOR, code)
+    return guard.around(code, Type.ACTOR)
 
 
 def _destroy(node: Node, scope: Scope) -> Value:
@@ -231,15 +222,8 @@ def _move(node: Node, scope: Scope) -> Value:
     where = options.get("to") or options["into"]
     if scope.word(where) == "play" and "play" not in scope.program.names:
         return _did(Op.MOVE, node, item, 0, 0, 0)
-    # To the instruction, a keeper of 0 means into play, which a keeper that is gone must not.
-    operands = pile(where, scope)
-    store, keeper = scope.kept(operands[:-1], node)
-    return Value(Type.STEPS, store + _moved(item, keeper, operands[-1:], "top" in options, node))
-
-
-def _moved(item: Code, keeper: Code, to: Code, is_on_top: bool, node: Node) -> Code:
-    step = run(Op.MOVE, node, item, keeper, to, is_on_top) + one(Op.DROP, node)
-    return run(Op.EXISTS, node, keeper) + one(Op.JUMP_UNLESS, node, len(step)) + step
+    guard = Guard(node, scope)
+    return guard.around(run(Op.MOVE, node, item, guard.pile(where), "top" in options))
 
 
 def _shuffle(node: Node, scope: Scope) -> Value:
@@ -250,9 +234,7 @@ def _shuffle(node: Node, scope: Scope) -> Value:
 def _draw(node: Node, scope: Scope) -> Value:
     options = node.operands("from", "to", "for", "with", "using", "top")
     source = options.get("from") or node.parts[0]
-    count = (
-        scope.number(node.parts[0]) if "from" in options else known(Type.NUMBER, SCALE, node).code
-    )
+    count = scope.number(node.parts[0]) if "from" in options else push(SCALE, node)
     table = scope.value(source)
     if table.type in (Type.PILE, Type.ITEMS):
         return _draw_items(
@@ -274,12 +256,10 @@ def _draw(node: Node, scope: Scope) -> Value:
 
 def _draw_items(items: Code, node: Node, scope: Scope) -> Value:
     options = node.operands("from", "to", "top", needs="to")
-    take, drawn = scope.kept(items, node)
-    operands = pile(options["to"], scope)
-    store, keeper = scope.kept(operands[:-1], node)
-    cursor = scope.reserve(node, 4)
-    move = _moved(one(Op.LOAD, node, cursor + 3), keeper, operands[-1:], "top" in options, node)
-    return Value(Type.STEPS, take + store + walk(drawn, cursor, move, node))
+    guard, cursor = Guard(node, scope), scope.reserve(node, 4)
+    item, to = one(Op.LOAD, node, cursor + 3), guard.pile(options["to"])
+    move = run(Op.MOVE, node, item, to, "top" in options) + one(Op.DROP, node)
+    return guard.around(walk(items, cursor, move, node) + push(0, node))
 
 
 def _offer(node: Node, scope: Scope) -> Value:

@@ -20,9 +20,9 @@ _ANY = "title text tags hidden var "
 _LASTING = "tags modify every before after grants blocks immune holds auto area on "
 _WORDS = {
     Kind.ARCHETYPE: _ANY + _LASTING + "= has gives lasts clock",
-    Kind.EFFECT: _ANY + _LASTING + "lasts clock stacks takes",
-    Kind.CHOICE: _ANY + _LASTING + "lasts clock stacks takes",
-    Kind.TABLE: _ANY + "row repeats takes",
+    Kind.EFFECT: _ANY + _LASTING + "lasts clock stacks",
+    Kind.CHOICE: _ANY + _LASTING + "lasts clock stacks",
+    Kind.TABLE: _ANY + "row repeats",
     Kind.ABILITY: _ANY + " ".join(PARTS) + " target costs requires takes instant do on",
     Kind.COOLDOWN: "",
     Kind.CHARGE: _LASTING,
@@ -81,7 +81,8 @@ def _compile_variables(draft: Draft) -> None:
         variable = draft.setting.variables[name]
         if default := clause.node.parts[0].operands(":", "=").get("="):
             with noting(draft.program.mistakes, clause.uses):
-                scope = draft.scope(clause, may_be_random=True)
+                # An ability's are worked out for every check and price too.
+                scope = draft.scope(clause, may_be_random=not draft.setting.ability)
                 value = scope.read(default)
                 if variable.type == "number" and value.type in (Type.ACTOR, Type.TAG):
                     type = value.type.name.lower()
@@ -142,6 +143,7 @@ def _aura(draft: Draft) -> dict[str, Code]:
                 effect = draft.program.definition(mark)
                 # Or to leave one of two overlapping areas would take off what the other gives.
                 effect.per_source = True
+                draft.definition.applies.append(-mark)
                 draft.setting.applyings.append(Applying(effect, Value(Type.NUMBER, [])))
                 holder, body, drop = one(Op.HOLDER, node), one(Op.LOAD, node), one(Op.DROP, node)
                 stays = known(Type.NUMBER, FOREVER, node).code

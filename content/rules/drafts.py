@@ -108,6 +108,5 @@ def first_argument(node: Node) -> Value:
 
 
 def fixed_mark(node: Node, scope: Scope) -> int:
-    return scope.fixed(
-        node, Type.TAG, Type.ARCHETYPE, Type.EFFECT, Type.ABILITY, Type.CHOICE, Type.STAGE
-    )
+    usual = Type.TAG, Type.ARCHETYPE, Type.EFFECT, Type.ABILITY
+    return scope.fixed(node, *usual, Type.CHOICE, Type.STAGE, Type.COOLDOWN)

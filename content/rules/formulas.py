@@ -188,6 +188,8 @@ def _conditional(node: Node, scope: Scope) -> Value:
         then = scope.converted(then, Type.NUMBER, node.parts[1])
         otherwise = scope.converted(otherwise, Type.NUMBER, node.parts[2])
     type = _common(then, otherwise, node.parts[2])
+    if type in DEFINITIONS and Type.NONE in (then.type, otherwise.type):
+        raise Mistake(f"{type} cannot be `none`. Put the step in an `if`.", node)
     if test.known is not None:
         return (then if test.known else otherwise)._replace(type=type)
     return Value(type, branch(test.code, then.code, otherwise.code, node))

@@ -65,7 +65,8 @@ def _number(drafts: list[Draft], program: Program) -> None:
     program.catalog.definitions += [world, *sorted(rest, key=lambda each: each.name)]
     for number, definition in enumerate(program.catalog.definitions[WORLD:], WORLD):
         definition.marks.append(-number)
-        program.names[definition.name] = TYPE_OF_KIND[definition.kind], -number
+        if number != WORLD:
+            program.names[definition.name] = TYPE_OF_KIND[definition.kind], -number
 
 
 def _find_variables(draft: Draft) -> None:

@@ -8,7 +8,7 @@ from tickwork.content.rules.operations import Op
 from tickwork.content.rules.readings import VARIABLE_TYPES, operands_of
 from tickwork.content.rules.scope import Scope, mismatch
 from tickwork.content.rules.syntax import Mistake, Node, unknown
-from tickwork.content.rules.values import Code, Type, Value, one, push
+from tickwork.content.rules.values import Code, Type, Value, branch, one, push, run
 
 # So that a step's operands always fit the interpreter's stack.
 GIVEN_MAX = 24
@@ -24,6 +24,34 @@ class Lifetime(NamedTuple):
     length: Value
     counts: int = 0
     hears: catalog.Scope = catalog.Scope.ANYONE
+
+
+class Guard:
+    """Skips a step where an operand comes to 0, which its instruction would take as "all" or
+    "into play"."""
+
+    def __init__(self, node: Node, scope: Scope) -> None:
+        self._node, self._scope = node, scope
+        self._tests: list[Code] = []
+
+    def unless_zero(self, operand: Code) -> Code:
+        store, load = self._scope.kept(operand, self._node)
+        self._tests.append(store + run(Op.GREATER, self._node, load, 0))
+        return load
+
+    def stacks(self, written: Node | None) -> Code | int:
+        if not written:
+            return 0
+        return self.unless_zero(run(Op.ROUND, written, self._scope.number(written), 0))
+
+    def pile(self, written: Node) -> Code:
+        operands = pile(written, self._scope)
+        return self.unless_zero(operands[:-1]) + operands[-1:]
+
+    def around(self, step: Code, type: Type = Type.NUMBER) -> Value:
+        for test in self._tests:
+            step = branch(test, step, push(0, self._node), self._node)
+        return Value(type, step)
 
 
 def hearing(options: dict[str, Node], usual: catalog.Scope, scope: Scope) -> catalog.Scope:

@@ -4,11 +4,29 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tickwork.content.rules.catalog import LOCALS_MAX, Definition, Formula, Variable, constant
+from tickwork.content.rules.catalog import (
+    LOCALS_MAX,
+    WORLD,
+    Definition,
+    Formula,
+    Variable,
+    constant,
+)
 from tickwork.content.rules.operations import Op
 from tickwork.content.rules.program import INSTRUCTIONS_MAX, Program, too_much
 from tickwork.content.rules.syntax import NESTING_MAX, Mistake, Node, either, unknown
-from tickwork.content.rules.values import MARKS, PLACES, Code, Type, Value, known, one, run
+from tickwork.content.rules.values import (
+    MARKS,
+    PLACES,
+    Code,
+    Type,
+    Value,
+    branch,
+    known,
+    one,
+    push,
+    run,
+)
 from tickwork.messages.num import SCALE
 
 _CONSTANT_MAX = 2**61
@@ -164,7 +182,7 @@ class Scope:
         if given is Type.ITEMS and wanted is Type.SET:
             return Value(wanted, value.code)
         if given in MARKS and wanted is Type.SET:
-            return Value(wanted, run(Op.ALL, node, value.code, 0))
+            return Value(wanted, run(Op.ALL, node, self.as_mark(value, node).code, 0))
         raise mismatch(node, given, wanted, _HINTS.get((given, wanted), ""))
 
     def number(self, node: Node) -> Code:
@@ -183,7 +201,15 @@ class Scope:
         value = self.value(node)
         if value.type not in MARKS:
             raise mismatch(node, value.type, "a tag, an archetype, an effect or an ability")
-        return value
+        return self.as_mark(value, node)
+
+    def as_mark(self, value: Value, node: Node) -> Value:
+        """A tag that is `none` must not be the mark 0, which everything has."""
+        if value.type is not Type.TAG or value.known:
+            return value
+        store, tag = self.kept(value.code, node)
+        is_none = store + run(Op.EQUAL, node, tag, 0)
+        return Value(Type.TAG, branch(is_none, push(-WORLD, node), tag, node))
 
     def fixed(self, node: Node, *wanted: Type) -> int:
         """The word of something that must be known as the rules load."""
@@ -238,8 +264,8 @@ class Scope:
     def stream(self, node: Node | None, use: Node) -> int:
         if not self.setting.may_be_random:
             raise Mistake(
-                "only steps and variables' defaults can be random, as this may be read any number "
-                "of times. Draw it into a `var`.",
+                "only steps can be random, as this may be read any number of times. `set` a "
+                "variable in `on start`.",
                 use,
             )
         return self.listed("stream", node) if node else 0

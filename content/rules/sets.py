@@ -54,7 +54,7 @@ def _source(node: Node, options: dict[str, Node], scope: Scope) -> Code:
     source = scope.value(written)
     place, reach = centre(options.get("of"), node, scope), scope.number(options["within"])
     if source.type in MARKS:
-        return run(Op.WITHIN, node, source.code, place, reach)
+        return run(Op.WITHIN, node, scope.as_mark(source, written).code, place, reach)
     if scope.word(written) == "actors" and source.code[-1][0] is Op.ALL:
         return run(Op.WITHIN, node, 0, place, reach)
     members = scope.converted(source, Type.SET, written).code

@@ -43,6 +43,7 @@ class Type(StrEnum):
     # The value of each of these is a `Mark`.
     ARCHETYPE = "an archetype"
     EFFECT = "an effect"
+    COOLDOWN = "a cooldown"
     CHOICE = "a choice"
     ABILITY = "an ability"
     TABLE = "a table"
@@ -53,7 +54,7 @@ class Type(StrEnum):
 TYPE_OF_KIND = {
     Kind.ARCHETYPE: Type.ARCHETYPE,
     Kind.EFFECT: Type.EFFECT,
-    Kind.COOLDOWN: Type.EFFECT,
+    Kind.COOLDOWN: Type.COOLDOWN,
     Kind.CHOICE: Type.CHOICE,
     Kind.TABLE: Type.TABLE,
     Kind.ABILITY: Type.ABILITY,

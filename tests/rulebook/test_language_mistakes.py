@@ -75,6 +75,9 @@ DECLARATIONS = {
     "ability A { instant; @windup 2 }": "no stage but a flight",
     "ability A { channel 2; @flies Hero }": "cannot both channel and fly",
     "ability A { do { deal @X to holder } }": "`takes X`",
+    "ability A { var Luck = @random() }": "`set` a variable in `on start`",
+    "ability A { cooldown 1; do { @apply A.cooldown } }": "needs a time",
+    "start { create @World }": "nothing named 'World'",
     "start { @end }": "Use `destroy`",
 }
 STEPS = {
