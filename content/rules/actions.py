@@ -2,33 +2,27 @@
 
 from functools import partial
 
-from tickwork.content.rules.catalog import Aim, Happening, Kind
-from tickwork.content.rules.functions import ability_number, definition_number
+from tickwork.content.rules import casting, drawing
+from tickwork.content.rules.catalog import Happening, Kind
+from tickwork.content.rules.functions import definition_number
 from tickwork.content.rules.operands import (
     Guard,
     actor_or_holder,
     arguments,
+    did,
     given,
     lifetime,
+    number_or,
     pairs,
-    pile,
     pool_amount,
     tags,
 )
-from tickwork.content.rules.operations import FREE, UNGRANTED, USUAL, Op
+from tickwork.content.rules.operations import USUAL, Op
 from tickwork.content.rules.program import Writer
 from tickwork.content.rules.scope import Applying, Scope, mismatch
 from tickwork.content.rules.syntax import Mistake, Node, unknown
-from tickwork.content.rules.values import PLACES, Code, Type, Value, one, push, run, walk
+from tickwork.content.rules.values import Type, Value, one, run
 from tickwork.messages.num import SCALE
-
-
-def _did(op: Op, node: Node, *operands: Code | int) -> Value:
-    return Value(Type.NUMBER, run(op, node, *operands))
-
-
-def _number(node: Node | None, usual: int, scope: Scope) -> Code | int:
-    return scope.number(node) if node else usual
 
 
 def _deal_or_heal(op: Op, node: Node, scope: Scope) -> Value:
@@ -43,7 +37,7 @@ def _deal_or_heal(op: Op, node: Node, scope: Scope) -> Value:
     if is_to_holder and "from" not in options and owner and owner.kind is Kind.EFFECT:
         source = one(Op.SOURCE, node)
     marks = tags(options.get("tagged"), node, scope)
-    return _did(op, node, source, target, pool, scope.number(amount), marks)
+    return did(op, node, source, target, pool, scope.number(amount), marks)
 
 
 def _gain_or_lose(node: Node, scope: Scope) -> Value:
@@ -52,7 +46,7 @@ def _gain_or_lose(node: Node, scope: Scope) -> Value:
     change = scope.number(amount)
     if node.words[0] == "lose":
         change = run(Op.SUBTRACT, node, 0, change)
-    return _did(Op.CHANGE_POOL, node, one(Op.HOLDER, node), actor, pool, change)
+    return did(Op.CHANGE_POOL, node, one(Op.HOLDER, node), actor, pool, change)
 
 
 def _apply(node: Node, scope: Scope) -> Value:
@@ -71,13 +65,13 @@ def _apply(node: Node, scope: Scope) -> Value:
     if effect.known:
         ticks = life and (Value(Type.NUMBER, []) if life.counts else life.length)
         scope.setting.applyings.append(Applying(scope.program.definition(effect.known), ticks))
-    return _did(
+    return did(
         Op.APPLY,
         node,
         actor_or_holder(options.get("from"), node, scope),
         actor_or_holder(options.get("to"), node, scope),
         definition_number(effect, node),
-        _number(options.get("stacks"), SCALE, scope),
+        number_or(options.get("stacks"), SCALE, scope),
         *((life.length.code, life.counts, life.hears) if life else (USUAL, 0, 0)),
         given(arguments(options.get("with")), effect.known, node, scope),
     )
@@ -109,8 +103,8 @@ def _raise(node: Node, scope: Scope) -> Value:
         raise Mistake("only the world raises its built-in events. Declare your own.", node.parts[0])
     source = actor_or_holder(options.get("from"), node, scope)
     subject = actor_or_holder(options.get("on"), node, scope)
-    amount, marks = _number(options.get("by"), 0, scope), tags(options.get("tagged"), node, scope)
-    return _did(Op.RAISE, node, source, subject, event, amount, marks)
+    amount, marks = number_or(options.get("by"), 0, scope), tags(options.get("tagged"), node, scope)
+    return did(Op.RAISE, node, source, subject, event, amount, marks)
 
 
 def _create(node: Node, scope: Scope) -> Value:
@@ -144,148 +138,19 @@ def _create(node: Node, scope: Scope) -> Value:
 
 def _destroy(node: Node, scope: Scope) -> Value:
     source = actor_or_holder(node.operands("from").get("from"), node, scope)
-    return _did(Op.DESTROY, node, source, scope.actor(node.parts[0]))
-
-
-def _cast(node: Node, scope: Scope) -> Value:
-    options = node.operands("at", "by", "with", "tagged", "free")
-    ability, named = scope.typed(node.parts[0], Type.ABILITY), arguments(options.get("with"))
-    definition = scope.program.definition(ability.known) if ability.known else None
-    x = named.pop("X").parts[0] if "X" in named and (not definition or definition.takes_x) else None
-    ready, caster = scope.kept(actor_or_holder(options.get("by"), node, scope), node)
-    if definition and (definition.aim is Aim.NONE) == ("at" in options):
-        has = "no target. Take out `at`" if "at" in options else "a target. Give it with `at`"
-        raise Mistake(f"{definition.name} has {has}.", node)
-    aimed = _aimed(options.get("at"), definition.aim if definition else None, caster, scope)
-    code = run(
-        Op.ACTIVATE,
-        node,
-        caster,
-        definition_number(ability, node),
-        *aimed,
-        _number(x, 0, scope),
-        given(named, ability.known, node, scope),
-        0,
-        0,
-        UNGRANTED | FREE * ("free" in options),
-        tags(options.get("tagged"), node, scope),
-    )
-    return Value(Type.NUMBER, ready + code)
-
-
-def _aimed(at: Node | None, aim: Aim | None, caster: Code, scope: Scope) -> list[Code | int]:
-    """`ACTIVATE`'s targets and point. With no `aim`, the ability is not known until it runs."""
-    if not at:
-        return [0, 0]
-    value = scope.read(at)
-    if aim is Aim.ACTOR or (aim is None and value.type is not Type.POINT):
-        if value.type in PLACES or value.type is Type.NONE:
-            return [scope.converted(value, Type.ACTOR, at).code + one(Op.LIST, at, 1), 0]
-        return [scope.converted(value, Type.SET, at).code, 0]
-    store, place = scope.kept(scope.converted(value, Type.PLACE, at).code, at)
-    axes = [run(axis, at, place) for axis in (Op.X, Op.Y)]
-    if aim is Aim.DIRECTION:
-        starts = (run(axis, at, caster) for axis in (Op.X, Op.Y))
-        axes = [run(Op.SUBTRACT, at, *ends) for ends in zip(axes, starts, strict=True)]
-    return [0, store + run(Op.POINT, at, *axes)]
-
-
-def _stop(node: Node, scope: Scope) -> Value:
-    return _did(Op.INTERRUPT, node, actor_or_holder(next(iter(node.parts), None), node, scope))
-
-
-def _release(node: Node, scope: Scope) -> Value:
-    actor = actor_or_holder(node.operands("of").get("of"), node, scope)
-    return _did(
-        Op.RELEASE_OF, node, actor, ability_number(scope, node.parts[0]) if node.parts else 0
-    )
-
-
-def _refuse(node: Node, scope: Scope) -> Value:
-    if not scope.setting.is_before:
-        remedy = "An ability refuses with `requires`."
-        raise Mistake(f"only a rule `before` an event can `refuse`. {remedy}", node)
-    return _did(Op.REFUSE, node, scope.fixed(node.parts[0], Type.TEXT) if node.parts else 0)
-
-
-def _reflect(node: Node, scope: Scope) -> Value:
-    node.options()
-    if not scope.setting.is_before or scope.setting.event != Happening.Contact:
-        raise Mistake("only a rule `before Contact` can `reflect`.", node)
-    return _did(Op.REFLECT, node)
-
-
-def _move(node: Node, scope: Scope) -> Value:
-    options, item = node.operands("to", "into", "top"), scope.actor(node.parts[0])
-    if ("to" in options) == ("into" in options):
-        raise Mistake("write `move ITEM to A.Pile` or `move ITEM into play`.", node)
-    where = options.get("to") or options["into"]
-    if scope.word(where) == "play" and "play" not in scope.program.names:
-        return _did(Op.MOVE, node, item, 0, 0, 0)
-    guard = Guard(node, scope)
-    return guard.around(run(Op.MOVE, node, item, guard.pile(where), "top" in options))
-
-
-def _shuffle(node: Node, scope: Scope) -> Value:
-    stream = scope.stream(node.operands("using").get("using"), node)
-    return _did(Op.SHUFFLE, node, stream, pile(node.parts[0], scope))
-
-
-def _draw(node: Node, scope: Scope) -> Value:
-    options = node.operands("from", "to", "for", "with", "using", "top")
-    source = options.get("from") or node.parts[0]
-    count = scope.number(node.parts[0]) if "from" in options else push(SCALE, node)
-    table = scope.value(source)
-    if table.type in (Type.PILE, Type.ITEMS):
-        return _draw_items(
-            run(Op.TAKE, node, scope.typed(source, Type.SET).code, count), node, scope
-        )
-    node.options("from", "for", "with", "using")
-    if "for" in options and len(options["for"].parts) > 1:
-        raise Mistake("`for` takes only an actor here.", options["for"])
-    return _did(
-        Op.DRAW,
-        node,
-        scope.stream(options.get("using"), node),
-        definition_number(scope.converted(table, Type.TABLE, source), node),
-        count,
-        actor_or_holder(options["for"].parts[0] if "for" in options else None, node, scope),
-        given(arguments(options.get("with")), table.known, node, scope),
-    )
-
-
-def _draw_items(items: Code, node: Node, scope: Scope) -> Value:
-    options = node.operands("from", "to", "top", needs="to")
-    guard, cursor = Guard(node, scope), scope.reserve(node, 4)
-    item, to = one(Op.LOAD, node, cursor + 3), guard.pile(options["to"])
-    move = run(Op.MOVE, node, item, to, "top" in options) + one(Op.DROP, node)
-    return guard.around(walk(items, cursor, move, node) + push(0, node))
-
-
-def _offer(node: Node, scope: Scope) -> Value:
-    options = node.operands("to", "among", "from", "with")
-    choice = scope.typed(node.parts[0], Type.CHOICE)
-    return _did(
-        Op.OFFER,
-        node,
-        actor_or_holder(options.get("from"), node, scope),
-        actor_or_holder(options.get("to"), node, scope),
-        definition_number(choice, node),
-        scope.typed(options["among"], Type.SET).code if "among" in options else USUAL,
-        given(arguments(options.get("with")), choice.known, node, scope),
-    )
+    return did(Op.DESTROY, node, source, scope.actor(node.parts[0]))
 
 
 def _put(node: Node, scope: Scope) -> Value:
     place = scope.place(node.operands("at", needs="at")["at"])
-    return _did(Op.PUT, node, scope.actor(node.parts[0]), place, 0)
+    return did(Op.PUT, node, scope.actor(node.parts[0]), place, 0)
 
 
 def _step(node: Node, scope: Scope) -> Value:
     options = node.operands("toward", "by", "keep", needs="toward by")
     store, actor = scope.kept(actor_or_holder(next(iter(node.parts), None), node, scope), node)
     goal, length = scope.place(options["toward"]), scope.number(options["by"])
-    place = run(Op.TOWARD, node, actor, goal, length, _number(options.get("keep"), 0, scope))
+    place = run(Op.TOWARD, node, actor, goal, length, number_or(options.get("keep"), 0, scope))
     return Value(Type.NUMBER, store + run(Op.PUT, node, actor, place, 1))
 
 
@@ -293,24 +158,26 @@ def _request(node: Node, scope: Scope) -> Value:
     options = node.operands("by", "from")
     source = actor_or_holder(options.get("from"), node, scope)
     command, target = scope.listed("command", node.parts[0]), scope.actor(node.parts[1])
-    return _did(Op.REQUEST, node, source, target, command, _number(options.get("by"), 0, scope))
+    return did(Op.REQUEST, node, source, target, command, number_or(options.get("by"), 0, scope))
 
 
 def _turn(node: Node, scope: Scope) -> Value:
-    return _did(Op.TURN, node, scope.actor(node.operands("to", needs="to")["to"]))
+    return did(Op.TURN, node, scope.actor(node.operands("to", needs="to")["to"]))
 
 
 def _seat(node: Node, scope: Scope) -> Value:
     player = scope.number(node.operands("as", needs="as")["as"])
-    return _did(Op.SEAT, node, scope.actor(node.parts[0]), player)
+    return did(Op.SEAT, node, scope.actor(node.parts[0]), player)
 
 
 def _reseed(node: Node, scope: Scope) -> Value:
     number = scope.number(node.operands("to", needs="to")["to"])
-    return _did(Op.RESEED, node, scope.stream(node.parts[0], node), number)
+    return did(Op.RESEED, node, scope.stream(node.parts[0], node), number)
 
 
 ACTIONS: dict[str, Writer] = {
+    **casting.ACTIONS,
+    **drawing.ACTIONS,
     "deal": partial(_deal_or_heal, Op.DEAL),
     "heal": partial(_deal_or_heal, Op.HEAL),
     "gain": _gain_or_lose,
@@ -321,15 +188,6 @@ ACTIONS: dict[str, Writer] = {
     "raise": _raise,
     "create": _create,
     "destroy": _destroy,
-    "cast": _cast,
-    "stop": _stop,
-    "release": _release,
-    "refuse": _refuse,
-    "reflect": _reflect,
-    "move": _move,
-    "shuffle": _shuffle,
-    "draw": _draw,
-    "offer": _offer,
     "put": _put,
     "step": _step,
     "request": _request,

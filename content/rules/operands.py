@@ -94,6 +94,14 @@ def pool_amount(amount: Node, scope: Scope, usual: int = 0) -> tuple[int, Node]:
     return usual, amount.parts[0]
 
 
+def did(op: Op, node: Node, *operands: Code | int) -> Value:
+    return Value(Type.NUMBER, run(op, node, *operands))
+
+
+def number_or(node: Node | None, usual: int, scope: Scope) -> Code | int:
+    return scope.number(node) if node else usual
+
+
 def actor_or_holder(node: Node | None, use: Node, scope: Scope) -> Code:
     return scope.actor(node) if node else one(Op.HOLDER, use)
 
