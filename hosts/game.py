@@ -18,7 +18,7 @@ from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.levels.declaring import stage_levels
 from tickwork.hosts.piloting import Scripted, pilot_orders
 from tickwork.hosts.plugin import Plugin, callers_globals
-from tickwork.hosts.screen import Screen
+from tickwork.hosts.screen import Screen, Viewer
 from tickwork.kernel.blueprint import Phase, Routine, is_data_type
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
@@ -196,9 +196,10 @@ class Game(Plugin, Controlled):
         paused: bool = False,
         size: tuple[float, float] | None = None,
         edits: Edits | None = None,
+        viewer: Viewer | None = None,
     ) -> Screen:
         """What the draw functions show `player`, on a picture of the game's size or of `size`."""
-        draw = partial(self._drawn, world, player, paused, size, edits)
+        draw = partial(self._drawn, world, player, paused, size, edits, viewer)
         return self._guard.drawing(draw, world)
 
     def _drawn(
@@ -208,8 +209,9 @@ class Game(Plugin, Controlled):
         paused: bool,
         size: tuple[float, float] | None,
         edits: Edits | None,
+        viewer: Viewer | None,
     ) -> Screen:
-        screen = Screen(size or self.size, player, paused, self.content, world, edits)
+        screen = Screen(size or self.size, player, paused, self.content, world, edits, viewer)
         if self.draws:
             with world.reading():
                 for draw in self.shown(world):

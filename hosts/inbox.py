@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from time import monotonic_ns
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.controls import bindings_of
 from tickwork.messages.errors import ProtocolError
-from tickwork.messages.menus import STROKES_MAX, Stroke
+from tickwork.messages.menus import STROKES_MAX, BarStroke, Stroke
 from tickwork.messages.orders import (
     Borrow,
     DeviceOrder,
@@ -32,6 +32,7 @@ LATE_BATCHES_MAX = 256
 HOST = "host"
 # A stroke that seems older than this was timed by another machine's clock.
 _STROKE_AGE_NS = 10 * 10**9
+_ONLY_FOR_BARS = get_args(BarStroke)
 
 
 class Batch(NamedTuple):
@@ -71,6 +72,8 @@ class Inbox:
         self._bindings_in_doubt = False
         # For the viewer's menus.
         self.strokes: deque[Stroke] = deque()
+        # For its ability bars, which hear of the pointer too.
+        self.bar_strokes: deque[Stroke] = deque(maxlen=STROKES_MAX)
 
     @property
     def is_live(self) -> bool:
@@ -116,7 +119,10 @@ class Inbox:
         now_ns = monotonic_ns()
         for stroke in strokes:
             is_timed = 0 <= now_ns - stroke.at_ns < _STROKE_AGE_NS
-            self.strokes.append(stroke if is_timed else replace(stroke, at_ns=now_ns))
+            if stroke.what not in _ONLY_FOR_BARS:
+                self.strokes.append(stroke if is_timed else replace(stroke, at_ns=now_ns))
+            if stroke.what not in ("key", "pad", "text", "wheel"):
+                self.bar_strokes.append(stroke)
 
     def give(self, orders: Sequence[Order], answered: Callable[[Sequence[Outcome]], None]) -> None:
         """A source's orders from within the host, for the next tick."""

@@ -11,6 +11,7 @@ from tickwork.hosts.hub import Hub
 from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.missed import Missed
 from tickwork.hosts.peers import Peer
+from tickwork.hosts.screen import Viewer
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
 from tickwork.messages.blobs import abridged
@@ -19,6 +20,7 @@ from tickwork.messages.menus import Grab, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event, Fields
 
 if TYPE_CHECKING:
+    from tickwork.hosts.kit.console import Console
     from tickwork.hosts.menus.desk import Desk
 
 # One being worked on and one waiting. Nothing is extracted for a service that has both.
@@ -46,6 +48,7 @@ class Publisher:
         self._is_arriving = False
         # Made when the game first shows a menu.
         self._desk: Desk | None = None
+        self._viewer = Viewer()
 
     def show(self, overlay: Overlay | None, layer: Layer = "message") -> None:
         """Put the host's own shapes over the game's, in place of what that layer had."""
@@ -54,14 +57,20 @@ class Publisher:
             self._overlays_shown += 1
 
     def publish(self) -> None:
+        grab = self._grab
+        if self._viewer.console:
+            self._work_kit(self._viewer.console)
         if self._hub.inbox.strokes:
             self._work_menus()
-        grab = self._grab
         self._send_frames()
-        if self._grab != grab:  # for those whose frame went before the drawing was made
+        console = self._viewer.console
+        # For those whose frame went before the drawing was made.
+        if self._grab != grab or (console and console.sounds):
             self._send_frames()
         if self._desk:
             self._desk.sounds = []
+        if console:
+            console.sounds, console.undone = [], []
 
     def _send_frames(self) -> None:
         for peer in self._hub.watchers:
@@ -76,8 +85,10 @@ class Publisher:
 
     @property
     def _grab(self) -> Grab | None:
-        grab = self._desk.grab if self._desk and not self.frozen else None
-        return grab if grab and self._viewers() else None
+        grab = self._desk.grab if self._desk else None
+        if self._viewer.console and self._hub.inbox.is_live:
+            grab = self._viewer.console.added_to(grab)
+        return grab if grab and not self.frozen and self._viewers() else None
 
     def _viewers(self) -> list[Peer]:
         return [peer for peer in self._hub.watchers if peer.subscription.drawing]
@@ -86,18 +97,35 @@ class Publisher:
         if not (self._desk and self._grab):
             self._hub.inbox.strokes.clear()
             return
-        size = self._size_for(
-            max(self._viewers(), key=lambda peer: peer.viewing.window is not None)
-        )
-        self._desk.work(lambda: self._drawing(size))
+        self._desk.work(self._redraw)
+
+    def _work_kit(self, console: "Console") -> None:
+        inbox = self._hub.inbox
+        if not self._grab:
+            inbox.bar_strokes.clear()
+        with games_code():
+            while inbox.bar_strokes:
+                stroke = inbox.bar_strokes.popleft()
+                if not console.only_notes(stroke):
+                    self._redraw()
+                    console.work(stroke, self._desk.grab if self._desk else None)
+                    console.send(inbox)
+        # So that the first frame after a rollback has the cues' sounds that it took back or found.
+        if console.has_rolled_back and self._viewers():
+            self._redraw()
+
+    def _redraw(self) -> None:
+        viewer = max(self._viewers(), key=lambda peer: peer.viewing.window is not None)
+        self._drawing(self._size_for(viewer))
 
     def _size_for(self, peer: Peer) -> Size | None:
         return peer.viewing.size and picture_size(self._simulation.info, peer.viewing.size)
 
     def _sounds_for(self, peer: Peer) -> list[Fields]:
-        if not (self._desk and self._desk.sounds and SOUND_EVENT in peer.subscription.events):
-            return []
-        sounds, self._desk.sounds = self._desk.sounds, []
+        sounds: list[Fields] = []
+        for maker in (self._desk, self._viewer.console):
+            if maker and maker.sounds and SOUND_EVENT in peer.subscription.events:
+                sounds, maker.sounds = sounds + maker.sounds, []
         return sounds
 
     def send_last_frame(self, peer: Peer) -> None:
@@ -132,6 +160,8 @@ class Publisher:
             changes = peer.feed.changes()
         rolled_back = peer.cues.rolled_back
         events, undone = peer.cues.sift(peer.subscribed(peer.cursor.read()))
+        if self._viewer.console and SOUND_EVENT in wanted.events:
+            undone = undone + self._viewer.console.undone
         frame = protocol.Frame(
             changes,
             events,
@@ -179,6 +209,8 @@ class Publisher:
         end = self._simulation.world.journal.events.end
         if self._desk and not rollback:
             self._desk.forget_orders()
+        if self._viewer.console:
+            self._viewer.console.jumped(self._simulation.world, rollback, self._hub.inbox)
         for seat in self._hub.seats.values():
             seen = seat.events_seen
             seat.events_seen = min(seen, end) if rollback and seen is not None else end
@@ -215,7 +247,8 @@ class Publisher:
 
     @property
     def _revision(self) -> int:
-        return self._desk.revision if self._desk else 0
+        console = self._viewer.console
+        return (self._desk.revision if self._desk else 0) + (console.revision if console else 0)
 
     def _drawing(self, size: Size | None) -> list[AnyShape]:
         game, world, paused = self._simulation.game, self._simulation.world, self.paused
@@ -223,11 +256,14 @@ class Publisher:
         if self._drawn[0] != key and not self.frozen:
             edits = self._desk.edits if self._desk else None
             with games_code():
-                screen = game.screen(world, paused=paused, size=size, edits=edits)
+                screen = game.screen(world, 0, paused, size, edits, self._viewer)
             scripted = self._lockstep.drawing(paused, size, edits)
             over = self._menus(screen.menus + scripted.menus, size or game.size)
             shapes = screen.around(scripted.shapes + over + scripted.front, scripted.scenes)
             self._drawn, self._is_arriving = (key, shapes), scripted.arriving
+            if self._viewer.console:
+                self._viewer.console.settle(screen)
+                self._viewer.console.send(self._hub.inbox)
         return self._drawn[1]
 
     def _menus(self, declared: list[Menu], size: Size) -> list[AnyShape]:

@@ -35,6 +35,7 @@ from tickwork.messages.window import COORDINATE_MAX
 if TYPE_CHECKING:
     from tickwork.content.fonts.library import Ruler
     from tickwork.hosts.compute_kernel import Components, Kernel, Size
+    from tickwork.hosts.kit.console import Console
     from tickwork.hosts.menus.builder import Declaring, Deed, Menu
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.systems.gpu.buffer import GpuBuffer
@@ -49,6 +50,13 @@ _DEFAULT_THEME = menus.Theme()
 _TOO_MANY = f"a screen takes {SHAPES_MAX} shapes. Use entities for more."
 
 
+class Viewer:
+    """What lasts from one of a viewer's passes to the next, outside the world."""
+
+    # Made when the game first uses `tw.kit`.
+    console: "Console | None" = None
+
+
 class Screen:
     """Shapes go over the world, in the order drawn. `anchor` is the point of each that is `at`."""
 
@@ -60,8 +68,10 @@ class Screen:
         content: Content | None = None,
         world: "World | None" = None,
         edits: menus.Edits | None = None,
+        viewer: Viewer | None = None,
     ) -> None:
         self._content, self._world, self._edits = content, world, edits
+        self._viewer = viewer
         self._declaring: Declaring | None = None
         self._setting: Setting | None = None
         self.width, self.height = size
@@ -100,7 +110,12 @@ class Screen:
             room, end = max(min(self._rooms.get(scene, front), front), ours), max(end, theirs)
             merged += self.shapes[ours:room] + others[theirs:end]
             ours, theirs = room, end
-        return merged + self.shapes[ours:front] + others[theirs:] + self.shapes[front:]
+        merged += self.shapes[ours:front] + others[theirs:] + self.shapes[front:]
+        if drawing.Widget in map(type, others):
+            from tickwork.hosts.kit.scripted import with_widgets
+
+            return with_widgets(self, merged)
+        return merged
 
     def menu(
         self,

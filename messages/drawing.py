@@ -3,7 +3,7 @@
 from functools import lru_cache
 from numbers import Integral
 from string import hexdigits
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -180,6 +180,13 @@ class Look(Shape):
     bounds: Edges = (0.0, 0.0, 0.0, 0.0)
 
 
+class Widget(Shape):
+    """From a script: a call of `tw.kit.Kit`, in whose place the host puts what that draws."""
+
+    name: str
+    options: dict[str, Any] = {}
+
+
 class Resident(Struct, frozen=True, tag=True, forbid_unknown_fields=True, gc=False):
     """A buffer that a viewer keeps on its GPU for a scene, while each drawing names it."""
 
@@ -278,7 +285,7 @@ class Pixels(OfScene):
 
 
 GpuShape = Keep | Compute | Points | Pixels
-AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Look | Blob | GpuShape
+AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Look | Widget | Blob | GpuShape
 
 
 def pack_color(color: object) -> int:

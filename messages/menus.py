@@ -256,12 +256,19 @@ class Grab(Struct, frozen=True, omit_defaults=True):
 
     holds: tuple[Hold, ...] = ()
     areas: tuple[Edges, ...] = ()
+    # The keys, mouse buttons and players' pad inputs that ability bars take, where no menu does.
+    keys: tuple[str, ...] = ()
+    pads: tuple[tuple[int, str], ...] = ()
+
+
+# These are only for ability bars. "drift" is the world's moving under the pointer.
+BarStroke = Literal["key_down", "key_up", "pad_down", "pad_up", "drift"]
 
 
 class Stroke(Struct, frozen=True, omit_defaults=True):
     """Something done to the menus. `name` is a key's, a pad input's, or the characters typed."""
 
-    what: Literal["key", "pad", "text", "point", "press", "release", "wheel", "leave"]
+    what: Literal["key", "pad", "text", "point", "press", "release", "wheel", "leave", BarStroke]
     player: Count = 0
     at_ns: Count = 0
     name: Words = ""
@@ -274,3 +281,5 @@ class Stroke(Struct, frozen=True, omit_defaults=True):
     rapid: bool = False
     shift: bool = False
     control: bool = False
+    # The point of the world that lies under `place`.
+    world: tuple[_Number, _Number] | None = None

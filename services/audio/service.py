@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from tickwork.messages.notices import Notices
-from tickwork.messages.orders import SOUND_EVENT, Event
+from tickwork.messages.orders import SOUND_EVENT, Event, Fields
 from tickwork.messages.protocol import Finish, Frame, Message, Prefer, Subscription, Welcome
 from tickwork.messages.scenes import states_of
 from tickwork.messages.service import Host, Service, read_options
@@ -82,7 +82,7 @@ class Audio(Service):
     def _advance(self, frame: Frame) -> None:
         events = self._new_events(frame)
         if isinstance(self._sink, Device):  # a recording has only the world's sounds
-            events += [Event(SOUND_EVENT, data, frame.tick, 0) for data in frame.sounds]
+            events += [_viewers_sound(dict(data), frame.tick) for data in frame.sounds]
         self._sink.advance(frame, self._news(events))
         # Only now: if the connection ends while a file is being read, they come again.
         self._rejoined = self._rejoined and frame.events_to < self._events_to
@@ -117,6 +117,12 @@ class Audio(Service):
                 onsets.append(Onset(event.tick, event.sequence, cue, source, event.key))
         self._bank.hold(self._watch.scape.loops.values())  # the null sink, too, names a bad file
         return News(onsets, changes, self._watch.scape)
+
+
+def _viewers_sound(data: Fields, tick: int) -> Event:
+    """A cue's has a key by which a rollback takes it back, and may begin late."""
+    age, key = data.pop("age", 0), data.pop("key", 0)
+    return Event(SOUND_EVENT, data, tick - age, 0, key=key)
 
 
 def _may_be_trial(frame: Frame) -> bool:

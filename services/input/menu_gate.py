@@ -35,6 +35,9 @@ class MenuGate:
         # The pads' pressed inputs, with their signs, and for each player the one to repeat.
         self._pushed: dict[Switch, str] = {}
         self._repeats: dict[int, tuple[str, int]] = {}
+        # The inputs that went down for an ability bar, which hears them come up too.
+        self._for_bars: set[Switch] = set()
+        self._world: tuple[float, float] | None = None
 
     def rebind(self, bindings: Iterable[Binding]) -> None:
         self._bindings = {}
@@ -42,11 +45,15 @@ class MenuGate:
             self._bindings.setdefault(switch_of(binding), []).append(binding)
 
     def follow(self, grab: Grab | None) -> bool:
-        """Whether the holds have changed, so that controls may have to be let go."""
-        before, self._grab = self._holds, grab
+        """Whether what is taken has changed, so that controls may have to be let go."""
+        before, self._grab = (self._holds, self.wants_pads), grab
         self._holds = {hold.player: hold for hold in grab.holds} if grab else {}
         self._repeats = {n: each for n, each in self._repeats.items() if n in self._holds}
-        return self._holds != before
+        return (self._holds, self.wants_pads) != before
+
+    @property
+    def wants_pads(self) -> bool:
+        return bool(self._holds or (self._grab and self._grab.pads))
 
     def holder(self, switch: Switch) -> Hold | None:
         """The hold that takes this key or pad input from the game."""
@@ -65,6 +72,7 @@ class MenuGate:
         """Whether the game is not to hear of it. It hears every release, so that nothing sticks."""
         if event.what == "blur":
             self._down.clear()
+            self._for_bars = {each for each in self._for_bars if each[0] != KEYBOARD}
             self._send_if_shown(Stroke("leave", 0, event.at_ns))
             return False
         if event.what == "text":
@@ -80,6 +88,7 @@ class MenuGate:
         self._typist = None
         if event.what == "up":
             self._down.pop(event.key, None)
+            self._lift((KEYBOARD, event.key), event.at_ns)
         elif event.what == "down":
             self._down[event.key] = False
             self._is_rapid((KEYBOARD, event.key), event.at_ns)
@@ -88,8 +97,14 @@ class MenuGate:
         key, switch = event.key, (KEYBOARD, event.key)
         if event.what == "up":
             self._down.pop(key, None)
+            self._lift(switch, event.at_ns)
             return False
         hold = self.holder(switch)
+        if not hold and (switch in self._for_bars or self._is_for_bars(key)):
+            if event.what == "down":
+                self._strike(switch, event.at_ns)
+            self._typist = None
+            return True
         if hold and action and not _has_use(hold, switch):
             is_free = key == "escape" or (action in _PAUSING and not hold.types)
             hold = None if is_free or key in FUNCTION_KEYS else hold
@@ -108,13 +123,16 @@ class MenuGate:
         return hold is not None
 
     def _takes_pointer(self, event: WindowEvent) -> bool:
-        before, at_ns = self._place, event.at_ns
+        before, world_before, at_ns = self._place, self._world, event.at_ns
         rapid = event.what == "down" and self._is_rapid((KEYBOARD, event.key), at_ns)
+        if event.what in ("up", "lift"):
+            self._lift((KEYBOARD, event.key or "mouse_left"), at_ns)
         if self._grab is None:
             return False
         if event.place:
             inside = event.place.inside or event.what != "point" or "mouse_left" in self._down
             self._place = (event.place.screen_x, event.place.screen_y) if inside else (-1e6, -1e6)
+            self._world = (event.place.x, event.place.y) if inside else None
         (x, y), finger = self._place, f"finger {event.finger}"
         is_over = any(a <= x < c and b <= y < d for a, b, c, d in self._grab.areas)
         is_taken = 0 in self._holds or is_over
@@ -128,6 +146,10 @@ class MenuGate:
             self._down[name] = is_taken
             if is_taken and name in ("mouse_left", finger):
                 self._send(Stroke("press", 0, at_ns, place=self._place, rapid=rapid))
+            button = event.key or "mouse_left"
+            if not (is_taken and button == "mouse_left") and self._is_for_bars(button):
+                self._strike((KEYBOARD, button), at_ns)
+                return True
             return is_taken
         if event.what == "wheel":
             self._turned = self._turned + event.wheel[1] if is_taken else 0.0
@@ -140,7 +162,9 @@ class MenuGate:
                 self._turned = 0.0
             return is_taken
         if self._place != before:  # not when only the world has moved under it
-            self._send(Stroke("point", 0, at_ns, place=self._place))
+            self._send(Stroke("point", 0, at_ns, place=self._place, world=self._world))
+        elif self._world != world_before and self._grab.keys:
+            self._send(Stroke("drift", 0, at_ns, place=self._place, world=self._world))
         return self._down.get(name, False)
 
     def takes_pad(self, switch: Switch, level: float, at_ns: int, heard: bool) -> bool:
@@ -149,6 +173,7 @@ class MenuGate:
         signed, pushed = "-" * (level < 0) + name, self._pushed.get(switch)
         if pushed and (pushed != signed or abs(level) < _RELEASE_LEVEL):
             del self._pushed[switch]
+            self._lift(switch, at_ns)
             if self._repeats.get(player, ("", 0))[0] == pushed:
                 del self._repeats[player]
         if switch not in self._pushed and abs(level) >= PRESS_LEVEL:
@@ -160,13 +185,34 @@ class MenuGate:
                     self._send(Stroke("pad", player, at_ns, signed, rapid=rapid))
                 if hold and heard and signed in _REPEATING:
                     self._repeats[player] = signed, at_ns + REPEAT_DELAY_NS
-        return hold is not None
+                if heard and not hold and self._grab and switch in self._grab.pads:
+                    self._strike(switch, at_ns)
+        return hold is not None or switch in self._for_bars
 
     def repeat_pads(self, now_ns: int) -> None:
         for player, (name, due_ns) in self._repeats.items():
             if now_ns >= due_ns:
                 self._repeats[player] = name, now_ns + REPEAT_EVERY_NS
                 self._send(Stroke("pad", player, now_ns, name, repeat=True))
+
+    def _is_for_bars(self, key: str) -> bool:
+        return bool(self._grab and key in self._grab.keys and 0 not in self._holds)
+
+    def _strike(self, switch: Switch, at_ns: int) -> None:
+        self._for_bars.add(switch)
+        device, name = switch
+        if device == KEYBOARD:
+            self._send(Stroke("key_down", 0, at_ns, name, self._place, world=self._world))
+        else:
+            self._send(Stroke("pad_down", device, at_ns, name))
+
+    def _lift(self, switch: Switch, at_ns: int) -> None:
+        if switch in self._for_bars:
+            self._for_bars.remove(switch)
+            device, name = switch
+            self._send(
+                Stroke("key_up" if device == KEYBOARD else "pad_up", max(device, 0), at_ns, name)
+            )
 
     def _is_rapid(self, switch: Switch, at_ns: int) -> bool:
         last_ns, self._pressed_ns[switch] = self._pressed_ns.get(switch), at_ns

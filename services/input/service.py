@@ -123,7 +123,7 @@ class Input(Service):
         self._resets += frame.events
         if self._gate.follow(frame.grab):
             self._submit(self._controls.let_go_of(self._gate.holder), 0)
-            if self._wants_pads and self._due_ns is None:
+            if self._wants_pads and self._due_ns is None and self._gate.wants_pads:
                 self._due_ns = 0
         self._follow_world()
 
