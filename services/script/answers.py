@@ -102,5 +102,10 @@ class Answers:
 
         return ease(name, share)
 
+    def exact(self, name: str, operands: list[Any]) -> dict[str, Any]:
+        from tickwork.services.script.exact import worked_out
+
+        return worked_out(name, operands)
+
     def suggest(self, name: object, known: list[str]) -> str:
         return suggest(name, known)
