@@ -4,15 +4,28 @@ from collections.abc import Container
 from contextlib import nullcontext
 from typing import Any, cast
 
-from tickwork.hosts.menus.layout import Box, Spot, is_card, track_of
+from tickwork.hosts.menus.layout import Box, Metrics, Spot, is_card, track_of
 from tickwork.hosts.menus.opened import Opened
 from tickwork.hosts.screen import Screen
 from tickwork.messages import menus
 from tickwork.messages.drawing import Anchor
 
 
-def _faded(color: Any, share: float) -> int:
+def faded(color: Any, share: float) -> int:
     return cast(int, color & ~0xFF | round((color & 0xFF) * share))
+
+
+def paint_backing(screen: Screen, panel: Box, theme: Any, m: Metrics) -> None:
+    if theme.panel:
+        cut = {"borders": theme.panel_borders, "scale": theme.panel_scale}
+        screen.panel(theme.panel, panel[:2], panel[2:], slice=theme.panel_slice, **cut)
+        return
+    radius = m.size * theme.rounding * 1.8
+    shadow = panel._replace(y=panel.y + m.gap).inset(-1, -1)
+    screen.rect(shadow[:2], shadow[2:], round((theme.background & 0xFF) * 0.25), radius=radius + 1)
+    screen.rect(panel[:2], panel[2:], theme.background, radius=radius)
+    rim = max(m.size // 16, 0.5)
+    screen.rect(panel[:2], panel[2:], theme.item, radius=radius, outline=rim)
 
 
 class Painter:
@@ -28,7 +41,7 @@ class Painter:
         if self._shown.shades:
             self._fill(layout.area, theme.shade, 0)
         if not layout.is_bare:
-            self._backing(layout.panel)
+            paint_backing(self._screen, layout.panel, theme, m)
         self._wrapped(self._shown.title, layout.title, layout.title.y, m.title_size, theme.text)
         body = layout.body
         with self._screen.clip(body[:2], body[2:]) if layout.scroll_max else nullcontext():
@@ -40,19 +53,6 @@ class Painter:
             whole = body.height + layout.scroll_max
             self._thumb(rail, body.height / whole, layout.scroll / layout.scroll_max)
         self._remarks()
-
-    def _backing(self, panel: Box) -> None:
-        theme, m = self._theme, self._m
-        if theme.panel:
-            cut = {"borders": theme.panel_borders, "scale": theme.panel_scale}
-            self._screen.panel(theme.panel, panel[:2], panel[2:], slice=theme.panel_slice, **cut)
-            return
-        radius = self._radius * 1.8
-        shadow = panel._replace(y=panel.y + m.gap).inset(-1, -1)
-        self._fill(shadow, round((theme.background & 0xFF) * 0.25), radius + 1)
-        self._fill(panel, theme.background, radius)
-        rim = max(m.size // 16, 0.5)
-        self._screen.rect(panel[:2], panel[2:], theme.item, radius=radius, outline=rim)
 
     def _remarks(self) -> None:
         layout, theme, m, spot = self._layout, self._theme, self._m, self._shown.focused
@@ -87,7 +87,7 @@ class Painter:
         is_live = widget.enabled and (
             isinstance(widget, menus.Field) or widget.key not in self._waiting
         )
-        ink = theme.text if is_live else _faded(theme.faint, 0.6)
+        ink = theme.text if is_live else faded(theme.faint, 0.6)
         lit = theme.accent if is_live else ink
         if isinstance(widget, menus.Label):
             color = theme.faint if widget.faint else theme.text
@@ -101,12 +101,12 @@ class Painter:
         is_plain = isinstance(widget, menus.Button | menus.Submenu) and not is_card(widget)
         if is_focused and is_plain and is_live:
             is_down = self._shown.held == (widget.key, None)
-            self._fill(box, _faded(theme.accent, 0.75 if is_down else 1))
+            self._fill(box, faded(theme.accent, 0.75 if is_down else 1))
             ink = theme.on_accent
         else:
-            self._fill(box, theme.item if is_live else _faded(theme.item, 0.5))
+            self._fill(box, theme.item if is_live else faded(theme.item, 0.5))
             if is_focused:
-                self._fill(box, _faded(lit, 0.1))
+                self._fill(box, faded(lit, 0.1))
                 self._ring(box, lit)
         if isinstance(widget, menus.Button | menus.Submenu):
             (self._button if is_plain else self._card)(spot, ink)
@@ -143,7 +143,7 @@ class Painter:
 
     def _control(self, spot: Spot, ink: int, lit: int, arrows: int) -> None:
         widget, box, m, theme = spot.widget, spot.control, self._m, self._theme
-        middle, dull = box.center[1], _faded(theme.faint, 0.35)
+        middle, dull = box.center[1], faded(theme.faint, 0.35)
         match widget:
             case menus.Toggle():
                 is_on, half = bool(self._shown.value(widget)), round(m.size * 0.5)
@@ -174,14 +174,14 @@ class Painter:
     def _field(self, box: Box, field: menus.Field, ink: int) -> None:
         m, draft, theme = self._m, self._shown.draft, self._theme
         draft = draft if draft and draft.key == field.key else None
-        well = theme.item if theme.panel else _faded(theme.background, 0.9)
+        well = theme.item if theme.panel else faded(theme.background, 0.9)
         self._fill(box, well, self._radius * 0.6)
         inside, text = (
             box.inset(2 * m.gap, 0),
             draft.text if draft else str(self._shown.value(field)),
         )
         if not text:
-            self._line(field.placeholder, inside, _faded(theme.faint, 0.7), "left")
+            self._line(field.placeholder, inside, faded(theme.faint, 0.7), "left")
         if draft is None:
             self._line(text, inside, ink, "left")
             return
@@ -203,7 +203,7 @@ class Painter:
         for row, item in enumerate(listing.items[: spot.rows]):
             line, color = Box(box.x, box.y + row * m.list_line, width, m.list_line), ink
             if listing.first + row == marked and listing.enabled:
-                self._fill(line, _faded(theme.accent, 1 if is_focused else 0.18))
+                self._fill(line, faded(theme.accent, 1 if is_focused else 0.18))
                 color = theme.on_accent if is_focused else ink
             self._line(item, line.inset(m.inner, 0), color, "left")
         if is_focused and not (
