@@ -156,6 +156,7 @@ class Op(IntEnum):
     TIMING = auto()  # row -> a list: elapsed, length, left and to the next beat in ticks, and rate
     WAITS = auto()  # whether nothing runs, and the content's `waits` holds
     HIDE = auto()  # side, a list of those it sees or USUAL to ask `sight`. Only for a preview
+    UNSEEN = auto()  # side -> a list of the actors that it does not see
     TAKE_PLACES = auto()  # a list: an entity, x and y in turn
     LOSE = auto()  # a list of actors whose entities are gone
     ROW_OF = auto()  # actor -> its row, or 0

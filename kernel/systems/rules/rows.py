@@ -35,8 +35,8 @@ STORED_EVENT = words(
 )
 EVENT = words(*STORED_EVENT.names or (), "depth serial site")
 STREAM = words("position salt")
-# An actor that a step moved, and where it was before.
-PUT = words("id x y placed")
+# An actor that a step moved, where it was before, and whether it ever went at a bound.
+PUT = words("id x y placed row jumped")
 # What stored words begin with. The last five count the rows that follow.
 HEAD = words("now serial current events_before advanced", "actors instances cells members events")
 

@@ -159,11 +159,19 @@ def _refuse_aloud(m: Tables, activation: int) -> int:
 
 
 @inner
-def _start(m: Tables, activation: int) -> int:
+def _use_up(m: Tables, grant: int) -> None:
+    """A choice ends before its answer's steps run, since they may offer it again."""
+    if definition_of(m, grant).kind == Kind.CHOICE and m.instances[grant].traits:
+        take_off(m, grant, SCALE, EXPIRED)
+
+
+@inner
+def _start(m: Tables, activation: int, grant: int) -> int:
     """It gives the row of its refusal, if a rule counters it."""
     event, before = announce(m, activation, Happening.Activate), m.event
     m.instances[activation].cause, m.event, refusal = m.events_before + event, event, 0
     if allowed(m, event):
+        _use_up(m, grant)
         steps(m, definition_of(m, activation).on_start, activation, event, 0)
         if m.instances[activation].traits:
             _go_on(m, activation, Kind.ABILITY)
@@ -174,9 +182,10 @@ def _start(m: Tables, activation: int) -> int:
 
 
 @inner
-def _hold(m: Tables, activation: int) -> int:
+def _hold(m: Tables, activation: int, grant: int) -> int:
     if not allowed(m, announce(m, activation, Happening.Held)):
         return _refuse_aloud(m, activation)
+    _use_up(m, grant)
     drop_order(m, m.instances[activation].holder)
     bearer_of(m, activation).held = activation
     m.instances[activation].number = next_serial(m)
@@ -196,10 +205,7 @@ def activate(
     set_cell(m, made, Cell.COUNT, count)
     set_cell(m, made, Cell.CARRIED, carried_by(m, tags))
     grant = 0 if flags else granting(m, m.instances[made].holder, ability, number)
-    if definition_of(m, grant).kind == Kind.CHOICE:
-        # Before its steps, which may offer the same choice again.
-        take_off(m, grant, SCALE, EXPIRED)
-    is_refused = _hold(m, made) if cell(m, made, Cell.HELD_BY) else _start(m, made)
+    is_refused = _hold(m, made, grant) if cell(m, made, Cell.HELD_BY) else _start(m, made, grant)
     return 0 if is_refused else count
 
 
@@ -210,7 +216,7 @@ def set_off(m: Tables, row: int) -> None:
     set_cell(m, order, Cell.HELD_BY, 0)
     ability, flags = m.instances[order].definition, cell(m, order, Cell.FLAGS)
     can = is_ready(m, row, ability, flags, False) and passes(m, order)
-    refusal = _start(m, order) if can else _refuse_aloud(m, order)
+    refusal = _start(m, order, 0) if can else _refuse_aloud(m, order)
     if refusal:
         m.events[refusal].flags |= ENDS
 

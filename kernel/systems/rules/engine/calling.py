@@ -108,7 +108,8 @@ def admits(m: Tables, test: int, doer: int, subject: int) -> bool:
 
 @inner
 def steps(m: Tables, formula: int, doer: int, event: int, subject: int) -> None:
+    """What is refused among them is not a refusal of what ran them."""
     if formula != ABSENT:
-        before, m.event = m.event, event
+        before, refusal, m.event = m.event, m.refusal, event
         value_of(m, formula, doer, subject, 0)
-        m.event = before
+        m.event, m.refusal = before, refusal

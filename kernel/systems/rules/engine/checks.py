@@ -26,7 +26,7 @@ from tickwork.kernel.systems.rules.engine.instances import (
 )
 from tickwork.kernel.systems.rules.engine.layout import BY_ANYONE, BY_ORDER, Tables
 from tickwork.kernel.systems.rules.engine.numbers import add
-from tickwork.kernel.systems.rules.engine.plane import along, distance, spot_of
+from tickwork.kernel.systems.rules.engine.plane import NONE, along, distance, spot_of
 from tickwork.kernel.systems.rules.engine.reading import (
     amount_at,
     bearer_of,
@@ -254,11 +254,11 @@ def aimed(m: Tables, caster: int, ability: int, place: int) -> tuple[int, int]:
     """The targets and the point of an activation that content aims at a place."""
     aim = m.definitions[ability].aim
     if place > 0 and aim:
-        return append(m, new_list(m, 1), place), place * 0
+        return append(m, new_list(m, 1), place), NONE
     if place and aim == Aim.DIRECTION:
         start, goal = spot_of(m, caster), spot_of(m, place)
         place = point(m, goal[1] - start[1], goal[2] - start[2])
-    return place * 0, place
+    return NONE, place
 
 
 @op(Op.CAN)

@@ -108,9 +108,17 @@ def _stack(m: Tables, instance: int, stacks: int, length: int, counts: int, scop
 
 
 @inner
+def _set_options(m: Tables, instance: int, options: int) -> None:
+    drop_members(m, instance, Role.OPTIONS, 0)
+    for place in range(length_of(m, options)):
+        add_member(m, instance, Role.OPTIONS, item(m, options, place))
+
+
+@inner
 def _put_on(
-    m: Tables, made: int, stacks: int, length: int, counts: int, scope: int, given: int
-) -> int:
+    m: Tables, made: int, stacks: int, length: int, counts: int, scope: int, given: int,
+    options: int,
+) -> int:  # fmt: skip
     """`made` is dropped if the holder has an instance to stack on. It gives the one that stays."""
     held, definition = m.instances[made], definition_of(m, made)
     held.stacks = min(stacks, definition.stacks_max * SCALE)
@@ -118,6 +126,8 @@ def _put_on(
         length = usual_length(m, held.definition, made)
         counts, scope = definition.counts, definition.counts_scope
     older = _stacked_on(m, held.holder, held.definition, held.source)
+    if definition.kind == Kind.CHOICE:
+        _set_options(m, older or made, options)
     if not older:
         begin_effect(m, made, length, counts, scope)
         return made
@@ -131,7 +141,7 @@ def _put_on(
 @inner
 def _applied(
     m: Tables, source: int, actor: int, effect: int, stacks: int, lasts: int, counts: int,
-    scope: int, given: int,
+    scope: int, given: int, options: int,
 ) -> int:  # fmt: skip
     row, before, event = find(m, actor), m.event, m.event
     if not 0 < m.actors[row].life < LEAVING:
@@ -152,22 +162,23 @@ def _applied(
             return refuse(m, Refused.Countered, 0)
         # The effect hears that it was applied.
         m.events[event].serial = m.serial + 1
+    elif lasts == USUAL and m.definitions[effect].lasts & 1:
+        # Its formula is for an activation to read.
+        return refuse(m, Refused.BadProperty, 0)
     m.event = event
     made = new_instance(m, effect, row, source)
     fill(m, made, given, BY_ANYONE)
-    made = _put_on(m, made, stacks - stacks % SCALE, lasts, counts, scope, given)
+    made = _put_on(m, made, stacks - stacks % SCALE, lasts, counts, scope, given, options)
     m.event = before
-    return made
+    return m.instances[made].number
 
 
-@op(Op.APPLY)
+@op(Op.APPLY, merged=True)
 def apply(
     m: Tables, source: int, actor: int, effect: int, stacks: int, lasts: int, counts: int,
     scope: int, given: int,
 ) -> int:  # fmt: skip
-    return m.instances[
-        _applied(m, source, actor, effect, stacks, lasts, counts, scope, given)
-    ].number
+    return _applied(m, source, actor, effect, stacks, lasts, counts, scope, given, 0)
 
 
 @op(Op.OFFER)
@@ -175,12 +186,7 @@ def _offer(m: Tables, source: int, actor: int, choice: int, options: int, given:
     """A choice with no options takes any target, so one among none is not offered."""
     if options != USUAL and not length_of(m, options):
         return 0
-    made = _applied(m, source, actor, choice, SCALE, USUAL, 0, 0, given)
-    if made:
-        drop_members(m, made, Role.OPTIONS, 0)
-        for place in range(0 if options == USUAL else length_of(m, options)):
-            add_member(m, made, Role.OPTIONS, item(m, options, place))
-    return m.instances[made].number
+    return _applied(m, source, actor, choice, SCALE, USUAL, 0, 0, given, max(options, 0))
 
 
 @op(Op.REMOVE)

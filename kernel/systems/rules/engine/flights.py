@@ -30,7 +30,14 @@ from tickwork.kernel.systems.rules.engine.instances import (
 )
 from tickwork.kernel.systems.rules.engine.layout import BY_REPORT, Tables
 from tickwork.kernel.systems.rules.engine.numbers import length, mul_div
-from tickwork.kernel.systems.rules.engine.plane import along, passing, put_at, rows_within, spot_of
+from tickwork.kernel.systems.rules.engine.plane import (
+    NONE,
+    along,
+    passing,
+    put_at,
+    rows_within,
+    spot_of,
+)
 from tickwork.kernel.systems.rules.engine.reading import bearer_of, definition_of, find, side_at
 from tickwork.kernel.systems.rules.rows import ALIVE, COORDINATE_MAX, REFLECTED
 from tickwork.messages.num import SCALE
@@ -145,7 +152,7 @@ def _sweep(m: Tables, flight: int, x: int, y: int) -> bool:
     """Meet what lies along its way from there. It gives whether it flies on as it was."""
     search, projectile = m.searches[definition_of(m, flight).hits], bearer_of(m, flight)
     reach, dx, dy = min(value(m, search.reach, flight), FAR), projectile.x - x, projectile.y - y
-    centre = x * 0, x + dx // 2, y + dy // 2, projectile.placed
+    centre = NONE, x + dx // 2, y + dy // 2, projectile.placed
     nearby = rows_within(m, search.mark, centre, reach + length(dx, dy) // 2 + 2)
     found, met = new_list(m, 2 * length_of(m, nearby)), members_of(m, flight, Role.MET)
     for place in range(length_of(m, nearby)):

@@ -50,8 +50,6 @@ def discard(m: Tables, instance: int) -> None:
     held.traits = 0
     if instance == m.instances_end - 1:
         m.instances_end, m.cells_end = instance, held.cell
-        if held.first_member and held.last_member == m.members_end - 1:
-            m.members_end -= 1
 
 
 @inline

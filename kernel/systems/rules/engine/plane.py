@@ -1,5 +1,9 @@
 """Where actors stand, and finding those that are near. The grid's cells share buckets by a hash."""
 
+from typing import Any
+
+import numpy as np
+
 from tickwork.content.rules.operations import FAR, Op
 from tickwork.kernel.systems.rules.engine.calling import ask, call_c, fail, spend
 from tickwork.kernel.systems.rules.engine.compiled import inline, inner, op
@@ -17,6 +21,8 @@ from tickwork.kernel.systems.rules.engine.reading import bears, find
 from tickwork.kernel.systems.rules.rows import COORDINATE_MAX, Asked, Fault
 
 Spot = tuple[int, int, int, int]
+# In a tuple, numba would give a plain 0 a type of its own.
+NONE: Any = np.int64(0)
 
 
 @inline
@@ -73,7 +79,7 @@ def _tell_put(m: Tables, row: int) -> None:
     if actor.is_put >= m.puts_end or m.puts[actor.is_put].id != actor.id:
         actor.is_put, told = m.puts_end, m.puts[m.puts_end]
         told.id, told.x, told.y, told.placed = actor.id, actor.x, actor.y, actor.placed
-        m.puts_end += 1
+        told.row, told.jumped, m.puts_end = row, 0, m.puts_end + 1
 
 
 @inner
@@ -94,6 +100,7 @@ def put_at(m: Tables, row: int, x: int, y: int, travels: int) -> None:
     if m.width:
         x, y = min(max(x, 0), m.width), min(max(y, 0), m.height)
     _tell_put(m, row)
+    m.puts[m.actors[row].is_put].jumped |= not travels
     _stand(m, row, x, y, travels)
 
 
@@ -115,9 +122,10 @@ def spot_at(m: Tables, row: int) -> Spot:
 @inner
 def spot_of(m: Tables, place: int) -> Spot:
     """Its actor, x, y and whether it is placed."""
-    if place >= 0:
+    # A damaged save can hold any word as an actor.
+    if not -m.heap_top < place < 0:
         return spot_at(m, find(m, place))
-    return int(place > 0), m.heap[-place], m.heap[1 - place], int(place < 0)
+    return NONE, m.heap[-place], m.heap[1 - place], NONE + 1
 
 
 @op(Op.PUT)

@@ -62,6 +62,15 @@ def _sees(m: Tables, side: int, actor: int) -> bool:
     return _view(m, find(m, side), find(m, actor), 0) >= SEEN
 
 
+@op(Op.UNSEEN)
+def _unseen(m: Tables, side: int) -> int:
+    found = new_list(m, m.actors_end)
+    for row in range(1, m.actors_end):
+        if m.actors[row].life and _view(m, find(m, side), row, 0) < SEEN:
+            append(m, found, m.actors[row].id)
+    return found
+
+
 @inner
 def _withhold(m: Tables, row: int, view: int, views: int) -> None:
     actor = m.actors[row]
