@@ -30,6 +30,7 @@ class Plugin(Leveled, Outward):
         super().__init__()
         self.draws: list[Routine] = []
         self.pilot: Routine | None = None
+        self.vets: list[Routine] = []
         self.scenes: dict[str, Plugin] = {}
         self.transitions: dict[str, Callable[..., Any]] = {}
         self.migrations: list[tuple[int, Migration]] = []
@@ -65,6 +66,14 @@ class Plugin(Leveled, Outward):
     def autopilot(self, function: Function) -> Function:
         """Decorate a function that plays: given `player: int`, it returns control to value."""
         self.pilot = Routine(function)
+        return function
+
+    def vet(self, function: Function) -> Function:
+        """Decorate a function that may raise `tw.Refusal` at a player's order to the rules.
+
+        It hears the orders that its parameter names, such as `tw.rules.Use`, and only reads.
+        """
+        self.vets.append(Routine(function))
         return function
 
     def migration(self, version: int) -> Callable[[Migration], Migration]:
@@ -133,6 +142,7 @@ class Plugin(Leveled, Outward):
 
     def share(self, plugin: "Plugin") -> None:
         """Take in what holds for a whole game, whatever scene it is in."""
+        self.vets += [each for each in plugin.vets if each not in self.vets]
         self.migrations += [each for each in plugin.migrations if each not in self.migrations]
         self.declared_clips += [c for c in plugin.declared_clips if c not in self.declared_clips]
         known = {(name, id(prefab)) for name, prefab in self.declared_prefabs}

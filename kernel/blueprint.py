@@ -43,6 +43,13 @@ def is_data_type(value: object) -> bool:
     )
 
 
+class Handle:
+    """A system's interface to one world. A routine that asks for one is given a new one."""
+
+    def __init__(self, world: "World") -> None:
+        self.world = world
+
+
 class Routine:
     """A function of the game's, whose annotations say what it is called with."""
 
@@ -76,7 +83,7 @@ class Routine:
             for name, parameter in inspect.signature(self.function).parameters.items():
                 hint = hints.get(name, by_name.get(name))
                 kind: Any = get_origin(hint) or hint
-                bases = Read if get_args(hint) else (State, *by_name.values())
+                bases = Read if get_args(hint) else (State, Handle, *by_name.values())
                 if not (isinstance(kind, type) and issubclass(kind, bases)):
                     if reason := getattr(kind, "NOT_FOR_SYSTEMS", ""):
                         raise WorldError(f"{self.name} cannot take {kind.__name__}: {reason}")
@@ -103,8 +110,10 @@ class Routine:
                 arguments.append(world.columns(want[0], tables, want[1]))
             elif want[0] is type(world):
                 arguments.append(world)
+            elif want[0] in extras:
+                arguments.append(extras[want[0]])
             else:
-                arguments.append(extras[want[0]] if want[0] in extras else world[want[0]])
+                arguments.append(want[0](world) if issubclass(want[0], Handle) else world[want[0]])
         try:
             return self.function(*arguments)
         except Exception as error:

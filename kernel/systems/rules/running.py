@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from tickwork.kernel.world import World
 # How many ticks' events are kept for onlookers once they are no longer state.
 HISTORY_TICKS = 600
 PREVIEWS_MAX = 8
+CUTS_MAX = 1024
+_Outside = tuple[Machine, int, bool, int]
 
 
 class _LateStore(Store):
@@ -77,9 +80,14 @@ class Running:
         # The world's actor, or 0 until the rules begin. It ends them by going with its scene.
         self.anchor = 0
         self._is_broken = False
-        # Why the last write was refused, if it was. And a count that goes up with any change.
+        # Why the last write was refused, if it was. And a number that is new after any change.
         self.denial: Denial | None = None
-        self.revision = 0
+        self.revision, self._revisions = 0, count(1)
+        # By side, the copy that its view last answered from, and what that was made of.
+        self.views: dict[int, tuple[object, Machine]] = {}
+        # How many restores and loads there have been, and `next_event` after the last few.
+        self.loads = 0
+        self.cuts: deque[int] = deque(maxlen=CUTS_MAX)
         held = world.stores.get(STORE)
         self._store = world.stores[STORE] = _LateStore(self, held.tables if held else {})
 
@@ -125,25 +133,49 @@ class Running:
     @contextmanager
     def preview(self, side: int = 0, seen: Sequence[int] | None = None) -> Iterator[None]:
         """Writes go to a copy, which with `side` holds only what that side may be told."""
+        copy = self.copy(side, seen)
+        before = self.enter(copy, side)
+        try:
+            yield
+        finally:
+            self.leave(before)
+            self.spare(copy)
+
+    def copy(self, side: int = 0, seen: Sequence[int] | None = None) -> Machine:
+        """Use it between `enter` and `leave`, and then `spare` it."""
         if self.previews >= PREVIEWS_MAX or self.machine.calls:
             raise WorldError(
                 f"a preview cannot begin while rules run, or within {PREVIEWS_MAX} others"
             )
-        data = self.machine.pack() if self.previews else self._live_words()
+        self._check_whole()
+        source, data = self.machine.tables, self._words_now()
         copy = self._spares.pop() if self._spares else self._new_machine()
-        before = self.machine, self.side, self._is_broken
-        self.machine, self.side, self.previews = copy, side or self.side, self.previews + 1
-        self.revision += 1
-        try:
-            copy.unpack(data)
-            copy.tables.keys[:] = before[0].tables.keys
-            if side:
+        copy.unpack(data)
+        copy.tables.keys[:] = source.keys
+        if self.side:  # that a foe holds an order is not among the stored words
+            actors = source.actors[1 : source.actors_end]
+            is_masked = actors["held"][actors["life"] != rows.GONE] == rows.MASKED
+            copy.tables.actors["held"][1 : 1 + len(is_masked)][is_masked] = rows.MASKED
+        if side:
+            before = self.enter(copy, side)
+            try:
                 copy.call(Op.HIDE, side, USUAL if seen is None else seen)
-            yield
-        finally:
-            self.machine, self.side, self._is_broken = before
-            self.previews, self.revision = self.previews - 1, self.revision + 1
-            self._spares.append(copy)
+            finally:
+                self.leave(before)
+        return copy
+
+    def enter(self, copy: Machine, side: int) -> _Outside:
+        before = self.machine, self.side, self._is_broken, self.revision
+        self.machine, self.side, self.previews = copy, side or self.side, self.previews + 1
+        self.revision = next(self._revisions)
+        return before
+
+    def leave(self, before: _Outside) -> None:
+        self.machine, self.side, self._is_broken, self.revision = before
+        self.previews -= 1
+
+    def spare(self, copy: Machine) -> None:
+        self._spares.append(copy)
 
     def stored(self) -> list[tuple[int, bytes | None]]:
         self._check_whole()
@@ -173,14 +205,17 @@ class Running:
             self.host.destroy_leftovers()
             self._store.is_behind = True
 
-    def _live_words(self) -> bytes:
+    def _words_now(self) -> bytes:
+        if self.previews:
+            return self.machine.pack()
         return self._store.tables.get(WORDS, b"") if self.anchor else b""
 
     def _load(self, words: bytes) -> None:
         self._live.unpack(words)
         self._history.clear()
         self.anchor, self._is_broken = self._live.tables.world, False
-        self.revision += 1
+        self.revision, self.loads = next(self._revisions), self.loads + 1
+        self.cuts.append(self.next_event)
 
     def _new_machine(self) -> Machine:
         machine = Machine(self.catalog, self.world.seed, self.host)
@@ -204,7 +239,7 @@ class Running:
             self.world.check_writable("change the rules' state")
             self._store.is_behind = True
         self._check_whole()
-        self.revision += 1
+        self.revision = next(self._revisions)
         first = self.next_event
         try:
             result = machine.call_list(op, *operands) if is_list else [machine.call(op, *operands)]
