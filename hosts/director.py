@@ -17,6 +17,8 @@ class Director:
         # Times the profile's tick rate.
         self.speed = 1.0
         self.recovering = False
+        # Whether no tick runs for want of an order.
+        self.waiting = False
         # Why the world is held until the game's files change, if it is.
         self.fault: TickworkError | None = None
         session.link.describe = self.pulse
@@ -32,6 +34,17 @@ class Director:
     def tick(self, due_ns: int | None = None) -> None:
         """Take one tick and publish it. `due_ns` is when it fell due, if it is paced."""
         raise NotImplementedError
+
+    def waits(self) -> bool:
+        """Whether a turn-based world has no use for a tick until an order comes."""
+        return False
+
+    def set_waiting(self, waiting: bool) -> int | None:
+        """Called on each round of a wait, and as it ends. Returns when the next round is due."""
+        if waiting != self.waiting:
+            self.waiting = waiting
+            self.session.link.send(self.pulse())
+        return None
 
     def carry_out(self, act: Act) -> None:
         """Between two ticks. It answers now or later, or raises `Declined`."""
@@ -58,6 +71,7 @@ class Director:
     def pulse(self) -> Pulse:
         tick, fault = self.session.simulation.world.tick, str(self.fault or "")
         pulse = Pulse(self.paused, recovering=self.recovering, fault=fault, tick=tick)
+        pulse.waiting = self.waiting
         pulse.keeps_state = self.session.chronicle.keeps_state
         pulse.hidden, pulse.meters_shown = self.hidden, self.meters.shown
         return pulse

@@ -15,7 +15,7 @@ class ClockTotals(Struct):
     accepted_ns: int = 0
     # Beyond the frame clamp.
     clamped_ns: int = 0
-    # While paused or held.
+    # While paused or held, or while a turn-based game waits.
     excluded_ns: int = 0
     # Accepted, but beyond the catch-up budget.
     discarded_ticks: int = 0
@@ -62,6 +62,14 @@ class TickDriver:
         wait_ns = -((self.phase - PHASE_PER_TICK) // self._clock.rate)
         # Under a clamp shorter than a tick, sleeping until the tick would lose time to it.
         return self._latest_ns + min(wait_ns, self._clock.clamp_ms * 10**6 // 2)
+
+    def stand_by(self, now_ns: int) -> None:
+        """Exclude the time so far, but for one tick's worth, so an order need not wait."""
+        latest_ns = now_ns if self._latest_ns is None else self._latest_ns
+        elapsed_ns = max(now_ns - latest_ns, 0)
+        self.totals.excluded_ns += elapsed_ns
+        self.phase = min(self.phase + elapsed_ns * self._clock.rate, PHASE_PER_TICK)
+        self._latest_ns, self._interrupted = latest_ns + elapsed_ns, False
 
     def interrupt(self) -> None:
         """Forget the debt, and exclude the time up to the next reading: nothing is caught up."""

@@ -2,12 +2,12 @@
 
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn, cast, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast, get_args
 
 from tickwork.content.assets import asset_paths, lua_paths, rules_paths, sheet_paths
 from tickwork.content.files import Content
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from tickwork.content.rules.catalog import Catalog
     from tickwork.hosts.scenes import Scene
 
+T = TypeVar("T")
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
@@ -121,6 +122,15 @@ class Game(Plugin, Controlled):
             return self.scene
         others = self.lua_files() if self.scenes and self.stacks_lua else {}
         return self.scene if self.scene in others else min(others, default="")
+
+    @property
+    def rules_take_turns(self) -> bool:
+        """Whether its rules have a `waits` clause."""
+        return self.catalog is not None and self.catalog.waits >= 0
+
+    @property
+    def takes_turns(self) -> bool:
+        return bool(self.waiting) or self.rules_take_turns
 
     def lua_files(self) -> dict[str, str]:
         """Each Lua scene's name, to its path."""
@@ -220,7 +230,11 @@ class Game(Plugin, Controlled):
 
     def autopilot_orders(self, world: World, scripted: Scripted | None = None) -> list[Order]:
         """The orders that bring every player's controls to where the autopilot wants them."""
-        return self._guard.deciding(partial(self._piloted, world, scripted), world)
+        return self.deciding(partial(self._piloted, world, scripted), world)
+
+    def deciding(self, call: Callable[[], T], world: World) -> T:
+        """Run code of the game's that must depend on the world alone, between ticks."""
+        return self._guard.deciding(call, world)
 
     def _piloted(self, world: World, scripted: Scripted | None) -> list[Order]:
         if self.pilot is None:

@@ -7,10 +7,11 @@ from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from tickwork.hosts.coalescing import Coalescer
+from tickwork.hosts.coalescing import Coalescer, Move
 from tickwork.hosts.held import Held
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.turns.motion import only_motion
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.world import World
 from tickwork.messages import protocol
@@ -67,6 +68,8 @@ class Inbox:
         # Those for ticks that have passed, with the tick of each.
         self.late: list[tuple[int, Batch]] = []
         self._held = Held()
+        # Where the pointer and the fingers have gone, as of the last `needs_tick`.
+        self.motion: list[Move] = []
         # The user's bindings, once a source has told of them, and whether the world may lack them.
         self._bindings: SetBindings | None = None
         self._bindings_in_doubt = False
@@ -90,6 +93,7 @@ class Inbox:
             raise ProtocolError(f"{WAITING_ORDERS_MAX} orders are waiting for a tick already")
         if any(isinstance(order, Borrow | WriteTables) for order in message.orders):
             raise ProtocolError("a source cannot give Borrow or WriteTables")
+        peer.is_spent = message.last
         if message.strokes:
             self._take_strokes(message.strokes)
         for order in message.orders:
@@ -154,6 +158,19 @@ class Inbox:
         self._bindings_in_doubt = True
         waiting = [order for batch in self._waiting for order in batch.orders]
         self._add_own(self._held.catch_up(self._world, waiting))
+
+    def needs_tick(self) -> bool:
+        """Whether more is waiting than motion, which is thinned so that it cannot pile up."""
+        if self._bindings_in_doubt:
+            self._resend_bindings()
+        if any(batch.ticket for batch in self._waiting):
+            return True
+        motion = only_motion(self._world, [o for batch in self._waiting for o in batch.orders])
+        if motion is None:
+            return True
+        self.motion, self._waiting, self._waiting_count = motion, deque(), 0
+        self._add_first(motion)
+        return False
 
     def take(self, until_ns: int | None) -> list[Order]:
         """The orders for the tick that ends at `until_ns`, or all that are waiting."""

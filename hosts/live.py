@@ -36,6 +36,7 @@ from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
     from tickwork.hosts.levels.switching import Switcher
+    from tickwork.hosts.turns.live import LiveTurns
 
 _NOTICE_S = 2.0
 
@@ -53,7 +54,7 @@ class Live(Director):
         self._reloader = Reloader(session, Path(self._settings.game))
         self._watcher: Watcher | None = None
         session.tell = self._tell
-        self._rewinding = self._has_begun = False
+        self._rewinding = self._has_begun = self._is_stranded = False
         self._notice_until: float | None = None
 
     def _slots(self) -> MutableMapping[str, bytes]:
@@ -71,6 +72,12 @@ class Live(Director):
         switcher.watch(self._settings.level)
         return switcher
 
+    @cached_property
+    def _turns(self) -> "LiveTurns":
+        from tickwork.hosts.turns.live import LiveTurns  # only a turn-based game pays
+
+        return LiveTurns(self.session, self._has_own_orders)
+
     @property
     def _has_levels(self) -> bool:
         return self._simulation.game.level_code.is_staged
@@ -78,7 +85,7 @@ class Live(Director):
     @property
     def finished(self) -> bool:
         goal = self._settings.ticks
-        return goal is not None and self._chronicle.played >= goal
+        return self._is_stranded or (goal is not None and self._chronicle.played >= goal)
 
     def begin(self) -> None:
         session, settings, note = self.session, self._settings, self._opening.note
@@ -128,8 +135,22 @@ class Live(Director):
             self._levels.start_in(self._settings.level)
         self.recovering = False
 
+    def waits(self) -> bool:
+        return self._simulation.game.takes_turns and not self._rewinding and self._turns.waits()
+
+    def set_waiting(self, waiting: bool) -> int | None:
+        super().set_waiting(waiting)
+        self._is_stranded = waiting and self._turns.is_stranded()
+        return self._turns.stand_by(waiting)
+
+    def _has_own_orders(self) -> bool:
+        progress = self.session.outside.progress
+        is_behind = progress.owed_after is not None and progress.orders(self._simulation.world)
+        return bool(is_behind) or self._asked.has_orders()
+
     def tick(self, due_ns: int | None = None) -> None:
         session = self.session
+        session.publisher.motion = None
         if self._rewinding:
             self._rewind(REWIND_TICKS - self._simulation.world.tick % REWIND_TICKS)
         else:
@@ -349,4 +370,4 @@ class Live(Director):
             with suppress(OSError):
                 path = recorder.path if recorder else write_fault_recording(self.session, failed)
                 return {"recording": str(path)}
-        return {}
+        return {"waiting": True} if self._is_stranded else {}

@@ -58,6 +58,8 @@ class Peer:
         self.hub, self.name, self.instance, self.spec = hub, name, instance, spec
         self.subscription = Subscription()
         self.ready = self.lost = False
+        # A source that has given its last order.
+        self.is_spent = False
         self.silent_s = self.waited_s = 0.0
         self._sequence = 0
         # The type of message that a request is waiting for, and that message once it has come.

@@ -168,6 +168,8 @@ class Pulse(Message):
     keeps_state: bool = True
     # Whether it waits for a hidden window to be shown. A new kernel finds that out for itself.
     hidden: bool = False
+    # Whether a turn-based game waits for an order.
+    waiting: bool = False
     meters_shown: bool = False
     # The answer to "measure".
     meters: MeterReport | None = None
@@ -238,6 +240,7 @@ class Reply(Message):
     fault: str = ""
     processes: list[ProcessRow] = []
     hidden: bool = False
+    waiting: bool = False
     meters: MeterReport | None = None
 
 

@@ -30,6 +30,7 @@ class Plugin(Leveled, Outward):
         super().__init__()
         self.draws: list[Routine] = []
         self.pilot: Routine | None = None
+        self.waiting: list[Routine] = []
         self.vets: list[Routine] = []
         self.scenes: dict[str, Plugin] = {}
         self.transitions: dict[str, Callable[..., Any]] = {}
@@ -74,6 +75,14 @@ class Plugin(Leveled, Outward):
         It hears the orders that its parameter names, such as `tw.rules.Use`, and only reads.
         """
         self.vets.append(Routine(function))
+        return function
+
+    def waits(self, function: Function) -> Function:
+        """Decorate a function that says whether the world waits for an order. It only reads.
+
+        No tick runs while all such functions are true.
+        """
+        self.waiting.append(Routine(function))
         return function
 
     def migration(self, version: int) -> Callable[[Migration], Migration]:
@@ -133,6 +142,7 @@ class Plugin(Leveled, Outward):
             self._add_scene(plugin)
             return
         pairs = [(self.phases[phase], systems) for phase, systems in plugin.phases.items()]
+        pairs.append((self.waiting, plugin.waiting))
         for ours, theirs in (*pairs, (self.starts, plugin.starts), (self.draws, plugin.draws)):
             ours += [routine for routine in theirs if routine not in ours]
         for kind, handler in plugin.handlers.values():

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import monotonic_ns
 from typing import TYPE_CHECKING, Literal, cast
 
+from tickwork.hosts.coalescing import Move
 from tickwork.hosts.cues import Cues
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.hub import Hub
@@ -12,6 +13,7 @@ from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.missed import Missed
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.screen import Viewer
+from tickwork.hosts.turns.motion import hovering
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
 from tickwork.messages.blobs import abridged
@@ -49,12 +51,19 @@ class Publisher:
         # Made when the game first shows a menu.
         self._desk: Desk | None = None
         self._viewer = Viewer()
+        # While the world waits, the motion that it has yet to be told of.
+        self.motion: list[Move] | None = None
+        self._redraws = 0
 
     def show(self, overlay: Overlay | None, layer: Layer = "message") -> None:
         """Put the host's own shapes over the game's, in place of what that layer had."""
         if overlay is not self._overlays[layer]:
             self._overlays[layer] = overlay
             self._overlays_shown += 1
+
+    def redraw(self, motion: list[Move]) -> None:
+        """Have the game draw this tick again, as the viewer's time or pointer has moved on."""
+        self.motion, self._redraws = motion, self._redraws + 1
 
     def publish(self) -> None:
         grab = self._grab
@@ -206,7 +215,7 @@ class Publisher:
 
     def after_jump(self, rollback: bool) -> None:
         """After a rollback, events from before it that were not yet sent are still owed."""
-        end = self._simulation.world.journal.events.end
+        end, self.motion = self._simulation.world.journal.events.end, None
         if self._desk and not rollback:
             self._desk.forget_orders()
         if self._viewer.console:
@@ -247,17 +256,18 @@ class Publisher:
 
     @property
     def _revision(self) -> int:
-        console = self._viewer.console
-        return (self._desk.revision if self._desk else 0) + (console.revision if console else 0)
+        makers = filter(None, (self._desk, self._viewer.console))
+        return self._redraws + sum(maker.revision for maker in makers)
 
     def _drawing(self, size: Size | None) -> list[AnyShape]:
         game, world, paused = self._simulation.game, self._simulation.world, self.paused
         key = (self._simulation.timeline, world.tick, paused, size, self._revision)
         if self._drawn[0] != key and not self.frozen:
             edits = self._desk.edits if self._desk else None
-            with games_code():
-                screen = game.screen(world, 0, paused, size, edits, self._viewer)
-            scripted = self._lockstep.drawing(paused, size, edits)
+            with hovering(world, self.motion):
+                with games_code():
+                    screen = game.screen(world, 0, paused, size, edits, self._viewer)
+                scripted = self._lockstep.drawing(paused, size, edits)
             over = self._menus(screen.menus + scripted.menus, size or game.size)
             shapes = screen.around(scripted.shapes + over + scripted.front, scripted.scenes)
             self._drawn, self._is_arriving = (key, shapes), scripted.arriving

@@ -225,6 +225,10 @@ class Replay(Director):
             game.screen(world, paused=True)
             if game.pilot:
                 self.session.autopilot_orders()
+            if game.takes_turns:
+                from tickwork.hosts.turns.resting import why_busy
+
+                why_busy(game, world)
 
     def carry_out(self, act: Act) -> None:
         steps = {"skip_back": -_SKIP_TICKS, "skip_forward": _SKIP_TICKS, "restart": -self.position}

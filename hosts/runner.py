@@ -43,6 +43,8 @@ class Runner:
         # Acts that wait for the gap between two ticks.
         self._deferred: deque[Act] = deque()
         self._stopping = False
+        # During a wait, when the picture is next due.
+        self._redraw_ns: int | None = None
         self._lockstep.should_stop = self._should_stop
 
     def run(self) -> Ended:
@@ -86,12 +88,12 @@ class Runner:
                 raise self._hub.fault
             self._lockstep.try_candidates(can_tick=not director.fault)
             self._follow_director()
+            self._follow_turns()
             if self._deferred:
                 self._carry_out(self._deferred[0])
-            elif self._paced or self._driver.paused:
-                self._run_due_ticks()
-            else:
-                self._run_burst()
+            elif not director.waiting:
+                self._run_ticks()
+            self._follow_turns()
             self._session.publisher.publish()
         except TickworkError as fault:
             if not director.hold(fault):
@@ -118,8 +120,22 @@ class Runner:
             rate = max(round(clock.rate * speed), 1)
             self._driver.set_clock(structs.replace(clock, rate=rate, catch_up_ticks=budget))
 
+    def _follow_turns(self) -> None:
+        director = self._director
+        is_still = director.paused or director.hidden or director.fault or director.finished
+        waits = not is_still and director.waits()
+        if waits or director.waiting:
+            self._driver.stand_by(monotonic_ns())
+            self._redraw_ns = director.set_waiting(waits)
+
     def _may_tick(self) -> bool:
-        return not (self._director.finished or self._director.paused)
+        return not (self._director.finished or self._director.paused or self._director.waits())
+
+    def _run_ticks(self) -> None:
+        if self._paced or self._driver.paused:
+            self._run_due_ticks()
+        else:
+            self._run_burst()
 
     def _run_due_ticks(self) -> None:
         for due_ns in self._driver.advance(monotonic_ns()):
@@ -140,8 +156,9 @@ class Runner:
     def _wait(self) -> None:
         """Sleep until there is work: whole milliseconds on the socket, and the rest off it."""
         times = [peer.due_ns() for peer in self._hub.inline]
-        times += self._driver.next_due_ns(), self._meters.due_ns
-        if self._deferred or not (self._paced or self._driver.paused):
+        waiting = self._director.waiting
+        times += self._redraw_ns if waiting else self._driver.next_due_ns(), self._meters.due_ns
+        if self._deferred or not (self._paced or self._driver.paused or waiting):
             times.append(0)
         now_ns = monotonic_ns()
         wait_ns = min([_IDLE_MS * 10**6] + [due - now_ns for due in times if due is not None])

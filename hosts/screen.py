@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
+from math import inf
 from typing import TYPE_CHECKING, TypeAlias, get_args
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from tickwork.hosts import shape_arguments as given
 from tickwork.hosts.shape_arguments import Point
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.messages import drawing, menus
 from tickwork.messages.drawing import (
     ANCHORS,
@@ -81,6 +83,17 @@ class Screen:
         self._front_from: int | None = None
         # Where among the shapes each Lua scene's own belong.
         self._rooms: dict[str, int] = {}
+
+    @property
+    def time(self) -> float:
+        """Seconds that go on while a turn-based game waits. Reading it keeps pictures coming."""
+        assert self._world is not None
+        return clock_of(self._world).time
+
+    def since(self, tick: int, at_most: float = inf) -> float:
+        """The seconds of `time` since that tick. Pictures keep coming up to `at_most`."""
+        assert self._world is not None
+        return clock_of(self._world).since(tick, at_most)
 
     def over_menus(self) -> None:
         """The shapes drawn from here on lie over the menus, as a cursor or a fade should."""

@@ -375,6 +375,7 @@ class Supervisor:
         if asker:
             reply.tick, reply.paused = self._kernel.pulse.tick, self._kernel.pulse.paused
             reply.fault, reply.hidden = self._kernel.pulse.fault, self._kernel.pulse.hidden
+            reply.waiting = self._kernel.pulse.waiting
             self._control.send(asker, reply)
 
     def _shut_down(self) -> None:

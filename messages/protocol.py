@@ -272,6 +272,8 @@ class Submit(Message):
     for_tick: Count = 0
     # For the viewer's menus. They never reach the world.
     strokes: Annotated[list[Stroke], Meta(max_length=STROKES_MAX)] = []
+    # Whether this source will give no more, so that a turn-based game need not wait for it.
+    last: bool = False
 
 
 class Outcomes(Message):

@@ -52,6 +52,7 @@ def list_processes(flags: argparse.Namespace) -> int:
         rows[0] |= {"tick": reply.tick, "paused": reply.paused, "address": run.kernel_address}
         rows[0] |= {"fault": reply.fault} if reply.fault else {}
         rows[0] |= {"hidden": True} if reply.hidden else {}
+        rows[0] |= {"waiting": True} if reply.waiting else {}
         print(json.dumps(rows))
         return 0
     print(f"{run.name}: tick {reply.tick}{_why_still(reply)}")
@@ -106,7 +107,9 @@ def _aligned(table: Sequence[Sequence[str]]) -> str:
 
 
 def _why_still(reply: plan.Reply) -> str:
-    return ", paused" if reply.paused else ", waiting for its hidden window" * reply.hidden
+    if reply.paused or reply.hidden:
+        return ", paused" if reply.paused else ", waiting for its hidden window"
+    return ", waiting for an order" * reply.waiting
 
 
 def replace(flags: argparse.Namespace) -> int:

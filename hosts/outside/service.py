@@ -126,10 +126,11 @@ class Source(Bridged):
     def __init__(self) -> None:
         super().__init__()
         self._link, self._is_seated = Link(), False
+        self._has_returned = self._has_said_so = False
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         self._link._give_up_sent()
-        self._is_seated = False
+        self._is_seated = self._has_said_so = False
         return super().start(welcome, host)
 
     def handle(self, message: Message) -> Sequence[Message]:
@@ -144,7 +145,11 @@ class Source(Bridged):
         self._link._close()
 
     def _news(self) -> Sequence[Message]:
-        return self._link._take() if self._is_seated else ()
+        if not self._is_seated:
+            return ()
+        is_last = self._has_returned and not self._has_said_so
+        self._has_said_so |= is_last
+        return self._link._take() + [protocol.Submit([], last=True)] * is_last
 
     def _run(self, bridge: Bridge) -> None:
         function = bridge.function
@@ -158,6 +163,8 @@ class Source(Bridged):
                 for order in orders:
                     self._link.send(order)
         print("it has returned, and is not started again", file=sys.stderr)
+        # One that took the link may have left it with a thread or a callback.
+        self._has_returned = not inspect.signature(function).parameters
 
     async def _send_all(self, orders: AsyncGenerator[Any]) -> None:
         async with aclosing(orders):

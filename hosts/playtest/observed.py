@@ -4,11 +4,13 @@ from collections import deque
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
+from tickwork.hosts.coalescing import Move
 from tickwork.hosts.game import Game
 from tickwork.hosts.outside.kept import Settings
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.screen import Screen
 from tickwork.hosts.session import Session
+from tickwork.hosts.turns.motion import hovering
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
 from tickwork.kernel.plain import from_plain
@@ -31,6 +33,8 @@ class Observed:
         self.paused = False
         # By player, the values of widgets that have no order, as a viewer would hold them.
         self._entered: dict[int, dict[str, Edit]] = {}
+        # While a turn-based game waits, the motion that only the draw functions see.
+        self._motion: list[Move] | None = None
         # Its own, since tests share a game and draw functions assign to them.
         defaults = self.game.settings
         self.settings: Any = settings or (defaults and type(defaults)())
@@ -113,7 +117,7 @@ class Observed:
         return screen.menus + scripted.menus
 
     def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
-        with self.game.default_settings():
+        with self.game.default_settings(), hovering(self.world, self._motion):
             self.game.settings = self.settings
             screen = self.game.screen(self.world, player, self.paused, edits=edits)
             return screen, self._session.lockstep.drawing(self.paused, None, edits, player)

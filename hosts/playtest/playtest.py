@@ -21,12 +21,15 @@ from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.screen import Screen
+from tickwork.hosts.turns.motion import only_motion
+from tickwork.hosts.turns.resting import Resting
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.controls import is_typing
 from tickwork.kernel.systems.saves.orders import Saved
+from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.menus import Edits, Effect, Value
@@ -68,6 +71,7 @@ class Playtest(Observed):
         self._asked = AskedSaves(
             self._session, {}, self._load_slot, partial(print, file=sys.stderr)
         )
+        self._resting = Resting(self._session)
         self.has_quit = False
 
     @property
@@ -83,9 +87,29 @@ class Playtest(Observed):
 
     @runs_game
     def step(self, ticks: int = 1, *, seconds: float | None = None) -> None:
-        """Take so many ticks, or the nearest to so many seconds of play."""
+        """Take so many ticks, or the nearest to so many seconds of play.
+
+        While a turn-based game waits, their time passes and no tick runs.
+        """
         for _ in range(_count(ticks, seconds)):
+            self._pass_time()
+
+    @property
+    @runs_game
+    def waits(self) -> bool:
+        """Whether a turn-based game has no use for a tick until it is given an order."""
+        return not self._why_not_waiting()
+
+    @runs_game
+    def settle(self, *, seconds: float = 60) -> int:
+        """Step until a turn-based game waits, and return the ticks that it took."""
+        limit, taken = _count(0, seconds), 0
+        while reason := self._why_not_waiting():
+            if taken == limit:
+                raise AssertionError(f"it does not wait after {seconds:g} s: {reason}.\n{self}")
             self._advance()
+            taken += 1
+        return taken
 
     @runs_game
     def until(self, condition: Callable[[], object], *, seconds: float = 60) -> int:
@@ -98,8 +122,11 @@ class Playtest(Observed):
             if condition():
                 return taken
             if taken < limit:
-                self._advance()
-        raise AssertionError(f"{_source_of(condition)} is still false after {seconds:g} s.\n{self}")
+                self._pass_time()
+        why = ", and the game waits for an order" * self.waits
+        raise AssertionError(
+            f"{_source_of(condition)} is still false after {seconds:g} s{why}.\n{self}"
+        )
 
     @runs_game
     def hold(self, name: str, value: float = 1, *, player: int = 0) -> None:
@@ -231,7 +258,7 @@ class Playtest(Observed):
         self._session.restore(world.snapshot(), "load")
         self._session.hub.recall()
         self._session.await_services()
-        self._waiting, self._events, self._entered = [], [], {}
+        self._waiting, self._events, self._entered, self._motion = [], [], {}, None
         self._hands.forget()
 
     def _act(self, effect: Effect) -> None:
@@ -260,7 +287,25 @@ class Playtest(Observed):
             order.by = _SOURCE
         self._waiting += orders
 
+    def _why_not_waiting(self) -> str:
+        if not self.game.takes_turns:
+            return "it takes no turns"
+        if reason := self._resting.why_not():
+            return reason
+        if only_motion(self.world, self._waiting) is None or self._asked.has_orders():
+            return "it has an order to take"
+        is_piloted = self.autopilot and self._resting.pilot_has_orders()
+        return "the autopilot has an order to give" * is_piloted
+
+    def _pass_time(self) -> None:
+        if self._why_not_waiting():
+            self._advance()
+        else:
+            self._motion = only_motion(self.world, self._waiting)
+            clock_of(self.world).wait(self.world.dt)
+
     def _advance(self) -> Entry:
+        self._motion = None
         orders, self._waiting = self._asked.orders() + self._waiting, []
         if self.autopilot:
             orders += self._session.autopilot_orders()

@@ -143,6 +143,12 @@ class AskedSaves:
         self.list_again()
         self._owed.news.append((event, slot, reason))
 
+    def has_orders(self) -> bool:
+        """Whether the game would be told anything, were there a next tick."""
+        if orders := self.orders():
+            self.list_again()
+        return bool(orders)
+
     def orders(self) -> list[Order]:
         """For the next tick. A game that does not listen is given none, and so keeps its hash."""
         simulation = self._simulation

@@ -1,6 +1,6 @@
 """The components that move cameras and share out the picture, and the system that steps them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -122,7 +122,26 @@ _SETTINGS = [
 ]
 
 
-def _follow(world: World) -> None:
+class _Move(NamedTuple):
+    rig: _Rig
+    # Where the targets are, where the followers are, and where those go.
+    there: np.ndarray
+    here: np.ndarray
+    moved: np.ndarray
+    active: np.ndarray
+    snaps: np.ndarray
+
+
+def is_catching_up(world: World) -> bool:
+    """Whether another tick would move a follower, though its target stood still."""
+    if not world.count(Follow, Pos):
+        return False
+    with np.errstate(all="ignore"):
+        move = _next_move(world)
+        return bool((move.active & (move.moved.astype(np.float32) != move.here)).any())
+
+
+def _next_move(world: World) -> _Move:
     follow, pos = world.query(Follow, Pos)
     version = version_of(world.storage.matching((Follow, Pos)), _SETTINGS), picture_size(world)
     rig = _RIGS.get(world, version, lambda: _Rig(world))
@@ -135,7 +154,11 @@ def _follow(world: World) -> None:
     goal = rig.confined(np.minimum(np.maximum(start, aim - rig.slack), aim + rig.slack))
     rest = (start - goal) * rig.lag
     moved = np.where(active, np.where(snaps | (abs(rest) < _ARRIVED), goal, goal + rest), here)
+    return _Move(rig, there, here, moved, active, snaps)
 
+
+def _follow(world: World) -> None:
+    rig, there, here, moved, active, snaps = _next_move(world)
     follow, pos = world.query(Follow, Pos, write=[Follow, Pos])
     if np.count_nonzero(moved.astype(np.float32) != here):  # a write has the column sent again
         pos.x[:], pos.y[:] = moved[0], moved[1]

@@ -1,0 +1,141 @@
+"""The turn host in real processes."""
+
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from live import until
+from PIL import Image
+from xvfb import xvfb
+
+from tickwork.hosts import plan
+from tickwork.messages import orders, protocol
+from tickwork.messages.drawing import Text
+from tickwork.ops.live import request
+
+CORRIDOR = Path(__file__).with_name("corridor.py")
+STRIDE = orders.Call("Stride", {})
+APART = 'extends = "server"\n[kernel]\nplacement = "process"\n'
+
+
+def waits_at(run, tick):
+    def is_there():
+        reply = request(run.folder, plan.ListProcesses())
+        return reply.waiting and reply.tick == tick
+
+    run.until(is_there, f"a wait at tick {tick}")
+
+
+class Player:
+    """A guest that gives orders and sees the picture."""
+
+    def __init__(self, run):
+        self.guest, self._texts = run.guest("player", "source", drawing=True), []
+        self.sees("at 0")
+
+    def give(self, *given):
+        self.guest.send(protocol.Submit(list(given)))
+
+    def sees(self, text, is_shown=True):
+        def is_so():
+            if (drawing := self.guest.frame.drawing) is not None:
+                self._texts = [shape.text for shape in drawing if isinstance(shape, Text)]
+            return (text in self._texts) == is_shown
+
+        self.guest.follow(is_so, text)
+
+
+def test_it_waits_wherever_it_comes_from_and_records_no_idle_tick(lab):
+    profile = lab.write("apart.toml", APART)
+    run = lab.run(CORRIDOR, profile, "--record", "walk.twrec")
+    waits_at(run, 1)
+    player = Player(run)
+    for x in range(500):
+        player.give(orders.MovePointer(0, x / 4, 50))
+    player.sees("over")
+    assert player.guest.frame.tick == 1
+    run.act("save")
+
+    player.give(STRIDE)
+    player.sees("step")
+    player.sees("step", is_shown=False)
+    waits_at(run, 6)
+    assert "tick 6, waiting for an order" in lab.call("ps").output
+    run.act("rewind", 3)
+    waits_at(run, 6)
+    run.signal("kernel", signal.SIGKILL)
+    run.until_restarted("kernel")
+    waits_at(run, 6)
+    run.act("load")
+    waits_at(run, 1)
+    assert run.act("step").tick == 2
+    run.act("stop")
+    replayed = lab.call("replay", "walk.twrec", "--profile", "server", "--unpaced", "--json").result
+    assert (replayed["verified"], replayed["hash"]) == (7, run.result["hash"])
+
+
+@pytest.mark.parametrize(
+    "flags, tick, words",
+    [
+        (("--ticks", 500), 1, "nobody can give one"),
+        (("--unpaced", "--autopilot"), 20, "the autopilot has none to give"),
+    ],
+)
+def test_a_run_that_waits_for_nobody_says_so_and_ends(lab, flags, tick, words):
+    run = lab.call("run", CORRIDOR, "--profile", "server", "--json", *flags)
+    assert (run.status, run.result["tick"], run.result["waiting"]) == (0, tick, True)
+    assert words in run.log
+
+
+SOURCE = """
+@game.source
+def remote():
+    yield Stride(3)
+"""
+
+
+def test_a_run_waits_for_a_source_until_that_has_returned(lab):
+    game = lab.write("main.py", CORRIDOR.read_text() + SOURCE)
+    run = lab.call("run", game, "--profile", "server", "--unpaced", "--json")
+    assert (run.result["tick"], run.result["waiting"]) == (6, True)
+
+
+def test_an_edit_that_ends_the_wait_sets_the_world_going(lab):
+    game = lab.write("main.py", CORRIDOR.read_text())
+    run = lab.run(game, "server", "--watch")
+    waits_at(run, 1)
+    condition = (
+        "def heros_turn(hall: Hall, world: tw.World) -> bool:\n    return world.tick >= 9  #"
+    )
+    old = "def heros_turn(hall: Hall) -> bool:\n    return"
+    lab.write("main.py", CORRIDOR.read_text().replace(old, condition))
+    waits_at(run, 9)
+    assert json.loads(lab.call("ps", "--json").output)[0]["waiting"]
+
+
+def test_a_window_follows_the_pointer_with_no_tick_and_a_key_takes_a_turn(lab):
+    def x(*command):
+        done = subprocess.run(command, env=lab.environment, capture_output=True, timeout=20)
+        return done.stdout.decode().strip()
+
+    def right_half():
+        x("import", "-window", window, f"PNG24:{lab.folder / 'window.png'}")
+        picture = Image.open(lab.folder / "window.png").convert("RGB")
+        return picture.getpixel((picture.width * 3 // 4, picture.height // 2)), picture.width
+
+    with xvfb((800, 600)) as display:
+        lab.environment["DISPLAY"] = display
+        run = lab.run(CORRIDOR, "desktop")
+        window = until(lambda: x("xdotool", "search", "--onlyvisible", "--name", "^corridor$"))
+        x("xdotool", "windowfocus", "--sync", window)
+        for share, color in ((0.2, (0, 0, 255)), (0.8, (0, 255, 0))):
+            x("xdotool", "mousemove", "--window", window, str(int(right_half()[1] * share)), "90")
+            until(lambda color=color: right_half()[0] == color, "the hover")
+        waits_at(run, 1)
+        x("xdotool", "keydown", "Right")
+        waits_at(run, 7)
+        x("xdotool", "keyup", "Right")
+        waits_at(run, 8)
+        run.act("stop")
