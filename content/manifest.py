@@ -48,6 +48,15 @@ class SceneOptions(Struct, forbid_unknown_fields=True):
     fonts: str | list[str] = []
 
 
+class FactSource(Struct, forbid_unknown_fields=True):
+    """As `Game.fact` takes them."""
+
+    column: str = ""
+    grid: str = ""
+    values: dict[str, bool | int | float] | None = None
+    along: bool = False
+
+
 class Manifest(ControlTables):
     name: str
     version: int = 1
@@ -67,6 +76,8 @@ class Manifest(ControlTables):
     orders: dict[Identifier, FieldTable] = {}
     events: dict[Identifier, FieldTable] = {}
     world_schemas: dict[str, dict[str, Any]] = {}
+    facts: dict[Identifier, FactSource] = {}
+    fog: bool = True
     settings: FieldTable | None = None
     profile: FieldTable | None = None
 

@@ -111,6 +111,12 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
     if manifest.physics:
         game.physics(**structs.asdict(manifest.physics))
     declare_types(game, manifest, path)
+    for name, source in manifest.facts.items():
+        if not (source.column or source.grid):
+            raise ContentError(f"facts.{name}: give it a `column` or a `grid`")
+        game.fact(name, **structs.asdict(source))
+    if not manifest.fog:
+        game.fog(False)
     for name, options in manifest.scenes.items():
         from tickwork.hosts.scenes import LuaScene  # a game with no scenes does without
 

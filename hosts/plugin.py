@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from tickwork.hosts.levels.declaring import Leveled
 from tickwork.hosts.outside.declaring import Outward
+from tickwork.hosts.spaced import Spaced
 from tickwork.kernel.blueprint import Function, Routine
 from tickwork.messages.errors import ContentError
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 Migration = Callable[["SavedWorld"], None]
 
 
-class Plugin(Leveled, Outward):
+class Plugin(Leveled, Outward, Spaced):
     """Systems, draw functions and types that a game takes in with `use`."""
 
     # Only a `tw.Scene` has one.
@@ -164,6 +165,7 @@ class Plugin(Leveled, Outward):
         for schema in plugin.world_schemas.values():
             self.world_schema(schema)
         self.level_code.take(plugin.level_code)
+        self.space.take(plugin.space)
         for scene in plugin.scenes.values():
             self._add_scene(scene)
         for bridge in plugin.bridges.values():

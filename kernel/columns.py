@@ -10,7 +10,7 @@ import numpy as np
 from tickwork.kernel.column import Column
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entities
-from tickwork.kernel.errors import ExpiredView, WorldError
+from tickwork.kernel.errors import ExpiredView, OnlyLooking
 from tickwork.kernel.fields import Field
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.picks import ColumnArray, Picks, may_index
@@ -185,7 +185,7 @@ class Read(Generic[C]):
         if self._lent.get(field.key) is values and values is not None and values.flags.writeable:
             return
         if not self._writable:
-            raise WorldError(
+            raise OnlyLooking(
                 f"{field.key} is read-only here. Declare the write: take a "
                 f"tw.Columns[{self._component.__name__}], or pass it in `write=`."
             )

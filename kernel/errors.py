@@ -25,6 +25,10 @@ class StaleEntity(WorldError):
     """The entity was destroyed, or never existed."""
 
 
+class OnlyLooking(WorldError):
+    """Code that may only read the world tried to change it."""
+
+
 class ForeignEntity(WorldError):
     """The entity belongs to another world."""
 

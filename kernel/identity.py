@@ -102,6 +102,10 @@ class Registry:
         generation: int = self.generation.cells[slot]
         return (generation & ~DEAD) << 32 | slot
 
+    def give_back(self, ids: np.ndarray) -> None:
+        """Make ids that were taken and never given a place the next to be taken, in this order."""
+        self._free((ids & SLOT_MASK)[::-1])
+
     def release(self, slots: np.ndarray) -> None:
         """Free dead slots. One that has had its last generation retires for good."""
         self.place.data[slots] = NOWHERE
@@ -110,6 +114,9 @@ class Registry:
             reusable = generations < DEAD + self.generation_max
             slots, generations = slots[reusable], generations[reusable]
         self.generation.data[slots] = generations + 1
+        self._free(slots)
+
+    def _free(self, slots: np.ndarray) -> None:
         self.free.reserve(self.free_count + len(slots), self.free_count)
         self.free.data[self.free_count : self.free_count + len(slots)] = slots
         self.free_count += len(slots)

@@ -130,6 +130,19 @@ class _Lease:
             return
         self.store(world, quickly=False)  # again with checks, to name the field and the value
 
+    def exchange(self, world: "World", row: int) -> None:
+        """As `store` and then `load`, for one row."""
+        at = row - self.indices.start
+        held = self.objects[at]
+        for number, (field, column) in enumerate(zip(self.fields, self.columns, strict=True)):
+            if (value := getattr(held, field.name)) is not self.loaded[number][at]:
+                _CheckedCells(field, column, world)[row] = value
+            [value] = field.decode_all(column.data[row : row + 1], world)
+            setattr(held, field.name, value)
+            self.loaded[number][at] = value
+            if self.was:
+                self.was[number][at] = column.data[row]
+
     def _refuse_clashes(self, was: list[np.ndarray]) -> None:
         """A value changed both in an array and in a row: one of the two writes would be lost."""
         for field, column, old, loaded in zip(
@@ -247,6 +260,17 @@ class Rows:
             else:
                 self._load(lease)
                 lease.stale = writable
+
+    def exchange(self, component: type[Component], table: Table, rows: Any) -> None:
+        """Let columns see what was assigned to these rows, and the rows what the columns hold.
+
+        It costs nothing for the table's other rows.
+        """
+        if leases := self._leases.get(component):
+            whole = leases.get((table, None))
+            for row in range(table.count)[rows] if type(rows) is slice else map(int, rows):
+                if lease := whole or leases.get((table, row)):
+                    lease.exchange(self._world, row)
 
     def store(self) -> None:
         for component in self._leases:

@@ -30,6 +30,8 @@ class Storage:
         # In the order that systems see: by name, never by when they were made.
         self.live: list[Table] = []
         self.pending = False
+        # Goes up whenever an entity is doomed. It is no state.
+        self.dooms = 0
         self._by_role: dict[tuple[Archetype, Role], Table] = {}
         self._matches: dict[tuple[Components, Components], list[Table]] = {}
         self._arriving: dict[Table, None] = {}
@@ -136,7 +138,7 @@ class Storage:
         if self.registry.alive(entity_id):
             self.registry.generation.cells[entity_id & SLOT_MASK] |= DEAD
             self._doomed_singly.append(entity_id & SLOT_MASK)
-            self.pending = True
+            self.pending, self.dooms = True, self.dooms + 1
         return located
 
     def doom_many(self, ids: np.ndarray) -> None:
@@ -157,7 +159,7 @@ class Storage:
             registry.generation.data[slots] |= DEAD
             self._gather_doomed()
             self._doomed.append(slots)
-            self.pending = True
+            self.pending, self.dooms = True, self.dooms + 1
 
     def refit(self, ids: list[int], changes: Refit) -> None:
         for entity_id in ids:
@@ -169,6 +171,11 @@ class Storage:
     def refit_of(self, entity_id: int) -> Refit:
         """What the entity gains and loses at the commit."""
         return self._refits.get(entity_id, {})
+
+    def refitted_among(self, ids: np.ndarray) -> list[int]:
+        """The places in `ids` of those that gain or lose a component at the commit."""
+        refits = self._refits
+        return [at for at, each in enumerate(ids.tolist()) if each in refits] if refits else []
 
     def gaining(self, component: type[Component], key: str) -> dict[int, Any]:
         """By id, one stored field of those that are given this component at the commit."""

@@ -15,7 +15,7 @@ from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.controls import Controls, ExtrasRecord
 from tickwork.kernel.entity import Entities, Entity, own
-from tickwork.kernel.errors import DesyncError, WorldError
+from tickwork.kernel.errors import DesyncError, OnlyLooking, WorldError
 from tickwork.kernel.events import BEFORE_SYSTEMS, Events
 from tickwork.kernel.identity import ENTITIES_MAX, GENERATION_MAX, Registry
 from tickwork.kernel.journal import Entry, Journal
@@ -408,7 +408,7 @@ class World:
 
     @staticmethod
     def _only_looking(action: str) -> WorldError:
-        return WorldError(
+        return OnlyLooking(
             f"cannot {action} here: draw functions and autopilots only read the world. "
             "Do it in a system."
         )

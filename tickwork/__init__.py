@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.levels import api as levels
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
     from tickwork.kernel.systems.near import api as near
+    from tickwork.kernel.systems.own_space import Spot
     from tickwork.kernel.systems.particles import Emitter
     from tickwork.kernel.systems.paths.api import Paths
     from tickwork.kernel.systems.paths.flow import Flow
@@ -97,8 +98,9 @@ __all__ = [
     "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "Num", "Order",
     "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read",
     "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
-    "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Sprite", "StaleEntity",
-    "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween", "TweenPlan",
+    "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
+    "StaleEntity", "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween",
+    "TweenPlan",
     "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32",
     "family", "find", "find_all", "grids", "i8", "i16", "i32", "levels", "load", "many", "math",
     "near", "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "steer",
@@ -159,6 +161,7 @@ _HOMES = {
     "kernel.systems.grids.legend": "Tile",
     "kernel.systems.grids.tile_grid": "TileGrid",
     "kernel.systems.looks": "Blend PostShader Style",
+    "kernel.systems.own_space": "Spot",
     "kernel.systems.particles": "Emitter",
     "kernel.systems.paths.api": "Paths",
     "kernel.systems.paths.flow": "Flow",

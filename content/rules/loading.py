@@ -22,6 +22,8 @@ TRIED_MAX = 32
 _USES_SHOWN_MAX = 4
 # From a path in the game's folder to what the user is shown.
 Place = Callable[[str], object]
+# Given a catalog and its sources, it raises `RulesError` if the game cannot run them.
+Check = Callable[[Catalog, Mapping[str, str]], None]
 
 
 class RulesError(ContentError):
@@ -42,7 +44,9 @@ class _Failed(Exception):
         self.found = found
 
 
-def load_rules(content: Content, texts: Mapping[str, str] = {}) -> Catalog:
+def load_rules(
+    content: Content, texts: Mapping[str, str] = {}, check: Check | None = None
+) -> Catalog:
     """The game's rules files, `texts` by the paths to show for them, and its mods' rules.
 
     A mod whose rules have a mistake is left out whole, and noted in `content.skipped_mods`.
@@ -53,14 +57,26 @@ def load_rules(content: Content, texts: Mapping[str, str] = {}) -> Catalog:
     for path in sorted(content.hashes):
         if is_mod(path) and path.endswith(RULES_SUFFIX):
             mods.setdefault("/".join(path.split("/")[:3]), []).append(path)
+
+    def compiled(sources: dict[str, str]) -> Catalog:
+        catalog = compile_rules(sources, content.place)
+        if check:
+            check(catalog, sources)
+        return catalog
+
     with suppress(RulesError):
         if mods:
-            return compile_rules(own | read_sources(content, chain(*mods.values())), content.place)
-    return _with_sound_mods(own, list(mods.values()), content)
+            return compiled(own | read_sources(content, chain(*mods.values())))
+    return _with_sound_mods(own, list(mods.values()), content, compiled)
 
 
-def _with_sound_mods(sources: dict[str, str], mods: list[list[str]], content: Content) -> Catalog:
-    catalog = compile_rules(sources, content.place)
+def _with_sound_mods(
+    sources: dict[str, str],
+    mods: list[list[str]],
+    content: Content,
+    compiled: Callable[[dict[str, str]], Catalog],
+) -> Catalog:
+    catalog = compiled(sources)
     causes = {paths[0]: f"a mod has a mistake, so only {TRIED_MAX} are tried" for paths in mods}
     waiting = mods[:TRIED_MAX]
     # Twice, as one may need another that comes after it.
@@ -68,7 +84,7 @@ def _with_sound_mods(sources: dict[str, str], mods: list[list[str]], content: Co
         if paths[0] in causes:
             try:
                 more = sources | read_sources(content, paths)
-                catalog, sources = compile_rules(more, content.place), more
+                catalog, sources = compiled(more), more
                 del causes[paths[0]]
             except RulesError as error:
                 causes[paths[0]] = str(error).partition("\n")[0]

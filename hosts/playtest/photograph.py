@@ -22,10 +22,10 @@ class _Host:
         """No watchdog is listening."""
 
 
-def photograph(simulation: Simulation, shapes: list[AnyShape], path: Path) -> None:
+def photograph(simulation: Simulation, shapes: list[AnyShape], path: Path, player: int = 0) -> None:
     world, options = simulation.world, {"target": "offscreen", "screenshot": str(path)}
     welcome = Welcome(simulation.info, world.seed, options, paced=False)
     with closing(Render()) as render:
-        feed = Feed(world, "render", render.start(welcome, _Host(simulation)))
+        feed = Feed(world, "render", render.start(welcome, _Host(simulation)), player)
         render.handle(Frame(feed.changes(), drawing=shapes, tick=world.tick))
         render.handle(Finish())

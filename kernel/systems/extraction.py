@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.scatter.feed import ScatterFeed
 
 VIEWS_MAX = 256
+# These shape the whole picture, so they count even on an entity that is hidden.
+_NEVER_HIDDEN = frozenset(("Camera", "Follow", "Pane", "PostShader", "Shake"))
+Columns = dict[str, Any]
 
 
 class _View:
@@ -89,10 +92,40 @@ class _View:
         return columns, lists
 
 
-class Feed:
-    """One service's subscription, and the memory of what it was sent."""
+class _Veil:
+    """Leaves entities out of one view's changes."""
 
-    def __init__(self, world: World, service: str, subscription: Subscription) -> None:
+    def __init__(self) -> None:
+        # The view with nothing left out, and the rows of that which were last sent.
+        self._columns: Columns = {}
+        self._lists: Columns = {}
+        self._rows: np.ndarray | None = None
+
+    def over(self, columns: Columns, lists: Columns, hidden: np.ndarray) -> tuple[Columns, Columns]:
+        self._columns |= columns
+        self._lists |= lists
+        ids, before = self._columns["id"], self._rows
+        is_hidden = np.isin(ids, hidden) if len(ids) and len(hidden) else None
+        rows = np.flatnonzero(~is_hidden) if is_hidden is not None and is_hidden.any() else None
+        if rows is not before and not np.array_equal(rows, before):  # type: ignore[arg-type]
+            self._rows, columns, lists = rows, self._columns, self._lists
+        if rows is None:
+            return dict(columns), dict(lists)
+        return (
+            {key: column[rows] for key, column in columns.items()},
+            {key: [values[row] for row in rows.tolist()] for key, values in lists.items()},
+        )
+
+
+class Feed:
+    """One service's subscription, and the memory of what it was sent.
+
+    In a game with rules, one that draws is told only of the entities that `player` may see.
+    """
+
+    def __init__(
+        self, world: World, service: str, subscription: Subscription, player: int = 0
+    ) -> None:
         if len(subscription.views) > VIEWS_MAX:
             raise WorldError(f"a service may have {VIEWS_MAX} views at most")
         self._world, self._service, self._wants_tables = world, service, subscription.tables
@@ -110,6 +143,13 @@ class Feed:
         self._keyframe, self._draws = True, subscription.drawing
         # The service's tables as it has them, while that may differ from the world.
         self._held_tables: Mapping[int, bytes] | None = {}
+        self._player = player
+        self._veils = {
+            name: _Veil()
+            for name, view in self._views.items()
+            if self._draws and getattr(world.blueprint, "catalog", None)
+            if _NEVER_HIDDEN.isdisjoint(component.__name__ for component in view.having)
+        }
 
     def before_jump(self) -> None:
         """Call before the world is restored. At all other times a service knows its own tables."""
@@ -139,8 +179,14 @@ class Feed:
         if not (follows or self._keyframe or self._held_tables is not None):
             return None
         changes = Changes(keyframe=self._keyframe)
+        if self._veils:
+            from tickwork.kernel.systems.rules.fog import hidden_from  # only its users pay
+
+            hidden = hidden_from(world, self._player)
         for name, view in self._views.items():
             columns, lists = view.changes(world)
+            if name in self._veils:
+                columns, lists = self._veils[name].over(columns, lists, hidden)
             if columns:
                 changes.views[name] = columns
             if lists:

@@ -1,5 +1,6 @@
 """A game's prefabs by name. It is a cache of the game's content and declarations."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakKeyDictionary, proxy
@@ -27,6 +28,12 @@ class Library:
             raise WorldError(f"there is no prefab {name[:200]!r}. {suggest(name, self.designs)}")
         return found
 
+    def like(self, name: str) -> list[str]:
+        """That name if there is such a prefab, or else each that ends in it, however spelt."""
+        if name in self.designs:
+            return [name]
+        return [each for each in self.designs if plain(each.rpartition("/")[2]) == plain(name)]
+
     def parts(self, design: Design) -> list[Part]:
         """They are shared, so copy one before changing it."""
         while not (design.components or design.children or design.fields or design.without):
@@ -36,6 +43,10 @@ class Library:
         if design not in self._parts:
             self._parts[design] = flatten(self.expander.tree(design))
         return self._parts[design]
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 def check_prefabs(blueprint: Blueprint) -> None:

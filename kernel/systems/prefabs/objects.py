@@ -1,6 +1,5 @@
 """The objects of a Tiled or LDtk map, spawned as the prefabs that their classes name."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from tickwork.kernel.systems.physics.maps import level_of
 from tickwork.kernel.systems.physics.polygons import as_point
 from tickwork.kernel.systems.prefabs import spawning
 from tickwork.kernel.systems.prefabs.expanding import Part
-from tickwork.kernel.systems.prefabs.library import Library, library_of
+from tickwork.kernel.systems.prefabs.library import Library, library_of, plain
 from tickwork.kernel.systems.prefabs.prefab import Design, Given, Prefab
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
@@ -143,12 +142,12 @@ class Spawner:
             (kind.__module__.startswith("tickwork.kernel."), field.key)
             for kind in root
             for field in fields_of(kind)
-            if _plain(field.name) == _plain(name)
+            if plain(field.name) == plain(name)
         ]
         keys = [each for each in keys if each[0] == min(keys)[0]]
         if len(keys) > 1:
             raise Flaw(f"it could be {keys[0][1]} or {keys[1][1]}. Name the property as one.")
-        if not keys and self._strict and is_own and _plain(name) not in _OF_TERRAIN:
+        if not keys and self._strict and is_own and plain(name) not in _OF_TERRAIN:
             known = [field.name for kind in root for field in fields_of(kind)]
             raise Flaw(
                 f"the prefab has no such field. {suggest(name, known)} Or pass strict=False."
@@ -168,9 +167,7 @@ class Spawner:
 
 
 def _prefab_for(kind: str, library: Library, strict: bool) -> str | None:
-    if kind in library.designs:
-        return kind
-    names = [name for name in library.designs if _plain(name.rpartition("/")[2]) == _plain(kind)]
+    names = library.like(kind)
     if len(names) > 1:
         raise WorldError(f"the class {kind!r} could be {names[0]} or {names[1]}. Say in `classes`.")
     if not names and strict:
@@ -202,7 +199,3 @@ def _looks(each: MapObject, root: Given) -> dict[str, Any]:
         if box and not (box["width"] or box["height"] or box.get("radius") or box.get("points")):
             fields |= {f"{kind.__name__}.width": each.width, f"{kind.__name__}.height": each.height}
     return fields
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()

@@ -2,7 +2,7 @@
 
 import ctypes
 import mmap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -108,6 +108,8 @@ class Machine:
         self._capacity = (0, 0)
         # How many calls are under way: more than one within a callback.
         self.calls = 0
+        # A host's, which is told as each call ends how many are still under way.
+        self.on_return: Callable[[int], None] | None = None
         keys = [stream_key(seed, f"rules:{name}") for name in catalog.streams]
         self._keys = np.array(keys, np.uint64).view(np.int64)
         self.unpack(b"")
@@ -202,6 +204,8 @@ class Machine:
             raise failure or RuleFault(describe_fault(self, Fault(tables.fault))) from None
         finally:
             self.calls -= 1
+            if self.on_return:
+                self.on_return(self.calls)
 
     def _handle(self, operand: Any, start: int) -> tuple[int, int]:
         """Its handle, and where the heap is free after it."""

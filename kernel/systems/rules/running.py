@@ -213,6 +213,7 @@ class Running:
     def _load(self, words: bytes) -> None:
         self._live.unpack(words)
         self._history.clear()
+        self.host.forget()
         self.anchor, self._is_broken = self._live.tables.world, False
         self.revision, self.loads = next(self._revisions), self.loads + 1
         self.cuts.append(self.next_event)
@@ -256,6 +257,8 @@ class Running:
             tables.gone_end = tables.puts_end = 0
             if tables.is_crowded:
                 machine.tidy()
+            if not self.previews:
+                self.host.dress()
         self.denial = denial
         return result
 

@@ -1,6 +1,6 @@
 """The routines that a game with rules is given."""
 
-from tickwork.kernel.systems.rules.running import running_of
+from tickwork.kernel.systems.rules.running import Running, running_of
 from tickwork.kernel.world import World
 
 
@@ -10,10 +10,23 @@ def begin_rules(world: World) -> None:
         running_of(world).begin()
 
 
+def take_places(world: World) -> None:
+    """So that the gameplay phase's orders and checks go by where motion has left the bodies."""
+    running = running_of(world)
+    if _is_running(running):
+        running.host.take_places()
+
+
 def rules(world: World) -> None:
     running = running_of(world)
     if not running.anchor:
         running.forget_ended()
-    elif running.host.level() >= world.scope.running:
-        running.host.before_tick()
+    elif _is_running(running):
+        running.host.take_places()
         running.advance()
+
+
+def _is_running(running: Running) -> bool:
+    """A scene that is pushed on theirs freezes them."""
+    frozen_below = running.world.scope.running
+    return running.anchor != 0 and (not frozen_below or running.host.level() >= frozen_below)
