@@ -10,6 +10,7 @@ from tickwork.content.rules.loading import RulesError, load_rules
 from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.systems.rules import system
 from tickwork.kernel.systems.rules.components import Actor
+from tickwork.kernel.systems.rules.handling import HANDLERS
 from tickwork.messages.errors import ContentError, suggest
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ def stage_rules(game: "Game") -> None:
         game.starts.insert(0, Routine(system.begin_rules))
         game.system(system.take_places, always=True)
         game.system(system.rules, always=True)
+        for handler in HANDLERS:
+            game.order(handler)
     ranks: dict[object, int] = {system.take_places: -1, system.rules: 1}
     game.phases["gameplay"].sort(key=lambda routine: ranks.get(routine.function, 0))
 

@@ -71,6 +71,8 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.prefabs import api as prefabs
     from tickwork.kernel.systems.prefabs.prefab import Prefab
     from tickwork.kernel.systems.ring import SnapshotRing
+    from tickwork.kernel.systems.rules import api as rules
+    from tickwork.kernel.systems.rules.handle import Rules
     from tickwork.kernel.systems.saves import api as saves
     from tickwork.kernel.systems.scatter import api as scatter
     from tickwork.kernel.systems.scenery import Camera, TileMap
@@ -97,14 +99,14 @@ __all__ = [
     "Game", "GameFault", "GpuBuffer", "Gravity", "Grid", "GridPart", "Joint", "Kernel",
     "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "Num", "Order",
     "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read",
-    "Receipt", "Refusal", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
+    "Receipt", "Refusal", "Rules", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
     "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
     "StaleEntity", "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween",
-    "TweenPlan",
-    "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32",
-    "family", "find", "find_all", "grids", "i8", "i16", "i32", "levels", "load", "many", "math",
-    "near", "orders", "physics", "prefabs", "protocol", "saves", "scatter", "scenes", "steer",
-    "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
+    "TweenPlan", "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls",
+    "data", "f32", "family", "find", "find_all", "grids", "i8", "i16", "i32", "levels", "load",
+    "many", "math", "near", "orders", "physics", "prefabs", "protocol", "rules", "saves", "scatter",
+    "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded",
+    "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -120,6 +122,7 @@ _MODULES = {
     "physics": "kernel.systems.physics.api",
     "prefabs": "kernel.systems.prefabs.api",
     "protocol": "messages.protocol",
+    "rules": "kernel.systems.rules.api",
     "saves": "kernel.systems.saves.api",
     "scatter": "kernel.systems.scatter.api",
     "scenes": "kernel.systems.scenes.api",
@@ -170,6 +173,7 @@ _HOMES = {
     "kernel.systems.physics.map_parts": "MapPart",
     "kernel.systems.prefabs.prefab": "Prefab",
     "kernel.systems.ring": "SnapshotRing",
+    "kernel.systems.rules.handle": "Rules",
     "kernel.systems.scenery": "Camera TileMap",
     "kernel.systems.undo.history": "Undo",
     "kernel.systems.worldgen.components": "WorldGen",

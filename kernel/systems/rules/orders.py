@@ -1,0 +1,287 @@
+"""The orders to the rules, as values. planning.py says what each does."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+from tickwork.kernel.declared import Order
+from tickwork.kernel.entity import Entity
+from tickwork.kernel.systems.rules.results import ActivationId
+from tickwork.messages.num import Num, NumLike
+
+PREFIX = "tw:rules."
+
+if TYPE_CHECKING:
+    Number: TypeAlias = NumLike
+    Someone: TypeAlias = Entity
+    Activation: TypeAlias = ActivationId
+else:
+    # The kernel would refuse a dead entity in its own words, which would tell a player the gone
+    # from the unseen. So whatever does not convert is let through, for planning.py to judge.
+    Number, Someone, Activation = Num, Entity | Any, ActivationId | Any
+
+Pair: TypeAlias = tuple[Number, Number]
+Hearing = Literal["anyone", "of holder", "by holder"]
+
+
+@dataclass(frozen=True, slots=True)
+class Lasting:
+    """So many ticks, or with `event` so many of that. With no `count`, it has no end."""
+
+    count: Number | None = None
+    event: str = ""
+    scope: Hearing = "anyone"
+
+    @staticmethod
+    def ticks(count: Number) -> "Lasting":
+        return Lasting(count)
+
+    @staticmethod
+    def turns(count: Number) -> "Lasting":
+        return Lasting(count, "TurnEnded", "of holder")
+
+    @staticmethod
+    def of(count: Number, event: str, scope: Hearing = "anyone") -> "Lasting":
+        return Lasting(count, event, scope)
+
+    @staticmethod
+    def forever() -> "Lasting":
+        return Lasting()
+
+
+class RulesOrder(Order):
+    # Whether a server must refuse it from a client.
+    HOST_ONLY: ClassVar[bool] = True
+
+
+class PlayerOrder(RulesOrder):
+    HOST_ONLY: ClassVar[bool] = False
+
+
+class Activating(RulesOrder):
+    caster: Someone
+    ability: str
+    target: Someone | None = None
+    targets: tuple[Someone, ...] = field(default=())
+    point: Pair | None = None
+    direction: Pair | None = None
+    x: Number = 0
+    # The instance, or else the item, whose grant it goes through; or the choice that it answers.
+    grant: int = 0
+    item: Someone | None = None
+    answers: int = 0
+    id: int = 0
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+class Cancelling(RulesOrder):
+    activation: Activation
+
+
+class Releasing(RulesOrder):
+    """An activation; or an actor, for its hold of `ability` or of whatever it is casting."""
+
+    what: Activation | Someone
+    ability: str = ""
+
+
+class Use(PlayerOrder, Activating):
+    NAME = "tw:rules.use"
+
+
+class Cancel(PlayerOrder, Cancelling):
+    NAME = "tw:rules.cancel"
+
+
+class Release(PlayerOrder, Releasing):
+    NAME = "tw:rules.release"
+
+
+class Activate(Activating):
+    NAME = "tw:rules.activate"
+
+
+class HostCancel(Cancelling):
+    NAME = "tw:rules.host_cancel"
+
+
+class HostRelease(Releasing):
+    NAME = "tw:rules.host_release"
+
+
+class Report(RulesOrder):
+    NAME = "tw:rules.report"
+    activation: Activation
+    met: Someone | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+
+
+class Create(RulesOrder):
+    NAME = "tw:rules.create"
+    archetype: str
+    at: Pair | Someone | None = None
+    links: dict[str, Someone | None] = field(default_factory=dict)
+    vars: dict[str, Any] = field(default_factory=dict)
+    into: tuple[Someone, str] | None = None
+    source: Someone | None = None
+    entity: Someone | None = None
+
+
+class Destroy(RulesOrder):
+    NAME = "tw:rules.destroy"
+    actor: Someone
+    source: Someone | None = None
+
+
+class SetLink(RulesOrder):
+    NAME = "tw:rules.set_link"
+    actor: Someone
+    link: str
+    to: Someone | None = None
+
+
+class SetGlobal(RulesOrder):
+    NAME = "tw:rules.set_global"
+    link: str
+    to: Someone | None = None
+
+
+class Apply(RulesOrder):
+    NAME = "tw:rules.apply"
+    actor: Someone
+    effect: str
+    stacks: int = 1
+    source: Someone | None = None
+    lasts: Lasting | Number | None = None
+    vars: dict[str, Any] = field(default_factory=dict)
+
+
+class Remove(RulesOrder):
+    NAME = "tw:rules.remove"
+    actor: Someone
+    mark: str
+    stacks: int = 0
+
+
+class RemoveInstance(RulesOrder):
+    NAME = "tw:rules.remove_instance"
+    instance: int
+    stacks: int = 0
+
+
+class Reschedule(RulesOrder):
+    NAME = "tw:rules.reschedule"
+    instance: int
+    left: Lasting | Number
+
+
+class Shifting(RulesOrder):
+    target: Someone
+    amount: Number
+    source: Someone | None = None
+    pool: str = ""
+    tags: tuple[str, ...] = field(default=())
+
+
+class Deal(Shifting):
+    NAME = "tw:rules.deal"
+
+
+class Heal(Shifting):
+    NAME = "tw:rules.heal"
+
+
+class Set(RulesOrder):
+    NAME = "tw:rules.set"
+    actor: Someone
+    pool: str
+    amount: Number
+    source: Someone | None = None
+
+
+class Raise(RulesOrder):
+    NAME = "tw:rules.raise_event"
+    event: str
+    subject: Someone | None = None
+    source: Someone | None = None
+    amount: Number = 0
+    tags: tuple[str, ...] = field(default=())
+
+
+class Put(RulesOrder):
+    NAME = "tw:rules.put"
+    actor: Someone
+    at: Pair | Someone | None = None
+    travels: bool = False
+
+
+class Advance(RulesOrder):
+    NAME = "tw:rules.advance"
+    ticks: int = 1
+
+
+class AdvanceTo(RulesOrder):
+    NAME = "tw:rules.advance_to"
+    tick: int
+
+
+class Draw(RulesOrder):
+    NAME = "tw:rules.draw"
+    table: str
+    count: int = 1
+    actor: Someone | None = None
+    stream: str = "main"
+    vars: dict[str, Any] = field(default_factory=dict)
+
+
+class Reseed(RulesOrder):
+    NAME = "tw:rules.reseed"
+    stream: str
+    number: Number
+
+
+class Move(RulesOrder):
+    NAME = "tw:rules.move"
+    item: Someone
+    keeper: Someone
+    pile: str
+    top: bool = False
+
+
+class IntoPlay(RulesOrder):
+    NAME = "tw:rules.into_play"
+    item: Someone
+
+
+class Shuffle(RulesOrder):
+    NAME = "tw:rules.shuffle"
+    keeper: Someone
+    pile: str
+    stream: str = "main"
+
+
+class TurnTo(RulesOrder):
+    NAME = "tw:rules.turn_to"
+    actor: Someone | None = None
+
+
+class Seat(RulesOrder):
+    NAME = "tw:rules.seat"
+    actor: Someone
+    player: int | None = None
+
+
+class Begin(RulesOrder):
+    NAME = "tw:rules.begin"
+
+
+# By the name that each has in messages.
+ORDERS: dict[str, type[RulesOrder]] = {
+    kind.NAME: kind
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, RulesOrder) and kind.NAME.startswith(PREFIX)
+}
+
+
+def is_host_only(name: str) -> bool:
+    """Whether a message of this name is an order to the rules that no player may give."""
+    return name.startswith("tw:rules") and (name not in ORDERS or ORDERS[name].HOST_ONLY)
