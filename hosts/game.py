@@ -301,6 +301,7 @@ class Game(Plugin, Controlled):
             players=self.players,
             scaling=self.scaling,
             y_sort=self.y_sort,
+            takes_turns=self.takes_turns,
             **self.control_info(),
             **self.outward_info(),
             scene=self.lua_scene,

@@ -1,6 +1,7 @@
 """A game's world as a host runs it: stepped, questioned, rolled back and replaced."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any
 
 from msgspec.structs import asdict
@@ -19,6 +20,7 @@ from tickwork.kernel.systems.extraction import find_entities, read_entity, read_
 from tickwork.kernel.systems.grids.orders import read_grid
 from tickwork.kernel.systems.inquiries import inquire
 from tickwork.kernel.systems.ring import SnapshotRing
+from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.systems.undo.orders import read_steps
 from tickwork.kernel.world import World
 from tickwork.messages import protocol
@@ -134,6 +136,10 @@ class Simulation:
                 return held | self.coming.get(query.state, {})
             case protocol.ReadProfile():
                 return read_profile(self.game, world, query.field, self.coming)
+            case protocol.ReadClock(since=None):
+                return clock_of(world).time
+            case protocol.ReadClock(since=int(tick), at_most=at_most):
+                return clock_of(world).since(tick, inf if at_most is None else at_most)
             case protocol.Conform():
                 return conform(self.game, world, query)
             case protocol.ReadPrefab():

@@ -32,7 +32,7 @@ from tickwork.kernel.table import Archetype, Table
 from tickwork.kernel.timers import Timers
 from tickwork.kernel.watcher import Watcher
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.orders import SOUND_EVENT, Call, Order
+from tickwork.messages.orders import KEEP_TICKING, SOUND_EVENT, Call, Order
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -269,6 +269,10 @@ class World:
 
     def every(self, seconds: float, event: str | declared.Event, /, **data: Any) -> None:
         self._start_timer(seconds, *self._plain_event(event, data), repeat=True)
+
+    def keep_ticking(self, seconds: float = 0) -> None:
+        """Keep a turn-based game from waiting for so long, or for one more tick."""
+        self.after(seconds, KEEP_TICKING)
 
     def cancel(self, name: str | type[declared.Event]) -> None:
         """Stop every timer of this name."""

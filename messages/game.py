@@ -61,6 +61,8 @@ class GameInfo(Struct, kw_only=True):
     host_keys: dict[str, HostAction] = {}
     # Whether the world is told where the mouse and fingers are.
     pointer: bool = False
+    # Whether no tick runs while the world waits for an order.
+    takes_turns: bool = False
     # The Lua scene to start in, `scenes/<scene>.lua`, or "" for a game without Lua.
     scene: str = ""
     components: dict[str, dict[str, FieldInfo]] = {}

@@ -277,5 +277,5 @@ class Event(Struct, frozen=True, omit_defaults=True):
 # The engine's own events. A sound's data has `name` (a file under sounds/, without its suffix)
 # or else `hertz` and `seconds` (a tone), and always `gain`, `pitch` and `pan`.
 SOUND_EVENT = "sound"
-# A turn-based game takes another tick after one that has this.
-KEEP_TICKING_EVENT = "tw:keep_ticking"
+# A turn-based game does not wait while a timer of this name runs.
+KEEP_TICKING = "tw:keep_ticking"

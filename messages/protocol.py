@@ -391,6 +391,13 @@ class ReadProfile(Query):
     field: str
 
 
+class ReadClock(Query):
+    """For a drawing: the viewer's seconds, in all or `since` a tick. They go on during a wait."""
+
+    since: int | None = None
+    at_most: float | None = None
+
+
 class Hold(Query):
     """Starts or extends a holding, and is answered with a `Patch`. Later ones come in `Changes`."""
 
@@ -441,6 +448,7 @@ AnyQuery = (
     | Inquire
     | Conform
     | ReadProfile
+    | ReadClock
     | Hold
     | Release
     | LendIds

@@ -13,7 +13,7 @@ from tickwork.kernel.systems.scenes.hearing import events_of
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.systems.turns.unfinished import unfinished
 from tickwork.kernel.world import World
-from tickwork.messages.orders import KEEP_TICKING_EVENT, SOUND_EVENT, Borrow, WriteTables
+from tickwork.messages.orders import KEEP_TICKING, SOUND_EVENT, Borrow, WriteTables
 from tickwork.messages.viewing import TELEPORT_EVENT
 
 # Systems and scripts hear of a tick on the next. A game that has news on every tick would never
@@ -21,7 +21,7 @@ from tickwork.messages.viewing import TELEPORT_EVENT
 REACTION_TICKS_MAX = 8
 # An autopilot that is refused so many times in a row has nothing to play.
 REFUSALS_MAX = 60
-_FOR_VIEWERS = (SOUND_EVENT, TELEPORT_EVENT)
+_NO_NEWS = (SOUND_EVENT, TELEPORT_EVENT, KEEP_TICKING)
 
 
 def why_busy(game: Game, world: World) -> str:
@@ -33,8 +33,6 @@ def why_busy(game: Game, world: World) -> str:
             return "no scene that runs takes turns" if game.takes_turns else "it takes no turns"
         if reason := reason or unfinished(world):
             return reason
-    if world.events(KEEP_TICKING_EVENT):
-        return "it asked to keep ticking"
     for routine in applying:
         if not game.deciding(partial(_holds, routine, world), world):
             return f"{routine.name} is false"
@@ -125,7 +123,7 @@ class Resting:
     def _has_news(self, game: Game, world: World) -> bool:
         last, scripts = world.journal.last, self._session.services
         events = events_of(world)
-        if any(event.name not in _FOR_VIEWERS for _, event in (*events.last, *events.coming)):
+        if any(event.name not in _NO_NEWS for _, event in (*events.last, *events.coming)):
             return True
         if any(o.by in scripts and type(o) not in (WriteTables, Borrow) for o in last.orders):
             return True

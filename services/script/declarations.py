@@ -8,7 +8,7 @@ import numpy as np
 from tickwork.content.assets import asset_paths, lua_paths, map_paths, sheet_paths, sound_paths
 from tickwork.messages import drawing
 from tickwork.messages.game import TICKS_PER_SECOND, FieldInfo, GameInfo
-from tickwork.messages.orders import SOUND_EVENT
+from tickwork.messages.orders import KEEP_TICKING, SOUND_EVENT
 
 LUA_INTEGER_MAX = 2**63 - 1
 
@@ -45,6 +45,8 @@ def declarations(game: GameInfo) -> dict[str, Any]:
         "settings": _lua_set(game.settings),
         "profile": _lua_set(game.profile),
         "profile_state": game.profile_state,
+        "takes_turns": game.takes_turns,
+        "keep_ticking": KEEP_TICKING,
         "sound_event": SOUND_EVENT,
         "ticks_per_second": TICKS_PER_SECOND,
     }

@@ -8,7 +8,7 @@ from msgspec.msgpack import Decoder, Encoder
 from tickwork.messages.errors import ProtocolError, WorldError
 from tickwork.messages.game import GameInfo
 from tickwork.messages.orders import Call, Fields, decode_ref, encode_ref
-from tickwork.messages.protocol import Conform, ReadProfile
+from tickwork.messages.protocol import Conform, ReadClock, ReadProfile
 from tickwork.messages.service import Host
 from tickwork.messages.window import TEXT_LENGTH_MAX
 
@@ -42,6 +42,9 @@ class Declared(Answering):
 
     def refuse(self, index: int, reason: str) -> None:
         self.refusals[index] = reason[:TEXT_LENGTH_MAX]
+
+    def viewers_seconds(self, since: int | None = None, at_most: float | None = None) -> Any:
+        return self._host.ask(ReadClock(since, at_most))
 
     def conform(self, what: What, name: str, value: Any = None) -> Any:
         packed = _pack(value)

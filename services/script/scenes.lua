@@ -216,6 +216,7 @@ function scenes.tick(events)
     if visit.began_on ~= run.tick then bindings.before_update(call) end
     if visit.kept.cutscenes then cutscenes.advance() end
     call("update", DT)
+    if visit.kept.cutscenes and host.game.takes_turns then timers.keep_ticking() end
   end
   if scenes.destination then change_in_place() end
   while stack.may_change() and unload_next() do end

@@ -46,6 +46,13 @@ local function start(seconds, name, data, repeats)
   kept.timers[serial], root.next_timer = name, serial + 1
 end
 
+function timers.keep_ticking(seconds)
+  run.need_tick("keep ticking")
+  run.give(msgpack.struct("StartTimer", {
+    name = encode(host.game.keep_ticking), ticks = encode(timers.ticks(seconds or 0, "seconds")),
+  }))
+end
+
 local function forget(kept, serial)
   kept.timers[serial] = nil
   if kept.timer_data then kept.timer_data[serial] = nil end

@@ -260,7 +260,22 @@ local function extend(make)
   table.move(more, 1, #more, #shapes + 1, shapes)
 end
 
+---The seconds since that tick, up to `at_most`. They go on while a turn-based game waits.
+---@param tick integer
+---@param at_most? number
+---@return number
+---@api ui:since(tick, at_most)
+function ui.since(tick, at_most)
+  need_render()
+  tick = check.integer(tick, "a tick")
+  return declared.ask("viewers_seconds", tick, at_most and check.number(at_most, "at_most") + 0.0)
+end
+
 local api = check.methods("ui", ui)
+
+---Seconds that go on while a turn-based game waits. Only for `render`.
+---@type number
+---@api ui.time
 
 ---Whether the run is paused. Only for `render`.
 ---@type boolean
@@ -273,8 +288,9 @@ local api = check.methods("ui", ui)
 -- A pause is no part of the world, so a tick must not learn of it.
 setmetatable(api, {
   __index = function(_, key)
-    if key ~= "paused" and key ~= "player" then return nil end
+    if key ~= "paused" and key ~= "player" and key ~= "time" then return nil end
     need_render()
+    if key == "time" then return declared.ask("viewers_seconds") end
     if key == "paused" then return paused end
     return declared.view("player")
   end,

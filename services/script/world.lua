@@ -11,6 +11,7 @@ local prefabs = require "prefabs"
 local run = require "run"
 local spawning = require "spawning"
 local tables = require "tables"
+local timers = require "timers"
 
 local struct, map, text = msgpack.struct, msgpack.map, msgpack.text
 
@@ -179,6 +180,11 @@ function world.emit(name, data)
   local packed = data == nil and {} or msgpack.entries(check.table(data, "an event's data"))
   run.give(struct("Emit", { name = text(name), data = declared.event(name, data) or map(packed) }))
 end
+
+---Keeps a turn-based game from waiting for so many seconds, or for one more tick.
+---@param seconds? number
+---@api world:keep_ticking(seconds)
+function world.keep_ticking(seconds) timers.keep_ticking(seconds) end
 
 ---The tick being made, or in `render` the last one made.
 ---@return integer

@@ -190,7 +190,7 @@ def test_what_has_no_end_stands_still_and_a_timer_runs_only_if_the_game_says():
         world.after(1, "door")
 
     assert settled(game).tick == 1
-    game.waits(lambda world: not world.has_timer("door"))
+    game.start(lambda world: world.keep_ticking(1))
     assert settled(game).events("door") == [{}]
 
 
@@ -295,3 +295,49 @@ def test_rules_that_have_not_begun_or_are_frozen_do_not_wait():
     assert not play.waits
     tw.scenes.pop(play.world)
     assert play.settle() <= 3
+
+
+LUA = """
+local main = {}
+local function open() state.is_open, state.at = true, world:tick() end
+cutscene.define("door", { { wait = 0.5 }, open })
+function main.update()
+  if input:is_pressed("go") then cutscene.play("door") end
+  if input:is_pressed("linger") then world:keep_ticking(1) end
+end
+function main.render()
+  if state.is_open then ui:text(ui:since(state.at, 2) < 2 and "opening" or "open", 0, 0) end
+  ui:text(math.floor(ui.time), 0, 20)
+end
+return main
+"""
+HOST = """
+import tickwork as tw
+game = tw.Game("door", scene="main")
+game.button("go", keys="space"), game.button("linger", keys="l")
+game.waits(lambda world: True)
+"""
+
+
+def test_lua_begins_plays_a_cutscene_out_and_draws_by_the_viewers_clock(tmp_path):
+    (tmp_path / "scenes").mkdir()
+    (tmp_path / "scenes" / "main.lua").write_text(LUA)
+    (tmp_path / "main.py").write_text(HOST)
+    play = settled(tmp_path)
+    assert (play.tick, play.texts()) == (1, ["0"])
+    play.press("go")
+    assert 30 <= play.settle() <= 32
+    tick = play.tick
+    assert play.texts() == ["opening", "0"]
+    play.step(seconds=3)
+    assert (play.tick, play.texts()) == (tick, ["open", "3"])
+    play.press("linger")
+    assert play.settle() == 60
+
+
+def test_the_manuals_example_takes_turns(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "turns.md").read_text()
+    (tmp_path / "chase.py").write_text(page.split("```python\n")[1].split("```")[0])
+    play = settled(tmp_path / "chase.py")
+    play.press("step")
+    assert (play.settle(), play["Hall"].hero, play["Hall"].rat) == (10, 4, 1)

@@ -12,12 +12,17 @@ from tickwork.kernel.systems.particles import Emitter
 from tickwork.kernel.systems.scenes.scripted import ScriptedEntry
 from tickwork.kernel.systems.scenes.stack import stack_of
 from tickwork.kernel.world import World
+from tickwork.messages.orders import KEEP_TICKING
 
 
 def unfinished(world: World) -> str:
     """The first such thing in words, or nothing. What never ends is left out, and so is frozen."""
     with world.scope.within(world.scope.owner, world.scope.running):
         return next((words for words, holds in _WORK.items() if holds(world)), "")
+
+
+def _keeps_ticking(world: World) -> bool:
+    return any(timer.name == KEEP_TICKING for timer in world.timers.heap)
 
 
 def _changes_scene(world: World) -> bool:
@@ -69,6 +74,7 @@ def _emits(world: World) -> bool:
 
 _WORK: dict[str, Callable[[World], object]] = {
     "the first tick has yet to run": lambda world: not world.tick,
+    "it asked to keep ticking": _keeps_ticking,
     "a scene is changing": _changes_scene,
     "a level is on its way": lambda world: in_play(world).pending,
     "a dispatch has yet to land": has_tickets,
