@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import compiler, config, types
+from numba.core import callconv, compiler, config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -51,12 +51,34 @@ def _callee(function: Function, forceinline: bool) -> Function:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = results[signature.args]
         context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, signature, arguments)
+        if isinstance(signature.return_type, types.Optional):
+            return context.call_internal(builder, result.fndesc, signature, arguments)
+        callee = context.declare_function(builder.module, result.fndesc)
+        return call_directly(context, builder, callee, signature, arguments)
 
     Template.key = function
     infer_global(function, types.Function(Template))
     lower_builtin(function, types.VarArg(types.Any))(call)
     return function
+
+
+def call_directly(context: Any, builder: Any, callee: Any, signature: Any, arguments: Any) -> Any:
+    """numba gives each call two slots, and clears them all whenever the caller is entered.
+
+    Here the callee describes an error straight to the caller's caller, and nothing is cleared.
+    """
+    with builder.goto_entry_block():
+        result = builder.alloca(callee.function_type.args[0].pointee)
+    given = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
+    code = builder.call(callee, [result, builder.function.args[1], *given])
+    has_failed = builder.icmp_signed("!=", code, callconv.RETCODE_OK)
+    if signature.return_type == types.none:
+        has_failed = builder.and_(
+            has_failed, builder.icmp_signed("!=", code, callconv.RETCODE_NONE)
+        )
+    with builder.if_then(has_failed, likely=False):
+        builder.ret(code)
+    return context.get_returned_value(builder, signature.return_type, builder.load(result))
 
 
 def compile_callee(function: Callable[..., Any], kinds: tuple[Any, ...], forceinline: bool) -> Any:

@@ -169,7 +169,7 @@ class Machine:
         self._capacity = actors, stored_words = 2 * actors + 256, 2 * stored_words + 4096
         room = 2 * (rows.ROOM + rows.ROOM_PER_ACTOR * actors)
         count = room + stored_words // len(rows.STORED_MEMBER)
-        lists = ("instances", "members", "events", "listeners", "due", "areas", "automatic")
+        lists = ("instances", "members", "events", "listeners", "due", "areas")
         sizes = dict.fromkeys(lists, count) | dict.fromkeys(("actors", "gone", "puts"), room)
         sizes |= {
             "amounts": room * len(catalog.pools),
@@ -180,6 +180,7 @@ class Machine:
         }
         sizes |= dict.fromkeys(("by_id", "by_cell", "stamps"), 1 << actors.bit_length())
         sizes["packed"] = sum(n * tables.dtypes[name].itemsize // 8 for name, n in sizes.items())
+        sizes |= {"restless": count // 64 + 1, "wheel": (count // 64 + 1) * rows.WHEEL_TICKS}
         for name, size in sizes.items():
             tables.attach(name, _untouched(size, tables.dtypes[name]))
         tables.actors_planned, tables.heap_top = actors, _HEAP_START

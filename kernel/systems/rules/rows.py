@@ -23,7 +23,9 @@ ACTOR = words(
 # A definition as an actor bears it. `holder` is that actor's row. `length` and `elapsed` are ticks
 # of its clock or, with `counts`, events. `cause` is the number of the event that began it.
 STORED_INSTANCE = words("number definition holder source stacks length elapsed counts scope cause")
-INSTANCE = words(*STORED_INSTANCE.names or (), "traits cell next first_member last_member slept")
+INSTANCE = words(
+    *STORED_INSTANCE.names or (), "traits cell next since first_member last_member slept"
+)
 STORED_MEMBER = words("instance role actor")
 MEMBER = words(*STORED_MEMBER.names or (), "next")
 # `name` is a definition negated, or a pool, pile or command. `tags` are packed, and `carried` has a
@@ -42,8 +44,9 @@ HEAD = words("now serial current events_before advanced", "actors instances cell
 
 # An actor's `life`. It is DYING until the rules have heard of that, and then LEAVING.
 GONE, ALIVE, DYING, LEAVING = range(4)
-# An instance's `traits`, which are 0 once it has ended.
-LIVE, TIMED, BEATS, AREA, AUTOS, ACTIVE, LISTENS, LISTED = (1 << bit for bit in range(8))
+# An instance's `traits`, which are 0 once it has ended. One that DOZES has only the world's clock,
+# and its `elapsed` and its timers are as of the tick `since`, until it is caught up.
+LIVE, TIMED, BEATS, AREA, AUTOS, ACTIVE, LISTENS, LISTED, DOZES = (1 << bit for bit in range(9))
 # An event's `flags`. One that is PREVENTED did not happen. One that ENDS will be Resolved.
 PREVENTED, EXPIRED, PLACED, ENDS, REFLECTED = (1 << bit for bit in range(5))
 # An actor's `held`, where a side may know only that it holds an order.
@@ -51,6 +54,7 @@ MASKED = -1
 WORLD_ROW = 1
 SHOWN_TO_ALL, SHOWN_TO_SIDE, SHOWN_TO_NONE = range(3)
 
+WHEEL_TICKS = 128
 DEPTH_MAX = 128
 NESTING_MAX = 512
 # In one order or tick: how many rows of each kind can be made, and how many loops go round.

@@ -30,6 +30,7 @@ from tickwork.kernel.systems.rules.engine.reading import (
     definition_of,
     find,
 )
+from tickwork.kernel.systems.rules.engine.schedule import rouse
 from tickwork.kernel.systems.rules.rows import ACTIVE, ALIVE, GONE, LEAVING, Asked, Fault
 from tickwork.messages.num import SCALE
 
@@ -74,6 +75,7 @@ def _leave_pile(m: Tables, row: int) -> None:
         m.actors[before].next_item = actor.next_item
     elif each:
         keeper.first_item = actor.next_item
+    rouse(m, row)
     actor.keeper = actor.pile = actor.order = actor.next_item = 0
     definition, instance = m.definitions[actor.definition], keeper.first if gave else 0
     while instance:
@@ -98,6 +100,7 @@ def give(m: Tables, effect: int, keeper: int, giver: int) -> int:
 def _enter_pile(m: Tables, row: int, keeper: int, pile: int, is_top: int) -> None:
     actor, holder = m.actors[row], m.actors[keeper]
     lift(m, row)
+    rouse(m, row)
     actor.keeper, actor.pile, actor.order = holder.id, pile, next_serial(m) * (1 - 2 * is_top)
     actor.next_item, holder.first_item = holder.first_item, row
     definition, order = m.definitions[actor.definition], actor.order

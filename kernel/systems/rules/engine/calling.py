@@ -11,6 +11,7 @@ from numba.core import types
 from numba.extending import intrinsic
 
 from tickwork.content.rules.catalog import ABSENT
+from tickwork.kernel.systems.compiling.decorators import call_directly
 from tickwork.kernel.systems.rules.engine.compiled import inline, inner
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.rows import Fault
@@ -22,16 +23,9 @@ RUN = types.int64(Tables._numba_type_, *[types.int64] * 4)
 @intrinsic
 def _run_at(_: Any, address: Any, m: Any, start: Any, doer: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, words: Any) -> Any:
-        convention = context.call_conv
-        kind = convention.get_function_type(RUN.return_type, RUN.args)
+        kind = context.call_conv.get_function_type(RUN.return_type, RUN.args)
         function = builder.inttoptr(words[0], kind.as_pointer())
-        function.ftype = kind
-        status, result = convention.call_function(
-            builder, function, RUN.return_type, RUN.args, words[1:]
-        )
-        with builder.if_then(status.is_error, likely=False):
-            convention.return_status_propagate(builder, status)
-        return result
+        return call_directly(context, builder, function, RUN, words[1:])
 
     return types.int64(types.int64, *RUN.args), generate
 

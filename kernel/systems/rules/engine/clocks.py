@@ -8,6 +8,7 @@ from tickwork.kernel.systems.rules.engine.heap import append, grow, new_list
 from tickwork.kernel.systems.rules.engine.instances import left_of, variable_named
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.reading import definition_of, find, next_marked, stat_at
+from tickwork.kernel.systems.rules.engine.schedule import catch_up
 from tickwork.kernel.systems.rules.rows import ACTIVE
 from tickwork.messages.num import SCALE
 
@@ -73,6 +74,7 @@ def _ordered(m: Tables, actor: int, name: int) -> int:
 def _timing(m: Tables, instance: int) -> int:
     """All are numbers. The elapsed and the length are on its own clock, or in events."""
     held, definition, soonest = m.instances[instance], definition_of(m, instance), FOREVER
+    catch_up(m, instance)
     for place in range(definition.beats, definition.beats_end):
         beat = m.beats[place]
         rate = rate_of(m, instance, beat.clock)

@@ -35,7 +35,7 @@ from tickwork.messages.num import SCALE
 
 @inner
 def _immunity(m: Tables, row: int, effect: int) -> int:
-    instance = m.actors[row].first
+    instance = m.actors[row].first if m.has_immunities else 0
     while instance:
         definition = definition_of(m, instance)
         if names_any(m, definition.immune, definition.immune_end, effect):

@@ -84,7 +84,7 @@ def announce(m: Tables, activation: int, kind: int) -> int:
     return note_by(m, activation, kind, caster, target, name, x)
 
 
-@inner
+@inline
 def _gather(m: Tables, found: int, instance: int, row: int, is_before: int, scope: int) -> None:
     definition, event = definition_of(m, instance), m.events[row]
     if m.instances[instance].number < event.serial:

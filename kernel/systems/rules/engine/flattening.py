@@ -48,6 +48,7 @@ class _Flattening:
         self.lists["searches"].append(self._row("searches", Search()))
         self.carried = {tag: 1 << bit for bit, tag in enumerate(catalog.carried)}
         self.tags = self._tags()
+        self.sought = self._sought_marks()
 
     def whole(self) -> dict[str, Any]:
         catalog, lists = self.catalog, self.lists
@@ -65,6 +66,7 @@ class _Flattening:
             **{name: np.array(held, Tables.dtypes[name]) for name, held in lists.items() if held},
             **{name: getattr(catalog, name) for name in copied},
             "push": catalog.commands.index("Push") if "Push" in catalog.commands else -1,
+            "has_immunities": any(each.immune for each in catalog.definitions),
             "stubs": len(catalog.code),
             "cell_shift": (self._cell_size() - 1).bit_length(),
         }
@@ -95,6 +97,7 @@ class _Flattening:
             "stats": _bits(modifier.stat for modifier in definition.modifiers),
             "hears": _bits(rule.event for rule in definition.rules),
             "carried": int(np.bitwise_or.reduce([0, *(self.tags[tag][2] for tag in tags)])),
+            "is_sought": is_archetype or self._is_sought(definition),
             "cell_count": len(definition.cells),
             "bases": len(numbers),
             "starts": len(numbers) + len(catalog.stats),
@@ -113,10 +116,33 @@ class _Flattening:
             for name in layout.DEFINITION.names or ()
         )
 
+    def _sought_marks(self) -> set[int] | None:
+        """Those that steady autos look for, or None if a `where` reads marks too."""
+        catalog, marks = self.catalog, set()
+        for search in (auto.search for each in catalog.definitions for auto in each.autos):
+            if search.is_steady:
+                place = (search.where >> 1) + 1 if search.where > 0 and search.where & 1 else 0
+                while 0 < place < len(catalog.code) and catalog.code[place][0] != Op.ENTER:
+                    if catalog.code[place][0] == Op.HAS:
+                        return None
+                    place += 1
+                marks.add(search.mark)
+        return marks
+
+    def _is_sought(self, definition: Definition) -> bool:
+        return self.sought is None or any(
+            mark <= own < (self.tags[mark][0] if mark > 0 else mark + 1)
+            for mark in self.sought
+            for own in definition.marks
+        )
+
     @staticmethod
     def _traits(definition: Definition) -> int:
+        clocks = [definition.clock, *(beat.clock for beat in definition.beats)]
+        is_busy = definition.kind >= Kind.ABILITY or definition.area.reach != ABSENT
         return (
             rows.LIVE
+            | rows.DOZES * (not is_busy and not any(clocks))
             | rows.BEATS * bool(definition.beats)
             | rows.AREA * (definition.area.reach != ABSENT)
             | rows.AUTOS * bool(definition.autos)

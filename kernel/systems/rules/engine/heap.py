@@ -7,6 +7,8 @@ from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.rows import COORDINATE_MAX, HEAP_PER_ROOM, Asked, Fault
 from tickwork.messages.num import SCALE
 
+_FEW = 8
+
 
 @inner
 def take(m: Tables, count: int) -> int:
@@ -102,6 +104,13 @@ def in_order(m: Tables, records: int, width: int, descending: int) -> int:
     heap[source] = heap[spare] = count
     for place in range(count):
         heap[source + 1 + place] = records + 1 + place * width
+    if count <= _FEW:
+        for place in range(source + 2, source + 1 + count):
+            moved, at = heap[place], place
+            while at > source + 1 and _precedes(m, moved, heap[at - 1], width, descending):
+                heap[at], at = heap[at - 1], at - 1
+            heap[at] = moved
+        return source
     while run < count:
         left = 1
         while left <= count:
@@ -118,6 +127,21 @@ def in_order(m: Tables, records: int, width: int, descending: int) -> int:
             left = end
         source, spare, run = spare, source, 2 * run
     return source
+
+
+@inline
+def least_pair(m: Tables, pairs: int, passed: int) -> int:
+    """Swap the least pair to just after those `passed`, and give where it begins."""
+    start = least = pairs + 1 + 2 * passed
+    key, tie = m.heap[start], m.heap[start + 1]
+    for each in range(start + 2, pairs + 1 + length_of(m, pairs), 2):
+        other_key, other_tie = m.heap[each], m.heap[each + 1]
+        is_less = (other_key < key) | ((other_key == key) & (other_tie < tie))
+        least += (each - least) * is_less
+        key, tie = min(key, other_key), tie + (other_tie - tie) * is_less
+    m.heap[least], m.heap[least + 1] = m.heap[start], m.heap[start + 1]
+    m.heap[start], m.heap[start + 1] = key, tie
+    return start
 
 
 @inner

@@ -14,6 +14,7 @@ from tickwork.kernel.systems.rules.engine.reading import (
     definition_of,
     is_under,
 )
+from tickwork.kernel.systems.rules.engine.schedule import call_on, catch_up, stir
 from tickwork.kernel.systems.rules.rows import ACTIVE, LISTED, LISTENS, LIVE, TIMED, Fault
 from tickwork.messages.num import SCALE
 
@@ -63,6 +64,7 @@ def listen(m: Tables, instance: int) -> None:
     """Bring what is worked out from its lifetime up to date."""
     held = m.instances[instance]
     held.traits = held.traits & ~TIMED | TIMED * (not held.counts)
+    call_on(m, instance, 1)
     if held.counts:
         m.heard[held.counts] |= 1 << COUNTED_SHIFT + held.scope
     counts_anyone = held.counts != 0 and held.scope == Scope.ANYONE
@@ -74,6 +76,7 @@ def listen(m: Tables, instance: int) -> None:
 @inner
 def set_lifetime(m: Tables, instance: int, length: int, counts: int, scope: int) -> None:
     held = m.instances[instance]
+    catch_up(m, instance)
     held.length, held.elapsed, held.counts = max(length, 0), 0, counts
     held.scope = scope if counts else 0
     listen(m, instance)
@@ -98,13 +101,15 @@ def settle_pools(m: Tables, instance: int) -> None:
 def join(m: Tables, instance: int) -> None:
     """Put it last among its bearer's."""
     held, bearer = m.instances[instance], bearer_of(m, instance)
-    held.traits = definition_of(m, instance).traits
+    held.traits, held.since = definition_of(m, instance).traits, m.now
+    stir(m, instance)
     if bearer.last:
         m.instances[bearer.last].next = instance
     else:
         bearer.first = instance
     bearer.last = instance
-    wake_near(m, held.holder)
+    if definition_of(m, instance).is_sought:
+        wake_near(m, held.holder)
 
 
 @inner
@@ -139,8 +144,14 @@ def detach(m: Tables, instance: int) -> None:
         bearer.last = before
     if bearer.slot == instance:
         bearer.slot = 0
+    catch_up(m, instance)
     held.traits = 0
-    wake_near(m, held.holder)
+    if definition_of(m, instance).is_sought:
+        wake_near(m, held.holder)
+    each = bearer.first if definition_of(m, instance).kind == Kind.COOLDOWN else 0
+    while each:
+        stir(m, each)
+        each = m.instances[each].next
 
 
 @inner
@@ -291,6 +302,7 @@ def _own_stacks(m: Tables) -> int:
 @inner
 def left_of(m: Tables, instance: int) -> int:
     held = m.instances[instance]
+    catch_up(m, instance)
     return FOREVER if held.length == FOREVER else max(held.length - held.elapsed, 0)
 
 
@@ -301,4 +313,5 @@ def _own_left(m: Tables) -> int:
 
 @op(Op.OWN_ELAPSED, merged=True)
 def _own_elapsed(m: Tables) -> int:
+    catch_up(m, m.doer)
     return m.instances[m.doer].elapsed

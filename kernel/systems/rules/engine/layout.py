@@ -13,8 +13,9 @@ from tickwork.kernel.systems.rules.rows import words
 NUMBER_LISTS = ("marks", "grants", "blocks", "immune", "holds", "effects", "gives")
 ROW_LISTS = ("variables", "modifiers", "rules", "beats", "autos", "costs", "requirements", "rows")
 # The names are the catalog's. `stats` and `hears` have a bit for each stat and event, modulo 63.
+# One `is_sought` if gaining or losing it could change what a sleeping auto would find.
 DEFINITION = words(
-    "kind traits stats hears carried clock cell_count",
+    "kind traits stats hears carried clock cell_count is_sought",
     *(f"{name} {name}_end" for name in (*NUMBER_LISTS, *ROW_LISTS)),
     "hidden until lasts counts counts_scope stacks_max stacking per_source",
     "on_start on_expired on_end area on_enter on_exit on_cross bases starts",
@@ -30,6 +31,8 @@ Words = Annotated[np.ndarray, np.dtype(np.int64)]
 
 
 class Tables(Shared):
+    IS_STEADY = True
+
     # From the catalog. Machines share the arrays, but for `heard` and those of facts and commands.
     code: Annotated[np.ndarray, words("op argument")]
     definitions: Annotated[np.ndarray, DEFINITION]
@@ -58,6 +61,7 @@ class Tables(Shared):
     sight: int
     waits: int
     push: int
+    has_immunities: int
     # Where the routines begin that carry out one instruction each, for the host.
     stubs: int
 
@@ -107,6 +111,10 @@ class Tables(Shared):
     stamp_of_all: int
     stamps: Words
     visit: int
+    # A bit for each instance: for each coming tick, whether to look at its clocks, and whether to
+    # try its autos.
+    wheel: Words
+    restless: Words
     # How many searches the autos have made. Only for measuring.
     searched: int
 
@@ -138,7 +146,6 @@ class Tables(Shared):
     heap_top: int
     due: Words
     areas: Words
-    automatic: Words
     packed: Words
     # The ends that one call may reach.
     room: int

@@ -17,6 +17,7 @@ from tickwork.kernel.systems.rules.engine.instances import add_member, join, lis
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.plane import enter_grid
 from tickwork.kernel.systems.rules.engine.reading import bearer_of, definition_of, find
+from tickwork.kernel.systems.rules.engine.schedule import catch_up
 from tickwork.kernel.systems.rules.rows import ACTIVE, COORDINATE_MAX, LIVE, WORLD_ROW, Fault
 from tickwork.messages.num import SCALE
 
@@ -89,6 +90,7 @@ def _pack(m: Tables) -> int:
     instances = members = 0
     for row in range(1, m.instances_end):
         if m.instances[row].traits:
+            catch_up(m, row)
             end = _write(m, end, _address(m.instances, row), _INSTANCE)
             m.packed[end - _INSTANCE + _HOLDER] = m.due[m.instances[row].holder]
             m.areas[instances], instances = row, instances + 1

@@ -14,6 +14,7 @@ from tickwork.kernel.systems.rules.engine.heap import (
     length_of,
     new_list,
     point,
+    take,
 )
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.numbers import length, mul_div
@@ -236,15 +237,24 @@ def near(m: Tables, centre: Spot, reach: int) -> int:
             if m.actors[row].life and not m.actors[row].keeper:
                 _consider(m, found, row, centre, reach)
         return found
+    # Each is written down and kept only if it counts, as a branch would be guessed wrongly.
+    end, bound = found + 1, (reach + 2.0) ** 2 * 1.000001
     for line in range(top >> shift, (bottom >> shift) + 1):
         for column in range(left, right + 1):
             row = m.by_cell[_bucket(m, column, line)]
             while row:
                 actor = m.actors[row]
                 is_here = (actor.x >> shift == column) & (actor.y >> shift == line)
-                if is_here & (abs(actor.x - x) <= reach) & (abs(actor.y - y) <= reach):
-                    _consider(m, found, row, centre, reach)
-                row = actor.next_in_cell
+                dx, dy = float(actor.x - x), float(actor.y - y)
+                m.heap[end + 1], row = row, actor.next_in_cell
+                end += 2 * (is_here & (dx * dx + dy * dy < bound))
+    kept = found + 1
+    for start in range(found + 1, end, 2):
+        row = m.heap[start + 1]
+        apart = length(m.actors[row].x - x, m.actors[row].y - y)
+        m.heap[kept], m.heap[kept + 1] = apart, row
+        kept += 2 * ((apart <= reach) & (apart < FAR))
+    m.heap[found] = kept - take(m, kept - found - 1)
     return found
 
 

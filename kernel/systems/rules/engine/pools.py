@@ -13,7 +13,8 @@ from tickwork.kernel.systems.rules.rows import PREVENTED
 
 @inner
 def _is_warded(m: Tables, event: int) -> bool:
-    instance = m.actors[find(m, m.events[event].subject)].first
+    damage = m.events[event]
+    instance = m.actors[find(m, damage.subject)].first if damage.tags | damage.carried else 0
     while instance:
         definition = definition_of(m, instance)
         for place in range(definition.immune, definition.immune_end):
@@ -32,7 +33,7 @@ def _shift(m: Tables, kind: int, source: int, actor: int, pool: int, amount: int
         return 0
     row = note(m, kind, actor, source, pool, amount, tags)
     event, sign = m.events[row], -1 if kind == Happening.Damage else 1
-    if kind == Happening.Damage and tags | event.carried and _is_warded(m, row):
+    if kind == Happening.Damage and m.has_immunities and _is_warded(m, row):
         event.flags |= PREVENTED
     if event.flags & PREVENTED or not allowed(m, row):
         return 0

@@ -14,7 +14,14 @@ from tickwork.kernel.systems.rules.engine.compiled import inline, inner, op
 from tickwork.kernel.systems.rules.engine.ending import conclude, tell_area
 from tickwork.kernel.systems.rules.engine.events import allowed, announce, cell, set_cell
 from tickwork.kernel.systems.rules.engine.flights import fly
-from tickwork.kernel.systems.rules.engine.heap import append, in_order, item, length_of, new_list
+from tickwork.kernel.systems.rules.engine.heap import (
+    append,
+    in_order,
+    item,
+    least_pair,
+    length_of,
+    new_list,
+)
 from tickwork.kernel.systems.rules.engine.instances import (
     add_member,
     drop_members,
@@ -32,15 +39,28 @@ from tickwork.kernel.systems.rules.engine.plane import (
     spot_at,
 )
 from tickwork.kernel.systems.rules.engine.reading import bearer_of, bears, definition_of, find
+from tickwork.kernel.systems.rules.engine.schedule import call_on, doze, lowest_bit, slot_after
 from tickwork.kernel.systems.rules.engine.settling import expire, settle
-from tickwork.kernel.systems.rules.rows import ACTIVE, ALIVE, AREA, AUTOS, BEATS, TIMED, WORLD_ROW
+from tickwork.kernel.systems.rules.rows import (
+    ACTIVE,
+    ALIVE,
+    AREA,
+    AUTOS,
+    BEATS,
+    DOZES,
+    TIMED,
+    WORLD_ROW,
+)
 from tickwork.messages.num import SCALE
+
+_CROWD = 32
 
 
 @inline
 def _run_clocks(m: Tables, instance: int) -> bool:
     """Whether it has anything to do on this tick."""
     held, definition = m.instances[instance], definition_of(m, instance)
+    call_on(m, instance, 1)
     if held.traits & TIMED:
         held.elapsed += rate_of(m, instance, definition.clock)
     is_due = (held.elapsed >= held.length) | (held.traits & ACTIVE != 0)
@@ -131,9 +151,12 @@ def _nearest(m: Tables, instance: int, search_place: int) -> int:
     """The tests are made nearest first, so that which are made is the same in every copy."""
     search, row = m.searches[search_place], m.instances[instance].holder
     m.searched += 1
-    found = in_order(m, near(m, spot_at(m, row), value(m, search.reach, instance)), 2, 0)
-    for place in range(length_of(m, found)):
-        other = m.heap[item(m, found, place) + 1]
+    found = near(m, spot_at(m, row), value(m, search.reach, instance))
+    count = length_of(m, found) // 2
+    # One of the first few usually passes, so only a crowd is worth sorting.
+    ordered = in_order(m, found, 2, 0) if count > _CROWD else 0
+    for place in range(count):
+        other = m.heap[(item(m, ordered, place) if ordered else least_pair(m, found, place)) + 1]
         actor = m.actors[other].id
         if (
             other != row
@@ -159,6 +182,15 @@ def _seek(m: Tables, instance: int, search_place: int, may_sleep: bool) -> int:
     return actor
 
 
+@inline
+def _is_cooling(m: Tables, row: int, ability: int) -> bool:
+    cooldown = m.definitions[ability].cooldown
+    instance = m.actors[row].first if cooldown else 0
+    while instance and m.instances[instance].definition != cooldown:
+        instance = m.instances[instance].next
+    return instance != 0
+
+
 @inner
 def _try_autos(m: Tables, instance: int) -> None:
     held, definition, holder = (
@@ -170,7 +202,7 @@ def _try_autos(m: Tables, instance: int) -> None:
         auto, place = m.autos[each], 0
         if not held.traits or holder.life != ALIVE or holder.keeper:
             return
-        if not (
+        if _is_cooling(m, held.holder, auto.ability) or not (
             is_ready(m, held.holder, auto.ability, 0, False) and admits(m, auto.when, instance, 0)
         ):
             continue
@@ -183,6 +215,10 @@ def _try_autos(m: Tables, instance: int) -> None:
         targets, place = aimed(m, holder.id, auto.ability, place)
         activate(m, holder.id, auto.ability, targets, place, 0, 0, 0, 0, UNGRANTED, 0)
         settle(m)
+    for each in range(definition.autos, definition.autos_end):
+        if not _is_cooling(m, held.holder, m.autos[each].ability):
+            return
+    m.restless[instance >> 6] &= ~(1 << (instance & 63))
 
 
 @inner
@@ -209,26 +245,51 @@ def _each(m: Tables, instance: int, trait: int) -> None:
         m.heap_top, m.doer = top, 0
 
 
+@inner
+def _find_due(m: Tables, end: int) -> tuple[int, int]:
+    """Run the clocks. It gives how many it has listed in `m.due` and in `m.areas`."""
+    slot, due, areas = slot_after(m, 0), 0, 0
+    for word in range((end + 63) >> 6):
+        bits, m.wheel[slot + word] = m.wheel[slot + word], 0
+        while bits:
+            instance = 64 * word + lowest_bit(bits)
+            bits ^= 1 << (instance & 63)
+            traits = m.instances[instance].traits
+            if traits and instance < end:
+                m.due[due] = m.areas[areas] = instance
+                due += doze(m, instance) if traits & DOZES else _run_clocks(m, instance)
+                areas += traits & AREA != 0
+    return due, areas
+
+
+@inner
+def _each_auto(m: Tables, end: int) -> None:
+    """One may end a later one's cooldown, so the bits are read afresh after each."""
+    instance = 0
+    while instance < end:
+        bits = m.restless[instance >> 6] >> (instance & 63)
+        instance += lowest_bit(bits) if bits else 64 - (instance & 63)
+        if bits and instance < end:
+            if m.instances[instance].traits & AUTOS:
+                _each(m, instance, AUTOS)
+            else:
+                m.restless[instance >> 6] ^= 1 << (instance & 63)
+            instance += 1
+
+
 @op(Op.ADVANCE)
 def _advance(m: Tables) -> int:
     """Every clock runs before any step does, so what begins on a tick loses none of its time."""
     drop_old_events(m)
     m.now += 1
-    due = areas = automatic = 0
-    for instance in range(1, m.instances_end):
-        traits = m.instances[instance].traits
-        if traits:
-            m.due[due], m.areas[areas], m.automatic[automatic] = instance, instance, instance
-            due += _run_clocks(m, instance)
-            areas += traits & AREA != 0
-            automatic += traits & AUTOS != 0
+    end = m.instances_end
+    due, areas = _find_due(m, end)
     for place in range(due):
         _each(m, m.due[place], TIMED)
     for place in range(areas):
         _each(m, m.areas[place], AREA)
     _forget_paths(m)
-    for place in range(automatic):
-        _each(m, m.automatic[place], AUTOS)
+    _each_auto(m, end)
     return m.now
 
 
