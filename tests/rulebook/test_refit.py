@@ -88,6 +88,7 @@ ability Kick { windup 2; cooldown 1 }
 
 def game_of(text, migration=None):
     game = tw.Game("camp", version=2 if migration else 1)
+    game.space.is_lenient = True
     if text:
         game.rules(text)
     if migration:
