@@ -39,6 +39,9 @@ def _parser() -> argparse.ArgumentParser:
     new = command("new", "ops.new:run", "make a game to start from")
     new.add_argument("folder", metavar="DIR", help="a folder, which need not exist")
     new.add_argument("--template", default="python", metavar="NAME", help="python or lua")
+    new.add_argument("--rules", action="store_true", help="a game whose rules are text files")
+    new.add_argument("--turns", action="store_true", help="the same, played in turns")
+    new.add_argument("--space", choices=("plane", "own"), help="the same; own answers what is seen")
 
     run = command("run", "hosts.launcher:run", "play a game")
     run.add_argument("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
