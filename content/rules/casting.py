@@ -23,6 +23,9 @@ def _cast(node: Node, scope: Scope) -> Value:
     definition = scope.program.definition(ability.known) if ability.known else None
     x = named.pop("X").parts[0] if "X" in named and (not definition or definition.takes_x) else None
     ready, caster = scope.kept(actor_or_holder(options.get("by"), node, scope), node)
+    is_given = scope.resolved(node.parts[0]) is not node.parts[0]
+    if definition and definition.aim is Aim.NONE and is_given:
+        options.pop("at", None)  # so that one template serves abilities with a target and without
     if definition and (definition.aim is Aim.NONE) == ("at" in options):
         has = "no target. Take out `at`" if "at" in options else "a target. Give it with `at`"
         raise Mistake(f"{definition.name} has {has}.", node)

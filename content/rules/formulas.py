@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable
 
 from tickwork.content.rules.catalog import Refused, Stop
+from tickwork.content.rules.expecting import WORD_LENGTH_MAX
 from tickwork.content.rules.operations import Op
 from tickwork.content.rules.program import Writer
-from tickwork.content.rules.scope import Scope, mismatch
+from tickwork.content.rules.scope import Argument, Scope, mismatch
 from tickwork.content.rules.syntax import Mistake, Node, unknown
 from tickwork.content.rules.values import (
     DEFINITIONS,
@@ -97,7 +98,29 @@ def unquoted(written: str, node: Node) -> str:
 
 
 def _text(node: Node, scope: Scope) -> Value:
-    return known(Type.TEXT, scope.program.text(unquoted(node.words[0], node)), node)
+    """In a template, `{name}` stands for what was given for that parameter."""
+
+    def filled(found: re.Match[str]) -> str:
+        bound = scope.bindings.get(found[1])
+        return _worded(bound, found[0], scope) if isinstance(bound, Argument) else found[0]
+
+    text = re.sub(r"\{(\w+)\}", filled, unquoted(node.words[0], node))
+    if len(text) > WORD_LENGTH_MAX:
+        raise Mistake(f"filled in, this is over {WORD_LENGTH_MAX:,} characters. Shorten it.", node)
+    return known(Type.TEXT, scope.program.text(text), node)
+
+
+def _worded(given: Argument, written: str, scope: Scope) -> str:
+    scope = scope.seeing(given.bindings)
+    value = scope.value(given.node)
+    if value.known is not None and value.type is Type.NUMBER:
+        return str(Num.from_raw(value.known))
+    if value.known is not None and value.type is Type.TEXT:
+        return scope.program.catalog.texts[value.known]
+    if (name := scope.resolved(given.node)).kind == "name":
+        return name.words[0]
+    remedy = "Give a constant, a name or text, or give the definition a text of its own."
+    raise Mistake(f"a text shows this as {written}, but it can change. {remedy}", given.node)
 
 
 def _prefix(node: Node, scope: Scope) -> Value:
