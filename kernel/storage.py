@@ -32,6 +32,8 @@ class Storage:
         self.pending = False
         # Goes up whenever an entity is doomed. It is no state.
         self.dooms = 0
+        # How many commits have changed some entity's components.
+        self.moves = 0
         self._by_role: dict[tuple[Archetype, Role], Table] = {}
         self._matches: dict[tuple[Components, Components], list[Table]] = {}
         self._arriving: dict[Table, None] = {}
@@ -206,6 +208,7 @@ class Storage:
             self.table(arriving.components).extend(values[SLOT], values)
         if self._refits:
             self._move_refitted()
+            self.moves += 1
         if self._dropped:
             self.registry.release(np.concatenate(self._dropped))
         self.discard_pending()

@@ -25,6 +25,8 @@ class Table:
         self.names = tuple(component.__name__ for component in self.ordered)
         self.level = level_of(components)
         self.count = 0
+        # How many of each column's `writes` only dropped rows.
+        self.removals = 0
         self.slots = Column(np.uint32)
         self.columns = {SLOT: self.slots}
         self.columns_of: dict[type[Component], list[Column]] = {}
@@ -92,7 +94,7 @@ class Table:
                 column.data[count : self.count] = None
             if not count and len(column.data) > _SPARE_ROWS_MAX:
                 column.release()
-        self.count = count
+        self.count, self.removals = count, self.removals + 1
 
     def reserve(self, count: int) -> None:
         for column in self.columns.values():

@@ -26,8 +26,8 @@ class Places:
         self._running, self._world = running, running.world
         # Every actor's row and `Pos`, with the roll that they were found for.
         self._census: tuple[object, np.ndarray, Stances] | None = None
-        # How often the census's columns had been written when they last agreed with the rules.
-        self._agreed: list[int] | None = None
+        # What `_writes` gave when the census's columns last agreed with the rules.
+        self._agreed: tuple[int, ...] | None = None
 
     def take(self) -> None:
         """Tell the rules of each `Pos` that the game has moved, given or removed."""
@@ -105,15 +105,17 @@ class Places:
         world, tables = self._world, self._running.machine.tables
         return world.restores, world.storage.registry.revision, tables.actors_end, tables.population
 
-    def _writes(self) -> list[int] | None:
-        """None if a `Pos` could change without changing it."""
+    def _writes(self) -> tuple[int, ...] | None:
+        """None if a `Pos` could change without changing it. A death leaves the rest agreed."""
         world, census = self._world, self._census
-        if world.storage.pending or has_views_out(world) or not census or census[0] != self._roll():
+        if world.storage.pending or has_views_out(world) or not census:
             return None
-        return [column.writes for column in census[2].columns]
+        actors = self._running.machine.tables.actors_end
+        return world.restores, world.storage.moves, actors, census[2].edits()
 
     def _agree(self) -> None:
-        self._agreed = self._writes()
+        is_current = self._census and self._census[0] == self._roll()
+        self._agreed = self._writes() if is_current else None
 
     def _is_agreed(self) -> bool:
         return self._agreed is not None and self._agreed == self._writes()

@@ -3,7 +3,6 @@
 import numpy as np
 
 from tickwork.kernel.bulk import locate
-from tickwork.kernel.column import Column
 from tickwork.kernel.looking import rows_of
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.world import World
@@ -18,7 +17,7 @@ class Stances:
         self.ids, storage = ids, world.storage
         self._world = world
         self._runs = [run for run in locate(storage, ids) if Pos in run[0].components]
-        self.columns: list[Column] = [c for run in self._runs for c in run[0].columns_of[Pos]]
+        self._columns = [(run[0], c) for run in self._runs for c in run[0].columns_of[Pos]]
         # Whether each has one, and whether that is the one in its table.
         self.has = np.zeros(len(ids), bool)
         for _, _, picks in self._runs:
@@ -30,6 +29,13 @@ class Stances:
             self._is_stored = self.has.copy()
             for at, values in self._coming.items():
                 self.has[at], self._is_stored[at] = values is not None, False
+
+    def edits(self) -> int:
+        """It goes up with each write to their tables' `Pos`, but not as rows are dropped."""
+        edits = 0
+        for table, column in self._columns:
+            edits += column.writes - table.removals
+        return edits
 
     def read(self) -> np.ndarray:
         """The x of each and then the y of each, which are 0 for one that has none."""
