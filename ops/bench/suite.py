@@ -29,6 +29,7 @@ _MODULES = {
     "sprites-gpu": "sprites",
     "compute": "compute",
     "compute-gpu": "compute_gpu",
+    "rules": "melee",
     "labels": "labels",
     "map": "tilemap",
     "frames": "frames",
