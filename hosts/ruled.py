@@ -19,9 +19,14 @@ if TYPE_CHECKING:
 
 def stage_rules(game: "Game") -> None:
     """Compile them, and put their systems around the gameplay phase. It may be called again."""
-    is_first = game.catalog is None
-    game.catalog = load_rules(game.content, game.rule_texts, partial(_check_answered, game))
-    _check_dressed(game, game.catalog)
+    catalog = load_rules(game.content, game.rule_texts, partial(_check_answered, game))
+    _check_dressed(game, catalog)
+    _check_lookups(game, catalog)
+    stage_catalog(game, catalog)
+
+
+def stage_catalog(game: "Game", catalog: Catalog) -> None:
+    is_first, game.catalog = game.catalog is None, catalog
     if is_first:
         game.declare(Actor)
         game.starts.insert(0, Routine(system.begin_rules))
@@ -68,3 +73,12 @@ def _check_dressed(game: "Game", catalog: Catalog) -> None:
             raise ContentError(
                 f"{routine.name}: the rules have no archetype {name!r}. {suggest(name, known)}"
             )
+
+
+def _check_lookups(game: "Game", catalog: Catalog) -> None:
+    """It compiles them too, so that no tick waits for that."""
+    for name in catalog.facts:
+        if (fact := game.space.facts.get(name)) and (fact.is_compiled or not fact.routine):
+            from tickwork.kernel.systems.rules.lookups import lookup_for  # it loads numba
+
+            lookup_for(game, name, fact)

@@ -7,10 +7,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tickwork.content import plays
 from tickwork.content.assets import SUFFIXES
 from tickwork.content.files import Content
 from tickwork.content.inspection import INSPECTORS, Inspect, Inspector, inspector_of
@@ -94,19 +95,19 @@ def _checks(name: str, trust: bool) -> list[tuple[str, Check]]:
     if is_pack(path):
         return _pack_checks(name, locate_game(name), trust)
     if path.is_file() and path.suffix.lower() != ".py" and path.name != MANIFEST:
-        return [(name, partial(_single_file, path))]
+        return [(name, partial(_single_file, path, trust))]
     if path.is_dir() and not entry_in(path.resolve()):  # it may be a mod
         found = [file for file, *_ in _content_files(path, "") if kind_by_name(file.name)]
         if any(kind_by_name(file.name) != "config" for file in found):
-            return [(_shown(file), partial(_single_file, file)) for file in found]
+            return [(_shown(file), partial(_single_file, file, trust)) for file in found]
     entry = locate_game(name)
     # A game of one file may lie among anything, so only its asset folders are its own.
-    folders = list(SUFFIXES) if entry == path and entry.name != MANIFEST else [""]
+    folders = [*SUFFIXES, plays.FOLDER] if entry == path and entry.name != MANIFEST else [""]
     inspector = Inspector(Content(entry.parent))
     files = (file for folder in folders for file in _content_files(entry.parent, folder))
-    judge = Judge(name)
+    own = _with_the_game(name, False)
     return [(name, partial(_game, entry))] + [
-        (_shown(file), partial(judge.inspect if inspect is _world else inspect, inspector, inside))
+        (_shown(file), partial(own.get(inspect, inspect), inspector, inside))
         for file, inside, inspect in files
     ]
 
@@ -114,15 +115,24 @@ def _checks(name: str, trust: bool) -> list[tuple[str, Check]]:
 def _pack_checks(name: str, entry: Path, trust: bool) -> list[tuple[str, Check]]:
     inspector = Inspector(content := Content(entry.parent))
     assert content.origin
-    judge = Judge(name, trust)
+    own = _with_the_game(name, trust)
     return [(name, partial(_game, entry, trust))] + [
-        (
-            f"{name}/{inside}",
-            partial(judge.inspect if inspect is _world else inspect, inspector, inside),
-        )
+        (f"{name}/{inside}", partial(own.get(inspect, inspect), inspector, inside))
         for inside in content.origin.files_in("", pass_over)
         if (inspect := _inspector_of(inside))
     ]
+
+
+def _with_the_game(name: str, trust: bool) -> dict[Inspect, Inspect]:
+    """What takes the place of the checks that would have to look for a file's game."""
+
+    @cache
+    def critic() -> Inspect:
+        from tickwork.ops.plays import Critic  # only a game with plays pays for this
+
+        return Critic(name, trust).inspect
+
+    return {_world: Judge(name, trust).inspect, _plays: lambda *given: critic()(*given)}
 
 
 def _content_files(root: Path, folder: str) -> Iterator[tuple[Path, str, Inspect]]:
@@ -143,6 +153,12 @@ def _inspector_of(path: str) -> Inspect | None:
 
 def _world(inspector: Inspector, path: str) -> str:
     return Judge().inspect(inspector, path)
+
+
+def _plays(inspector: Inspector, path: str, trust: bool = False) -> str:
+    from tickwork.ops.plays import inspect_alone
+
+    return inspect_alone(inspector.place(path), trust)
 
 
 def _kernels(inspector: Inspector, path: str) -> str:
@@ -174,9 +190,11 @@ def _game(entry: Path, trust: bool = False) -> str:
         raise ContentError(str(error).partition("\n")[0]) from None
 
 
-def _single_file(path: Path) -> str:
+def _single_file(path: Path, trust: bool) -> str:
     suffix, root = path.suffix.lower(), folder_around(path)
     inside = path.relative_to(root).as_posix()
+    if suffix == plays.SUFFIX:
+        return _plays(Inspector(Content(root)), inside, trust)
     # With no manifest above it, a file may still lie in the folder of its kind.
     if inspect := _inspector_of(inside) or inspector_of(f"{path.parent.name}/{path.name}"):
         return inspect(Inspector(Content(root), strict=True), inside) or ""
@@ -205,5 +223,5 @@ def _recording(path: Path) -> str:
     return f"recording, {recording.length} ticks{'' if recording.closed else ', cut short'}"
 
 
-_PROGRAMS: dict[str, Inspect] = {".cu": _kernels, ".wgsl": _shader}
+_PROGRAMS: dict[str, Inspect] = {".cu": _kernels, ".wgsl": _shader, plays.SUFFIX: _plays}
 _HOST_FILES = {".toml": _profile, ".twsave": _save, ".twrec": _recording}

@@ -51,6 +51,12 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("paths", nargs="+", metavar="PATH", help="a game, or a file of any kind")
     check.add_argument("--json", action="store_true", help="end with the results as JSON")
 
+    play = command("play", "ops.plays:run", "run a game's plays, and show what happened")
+    play.add_argument("game", metavar="GAME")
+    play.add_argument("name", nargs="?", default="", metavar="NAME", help="in a play or its file")
+    play.add_argument("--journal", action="store_true", help="print every event")
+    play.add_argument("--why", action="store_true", help="print the receipt of every sort")
+
     annotate = command("annotate", "ops.annotations.command:run", "write a game's types for Lua")
     annotate.add_argument("game", metavar="GAME", help="its folder, or its Python file")
     annotate.add_argument("--watch", action="store_true", help="and again whenever it changes")
@@ -105,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("--json", action="store_true", help="print the result as JSON")
     for each in (mods, synctest):
         add_mod_flags(each)
-    for each in (check, synctest, controls, pack, mods):
+    for each in (check, play, synctest, controls, pack, mods):
         add_pack_trust(each)
 
     live("ps", "list_processes", "list a live run's processes")

@@ -1,5 +1,8 @@
 """From the declarations of all the files to a catalog."""
 
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
 from tickwork.content.rules import actions, flow, formulas, functions, readings, sets, world
 from tickwork.content.rules.catalog import Catalog, Definition, Kind, Pile, Pool, Stat
 from tickwork.content.rules.circles import check_circles
@@ -18,6 +21,8 @@ _WRITERS = {
     **flow.WRITERS,
     **actions.WRITERS,
 }
+# What each catalog's names and macros were as it was compiled.
+_KNOWN: WeakKeyDictionary[Catalog, Program] = WeakKeyDictionary()
 
 
 def compiled(nodes: list[Node]) -> tuple[Catalog, list[Mistake]]:
@@ -27,7 +32,18 @@ def compiled(nodes: list[Node]) -> tuple[Catalog, list[Mistake]]:
         _compile(nodes, program)
     except GivingUp as error:
         program.mistakes.append(error.mistake)
+    _KNOWN[program.catalog] = _beside(program.catalog, program)
     return program.catalog, program.mistakes
+
+
+def program_beside(catalog: Catalog) -> Program:
+    """One that knows the catalog's names and macros, for code that is no part of it."""
+    return _beside(catalog, _KNOWN[catalog])
+
+
+def _beside(catalog: Catalog, known: Program) -> Program:
+    codeless = replace(catalog, code=[], sites=[], sort_keys={}, texts=[""])
+    return Program(codeless, _WRITERS, known.names, known.places, known.macros)
 
 
 def _compile(nodes: list[Node], program: Program) -> None:

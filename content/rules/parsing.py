@@ -16,6 +16,7 @@ from tickwork.content.rules.catalog import Site
 from tickwork.content.rules.expecting import WORD_LENGTH_MAX, explained
 from tickwork.content.rules.syntax import File, Mistake, Node
 
+Explain = Callable[[UnexpectedInput, File, Lark], Mistake]
 # How tightly each operator binds.
 _PREFIXES = {"not": 3, "-": 7}
 _COMPARING = 4
@@ -55,14 +56,17 @@ class _Lines(PostLex):
             yield token
 
 
-class _Parser:
-    def __init__(self) -> None:
-        grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8")
-        self._file = File("", "")
+class Parser:
+    """With `more` rules after the grammar's own, it reads a language that is built on this one."""
+
+    def __init__(self, more: str = "", start: str = "start", explain: Explain = explained) -> None:
+        grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8") + more
+        self._file, self._explain = File("", ""), explain
         self._lock = Lock()
         self._lark = Lark(
             grammar,
             parser="lalr",
+            start=start,
             postlex=_Lines(),
             keep_all_tokens=True,
             maybe_placeholders=False,
@@ -76,7 +80,7 @@ class _Parser:
             try:
                 tree: Any = self._lark.parse(file.text)
             except UnexpectedInput as error:
-                raise explained(error, file, self._lark) from None
+                raise self._explain(error, file, self._lark) from None
             declarations: list[Node] = tree
             return declarations
 
@@ -151,8 +155,8 @@ def _tables_file(grammar: str) -> str | bool:
 
 
 @cache
-def _parser() -> _Parser:
-    return _Parser()
+def _parser() -> Parser:
+    return Parser()
 
 
 @lru_cache(maxsize=4096)

@@ -71,7 +71,7 @@ _EVENTS_NAMING = {
     Type.COMMAND: "Request",
     Type.TABLE: "Drawn",
 }
-_NAME_TYPES: dict[int, Type] = {
+NAME_TYPES: dict[int, Type] = {
     Happening[event]: type for type, events in _EVENTS_NAMING.items() for event in events.split()
 }
 _REASON_TYPES: dict[int, Type] = {Happening.Stopped: Type.STOP, Happening.Refused: Type.REFUSAL}
@@ -210,8 +210,8 @@ def _own(node: Node, scope: Scope) -> Value:
 def _event(node: Node, scope: Scope) -> Value:
     name, event = node.words[1], scope.setting.event
     fields = dict(_EVENT_FIELDS)
-    if event in _NAME_TYPES:
-        fields["name"] = Field.NAME, _NAME_TYPES[event]
+    if event in NAME_TYPES:
+        fields["name"] = Field.NAME, NAME_TYPES[event]
     if event in _REASON_TYPES:
         fields["reason"] = Field.REASON, _REASON_TYPES[event]
     if name not in fields:

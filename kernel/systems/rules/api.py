@@ -42,6 +42,7 @@ from tickwork.kernel.systems.rules.orders import (
     Use,
     is_host_only,
 )
+from tickwork.kernel.systems.rules.receipts import Placing, Sort
 from tickwork.kernel.systems.rules.results import (
     FOREVER,
     Ability,
@@ -63,8 +64,8 @@ __all__ = [
     "FOREVER", "ORDERS", "READS", "Ability", "About", "Activate", "ActivationId", "Actor",
     "Advance", "AdvanceTo", "Apply", "Begin", "Cancel", "Cast", "Choice", "Create", "Cursor",
     "Deal", "DefTime", "Destroy", "Draw", "Entry", "Forecast", "Heal", "HeldOrder", "Hold",
-    "HostCancel", "HostRelease", "IntoPlay", "Lasting", "Move", "Outcome", "PlayerOrder",
+    "HostCancel", "HostRelease", "IntoPlay", "Lasting", "Move", "Outcome", "Placing", "PlayerOrder",
     "PoolChange", "Put", "Raise", "Reason", "Release", "Remove", "RemoveInstance", "Report",
     "Reschedule", "Reseed", "RuleFault", "Rules", "RulesOrder", "Seat", "Set", "SetGlobal",
-    "SetLink", "Shuffle", "Takes", "TurnTo", "Use", "View", "is_host_only",
+    "SetLink", "Shuffle", "Sort", "Takes", "TurnTo", "Use", "View", "is_host_only",
 ]  # fmt: skip

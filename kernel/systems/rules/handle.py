@@ -19,6 +19,7 @@ from tickwork.kernel.systems.rules.machine import Machine
 from tickwork.kernel.systems.rules.orders import Activating, RulesOrder
 from tickwork.kernel.systems.rules.planning import ADVANCE_MAX, planned
 from tickwork.kernel.systems.rules.reads import ActorReads
+from tickwork.kernel.systems.rules.receipts import Receipts, Sort
 from tickwork.kernel.systems.rules.results import Entry, Forecast, Outcome
 from tickwork.kernel.systems.rules.running import Running, running_of
 from tickwork.kernel.systems.rules.shorthands import Shorthands
@@ -104,6 +105,27 @@ class Rules(ActorReads, HoldingReads, JournalReads, Shorthands):
         """Have the rules take these actors' `Pos`, or everyone's, now and not later in the tick."""
         ask = Asking(self.world)
         ask.running.host.take_places(None if actors is None else list(map(ask.actor, actors)))
+
+    def keep_sorts(self, keeps: bool = True) -> None:
+        """From now on, note what each `sorted by` reads. The world plays as it would without."""
+        running = self._onlooker()
+        running.host.receipts = (running.host.receipts or Receipts(running)) if keeps else None
+        running.machine.tables.keeps_sorts = int(keeps)
+
+    def sorts(self) -> list[Sort]:
+        """Those of the last tick, and of the orders since."""
+        if not (receipts := self._onlooker().host.receipts):
+            raise WorldError("sorts are not being kept. Call rules.keep_sorts() first.")
+        return receipts.sorts()
+
+    def _onlooker(self) -> Running:
+        running = running_of(self.world)
+        if self.world.is_stepping or running.previews or isinstance(self, View):
+            raise WorldError(
+                "sorts are no state and hide nothing, so they are read between ticks, and not in "
+                "a preview or a view."
+            )
+        return running
 
 
 class View(Rules):

@@ -14,6 +14,7 @@ from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.rules.facts import Inquiry
 from tickwork.kernel.systems.rules.machine import Machine, Sorted, Spot
 from tickwork.kernel.systems.rules.places import Places
+from tickwork.kernel.systems.rules.receipts import Receipts
 from tickwork.kernel.systems.rules.rows import ALIVE, GONE
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class WorldHost:
         self.space: OwnSpace = getattr(running.world.blueprint, "space", None) or OwnSpace()
         # Only while a command runs.
         self.may_write = False
-        self.sorts: list[Sorted] = []
+        self.receipts: Receipts | None = None
         # By a fact's name, this world's own answer in millionths, or None to ask the game.
         self.supplied: dict[str, Callable[[Spot, Spot], int | None]] = {}
         # Given an archetype, it may give the id of an entity that is ready to be the new actor.
@@ -56,6 +57,7 @@ class WorldHost:
         if self._running.previews:
             return offered or _FIRST_IMAGINED + self._running.machine.tables.serial % 2**31
         self._inquiry.end()
+        self._places.doubt()
         return self._births.expect(archetype, offered)
 
     def fact(self, fact: int, first: Spot, second: Spot) -> int:
@@ -82,7 +84,8 @@ class WorldHost:
             self.may_write = could_write
 
     def sorted(self, read: Sorted) -> None:
-        self.sorts.append(read)
+        if self.receipts:
+            self.receipts.note(read)
 
     def prefab_for(self, archetype: int) -> str:
         """The name of its prefab, or nothing."""
