@@ -142,8 +142,12 @@ class NameCodec(TextCodec):
 class NumCodec(TextCodec):
     """Kept as its decimal text, which Lua and world files can hold without losing a digit."""
 
-    def encode(self, value: Any, world: "World") -> str:
+    @staticmethod
+    def text_of(value: Any) -> str:
         return str(Num(value))
+
+    def encode(self, value: Any, world: "World") -> str:
+        return self.text_of(value)
 
     def decode(self, stored: str, world: "World") -> Num:
         return Num(stored)

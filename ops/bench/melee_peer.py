@@ -111,8 +111,24 @@ class Mending(Effect):
 
 class Fighter:
     __slots__ = (
-        "armour", "cell", "due", "guards", "health", "might", "number", "on_struck", "on_striking",
-        "pace_ticks", "poison", "rage", "ready", "team", "timed", "vigour", "x", "y",
+        "armour",
+        "cell",
+        "due",
+        "guards",
+        "health",
+        "might",
+        "number",
+        "on_striking",
+        "on_struck",
+        "pace_ticks",
+        "poison",
+        "rage",
+        "ready",
+        "team",
+        "timed",
+        "vigour",
+        "x",
+        "y",
     )  # fmt: skip
 
     def __init__(self, number: int, recruit: Recruit, cell: list["Fighter"]) -> None:

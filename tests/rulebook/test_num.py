@@ -1,6 +1,7 @@
 """`Num` against fractions, and in everything that a world keeps."""
 
 import copy
+import json
 import math
 import operator
 import pickle
@@ -214,6 +215,21 @@ def test_a_save_s_floats_become_nums_when_the_fields_do(tmp_path):
     loaded = world_from(saved(old, world), new, "bank")
     assert repr(loaded[new.types["Vault"]].total) == "Num('0.25')"
     assert [row.balance for row in loaded.each(new.types["Account"])] == [Num("0.2")]
+
+
+def test_a_world_file_gives_a_num_as_text(tmp_path):
+    game = game_of(tmp_path, BANK)
+
+    def spawned(balance):
+        entities = [{"id": "a", "components": {"Account": {"balance": balance}}}]
+        text, world = json.dumps({"version": 1, "entities": entities}), game.world(start=False)
+        tw.worlds.spawn(world, tw.worlds.parse(game, text, "a.world.json"))
+        return world
+
+    assert [row.balance for row in spawned("-2.50").each(game.types["Account"])] == [Num("-2.5")]
+    assert spawned("-2.50").hash() == spawned("-2.5").hash()
+    with pytest.raises(tw.ContentError, match=r"a\.world\.json.*balance.*not allowed"):
+        spawned("plenty")
 
 
 def test_the_page_s_examples_hold():

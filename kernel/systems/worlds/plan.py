@@ -10,7 +10,7 @@ from tickwork.content.worlds.document import Document, Record
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entities
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.fields import VARIABLE, EnumCodec, Field
+from tickwork.kernel.fields import VARIABLE, EnumCodec, Field, NumCodec
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.systems.worlds.components import Authored
 from tickwork.kernel.systems.worlds.schema import Schema
@@ -112,6 +112,8 @@ def _stored(field: Field, values: list[Any], stores: Mapping[str, Any]) -> np.nd
     store = stores.get(field.codec.kind)
     if isinstance(field.codec, EnumCodec):
         store = field.codec.indices.__getitem__
+    elif isinstance(field.codec, NumCodec):
+        store = NumCodec.text_of
     if store:
         values = [tuple(map(store, each)) if field.length else store(each) for each in values]
     return field.array(values)

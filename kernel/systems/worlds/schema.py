@@ -12,12 +12,13 @@ from tickwork.content.worlds.reading import Check
 from tickwork.content.worlds.rules import ComponentRules, FieldRules, Rule, Rules
 from tickwork.content.worlds.values import converter
 from tickwork.kernel.component import Component, fields_of
-from tickwork.kernel.fields import Field
+from tickwork.kernel.fields import Field, NumCodec
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, suggest
 
 Checking = TypeVar("Checking", bound=Check)
 _TEXTS = ("str", "name")
+_NUM_PATTERN = r"-?[0-9]{1,12}(\.[0-9]{1,6})?"
 # The kinds of field that each setting of a rule means something for.
 _SUITS = {
     "min": ("int", "float"),
@@ -136,6 +137,8 @@ class Schema:
         is_required = self._required if rule.required is None else rule.required
         given |= {"required": info.required or is_required}
         given |= {"choices": list(rule.choices or info.choices)}
+        if isinstance(column.codec, NumCodec):
+            given["pattern"] = rule.pattern or _NUM_PATTERN
         rules = FieldRules(kind=info.kind, dtype=info.dtype, length=info.length, **given)
         if not info.required:
             rules.default = self._default(rules, info.default)
