@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.compute_kernel import Kernel
     from tickwork.hosts.game import Game, data
     from tickwork.hosts.guard.guard import unguarded
+    from tickwork.hosts.kit import api as kit
     from tickwork.hosts.loading import load
     from tickwork.hosts.menus.builder import Menu
     from tickwork.hosts.outside.kept import Profile, Settings
@@ -103,10 +104,10 @@ __all__ = [
     "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
     "StaleEntity", "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween",
     "TweenPlan", "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls",
-    "data", "f32", "family", "find", "find_all", "grids", "i8", "i16", "i32", "levels", "load",
-    "many", "math", "near", "orders", "physics", "prefabs", "protocol", "rules", "saves", "scatter",
-    "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded",
-    "worldgen", "worlds",
+    "data", "f32", "family", "find", "find_all", "grids", "i8", "i16", "i32", "kit", "levels",
+    "load", "many", "math", "near", "orders", "physics", "prefabs", "protocol", "rules", "saves",
+    "scatter", "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders",
+    "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -115,6 +116,7 @@ _MODULES = {
     "controls": "kernel.systems.controls",
     "family": "kernel.systems.family.api",
     "grids": "kernel.systems.grids.api",
+    "kit": "hosts.kit.api",
     "levels": "kernel.systems.levels.api",
     "math": "messages.maths",
     "near": "kernel.systems.near.api",

@@ -113,9 +113,7 @@ class Desk:
 
     def play(self, shown: Opened, sound: Sound) -> None:
         if given := getattr(shown.data.theme, f"{sound}_sound"):
-            self.sounds.append(
-                {"name": given} if isinstance(given, str) else {"hertz": given, **_TONE}
-            )
+            self.sounds.append(sound_data(given))
 
     def _settle(self, widgets: dict[str, AnyWidget]) -> None:
         """Send the orders that this pass made, and drop the edits that have done their work."""
@@ -204,6 +202,11 @@ class Desk:
                 pointing.leave(other)
         if shown:
             pointing.point(shown, replace(stroke, player=shown.data.player or stroke.player))
+
+
+def sound_data(sound: str | float) -> Fields:
+    """From a name under sounds/, or a tone's hertz."""
+    return {"name": sound} if isinstance(sound, str) else {"hertz": sound, **_TONE}
 
 
 def _measure(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, MutableMapping
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tickwork.hosts import loading
 from tickwork.hosts.game import Game
@@ -35,6 +36,9 @@ from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.menus import Edits, Effect, Value
 from tickwork.messages.orders import Order, Outcome
 from tickwork.messages.protocol import Drawing
+
+if TYPE_CHECKING:
+    from tickwork.hosts.kit.hands import KitHands
 
 _SOURCE = "playtest"
 
@@ -73,6 +77,13 @@ class Playtest(Observed):
         )
         self._resting = Resting(self._session)
         self.has_quit = False
+
+    @property
+    def kit(self) -> "KitHands":
+        """Works the ability bars of `tw.kit`, as the devices do."""
+        from tickwork.hosts.kit.hands import KitHands
+
+        return KitHands(self)
 
     @property
     def slots(self) -> MutableMapping[str, bytes]:
@@ -260,6 +271,9 @@ class Playtest(Observed):
         self._session.await_services()
         self._waiting, self._events, self._entered, self._motion = [], [], {}, None
         self._hands.forget()
+        for viewer in self._viewers.values():
+            if viewer.console:
+                viewer.console.jumped(self.world, False, self._session.inbox)
 
     def _act(self, effect: Effect) -> None:
         slot = effect.slot.lower() or QUICK_SLOT

@@ -1,0 +1,91 @@
+"""What using a row would do, in figures and in words."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tickwork.content.rules.catalog import DefTime
+from tickwork.hosts.kit import words
+from tickwork.hosts.kit.rows import Row, Target, order_for, price_at, refusal_at, targets_for
+from tickwork.hosts.kit.sight import Sighted
+from tickwork.kernel.entity import Entity
+from tickwork.kernel.systems.rules.orders import Use
+from tickwork.kernel.systems.rules.results import Forecast
+from tickwork.messages.num import Num
+
+LINES_MAX = 5
+_STAGES = {"charge up": "charge", "windup": "wind-up", "channel": "channel", "cooldown": "cooldown"}
+
+
+@dataclass(frozen=True, slots=True)
+class Tooltip:
+    title: str
+    text: str
+    price: dict[str, Num]
+    times: tuple[str, ...]
+    target: Target | None
+    usable: bool
+    why: str
+    # None if it cannot be used there.
+    forecast: Forecast | None
+    lines: tuple[str, ...]
+
+
+def tooltip(
+    read: Sighted,
+    row: Row,
+    target: Target | None,
+    foresee: Callable[[Use], Forecast] | None = None,
+) -> Tooltip:
+    """`foresee` may give a forecast that it has kept."""
+    target = row.target if target is None else target
+    if target is None and row.aim != "actor" and row.is_ready:
+        target = next(iter(targets_for(read, row)), None)
+    price, why, forecast = row.price, row.why, None
+    if not row.lacks and (target is not None or row.aim == "none"):
+        refusal, price = refusal_at(read, row, target), price_at(read, row, target)
+        why = "" if refusal is None else refusal.words
+        if not why:
+            forecast = (foresee or read.view.forecast)(order_for(read, row, target))
+    times = tuple(_times(row, read.view.times(row.ability)))
+    lines = _lines(read, row, price, forecast) if forecast else ()
+    return Tooltip(row.label, row.text, price, times, target, not why, why, forecast, lines)
+
+
+def _times(row: Row, times: list[DefTime]) -> Iterator[str]:
+    for time in times:
+        if time.clause in _STAGES and not time.effect and time.ticks:
+            yield f"{words.seconds(time.ticks)} {_STAGES[time.clause]}"
+    if row.reach:
+        yield f"reach {row.reach:g}"
+
+
+def _lines(read: Sighted, row: Row, price: dict[str, Num], forecast: Forecast) -> tuple[str, ...]:
+    """A line for each actor that it would change, without the price."""
+    changes = {(each.actor, each.pool): each.amount for each in forecast.changes}
+    was_paid = any(each.kind == "Commit" for each in forecast.entries)
+    for pool, cost in price.items() if was_paid else ():
+        changes[row.caster, pool] = changes.get((row.caster, pool), -cost) + cost
+    told: dict[Entity, dict[str, None]] = {}
+    for (actor, pool), change in changes.items():
+        if change:
+            sign = "+" if change > 0 else "-"
+            told.setdefault(actor, {})[f"{sign}{words.amount(abs(change))} {pool}"] = None
+    for entry in forecast.entries:
+        if entry.subject and not entry.prevented:
+            if entry.kind == "Applied" and "." not in entry.name:
+                stacks = f" \u00d7{words.amount(entry.amount)}" if entry.amount > 1 else ""
+                told.setdefault(entry.subject, {})[read.view.about(entry.name).title + stacks] = (
+                    None
+                )
+            elif entry.kind == "Destroyed" and entry.subject in told:
+                told[entry.subject]["destroyed"] = None
+    # Those that it would only make have no name for the player yet.
+    actors = [actor for actor in told if read.sees(actor)]
+    lines = [f"{_title(read, each)}: {', '.join(told[each])}" for each in actors[:LINES_MAX]]
+    if len(actors) > LINES_MAX:
+        lines[-1] = f"and {len(actors) - LINES_MAX + 1} more"
+    return (*lines, *["By chance: it may go otherwise."] * (forecast.by_chance and bool(lines)))
+
+
+def _title(read: Sighted, actor: Entity) -> str:
+    return read.view.about(read.view.archetype(actor)).title
