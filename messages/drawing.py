@@ -185,6 +185,8 @@ class Widget(Shape):
 
     name: str
     options: dict[str, Any] = {}
+    # The script's file and line, for errors.
+    place: str = ""
 
 
 class Resident(Struct, frozen=True, tag=True, forbid_unknown_fields=True, gc=False):

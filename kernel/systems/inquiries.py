@@ -21,6 +21,7 @@ _SYSTEMS = (
     "paths",
     "physics",
     "prefabs",
+    "rules",
     "saves",
     "scatter",
     "scenes",

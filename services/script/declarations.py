@@ -18,6 +18,7 @@ def declarations(game: GameInfo) -> dict[str, Any]:
     return {
         "scene": game.scene,
         "stacks_lua": "tw:hold_scene_end" in game.orders,
+        "has_rules": "tw:rules_from_script" in game.orders,
         "scenes": lua_paths(game.files, "scenes"),
         "scripts": lua_paths(game.files, "scripts"),
         "images": sheet_paths(game.files) | asset_paths(game.files, "images"),

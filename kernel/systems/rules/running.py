@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -88,6 +89,9 @@ class Running:
         # How many restores and loads there have been, and `next_event` after the last few.
         self.loads = 0
         self.cuts: deque[int] = deque(maxlen=CUTS_MAX)
+        # A script's draft, if it has asked anything. History is kept from it while it asks.
+        self.draft: Any = None
+        self.has_hindsight = True
         held = world.stores.get(STORE)
         self._store = world.stores[STORE] = _LateStore(self, held.tables if held else {})
 
@@ -123,7 +127,8 @@ class Running:
         tables = self.machine.tables
         start = min(max(number - tables.events_before, 1), tables.events_end)
         first, parts = tables.events_before + start, [self._rows(start, tables.events_end)]
-        for earlier, part in reversed(self._history) if with_history and not self.side else ():
+        with_history = with_history and self.has_hindsight and not self.side
+        for earlier, part in reversed(self._history) if with_history else ():
             if first <= number or earlier + len(part) != first:
                 break
             first = max(earlier, number)

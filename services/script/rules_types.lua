@@ -1,0 +1,163 @@
+-- The tables that `rules` takes and gives, for editors and the reference. It has no code.
+
+---An actor, or a point.
+---@alias Place Entity|number[]|{x: number, y: number}
+
+---Ticks, `math.huge` for no end, so many of its holder's turns, or so many of an event.
+---@alias Lasting number|{turns: number}|{count: number, event: string, scope?: "anyone"|"of holder"|"by holder"}
+
+---One use of an ability. It can be stored.
+---@class Activation
+---@field origin Entity Its first caster
+---@field count integer
+
+---@class ActivateOptions
+---@field targets? Entity[]
+---@field point? Place
+---@field direction? Place
+---@field x? Exact
+---@field grant? integer An `Ability`'s
+---@field item? Entity The card that grants it
+---@field answers? integer A `Choice`'s number
+---@field id? integer The count that the activation will have
+---@field properties? table What the ability `takes`
+
+---What became of an order to the rules.
+---@class Outcome
+---@field ok boolean
+---@field refusal? string Such as "Cooldown"
+---@field words string For the player
+---@field needed number With `had`: a price, a reach or a cooldown
+---@field had number
+---@field held boolean Whether it waits for a turn
+---@field activation? Activation
+---@field actor? Entity
+---@field instance integer
+---@field amount number
+---@field rows string[]
+---@field fault string
+
+---@class Forecast
+---@field outcome Outcome
+---@field resolved boolean
+---@field by_chance boolean
+---@field ticks integer
+---@field entries Entry[]
+---@field changes {actor: Entity, pool: string, amount: number}[]
+---@field fault string
+
+---A row of the rules' journal.
+---@class Entry
+---@field number integer
+---@field tick integer
+---@field cause integer A row's number, or 0
+---@field kind string The event, such as "Damage"
+---@field name string
+---@field reason string
+---@field by string
+---@field ability string
+---@field subject? Entity
+---@field source? Entity
+---@field amount number
+---@field tags string[]
+---@field activation? Activation
+---@field place? {x: number, y: number}
+---@field prevented boolean
+---@field expired boolean
+
+---An effect, a cooldown or a choice that an actor holds.
+---@class Hold
+---@field instance integer
+---@field stacks integer
+---@field count_left? integer
+---@field effect string
+---@field kind string
+---@field title string
+---@field text string
+---@field counts string
+---@field tags string[]
+---@field source? Entity
+---@field ticks_left number
+---@field elapsed number
+---@field length? number
+---@field vars table
+
+---An ability, as one grant gives it.
+---@class Ability
+---@field ability string
+---@field title string
+---@field text string
+---@field aim "none"|"actor"|"point"|"direction"
+---@field tags string[]
+---@field source? Entity
+---@field grant integer
+---@field price table<string, number>
+---@field cooldown number
+---@field cooldown_length number
+---@field is_answer boolean
+
+---An activation that is running.
+---@class Cast
+---@field id? Activation
+---@field ability string
+---@field stage "charge"|"windup"|"channel"|"flight"
+---@field caster? Entity
+---@field side? Entity
+---@field projectile? Entity
+---@field target? Entity
+---@field targets Entity[]
+---@field aim? {x: number, y: number}
+---@field x number
+---@field charge number
+---@field elapsed number
+---@field length? number
+---@field rate number
+---@field ticks_left number
+---@field ticks_to_beat number
+---@field progress number
+---@field is_held boolean
+---@field vars table
+
+---@class HeldOrder
+---@field holder Entity
+---@field target? Entity
+---@field id? Activation
+---@field ability? string
+---@field effect string
+---@field until string Write `["until"]`
+
+---@class Choice
+---@field number integer
+---@field choice string
+---@field title string
+---@field text string
+---@field holder Entity
+---@field source? Entity
+---@field answers string[]
+---@field options Entity[]
+---@field ticks_left number
+---@field vars table
+
+---@class About
+---@field name string
+---@field kind string
+---@field title string
+---@field text string
+---@field aim string
+---@field tags string[]
+---@field targets_max integer
+---@field reach? number
+---@field hidden boolean
+---@field is_held boolean
+
+---@class DefTime
+---@field clause string
+---@field effect string
+---@field clock string
+---@field ticks? integer
+
+---@class Takes
+---@field name string
+---@field type "number"|"actor"|"tag"
+---@field by "order"|"report"
+---@field required boolean
