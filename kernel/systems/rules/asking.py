@@ -9,7 +9,7 @@ from tickwork.content.rules.catalog import Definition
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.entity import Entity, own
 from tickwork.kernel.errors import StaleEntity, WorldError
-from tickwork.kernel.identity import describe
+from tickwork.kernel.identity import SLOT_MASK, describe
 from tickwork.kernel.systems.rules.faults import RuleFault
 from tickwork.kernel.systems.rules.machine import Operand, Point
 from tickwork.kernel.systems.rules.names import names_of
@@ -37,11 +37,13 @@ class Asking:
 
     def id_of(self, actor: object) -> int:
         """Whether or not it is there."""
-        if type(actor) is not Entity or actor.world is not self.world:
-            own(self.world, actor)
-        if not isinstance(actor, Entity) or not 0 < actor.id < 2**63:
-            raise WorldError(f"{actor!r:.80} is not an actor")
-        return actor.id
+        if isinstance(actor, Entity) and 0 < actor.id < 2**63:
+            if actor.world is not self.world:
+                own(self.world, actor)
+            return actor.id
+        if type(actor) is int and SLOT_MASK < actor < 2**63:  # as JSON names one
+            return actor
+        raise WorldError(f"{_shown(actor)} is not an actor. Give its tw.Entity.")
 
     def knows(self, actor_id: int) -> bool:
         """To a side, an item that lies face down is not there."""
@@ -81,7 +83,7 @@ class Asking:
         return [Entity(world, each) for each in (filter(self.knows, ids) if self.side else ids)]
 
     def place(self, place: object) -> int | Point:
-        return self.actor(place) if isinstance(place, Entity) else point(place)
+        return self.actor(place) if is_actor(place) else point(place)
 
     def activation(self, given: Any) -> tuple[int, int]:
         """In plain data it is a dict."""
@@ -137,6 +139,11 @@ class Asking:
             return {}
         pairs = zip(words[::2], words[1::2], strict=True)
         return {self.catalog.pools[pool].name: Num.from_raw(amount) for pool, amount in pairs}
+
+
+def is_actor(value: object) -> bool:
+    """As against a point or an activation."""
+    return isinstance(value, Entity | int)
 
 
 def number(value: Any, what: str) -> int:

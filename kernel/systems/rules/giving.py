@@ -64,8 +64,6 @@ def _done(ask: Asking, plan: Plan, result: int, first: int) -> Outcome:
         activation = ActivationId(Entity(ask.world, _word(operands[0])), result)
         return Outcome(held=kind == "Held", activation=activation)
     if op is Op.CREATE:
-        if operands[-1] and not (operands[2] or ask.running.previews):
-            ask.running.host.take_places([result])
         return Outcome(actor=ask.entity(result))
     if op is Op.APPLY:
         return Outcome(instance=result)

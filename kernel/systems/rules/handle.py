@@ -106,6 +106,10 @@ class Rules(ActorReads, HoldingReads, JournalReads, Shorthands):
         ask = Asking(self.world)
         ask.running.host.take_places(None if actors is None else list(map(ask.actor, actors)))
 
+    def end(self) -> None:
+        """Destroy every actor, with no events. `begin` or any order starts the rules afresh."""
+        Asking(self.world).running.host.end()
+
     def keep_sorts(self, keeps: bool = True) -> None:
         """From now on, note what each `sorted by` reads. The world plays as it would without."""
         running = self._onlooker()
@@ -166,7 +170,7 @@ class View(Rules):
             ends = (row for row in found if row.kind == Happening.Destroyed)
             gone = {row.subject: before[row.subject] for row in ends if row.subject in before}
             teller = Teller(ask, gone | now, self._has_own_sight())
-            return [entry_of(ask, row) for row in teller.told(_in_sight(ask, found, before))]
+            return [entry_of(ask, row) for row in teller.told(found, before)]
 
     def _has_own_sight(self) -> bool:
         return self._sees is not None
@@ -206,20 +210,6 @@ class View(Rules):
             return self._sees
         actors = running.machine.call_list(Op.ALL, 0, 0)
         return [each for each in actors if self._sees(Entity(self.world, each))]
-
-
-def _in_sight(ask: Asking, found: list[Any], before: dict[int, bool]) -> list[Any]:
-    """Less the older rows about those who came into sight only later."""
-    made = {row.subject for row in found if row.kind == Happening.Created}
-    return [
-        row
-        for row in found
-        if row.number > ask.tables.events_before
-        or row.subject == 0
-        or row.kind == Happening.Moved
-        or row.subject in before
-        or row.subject in made
-    ]
 
 
 def _as_seen(read: Callable[..., Any]) -> Callable[..., Any]:

@@ -186,6 +186,12 @@ def _bearer(ask: Asking, row: int) -> Entity:
     return ask.world.entity(ask.tables.actors[ask.tables.instances[row]["holder"]]["id"])
 
 
+def _number(ask: Asking, row: int) -> int:
+    """A foe's is withheld, since it counts the hidden instances that were made before it."""
+    is_told = not ask.side or ask.is_own(_bearer(ask, row).id)
+    return int(ask.tables.instances[row]["number"]) if is_told else 0
+
+
 def _aiming(ability: Definition) -> Aiming:
     return cast(Aiming, ability.aim.name.lower())
 
@@ -201,7 +207,7 @@ def _hold(ask: Asking, row: int) -> Hold:
     counts = "turns" if is_turns else ask.catalog.events[held["counts"]] if held["counts"] else ""
     is_counted = counts and bounded(length) is not None
     return Hold(
-        *(int(held["number"]), own.name, own.kind.name.lower(), title_of(own), own.text),
+        *(_number(ask, row), own.name, own.kind.name.lower(), title_of(own), own.text),
         *(ask.names.tags_of[held["definition"]], ask.entity(int(held["source"]))),
         *(int(held["stacks"]) // SCALE, ticks(left), Num.from_raw(elapsed), bounded(length)),
         counts=counts,
@@ -226,7 +232,7 @@ def _ability(ask: Asking, caster: int, row: int, ability: int, cooling: int) -> 
     return Ability(
         *(own.name, title_of(own), own.text, ask.names.tags_of[ability], _aiming(own)),
         source=ask.entity(item_granting(ask, caster, row)),
-        grant=grant,
+        grant=_number(ask, row),
         price=ask.price(caster, ability, 0, 0, 0, 0, grant, or_none=True) if own.costs else {},
         cooldown=ticks(left),
         cooldown_length=ticks(length),

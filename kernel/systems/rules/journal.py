@@ -42,7 +42,7 @@ class Cursor:
         cut = min(islice(reversed(running.cuts), loads), default=self.position if is_same else 1)
         self.was_cut = self._running is not None and (cut < self.position or not is_same)
         if self.was_cut:
-            self.position, self._sighted = cut, None
+            self.position, self._sighted = cut, self._sighted if is_same else None
         self._running, self._loads = ref(running), running.loads
 
 
@@ -52,10 +52,10 @@ class JournalReads(Handle):
         """The number that the next row will have."""
         return Asking(self.world).running.next_event
 
-    def journal(self, since: int = 0) -> list[Entry]:
-        """Within a tick, in a preview or as a side, only the rows that are state."""
+    def journal(self, since: int = 0, *, history: bool = True) -> list[Entry]:
+        """Within a tick, as a side or without `history`, only the rows that are state."""
         ask = Asking(self.world)
-        found = _rows(ask, whole(since, "since"), with_history=not self.world.is_stepping)
+        found = _rows(ask, whole(since, "since"), history and not self.world.is_stepping)
         if ask.side and found:
             found = Teller(ask, sighted(ask), self._has_own_sight()).told(found)
         return [entry_of(ask, row) for row in found]

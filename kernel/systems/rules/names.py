@@ -1,9 +1,11 @@
 """A catalog's names, looked up with a suggestion for one that it lacks."""
 
 from collections.abc import Iterable
+from itertools import islice, takewhile
 from weakref import WeakKeyDictionary
 
-from tickwork.content.rules.catalog import STEP_TAGS_MAX, Catalog, Happening, Kind
+from tickwork.content.rules.catalog import STEP_TAGS_MAX, Catalog, Happening, Kind, Rule
+from tickwork.content.rules.operations import Op
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.errors import suggest
 
@@ -58,15 +60,20 @@ class Names:
             tuple(dict.fromkeys(catalog.tags[mark] for mark in each.marks if mark > 0))
             for each in catalog.definitions
         ]
-        # What a rule may refuse as it starts, only a rehearsal can check.
-        starts = (Happening.Activate, Happening.Held)
-        self.may_counter = any(
-            rule.is_before and rule.event in starts
-            for each in catalog.definitions
-            for rule in each.rules
+        self.countering = frozenset(
+            place
+            for place, each in enumerate(catalog.definitions)
+            if any(_may_counter(catalog, rule) for rule in each.rules)
         )
         self.may_hold = any(each.holds for each in catalog.definitions)
         self.given = frozenset(effect for each in catalog.definitions for effect in each.gives)
+
+
+def _may_counter(catalog: Catalog, rule: Rule) -> bool:
+    if not (rule.is_before and rule.event in (Happening.Activate, Happening.Held)):
+        return False
+    ops = (op for op, _ in islice(catalog.code, (rule.steps >> 1) + 1, None))
+    return Op.REFUSE in takewhile(lambda op: op != Op.ENTER, ops)
 
 
 def names_of(catalog: Catalog) -> Names:

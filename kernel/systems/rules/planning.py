@@ -11,8 +11,9 @@ from tickwork.content.rules.catalog import (
 from tickwork.content.rules.operations import USUAL, Op
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.rules import orders
-from tickwork.kernel.systems.rules.asking import Asking, Gone, number, point, whole
+from tickwork.kernel.systems.rules.asking import Asking, Gone, is_actor, number, point, whole
 from tickwork.kernel.systems.rules.holdings import borne, item_granting, title_of
 from tickwork.kernel.systems.rules.machine import Operand
 from tickwork.kernel.systems.rules.operands import (
@@ -93,7 +94,7 @@ def _cancel(order: orders.Cancelling, ask: Asking) -> tuple[Any, ...]:
 
 @_plan.register
 def _release(order: orders.Releasing, ask: Asking) -> tuple[Any, ...]:
-    if not isinstance(order.what, Entity):
+    if not is_actor(order.what):
         return Op.RELEASE, *ask.activation(order.what)
     ability = ask.names.ability(order.ability) if order.ability else 0
     return Op.RELEASE_OF, ask.actor(order.what), ability
@@ -123,7 +124,8 @@ def _create(order: orders.Create, ask: Asking) -> tuple[Any, ...]:
         raise Declined(Reason.IdTaken, "That is an actor already.")
     if entity and not ask.world.entity(entity).alive:
         raise Gone
-    place = 0 if order.at is None else ask.place(order.at)
+    at = _standing(ask.world.entity(entity)) if entity and order.at is None else order.at
+    place = 0 if at is None else ask.place(at)
     linked = [word for link, to in links for word in (link, ask.optional(to))]
     return (
         Op.CREATE,
@@ -136,6 +138,10 @@ def _create(order: orders.Create, ask: Asking) -> tuple[Any, ...]:
         pile,
         entity,
     )
+
+
+def _standing(entity: Entity) -> tuple[float, float] | None:
+    return (entity[Pos].x, entity[Pos].y) if entity.has(Pos) else None
 
 
 @_plan.register

@@ -39,7 +39,7 @@ def checked(ask: Asking, order: object, plan: Plan) -> Outcome:
     """Most activations need no copy."""
     if plan.op is Op.ACTIVATE:
         outcome = _drafted(ask, plan)
-        if not (outcome and ask.names.may_counter):
+        if not (outcome and _may_be_countered(ask, plan)):
             return outcome
     with ask.running.preview():
         return carry_out(Asking(ask.world), order, plan)
@@ -54,6 +54,16 @@ def rehearsed(ask: Asking, order: object, plan: Plan) -> Outcome:
         run = Run(Asking(ask.world), order, plan)
         run.follow(REHEARSED_TICKS if is_followed else 0, 0)
     return Outcome()
+
+
+def _may_be_countered(ask: Asking, plan: Plan) -> bool:
+    """Whether any rule that would hear it start could refuse it."""
+    if not ask.names.countering:
+        return False
+    operands: Any = plan.operands
+    hearers = ask.tables.listeners[: ask.tables.listeners_end].tolist()
+    hearers += [row for actor in (operands[0], *operands[2][:1]) for row in borne(ask, actor)]
+    return not ask.names.countering.isdisjoint(ask.tables.instances["definition"][hearers].tolist())
 
 
 def _drafted(ask: Asking, plan: Plan) -> Outcome:
@@ -110,9 +120,8 @@ class Run:
     def _prompt(self) -> bool:
         """Do what it waits for, if that is its turn or, at a full charge, a release."""
         ask, row = self._ask, self._instance()
-        own, held = ask.definition_at(row), ask.tables.instances[row]
-        caster = int(held["source"])
-        if own.kind is Kind.CHARGE and held["elapsed"] >= held["length"] % FOREVER:
+        own, caster = ask.definition_at(row), int(ask.tables.instances[row]["source"])
+        if own.kind is Kind.CHARGE and ask.machine.call_list(Op.TIMING, row)[2] in (0, FOREVER):
             return bool(ask.running.write(Op.RELEASE, *(self._activation or ())))
         if own.kind is not Kind.ABILITY:
             return False
@@ -151,13 +160,14 @@ def forecast(
         seen, run = sighted(ask) if ask.side else {}, Run(ask, order, plan)
         try:
             run.follow(ticks, then)
+            seen |= sighted(ask) if ask.side else {}
         except RuleFault as error:
             fault = str(error)
             # One that comes later does not refuse the order.
             run.outcome = run.outcome if run.outcome.activation else faulted(error)
         rows = run.rows
         if ask.side:
-            rows = Teller(ask, seen | sighted(ask), has_own_sight).told(rows)
+            rows = Teller(ask, seen, has_own_sight).told(rows)
         places = {row.number: place for place, row in enumerate(rows, 1)}
         entries = tuple(
             replace(entry_of(ask, row), number=places[row.number], cause=places.get(row.cause, 0))

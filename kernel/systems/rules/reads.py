@@ -13,8 +13,10 @@ from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import describe
 from tickwork.kernel.systems.rules.asking import Asking, bounded, number, ticks, whole
+from tickwork.kernel.systems.rules.bulk import read_each
 from tickwork.kernel.systems.rules.machine import Point as RawPoint
 from tickwork.kernel.systems.rules.results import Point
+from tickwork.kernel.systems.rules.telling import sighted
 from tickwork.messages.num import SCALE, Num, NumLike
 
 Place = Entity | tuple[NumLike, NumLike]
@@ -71,10 +73,9 @@ class ActorReads(Handle):
     def get(self, actor: Entity, name: str) -> Num:
         """A stat as it works out now, a pool's amount, or how many items a pile holds."""
         ask = Asking(self.world)
-        place = ask.names.value(name)
-        if name in ask.names.pile:
-            return Num(len(ask.machine.call_list(Op.PILE, ask.actor(actor), place)))
-        op = Op.STAT if name in ask.names.stat else Op.POOL
+        place, op = ask.names.value(name), _reading(ask, name)
+        if op is Op.PILE:
+            return Num(len(ask.machine.call_list(op, ask.actor(actor), place)))
         return Num.from_raw(ask.call(op, _told(ask, actor, name), place))
 
     def max_of(self, actor: Entity, pool: str) -> Num | None:
@@ -90,12 +91,14 @@ class ActorReads(Handle):
         if isinstance(actors, Entities):
             own(self.world, actors)
         ids = actors.ids.tolist() if isinstance(actors, Entities) else list(map(ask.id_of, actors))
-        words = _words(ask, ids, name, most)
-        # What is gone reads 0, so only those need looking for.
-        for index in range(len(ids)) if ask.side else np.flatnonzero(words == 0).tolist():
-            if not ask.knows(ids[index]) or _is_hidden(ask, ids[index], name):
-                words[index] = operations.USUAL
+        place = ask.names.pool(name) if most else ask.names.value(name)
+        words = read_each(ask.machine, Op.POOL_MAX if most else _reading(ask, name), place, ids)
         is_untold = words == operations.USUAL
+        if ask.side:
+            is_open = name not in ask.names.pool or not ask.catalog.pools[place].hidden
+            is_untold |= ~np.isin(
+                ids, [each for each, is_own in sighted(ask).items() if is_own or is_open]
+            )
         if raw:
             return np.where(is_untold, 0, words)
         told = np.where(words == operations.FOREVER, np.inf, words / SCALE)
@@ -201,6 +204,10 @@ class ActorReads(Handle):
         return nearest
 
 
+def _reading(ask: Asking, name: str) -> Op:
+    return Op.POOL if name in ask.names.pool else Op.STAT if name in ask.names.stat else Op.PILE
+
+
 def _near(ask: Asking, centre: int | RawPoint, radius: Any, having: str) -> list[int]:
     reach = FAR if radius is None else number(radius, "a radius")
     return ask.machine.call_list(Op.WITHIN, ask.names.mark(having) if having else 0, centre, reach)
@@ -218,13 +225,3 @@ def _told(ask: Asking, actor: Entity, name: str) -> int:
             f"the {name} of {describe(actor_id)} is hidden from this side. Ask `knows` first."
         )
     return actor_id
-
-
-def _words(ask: Asking, ids: list[int], name: str, most: bool) -> np.ndarray:
-    names, call = ask.names, ask.call
-    place = names.pool(name) if most else names.value(name)
-    if name in names.pile:
-        counts = [len(ask.machine.call_list(Op.PILE, each, place)) * SCALE for each in ids]
-        return np.array(counts, np.int64)
-    op = Op.POOL_MAX if most else Op.STAT if name in names.stat else Op.POOL
-    return np.array([call(op, each, place) for each in ids], np.int64)

@@ -65,7 +65,7 @@ def sighted(ask: Asking) -> dict[int, bool]:
     is_told = (actors["life"] != 0) & (actors["definition"] != 0)
     ids, width = actors["id"][is_told], len(ask.catalog.links)
     teams = tables.links[: len(actors) * width].reshape(-1, width)[is_told, ask.catalog.allegiance]
-    side = ask.call(Op.SIDE, ask.side)
+    side = ask.call(Op.SIDE, ask.side) or ask.side
     found = dict(zip(ids.tolist(), ((teams == side) | (ids == side)).tolist(), strict=True))
     items = ids[actors["keeper"][is_told] != 0].tolist()
     return found | {item: ask.is_own(item) for item in items}
@@ -81,13 +81,20 @@ class Teller:
         held = ask.tables.instances[: ask.tables.instances_end]
         self._borne = held["definition"][held["traits"] != 0]
 
-    def told(self, given: list[Any]) -> list[Any]:
-        """The rows that it is told, with 0 for whatever in them it is not."""
+    def told(self, given: list[Any], before: Sighted | None = None) -> list[Any]:
+        """The rows that it is told, with 0 for whatever in them it is not.
+
+        `before` is whom it saw as they began. Of anyone else, it is told only the latest rows.
+        """
         if self._is_clear:
             self._seen = {**self._gone_in_the_open(given), **self._seen}
+        made = {row.subject for row in given if row.kind == Happening.Created}
+        latest = 0 if before is None or self._is_clear else self._ask.tables.events_before
         found, untold = [], set()
         for row in given:
-            if self._is_told(row):
+            about = row.source if row.kind == Happening.Moved else row.subject
+            was_seen = not about or about in made or about in (before or ()) or self._is_own(about)
+            if (was_seen or row.number > latest) and self._is_told(row):
                 found.append(self._masked(row, row.cause in untold))
             else:
                 untold.add(row.number)

@@ -1,10 +1,9 @@
 """What a player's order must pass, before the rules see it."""
 
 from tickwork.content.rules.operations import Op
-from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.looking import looking
-from tickwork.kernel.systems.rules.asking import Asking, number
+from tickwork.kernel.systems.rules.asking import Asking, is_actor, number
 from tickwork.kernel.systems.rules.operands import by_name, listed
 from tickwork.kernel.systems.rules.orders import Cancel, PlayerOrder, Release, RulesOrder, Use
 from tickwork.kernel.systems.rules.planning import Plan, planned
@@ -30,7 +29,7 @@ def admitted(ask: Asking, order: object, player: int | None) -> Plan:
         caster = _caster(ask, order)
         if not _commands(ask, player, caster):
             raise Declined(Reason.NotYours)
-        if isinstance(order, Use):
+        if isinstance(order, Use):  # first, so that the unseen fail just where the gone do
             _check_sight(ask, caster, order)
         plan = planned(ask, order)
         if isinstance(order, Use):
@@ -45,7 +44,7 @@ def _caster(ask: Asking, order: Use | Cancel | Release) -> int:
     if isinstance(order, Use):
         return ask.id_of(order.caster)
     what = order.activation if isinstance(order, Cancel) else order.what
-    if isinstance(order, Release) and isinstance(what, Entity):
+    if isinstance(order, Release) and is_actor(what):
         return ask.id_of(what)
     origin, count = ask.activation(what)
     row = ask.call(Op.ACTIVATION, origin, count)
@@ -61,21 +60,24 @@ def _commands(ask: Asking, player: int, caster: int) -> bool:
 
 
 def _check_sight(ask: Asking, caster: int, order: Use) -> None:
-    properties = (value for _, value in by_name(order.properties, "properties"))
-    for each in (order.target, *listed(order.targets, "targets"), order.item, *properties):
+    named = order.target, *listed(order.targets, "targets"), order.item
+    for each in (*named, *_properties(ask, order, "actor")):
         # A view has left out the unseen already, perhaps by the host's own sight.
-        if isinstance(each, Entity) and not (
-            ask.knows(each.id) if ask.side else ask.call(Op.SEES, caster, ask.id_of(each))
-        ):
+        if each is not None and not (ask.side or ask.call(Op.SEES, caster, ask.id_of(each))):
             raise Declined(Reason.Gone)
 
 
-def numbers_in(ask: Asking, order: Use) -> list[int]:
-    """Its X and its properties that are numbers, in millionths."""
+def _properties(ask: Asking, order: Use, kind: str) -> list[object]:
     own, names = ask.catalog.definitions[ask.names.ability(order.ability)], ask.catalog.properties
-    named = [names[each.name] for each in own.variables if each.type == "number"]
-    given = [order.properties[name] for name in named if name in order.properties]
-    return [number(each, "a number") for each in [order.x] * own.takes_x + given]
+    wanted = [names[each.name] for each in own.variables if each.type == kind]
+    return [value for name, value in by_name(order.properties, "properties") if name in wanted]
+
+
+def numbers_in(ask: Asking, order: Use) -> list[int]:
+    """Its X, if it takes one, and its properties that are numbers, in millionths."""
+    takes_x = ask.catalog.definitions[ask.names.ability(order.ability)].takes_x
+    given = *[order.x] * takes_x, *_properties(ask, order, "number")
+    return [number(each, "a number") for each in given]
 
 
 def _check_bounds(ask: Asking, caster: int, order: Use) -> None:
