@@ -166,7 +166,7 @@ class Publisher:
             drawing = peer.missed.added_to(drawing, simulation.world.tick)
         missed = peer.cursor.missed
         with games_code():
-            changes = peer.feed.changes()
+            changes = peer.feed.changes(self.frozen)
         rolled_back = peer.cues.rolled_back
         events, undone = peer.cues.sift(peer.subscribed(peer.cursor.read()))
         if self._viewer.console and SOUND_EVENT in wanted.events:

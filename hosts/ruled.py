@@ -31,8 +31,8 @@ def stage_catalog(game: "Game", catalog: Catalog) -> None:
     if is_first:
         game.declare(Actor)
         game.starts.insert(0, Routine(system.begin_rules))
-        game.system(system.take_places, always=True)
-        game.system(system.rules, always=True)
+        game.system(always=True)(system.take_places)
+        game.system(always=True)(system.rules)
         for handler in (*HANDLERS, give_scripted):
             game.order(handler)
     ranks: dict[object, int] = {system.take_places: -1, system.rules: 1}

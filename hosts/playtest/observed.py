@@ -1,6 +1,6 @@
 """What a test may ask of the game that it plays."""
 
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -8,7 +8,7 @@ from tickwork.hosts.coalescing import Move
 from tickwork.hosts.game import Game
 from tickwork.hosts.outside.kept import Settings
 from tickwork.hosts.playtest.errors import runs_game
-from tickwork.hosts.screen import Screen
+from tickwork.hosts.screen import Screen, Viewer
 from tickwork.hosts.session import Session
 from tickwork.hosts.turns.motion import hovering
 from tickwork.kernel import declared
@@ -33,6 +33,7 @@ class Observed:
         self.paused = False
         # By player, the values of widgets that have no order, as a viewer would hold them.
         self._entered: dict[int, dict[str, Edit]] = {}
+        self._viewers: dict[int, Viewer] = defaultdict(Viewer)
         # While a turn-based game waits, the motion that only the draw functions see.
         self._motion: list[Move] | None = None
         # Its own, since tests share a game and draw functions assign to them.
@@ -89,7 +90,10 @@ class Observed:
             desk = Desk(self._simulation, self._session.inbox, deque())
             desk.edits.values |= self._entered.get(player, {})
             shapes = shapes + desk.show(menus, self.game.size, self.paused)
-        return screen.around(shapes + scripted.front, scripted.scenes)
+        shapes = screen.around(shapes + scripted.front, scripted.scenes)
+        if console := self._viewers[player].console:
+            console.settle(screen)
+        return shapes
 
     @runs_game
     def texts(self, *, player: int = 0) -> list[str]:
@@ -97,11 +101,11 @@ class Observed:
         return [shape.text for shape in self.shapes(player=player) if isinstance(shape, Text)]
 
     @runs_game
-    def screenshot(self, path: str | Path) -> Path:
+    def screenshot(self, path: str | Path, *, player: int = 0) -> Path:
         """Write a PNG of this tick, drawn by the real renderer."""
         from tickwork.hosts.playtest.photograph import photograph  # loads the GPU's libraries
 
-        photograph(self._simulation, self.shapes(), Path(path))
+        photograph(self._simulation, self.shapes(player=player), Path(path), player)
         return Path(path)
 
     def __repr__(self) -> str:
@@ -119,5 +123,7 @@ class Observed:
     def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
         with self.game.default_settings(), hovering(self.world, self._motion):
             self.game.settings = self.settings
-            screen = self.game.screen(self.world, player, self.paused, edits=edits)
+            screen = self.game.screen(
+                self.world, player, self.paused, None, edits, self._viewers[player]
+            )
             return screen, self._session.lockstep.drawing(self.paused, None, edits, player)

@@ -144,6 +144,7 @@ class Feed:
         # The service's tables as it has them, while that may differ from the world.
         self._held_tables: Mapping[int, bytes] | None = {}
         self._player = player
+        self._hidden: np.ndarray | None = None
         self._veils = {
             name: _Veil()
             for name, view in self._views.items()
@@ -160,14 +161,17 @@ class Feed:
         store = self._world.stores.get(self._service)
         return store.frozen() if store else {}
 
-    def changes(self) -> Changes | None:
-        """A service that draws is not told of the entities that an opaque scene hides."""
+    def changes(self, has_failed: bool = False) -> Changes | None:
+        """A service that draws is not told of the entities that an opaque scene hides.
+
+        If the game `has_failed`, its fog may be why, so that stays as it last was.
+        """
         if (scope := self._world.scope).shown and self._draws:
             with scope.within(scope.owner, scope.shown):
-                return self._changes()
-        return self._changes()
+                return self._changes(has_failed)
+        return self._changes(has_failed)
 
-    def _changes(self) -> Changes | None:
+    def _changes(self, has_failed: bool) -> Changes | None:
         world, states = self._world, self._states
         if self._stack and self._stack_read != (now := (world.restores, world.scope.revision)):
             states, self._stack_read = states + self._stack, now
@@ -179,14 +183,14 @@ class Feed:
         if not (follows or self._keyframe or self._held_tables is not None):
             return None
         changes = Changes(keyframe=self._keyframe)
-        if self._veils:
+        if self._veils and not (has_failed and self._hidden is not None):
             from tickwork.kernel.systems.rules.fog import hidden_from  # only its users pay
 
-            hidden = hidden_from(world, self._player)
+            self._hidden = hidden_from(world, self._player, has_failed)
         for name, view in self._views.items():
             columns, lists = view.changes(world)
-            if name in self._veils:
-                columns, lists = self._veils[name].over(columns, lists, hidden)
+            if self._hidden is not None and name in self._veils:
+                columns, lists = self._veils[name].over(columns, lists, self._hidden)
             if columns:
                 changes.views[name] = columns
             if lists:

@@ -18,6 +18,7 @@ from tickwork.kernel.systems.physics.lanes import WIDTH
 from tickwork.kernel.systems.physics.layout import Space
 from tickwork.kernel.systems.physics.sorting import DIGIT_BITS_MAX
 from tickwork.kernel.systems.physics.stored import INDICES_MAX
+from tickwork.kernel.systems.physics.system import is_away
 from tickwork.kernel.systems.physics.watching import Watch
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
@@ -117,7 +118,7 @@ class Reader:
 
     def _watch(self, tables: list[Table]) -> None:
         for table in set(tables).difference(self._tables):
-            if table.level not in self.band:
+            if table.level not in self.band or is_away(table):
                 continue
             has, columns = table.components, table.columns_of
             if Pos in has and (Body in has or Collider in has):

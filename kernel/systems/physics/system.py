@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from tickwork.content.physics import PhysicsSettings
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.family.components import Child
 from tickwork.kernel.systems.grids import system as grids
 from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.systems.physics.components import Collider
+from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 
 if TYPE_CHECKING:
@@ -44,13 +46,19 @@ def space_of(world: World) -> "Space":
     return space
 
 
+def is_away(table: Table) -> bool:
+    """Whether its entities are out of the world for now, as an actor in a pile is."""
+    has = table.components
+    return Pos not in has and any(hasattr(each, "MAY_STAND_NOWHERE") for each in has)
+
+
 def physics(world: World) -> None:
     grids.before_step(world)
     if world.storage.matching((Child, Collider)):
         from tickwork.kernel.systems.family.system import place_children
 
         place_children(world)
-    if tables := world.storage.matching((Character,)):
+    if tables := [each for each in world.storage.matching((Character,)) if not is_away(each)]:
         from tickwork.kernel.systems.physics import moving
 
         has_reports = moving.step(world, tables)

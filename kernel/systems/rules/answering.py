@@ -28,6 +28,7 @@ ANSWER_MAX = 10.0**12
 _SIGNATURE = types.int64(*[types.int64] * 9)
 _COMPILED_MAX = 64
 _COMPILED: dict[object, Any] = {}
+_KEY = "__compiles_as__"
 _inner = numba.njit(error_model="numpy")
 
 
@@ -142,7 +143,9 @@ def from_grid() -> Any:
 
 def from_function(function: Any) -> Any:
     """An edit to anything else in the game does not compile it again."""
-    key = _meaning(function)
+    # Remembered, since a guard may have put stand-ins among its globals by the next time.
+    if (key := vars(function).get(_KEY)) is None:
+        key = vars(function)[_KEY] = _meaning(function)
     if key not in _COMPILED:
         if len(_COMPILED) >= _COMPILED_MAX:
             del _COMPILED[next(iter(_COMPILED))]

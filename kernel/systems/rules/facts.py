@@ -83,10 +83,8 @@ class Inquiry:
         try:
             with looking(world):
                 function(*given)
-        except (OnlyLooking, StaleEntity):
-            pass
-        except ValueError as error:
-            if not _is_write_to_array(error):
+        except (OnlyLooking, StaleEntity, ValueError) as error:
+            if not (isinstance(error, StaleEntity) or _is_refused_change(error)):
                 raise
 
     def end_at(self, calls: int) -> None:
@@ -122,8 +120,10 @@ class Inquiry:
             if all(each.actor is None or each.actor.alive for each in places):
                 raise
             return None
-        except OnlyLooking as error:
-            raise _impure(routine.name, error) from error
+        except (OnlyLooking, ValueError) as error:
+            if _is_refused_change(error):
+                raise _impure(routine.name, error) from error
+            raise
 
     @staticmethod
     def _raw(routine: Routine, answer: Any) -> int:
@@ -137,7 +137,7 @@ class Inquiry:
         raise WorldError(f"{routine.name} must give the rules a number, not {answer!r:.80}")
 
 
-def _impure(name: str, error: OnlyLooking) -> WorldError:
+def _impure(name: str, error: Exception) -> WorldError:
     deed = str(error).partition(" here")[0]
     return WorldError(
         f"{name}: {deed} here. A fact or a distance only reads, since a preview or a tooltip may "
@@ -145,5 +145,6 @@ def _impure(name: str, error: OnlyLooking) -> WorldError:
     )
 
 
-def _is_write_to_array(error: ValueError) -> bool:
-    return "read-only" in str(error)
+def _is_refused_change(error: Exception) -> bool:
+    """numpy has no error of its own for a write to a read-only array."""
+    return isinstance(error, OnlyLooking) or "is read-only" in str(error)

@@ -23,10 +23,13 @@ from tickwork.messages.num import SCALE
 _NOBODY = np.empty(0, np.int64)
 
 
-def hidden_from(world: World, player: int) -> np.ndarray:
-    """The actors that the player does not see, and the children of those and of the unplaced."""
+def hidden_from(world: World, player: int, is_blind: bool) -> np.ndarray:
+    """The actors that the player does not see, and the children of those and of the unplaced.
+
+    If there is fog, one who `is_blind` sees no actor, and none of the game's code is run.
+    """
     running = running_of(world)
-    unseen = _unseen(running, player) if running.anchor else _NOBODY
+    unseen = _unseen(running, player, is_blind) if running.anchor else _NOBODY
     if not world.storage.matching((Child,)):
         return unseen
     tables = world.storage.matching((Actor,), (Pos,))
@@ -35,11 +38,14 @@ def hidden_from(world: World, player: int) -> np.ndarray:
     return np.concatenate((unseen, children.ids))
 
 
-def _unseen(running: Running, player: int) -> np.ndarray:
+def _unseen(running: Running, player: int, is_blind: bool) -> np.ndarray:
     machine, fog = running.machine, running.host.space.fog
     if fog is False or (fog is None and running.catalog.sight == ABSENT):
         return _NOBODY
-    if isinstance(fog, Routine):
+    sides: list[int] | None
+    if is_blind:
+        sides = []
+    elif isinstance(fog, Routine):
         with running.world.reading():
             sides = _ids_of(fog.function(running.world, player), fog)
     else:

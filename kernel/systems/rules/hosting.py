@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.entity import Entities
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.access import alive
 from tickwork.kernel.systems.own_space import OwnSpace
 from tickwork.kernel.systems.rules.births import Births
@@ -127,6 +128,8 @@ class WorldHost:
     def end(self) -> None:
         """End the rules, with all their actors. The next write begins them afresh."""
         self._world.check_writable("end the rules")
+        if self._running.previews or self._running.machine.calls:
+            raise WorldError("the rules cannot be ended in a preview, or while they run")
         self._destroy(self._actor_ids())
         self._running.catch_up()
 

@@ -41,6 +41,10 @@ class Places:
         if self._take(*self._census[1:]):
             self._agree()
 
+    def doubt(self) -> None:
+        """A new actor may lie in a table that the census does not watch."""
+        self._agreed = None
+
     def take_of(self, ids: list[int]) -> None:
         """As `take`, for a few."""
         rows = np.array([row for row in map(self._running.machine.row_of, ids) if row], np.intp)
