@@ -29,10 +29,12 @@ _SIGNATURE = types.int64(*[types.int64] * 9)
 _COMPILED_MAX = 64
 _COMPILED: dict[object, Any] = {}
 _KEY = "__compiles_as__"
-_inner = numba.njit(error_model="numpy")
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_intrinsic: _Decorator = intrinsic
+_inner: _Decorator = numba.njit(error_model="numpy")
 
 
-@intrinsic
+@_intrinsic
 def _pointer(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         return builder.inttoptr(given[0], context.get_value_type(types.voidptr))
