@@ -148,6 +148,8 @@ def _attribute(node: Node, scope: Scope) -> Value:
         return _event(node, scope)
     if owner.type in (Type.TAG, Type.ABILITY) and owner.known:
         return _under(owner.type, owner.known, node, scope)
+    if owner.type is Type.TAG and node.written in scope.program.names:
+        return known(*scope.program.names[node.written], node)  # a variable has its parent's name
     owner = scope.reading(owner, left)
     if name == "max" and (pool := operands_of(owner, Op.POOL)):
         return Value(Type.NUMBER, pool + one(Op.POOL_MAX, node))
