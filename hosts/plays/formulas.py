@@ -45,6 +45,7 @@ class Formulas:
         bindings = {
             name: Local(_value(found, node)) for name, found in self.names.items() if name in text
         }
+        bindings["waiting"] = Local(Value(Type.TRUTH, run(Op.WAITS, node)))
         routine = Routine(program_beside(self._catalog), Setting(may_be_random=may_be_random))
         return Scope(routine, bindings)
 

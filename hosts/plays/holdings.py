@@ -37,7 +37,8 @@ def _casts(rules: Rules, actor: Entity, name: str, variables: list[str]) -> Iter
     for each in rules.casts():
         if each.ability == name and actor in (each.caster, each.projectile):
             times = map(_ticks, (each.length, each.ticks_left, each.ticks_to_beat))
-            own = each.target, each.elapsed, *times, each.rate, each.projectile
+            met = len(rules.met(each.id)) if each.id else 0
+            own = each.target, each.elapsed, *times, each.rate, each.projectile, met
             fields: dict[str, object] = dict(zip(_FIELDS["cast"], own, strict=True))
             yield Held(fields | each.vars, tuple(rules.tags(each.id)) if each.id else ())
 
@@ -57,7 +58,7 @@ def _grants(rules: Rules, actor: Entity, name: str, variables: list[str]) -> Ite
 
 _FIELDS = {
     "effect": ("stacks", "source", "left", "count_left"),
-    "cast": ("target", "elapsed", "length", "left", "to_beat", "rate", "projectile"),
+    "cast": ("target", "elapsed", "length", "left", "to_beat", "rate", "projectile", "met"),
     "order": ("target",),
     "grant": ("source",),
 }

@@ -20,7 +20,7 @@ from tickwork.messages.num import SCALE, Num
 # A name that is one of these could not follow `expect` or `wait`.
 _KEYWORDS = (
     *("done", "held", "refused", "fault", "price", "times", "receipt"),
-    *("no", "effect", "cast", "order", "grant", "until"),
+    *("no", "effect", "cast", "order", "grant", "until", "waiting"),
 )
 
 
@@ -48,7 +48,7 @@ def plain(stage: Stage, node: Node) -> Num | Entity | str | None:
 
 def activation(stage: Stage, line: Node, *more: str) -> Activate:
     """From the line's first two parts, and its options."""
-    options = line.options("at", "toward", "using", "with", *more)
+    options = line.options("at", "toward", "using", "with", "numbered", *more)
     caster, ability = stage.actor(line.parts[0]), definition(stage, line.parts[1], Type.ABILITY)
     targets, point = _aims(stage, options["at"].parts if "at" in options else [])
     if "toward" in options and len(options["toward"].parts) != 2:
@@ -63,6 +63,7 @@ def activation(stage: Stage, line: Node, *more: str) -> Activate:
         direction=(along[0], along[1]) if along else None,
         x=number(stage, given.pop("X").parts[0]) if "X" in given else 0,
         item=stage.actor(options["using"].parts[0]) if "using" in options else None,
+        id=stage.count(options["numbered"].parts[0]) if "numbered" in options else 0,
         properties={name: plain(stage, each.parts[0]) for name, each in given.items()},
     )
 
