@@ -356,7 +356,7 @@ def test_a_message_does_what_the_method_does():
     outcomes = sent.world.step(calls).outcomes
     assert [each.refused for each in outcomes] == [""] * len(calls)
     assert sent.rules.archetype(sent.world.entity(outcomes[0].entity)) == "Rock"
-    assert all([given.rules.give(order) for order in orders(given)])
+    assert all(map(given.rules.give, orders(given)))
     given.world.step()
     assert sent.world.stores["tw:rules"].tables == given.world.stores["tw:rules"].tables
 

@@ -91,6 +91,33 @@ def test_a_number_that_would_fault_a_later_tick_is_refused_now():
     assert f.rules.get(f.hero, "Gold") == 3
 
 
+def test_a_number_is_followed_into_an_effect_that_keeps_it():
+    f = skirmish(
+        "effect Drip { var Parts; every 1s { gain 1 / Parts Gold } }\n"
+        "ability Tap { takes X; do { apply Drip with Parts = X } }\neffect Able { grants Tap }"
+    )
+    f.rules.apply(f.hero, "Able")
+    assert [f.rules.give(R.Use(f.hero, "Tap", x=x), 0).refusal for x in (0, 1)] == ["Fault", None]
+
+
+def test_an_autopilot_plays_by_orders():
+    game = game_of()
+
+    @game.autopilot
+    def duellist(rules: tw.Rules, player: int):
+        view = rules.seen_by(rules.seated(player))
+        own, other = sorted(view.having("Body"), key=lambda each: view.player(each) != player)
+        order = R.Use(own, "Strike", other)
+        return order if view.check(order, player) else []
+
+    f = skirmish(game=game)
+    for _ in range(70):
+        assert not any(
+            each.refused for each in f.world.step(game.autopilot_orders(f.world)).outcomes
+        )
+    assert f.rules.values([f.hero, f.rival], "Health").tolist() == [23, 23]
+
+
 def test_the_hosts_orders_are_marked_and_closed_to_players():
     f = skirmish()
     assert f.rules.give(R.Deal(f.rival, 5), 0).refusal == "NotYours"

@@ -164,6 +164,15 @@ def test_an_entry_says_what_happened_and_why():
     ]
 
 
+def test_a_forecasts_rows_are_explained_among_themselves():
+    f = skirmish()
+    entries = f.rules.forecast(R.Use(f.hero, "Bolt", f.rival)).entries
+    chain = [line.split()[2] for line in f.rules.why(entries[2], entries)]
+    assert chain == ["Activate", "Commit", "Damage"]
+    with pytest.raises(tw.WorldError, match="not this journal's"):
+        f.rules.why(entries[2])
+
+
 def test_a_prevented_entry_has_the_rules_words():
     f = skirmish()
     f.rules.apply(f.hero, "Silence")

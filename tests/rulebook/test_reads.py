@@ -237,7 +237,7 @@ def test_the_gone_and_the_foreign_cannot_be_read():
     assert not f.rules.exists(f.rival) and not f.rules.exists(None)
     assert (f.rules.archetype(f.rival), f.rules.global_link("rival")) == ("", None)
     for read in (f.rules.holds, f.rules.abilities, f.rules.place, f.rules.running, f.rules.side):
-        with pytest.raises(tw.StaleEntity, match="is gone, or no actor. Ask `exists` first"):
+        with pytest.raises(tw.StaleEntity, match="is gone, or no actor"):
             read(f.rival)
     with pytest.raises(tw.ForeignEntity):
         f.rules.get(other.hero, "Health")

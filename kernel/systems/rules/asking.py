@@ -158,8 +158,7 @@ def number(value: Any, what: str) -> int:
 
 def whole(value: Any, what: str, least: int = 0, most: int = COUNT_MAX) -> int:
     is_whole = type(value) is int or (
-        (isinstance(value, Integral) and type(value) is not bool)
-        or (isinstance(value, Num | float) and value % 1 == 0)
+        type(value) is not bool and isinstance(value, Integral | Num | float) and value % 1 == 0
     )
     if not (is_whole and least <= value <= most):
         raise WorldError(f"{what} is a whole number from {least} to {most:,}, not {_shown(value)}")
@@ -173,7 +172,7 @@ def _shown(value: object) -> str:
 
 def point(pair: Any) -> Point:
     try:
-        x, y = () if isinstance(pair, str | bytes | dict) else pair
+        x, y = [] if isinstance(pair, str | bytes | dict) else pair
     except (TypeError, ValueError):
         raise WorldError(f"{pair!r:.80} is not a place. Give an actor, or (x, y).") from None
     made = Point(number(x, "x"), number(y, "y"))

@@ -207,9 +207,17 @@ def _hold(ask: Asking, row: int) -> Hold:
     counts = "turns" if is_turns else ask.catalog.events[held["counts"]] if held["counts"] else ""
     is_counted = counts and bounded(length) is not None
     return Hold(
-        *(_number(ask, row), own.name, own.kind.name.lower(), title_of(own), own.text),
-        *(ask.names.tags_of[held["definition"]], ask.entity(int(held["source"]))),
-        *(int(held["stacks"]) // SCALE, ticks(left), Num.from_raw(elapsed), bounded(length)),
+        instance=_number(ask, row),
+        effect=own.name,
+        kind=own.kind.name.lower(),
+        title=title_of(own),
+        text=own.text,
+        tags=ask.names.tags_of[held["definition"]],
+        source=ask.entity(int(held["source"])),
+        stacks=int(held["stacks"]) // SCALE,
+        ticks_left=ticks(left),
+        elapsed=Num.from_raw(elapsed),
+        length=bounded(length),
         counts=counts,
         count_left=int(ticks(max(length - elapsed, 0))) if is_counted else None,
         vars=ask.variables(row, own),

@@ -1,5 +1,6 @@
 """Reading the journal: from a number, with a cursor, and as a chain of causes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -88,11 +89,17 @@ class JournalReads(Handle):
         )
         return f"tick {entry.tick}: {', '.join((what, *filter(None, notes)))}"
 
-    def why(self, entry: Entry) -> list[str]:
-        """A line for each event that led to it, as far back as rows are kept, and then its own."""
+    def why(self, entry: Entry, among: Iterable[Entry] | None = None) -> list[str]:
+        """A line for each event that led to it, as far back as rows are kept, and then its own.
+
+        `among` has the rows to look in, such as a forecast's, in place of the journal.
+        """
+        if among is None and (own := self._entry(entry.number)) and _key(own) != _key(entry):
+            raise WorldError("that row is not this journal's. For a forecast's, give its entries.")
+        find = self._entry if among is None else {each.number: each for each in among}.get
         chain = [entry]
         while chain[-1].cause and len(chain) < CHAIN_MAX:
-            cause = self._entry(chain[-1].cause)
+            cause = find(chain[-1].cause)
             if not cause or cause.number >= chain[-1].number:
                 break
             chain.append(cause)
@@ -129,6 +136,10 @@ def _rows(ask: Asking, since: int, with_history: bool, most: int | None = None) 
         return []
     first, events = ask.running.events_since(since, with_history)
     return numbered(first, events[:most])
+
+
+def _key(entry: Entry) -> tuple[int, str, str]:
+    return entry.tick, entry.kind, entry.name
 
 
 def _called(ask: Asking, actor: Entity) -> str:

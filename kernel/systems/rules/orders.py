@@ -1,5 +1,6 @@
 """The orders to the rules, as values. planning.py says what each does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
@@ -61,7 +62,7 @@ class Activating(RulesOrder):
     caster: Someone
     ability: str
     target: Someone | None = None
-    targets: tuple[Someone, ...] = field(default=())
+    targets: Sequence[Someone] = field(default=())
     point: Pair | None = None
     direction: Pair | None = None
     x: Number = 0
@@ -179,7 +180,7 @@ class Shifting(RulesOrder):
     amount: Number
     source: Someone | None = None
     pool: str = ""
-    tags: tuple[str, ...] = field(default=())
+    tags: Sequence[str] = field(default=())
 
 
 class Deal(Shifting):
@@ -204,7 +205,7 @@ class Raise(RulesOrder):
     subject: Someone | None = None
     source: Someone | None = None
     amount: Number = 0
-    tags: tuple[str, ...] = field(default=())
+    tags: Sequence[str] = field(default=())
 
 
 class Put(RulesOrder):

@@ -53,6 +53,10 @@ def rehearsed(ask: Asking, order: object, plan: Plan) -> Outcome:
     with ask.running.preview():
         run = Run(Asking(ask.world), order, plan)
         run.follow(REHEARSED_TICKS if is_followed else 0, 0)
+        # Only a variable can keep a number past the activation's end.
+        made = (row for row in run.rows if row.kind in (Happening.Applied, Happening.Created))
+        if is_followed and any(ask.catalog.definitions[-row.name].variables for row in made):
+            run.linger(REHEARSED_TICKS - run.ticks)
     return Outcome()
 
 
@@ -110,8 +114,11 @@ class Run:
                 self.ticks += 1
             self._gather(goes_on=then > 0)
             self.is_resolved |= not self._instance()
-        for _ in range(then * self.is_resolved):
-            ask.running.advance()
+        self.linger(then * self.is_resolved)
+
+    def linger(self, ticks: int) -> None:
+        for _ in range(ticks):
+            self._ask.running.advance()
             self._gather(goes_on=True)
 
     def _instance(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tickwork.kernel.systems.rules.results import ActivationId, Entry
 from tickwork.kernel.systems.rules.rows import ENDS, EXPIRED, PLACED, PREVENTED
 from tickwork.messages.num import Num
 
-Row: Any = namedtuple("Row", ("number", *(rows.EVENT.names or ())))  # type: ignore[misc]
+Row = cast(Any, namedtuple)("Row", ("number", *(rows.EVENT.names or ())))
 # Each actor that a side sees, to whether it is the side's own.
 Sighted = Mapping[int, bool]
 POOL_EVENTS = range(Happening.Damage, Happening.Depleted + 1)
@@ -124,7 +124,7 @@ class Teller:
         return not (is_secret or catalog.definitions[max(-row.name, 0)].hidden)
 
     def _masked(self, row: Any, is_cause_untold: bool) -> Any:
-        seen, catalog, masks = self._seen, self._ask.catalog, {}
+        seen, catalog, masks = self._seen, self._ask.catalog, dict[str, int]()
         if row.kind == Happening.Moved and row.source:
             shown_to = catalog.piles[row.name].shown_to
             is_shown = shown_to == "all" or (shown_to == "side" and self._is_own(row.source))
