@@ -3,7 +3,7 @@
 from tickwork.content.rules.catalog import ABSENT, Aim, Cost, Requirement, constant
 from tickwork.content.rules.drafts import Compiler, Draft
 from tickwork.content.rules.layout import PARTS
-from tickwork.content.rules.operands import pool_amount
+from tickwork.content.rules.operands import lifetime, pool_amount
 from tickwork.content.rules.syntax import Mistake, Node
 from tickwork.content.rules.templates import Clause
 from tickwork.content.rules.values import Type
@@ -15,7 +15,7 @@ _TARGETING = {
     Aim.DIRECTION: (),
 }
 _STAGE_OPTIONS = {
-    "cooldown": ("clock",),
+    "cooldown": ("clock", "of", "by"),
     "charge": ("clock", "held"),
     "windup": ("clock",),
     "channel": ("clock", "held"),
@@ -73,8 +73,12 @@ def open_part(draft: Draft, clause: Clause) -> Draft:
             raise Mistake("a speed must be over 0.", options["at"])
         if own.speed != ABSENT and draft.definition.aim is Aim.NONE:
             raise Mistake("to fly at a speed, it needs a `target`. Give it one.", node)
+    elif word == "cooldown":
+        scope = draft.scope(clause)
+        length, own.counts, own.counts_scope = lifetime(node.parts[0], options, scope)
+        own.lasts = scope.routine.finish(length, node)
     elif node.parts and node.parts[0].kind != "clauses":
-        own.lasts = (draft if word == "cooldown" else part).time(node.parts[0], clause)
+        own.lasts = part.time(node.parts[0], clause)
     return part
 
 

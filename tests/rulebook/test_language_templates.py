@@ -44,3 +44,19 @@ def test_one_template_casts_abilities_with_a_target_and_without():
     assert [rules.get(rules.create(name).actor, "Health") for name in ("Rash", "Calm")] == [7, 11]
     with pytest.raises(RulesError, match="Rest has no target"):
         compile_rules({"a": head + "archetype Odd { on start { cast Rest at holder } }"})
+
+
+def test_a_cooldown_can_count_turns_that_a_template_was_given():
+    rules = rules_of("""
+    template Power(rest) { cooldown rest turns }
+    ability Shout from Power(2)
+    archetype Hero { grants Shout }
+    """)
+    hero, other = rules.create("Hero").actor, rules.create("Hero").actor
+    taken = []
+    for _ in range(5):
+        rules.turn_to(hero)
+        taken.append(bool(rules.activate(hero, "Shout")))
+        rules.advance(600)
+        rules.turn_to(other)
+    assert taken == [True, False, True, False, True]
