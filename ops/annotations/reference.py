@@ -29,7 +29,8 @@ _SECTIONS = {
     "animation": "animation.md#in-lua", "particles": "particles.md", "audio": "audio.md#in-lua",
     "ui": "drawing.md", "Menu": "menus.md#in-lua", "orders": "orders.md#in-lua",
     "grids": "grids.md#in-lua", "Grid": "", "undo": "", "History": "", "paths": "paths.md#in-lua",
-    "Paths": "", "Flow": "", "near": "",
+    "Paths": "", "Flow": "", "near": "", "rules": "lua-rules.md", "kit": "rules-kit.md#in-lua",
+    "num": "numbers.md", "trig": "", "steer": "",
 }  # fmt: skip
 _TITLES = {CALLBACKS: "Callbacks", "": "Globals"}
 # A parameter of one of these types is clear from its name.

@@ -70,8 +70,9 @@ local function spawn_all(fields, all)
 end
 
 local function tried(orders)
-  local ids = {}
-  for at, handle in ipairs(entities.upcoming(ids_offered)) do ids[at] = handles.ids[handle] end
+  local ids, count = {}, ids_offered
+  for _, each in ipairs(orders) do count = count + (each.order == "tw:rules.create" and 1 or 0) end
+  for at, handle in ipairs(entities.upcoming(count)) do ids[at] = handles.ids[handle] end
   local told, needed = draft.take({ orders = orders, ids = ids })
   if told then return told end
   ids_offered = math.max(needed, 2 * ids_offered)

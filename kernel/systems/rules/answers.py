@@ -92,8 +92,8 @@ def _of_order(name: str) -> Callable[..., Any]:
 
 
 def _of_entry(name: str) -> Callable[..., Any]:
-    def tell(rules: Rules, given: dict[str, Any]) -> Any:
-        if not {"number", "kind", "amount"} <= given.keys():
+    def tell(rules: Rules, given: Any) -> Any:
+        if not isinstance(given, dict) or not {"number", "kind", "amount"} <= given.keys():
             raise WorldError(f"rules.{name} takes a row of the journal")
         row: dict[str, Any] = {each.name: given.get(each.name) for each in fields(Entry)}
         return getattr(rules, name)(Entry(**row | {"amount": Num(row["amount"])}))

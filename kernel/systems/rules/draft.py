@@ -87,15 +87,14 @@ class Draft:
         self, lender: "_Lender", order: str, fields: Any = None, player: int | None = None
     ) -> dict[str, Any]:
         rules, running = Rules(self._world), self._running
-        given = self._with_own_entity(typed_order(self._world, order, fields), lender)
-        revision, first_row, had_begun = running.revision, running.next_event, rules.has_begun
+        given, first_row = typed_order(self._world, order, fields), running.next_event
         with offering(running, lender.lend):
-            outcome = rules.give(given, player)
+            running.begin()
+            outcome = rules.give(self._with_own_entity(given, lender), player)
         lent, lender.lent, lender.own = lender.lent, [], None
-        has_run = running.revision != revision and running.next_event != first_row
         return {
             "outcome": outcome,
-            "is_given": bool(outcome) or has_run or rules.has_begun != had_begun,
+            "is_given": bool(outcome) or running.next_event != first_row,
             "made": [self._made(rules, *each) for each in lent],
         }
 

@@ -78,6 +78,7 @@ def give_scripted(world: World, order: Scripted) -> None:
         return entity.id
 
     with offering(running, adopt):
+        running.begin()
         outcome = _outcome(world, order)
     for entity, _ in waiting:
         if entity.alive:
