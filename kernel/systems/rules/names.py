@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice, takewhile
 from weakref import WeakKeyDictionary
 
-from tickwork.content.rules.catalog import STEP_TAGS_MAX, Catalog, Happening, Kind, Rule
+from tickwork.content.rules.catalog import STEP_TAGS_MAX, WORLD, Catalog, Happening, Kind, Rule
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.errors import suggest
@@ -54,6 +54,8 @@ class Names:
         self.effect = defined("effect", *EFFECT_KINDS)
         negated = ((name, -place) for name, place in self.definition.items())
         self.mark = Named("tag, archetype, effect or ability", (*self.tag.items(), *negated))
+        # It is no mark, but whatever `archetype` answers can be asked about.
+        self.definition[catalog.definitions[WORLD].name] = WORLD
 
         # By definition.
         self.tags_of = [
