@@ -5,7 +5,7 @@ from collections.abc import MutableMapping
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
-from time import monotonic
+from time import monotonic, monotonic_ns
 from typing import TYPE_CHECKING, Any, cast
 
 from tickwork.hosts import overlay
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from tickwork.hosts.turns.live import LiveTurns
 
 _NOTICE_S = 2.0
+# During a wait, so that an edit or a load takes no longer than it does between ticks.
+_THREADS_POLL_NS = 20 * 10**6
 
 
 class Live(Director):
@@ -141,7 +143,10 @@ class Live(Director):
     def set_waiting(self, waiting: bool) -> int | None:
         super().set_waiting(waiting)
         self._is_stranded = waiting and self._turns.is_stranded()
-        return self._turns.stand_by(waiting)
+        due_ns = self._turns.stand_by(waiting)
+        if due_ns is None and (self._watcher or self._saves.jobs):
+            return monotonic_ns() + _THREADS_POLL_NS
+        return due_ns
 
     def _has_own_orders(self) -> bool:
         progress = self.session.outside.progress

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shlex
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,16 +12,19 @@ from tickwork.content.locate import entry_in
 from tickwork.messages.errors import ContentError, suggest
 
 _TEMPLATES = Path(__file__).parents[1] / "content" / "templates"
+_WITH_RULES = _TEMPLATES / "rules"
 _SUFFIX = ".tmpl"
 # In a template, where the game's name goes, with its quotes.
 _NAME_MARK = "__NAME__"
+# Lines that depend on a flag. These do not nest, and a file that comes out empty is left out.
+_BRANCH = re.compile(r"\[\[if ([\w ]+)]]\n(.*?)(?:\[\[else]]\n(.*?))?\[\[end]]\n", re.DOTALL)
 
 
 def run(flags: argparse.Namespace) -> int:
     if not flags.folder:
         raise ContentError("name a folder for the game, or . for this one")
     folder = Path(os.path.expanduser(flags.folder))
-    files = _filled(flags.template, _name_of(folder))
+    files = _filled(flags, _name_of(folder))
     try:
         _refuse_overwriting(folder, files)
         _write(folder, files)
@@ -36,6 +40,8 @@ def run(flags: argparse.Namespace) -> int:
     place = shlex.quote(_printable(os.path.join(".", folder) if folder.name else str(folder)))
     print(f"Made {', '.join(files)}. Next:\n")
     print(f"  tickwork run {place} --watch\n  pytest {place}")
+    if any(name.endswith(".play") for name in files):
+        print(f"  tickwork check {place}")
     return 0
 
 
@@ -47,18 +53,29 @@ def _name_of(folder: Path) -> str:
     return _printable(Path(os.path.abspath(folder)).name).strip() or "game"
 
 
-def _filled(template: str, name: str) -> dict[str, str]:
-    known = [each.name for each in _TEMPLATES.iterdir() if each.is_dir()]
-    if template not in known:
-        raise ContentError(f"there is no template {template!r}. {suggest(template, known)}")
+def _layers(flags: argparse.Namespace) -> list[Path]:
+    """The folders whose files make the game."""
+    known = [each.name for each in _TEMPLATES.iterdir() if each.is_dir() and each != _WITH_RULES]
+    if (template := flags.template) not in known:
+        remedy = "Did you mean --rules?" if template == "rules" else suggest(template, known)
+        raise ContentError(f"there is no template {template!r}. {remedy}")
+    if not (flags.rules or flags.turns or flags.space):
+        return [_TEMPLATES / template]
+    return [_WITH_RULES / name for name in ("common", template, *["own"] * (flags.space == "own"))]
+
+
+def _filled(flags: argparse.Namespace, name: str) -> dict[str, str]:
+    holds = {"turns": flags.turns, "not turns": not flags.turns, "own": flags.space == "own"}
     # With only printable letters, JSON's string is also Python's, TOML's and Lua's.
-    root, quoted = _TEMPLATES / template, json.dumps(name, ensure_ascii=False)
-    return {
-        file.relative_to(root).as_posix().removesuffix(_SUFFIX): file.read_text("utf-8").replace(
-            _NAME_MARK, quoted
-        )
-        for file in sorted(root.rglob(f"*{_SUFFIX}"))
-    }
+    quoted, files = json.dumps(name, ensure_ascii=False), {}
+    for root in _layers(flags):
+        for file in root.rglob(f"*{_SUFFIX}"):
+            text = _BRANCH.sub(
+                lambda m: m[2] if holds[m[1]] else m[3] or "", file.read_text("utf-8")
+            )
+            path = file.relative_to(root).as_posix().removesuffix(_SUFFIX)
+            files[path] = text.replace(_NAME_MARK, quoted)
+    return {path: text for path, text in sorted(files.items()) if text}
 
 
 def _refuse_overwriting(folder: Path, files: dict[str, str]) -> None:

@@ -8,43 +8,14 @@ from pathlib import Path
 import pytest
 from live import until
 from PIL import Image
+from rulebook.waiting import Player, waits_at
 from xvfb import xvfb
 
-from tickwork.hosts import plan
-from tickwork.messages import orders, protocol
-from tickwork.messages.drawing import Text
-from tickwork.ops.live import request
+from tickwork.messages import orders
 
 CORRIDOR = Path(__file__).with_name("corridor.py")
 STRIDE = orders.Call("Stride", {})
 APART = 'extends = "server"\n[kernel]\nplacement = "process"\n'
-
-
-def waits_at(run, tick):
-    def is_there():
-        reply = request(run.folder, plan.ListProcesses())
-        return reply.waiting and reply.tick == tick
-
-    run.until(is_there, f"a wait at tick {tick}")
-
-
-class Player:
-    """A guest that gives orders and sees the picture."""
-
-    def __init__(self, run):
-        self.guest, self._texts = run.guest("player", "source", drawing=True), []
-        self.sees("at 0")
-
-    def give(self, *given):
-        self.guest.send(protocol.Submit(list(given)))
-
-    def sees(self, text, is_shown=True):
-        def is_so():
-            if (drawing := self.guest.frame.drawing) is not None:
-                self._texts = [shape.text for shape in drawing if isinstance(shape, Text)]
-            return (text in self._texts) == is_shown
-
-        self.guest.follow(is_so, text)
 
 
 def test_it_waits_wherever_it_comes_from_and_records_no_idle_tick(lab):
@@ -52,6 +23,7 @@ def test_it_waits_wherever_it_comes_from_and_records_no_idle_tick(lab):
     run = lab.run(CORRIDOR, profile, "--record", "walk.twrec")
     waits_at(run, 1)
     player = Player(run)
+    player.sees("at 0")
     for x in range(500):
         player.give(orders.MovePointer(0, x / 4, 50))
     player.sees("over")
@@ -60,7 +32,7 @@ def test_it_waits_wherever_it_comes_from_and_records_no_idle_tick(lab):
 
     player.give(STRIDE)
     player.sees("step")
-    player.sees("step", is_shown=False)
+    player.sees(but="step")
     waits_at(run, 6)
     assert "tick 6, waiting for an order" in lab.call("ps").output
     run.act("rewind", 3)
@@ -139,3 +111,7 @@ def test_a_window_follows_the_pointer_with_no_tick_and_a_key_takes_a_turn(lab):
         x("xdotool", "keyup", "Right")
         waits_at(run, 8)
         run.act("stop")
+
+
+def test_synctest_takes_its_ticks_past_the_last_order(lab):
+    assert lab.call("synctest", CORRIDOR, "--ticks", 40, "--json").result["tick"] == 40

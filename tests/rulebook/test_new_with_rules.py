@@ -1,0 +1,102 @@
+"""The games that `tickwork new` makes with --rules, --turns and --space own."""
+
+import random
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from rulebook.waiting import Player, waits_at
+
+import tickwork as tw
+from tickwork.messages import protocol
+from tickwork.messages.menus import Stroke
+from tickwork.ops.cli import main
+
+KINDS = ["--rules", "--turns", "--space own", "--turns --space own"]
+
+
+def made(folder, flags, template="python"):
+    assert main(["new", str(folder / "my game"), "--template", template, *flags.split()]) == 0
+    return folder / "my game"
+
+
+def add_nova(game):
+    """As the comment at the top of the abilities suggests."""
+    abilities, fighters = game / "rules/abilities.rules", game / "rules/fighters.rules"
+    nova = re.search(r"# ability Nova.*?# }\n", abilities.read_text(), re.DOTALL)[0]
+    abilities.write_text(abilities.read_text() + nova.replace("# ", ""))
+    fighters.write_text(fighters.read_text().replace("Firebolt, Mend", "Firebolt, Mend, Nova"))
+
+
+@pytest.mark.parametrize("template", ["python", "lua"])
+@pytest.mark.parametrize("flags", KINDS)
+def test_each_passes_its_plays_and_its_autopilot_clears_a_wave(tmp_path, flags, template, capsys):
+    game = made(tmp_path, flags, template)
+    assert not any("[[" in file.read_text() for file in game.glob("[!.]*/*") if file.is_file())
+    assert main(["check", str(game)]) == 0
+    assert "fight.play" in capsys.readouterr().out
+    play = tw.Playtest(game, autopilot=True)
+    rules = tw.Rules(play.world)
+    play.until(lambda: rules.has_begun and rules.get(rules.world_actor, "Wave") == 2)
+    assert {"Wave 2", "Walk", "Firebolt", "Health"} <= set(play.texts())
+    assert play.game.takes_turns == ("turns" in flags)
+    assert (game / "space.py").exists() == ("own" in flags)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_the_player_does_the_turn_comes_back_and_nobody_acts_twice(tmp_path, seed):
+    game, dice = made(tmp_path, "--turns --space own"), random.Random(seed)
+    add_nova(game)
+    play = tw.Playtest(game, seed)
+    rules = tw.Rules(play.world)
+    while play.settle(seconds=10) is not None and (hero := rules.global_link("hero")):
+        assert rules.current == hero
+        spot = dice.uniform(0, 640), dice.uniform(0, 300)
+        foe, cursor = rules.nearest(hero, having="Foe"), rules.cursor()
+        wishes = [tw.rules.Use(hero, "Walk", point=spot), tw.rules.Use(hero, "Nova")]
+        wishes += [tw.rules.Use(hero, name, foe) for name in ("Strike", "Firebolt")]
+        assert not play.give(dice.choice([w for w in wishes if rules.check(w, 0)])).refused
+        play.settle(seconds=10)
+        acted = [entry.subject for entry in rules.read(cursor) if entry.kind == "Activate"]
+        assert len(acted) == len(set(acted))
+    assert "Fallen" in play.texts()
+
+
+def test_the_own_space_hides_what_is_behind_a_thicket(tmp_path):
+    play = tw.Playtest(made(tmp_path, "--space own"))
+    rules = tw.Rules(play.world)
+    hero, foe = rules.global_link("hero"), rules.having("Foe")[0]
+    for y, is_seen in ((160, False), (250, True)):
+        rules.put(foe, (480, y))
+        assert rules.sees(rules.side(hero), foe) == is_seen
+        assert bool(rules.check(tw.rules.Use(hero, "Firebolt", foe))) == is_seen
+
+
+@pytest.mark.parametrize("template", ["python", "lua"])
+def test_an_ability_added_during_a_wait_is_on_the_bar_and_takes_its_turn(lab, template):
+    game = made(lab.folder, "--turns --space own", template)
+    run = lab.run(game, "server", "--watch", "--record", "fight.twrec")
+    player = Player(run)
+    player.sees("Your turn", "10 / 10")
+    tick = waits_at(run)
+    add_nova(game)
+    player.sees("Nova")
+    assert waits_at(run) == tick
+    player.guest.send(protocol.Submit([], strokes=[Stroke("key_down", name="5")]))
+    player.sees("Your turn", "7 / 10")
+    tick = waits_at(run)
+    run.act("stop")
+    replay = lab.call("replay", "fight.twrec", "--profile", "server", "--unpaced", "--json").result
+    assert (replay["verified"], replay["hash"]) == (tick, run.result["hash"])
+
+
+def test_its_own_tests_pass(lab):
+    game = made(lab.folder, "--turns --space own")
+    assert "3 passed" in lab.call("-m", "pytest", game, program=[sys.executable]).output
+
+
+def test_the_folder_of_these_templates_is_no_template(tmp_path, capsys):
+    assert main(["new", str(tmp_path / "a"), "--template", "rules"]) == 2
+    assert "Did you mean --rules?" in capsys.readouterr().err
+    assert not Path(tmp_path, "a").exists()
