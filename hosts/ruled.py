@@ -11,7 +11,7 @@ from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.systems.rules import system
 from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.rules.handling import HANDLERS
-from tickwork.kernel.systems.rules.scripted import give_scripted
+from tickwork.kernel.systems.rules.scripted import HANDLERS as SCRIPTED
 from tickwork.messages.errors import ContentError, suggest
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def stage_catalog(game: "Game", catalog: Catalog) -> None:
         game.starts.insert(0, Routine(system.begin_rules))
         game.system(always=True)(system.take_places)
         game.system(always=True)(system.rules)
-        for handler in (*HANDLERS, give_scripted):
+        for handler in (*HANDLERS, *SCRIPTED):
             game.order(handler)
     ranks: dict[object, int] = {system.take_places: -1, system.rules: 1}
     game.phases["gameplay"].sort(key=lambda routine: ranks.get(routine.function, 0))

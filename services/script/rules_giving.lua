@@ -3,6 +3,7 @@
 local check = require "check"
 local draft = require "rules_draft"
 local entities = require "entities"
+local faults = require "faults"
 local handles = require "handles"
 local host = require "host"
 local kernel = require "kernel"
@@ -19,10 +20,12 @@ local PLAYERS_OWN = { ["tw:rules.use"] = true, ["tw:rules.cancel"] = true, ["tw:
 
 -- How many ids to offer a step, the level of the rules' scene, and {entity, x, y} for new actors.
 local ids_offered, level, placed = IDS_MIN, nil, {}
+-- Whether this tick has ended the rules that the kernel knows.
+local has_ended = false
 
 function giving.reset()
   draft.reset()
-  ids_offered, level = IDS_MIN, nil
+  ids_offered, level, has_ended = IDS_MIN, nil, false
   if placed[1] then placed = {} end
 end
 
@@ -62,7 +65,7 @@ end
 -- Actors belong to the scene that the rules began in, whichever makes them.
 local function spawn_all(fields, all)
   local own = visits.current.level
-  level = level or kernel.inquire("rules.end", {}).level or own
+  level = level or not has_ended and kernel.inquire("rules.end", {}).level or own
   fields.made, fields.archetypes = {}, {}
   stack.act_as(level)
   for at, made in ipairs(all) do fields.made[at], fields.archetypes[at] = spawn(made), made.archetype end
@@ -95,6 +98,14 @@ function giving.all(orders)
     end
   end
   return outcomes
+end
+
+function giving.stop()
+  run.need_tick("end the rules")
+  if draft.is_preview() then faults.raise("the rules cannot be ended in a preview") end
+  draft.take({ is_end = true })
+  kernel.call("end the rules", "tw:rules_end", {})
+  level, has_ended = nil, true
 end
 
 -- A write to a new entity is folded into its spawn, which comes before the rules stand it.

@@ -23,6 +23,7 @@ local ARGUMENTS = {
   optional_name = function(value, what) return check.text(value or "", what) end,
   optional_count = function(value, what) return check.integer(value or 0, what) end,
   entry = check.table,
+  entries = function(value, what) return value and check.table(value, what) or nil end,
   either = function(value, what)
     if handles.ids[value] or type(value) == "table" and value.origin then return value end
     check.refuse(value, what, "an actor or an activation")
@@ -320,8 +321,9 @@ read("describe", "entry")
 
 ---A line for each event that led to it, as far back as the last tick, and then its own.
 ---@param entry Entry
+---@param among? Entry[] The rows to look in, such as a forecast's
 ---@return string[]
----@api rules.why(entry)
-read("why", "entry")
+---@api rules.why(entry, among)
+read("why", "entry entries")
 
 return reads

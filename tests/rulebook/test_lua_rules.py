@@ -384,6 +384,24 @@ def test_the_rules_end_with_their_scene_and_begin_afresh(tmp_path):
     assert play.world.count(tw.rules.Actor) == 5
 
 
+def test_a_script_ends_the_rules_and_begins_another_match_at_once(tmp_path):
+    play = game(
+        tmp_path,
+        "rules.deal(pair(), 1)",
+        """local old = pair()
+        rules.create("Fighter")
+        rules.stop()
+        assert(not rules.has_begun() and not rules.exists(old))
+        rules.begin()
+        local hero, villain = pair()
+        local seen = rules.forecast(rules.order("activate", hero, "Strike", villain)).entries
+        say(hero, rules.get(hero, "Health"), #rules.why(seen[#seen], seen) > 1)""",
+        "",
+    )
+    assert said(play) == [[fighters(play)[1], 20, True]]
+    assert (play.world.count(tw.rules.Actor), play.world.count(tw.Child)) == (5, 2)
+
+
 def test_a_turn_game_waits_only_once_the_script_has_answered(tmp_path):
     answer = """on_rules = function(entry)
       local hero, villain = pair()
@@ -470,7 +488,7 @@ def odd(world, a):
 """
     files = {"facts.py": python, "rules/odd.rules": "fact Odd\nstat Oddness = fact(Odd, holder)"}
     files["game.toml"] = 'name = "facts"\nscene = "main"\nsystems = ["facts.py"]'
-    with pytest.raises(GameFault, match=r"main.lua:2: ZeroDivisionError: .* \(facts.py:5\)"):
+    with pytest.raises(GameFault, match=r"main.lua:2: ZeroDivisionError: .* \(in odd, line 5\)"):
         game(tmp_path, 'rules.get(pair(), "Oddness")', files=files)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from math import inf
-from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 
@@ -81,7 +80,7 @@ def _words(error: Exception) -> str:
     if isinstance(error, TickworkError):
         return str(error)
     frame = extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
+    return f"{type(error).__name__}: {error} (in {frame.name}, line {frame.lineno})"
 
 
 def _of_order(name: str) -> Callable[..., Any]:
@@ -91,14 +90,16 @@ def _of_order(name: str) -> Callable[..., Any]:
     return preview
 
 
-def _of_entry(name: str) -> Callable[..., Any]:
-    def tell(rules: Rules, given: Any) -> Any:
-        if not isinstance(given, dict) or not {"number", "kind", "amount"} <= given.keys():
-            raise WorldError(f"rules.{name} takes a row of the journal")
-        row: dict[str, Any] = {each.name: given.get(each.name) for each in fields(Entry)}
-        return getattr(rules, name)(Entry(**row | {"amount": Num(row["amount"])}))
+def _entry(given: Any) -> Entry:
+    if not isinstance(given, dict) or not {"number", "kind", "amount"} <= given.keys():
+        raise WorldError("that is not a row of the journal")
+    row: dict[str, Any] = {each.name: given.get(each.name) for each in fields(Entry)}
+    row["amount"] = Num(row["amount"])
+    return Entry(**row)
 
-    return tell
+
+def _why(rules: Rules, entry: Any, among: list[Any] | None) -> list[str]:
+    return rules.why(_entry(entry), None if among is None else list(map(_entry, among)))
 
 
 def _around(name: str) -> Callable[..., Any]:
@@ -159,9 +160,10 @@ def _end(world: World) -> dict[str, Any]:
 
 _ADAPTED: dict[str, Callable[..., Any]] = {
     **{name: _of_order(name) for name in ("check", "price", "forecast")},
-    **{name: _of_entry(name) for name in ("describe", "why")},
     **{name: _around(name) for name in ("within", "nearest")},
     "exact": lambda rules, actor, name: str(rules.get(actor, name)),
+    "describe": lambda rules, entry: rules.describe(_entry(entry)),
+    "why": _why,
     "get_many": _get_many,
 }
 ANSWERS = {"ask": _ask, "heard": _heard, "kinds": _kinds, "end": _end}

@@ -65,9 +65,11 @@ class Draft:
     def take(self, packed: bytes) -> list[dict[str, Any]]:
         """One step. For each order in it, its outcome and the actors that it made."""
         step = from_plain(unpack(packed), self._world)
-        if "orders" not in step or not self._copies:
+        if "is_preview" in step or not self._copies:
             self._push(step.get("side"), step.get("sees"))
         self._count += 1
+        if "is_end" in step:
+            self._copies[-1].machine.unpack(b"")
         lender = _Lender(step.get("ids"), self._ids_for)
         with self.entered():
             told = [self._give(lender, **order) for order in step.get("orders", ())]

@@ -41,6 +41,14 @@ class Scripted(Order):
     was_refused: bool = False
 
 
+class End(Order):
+    NAME = "tw:rules_end"
+
+
+def end_scripted(world: World, order: End) -> None:
+    Rules(world).end()
+
+
 def typed_order(world: World, name: object, fields: Any) -> RulesOrder:
     if not isinstance(name, str) or name not in ORDERS:
         known = [each.removeprefix(PREFIX) for each in ORDERS]
@@ -121,3 +129,6 @@ def _advance(rules: Rules, ticks: Any) -> Outcome:
             rows=[[entry.kind, packed(entry)] for entry in passed],
         )
     return Outcome()
+
+
+HANDLERS = (give_scripted, end_scripted)

@@ -114,6 +114,10 @@ end
 ---@api rules.begin()
 order("begin", "")
 
+---Ends the rules, and destroys every actor with no events. The next order begins them afresh.
+---@api rules.stop()
+rules.stop = giving.stop
+
 ---Uses an ability. `target` is an actor, a list of them, or a point.
 ---@param caster Entity
 ---@param ability string
