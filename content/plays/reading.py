@@ -52,13 +52,13 @@ class Play:
 
 def read_plays(data: bytes, shown: str) -> list[Play]:
     """`shown` is the file's name for messages."""
+    if len(data) > FILE_BYTES_MAX:
+        raise ContentError(f"{shown}: it has over {FILE_BYTES_MAX:,} bytes. Split it up.")
     try:
-        text = plain_source(data[: 4 * FILE_BYTES_MAX + 4].decode()).replace("\r", "\n")
+        text = plain_source(data.decode()).replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ContentError(f"{shown}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
-    if len(text) > FILE_BYTES_MAX:
-        raise ContentError(f"{shown}: it has over {FILE_BYTES_MAX:,} characters. Split it up.")
     try:
         plays = _plays(cast(Node, _parser().parse(File(shown, text))).parts if text.strip() else [])
     except Mistake as mistake:
@@ -88,37 +88,37 @@ def _parser() -> Parser:
 
 def _plays(nodes: list[Node]) -> list[Play]:
     setup = [node for node in nodes if node.kind != "play"]
-    _check_lines(setup)
+    _check_lines(setup, may_end=False)
     plays: dict[str, Play] = {}
     for node in (node for node in nodes if node.kind == "play"):
         name, lines = unquoted(node.words[1], node), node.parts[0].parts
         if name in plays:
             first = plays[name].node.site.line
             raise Mistake(f"the play on line {first} has this name too. Rename one.", node)
-        if not any(line.words[0] == "expect" for line in _check_lines(lines)):
+        if not any(line.words[0] == "expect" for line in _check_lines(lines, may_end=True)):
             raise Mistake("this play expects nothing, so it cannot fail. Add an `expect`.", node)
         plays[name] = Play(name, node, setup, lines)
     return list(plays.values())
 
 
-def _check_lines(lines: list[Node]) -> list[Node]:
+def _check_lines(lines: list[Node], may_end: bool) -> list[Node]:
     """It gives them with all that are within them."""
-    found = list(_within(lines, 0))
+    found = list(_within(lines, may_end, 0))
     for before, line in pairwise(found):
         if line.kind in OPENINGS and before.kind not in OPENINGS:
             raise Mistake(f"`{line.words[0]}` comes before all other lines. Move it up.", line)
     return found
 
 
-def _within(lines: list[Node], depth: int) -> Iterator[Node]:
+def _within(lines: list[Node], may_end: bool, depth: int) -> Iterator[Node]:
     for line in lines:
         if depth > NESTING_MAX:
             raise Mistake(f"this nests deeper than the limit of {NESTING_MAX}. Split it up.", line)
-        if line.words[1:] == ["fault"] and line is not lines[-1]:
-            raise Mistake("nothing runs after a fault. Move what follows to another play.", line)
+        if line.words[1:] == ["fault"] and not (may_end and line is lines[-1]):
+            raise Mistake("nothing runs after a fault. End a play or a preview with this.", line)
         yield line
         if block := line.part("lines"):
-            yield from _within(block.parts, depth + 1)
+            yield from _within(block.parts, line.kind in ("preview", "forecast"), depth + 1)
 
 
 def _explained(error: UnexpectedInput, file: File, lark: Lark) -> Mistake:
@@ -128,7 +128,8 @@ def _explained(error: UnexpectedInput, file: File, lark: Lark) -> Mistake:
     if word and parser and {"LPAR", "_END"} <= parser.accepts() <= _AFTER_A_NAME:
         site, start = Site(file.path, word.line or 1, word.column or 1), word.start_pos or 0
         node = Node("error", [], [], [], file, site, start, start)
-        return Mistake(f"`{word}` does not begin a line. {suggest(word, VERBS)}", node)
+        remedy = "Write a play for each case." if word == "if" else suggest(word, VERBS)
+        return Mistake(f"`{word}` does not begin a line. {remedy}", node)
     mistake = explained(error, file, lark)
     line = file.text[file.text.rfind("\n", 0, mistake.node.start) + 1 : mistake.node.start]
     verb = re.split("[{;]", line)[-1].split()[:1]

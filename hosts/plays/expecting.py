@@ -16,6 +16,7 @@ from tickwork.hosts.plays.stage import Line, Stage
 from tickwork.hosts.plays.words import listed, told
 from tickwork.kernel.systems.rules.results import Outcome, Reason
 from tickwork.kernel.systems.rules.running import running_of
+from tickwork.messages.errors import GameFault
 from tickwork.messages.num import Num
 
 
@@ -40,18 +41,16 @@ def _failing(stage: Stage, test: Node) -> Node:
 
 def readings(stage: Stage, test: Node) -> str:
     """What the parts of a condition that is false come to."""
-    told = dict.fromkeys(_readings(stage, test, is_whole=True))
+    told = dict.fromkeys(_readings(stage, _failing(stage, test)))
     return " and ".join(told) or "it is false"
 
 
-def _readings(stage: Stage, node: Node, is_whole: bool = False) -> Iterator[str]:
+def _readings(stage: Stage, node: Node) -> Iterator[str]:
     # A part may not stand alone, or may be one that the whole never works out.
-    with suppress(Mistake, ArithmeticError):
+    with suppress(Mistake, GameFault):
         compiled = stage.formulas.compiled(node)
         if compiled.type is Type.TRUTH and node.kind in ("binary", "prefix", "group"):
-            parts = node.parts[:1] if node.words == ["and"] else node.parts
-            parts = [_failing(stage, node)] if is_whole and node.words == ["and"] else parts
-            for part in parts:
+            for part in node.parts:
                 yield from _readings(stage, part)
             return
         value = stage.words.value(stage.formulas.result(compiled))
@@ -100,8 +99,8 @@ def _outcome(stage: Stage, line: Node) -> None:
     if reason and reason.written not in Reason.__members__:
         raise unknown("reason", reason.written, Reason.__members__, reason)
     if not stage.outcome:
-        cause = "an order, a step or a wait" if wanted == "fault" else "an order or a step"
-        raise Mistake(f"expected {wanted}, but the line before is not {cause} that can be.", line)
+        cause = "there was none" if wanted == "fault" else "the line before is no order or step"
+        raise Mistake(f"expected {wanted}, but {cause}.", line)
     outcome, words = stage.outcome[1], unquoted(quote.words[0], quote) if quote else ""
     if isinstance(outcome, Outcome):
         found = told(outcome)
@@ -110,7 +109,10 @@ def _outcome(stage: Stage, line: Node) -> None:
     else:
         found, is_so = f"a fault: {outcome}", wanted == "fault" and words in str(outcome)
     if not is_so:
-        raise Mistake(f"expected {line.written.partition(' ')[2]}, but it was {found}", line)
+        raise Mistake(
+            f"expected {line.written.partition(' ')[2]}, but it was {found}{'.' * found.isalpha()}",
+            line,
+        )
     stage.is_expected = True
     if wanted == "fault":
         raise Ended
@@ -148,7 +150,7 @@ def _receipt(stage: Stage, line: Node) -> None:
         raise Mistake("a preview keeps no receipts. Expect this outside it.", line)
     if stage.is_shaken:  # a receipt is no state, and does not outlast a restore
         return
-    said = (text for sort in stage.sorts[::-1] for text in sort.lines(actor, stage.words.actor))
+    said = (text for sort in reversed(stage.sorts) for text in sort.lines(actor, stage.words.actor))
     found = next(said, None)
     if found is None or words not in found:
         found = f'it says "{found}"' if found else f"no sort has had {stage.words.actor(actor)}"

@@ -1,5 +1,6 @@
 """A play's formulas and steps, compiled as the rules' own are and run by their interpreter."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from tickwork.kernel.world import World
 
 SETS = (Type.SET, Type.ITEMS)
 SPOTS = (Type.POINT, Type.PLACE)
+_WORD = re.compile(r"\w+")
+_DRAWS = (Op.RANDOM, Op.ROLL, Op.PICK)
 
 
 class Found(NamedTuple):
@@ -39,22 +42,24 @@ class Formulas:
         self._world, self._catalog = world, catalog
         self.names: dict[str, Found] = {}
 
-    def scope(self, node: Node, may_be_random: bool = False) -> Scope:
-        """It knows those of the play's names that the node's text has."""
-        text = node.file.text[node.start : node.end]
-        bindings = {
-            name: Local(_value(found, node)) for name, found in self.names.items() if name in text
-        }
+    def scope(self, node: Node, has_all_names: bool = False) -> Scope:
+        """A play may have thousands of names, so by default it knows those that the node has."""
+        names = self.names if has_all_names else self.names.keys() & _WORD.findall(node.written)
+        bindings = {name: Local(_value(self.names[name], node)) for name in names}
         bindings["waiting"] = Local(Value(Type.TRUTH, run(Op.WAITS, node)))
-        routine = Routine(program_beside(self._catalog), Setting(may_be_random=may_be_random))
+        routine = Routine(program_beside(self._catalog), Setting(may_be_random=True))
         return Scope(routine, bindings)
 
     def compiled(
         self, node: Node, wanted: Type | None = None, may_be_random: bool = False
     ) -> Compiled:
-        scope = self.scope(node, may_be_random)
-        value = scope.typed(node, wanted) if wanted else scope.read(node)
+        try:
+            value = _typed(node, wanted, scope := self.scope(node))
+        except Mistake:  # again, for a suggestion from among them all
+            value = _typed(node, wanted, scope := self.scope(node, has_all_names=True))
         _check_holderless(value.code, node)
+        if not may_be_random and any(op in _DRAWS for op, _, _ in value.code):
+            raise Mistake("only a step or a `let` can be random. Name this with `let`.", node)
         code = _spot(value, node, scope) if value.type in SPOTS else value.code
         if value.type is Type.STEPS:
             code = code + push(0, node)
@@ -77,6 +82,10 @@ class Formulas:
 
     def instruction(self, compiled: Compiled) -> Op:
         return as_instruction(running_of(self._world).machine, compiled.routine)
+
+
+def _typed(node: Node, wanted: Type | None, scope: Scope) -> Value:
+    return scope.typed(node, wanted) if wanted else scope.read(node)
 
 
 def _value(found: Found, node: Node) -> Value:

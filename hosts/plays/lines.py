@@ -34,6 +34,8 @@ def run_lines(stage: Stage, lines: list[Node]) -> None:
             if line.kind not in expecting.LINES:
                 _pass(stage, line)
         except GameFault as fault:
+            if line.kind in expecting.LINES:
+                raise Mistake(f"this cannot be worked out: {fault}", line) from None
             stage.came_to(line, fault)
         except WorldError as error:
             raise Mistake(str(error), line) from None

@@ -1,9 +1,11 @@
 """`Stage`: one run of one play, with its world and all that its lines have seen."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import islice
 
 from tickwork.content.rules.catalog import ABSENT, WORLD, Catalog
 from tickwork.content.rules.syntax import Mistake, Node
@@ -15,7 +17,7 @@ from tickwork.hosts.ruled import stage_catalog
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.rules.handle import Rules
 from tickwork.kernel.systems.rules.machine import Spot
-from tickwork.kernel.systems.rules.receipts import Sort
+from tickwork.kernel.systems.rules.receipts import SORTS_MAX, Sort
 from tickwork.kernel.systems.rules.results import Entry, Outcome
 from tickwork.kernel.systems.rules.running import running_of
 from tickwork.messages.errors import GameFault
@@ -51,7 +53,7 @@ class Stage:
         for fact in catalog.facts[1:]:
             running_of(self.world).host.supplied[fact] = partial(self._fact, fact)
         self.events: list[Entry] = []
-        self.sorts: list[Sort] = []
+        self.sorts: deque[Sort] = deque(maxlen=SORTS_MAX)
         # The places in `events` from which `expect` looks, and from which `wait until` does.
         self.horizon = self.recent = 0
         # What the line before came to, and whether a line has expected that.
@@ -97,9 +99,8 @@ class Stage:
         self._next = self.rules.next_entry
         self.events += fresh
         self.words.note(fresh)
-        if not (self.previews or self.is_shaken):
-            kept = self.rules.sorts()
-            known = {id(sort) for sort in self.sorts[-len(kept) :]}
+        if not (self.previews or self.is_shaken) and (kept := self.rules.sorts()):
+            known = set(map(id, islice(reversed(self.sorts), len(kept))))
             self.sorts += (sort for sort in kept if id(sort) not in known)
         return bool(fresh)
 
