@@ -256,8 +256,8 @@ class Publisher:
 
     @property
     def _revision(self) -> int:
-        makers = filter(None, (self._desk, self._viewer.console))
-        return self._redraws + sum(maker.revision for maker in makers)
+        makers = self._desk, self._viewer.console
+        return self._redraws + sum(maker.revision for maker in makers if maker)
 
     def _drawing(self, size: Size | None) -> list[AnyShape]:
         game, world, paused = self._simulation.game, self._simulation.world, self.paused

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
 from tickwork.hosts.kit import bar_painting
+from tickwork.hosts.kit.aiming import refusal_at, targets_for
 from tickwork.hosts.kit.brush import Brush, box_at
 from tickwork.hosts.kit.console import KIT, Button, Console, Parcel
 from tickwork.hosts.kit.readings import Readings
-from tickwork.hosts.kit.rows import Identity, Row, Target, refusal_at, targets_for
+from tickwork.hosts.kit.rows import Identity, OpenChoice, Row, Target
 from tickwork.hosts.kit.stage import Stage
 from tickwork.hosts.menus.builder import call_for
 from tickwork.hosts.menus.layout import Box, Point
@@ -43,7 +44,8 @@ class Bar:
         self.console, self.selection = console, console.selection(self.player)
         self.hand: Hand | None = None
         self.pick: float | None = None
-        self.is_choice = False
+        # What it answers, if it is that of a choice.
+        self.choice: OpenChoice | None = None
         self.boxes: dict[Identity, Box] = {}
         self._shown = console.declaring(brush.screen)
         # The bar of a frozen scene is seen and takes nothing.
@@ -56,13 +58,19 @@ class Bar:
         return next((row for row in rows if row.identity == identity), None)
 
     @property
+    def is_choice(self) -> bool:
+        return self.choice is not None
+
+    @property
     def aiming(self) -> Row | None:
         """The row that waits for a target."""
         return self.find(self.selection.aiming)
 
     @property
     def hovered(self) -> Row | None:
-        return self.find(self.console.hovered) or self.find(self.selection.focus)
+        return self.find(
+            self.console.hovered if self.selection.focus is None else self.selection.focus
+        )
 
     def button(self, row: Row, at: Point, size: Point, anchor: Anchor = "top_left") -> Look:
         """Make this rectangle of the picture press the row."""
@@ -78,22 +86,26 @@ class Bar:
             color = theme.accent if look.aiming else theme.text
             self.brush.fill(self.boxes[row.identity], color, rim=self.brush.size / 10)
 
-    def overlay(self) -> None:
-        """Draw the tooltip, the marks on targets and the last refusal."""
-        bar_painting.paint_overlay(self)
+    def overlay(self, brief: bool = False) -> None:
+        """Draw the tooltip, the marks on targets and the last refusal.
+
+        A `brief` tooltip has only the forecast, or why not, for a card that shows the rest.
+        """
+        bar_painting.paint_overlay(self, brief)
 
     def press(self, row: Row, target: Target | None = None) -> None:
         """As its key does or, with a `target`, use it there. A running charge is released."""
-        running = self.read.view.running(self._own(row).caster)
-        if row.is_released and running and running.ability == row.ability:
-            self.release(row)
-        elif target is None:
-            self.strike(row)
+        if target is None:
+            self.strike(self._own(row))
         else:
-            self._use(row, target)
+            self._use(self._own(row), target)
         self.console.revision += 1
 
     def strike(self, row: Row, by_key: bool = True) -> Used:
+        running = self.read.view.running(row.caster) if row.is_released else None
+        if running and running.ability == row.ability:  # as after a load, with no key down
+            self.release(row)
+            return None
         if row.aim == "none" or (row.is_aimed and row.target is not None):
             return self._use(row, row.target)
         if row.follows_pointer:
@@ -155,7 +167,7 @@ class Bar:
                 return chosen
             if by_pointer and (pointed := self.pointed_at(row)) is not None:
                 return pointed
-        return row.target
+        return cast(Target | None, row.target)
 
     def _nearest(self, row: Row) -> Entity | None:
         return next(iter(targets_for(self.read, row)), None)
@@ -191,7 +203,7 @@ class Bar:
 
     def _give(self, order: Order, row: Row, identity: Identity | None) -> None:
         handed = self.hand(order, row) if self.hand else order
-        orders = handed if isinstance(handed, list | tuple) else [] if handed is None else [handed]
+        orders = handed if isinstance(handed, Sequence) else [] if handed is None else [handed]
         calls = [replace(call_for(self.read.world, each, self.player), by=KIT) for each in orders]
         if calls:
             self.console.outbox.append(Parcel(calls, self, identity))

@@ -82,7 +82,9 @@ def _tile(brush: Brush, row: Row, box: Box, hovered: bool, aiming: bool) -> None
     theme, gap, tiny = brush.theme, brush.m.gap, brush.tiny
     tint, strength = brush.color(row.ability, row.tags), 1 if row.usable else 0.45
     brush.fill(box, theme.background)
-    if row.is_ready:
+    if row.cooldown:
+        brush.fill(box, faded(tint, 0.3))
+    elif row.is_ready:
         brush.fill(box, faded(tint, (0.34 if hovered or aiming else 0.2) * strength))
     if icon := brush.icon(row.ability, row.tags):
         side = box.height - 2 * gap
@@ -112,9 +114,11 @@ def _corners(brush: Brush, row: Row, box: Box) -> None:
         )
     right = box.right - gap - 1
     if row.cooldown_left:
-        brush.write(row.cooldown_left, (right, box.y + 1), tiny, theme.text, "top_right")
+        brush.write(
+            words.short(row.cooldown_left), (right, box.y + 1), tiny, theme.text, "top_right"
+        )
         return
-    for pool, cost in list(row.price.items())[:2]:
+    for pool, cost in [pair for pair in row.price.items() if pair[1]][:2]:
         text = words.amount(cost)
         brush.write(text, (right, box.y + 1), tiny, theme.text, "top_right")
         right -= brush.m.width(text, tiny) + tiny * 0.45
@@ -135,7 +139,7 @@ def _sweep(box: Box, share: float) -> list[Point]:
     return points
 
 
-def paint_overlay(bar: "Bar") -> None:
+def paint_overlay(bar: "Bar", brief: bool) -> None:
     brush, row = bar.brush, bar.aiming or bar.hovered
     boxes = list(bar.boxes.values())
     beside = bar.boxes.get(row.identity) if row else None
@@ -144,8 +148,9 @@ def paint_overlay(bar: "Bar") -> None:
         tooltip = _tooltip(bar, row, target)
         if row is bar.aiming:
             _marks(bar, row, target, tooltip.usable)
-        if beside:
-            beside = paint_note(brush, _lines(brush, tooltip), beside)
+        lines = [line for line in _lines(brush, tooltip)[3 * brief :] if line[0]]
+        if beside and lines:
+            beside = paint_note(brush, lines, beside)
     refusal = bar.selection.refusal_now(bar.read.world)
     if refusal and bar.selection.refused_by == (bar.actor_id, bar.is_choice):
         screen = brush.screen
@@ -187,12 +192,16 @@ def _marks(bar: "Bar", row: Row, target: Target | None, is_usable: bool) -> None
         if isinstance(each, Entity):
             perch = stage.perch(each)
         else:
-            perch = Perch(*map(float, cast(Point, each)), in_world=True) if each else None
+            perch = _point(cast(Point, each)) if isinstance(each, tuple) else None
         if perch:
             across, down = (half + brush.m.gap for half in perch.half)
             with brush.on(perch, stage.zoom):
                 radius = max(across, down) if perch.in_world else None
                 brush.fill(Box(-across, -down, 2 * across, 2 * down), color, radius, rim)
+
+
+def _point(place: Point) -> Perch:
+    return Perch(float(place[0]), float(place[1]), in_world=True)
 
 
 def _lines(brush: Brush, tooltip: Tooltip) -> list[Line]:

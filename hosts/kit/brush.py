@@ -1,7 +1,6 @@
 """The kit's look, and drawing in the picture's units wherever that is: also over an actor."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -12,7 +11,16 @@ from tickwork.hosts.menus.layout import Box, Metrics, Point
 from tickwork.hosts.menus.painting import faded, paint_backing
 from tickwork.hosts.screen import Screen
 from tickwork.kernel.entity import Entity
-from tickwork.messages.drawing import ANCHORS, TEXT_SIZE_MAX, Anchor, ColorLike, pack_color
+from tickwork.messages.drawing import (
+    ANCHORS,
+    TEXT_SIZE_MAX,
+    Anchor,
+    ColorLike,
+    Edges,
+    Rect,
+    Setting,
+    pack_color,
+)
 from tickwork.messages.menus import Theme
 from tickwork.messages.window import TEXT_LENGTH_MAX
 
@@ -77,6 +85,7 @@ class Brush:
         self.radius = self.size * theme.rounding
         self.cut = partial(_cut, self.m)
         self._x, self._y, self._scale = 0.0, 0.0, 1.0
+        self._outer: Setting | None = None
 
     def color(self, name: str, tags: Sequence[str] = (), usual: int = 0) -> int:
         """The game's for it, or else one that stays the same for that name."""
@@ -87,25 +96,31 @@ class Brush:
     def icon(self, name: str, tags: Sequence[str] = ()) -> str:
         return str(_looked_up(self._icons, name, tags) or "")
 
-    @contextmanager
-    def on(self, perch: Perch, zoom: float) -> Iterator[None]:
-        """Within it, (0, 0) is the perch, and lengths are still the picture's."""
-        before = self._x, self._y, self._scale
-        self._x, self._y, self._scale = perch.x, perch.y, 1 / zoom if perch.in_world else 1.0
-        try:
-            with self.screen.in_world(perch.pin) if perch.in_world else nullcontext():
-                yield
-        finally:
-            self._x, self._y, self._scale = before
+    def on(self, perch: Perch, zoom: float) -> "Brush":
+        """For a `with`, within which (0, 0) is the perch, and lengths are still the picture's."""
+        outer = self._outer = self.screen._setting
+        self._x, self._y = perch.x, perch.y
+        if perch.in_world:
+            # As `screen.in_world` does, at a fraction of its cost for each of a crowd.
+            blend, clip = (outer.blend, outer.clip) if outer else ("alpha", None)
+            self.screen._setting = Setting(blend, clip, True, perch.pin.id if perch.pin else None)
+            self._scale = 1 / zoom
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *error: object) -> None:
+        self._x, self._y, self._scale, self.screen._setting = 0.0, 0.0, 1.0, self._outer
 
     def at(self, x: float, y: float) -> Point:
         return self._x + x * self._scale, self._y + y * self._scale
 
-    def fill(self, box: Box, color: int, radius: float | None = None, rim: float = 0) -> None:
+    def fill(self, box: Edges, color: int, radius: float | None = None, rim: float = 0) -> None:
         scale, (x, y, width, height) = self._scale, box
-        radius = min(self.radius if radius is None else radius, width / 2, height / 2)
-        size = width * scale, height * scale
-        self.screen.rect(self.at(x, y), size, color, radius=radius * scale, outline=rim * scale)
+        radius = max(min(self.radius if radius is None else radius, width / 2, height / 2), 0)
+        x, y, form = self._x + x * scale, self._y + y * scale, (radius * scale, rim * scale)
+        self.screen._add(Rect(x, y, width * scale, height * scale, color, "top_left", *form))
 
     def circle(self, x: float, y: float, radius: float, color: int, rim: float = 0) -> None:
         self.screen.circle(self.at(x, y), radius * self._scale, color, outline=rim * self._scale)
@@ -133,12 +148,12 @@ class Brush:
         self.screen.text(text, self.at(*at), size, color, anchor, font=font, width=wrap)
 
     def gauge(self, box: Box, share: float, color: int) -> None:
-        rim = min(max(box.height / 8, 0.75), box.height / 3)
-        self.fill(box, SHADOW, min(self.radius, box.height / 2))
+        x, y, width, height = box
+        self.fill(box, SHADOW)
         if share > 0:
-            x, y, width, height = box
-            inner = Box(x + rim, y + rim, (width - 2 * rim) * share, height - 2 * rim)
-            self.fill(inner, color, max(self.radius - rim, 0))
+            rim = min(max(height / 8, 0.75), height / 3)
+            inner = x + rim, y + rim, (width - 2 * rim) * share, height - 2 * rim
+            self.fill(inner, color, self.radius - rim)
 
     def backing(self, panel: Box) -> None:
         paint_backing(self.screen, panel, self.theme, self.m)

@@ -45,7 +45,7 @@ class Selection:
     refused_at: tuple[int, float] = (0, 0.0)
 
     def aim(self, row: "Row | None") -> None:
-        self.aiming, self.picked, self.chosen = row and row.identity, [], 0
+        self.aiming, self.picked, self.chosen = row.identity if row else None, [], 0
 
     def refusal_now(self, world: World) -> str:
         tick, began = self.refused_at
@@ -100,7 +100,7 @@ class Console:
         self.has_rolled_back = False
         # By player, the last forecast, with the tick and the order that it was made for.
         self.forecasts: dict[int, tuple[int, Use, Forecast]] = {}
-        self._cues: dict[tuple[int, int], Cues] = {}
+        self._cues: dict[int, Cues] = {}
         self._cues_since = 0
         self._steering = Steering(self)
 
@@ -112,10 +112,10 @@ class Console:
     def selection(self, player: int) -> Selection:
         return self.selections.setdefault(player, Selection())
 
-    def cues_for(self, screen: "Screen", player: int) -> Cues:
+    def cues_for(self, screen: "Screen") -> Cues:
         """Each call of a pass has its own."""
         shown = self.declaring(screen)
-        key = player, len(shown.cues)
+        key = len(shown.cues)
         if key not in self._cues:
             self._cues[key] = Cues(self._cues_since)
         shown.cues.append(self._cues[key])
@@ -145,9 +145,7 @@ class Console:
         if stroke.what in ("point", "drift") or (stroke.what == "key_down" and stroke.world):
             before, self.place, self.point = (self.place, self.point), stroke.place, stroke.world
             if before != (self.place, self.point):
-                for selection in self.selections.values():
-                    selection.chosen *= stroke.what == "drift"
-                    self.revision += selection.aiming is not None
+                self._follow_pointer(has_moved=self.place != before[0])
         elif stroke.what in ("press", "leave"):
             self.place = stroke.place if stroke.what == "press" else None
         self._hover()
@@ -203,6 +201,15 @@ class Console:
             self._cues, self._cues_since = {}, running_of(world).next_event if has_rules else 0
             self.selections, self.outbox, self.waiting = {}, [], set()
             self.shown = self._coming = Shown()
+
+    def _follow_pointer(self, has_moved: bool) -> None:
+        """It takes over from the arrows and the pad, but not from another player's."""
+        is_alone = len({bar.player for bar in self.shown.bars}) == 1
+        for player, selection in self.selections.items():
+            self.revision += selection.aiming is not None
+            if has_moved and (is_alone or player == 0):
+                self.revision += selection.focus is not None
+                selection.chosen, selection.focus = 0, None
 
     def _hover(self) -> None:
         button, place = self.button_at(self.place), self.place

@@ -30,6 +30,7 @@ _SEQUELS = {
     "Commit", "Pulse", "Contact", "Stopped", "Finished", "Resolved", "Held", "Refused", "Reflected",
     "Removed", "Destroyed", "Depleted", "Entered", "Left", "Crossed",
 }  # fmt: skip
+_PRIVATE = ("Held", "Refused", "Stopped", "Drawn")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +102,7 @@ class Cues:
         self._cursor = Cursor(since)
         self._playing: dict[int, Playing] = {}
         self._played: deque[_Played] = deque()
+        self._side: Entity | None = None
         self._keys: set[int] = set()
         # How many restores the world had had at the last call, and its tick.
         self._followed: tuple[int, int] | None = None
@@ -118,6 +120,9 @@ class Cues:
     def follow(self, read: Readings, cues: Sequence[Cue]) -> list[Playing]:
         """Read the journal, and give those that are playing, the oldest first."""
         bound, world = _bound(tuple(cues), read.catalog), read.world
+        if read.side != self._side:  # as when players take turns at one screen
+            self._side = read.side
+            self._playing = {k: each for k, each in self._playing.items() if _is_open(read, each)}
         entries = read.view.read(self._cursor)
         doubted = self._doubt(self._cursor.began) if self._cursor.was_cut else {}
         self.was_cut = self._followed is not None and self._followed[0] != world.restores
@@ -166,6 +171,15 @@ class Cues:
         played = self._played
         while played and (played[0].tick < before or len(played) > _REMEMBERED_MAX):
             self._keys.discard(played.popleft().key)
+
+
+def _is_open(read: Readings, playing: Playing) -> bool:
+    """Whether one that began for another side may go on for this."""
+    entry, catalog = playing.entry, read.catalog
+    secrets = [each.name for each in catalog.pools if each.hidden]
+    secrets += [each.name for each in catalog.definitions if each.hidden]
+    is_secret = entry.kind in _PRIVATE or {entry.name, entry.ability, entry.by} & {*secrets}
+    return not is_secret and all(map(read.sees, filter(None, (entry.subject, entry.source))))
 
 
 def _tick(world: World, age: int, least: int) -> int:
@@ -227,7 +241,7 @@ def _check(cue: Cue, catalog: Catalog) -> None:
     if not isinstance(cue, Cue):
         raise WorldError(f"cues are a list of tw.kit.Cue, and {cue!r:.80} is not one")
     definitions = [each.name for each in catalog.definitions]
-    named = [each.name for each in (*catalog.pools, *catalog.piles)]
+    named = [each.name for each in catalog.pools] + [each.name for each in catalog.piles]
     known = {
         "tag": catalog.tags,
         "kind": catalog.events,

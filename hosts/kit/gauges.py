@@ -1,11 +1,9 @@
 """The widgets that only show: pools, casts, stats and effects."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
+from tickwork.hosts import shape_arguments as given
 from tickwork.hosts.kit import words
 from tickwork.hosts.kit.bar_painting import paint_note
-from tickwork.hosts.kit.brush import FOE, FRIEND, SHADOW, Brush, box_at
+from tickwork.hosts.kit.brush import FOE, FRIEND, SHADOW, Brush, Perch, box_at
 from tickwork.hosts.kit.console import Console
 from tickwork.hosts.kit.readings import Effect, Readings
 from tickwork.hosts.kit.stage import Stage
@@ -15,6 +13,7 @@ from tickwork.kernel.entity import Entity
 from tickwork.messages.drawing import Anchor, ColorLike, pack_color
 
 _EFFECTS_MAX = 12
+_PICTURE = Perch(0.0, 0.0)
 
 
 class Gauges:
@@ -94,9 +93,9 @@ class Gauges:
         text = f"{name if label is None else label} {words.amount(value)}".strip()
         size = brush.small if at else brush.tiny
         ink = brush.theme.text if color is None else pack_color(color)
-        with self._placed(actor, at, (brush.m.width(text, size), size * 1.25), anchor) as box:
-            if box:
-                brush.write(text, box.center, size, ink, "center", shadow=True)
+        if placed := self._placed(actor, at, (brush.m.width(text, size), size * 1.25), anchor):
+            with brush.on(placed[1], self._stage.zoom):
+                brush.write(text, placed[0].center, size, ink, "center", shadow=True)
 
     def effects(
         self, actor: Entity | None, at: Point | None = None, anchor: Anchor = "top_left"
@@ -109,23 +108,18 @@ class Gauges:
         side, gap = round(brush.size * (1.7 if is_named else 0.8)), brush.m.gap if is_named else 1
         more = f"+{len(effects) - len(shown)}" if len(effects) > len(shown) else ""
         size = (len(shown) + bool(more)) * (side + gap) - gap, side + brush.tiny * 1.2 * is_named
-        with self._placed(actor, at, size, anchor) as whole:
-            if whole:
-                boxes = [
-                    Box(whole.x + n * (side + gap), whole.y, side, side) for n in range(len(shown))
-                ]
-                for effect, box in zip(shown, boxes, strict=True):
-                    self._chip(effect, box, is_named)
-                if more:
-                    brush.write(
-                        more,
-                        (whole.right, boxes[0].center[1]),
-                        brush.tiny,
-                        brush.theme.text,
-                        "right",
-                    )
-                if at is not None:
-                    self._explain(shown, boxes)
+        if not (placed := self._placed(actor, at, size, anchor)):
+            return
+        whole, perch = placed
+        boxes = [Box(whole.x + n * (side + gap), whole.y, side, side) for n in range(len(shown))]
+        with brush.on(perch, self._stage.zoom):
+            for effect, box in zip(shown, boxes, strict=True):
+                self._chip(effect, box, is_named)
+            if more:
+                end = whole.right, whole.y + side / 2
+                brush.write(more, end, brush.tiny, brush.theme.text, "right", shadow=True)
+        if not perch.in_world:
+            self._explain(shown, [Box(b.x + perch.x, b.y + perch.y, side, side) for b in boxes])
 
     def _chip(self, effect: Effect, box: Box, is_named: bool) -> None:
         brush, theme = self._brush, self._brush.theme
@@ -146,10 +140,8 @@ class Gauges:
         elif effect.stacks > 1:
             brush.write(str(effect.stacks), box.center, box.height * 0.8, theme.text, "center")
         if is_named and effect.left:
-            # "3 turns" is too long to stand under it.
-            count, _, unit = effect.left.partition(" ")
             under = box.center[0], box.bottom
-            brush.write(count + unit[:1].lower(), under, brush.tiny, theme.text, "top", shadow=True)
+            brush.write(words.short(effect.left), under, brush.tiny, theme.text, "top", shadow=True)
 
     def _explain(self, effects: list[Effect], boxes: list[Box]) -> None:
         brush, theme = self._brush, self._brush.theme
@@ -159,7 +151,8 @@ class Gauges:
                 stacks = f"{effect.stacks} stacks" if effect.stacks > 1 else ""
                 terms = " · ".join(filter(None, (stacks, effect.left and f"{effect.left} left")))
                 lines = [(effect.title, brush.size, theme.accent), (terms, brush.tiny, theme.faint)]
-                paint_note(brush, [*lines, (effect.text, brush.small, theme.text)], box)
+                whole = box._replace(height=box.height + brush.tiny)
+                paint_note(brush, [*lines, (effect.text, brush.small, theme.text)], whole)
 
     def _pool_color(self, pool: str, chosen: ColorLike | None, is_foe: bool) -> int:
         usual = (FOE if is_foe else FRIEND) if pool == self.read.damage_pool else 0
@@ -178,31 +171,30 @@ class Gauges:
     ) -> None:
         brush, unit = self._brush, self._brush.size
         usual = (9 * unit, round(1.15 * unit)) if at or label else (2.2 * unit, max(unit / 3, 3))
-        with self._placed(actor, at, size or usual, anchor) as box:
-            if box is None:
-                return
-            brush.gauge(box, share, tint)
-            if label:
-                height, ink = min(brush.small, max(box.height * 0.8, brush.tiny)), brush.theme.text
-                inside, middle = box.inset(brush.m.gap * 1.5, 0), box.center[1]
-                label = brush.cut(
-                    label, max(inside.width - len(text) * height / 2, height), height, 1
-                )
-                brush.write(label, (inside.x, middle), height, ink, "left", shadow=True)
-                brush.write(text, (inside.right, middle), height, ink, "right", shadow=True)
+        if placed := self._placed(actor, at, given.point(size) if size else usual, anchor):
+            box, perch = placed
+            with brush.on(perch, self._stage.zoom):
+                brush.gauge(box, share, faded(tint, 0.68) if label else tint)
+                if label:
+                    self._label(box, str(label), text)
 
-    @contextmanager
+    def _label(self, box: Box, label: str, text: str) -> None:
+        brush = self._brush
+        size, ink = min(brush.small, max(box.height * 0.8, brush.tiny)), brush.theme.text
+        inside, middle = box.inset(brush.m.gap * 1.5, 0), box.center[1]
+        label = brush.cut(label, max(inside.width - len(text) * size / 2, size), size, 1)
+        brush.write(label, (inside.x, middle), size, ink, "left", shadow=True)
+        brush.write(text, (inside.right, middle), size, ink, "right", shadow=True)
+
     def _placed(
         self, actor: Entity, at: Point | None, size: Point, anchor: Anchor
-    ) -> Iterator[Box | None]:
+    ) -> tuple[Box, Perch] | None:
         """None for one that is to go over an actor which stands nowhere."""
         if at is not None:
-            yield box_at(at, size, anchor)
-        elif (perch := self._stage.perch(actor)) is None:
-            yield None
-        else:
-            under = self._stacked.get(actor.id, perch.half[1] + self._brush.m.gap)
-            box = box_at((0, -under), size, "bottom")
-            self._stacked[actor.id] = under + box.height + 1
-            with self._brush.on(perch, self._stage.zoom):
-                yield box
+            return box_at(at, size, anchor), _PICTURE
+        if (perch := self._stage.perch(actor)) is None:
+            return None
+        width, height = size
+        top = self._stacked.get(actor.id, perch.half[1] + self._brush.m.gap) + height
+        self._stacked[actor.id] = top + 1
+        return Box(-width / 2, -top, width, height), perch

@@ -96,24 +96,25 @@ class Kit(Gauges):
         *,
         fill: Fill = None,
         hand: Hand | None = None,
+        buttons: bool = True,
         pick: float | None = None,
-    ) -> None:
-        """Its oldest open choice, whose keys come before a bar's."""
-        for choice in self.read.choices(actor, fill)[:1]:
-            bar = self._new_bar(actor, list(choice.rows), hand, pick)
-            bar.is_choice = True
-            # The panel would be in the way of aiming.
-            if bar.aiming is None:
-                bar_painting.paint_choice(bar, choice, at, anchor)
-            else:
-                bar_painting.paint_bar(
-                    bar, (self._brush.screen.width / 2, self._brush.m.pad), "top"
-                )
+    ) -> Bar | None:
+        """Its oldest open choice, if any, whose keys come before a bar's."""
+        if not (found := self.read.choices(actor, fill)):
+            return None
+        bar = self._new_bar(actor, list(found[0].rows), hand, pick)
+        bar.choice = found[0]
+        if buttons and bar.aiming:  # the panel would be in the way
+            bar_painting.paint_bar(bar, (self._brush.screen.width / 2, self._brush.m.pad), "top")
+        elif buttons:
+            bar_painting.paint_choice(bar, found[0], at, anchor)
+        if buttons:
             bar.overlay()
+        return bar
 
     def cues(self, cues: Sequence[Cue]) -> list[Playing]:
         """Play them for the journal's rows that the side is told. It gives those playing now."""
-        kept = self._console.cues_for(self._brush.screen, self.read.player)
+        kept = self._console.cues_for(self._brush.screen)
         playing = kept.follow(self.read, cues)
         cue_painting.sound_cues(self._console, kept)
         cue_painting.paint_cues(self._brush, self._stage, self._console, playing)

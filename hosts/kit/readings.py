@@ -1,11 +1,10 @@
 """`Readings`: what the widgets show, as plain data."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tickwork.content.rules.operations import FOREVER, Op
-from tickwork.hosts.kit import rows, tooltips, words
+from tickwork.hosts.kit import aiming, assessing, rows, tooltips, words
 from tickwork.hosts.kit.rows import Aim, Fill, Keys, OpenChoice, Row, Target
 from tickwork.hosts.kit.sight import Sighted
 from tickwork.hosts.kit.tooltips import Tooltip
@@ -117,18 +116,18 @@ class Readings(Sighted):
     ) -> list[Row]:
         """One for each grant, if the actor is the side's own."""
         granted = rows.granted(self, actor, abilities, source)
-        assessed = (rows.assessed(self, each, aim, fill) for each in granted)
+        assessed = (assessing.assessed(self, each, aim, fill) for each in granted)
         return rows.keyed(self, [row for row in assessed if only is None or only(row)], keys, pads)
 
     def choices(self, actor: Entity | None, fill: Fill = None) -> list[OpenChoice]:
         """The oldest first, if the actor is the side's own."""
         if actor is None or not self.owns(actor):
             return []
-        return [rows.opened(self, choice, fill) for choice in self.view.choices(actor)]
+        return [assessing.opened(self, choice, fill) for choice in self.view.choices(actor)]
 
     def order(self, row: Row, target: Target | None = None) -> Use:
         """With no `target`, at the row's own."""
-        return rows.order_for(self, row, row.target if target is None else target)
+        return aiming.order_for(self, row, row.target if target is None else target)
 
     def tooltip(self, row: Row, target: Target | None = None) -> Tooltip:
         """With no `target`, at the row's own, or at the nearest foe if it takes a point."""
@@ -150,6 +149,6 @@ def _effect(hold: Hold) -> Effect:
     if hold.count_left is not None:
         left = words.counted(hold.count_left, hold.counts)
     else:
-        left = words.countdown(hold.ticks_left) if math.isfinite(hold.ticks_left) else ""
+        left = words.countdown(hold.ticks_left)
     look = hold.title, hold.text, hold.tags
     return Effect(hold.effect, *look, hold.stacks, min(max(share, 0.0), 1.0), left)

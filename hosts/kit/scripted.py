@@ -49,7 +49,7 @@ def with_widgets(screen: Screen, shapes: list[AnyShape]) -> list[AnyShape]:
 @cache
 def _parameters(name: str) -> tuple[str, ...]:
     if name in ("button", "overlay"):
-        return _BUTTONS if name == "button" else ()
+        return _BUTTONS if name == "button" else ("brief",)
     own = tuple(inspect.signature(getattr(Kit, name)).parameters)[1:]
     return tuple(each for each in own if each not in ("only", "hand"))
 
@@ -59,7 +59,9 @@ class _Worker:
         assert screen._world is not None
         self._screen, self._world, self._looks = screen, screen._world, looks
         self._kit: tuple[dict[str, Any], Kit] | None = None
+        # The last, and whether that was asked for a choice when none is open.
         self._bar: Bar | None = None
+        self._is_closed = False
         # So that widgets over one actor stack, whatever their options.
         self._stacked: dict[int, float] = {}
 
@@ -88,8 +90,10 @@ class _Worker:
 
     def _call(self, name: str, options: dict[str, Any]) -> None:
         common = {key: options.pop(key) for key in _OF_THE_KIT if key in options}
+        if name in ("button", "overlay") and self._is_closed:
+            return
         if name == "overlay":
-            self._last_bar().overlay()
+            self._last_bar().overlay(**options)
         elif name == "button":
             if row := self._row(options.pop("ability", None), options.pop("source", None)):
                 look = self._last_bar().button(row, **options)
@@ -101,7 +105,8 @@ class _Worker:
             if "actor" in _parameters(name):  # a table cannot hold a nil
                 options.setdefault("actor", None)
             made = getattr(self._kit[1], name)(**options)
-            self._bar = made if isinstance(made, Bar) else self._bar
+            if name in ("ability_bar", "choices"):
+                self._bar, self._is_closed = made, made is None
 
     def _last_bar(self) -> Bar:
         if self._bar is None:
@@ -110,7 +115,7 @@ class _Worker:
 
     def _row(self, ability: str | None, source: Entity | None) -> Row | None:
         rows = (row for row in self._last_bar().rows if ability in (None, row.ability))
-        return next((row for row in rows if source in (None, row.source)), None)
+        return next((row for row in rows if source in (None, row.source, row.option)), None)
 
     def _typed(self, name: str, value: Any) -> Any:
         value = from_plain(value, self._world)

@@ -54,20 +54,22 @@ class Stage:
         """For one that the side sees."""
         if box := self.boxes.get(actor.id):
             return Perch(*box.center, (box.width / 2, box.height / 2))
-        if Pos not in actor:
+        if not actor.alive:  # the rules hear of that on their next tick
             return None
-        if half := self._half(actor):
-            return Perch(0, 0, half, True, actor)
-        pos = actor[Pos]
-        return Perch(pos.x, pos.y, (_USUAL_HALF, _USUAL_HALF), True)
-
-    def _half(self, actor: Entity) -> Point | None:
-        if Circle in actor:
-            return (reach := abs(actor[Circle].radius) * self.zoom), reach
-        if components.Box in actor:
-            box = actor[components.Box]
-            return abs(box.width) * self.zoom / 2, abs(box.height) * self.zoom / 2
-        return (_USUAL_HALF, _USUAL_HALF) if Sprite in actor else None
+        table, row = self.read.world.storage.locate(actor.id)
+        having, zoom = table.components, self.zoom
+        if Pos not in having:
+            return None
+        if Circle in having:
+            wide = high = abs(float(table.columns["Circle.radius"].data[row])) * zoom
+        elif components.Box in having:
+            drawn = actor[components.Box]
+            wide, high = abs(drawn.width) * zoom / 2, abs(drawn.height) * zoom / 2
+        elif Sprite in having:
+            wide = high = _USUAL_HALF
+        else:  # nothing can be pinned to what is not drawn
+            return Perch(actor[Pos].x, actor[Pos].y, (_USUAL_HALF, _USUAL_HALF), True)
+        return Perch(0.0, 0.0, (wide, high), True, actor)
 
     def under(
         self, place: Point | None, point: Point | None, pick: float | None
@@ -80,5 +82,6 @@ class Stage:
         if point is None:
             return
         for apart, actor in read.near(point, pick or least * _PICK_REACH):
-            if pick or apart <= max(least, max(self._half(actor) or (0,)) / self.zoom):
+            perch = self.perch(actor)
+            if pick or apart <= max(least, max(perch.half) / self.zoom if perch else 0):
                 yield actor

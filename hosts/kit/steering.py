@@ -1,5 +1,6 @@
 """What keys, clicks and pads do to the ability bars."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,12 @@ from tickwork.messages.menus import Stroke
 if TYPE_CHECKING:
     from tickwork.hosts.kit.bar import Bar
     from tickwork.hosts.kit.console import Console
-    from tickwork.hosts.kit.rows import Row
+    from tickwork.hosts.kit.rows import Identity, Row
+    from tickwork.hosts.menus.layout import Point
 
-_STEPS = {"left_shoulder": -1, "right_shoulder": 1}
-_GIVING_UP = ("escape", "mouse_right")
+_PAD_STEPS = {"left_shoulder": -1, "right_shoulder": 1, "dpad_left": -1, "dpad_right": 1}
+_MEANINGS = {"a": "accept", "b": "cancel", "enter": "accept", "escape": "cancel"}
+_KEY_STEPS = {"left": -1, "right": 1}
 _KEYBOARD = -1
 
 
@@ -20,20 +23,23 @@ class Steering:
         self._console = console
         # By device and name, each input that began a charge or a held channel and is still down.
         self._held: dict[tuple[int, str], tuple[Bar, Row]] = {}
+        # By name, the row that each key or button last pressed, and where the pointer was.
+        self._last: dict[str, tuple[Identity, Point]] = {}
 
     def wanted(self) -> tuple[tuple[str, ...], tuple[tuple[int, str], ...]]:
         """The keys, and the players' pad inputs, that there is a use for now."""
         keys: set[str] = set()
         pads: set[tuple[int, str]] = set()
-        for bar in self._bars():
-            keys.update(row.key for row in bar.rows if row.key)
-            focus = self._console.selection(bar.player).focus
-            names = {*_STEPS, *(("a", "b") if bar.find(focus) else ())} - bar.read.bound_pads
+        for bar in filter(lambda bar: bar.rows, self._bars()):
+            is_chosen = bool(bar.aiming or bar.find(bar.selection.focus))
+            keys |= {*_KEY_STEPS, *("enter", "escape") * is_chosen} - bar.read.bound_keys
+            names = {*_PAD_STEPS, *("a", "b") * is_chosen} - bar.read.bound_pads
             if bar.aiming:
-                keys.update(("mouse_left", *_GIVING_UP))
-                names |= {*_STEPS, "a", "b"}
+                keys |= {"mouse_left", "mouse_right", "escape"}
+                names |= {"left_shoulder", "right_shoulder", "a", "b"}
+            keys.update(row.key for row in bar.rows if row.key)
             names.update(row.pad for row in bar.rows if row.pad)
-            pads.update((bar.player, name) for name in names if bar.rows)
+            pads.update((bar.player, name) for name in names)
         return tuple(sorted(keys)), tuple(sorted(pads))
 
     def strike(self, stroke: Stroke) -> None:
@@ -77,36 +83,59 @@ class Steering:
             is_own = aimed and button and button.row is aimed[1]
             if aimed and not is_own and aimed[0].pointed_at(aimed[1], in_picture=True):
                 return aimed[0].click(aimed[1], in_picture=True)
-            return button.bar.strike(button.row, by_key=False) if button else None
+            return self._press(stroke, button.bar, button.row) if button else None
         if aimed and stroke.name == "mouse_left":
             return aimed[0].click(aimed[1])
-        if aimed and stroke.name in _GIVING_UP:
+        if aimed and stroke.name in ("escape", "mouse_right"):
             aimed[0].give_up()
             return None
-        found = next((each for each in self._rows() if each[1].key == stroke.name), None)
-        return found[0].strike(found[1]) if found else None
+        if found := next((each for each in self._rows() if each[1].key == stroke.name), None):
+            return self._press(stroke, *found)
+        front = aimed[0] if aimed else next((bar for bar, _ in self._rows()), None)
+        return self._steer(front.player, stroke.name, _KEY_STEPS) if front else None
+
+    def _press(self, stroke: Stroke, bar: "Bar", row: "Row") -> "tuple[Bar, Row] | None":
+        """Not a card that slid under a double click, nor a choice that opened under a busy key."""
+        is_click = stroke.what == "press"
+        identity, place = self._last.get(stroke.name, (row.identity, stroke.place))
+        is_in_place = math.dist(place, stroke.place) < bar.brush.m.gap * 2
+        if (
+            stroke.rapid
+            and identity != row.identity
+            and (is_in_place if is_click else bar.is_choice)
+        ):
+            return None
+        self._last[stroke.name] = row.identity, stroke.place
+        return bar.strike(row, by_key=not is_click)
 
     def _pad(self, stroke: Stroke) -> "tuple[Bar, Row] | None":
-        selection, name = self._console.selection(stroke.player), stroke.name
         rows = list(self._rows(stroke.player))
-        aimed = next(((bar, row) for bar, row in rows if row is bar.aiming), None)
-        if aimed and name in _STEPS:
-            aimed[0].step_target(aimed[1], _STEPS[name])
-        elif aimed and name == "b" != aimed[1].pad:
-            aimed[0].give_up()
-        elif aimed and name in ("a", aimed[1].pad):
-            return aimed[0].strike(aimed[1], by_key=False)
-        elif own := next((each for each in rows if each[1].pad == name), None):
-            return own[0].strike(own[1], by_key=False)
-        elif rows:
-            identities = [row.identity for _, row in rows]
-            at = identities.index(selection.focus) if selection.focus in identities else None
-            if name in _STEPS:
-                at = min(_STEPS[name], 0) if at is None else at + _STEPS[name]
-                selection.focus = identities[at % len(rows)]
-                self._console.play(rows[0][0].brush.theme, "move")
-            elif name == "b":
-                selection.focus = None
-            elif name == "a" and at is not None:
-                return rows[at][0].strike(rows[at][1], by_key=False)
+        is_aiming = any(bar.aiming for bar, _ in rows)
+        steers = is_aiming and (stroke.name in _PAD_STEPS or stroke.name in _MEANINGS)
+        for bar, row in rows:
+            if row.pad == stroke.name and (not steers or row is bar.aiming):
+                return bar.strike(row, by_key=False)
+        return self._steer(stroke.player, stroke.name, _PAD_STEPS)
+
+    def _steer(self, player: int, name: str, steps: dict[str, int]) -> "tuple[Bar, Row] | None":
+        """Move among the targets of the row that is being aimed, or else among the rows."""
+        selection, rows = self._console.selection(player), list(self._rows(player))
+        # An open choice is to be answered first.
+        rows = [each for each in rows if each[0].is_choice or each[0].aiming] or rows
+        identities = [row.identity for _, row in rows]
+        chosen, meaning = selection.aiming or selection.focus, _MEANINGS.get(name)
+        at = identities.index(chosen) if chosen in identities else None
+        if at is not None and meaning == "accept":
+            return rows[at][0].strike(rows[at][1], by_key=False)
+        if at is not None and selection.aiming:
+            if name in steps:
+                rows[at][0].step_target(rows[at][1], steps[name])
+            elif meaning == "cancel":
+                rows[at][0].give_up()
+        elif rows and name in steps:
+            at = min(steps[name], 0) if at is None else at + steps[name]
+            selection.focus = identities[at % len(rows)]
+            self._console.play(rows[0][0].brush.theme, "move")
+        elif meaning == "cancel":
+            selection.focus = None
         return None

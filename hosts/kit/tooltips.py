@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from tickwork.content.rules.catalog import DefTime
+from tickwork.content.rules.catalog import Happening, Scope
 from tickwork.hosts.kit import words
-from tickwork.hosts.kit.rows import Row, Target, order_for, price_at, refusal_at, targets_for
+from tickwork.hosts.kit.aiming import order_for, price_at, refusal_at, targets_for
+from tickwork.hosts.kit.rows import Row, Target
 from tickwork.hosts.kit.sight import Sighted
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.rules.orders import Use
 from tickwork.kernel.systems.rules.results import Forecast
-from tickwork.messages.num import Num
+from tickwork.messages.num import SCALE, Num
 
 LINES_MAX = 5
 _STAGES = {"charge up": "charge", "windup": "wind-up", "channel": "channel", "cooldown": "cooldown"}
@@ -46,15 +47,24 @@ def tooltip(
         why = "" if refusal is None else refusal.words
         if not why:
             forecast = (foresee or read.view.forecast)(order_for(read, row, target))
-    times = tuple(_times(row, read.view.times(row.ability)))
+    times = tuple(_times(read, row))
     lines = _lines(read, row, price, forecast) if forecast else ()
     return Tooltip(row.label, row.text, price, times, target, not why, why, forecast, lines)
 
 
-def _times(row: Row, times: list[DefTime]) -> Iterator[str]:
-    for time in times:
+def _times(read: Sighted, row: Row) -> Iterator[str]:
+    own = read.definition(row.ability)
+    for time in own.times:
         if time.clause in _STAGES and not time.effect and time.ticks:
             yield f"{words.seconds(time.ticks)} {_STAGES[time.clause]}"
+    cooldown = read.catalog.definitions[own.cooldown]
+    if cooldown.counts and not cooldown.lasts & 1:
+        is_turns = (cooldown.counts, cooldown.counts_scope) == (
+            Happening.TurnEnded,
+            Scope.OF_HOLDER,
+        )
+        what = "turns" if is_turns else read.catalog.events[cooldown.counts]
+        yield f"{words.counted((cooldown.lasts >> 1) / SCALE, what)} cooldown"
     if row.reach:
         yield f"reach {row.reach:g}"
 

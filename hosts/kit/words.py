@@ -37,5 +37,11 @@ def counted(count: float, what: str) -> str:
     return f"{left} {'turn' if (left, what) == (1, 'turns') else what}"
 
 
+def short(left: str) -> str:
+    """For a corner, where "3 turns" would not fit."""
+    count, _, unit = left.partition(" ")
+    return count + unit[:1].lower()
+
+
 def price(costs: Mapping[str, Num]) -> str:
-    return ", ".join(f"{amount(cost)} {pool}" for pool, cost in costs.items())
+    return ", ".join(f"{amount(cost)} {pool}" for pool, cost in costs.items() if cost)

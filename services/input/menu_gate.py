@@ -102,7 +102,7 @@ class MenuGate:
         hold = self.holder(switch)
         if not hold and (switch in self._for_bars or self._is_for_bars(key)):
             if event.what == "down":
-                self._strike(switch, event.at_ns)
+                self._strike(switch, event.at_ns, self._is_rapid(switch, event.at_ns))
             self._typist = None
             return True
         if hold and action and not _has_use(hold, switch):
@@ -117,9 +117,8 @@ class MenuGate:
                 f"left_{name}" in self._down or f"right_{name}" in self._down
                 for name in ("shift", "control")
             )
-            flags = {"repeat": event.what == "repeat", "rapid": rapid}
-            flags |= {"shift": shift, "control": control}
-            self._send(Stroke("key", self._typist, event.at_ns, key, (0.0, 0.0), 0.0, **flags))
+            flags = event.what == "repeat", rapid, shift, control
+            self._send(Stroke("key", self._typist, event.at_ns, key, (0.0, 0.0), 0.0, *flags))
         return hold is not None
 
     def _takes_pointer(self, event: WindowEvent) -> bool:
@@ -198,11 +197,13 @@ class MenuGate:
     def _is_for_bars(self, key: str) -> bool:
         return bool(self._grab and key in self._grab.keys and 0 not in self._holds)
 
-    def _strike(self, switch: Switch, at_ns: int) -> None:
+    def _strike(self, switch: Switch, at_ns: int, rapid: bool = False) -> None:
         self._for_bars.add(switch)
         device, name = switch
         if device == KEYBOARD:
-            self._send(Stroke("key_down", 0, at_ns, name, self._place, world=self._world))
+            self._send(
+                Stroke("key_down", 0, at_ns, name, self._place, rapid=rapid, world=self._world)
+            )
         else:
             self._send(Stroke("pad_down", device, at_ns, name))
 
