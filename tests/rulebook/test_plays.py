@@ -160,6 +160,7 @@ def test_a_play_fails_with_what_was_found(lines, words):
         ("expect random() < 2", "Name this with `let`"),
         ("let Rage = 1; expect true", "a name of the rules"),
         ("let x = first(Body where it.x > 9); expect true", "no actor to name"),
+        ("raise Commit on ann; expect refused", "only the world raises"),
         ("wait 0.5; expect true", "must be a whole number"),
         ("wait 1; seed 2; expect true", "comes before all other lines"),
         ("seed -1; expect true", "a seed is a whole number"),
