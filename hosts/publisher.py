@@ -69,6 +69,8 @@ class Publisher:
         grab = self._grab
         if self._viewer.console:
             self._work_kit(self._viewer.console)
+        else:
+            self._hub.inbox.bar_strokes.clear()
         if self._hub.inbox.strokes:
             self._work_menus()
         self._send_frames()

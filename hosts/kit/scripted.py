@@ -16,7 +16,7 @@ from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import from_plain
 from tickwork.messages.drawing import AnyShape, Look, Widget
-from tickwork.messages.errors import GameFault, suggest
+from tickwork.messages.errors import GameFault, TickworkError, suggest
 from tickwork.messages.menus import Theme
 
 NAMES = (
@@ -27,6 +27,8 @@ _OF_THE_KIT = ("player", "side", "sees", "theme", "colors", "icons", "zoom")
 _ACTORS = ("actor", "side", "source", "aim")
 _BUTTONS = ("at", "size", "anchor", "ability", "source")
 CUES_MAX = 1024
+# Options come from outside, so they are the likely cause of any of these.
+_MISTAKES = TickworkError, TypeError, ValueError, LookupError, AttributeError, ArithmeticError
 
 
 def with_widgets(screen: Screen, shapes: list[AnyShape]) -> list[AnyShape]:
@@ -76,15 +78,7 @@ class _Worker:
             self._call(
                 widget.name, {name: self._typed(name, v) for name, v in widget.options.items()}
             )
-        # Its options came from outside, so they are the likely cause.
-        except (
-            WorldError,
-            TypeError,
-            ValueError,
-            LookupError,
-            AttributeError,
-            ArithmeticError,
-        ) as error:
+        except _MISTAKES as error:
             place = f"{widget.place}: " if widget.place else ""
             raise GameFault(f"{place}kit:{widget.name:.80}: {error}") from None
 

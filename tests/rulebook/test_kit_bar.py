@@ -3,7 +3,7 @@
 import pytest
 from menus.seat import sitting
 from menus.test_pads import pads  # noqa: F401
-from rulebook.skirmish import skirmish
+from rulebook.skirmish import RULES, skirmish
 
 import tickwork as tw
 from tickwork.messages.window import Place, WindowEvent
@@ -190,6 +190,22 @@ def test_a_menu_a_pause_and_an_autopilot_come_before_the_bar(sit):
     seat = sit(game, autopilot=True)
     seat.keys("2")
     assert given(seat) == [] and "Mend" in seat.texts()
+
+
+def test_clicks_from_before_there_was_a_bar_are_forgotten(sit):
+    place, game = sit().place_of("Mend"), tw.Game("late", players=2)
+    game.rules(RULES)
+
+    @game.draw
+    def draw(screen: tw.Screen, rules: tw.Rules) -> None:
+        if rules.now < 3:
+            screen.menu("Wait").label("Not yet")
+        else:
+            tw.kit.Kit(screen).ability_bar(rules.global_link("hero"))
+
+    seat = sit(game)
+    seat.click(place)
+    assert [given(seat) for _ in range(4)] == [[]] * 4 and "Mend" in seat.texts()
 
 
 def test_the_hook_is_handed_each_order_once(sit):
