@@ -142,7 +142,7 @@ class Live(Director):
 
     def set_waiting(self, waiting: bool) -> int | None:
         super().set_waiting(waiting)
-        self._is_stranded = waiting and self._turns.is_stranded()
+        self._is_stranded |= waiting and self._turns.is_stranded()
         due_ns = self._turns.stand_by(waiting)
         if due_ns is None and (self._watcher or self._saves.jobs):
             return monotonic_ns() + _THREADS_POLL_NS

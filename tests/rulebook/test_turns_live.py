@@ -22,13 +22,13 @@ def test_it_waits_wherever_it_comes_from_and_records_no_idle_tick(lab):
     profile = lab.write("apart.toml", APART)
     run = lab.run(CORRIDOR, profile, "--record", "walk.twrec")
     waits_at(run, 1)
+    run.act("save")
     player = Player(run)
     player.sees("at 0")
-    for x in range(500):
+    for x in range(402):
         player.give(orders.MovePointer(0, x / 4, 50))
     player.sees("over")
     assert player.guest.frame.tick == 1
-    run.act("save")
 
     player.give(STRIDE)
     player.sees("step")
@@ -62,16 +62,29 @@ def test_a_run_that_waits_for_nobody_says_so_and_ends(lab, flags, tick, words):
 
 
 SOURCE = """
+def await_file(name):
+    import os, time
+
+    while not os.path.exists(name):
+        time.sleep(0.01)
+
+
 @game.source
 def remote():
+    await_file("order")
     yield Stride(3)
+    await_file("return")
 """
 
 
 def test_a_run_waits_for_a_source_until_that_has_returned(lab):
     game = lab.write("main.py", CORRIDOR.read_text() + SOURCE)
-    run = lab.call("run", game, "--profile", "server", "--unpaced", "--json")
+    run = lab.start("run", game, "--profile", "server", "--unpaced", "--json")
+    for tick, name in ((1, "order"), (6, "return")):
+        waits_at(run, tick)
+        lab.write(name, "")
     assert (run.result["tick"], run.result["waiting"]) == (6, True)
+    assert run.log.count("The run ends") == 1
 
 
 def test_an_edit_that_ends_the_wait_sets_the_world_going(lab):
