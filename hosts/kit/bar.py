@@ -48,8 +48,7 @@ class Bar:
         self.choice: OpenChoice | None = None
         self.boxes: dict[Identity, Box] = {}
         self._shown = console.declaring(brush.screen)
-        # The bar of a frozen scene is seen and takes nothing.
-        self._is_live = not self.read.world.scope.is_frozen
+        self._is_live = not stage.is_frozen
         if self._is_live:
             self._shown.bars.append(self)
 

@@ -11,15 +11,11 @@ from tickwork.hosts.kit.tooltips import Tooltip
 from tickwork.hosts.menus.layout import Box, Point
 from tickwork.hosts.menus.painting import faded
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.systems.rules.orders import Use
-from tickwork.kernel.systems.rules.results import Forecast
 from tickwork.messages.drawing import Anchor
 
 if TYPE_CHECKING:
     from tickwork.hosts.kit.bar import Bar
 
-# In a world that moves, a forecast is made again after so many ticks.
-_FORECAST_TICKS = 15
 _KEY_NAMES = {"mouse_left": "LMB", "mouse_right": "RMB", "mouse_middle": "MMB", "space": "Spc"}
 # A text, its size and its colour.
 Line = tuple[str, float, int]
@@ -41,10 +37,11 @@ def paint_choice(bar: "Bar", choice: OpenChoice, at: Point | None, anchor: Ancho
         brush, [(title, m.size, theme.text), (choice.text, brush.small, theme.faint)], inside
     )
     head = _height(brush, lines, inside) + m.inner
-    middle = brush.screen.width / 2, brush.screen.height * 0.4
+    middle = brush.screen.width / 2, m.pad
     panel = box_at(at or middle, (inside + 2 * m.pad, head + high + 2 * m.pad), anchor)
     brush.backing(panel := brush.within_picture(panel))
-    bar.console.declaring(brush.screen).panels.append(panel)
+    if not bar.stage.is_frozen:
+        bar.console.declaring(brush.screen).panels.append(panel)
     _paragraphs(brush, lines, panel.inset(m.pad, m.pad), "top")
     _tiles(
         bar,
@@ -146,11 +143,11 @@ def paint_overlay(bar: "Bar", brief: bool) -> None:
     if row:
         target = bar.likely_target(row)
         tooltip = _tooltip(bar, row, target)
-        if row is bar.aiming:
+        if row is bar.aiming or (row.option and row.option.id not in bar.stage.boxes):
             _marks(bar, row, target, tooltip.usable)
         lines = [line for line in _lines(brush, tooltip)[3 * brief :] if line[0]]
         if beside and lines:
-            beside = paint_note(brush, lines, beside)
+            beside = paint_note(brush, lines, beside, is_under=bar.is_choice)
     refusal = bar.selection.refusal_now(bar.read.world)
     if refusal and bar.selection.refused_by == (bar.actor_id, bar.is_choice):
         screen = brush.screen
@@ -166,26 +163,14 @@ def _tooltip(bar: "Bar", row: Row, target: Target | None) -> Tooltip:
     picked = [each for each in bar.picked if each != target] if row is bar.aiming else []
     if picked:
         target = [*picked, target] if isinstance(target, Entity) else picked
-    return tooltips.tooltip(bar.read, row, target, partial(_forecast, bar))
-
-
-def _forecast(bar: "Bar", order: Use) -> Forecast:
-    """It is slow to make, so in a world that moves it may lag by a few ticks."""
-    kept, tick = bar.console.forecasts.get(bar.player), bar.read.world.tick
-    if kept and kept[1] == order:
-        age = tick - kept[0]
-        if age == 0 or (0 < age < _FORECAST_TICKS and not bar.read.view.waits):
-            return kept[2]
-    forecast = bar.read.view.forecast(order)
-    bar.console.forecasts[bar.player] = tick, order, forecast
-    return forecast
+    return tooltips.tooltip(bar.read, row, target, partial(bar.selection.foresight.of, bar.read))
 
 
 def _marks(bar: "Bar", row: Row, target: Target | None, is_usable: bool) -> None:
     brush, stage = bar.brush, bar.stage
     color, rim = brush.theme.accent if is_usable else FOE, max(brush.size / 10, 1)
     caster = stage.perch(row.caster)
-    if caster and caster.in_world and row.reach:
+    if caster and caster.in_world and row.reach and row is bar.aiming:
         with brush.on(caster, stage.zoom):
             brush.circle(0, 0, row.reach * stage.zoom, faded(brush.theme.accent, 0.35), rim * 0.7)
     for each in (*bar.picked, target):
@@ -216,16 +201,19 @@ def _lines(brush: Brush, tooltip: Tooltip) -> list[Line]:
     ]
 
 
-def paint_note(brush: Brush, lines: list[Line], beside: Box, fill: int = 0) -> Box:
-    """Over a box or, if there is no room, under it."""
+def paint_note(
+    brush: Brush, lines: list[Line], beside: Box, fill: int = 0, is_under: bool = False
+) -> Box:
+    """Over a box or under it, as there is room."""
     m = brush.m
     most = min(16 * m.size, brush.screen.width - 4 * m.inner)
     lines = _fitted(brush, lines, most)
     inside = min(max(m.width(text, size) for text, size, _ in lines) + 2, most)
     pad = m.gap if fill else m.inner * 0.7
     width, height = inside + 2 * m.inner, _height(brush, lines, inside) + 2 * pad
-    above = beside.y - height - 2 * m.gap
-    top = above if above >= 0 or beside.y > brush.screen.height / 2 else beside.bottom + 2 * m.gap
+    above, below = beside.y - height - 2 * m.gap, beside.bottom + 2 * m.gap
+    fits_below = below + height <= brush.screen.height
+    top = below if fits_below and (is_under or above < 0) else above
     box = brush.within_picture(Box(beside.center[0] - width / 2, top, width, height))
     if fill:
         brush.fill(box, fill)

@@ -79,9 +79,13 @@ class Brush:
         self.screen, self._colors, self._icons = screen, colors, icons
         self.theme: Any = theme
         self.m = _metrics(theme, (screen.width, screen.height), screen._content)
-        self.size, self.small = self.m.size, self.m.small_size
-        # A bitmap font looks right only at its own size.
-        self.tiny = self.size if theme.size else max(round(self.size * 0.72), min(self.size, 8))
+        self.size = size = self.m.size
+        # A font that comes with a size may be a bitmap, which looks right only at that.
+        self.is_scalable = not (theme.size and theme.font)
+        self.small, self.tiny = (
+            max(round(size * share), min(size, least)) if self.is_scalable else size
+            for share, least in ((0.85, 9), (0.72, 8))
+        )
         self.radius = self.size * theme.rounding
         self.cut = partial(_cut, self.m)
         self._x, self._y, self._scale = 0.0, 0.0, 1.0

@@ -9,10 +9,9 @@ from msgspec.structs import replace
 
 from tickwork.hosts.kit.cues import Cues
 from tickwork.hosts.kit.steering import Steering
+from tickwork.hosts.kit.tooltips import Foresight
 from tickwork.hosts.menus.desk import sound_data
 from tickwork.hosts.menus.layout import Box, Point
-from tickwork.kernel.systems.rules.orders import Use
-from tickwork.kernel.systems.rules.results import Forecast
 from tickwork.kernel.systems.rules.running import running_of
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.world import World
@@ -38,6 +37,7 @@ class Selection:
     picked: list[int] = field(default_factory=list)
     # The target that a pad has stepped to.
     chosen: int = 0
+    foresight: Foresight = field(default_factory=Foresight)
     refusal: str = ""
     # The actor of the bar that says it, and whether that is a choice.
     refused_by: tuple[int, bool] = (0, False)
@@ -98,8 +98,6 @@ class Console:
         self.sounds: list[Fields] = []
         self.undone: list[int] = []
         self.has_rolled_back = False
-        # By player, the last forecast, with the tick and the order that it was made for.
-        self.forecasts: dict[int, tuple[int, Use, Forecast]] = {}
         self._cues: dict[int, Cues] = {}
         self._cues_since = 0
         self._steering = Steering(self)
@@ -192,7 +190,8 @@ class Console:
             self.sounds.append(sound_data(given))
 
     def jumped(self, world: World, rollback: bool, inbox: "Inbox") -> None:
-        self.forecasts.clear()
+        for selection in self.selections.values():
+            selection.foresight = Foresight()
         self.revision += 1
         self.has_rolled_back = rollback
         if not rollback:

@@ -8,7 +8,9 @@ from tickwork.hosts.kit.console import Console
 from tickwork.hosts.kit.cues import Cues, Playing
 from tickwork.hosts.kit.stage import Stage
 from tickwork.hosts.menus.desk import sound_data
+from tickwork.hosts.menus.layout import Box
 from tickwork.hosts.menus.painting import faded
+from tickwork.messages.drawing import WHITE
 from tickwork.messages.game import TICKS_PER_SECOND
 
 _SPARKS = 10
@@ -57,19 +59,23 @@ def _perch(stage: Stage, console: Console, playing: Playing) -> Perch | None:
 
 def _paint(brush: Brush, playing: Playing) -> None:
     cue, share = playing.cue, playing.share
-    eased = 1 - (1 - share) ** 3
+    eased, whole = 1 - (1 - share) ** 3, cue.size or 1.9 * brush.size
+    if cue.image:
+        brush.image(
+            cue.image, Box(-whole, -whole, 2 * whole, 2 * whole), faded(WHITE, 1 - share**2)
+        )
     if isinstance(cue.ring, int):
-        rim = max(cue.size * 0.12 * (1 - share), 0.5)
-        brush.circle(0, 0, cue.size * (0.3 + 0.7 * eased), faded(cue.ring, 1 - share), rim)
+        rim = max(whole * 0.12 * (1 - share), 0.5)
+        brush.circle(0, 0, whole * (0.3 + 0.7 * eased), faded(cue.ring, 1 - share), rim)
     if isinstance(cue.burst, int):
         for spark in range(_SPARKS):
             angle = playing.key % 360 + spark * _GOLDEN_ANGLE
-            reach = cue.size * eased * (0.55 + 0.45 * spark / _SPARKS)
+            reach = whole * eased * (0.55 + 0.45 * spark / _SPARKS)
             x, y = math.cos(angle) * reach, math.sin(angle) * reach
-            brush.circle(x, y, cue.size * 0.11 * (1 - share), faded(cue.burst, 1 - share**2))
+            brush.circle(x, y, whole * 0.11 * (1 - share), faded(cue.burst, 1 - share**2))
     if cue.numbers is not None or cue.text:
         color = cue.numbers if isinstance(cue.numbers, int) else brush.theme.text
-        size = brush.size * (1 if brush.theme.size else 1.15)
+        size = brush.size * (1.15 if brush.is_scalable else 1)
         drift = (playing.key % 21 - 10) / 10 * size * 0.5 * eased
         at = drift, -size * (0.6 + 2.2 * eased + 0.9 * playing.rank)
         ink = faded(color, min(3 * (1 - share), 1))

@@ -49,7 +49,8 @@ class Cue:
     text: str = ""
     burst: ColorLike | None = None
     ring: ColorLike | None = None
-    size: float = 28
+    image: str = ""
+    size: float | None = None
     sound: str | float = ""
     gain: float = 1
     draw: "Callable[[Screen, Playing], object] | None" = None
@@ -62,7 +63,7 @@ class Cue:
             raise WorldError(f"a cue is at 'subject' or 'source', not {self.at!r:.80}")
         limits = {"seconds": SECONDS_MAX, "size": 8192, "gain": 16}
         for name, most in limits.items():
-            if not 0 < getattr(self, name) <= most:
+            if (value := getattr(self, name)) is not None and not 0 < value <= most:
                 raise WorldError(f"a cue's {name} is above 0 and up to {most}")
         for name in ("numbers", "burst", "ring"):
             if getattr(self, name) is not None:

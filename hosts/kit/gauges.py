@@ -1,5 +1,7 @@
 """The widgets that only show: pools, casts, stats and effects."""
 
+from collections.abc import Callable, Sequence
+
 from tickwork.hosts import shape_arguments as given
 from tickwork.hosts.kit import words
 from tickwork.hosts.kit.bar_painting import paint_note
@@ -98,10 +100,17 @@ class Gauges:
                 brush.write(text, placed[0].center, size, ink, "center", shadow=True)
 
     def effects(
-        self, actor: Entity | None, at: Point | None = None, anchor: Anchor = "top_left"
+        self,
+        actor: Entity | None,
+        at: Point | None = None,
+        anchor: Anchor = "top_left",
+        *,
+        only: Callable[[Effect], object] | None = None,
+        without: Sequence[str] = (),
     ) -> None:
-        """In the picture, hovering over one shows its text."""
-        if actor is None or not (effects := self.read.effects(actor)):
+        """Those that pass `only` and have no mark in `without`. Hovering shows the text of one."""
+        effects = [each for each in self.read.effects(actor, without) if not only or only(each)]
+        if actor is None or not effects:
             return
         brush, shown = self._brush, effects[:_EFFECTS_MAX]
         is_named = at is not None or actor.id in self._stage.boxes

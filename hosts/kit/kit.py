@@ -92,7 +92,7 @@ class Kit(Gauges):
         self,
         actor: Entity | None,
         at: Point | None = None,
-        anchor: Anchor = "center",
+        anchor: Anchor = "top",
         *,
         fill: Fill = None,
         hand: Hand | None = None,

@@ -10,6 +10,7 @@ from tickwork.hosts.kit.sight import Sighted
 from tickwork.hosts.kit.tooltips import Tooltip
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.rules.asking import Asking
+from tickwork.kernel.systems.rules.names import is_under, names_of
 from tickwork.kernel.systems.rules.orders import Use
 from tickwork.kernel.systems.rules.results import Hold
 from tickwork.messages.num import Num
@@ -98,10 +99,19 @@ class Readings(Sighted):
             busy = actors["id"][(actors["slot"] != 0) & (actors["life"] != 0)].tolist()
             return ask.entities(each for each in busy if ask.call(Op.HAS, each, wanted))
 
-    def effects(self, actor: Entity | None) -> list[Effect]:
-        """The oldest first, without cooldowns and choices."""
-        holds = self.view.holds(actor) if actor and self.sees(actor) else []
-        return [_effect(hold) for hold in holds if hold.kind == "effect"]
+    def effects(self, actor: Entity | None, without: Sequence[str] = ()) -> list[Effect]:
+        """The oldest first, but for cooldowns, choices, and the effects and tags in `without`."""
+        marks = [without] if isinstance(without, str) else list(without)
+        for mark in marks:
+            names_of(self.catalog).mark(mark)
+        return [
+            _effect(hold)
+            for hold in (self.view.holds(actor) if actor and self.sees(actor) else ())
+            if hold.kind == "effect"
+            and not any(
+                is_under(name, mark) for mark in marks for name in (hold.effect, *hold.tags)
+            )
+        ]
 
     def rows(
         self,

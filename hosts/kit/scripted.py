@@ -71,7 +71,7 @@ class _Worker:
         try:
             if widget.name not in NAMES:
                 raise WorldError(f"there is no such widget. {suggest(widget.name, NAMES)}")
-            known = (*_parameters(widget.name), *_OF_THE_KIT)
+            known = (*_parameters(widget.name), *_OF_THE_KIT, "frozen")
             if unknown := next((name for name in widget.options if name not in known), None):
                 raise WorldError(f"it has no option {unknown!r:.80}. {suggest(unknown, known)}")
             self._screen._setting = widget.setting
@@ -83,6 +83,7 @@ class _Worker:
             raise GameFault(f"{place}kit:{widget.name:.80}: {error}") from None
 
     def _call(self, name: str, options: dict[str, Any]) -> None:
+        is_frozen = bool(options.pop("frozen", False))
         common = {key: options.pop(key) for key in _OF_THE_KIT if key in options}
         if name in ("button", "overlay") and self._is_closed:
             return
@@ -98,6 +99,7 @@ class _Worker:
                 self._kit[1]._stacked, self._kit[1]._stage.shapes = self._stacked, self._looks
             if "actor" in _parameters(name):  # a table cannot hold a nil
                 options.setdefault("actor", None)
+            self._kit[1]._stage.is_frozen = is_frozen
             made = getattr(self._kit[1], name)(**options)
             if name in ("ability_bar", "choices"):
                 self._bar, self._is_closed = made, made is None

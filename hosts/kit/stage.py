@@ -27,6 +27,8 @@ class Stage:
     ) -> None:
         """`boxes` has, by id, the actors that the game shows in the picture itself."""
         self._screen, self.read, self.boxes, self._zoom = screen, read, boxes, zoom
+        # The widgets of a frozen scene are seen, and take nothing.
+        self.is_frozen = read.world.scope.is_frozen
         # Among which the last `Look` is the viewer's camera.
         self.shapes: Sequence[AnyShape] = screen.shapes
 

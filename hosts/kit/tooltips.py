@@ -1,7 +1,7 @@
 """What using a row would do, in figures and in words."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tickwork.content.rules.catalog import Happening, Scope
 from tickwork.hosts.kit import words
@@ -11,9 +11,11 @@ from tickwork.hosts.kit.sight import Sighted
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.rules.orders import Use
 from tickwork.kernel.systems.rules.results import Forecast
+from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.messages.num import SCALE, Num
 
 LINES_MAX = 5
+_REFRESH_TICKS, _FORECAST_TICKS_A_TICK = 15, 16
 _STAGES = {"charge up": "charge", "windup": "wind-up", "channel": "channel", "cooldown": "cooldown"}
 
 
@@ -29,6 +31,30 @@ class Tooltip:
     # None if it cannot be used there.
     forecast: Forecast | None
     lines: tuple[str, ...]
+
+
+class Foresight:
+    """The last forecast. One takes as long as its ticks do, so the next may be put off a little."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[Use, Forecast] | None = None
+        # The tick that it was made on, and how many seconds after that.
+        self._tick, self._seconds = 0, 0.0
+
+    def of(self, read: Sighted, order: Use) -> Forecast:
+        if not (self._kept and self._will_do(read, order, *self._kept)):
+            self._kept, self._tick = (order, read.view.forecast(order)), read.world.tick
+            self._seconds = clock_of(read.world).since(self._tick)
+        return self._kept[1]
+
+    def _will_do(self, read: Sighted, order: Use, last: Use, forecast: Forecast) -> bool:
+        age, rest = read.world.tick - self._tick, forecast.ticks // _FORECAST_TICKS_A_TICK
+        if order == last:
+            return age == 0 or (0 < age < max(rest, _REFRESH_TICKS) and not read.view.waits)
+        # Only the pointer has moved, as it may on every picture.
+        is_near = replace(order, point=last.point, direction=last.direction) == last
+        due = self._seconds + rest * read.world.dt
+        return is_near and age >= 0 and clock_of(read.world).since(self._tick, due) < due
 
 
 def tooltip(

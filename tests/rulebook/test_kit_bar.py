@@ -1,5 +1,7 @@
 """The ability bar in a live session, with the real input service."""
 
+import random
+
 import pytest
 from menus.seat import sitting
 from menus.test_pads import pads  # noqa: F401
@@ -299,3 +301,25 @@ def test_a_load_drops_what_was_aimed_and_what_was_given(sit):
     assert given(seat) == []
     seat.keys("2")
     assert given(seat) == [("use", "Mend")]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_a_player_does_reaches_the_world_only_as_orders(sit, seed):
+    more = f"""{OFFER}
+    every 50 {{ raise Won }}
+    after Depleted when event.subject != hero {{ destroy event.subject }}
+    """
+    chance, seat = random.Random(seed), sit(more=more, fill={"Power": 1})
+    keys = [*"1234567", "left", "right", "enter", "escape", "mouse_left", "mouse_right"]
+    places = [BRUTE, IMP, FRIEND, LURKER, (220, 150), (100, 330), (250, 330), (320, 90), (-9, 1e9)]
+    twin, used = skirmish(more=more).world(), 0
+    twin.step()
+    for _ in range(400):
+        key, place = chance.choice(keys), chance.choice(places)
+        seat.event("point", place=place)
+        seat.event(chance.choice(("down", "down", "up")), key, place if "mouse" in key else None)
+        seat.wait(chance.random())
+        if chance.random() < 0.5:
+            used += len(given(seat))
+            twin.step([each for each in seat.journal if type(each) is tw.orders.Call])
+    assert twin.hash() == seat.world.hash() and used > 10

@@ -106,7 +106,7 @@ def test_the_game_styles_them():
     assert shapes[1].color == 0x00FF00FF
     assert [each.name for each in shapes if type(each) is Image] == ["sword"]
     (mend,) = (each for each in shapes if type(each) is Text and len(each.text) > 1)
-    assert (mend.text, mend.size, mend.color) == ("Mend", 20, 0xFFC0CBFF)
+    assert (mend.text, mend.size, mend.color) == ("Mend", 17, 0xFFC0CBFF)
 
 
 def test_hovering_over_an_effect_explains_it():
@@ -115,6 +115,46 @@ def test_hovering_over_an_effect_explains_it():
     rules.apply(rules.global_link("hero"), "Burning", 3)
     play.kit.point(20, 60)
     assert {"3 stacks · 3.0s left", "Takes 1 a second for each stack."} <= {*play.texts()}
+
+
+def test_a_game_leaves_its_bookkeeping_out_of_the_strip():
+    def draw(kit, screen, rules):
+        kit.effects(rules.global_link("hero"), (0, 0), without=["Dazed"], only=lambda e: e.left)
+
+    play = tw.Playtest(skirmish(draw))
+    rules = tw.Rules(play.world)
+    for effect in ("Dazed", "Scheming", "Burning"):
+        rules.apply(rules.global_link("hero"), effect)
+    assert {*play.texts()} == {"Bu", "3.0s"}
+
+
+@pytest.mark.parametrize("waits", ["", "waits true"])
+def test_a_long_forecast_catches_up_with_the_pointer(waits):
+    more = """
+    ability Hail { target point; channel 4s {
+      every 1s { for each body in Body within 20 of target { deal 1 to body } } } }
+    effect Lore { grants Hail }
+    start priority -1 { apply Lore to hero }
+    """
+    play = tw.Playtest(skirmish(more=more + waits, abilities=["Hail"]))
+    play.step(5)
+    play.kit.point(350, 120)
+    play.kit.press("1")
+    play.kit.point(390, 170)
+    assert "Brute: -4 Health" in play.texts()
+    play.step(16)
+    assert "Imp: -4 Health" in play.texts()
+
+
+def test_a_frozen_scenes_bar_is_seen_and_takes_nothing():
+    game = skirmish(lambda *_: None)
+    world = game.world()
+    for frozen in (False, True):
+        screen = game.screen(world)
+        options = {"actor": tw.Rules(world).global_link("hero").id, "frozen": frozen}
+        assert len(screen.around([Widget(0, 0, "ability_bar", options)])) > 20
+        screen._viewer.console.settle(screen)
+        assert (screen._viewer.console.added_to(None) is None) == frozen
 
 
 def scripted(name, **options):

@@ -39,6 +39,7 @@ local function widget(name, parameters)
       options[key] = plain(value, 1)
     end
     for at, parameter in ipairs(names) do options[parameter] = plain(given[at], 1) end
+    options.frozen = run.frozen or nil
     local entries = msgpack.entries(options)
     if names[1] == "actor" then entries.actor = options.actor and entries.actor or msgpack.NIL end
     ui.extend(function(setting)
@@ -83,7 +84,7 @@ widget("cast_bars", "mark")
 ---@api kit.stat(actor, name, options)
 widget("stat", "actor name")
 
----Its effects, with their stacks and what is left of each: `at` and `anchor`.
+---Its effects, with their stacks and what is left of each: `at`, `anchor` and `without`.
 ---@param actor? Entity
 ---@param options? KitOptions
 ---@api kit.effects(actor, options)
@@ -101,12 +102,12 @@ widget("ability_bar", "actor")
 ---@api kit.button(options)
 widget("button", "")
 
----After the buttons, draws that bar's tooltip, marks and last refusal.
+---After the buttons, draws that bar's tooltip, marks and last refusal: `brief`.
 ---@param options? KitOptions
 ---@api kit.overlay(options)
 widget("overlay", "")
 
----Its oldest open choice: `at` and `anchor`.
+---Its oldest open choice: `at`, `anchor` and `buttons`.
 ---@param actor? Entity
 ---@param options? KitOptions
 ---@api kit.choices(actor, options)
