@@ -22,7 +22,7 @@ class LiveTurns:
         self._resting = Resting(session)
         # A world changes only by a tick or a jump, so it is asked once after each.
         self._asked_at: tuple[int, int] | None = None
-        self._is_busy = False
+        self._is_busy, self._game = False, session.simulation.game
         # Until when the viewer's clock has been moved on, and when a picture was last asked for.
         self._waited_ns: int | None = None
         self._pictured_ns = 0
@@ -33,7 +33,9 @@ class LiveTurns:
             self._is_busy = bool(self._resting.why_not()) or (
                 self._settings.autopilot and self._resting.pilot_has_orders()
             )
-            self._asked_at = moment
+            # What was edited gets a tick, or it would not act until the player did.
+            self._is_busy |= self._game is not self._simulation.game
+            self._asked_at, self._game = moment, self._simulation.game
         return not (self._is_busy or session.inbox.needs_tick() or self._is_owed())
 
     def stand_by(self, is_waiting: bool) -> int | None:

@@ -48,6 +48,16 @@ def test_it_waits_wherever_it_comes_from_and_records_no_idle_tick(lab):
     assert (replayed["verified"], replayed["hash"]) == (7, run.result["hash"])
 
 
+def test_an_edit_takes_one_tick(lab):
+    game = lab.write("main.py", CORRIDOR.read_text())
+    run = lab.run(game, "server", "--watch")
+    waits_at(run, 1)
+    lab.write("main.py", CORRIDOR.read_text().replace('"away"', '"off"'))
+    waits_at(run, 2)
+    run.act("stop")
+    assert run.result["tick"] == 2
+
+
 @pytest.mark.parametrize(
     "flags, tick, words",
     [
