@@ -122,6 +122,9 @@ class Steering:
         selection, rows = self._console.selection(player), list(self._rows(player))
         # An open choice is to be answered first.
         rows = [each for each in rows if each[0].is_choice or each[0].aiming] or rows
+        # A game that draws its own buttons has given them the order in which they are read.
+        buttons = {each.row.identity: at for at, each in enumerate(self._console.shown.buttons)}
+        rows.sort(key=lambda each: buttons.get(each[1].identity, len(buttons)))
         identities = [row.identity for _, row in rows]
         chosen, meaning = selection.aiming or selection.focus, _MEANINGS.get(name)
         at = identities.index(chosen) if chosen in identities else None
