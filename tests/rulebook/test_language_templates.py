@@ -60,3 +60,14 @@ def test_a_cooldown_can_count_turns_that_a_template_was_given():
         rules.advance(600)
         rules.turn_to(other)
     assert taken == [True, False, True, False, True]
+
+
+def test_what_is_created_can_be_set_at_once():
+    rules = rules_of("""
+    global hero; link pet
+    archetype Cat
+    template Keeping(kind) { on start { set holder.pet = create kind } }
+    archetype Hero from Keeping(Cat)
+    start { set link hero = create Hero }
+    """)
+    assert rules.archetype(rules.link(rules.global_link("hero"), "pet")) == "Cat"
