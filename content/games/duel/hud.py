@@ -15,12 +15,9 @@ def draw(screen: tw.Screen, kit: tw.kit.Kit, story: Story, hero: tw.Entity) -> N
     view = kit.read.view
     _supplies(screen, view, hero)
     hand, relics = view.pile(hero, "Hand"), view.pile(hero, "Relics")
-    numbers = {card: str(number) for number, card in enumerate(hand[:9], 1)}
-    keys: dict[tw.Entity | None, str] = {
-        hero: "space",
-        **numbers,
-        **dict(zip(relics, "qw", strict=False)),
-    }
+    keys: dict[tw.Entity | None, str] = {hero: "space"}
+    keys.update(zip(hand, "123456789", strict=False))
+    keys.update(zip(relics, "qw", strict=False))
     bar = kit.ability_bar(
         hero,
         keys=lambda row: keys.get(row.source),
