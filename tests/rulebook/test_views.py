@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from rulebook.fighting import SKIRMISH, game_of, kinds, recruit, run, skirmish
+from rulebook.fighting import SKIRMISH, game_of, kinds, recruit, rules_of, run, skirmish
 
 import tickwork as tw
 from tickwork.kernel.plain import to_plain
@@ -249,3 +249,29 @@ def test_worlds_that_differ_only_in_secrets_look_the_same(seed):
     one, other = _with_secrets(0), _with_secrets(seed)
     assert one[0].world.stores["tw:rules"].tables != other[0].world.stores["tw:rules"].tables
     assert _all_told(*one) == _all_told(*other)
+
+
+def test_a_hidden_archetype_is_told_only_to_its_own_side():
+    f = skirmish("archetype Mine { hidden; tags Body }")
+    mine = f.rules.create("Mine", f.rules.place(f.hero), {"team": f.blue}).actor
+    assert f.rules.seen_by(f.blue).exists(mine)
+    assert not f.rules.seen_by(f.red).exists(mine)
+    assert not f.rules.seen_by(f.red, [mine]).exists(mine)
+
+
+def test_only_deaths_in_the_open_are_told():
+    rules = rules_of("""
+        link team allegiance
+        pile Hand shown to side
+        archetype Team {}
+        archetype Minion {}
+        archetype Card {}
+        archetype Trap { hidden }
+    """)
+    red, blue = rules.create("Team").actor, rules.create("Team").actor
+    made = [rules.create(name, None, {"team": blue}).actor for name in ("Minion", "Card", "Trap")]
+    rules.move(made[1], blue, "Hand")
+    for actor in made:
+        rules.destroy(actor)
+    told = [entry.name for entry in rules.seen_by(red).journal() if entry.kind == "Destroyed"]
+    assert told == ["Minion"]

@@ -1,7 +1,6 @@
 """How a system's functions are compiled. Nothing in them allocates or counts references."""
 
 from collections.abc import Callable, Collection
-from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numba
@@ -111,7 +110,7 @@ class Library:
     def __init__(
         self, file: str, constants: Collection[str] = (), others: Collection[str] = ()
     ) -> None:
-        shared = [__file__, str(Path(__file__).with_name("shared.py")), *others]
+        shared = [__file__, __file__.removesuffix("decorators.py") + "shared.py", *others]
         self.folder = cache_folder(file, ("compiled", *constants), _VARIANT, shared)
         # Each dispatcher that Python calls, with the types of its arguments.
         self.entries: list[tuple[Any, tuple[Any, ...]]] = []

@@ -1,11 +1,11 @@
 """Which entities a viewer is not shown."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
-from tickwork.content.rules.catalog import ABSENT
+from tickwork.content.rules.catalog import ABSENT, Catalog, Kind
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.columns import gather
@@ -38,9 +38,15 @@ def hidden_from(world: World, player: int, is_blind: bool) -> np.ndarray:
     return np.concatenate((unseen, children.ids))
 
 
+@lru_cache(8)
+def _hides_actors(catalog: Catalog) -> bool:
+    kinds = (definition.kind for definition in catalog.definitions if definition.hidden)
+    return catalog.sight != ABSENT or Kind.ARCHETYPE in kinds
+
+
 def _unseen(running: Running, player: int, is_blind: bool) -> np.ndarray:
     machine, fog = running.machine, running.host.space.fog
-    if fog is False or (fog is None and running.catalog.sight == ABSENT):
+    if fog is False or (fog is None and not _hides_actors(running.catalog)):
         return _NOBODY
     sides: list[int] | None
     if is_blind:

@@ -48,7 +48,8 @@ GONE, ALIVE, DYING, LEAVING = range(4)
 # and its `elapsed` and its timers are as of the tick `since`, until it is caught up.
 LIVE, TIMED, BEATS, AREA, AUTOS, ACTIVE, LISTENS, LISTED, DOZES = (1 << bit for bit in range(9))
 # An event's `flags`. One that is PREVENTED did not happen. One that ENDS will be Resolved.
-PREVENTED, EXPIRED, PLACED, ENDS, REFLECTED = (1 << bit for bit in range(5))
+# What is destroyed is SECRET if it lay in a pile that is not shown to all, or was hidden.
+PREVENTED, EXPIRED, PLACED, ENDS, REFLECTED, SECRET = (1 << bit for bit in range(6))
 # An actor's `held`, where a side may know only that it holds an order.
 MASKED = -1
 WORLD_ROW = 1

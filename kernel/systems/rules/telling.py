@@ -14,7 +14,7 @@ from tickwork.kernel.systems.rules.asking import Asking
 from tickwork.kernel.systems.rules.emitting import name_in
 from tickwork.kernel.systems.rules.names import tags_among
 from tickwork.kernel.systems.rules.results import ActivationId, Entry
-from tickwork.kernel.systems.rules.rows import ENDS, EXPIRED, PLACED, PREVENTED
+from tickwork.kernel.systems.rules.rows import ENDS, EXPIRED, PLACED, PREVENTED, SECRET
 from tickwork.messages.num import Num
 
 Row = cast(Any, namedtuple)("Row", ("number", *(rows.EVENT.names or ())))
@@ -77,7 +77,6 @@ class Teller:
     def __init__(self, ask: Asking, seen: Sighted, has_own_sight: bool) -> None:
         self._ask, self._seen, catalog = ask, seen, ask.catalog
         self._is_clear = catalog.sight == ABSENT and not has_own_sight
-        self._hides_items = any(pile.shown_to != "all" for pile in catalog.piles)
         held = ask.tables.instances[: ask.tables.instances_end]
         self._borne = held["definition"][held["traits"] != 0]
 
@@ -101,9 +100,9 @@ class Teller:
         return found
 
     def _gone_in_the_open(self, given: list[Any]) -> dict[int, bool]:
-        """Where nothing is out of sight, only an item can have been a secret."""
+        """Where nothing is out of sight, only an item or a hidden actor was a secret."""
         ends = (row for row in given if row.kind == Happening.Destroyed)
-        return {row.subject: False for row in ends if row.flags & PLACED or not self._hides_items}
+        return {row.subject: False for row in ends if not row.flags & SECRET}
 
     def _is_own(self, actor: int) -> bool:
         return self._seen.get(actor, False)

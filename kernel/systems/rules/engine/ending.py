@@ -21,8 +21,16 @@ from tickwork.kernel.systems.rules.engine.instances import (
     new_instance,
 )
 from tickwork.kernel.systems.rules.engine.layout import Tables
-from tickwork.kernel.systems.rules.engine.reading import bearer_of, definition_of, find
-from tickwork.kernel.systems.rules.rows import ALIVE, AREA, DYING, ENDS, PREVENTED, WORLD_ROW
+from tickwork.kernel.systems.rules.engine.reading import bearer_of, definition_of, find, is_secret
+from tickwork.kernel.systems.rules.rows import (
+    ALIVE,
+    AREA,
+    DYING,
+    ENDS,
+    PREVENTED,
+    SECRET,
+    WORLD_ROW,
+)
 
 
 @inner
@@ -82,6 +90,7 @@ def doom(m: Tables, source: int, row: int, is_forced: bool) -> bool:
     # Already, so that a rule before it cannot destroy it again.
     actor.life = DYING
     event = note(m, Happening.Destroyed, actor.id, source, -actor.definition, 0, 0)
+    m.events[event].flags |= SECRET * is_secret(m, row)
     if not (is_forced or allowed(m, event)):
         actor.life = ALIVE
     return not m.events[event].flags & PREVENTED

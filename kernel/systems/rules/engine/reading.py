@@ -8,6 +8,7 @@ from tickwork.kernel.systems.rules.engine.compiled import inline, inner, op
 from tickwork.kernel.systems.rules.engine.heap import grow, item, last_words, length_of, new_list
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.numbers import add, multiply
+from tickwork.kernel.systems.rules.rows import SHOWN_TO_ALL
 from tickwork.messages.num import SCALE
 
 
@@ -214,6 +215,18 @@ def _seated(m: Tables, player: int) -> int:
 @op(Op.KEEPER)
 def _keeper(m: Tables, actor: int) -> int:
     return m.actors[find(m, m.actors[find(m, actor)].keeper)].id
+
+
+@inner
+def is_secret(m: Tables, row: int) -> bool:
+    """Whether it, or what keeps it, is hidden or lies in a pile that is not shown to all."""
+    while row:
+        spend(m, 1)
+        actor = m.actors[row]
+        if m.definitions[actor.definition].hidden or m.piles[actor.pile].shown_to != SHOWN_TO_ALL:
+            return True
+        row = find(m, actor.keeper)
+    return False
 
 
 @op(Op.PILE_OF)

@@ -8,11 +8,16 @@ from tickwork.kernel.systems.rules.engine.compiled import inner, op
 from tickwork.kernel.systems.rules.engine.heap import append, item, length_of, new_list
 from tickwork.kernel.systems.rules.engine.instances import detach
 from tickwork.kernel.systems.rules.engine.layout import Tables
-from tickwork.kernel.systems.rules.engine.reading import definition_of, find, linked, side_at
+from tickwork.kernel.systems.rules.engine.reading import (
+    definition_of,
+    find,
+    is_secret,
+    linked,
+    side_at,
+)
 from tickwork.kernel.systems.rules.rows import (
     MASKED,
     SHOWN_TO_NONE,
-    SHOWN_TO_SIDE,
     WORLD_ROW,
 )
 
@@ -36,17 +41,17 @@ def _is_public(m: Tables, row: int) -> bool:
 @inner
 def _view(m: Tables, side: int, row: int, named: int) -> int:
     """`named` is the `visit` of the actors that the host says it sees, or 0 to ask `sight`."""
-    actor, is_open, is_sides = m.actors[row], True, False
+    asked, is_open = row, True
     while row and m.actors[row].keeper:
         spend(m, 1)
-        shown_to = m.piles[m.actors[row].pile].shown_to
-        is_open &= shown_to != SHOWN_TO_NONE
-        is_sides |= shown_to == SHOWN_TO_SIDE
+        is_open &= m.piles[m.actors[row].pile].shown_to != SHOWN_TO_NONE
         row = find(m, m.actors[row].keeper)
-    if not (row and actor.life):
+    if not (row and m.actors[asked].life):
         return UNSEEN
     if row == side or side_at(m, row) == side_at(m, side):
         return OWN if is_open else FACE_DOWN
+    if m.definitions[m.actors[row].definition].hidden:
+        return UNSEEN
     if named:
         is_seen = m.actors[row].visit == named
     else:
@@ -54,7 +59,7 @@ def _view(m: Tables, side: int, row: int, named: int) -> int:
         is_seen = m.sight == ABSENT or value_of(m, m.sight, kit, viewer, m.actors[row].id) != 0
     if not (is_seen or _is_public(m, row)):
         return UNSEEN
-    return SEEN if is_open and not is_sides else FACE_DOWN
+    return FACE_DOWN if is_secret(m, asked) else SEEN
 
 
 @op(Op.SEES)
