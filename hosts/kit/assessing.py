@@ -1,12 +1,14 @@
 """Whether a row can be used now, and why not."""
 
+from typing import cast
+
 from msgspec.structs import replace
 
 from tickwork.content.rules.catalog import Refused
 from tickwork.content.rules.operations import Op
 from tickwork.hosts.kit import words
 from tickwork.hosts.kit.aiming import OF_TARGETS, price_at, refusal_at, targets_for, tried
-from tickwork.hosts.kit.rows import Aim, Fill, OpenChoice, Row, Target, keyed, rows_of
+from tickwork.hosts.kit.rows import Aim, Aimed, Fill, OpenChoice, Row, Target, keyed, rows_of
 from tickwork.hosts.kit.sight import Sighted
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.rules.machine import Denial
@@ -15,14 +17,18 @@ from tickwork.kernel.systems.rules.wording import denied
 from tickwork.messages.keys import known
 
 TRIED_MAX, OPTIONS_MAX = 64, 64
+_AIMS = ("pointer", "sole", "nearest")
 
 
 def assessed(read: Sighted, row: Row, aim: Aim, fill: Fill) -> Row:
     """With what it takes, its target, its price there, and whether it can be used."""
     row = _filled(read, row, fill)
     aimed = None if row.aim == "none" else aim(row) if callable(aim) else aim
-    if isinstance(aimed, str) and known(aimed, ("pointer", "sole"), "aim") == "pointer":
+    aimed = cast(Aimed, known(aimed, _AIMS, "aim")) if isinstance(aimed, str) else aimed
+    if aimed == "pointer":
         row, aimed = replace(row, follows_pointer=True), None
+    elif aimed == "nearest":
+        row, aimed = replace(row, takes_nearest=True), None
     elif isinstance(aimed, str):
         fitting = targets_for(read, row, 2) if row.aim == "actor" else []
         aimed = fitting[0] if len(fitting) == 1 else None

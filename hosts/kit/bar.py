@@ -11,7 +11,7 @@ from tickwork.hosts.kit.aiming import refusal_at, targets_for
 from tickwork.hosts.kit.brush import Brush, box_at
 from tickwork.hosts.kit.console import KIT, Button, Console, Parcel
 from tickwork.hosts.kit.readings import Readings
-from tickwork.hosts.kit.rows import Identity, OpenChoice, Row, Target
+from tickwork.hosts.kit.rows import Identity, OpenChoice, Row, Target, prompted
 from tickwork.hosts.kit.stage import Stage
 from tickwork.hosts.menus.builder import call_for
 from tickwork.hosts.menus.layout import Box, Point
@@ -47,6 +47,7 @@ class Bar:
         # What it answers, if it is that of a choice.
         self.choice: OpenChoice | None = None
         self.boxes: dict[Identity, Box] = {}
+        self.prompts = prompted(rows, None)
         self._shown = console.declaring(brush.screen)
         self._is_live = not stage.is_frozen
         if self._is_live:
@@ -109,6 +110,8 @@ class Bar:
             return self._use(row, row.target)
         if row.follows_pointer:
             return self._use(row, self.pointed_at(row) or self._nearest(row))
+        if row.takes_nearest:
+            return self._use(row, self._nearest(row))
         if row is not self.aiming:
             if row.is_ready:
                 self.selection.aim(row)

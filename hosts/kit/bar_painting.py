@@ -16,14 +16,19 @@ from tickwork.messages.drawing import Anchor
 if TYPE_CHECKING:
     from tickwork.hosts.kit.bar import Bar
 
-_KEY_NAMES = {"mouse_left": "LMB", "mouse_right": "RMB", "mouse_middle": "MMB", "space": "Spc"}
+_KEY_NAMES = {
+    "mouse_left": "LMB", "mouse_right": "RMB", "mouse_middle": "MMB", "space": "Spc",
+    "left_trigger": "LT", "right_trigger": "RT", "left_shoulder": "LB", "right_shoulder": "RB",
+    "left_stick": "LS", "right_stick": "RS",
+}  # fmt: skip
 # A text, its size and its colour.
 Line = tuple[str, float, int]
 
 
-def paint_bar(bar: "Bar", at: Point | None, anchor: Anchor) -> None:
+def paint_bar(bar: "Bar", at: Point | None, anchor: Anchor, tile: Point | None = None) -> None:
     brush, screen = bar.brush, bar.brush.screen
-    tile, size, across = _grid(brush, len(bar.rows), (4.4, 3.1))
+    shape = (tile[0] / brush.size, tile[1] / brush.size) if tile else (4.4, 3.1)
+    tile, size, across = _grid(brush, len(bar.rows), shape)
     whole = box_at(at or (screen.width / 2, screen.height - 2 * brush.m.gap), size, anchor)
     _tiles(bar, Box(round(whole.x), round(whole.y), *size), tile, across)
 
@@ -73,6 +78,7 @@ def _tiles(bar: "Bar", whole: Box, tile: Point, across: int) -> None:
         if at[1] < whole.bottom:
             look = bar.button(row, at, tile)
             _tile(bar.brush, row, Box(*at, *tile), look.hovered, look.aiming)
+            _corners(bar.brush, row, Box(*at, *tile), bar.prompts[row.identity])
 
 
 def _tile(brush: Brush, row: Row, box: Box, hovered: bool, aiming: bool) -> None:
@@ -96,30 +102,28 @@ def _tile(brush: Brush, row: Row, box: Box, hovered: bool, aiming: bool) -> None
         brush.write(
             label, (box.center[0], middle), size, faded(theme.text, strength), "center", inside
         )
-    _corners(brush, row, box)
     rim = theme.accent if aiming else theme.text if hovered else faded(tint, 0.9 * strength**2)
     brush.fill(box, rim, rim=max(brush.size / 15, 0.75) * (2 if aiming else 1))
 
 
-def _corners(brush: Brush, row: Row, box: Box) -> None:
+def _corners(brush: Brush, row: Row, box: Box, key: str | None) -> None:
     """Its key, and its price or, while it lasts, its cooldown."""
     theme, gap, tiny = brush.theme, brush.m.gap, brush.tiny
-    if key := row.key or row.pad:
+    if key:
         name = _KEY_NAMES.get(key) or key.rpartition("_")[2][:5].title()
-        brush.write(
-            name, (box.x + gap + 1, box.y + 1), tiny, theme.accent if row.usable else theme.faint
-        )
+        ink = theme.accent if row.usable else theme.faint
+        brush.write(name, (box.x + gap + 1, box.y + 1), tiny, ink)
+    # A narrow tile has no room for both at the top.
     right = box.right - gap - 1
+    top = box.y + 1 if box.width > 4 * tiny else box.bottom - 1.35 * tiny
     if row.cooldown_left:
-        brush.write(
-            words.short(row.cooldown_left), (right, box.y + 1), tiny, theme.text, "top_right"
-        )
+        brush.write(words.short(row.cooldown_left), (right, top), tiny, theme.text, "top_right")
         return
     for pool, cost in [pair for pair in row.price.items() if pair[1]][:2]:
         text = words.amount(cost)
-        brush.write(text, (right, box.y + 1), tiny, theme.text, "top_right")
+        brush.write(text, (right, top), tiny, theme.text, "top_right")
         right -= brush.m.width(text, tiny) + tiny * 0.45
-        brush.circle(right, box.y + 1 + tiny * 0.66, tiny * 0.27, brush.color(pool))
+        brush.circle(right, top + tiny * 0.66, tiny * 0.27, brush.color(pool))
         right -= tiny * 0.55
 
 

@@ -10,11 +10,12 @@ from tickwork.hosts.kit.console import Console
 from tickwork.hosts.kit.cues import Cue, Playing
 from tickwork.hosts.kit.gauges import Gauges
 from tickwork.hosts.kit.readings import Readings
-from tickwork.hosts.kit.rows import Aim, Fill, Keys, Row
+from tickwork.hosts.kit.rows import Aim, Fill, Keys, Row, prompted
 from tickwork.hosts.kit.sight import Sees
 from tickwork.hosts.kit.stage import Stage
 from tickwork.hosts.menus.layout import Point
 from tickwork.hosts.screen import Screen, Viewer
+from tickwork.hosts.shape_arguments import point
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.drawing import Anchor, ColorLike
@@ -76,12 +77,15 @@ class Kit(Gauges):
         choices: bool | None = None,
         buttons: bool = True,
         pick: float | None = None,
+        tile: Point | None = None,
+        prompts: Keys = None,
     ) -> Bar:
         """A row for each of the actor's grants, if it is the side's own."""
         rows = self.read.rows(actor, abilities, source, only, keys, pads, aim, fill)
         bar = self._new_bar(actor, rows, hand, pick)
         if buttons and rows:
-            bar_painting.paint_bar(bar, at, anchor or ("top_left" if at else "bottom"))
+            bar.prompts = prompted(rows, prompts)
+            bar_painting.paint_bar(bar, at, anchor or ("top_left" if at else "bottom"), _tile(tile))
         if buttons if choices is None else choices:
             self.choices(actor, fill=fill, hand=hand, pick=pick)
         if buttons:
@@ -126,6 +130,12 @@ class Kit(Gauges):
         bar = Bar(self._console, self._brush, self._stage, actor, rows)
         bar.hand, bar.pick = hand, _length(pick, "pick")
         return bar
+
+
+def _tile(size: Point | None) -> Point | None:
+    if size is not None and not all(8 <= side < math.inf for side in point(size)):
+        raise WorldError(f"a tile's width and height are finite and at least 8, not {size!r:.80}")
+    return size and point(size)
 
 
 def _length(given: float | None, name: str) -> float | None:

@@ -18,7 +18,7 @@ from tickwork.messages.num import SCALE, Num, NumLike
 
 # An actor, several, or a point of the world.
 Target: TypeAlias = Entity | list[Entity] | tuple[NumLike, NumLike]
-Aimed: TypeAlias = Target | Literal["pointer", "sole"] | None
+Aimed: TypeAlias = Target | Literal["pointer", "sole", "nearest"] | None
 Aim: TypeAlias = "Aimed | Callable[[Row], Aimed]"
 Fill: TypeAlias = "Mapping[str, Any] | Callable[[Row, str], Any] | None"
 Keys: TypeAlias = "Sequence[str | None] | Mapping[str, str] | Callable[[Row], str | None] | None"
@@ -68,6 +68,7 @@ class Row(Struct, frozen=True, kw_only=True):
     is_ready: bool = False
     is_aimed: bool = False
     follows_pointer: bool = False
+    takes_nearest: bool = False
 
 
 class OpenChoice(Struct, frozen=True):
@@ -147,6 +148,16 @@ def keyed(read: Sighted, rows: list[Row], keys: Keys, pads: Keys) -> list[Row]:
         )
         for number, row in enumerate(rows)
     ]
+
+
+def prompted(rows: list[Row], prompts: Keys) -> dict[Identity, str | None]:
+    """The key or the pad's button that each row's tile names."""
+    if prompts is None:
+        return {row.identity: row.key or row.pad for row in rows}
+    return {
+        row.identity: _input(prompts, number, row, _KEY_NAMES | _PAD_NAMES, "key or pad button")
+        for number, row in enumerate(rows)
+    }
 
 
 def _input(given: Keys, number: int, row: Row, names: frozenset[str], what: str) -> str | None:
