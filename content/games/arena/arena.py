@@ -1,0 +1,200 @@
+"""Mages hunt each other by lantern light. The rules, and the bots, are all in rules/."""
+
+import hands
+import hud
+import light
+import pilot
+import stage
+from design import (
+    COLORS,
+    CUES,
+    FAINT,
+    FLOOR,
+    GOLD,
+    HEIGHT,
+    INK,
+    LOOKS,
+    NAMES,
+    NIGHT,
+    SCALE,
+    SHADE,
+    THEME,
+    WIDTH,
+)
+
+import tickwork as tw
+
+game = tw.Game(
+    "arena", size=(WIDTH, HEIGHT), background=NIGHT, players=4, scene="title", pixel_art=True
+)
+game.pointer()
+game.axis("move_x", keys=("a", "d"), pad="left_x")
+game.axis("move_y", keys=("w", "s"), pad="left_y")
+game.axis("move_x", keys=("left", "right"), pad=("dpad_left", "dpad_right"))
+game.axis("move_y", keys=("up", "down"), pad=("dpad_up", "dpad_down"))
+game.axis("aim_x", pad="right_x")
+game.axis("aim_y", pad="right_y")
+game.button("fire", keys="mouse_left")
+game.button("trigger", pad="right_trigger")
+game.button("pause", keys="escape", pad="start")
+game.host_key("r", None)
+for archetype, look in LOOKS.items():
+    game.prefab(archetype, look)
+game.dress("Mage")(stage.robe)
+
+title, match, pause = map(tw.Scene, ("title", "match", "pause"))
+match.system(hands.walk, phase="motion")
+match.system(hands.fire)
+match.system(stage.sway, phase="commit")
+match.autopilot(pilot.play)
+LEAVE = tw.scenes.Switch("title", clear=True, transition=tw.scenes.fade())
+HELP = (
+    "W A S D to walk, the mouse to aim and fire. Right click, Q, E, Space and Shift cast spells.\n"
+    "On a pad: the sticks walk and aim, the right trigger fires, and LT, RB, X, LB and A cast."
+)
+
+
+class Options(tw.Settings):
+    mages: int = 4
+    players: int = 1
+
+
+@match.state
+class Bout(tw.State):
+    mages: int = 4
+    players: int = 1
+    shares_screen: bool = True
+    end_tick: int = 0
+
+
+def fight(mages: int, players: int, shares_screen: bool = True) -> tw.scenes.Switch:
+    args = {"mages": mages, "players": players, "shares_screen": shares_screen}
+    return tw.scenes.Switch("match", args, clear=True, transition=tw.scenes.fade())
+
+
+@game.start
+def strike_up(world: tw.World) -> None:
+    tw.audio.stream(world, "music/hunt", gain=0.45, fade=1)
+
+
+@game.fog
+def side_of(world: tw.World, player: int) -> tw.Entity | None:
+    """One with no seat sees only what is public."""
+    rules = tw.Rules(world)
+    return rules.seated(player) or rules.world_actor
+
+
+@title.draw
+def welcome(screen: tw.Screen, options: Options) -> None:
+    screen.image("court", (0, 0), SCALE, "#4a5080")
+    for seat, x in enumerate((110, 250, 710, 850)):
+        at = x, 330 - 70 * (seat in (0, 3))
+        with screen.blend("add"):
+            screen.image("glow", at, 7, "#ffd89070", "center")
+        screen.image(f"mage_{seat}", at, 5, anchor="center", flip_x=x > WIDTH / 2)
+    screen.text("ARENA", (WIDTH / 2 + 4, 124), 110, NIGHT, "center")
+    screen.text("ARENA", (WIDTH / 2, 120), 110, GOLD, "center")
+    screen.text(HELP, (WIDTH / 2, 504), 17, FAINT, "center")
+    menu = screen.menu(theme=THEME, at=(WIDTH / 2, 320), width=300)
+    menu.button("Fight", fight(max(options.mages, options.players), options.players))
+    options.mages = menu.choice("Mages", options.mages, (2, 3, 4))
+    options.players = menu.choice("Players", options.players, (1, 2, 3, 4))
+    options_page(menu, options)
+    menu.button("Quit", "quit")
+
+
+def options_page(menu: tw.Menu, options: Options) -> None:
+    page = menu.submenu("Options")
+    options.music_volume = page.slider("Music", options.music_volume)
+    options.effects_volume = page.slider("Effects", options.effects_volume)
+    options.fullscreen = page.toggle("Full screen", options.fullscreen)
+
+
+@title.autopilot
+def begin(world: tw.World, player: int) -> list[tw.scenes.Switch]:
+    """The seed says how many play, each at a screen of their own."""
+    count = world.seed if 2 <= world.seed <= 4 else 4
+    return [fight(count, count, False)] if player == 0 and world.tick % 60 == 1 else []
+
+
+@match.enter
+def seat(
+    world: tw.World, rules: tw.Rules, bout: Bout, mages: int, players: int, shares_screen: bool
+) -> None:
+    bout.mages, bout.players, bout.shares_screen = min(max(mages, 2), 4), players, shares_screen
+    world.spawn(tw.Pos(WIDTH / 2, HEIGHT / 2), tw.Sprite("court", SCALE, layer=FLOOR - 1))
+    rules.raise_event("Shuffled", amount=world.tick)
+    for number in range(bout.mages):
+        side = rules.create("Side", vars={"Seat": number}).actor
+        if number >= players:
+            rules.apply(side, "Bot")
+        elif shares_screen:
+            rules.set_link(side, "screen", rules.seated(0))
+
+
+@match.system
+def watch(world: tw.World, rules: tw.Rules, bout: Bout) -> None:
+    if rules.global_link("winner"):
+        bout.end_tick = bout.end_tick or world.tick
+    elif wants_pause(world):
+        tw.scenes.push(world, pause)
+
+
+def wants_pause(world: tw.World) -> bool:
+    return any(world.input[player].pressed("pause") for player in range(len(world.input)))
+
+
+@match.draw
+def show(screen: tw.Screen, world: tw.World, bout: Bout) -> None:
+    kit = hud.kit_for(screen, screen.player)
+    view, own = kit.read.view, kit.read.side
+    here = [
+        side
+        for side in view.having("Side")
+        if own and view.link(side, "screen") == view.link(own, "screen")
+    ]
+    winner = view.global_link("winner")
+    if not winner and view.get(view.world_actor, "Clock"):
+        light.draw(screen, view, here)
+    stage.draw(screen, kit)
+    hud.falls(screen, view, kit.cues(CUES))
+    hud.scores(screen, view)
+    if winner:
+        if world.tick - bout.end_tick > 45:
+            verdict(screen, stage.seat_of(view, winner), bout)
+        return
+    for place, side in enumerate(here):
+        if not view.has(side, "Bot"):
+            room = WIDTH / len(here)
+            theirs = kit if side == own else hud.kit_for(screen, stage.seat_of(view, side))
+            hud.bar(screen, theirs, room * (place + 0.5), room)
+
+
+def verdict(screen: tw.Screen, seat: int, bout: Bout) -> None:
+    screen.rect((0, 48), (WIDTH, HEIGHT), SHADE)
+    with screen.blend("add"):
+        screen.image("glow", (WIDTH / 2, 160), 7, COLORS[seat], "center")
+    screen.image(f"mage_{seat}", (WIDTH / 2, 160), 6, anchor="center")
+    screen.text(f"{NAMES[seat]} wins!", (WIDTH / 2, 265), 52, INK, "center")
+    menu = screen.menu(theme=THEME, at=(WIDTH / 2, 375))
+    menu.button("Rematch", fight(bout.mages, bout.players, bout.shares_screen))
+    menu.button("Title", LEAVE)
+
+
+@pause.system
+def resume(world: tw.World) -> None:
+    if wants_pause(world):
+        tw.scenes.pop(world)
+
+
+@pause.draw
+def paused(screen: tw.Screen, options: Options) -> None:
+    screen.rect((0, 0), (WIDTH, HEIGHT), SHADE)
+    menu = screen.menu("Paused", cancel=tw.scenes.Pop(), theme=THEME)
+    menu.button("Resume", tw.scenes.Pop())
+    options_page(menu, options)
+    menu.button("Leave", LEAVE)
+
+
+if __name__ == "__main__":
+    game.run()

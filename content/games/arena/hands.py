@@ -1,0 +1,81 @@
+"""From a player's controls to walking and orders."""
+
+import tickwork as tw
+
+Point = tuple[float, float]
+# The bar's rows in order. The first is cast by the fire button, which repeats while it is held.
+KEYS = (None, "mouse_right", "q", "e", "space", "left_shift", "f", "c", "x", "z")
+PADS = (None, "left_trigger", "right_shoulder", "x", "left_shoulder", "a", "b", "y")
+FULL_THROW = 220
+
+
+class Grip(tw.State):
+    """Whether the first player last aimed with a pad, and not with the mouse."""
+
+    has_pad: bool = False
+
+
+def mage_of(rules: tw.Rules, player: int) -> tw.Entity | None:
+    """A bot's mage answers to no controls."""
+    side = rules.seated(player)
+    mage = rules.link(side, "champion") if side else None
+    return mage if mage and rules.exists(mage) and not rules.has(mage, "Mind") else None
+
+
+def stick(world: tw.World, player: int, name: str) -> Point:
+    """No longer than 1, so that a diagonal is no faster."""
+    x, y = (world.input[player].axis(f"{name}_{axis}") for axis in "xy")
+    length = max(tw.math.hypot(x, y), 1)
+    return x / length, y / length
+
+
+def walk(world: tw.World, rules: tw.Rules) -> None:
+    """Each player's step needs only their own controls and mage. The rules keep it out of walls."""
+    for player in range(len(world.input)):
+        x, y = stick(world, player, "move")
+        if (x or y) and (mage := mage_of(rules, player)):
+            stride = float(rules.get(mage, "Speed")) * world.dt
+            mage[tw.Pos].x += x * stride
+            mage[tw.Pos].y += y * stride
+
+
+def fire(world: tw.World, rules: tw.Rules, grip: Grip) -> None:
+    first = world.input[0]
+    if first.held("trigger") or any(stick(world, 0, "aim")) or first.held("fire"):
+        grip.has_pad = not first.held("fire")
+    for player in range(len(world.input)):
+        controls = world.input[player]
+        is_firing = any(
+            controls.held(name) or controls.pressed(name) for name in ("fire", "trigger")
+        )
+        mage = mage_of(rules, player) if is_firing else None
+        if mage and not any(spell.cooldown for spell in rules.abilities(mage)[:1]):
+            read = tw.kit.Readings(world, player=player)
+            for row in read.rows(mage, aim=lambda row, read=read: aim(read, row))[:1]:
+                if row.usable:
+                    rules.give(read.order(row, row.target), player=player)
+
+
+def aim(read: tw.kit.Readings, row: tw.kit.Row) -> Point | str:
+    """By the mouse or the right stick. A stick at rest leaves it to the nearest foe in sight."""
+    if row.aim == "actor":
+        return "nearest"
+    world, player, here = read.world, read.player, row.caster[tw.Pos]
+    walking, pointing = stick(world, player, "move"), stick(world, player, "aim")
+    if "Stride" in row.tags and any(walking):
+        x, y = (FULL_THROW * each for each in walking)
+    elif player == 0 and not world[Grip].has_pad:
+        x, y = world.input[0].pointer.x - here.x, world.input[0].pointer.y - here.y
+    elif not any(pointing) and (foe := nearest_foe(read, row.caster)):
+        x, y = foe[tw.Pos].x - here.x, foe[tw.Pos].y - here.y
+    else:
+        x, y = (FULL_THROW * each for each in (pointing if any(pointing) else walking))
+    if not (x or y):
+        x = -FULL_THROW if row.caster[tw.Sprite].flip_x else FULL_THROW
+    # Short of its reach by more than a step, as the order may come a tick or two later.
+    share = min(0.95 * row.reach / tw.math.hypot(x, y), 1) if row.reach else 1
+    return here.x + x * share, here.y + y * share
+
+
+def nearest_foe(read: tw.kit.Readings, mage: tw.Entity) -> tw.Entity | None:
+    return read.view.nearest(mage, having="Mage")
