@@ -16,12 +16,15 @@ from tickwork.messages import protocol
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError
 from tickwork.messages.metering import measure
-from tickwork.messages.orders import Event
+from tickwork.messages.orders import Event, Fields
 from tickwork.messages.protocol import Message, Subscription
 from tickwork.messages.service import Service, as_fault, respond
 
 if TYPE_CHECKING:
     from tickwork.hosts.hub import Hub
+
+# Beyond this, the oldest are dropped.
+SOUNDS_OWED_MAX = 16_384
 
 
 class Seat:
@@ -75,6 +78,8 @@ class Peer:
         # Where it says that it had got to with an earlier kernel.
         self.events_had: int | None = None
         self.cues = Cues()
+        # With `all_cues`, the sounds that its next frame will have, each with its tick.
+        self.sounds_owed: deque[tuple[int, Fields]] = deque(maxlen=SOUNDS_OWED_MAX)
         # What the last frame showed: timeline, tick, whether paused, which overlay and what size.
         self.shown: tuple[object, ...] | None = None
         self.drawing: list[AnyShape] | None = None

@@ -85,6 +85,8 @@ class Publisher:
 
     def _send_frames(self) -> None:
         for peer in self._hub.watchers:
+            self._keep_cues_for(peer)
+        for peer in self._hub.watchers:
             if len(peer.unseen) < FRAMES_UNSEEN_MAX and not (peer.viewing.hidden and _rests(peer)):
                 self.send_frame(peer)
             elif not peer.viewing.hidden and self._hub.link.plan.settings.paced:
@@ -126,14 +128,28 @@ class Publisher:
             self._redraw()
 
     def _redraw(self) -> None:
-        viewer = max(self._viewers(), key=lambda peer: peer.viewing.window is not None)
-        self._drawing(self._size_for(viewer))
+        viewer = max(
+            self._viewers(), key=lambda peer: peer.viewing.window is not None, default=None
+        )
+        self._drawing(self._size_for(viewer) if viewer else None)
 
     def _size_for(self, peer: Peer) -> Size | None:
         return peer.viewing.size and picture_size(self._simulation.info, peer.viewing.size)
 
+    def _keep_cues_for(self, peer: Peer) -> None:
+        """Cues are found by drawing, so this draws ticks that a slow window would pass over."""
+        world = self._simulation.world
+        if peer.subscription.all_cues and getattr(world.blueprint, "catalog", None):
+            self._redraw()
+            if console := self._viewer.console:
+                cues = [each for each in console.sounds if "age" in each]
+                peer.sounds_owed += [(world.tick - each["age"], each) for each in cues]
+                console.sounds = [each for each in console.sounds if "age" not in each]
+
     def _sounds_for(self, peer: Peer) -> list[Fields]:
-        sounds: list[Fields] = []
+        now = self._simulation.world.tick
+        sounds = [each | {"age": now - tick} for tick, each in peer.sounds_owed if tick <= now]
+        peer.sounds_owed.clear()
         for maker in (self._desk, self._viewer.console):
             if maker and maker.sounds and SOUND_EVENT in peer.subscription.events:
                 sounds, maker.sounds = sounds + maker.sounds, []

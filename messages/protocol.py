@@ -65,6 +65,8 @@ class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     grids: bool = False
     # Each scatter's placements, and what is harvested of them.
     scatters: bool = False
+    # Each cue's sound, no later than the frame of its tick, even if nobody is shown that tick.
+    all_cues: bool = False
 
 
 class Changes(Struct, kw_only=True, omit_defaults=True):

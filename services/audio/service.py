@@ -50,7 +50,8 @@ class Audio(Service):
             self._sink = Recorder(Path(options.wav), welcome, host, self._bank, self._notices)
         elif options.sink == "device":
             self._sink = Device(self._bank, self._notices)
-        return Subscription(views=VIEWS, states=states_of(welcome.game), events=[SOUND_EVENT])
+        states, records = states_of(welcome.game), bool(options.wav)
+        return Subscription(views=VIEWS, states=states, events=[SOUND_EVENT], all_cues=records)
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
@@ -81,8 +82,9 @@ class Audio(Service):
 
     def _advance(self, frame: Frame) -> None:
         events = self._new_events(frame)
-        if isinstance(self._sink, Device):  # a recording has only the world's sounds
-            events += [_viewers_sound(dict(data), frame.tick) for data in frame.sounds]
+        # A menu's sound has no age, as it belongs to no tick. So a recording has no place for it.
+        heard = [data for data in frame.sounds if "age" in data or isinstance(self._sink, Device)]
+        events += [_viewers_sound(dict(data), frame) for data in heard]
         self._sink.advance(frame, self._news(events))
         # Only now: if the connection ends while a file is being read, they come again.
         self._rejoined = self._rejoined and frame.events_to < self._events_to
@@ -119,10 +121,10 @@ class Audio(Service):
         return News(onsets, changes, self._watch.scape)
 
 
-def _viewers_sound(data: Fields, tick: int) -> Event:
+def _viewers_sound(data: Fields, frame: Frame) -> Event:
     """A cue's has a key by which a rollback takes it back, and may begin late."""
     age, key = data.pop("age", 0), data.pop("key", 0)
-    return Event(SOUND_EVENT, data, tick - age, 0, key=key)
+    return Event(SOUND_EVENT, data, frame.tick - age, frame.events_to, key=key)
 
 
 def _may_be_trial(frame: Frame) -> bool:
