@@ -7,8 +7,8 @@ from tickwork.ops.platformer_assets.pixels import blank, fill, glow, grid, outli
 
 WIDTH, HEIGHT = 480, 270
 LEFT, RIGHT, TOP, BOTTOM = 7, 473, 29, 231
-FLAGS = "2b2c40 454559 5d5a6c 77717e 938a90"
-MOSS = "27413f 35584a 4b7452 6b9159"
+FLAGS = "38384f 56546a 777183 978d97 b8aaa8"
+MOSS = "30504a 436b55 5c8a5c 82aa66"
 STONE = "1d1429 34324d 4a4d73 6b7299 929bbd b9c1d9"
 
 
@@ -64,5 +64,5 @@ def images() -> dict[str, Pixels]:
         "pillar": pillar(),
         "gate": ring(26, 4, (210, 205, 235, 130)),
         "shrine": ring(24, 8, (255, 215, 120, 220)),
-        "glow": glow(48, "ffffff"),
+        "glow": glow(160, "ffffff"),
     }

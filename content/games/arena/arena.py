@@ -30,8 +30,8 @@ game = tw.Game(
 game.pointer()
 game.axis("move_x", keys=("a", "d"), pad="left_x")
 game.axis("move_y", keys=("w", "s"), pad="left_y")
-game.axis("move_x", keys=("left", "right"), pad=("dpad_left", "dpad_right"))
-game.axis("move_y", keys=("up", "down"), pad=("dpad_up", "dpad_down"))
+game.axis("move_x", keys=("left", "right"))
+game.axis("move_y", keys=("up", "down"))
 game.axis("aim_x", pad="right_x")
 game.axis("aim_y", pad="right_y")
 game.button("fire", keys="mouse_left")
@@ -90,7 +90,7 @@ def welcome(screen: tw.Screen, options: Options) -> None:
     for seat, x in enumerate((110, 250, 710, 850)):
         at = x, 330 - 70 * (seat in (0, 3))
         with screen.blend("add"):
-            screen.image("glow", at, 7, "#ffd89070", "center")
+            screen.image("glow", at, 2, "#ffd89070", "center")
         screen.image(f"mage_{seat}", at, 5, anchor="center", flip_x=x > WIDTH / 2)
     screen.text("ARENA", (WIDTH / 2 + 4, 124), 110, NIGHT, "center")
     screen.text("ARENA", (WIDTH / 2, 120), 110, GOLD, "center")
@@ -173,7 +173,7 @@ def show(screen: tw.Screen, world: tw.World, bout: Bout) -> None:
 def verdict(screen: tw.Screen, seat: int, bout: Bout) -> None:
     screen.rect((0, 48), (WIDTH, HEIGHT), SHADE)
     with screen.blend("add"):
-        screen.image("glow", (WIDTH / 2, 160), 7, COLORS[seat], "center")
+        screen.image("glow", (WIDTH / 2, 160), 2, COLORS[seat], "center")
     screen.image(f"mage_{seat}", (WIDTH / 2, 160), 6, anchor="center")
     screen.text(f"{NAMES[seat]} wins!", (WIDTH / 2, 265), 52, INK, "center")
     menu = screen.menu(theme=THEME, at=(WIDTH / 2, 375))

@@ -18,7 +18,7 @@ RAMP = np.array(
     [
         sum(
             round(np.interp(level, (0, 90, 255), channel)) << shift
-            for shift, channel in ((24, (52, 150, 255)), (16, (58, 146, 240)), (8, (98, 165, 205)))
+            for shift, channel in ((24, (44, 160, 255)), (16, (50, 154, 240)), (8, (88, 168, 205)))
         )
         | 0xFF
         for level in range(256)

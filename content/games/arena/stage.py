@@ -54,7 +54,7 @@ def auras(screen: tw.Screen, held: set[str], now: int) -> None:
     with screen.blend("add"):
         for effect, color in GLOWS.items():
             if effect in held:
-                screen.image("glow", (0, 0), 1.7 + 0.2 * tw.math.sin(now / 2), color, "center")
+                screen.image("glow", (0, 0), 0.55 + 0.06 * tw.math.sin(now / 2), color, "center")
     if "Mirrored" in held:
         screen.circle((0, 0), 27, faded(ICE, 0.2))
         screen.circle((0, 0), 27, INK, outline=2)
@@ -68,9 +68,8 @@ def beam(screen: tw.Screen, start: tw.Pos, end: tw.Pos, now: int) -> None:
     """Two strands, which wind towards the caster."""
     x, y = end.x - start.x, end.y - start.y
     length = max(tw.math.hypot(x, y), 1)
-    with screen.blend("add"):
-        screen.line((0, 0), (x, y), faded(DRAIN, 0.25), width=9)
-        for way in (-1, 1):
-            swings = [way * 6 / length * tw.math.sin(n * 0.8 + now * 0.5) for n in range(25)]
-            points = [(x * n / 24 - y * s, y * n / 24 + x * s) for n, s in enumerate(swings)]
-            screen.polyline(points, DRAIN, width=2)
+    screen.line((0, 0), (x, y), "#9460d170", width=9)
+    for way in (-1, 1):
+        swings = [way * 6 / length * tw.math.sin(n * 0.8 + now * 0.5) for n in range(25)]
+        points = [(x * n / 24 - y * s, y * n / 24 + x * s) for n, s in enumerate(swings)]
+        screen.polyline(points, DRAIN, width=2)
