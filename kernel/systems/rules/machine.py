@@ -150,7 +150,7 @@ class Machine:
         if len(data) % 8 or 0 < len(data) < rows.HEAD.itemsize:
             raise RuleFault(describe_fault(self, Fault.DAMAGED))
         given = np.frombuffer(data, np.int64)
-        actors = int(given[: len(rows.HEAD)].view(rows.HEAD)["actors"][0]) if data else 0
+        actors = int(given[: rows.HEAD.itemsize // 8].view(rows.HEAD)["actors"][0]) if data else 0
         self._make_room(min(max(actors, 0), len(given)), len(given))
         self.tables.packed[: len(given)] = given
         self.tables.keys[:] = self._keys
@@ -163,12 +163,13 @@ class Machine:
         self.tables.keys[:] = keys
 
     def _make_room(self, actors: int, stored_words: int) -> None:
-        if actors < self._capacity[0] and stored_words < self._capacity[1]:
+        # With some to spare, or nearly every new actor would call for tidying.
+        if 4 * actors < 3 * self._capacity[0] and stored_words < self._capacity[1]:
             return
         tables, catalog = self.tables, self.catalog
         self._capacity = actors, stored_words = 2 * actors + 256, 2 * stored_words + 4096
         room = 2 * (rows.ROOM + rows.ROOM_PER_ACTOR * actors)
-        count = room + stored_words // len(rows.STORED_MEMBER)
+        count = room + 8 * stored_words // rows.STORED_MEMBER.itemsize
         lists = ("instances", "members", "events", "listeners", "due", "areas")
         sizes = dict.fromkeys(lists, count) | dict.fromkeys(("actors", "gone", "puts"), room)
         sizes |= {
@@ -185,7 +186,7 @@ class Machine:
             tables.attach(name, _untouched(size, tables.dtypes[name]))
         tables.actors_planned, tables.heap_top = actors, _HEAP_START
         self._heap, self._stack = (
-            memoryview(array).cast("B").cast("q") for array in (tables.heap, tables.stack)
+            array.data.cast("B").cast("q") for array in (tables.heap, tables.stack)
         )
 
     def _call(self, op: Op, operands: tuple[Operand, ...]) -> int:
@@ -194,7 +195,7 @@ class Machine:
         free = top
         for place, operand in enumerate(operands, base):
             if type(operand) is int or isinstance(operand, int | np.integer):
-                stack[place] = operand  # type: ignore[assignment]
+                stack[place] = operand
             else:
                 stack[place], free = self._handle(operand, free)
         self.calls += 1

@@ -21,9 +21,13 @@ from tickwork.kernel.systems.rules.engine.schedule import catch_up
 from tickwork.kernel.systems.rules.rows import ACTIVE, COORDINATE_MAX, LIVE, WORLD_ROW, Fault
 from tickwork.messages.num import SCALE
 
-_HEAD, _STREAM, _MEMBER = len(rows.HEAD), len(rows.STREAM), len(rows.STORED_MEMBER)
-_ACTOR, _INSTANCE, _EVENT = map(len, (rows.STORED_ACTOR, rows.STORED_INSTANCE, rows.STORED_EVENT))
-_WHOLE_EVENT = len(rows.EVENT)
+_HEAD, _STREAM, _MEMBER, _ACTOR, _INSTANCE, _EVENT, _WHOLE_EVENT = (
+    row.itemsize // 8
+    for row in (
+        *(rows.HEAD, rows.STREAM, rows.STORED_MEMBER, rows.STORED_ACTOR),
+        *(rows.STORED_INSTANCE, rows.STORED_EVENT, rows.EVENT),
+    )
+)
 _HOLDER = (rows.STORED_INSTANCE.names or ()).index("holder")
 # Counters that are further on than this were not counted up to.
 _COUNT_MAX = 2**62
