@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tickwork.content.rules.catalog import ABSENT, Definition, DefTime, Formula, Search
+from tickwork.content.rules.operands import check_ticks
 from tickwork.content.rules.operations import Op
 from tickwork.content.rules.program import Program
 from tickwork.content.rules.scope import Routine, Scope, Setting
-from tickwork.content.rules.sets import steady
+from tickwork.content.rules.sets import of_member, steady
 from tickwork.content.rules.syntax import Mistake, Node, noting
 from tickwork.content.rules.templates import Clause
 from tickwork.content.rules.values import Code, Type, Value, branch, one, push
@@ -77,7 +78,7 @@ class Draft:
         found.is_steady = found.reach == ABSENT or found.reach % 2 == 0
         if where := options.get("where"):
             scope.it = first_argument(where)._replace(type=it)
-            test = scope.typed(where, Type.TRUTH)
+            test = of_member(where, Type.TRUTH, scope, 0)
             found.where = scope.routine.finish(test, where)
             found.is_steady &= steady(test.code)
         return found
@@ -92,6 +93,7 @@ class Draft:
         formula = self.formula(node, clause, **changes)
         if formula < 0 and formula != ABSENT:
             raise Mistake("a time cannot be negative.", node)
+        check_ticks(node, self.scope(clause))
         return formula
 
     def timed(self, clause: str, length: Formula, clock: int, effect: str = "") -> DefTime:

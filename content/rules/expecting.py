@@ -24,6 +24,7 @@ _CHOICES_MAX = 12
 _ADVICE = {
     '"': "Close the text with another on the same line.",
     "%": "Write `50%` with no space, or `mod` for a remainder.",
+    "^": "There are no powers: multiply, or use `repeat`.",
     "&": "Write `and`.",
     "|": "Write `or`.",
     "!": "Write `not`.",
@@ -84,6 +85,8 @@ def _not_a(what: str, word: str, following: str, lark: Lark) -> str:
         starts[kind] = _words(_expected(parser, lark))
     if what == "step" and following in (".", "=", "+=", "-=", "*="):
         remedy = "To change something, begin with `set`."
+    elif what == "step" and word == "while":
+        remedy = "Every loop has a bound: write `repeat N { if ... { } }`."
     elif what == "clause" and word in starts["step"]:
         remedy = "A step goes in the braces of `do`, `on`, `every` or a rule."
     elif what == "step" and word in starts["clause"]:
@@ -111,6 +114,8 @@ def _remedy(found: str, expected: set[str], ahead: str) -> str:
         return "A comment starts with `#`."
     if word == "=" and expected & {_END, "`{`", "`)`", "`then`"}:
         return "Compare with `==`."
+    if word in ("elif", "elseif"):
+        return "Write `else if`."
     if word == "," and ahead[1:].isdigit():
         return "Write decimals with a point."
     if word.isidentifier() and "a name" in expected:

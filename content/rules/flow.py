@@ -5,7 +5,7 @@ from tickwork.content.rules.catalog import Cell
 from tickwork.content.rules.macros import expanded
 from tickwork.content.rules.operations import Field, Op
 from tickwork.content.rules.program import Writer
-from tickwork.content.rules.readings import RESERVED, operands_of
+from tickwork.content.rules.readings import check_unused, operands_of
 from tickwork.content.rules.scope import Local, Scope
 from tickwork.content.rules.sets import walker
 from tickwork.content.rules.syntax import Mistake, Node, unknown
@@ -21,8 +21,12 @@ _KEYWORDS = ("let", "set", "if", "repeat", "for")
 def _steps(node: Node, scope: Scope) -> Value:
     code: Code = []
     routine, outer = scope.routine, scope.routine.locals_used
+    own: set[str] = set()
     for step in node.parts:
         if step.kind == "let":
+            if step.words[1] not in own:  # a block's own local is over once it is named again
+                check_unused(step.words[1], step, scope)
+            own.add(step.words[1])
             scope = _let(step, scope, code)
             continue
         used = routine.locals_used
@@ -37,8 +41,6 @@ def _steps(node: Node, scope: Scope) -> Value:
 
 def _let(node: Node, scope: Scope, code: Code) -> Scope:
     name = node.words[1]
-    if name in RESERVED:
-        raise Mistake(f"`{name}` is the language's own name. Choose another.", node)
     used = scope.routine.locals_used
     value = scope.read(node.parts[0])
     scope.routine.locals_used = used
@@ -128,6 +130,8 @@ def _each(node: Node, scope: Scope) -> Value:
 
 def _use(node: Node, scope: Scope) -> Value:
     name, macros = node.words[0], scope.program.macros
+    if name not in macros and name in ("break", "continue", "return"):
+        raise Mistake(f"there is no `{name}`. Put the rest in an `if`, or `limit` the set.", node)
     if name not in macros:
         own = (each for each, macro in macros.items() if macro.words[0] == "steps")
         raise unknown("step", name, [*ACTIONS, *_KEYWORDS, *own], node, "Make it with `steps`.")

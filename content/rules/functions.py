@@ -8,9 +8,10 @@ from tickwork.content.rules.macros import expanded
 from tickwork.content.rules.operations import Op
 from tickwork.content.rules.program import Writer
 from tickwork.content.rules.scope import Scope
-from tickwork.content.rules.sets import centre, walker
+from tickwork.content.rules.sets import centre, of_member, walker
 from tickwork.content.rules.syntax import Mistake, Node, unknown
 from tickwork.content.rules.values import Code, Type, Value, known, one, push, run, walk
+from tickwork.messages.num import SCALE
 
 Operand = Callable[[Scope, Node], Code]
 
@@ -141,7 +142,10 @@ def _drawing(op: Op, type: Type, takes: str, node: Node, scope: Scope) -> Value:
 def _chance(node: Node, scope: Scope) -> Value:
     odds, *stream = _arguments(node, "number [stream]")
     drawn = run(Op.RANDOM, node, scope.stream(stream[0] if stream else None, node))
-    return Value(Type.TRUTH, run(Op.LESS, node, drawn, scope.number(odds)))
+    share = scope.typed(odds, Type.NUMBER)
+    if (share.known or 0) > SCALE:
+        raise Mistake("a chance is from 0 to 1. Write it as in `30%`.", odds)
+    return Value(Type.TRUTH, run(Op.LESS, node, drawn, share.code))
 
 
 def _any(node: Node, scope: Scope) -> Value:
@@ -167,9 +171,9 @@ def _sum(node: Node, scope: Scope) -> Value:
     members, term = _arguments(node, "set number")
     total = scope.reserve(node)
     everyone = _set(scope, members)
-    cursor, inner = walker(members, scope)
+    cursor, inner = walker(members, scope, term)
     load, store = one(Op.LOAD, node, total), one(Op.STORE, node, total)
-    add = run(Op.ADD, node, load, inner.number(term)) + store
+    add = run(Op.ADD, node, load, of_member(term, Type.NUMBER, inner, cursor + 3).code) + store
     return Value(Type.NUMBER, push(0, node) + store + walk(everyone, cursor, add, node) + load)
 
 

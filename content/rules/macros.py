@@ -53,7 +53,7 @@ def expanded(use: Node, scope: Scope, keyword: str) -> Value:
             argument = Argument(argument.node, dict(bindings))
         bindings[name] = _passed(argument, scope.seeing(argument.bindings), code)
     try:
-        body = scope.seeing(bindings).value(macro.parts[-1])
+        body = scope.in_macro(bindings).value(macro.parts[-1])
     except Mistake as mistake:
         mistake.uses.append(use)
         raise

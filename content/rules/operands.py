@@ -1,5 +1,6 @@
 """The parts that several steps and clauses share: lifetimes, tags, piles and `with`."""
 
+import re
 from typing import NamedTuple
 
 from tickwork.content.rules import catalog
@@ -66,11 +67,21 @@ def hearing(options: dict[str, Node], usual: catalog.Scope, scope: Scope) -> cat
     return usual
 
 
+def check_ticks(time: Node, scope: Scope) -> None:
+    """`1.5` is far likelier to be seconds without their `s` than a tick and a half."""
+    time = scope.resolved(time)
+    if time.kind == "number" and re.fullmatch(r"\d?\.\d+", time.written):
+        remedy = f"Write `{time.written}s` for seconds, or `{time.written} * 1` for ticks."
+        raise Mistake(f"a time is in ticks, and this has decimals. {remedy}", time)
+
+
 def lifetime(amount: Node, options: dict[str, Node], scope: Scope) -> Lifetime:
     length, *unit = amount.parts
     value = scope.typed(length, Type.NUMBER)
     if value.known is not None and value.known < 0:
         raise Mistake("a time cannot be negative.", length)
+    if not unit:
+        check_ticks(length, scope)
     if not unit or scope.word(unit[0]) in ("tick", "ticks"):
         for word in sorted(options.keys() & {"of", "by"}):
             raise Mistake(f"`{word}` here goes only with a count of events.", options[word])

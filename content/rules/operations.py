@@ -176,6 +176,7 @@ class Field(IntEnum):
     AMOUNT = 2
     NAME = 3
     REASON = 4
+    DEPTH = 5
 
 
 class Role(IntEnum):

@@ -60,6 +60,7 @@ _EVENT_FIELDS = {
     "subject": (Field.SUBJECT, Type.ACTOR),
     "source": (Field.SOURCE, Type.ACTOR),
     "amount": (Field.AMOUNT, Type.NUMBER),
+    "depth": (Field.DEPTH, Type.NUMBER),
 }
 _EVENTS_NAMING = {
     Type.ARCHETYPE: "Created Destroyed",
@@ -83,6 +84,7 @@ def _name(node: Node, scope: Scope) -> Value:
         if isinstance(bound, Argument):
             return scope.seeing(bound.bindings).value(bound.node)
         return bound.value
+    _check_single(name, node, scope)
     if variable := scope.setting.variables.get(name):
         return _variable(variable, node)
     if declared := scope.program.names.get(name):
@@ -102,11 +104,47 @@ def _name(node: Node, scope: Scope) -> Value:
     raise unknown("", name, names, node, "Declare it.")
 
 
+def _meanings(name: str, scope: Scope) -> list[str]:
+    """The values that the bare name could stand for here, other than a local's."""
+    found = ["a variable"] if name in scope.setting.variables else []
+    if name in _BUILT_IN and _BUILT_IN[name][3].admits(scope.setting):
+        found.append("the language's own name")
+    if (declared := scope.program.names.get(name)) and declared[0] in READINGS:
+        found.append(declared[0])
+    if (macro := scope.program.macros.get(name)) and macro.words[0] == "define":
+        found += ["a `define`"] * (not macro.part("parameters"))
+    return found
+
+
+def _check_single(name: str, node: Node, scope: Scope) -> None:
+    if len(found := _meanings(name, scope)) > 1:
+        remedy = f", or say whose, as in `self.{name}`" if name in scope.setting.variables else ""
+        raise Mistake(f"`{name}` is both {found[0]} and {found[1]} here. Rename one{remedy}.", node)
+
+
+def check_unused(name: str, node: Node, scope: Scope) -> None:
+    """A local or a set's member must hide nothing, or a read or a `set` would miss its mark."""
+    # With no ability there is no `target` to hide.
+    if name in RESERVED and (name != "target" or scope.setting.ability):
+        raise Mistake(f"`{name}` is the language's own name. Choose another.", node)
+    if name in scope.bindings:
+        remedy = "Choose another name" + ", or change that one with `set`" * (node.kind == "let")
+        raise Mistake(f"`{name}` is already named further out. {remedy}.", node)
+    if found := _meanings(name, scope):
+        raise Mistake(f"`{name}` is {found[0]}, which this would hide. Choose another name.", node)
+
+
 def _variable(variable: Variable, node: Node) -> Value:
     return Value(VARIABLE_TYPES[variable.type], run(Op.CELL, node, variable.cell))
 
 
 def _it(node: Node, scope: Scope) -> Value:
+    if scope.it is None and scope.beside:
+        raise Mistake(
+            f"this macro's `it` could be `{scope.beside}` or the `it` outside that set. Give the "
+            "macro a parameter, and pass the one that you mean.",
+            node,
+        )
     if scope.it is None:
         raise Mistake(
             "`it` has a meaning only in a set, a `where`, an area's hook or `sight`.", node

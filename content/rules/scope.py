@@ -108,16 +108,22 @@ class Routine:
 
 
 class Scope:
-    """`it` is the innermost set's member. Unlike the bindings, it reaches into macros."""
+    """Unlike the bindings, `it` reaches into macros. `beside` names a member that it is not."""
 
-    __slots__ = ("bindings", "it", "program", "routine", "setting")
+    __slots__ = ("beside", "bindings", "it", "program", "routine", "setting")
 
-    def __init__(self, routine: Routine, bindings: Bindings, it: Value | None = None) -> None:
-        self.routine, self.bindings, self.it = routine, bindings, it
+    def __init__(
+        self, routine: Routine, bindings: Bindings, it: Value | None = None, beside: str = ""
+    ) -> None:
+        self.routine, self.bindings, self.it, self.beside = routine, bindings, it, beside
         self.program, self.setting = routine.program, routine.setting
 
     def seeing(self, bindings: Bindings) -> "Scope":
-        return Scope(self.routine, bindings, self.it)
+        return Scope(self.routine, bindings, self.it, self.beside)
+
+    def in_macro(self, bindings: Bindings) -> "Scope":
+        """A macro's `it` might mean either of two members, and is then neither."""
+        return Scope(self.routine, bindings, None if self.beside else self.it, self.beside)
 
     def reserve(self, node: Node, count: int = 1) -> int:
         """Locals, until the end of the step that is being compiled."""

@@ -1,23 +1,59 @@
 """Sets of actors: finding, filtering and sorting them."""
 
+from collections.abc import Iterator
+
 from tickwork.content.rules.operations import Op
 from tickwork.content.rules.program import Writer
-from tickwork.content.rules.scope import Local, Scope
+from tickwork.content.rules.readings import check_unused
+from tickwork.content.rules.scope import READINGS, Local, Scope
 from tickwork.content.rules.syntax import Mistake, Node
 from tickwork.content.rules.values import MARKS, Code, Type, Value, branch, one, run, walk
 
 KEYS_MAX = 8
 
 
-def walker(members: Node, scope: Scope) -> tuple[int, Scope]:
-    """Locals for a walk over a set, and the scope in which its member can be read."""
+def walker(members: Node, scope: Scope, test: Node | None = None) -> tuple[int, Scope]:
+    """Locals for a walk over a set, and the scope in which its member can be read.
+
+    A named set leaves an outer `it` alone, unless its `test` has no other word for the member.
+    """
     cursor = scope.reserve(members, 4)
     member = Value(Type.ACTOR, one(Op.LOAD, members, cursor + 3))
-    bindings = scope.bindings
-    for extra in members.extras if members.kind == "query" else ():
-        if _is_naming(extra):
-            bindings = {**bindings, extra.words[0]: Local(member)}
-    return cursor, Scope(scope.routine, bindings, member)
+    naming = next(filter(_is_naming, members.extras if members.kind == "query" else ()), None)
+    if not naming:
+        return cursor, Scope(scope.routine, scope.bindings, member)
+    name = naming.words[0]
+    check_unused(name, naming, scope)
+    bindings = {**scope.bindings, name: Local(member)}
+    if scope.it is None or (test and all(each.words[0] != name for each in _names_in(test))):
+        return cursor, Scope(scope.routine, bindings, member)
+    return cursor, Scope(scope.routine, bindings, scope.it, name)
+
+
+def _names_in(node: Node) -> Iterator[Node]:
+    unread = [node]
+    while unread:
+        node = unread.pop()
+        if node.kind == "name":
+            yield node
+        unread += (*node.parts, *node.extras)
+
+
+def of_member(node: Node, wanted: Type, scope: Scope, slot: int) -> Value:
+    """A test, a key or a term. One that reads the holder and never the member is a slip."""
+    value = scope.typed(node, wanted)
+    if any(each[:2] == (Op.LOAD, slot) for each in value.code):
+        return value
+    for name in _names_in(node):
+        word = name.words[0]
+        type, _ = scope.program.names.get(word, (None, 0))
+        if type in READINGS and type is not Type.GLOBAL and word not in scope.bindings:
+            raise Mistake(
+                f"`{word}` alone is the holder's, so this is the same for every member. Write "
+                f"`it.{word}`, or `holder.{word}` if that is meant.",
+                name,
+            )
+    return value
 
 
 def _is_naming(extra: Node) -> bool:
@@ -32,8 +68,9 @@ def _query(node: Node, scope: Scope) -> Value:
         raise Mistake("`of` says where `within` is measured from. Add `within`.", options["of"])
     code = _source(node, options, scope)
     if "where" in options:
-        cursor, inner = walker(node, scope)
-        code = _filtered(code, inner.truth(options["where"]), cursor, node, scope)
+        cursor, inner = walker(node, scope, options["where"])
+        test = of_member(options["where"], Type.TRUTH, inner, cursor + 3)
+        code = _filtered(code, test.code, cursor, node, scope)
     if "sorted" in options:
         code = _sorted(code, options["sorted"], node, scope)
     if "limit" in options:
@@ -81,10 +118,11 @@ def _sorted(members: Code, by: Node, node: Node, scope: Scope) -> Code:
     for _ in keys[1:]:
         room = run(Op.ADD, node, room, run(Op.LENGTH, node, everyone))
     make, readings = scope.kept(run(Op.NEW_LIST, node, room), node)
-    cursor, inner = walker(node, scope)
+    cursor, inner = walker(node, scope, by)
     body: Code = []
     for key in keys:
-        body += run(Op.APPEND, key, readings, inner.number(key.parts[0])) + one(Op.DROP, key)
+        reading = of_member(key.parts[0], Type.NUMBER, inner, cursor + 3)
+        body += run(Op.APPEND, key, readings, reading.code) + one(Op.DROP, key)
     descending = sum(1 << place for place, key in enumerate(keys) if key.words == ["descending"])
     scope.program.sort_keys.append([key.written for key in keys])
     sort = run(Op.SORT, by, everyone, readings, len(keys), descending)

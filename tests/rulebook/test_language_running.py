@@ -62,10 +62,42 @@ SCENES = {
           repeat 2.5 { set n += 3 }
           repeat -1 { set n = 99 }
           for each x in Body { for each Body where it != x { set n += 1 } }
-          if n < 12 { note(1) } else if n == 12 { let n = 7; note(n) } else { note(3) }
+          if n < 12 { note(1) } else if n == 12 { let m = 7; note(m) } else { note(3) }
           set n *= 2; note(n)
         }""",
         "7 24",
+    ),
+    "a named set leaves an outer `it` alone": (
+        1,
+        """sight any(eye in Body where ally(side, eye) and distance(eye, it) <= 3)
+        define hostile = foe(a, it)
+        start {
+          check(sees(side(a), b)); check(sees(side(a), c))
+          for each Body where it == c {
+            note(sum(x in Body, distance(x, it)))
+            note(first(x in Body where x != it sorted by distance(x, it) descending).x)
+            for each x in Body where hostile { note(distance(x, it)) }
+          }
+          for each x in Body where it == b { note(it.x) }
+        }""",
+        "1 0 9 13 5 0 13",
+    ),
+    "an event's depth, and a link to what is created": (
+        1,
+        """after Ping { note(event.depth); if event.depth < 3 { raise Ping } }
+        every 1 { raise Ping; set link a = create Coin with Worth = 7; note(a.Mana) }""",
+        "7 1 2 3",
+    ),
+    "what is destroyed is at once in no set": (
+        1,
+        """after Destroyed when event.name == Fighter { note(count(Body) + event.subject.Might) }
+        start {
+          for each Body { create Coin into a.Deck with Worth = it.y }
+          repeat 2 { destroy first(Body where it != a); destroy first(a.Deck) }
+          note(count(Body within 9 of a)); note(a.Deck)
+          draw 1 from a.Deck to a.Hand; note(a.Hand)
+        }""",
+        "1 1 1 3 3",
     ),
     "sets": (
         1,

@@ -21,6 +21,7 @@ from tickwork.kernel.systems.rules.rows import (
     REFLECTED,
     Fault,
 )
+from tickwork.messages.num import SCALE
 
 
 @inline
@@ -140,6 +141,8 @@ def _event(m: Tables, field: int) -> int:
     event = m.events[m.event]
     if field <= Field.SOURCE:
         return event.subject if field == Field.SUBJECT else event.source
+    if field == Field.DEPTH:
+        return event.depth * SCALE
     return (
         event.amount
         if field == Field.AMOUNT

@@ -19,7 +19,7 @@ from tickwork.kernel.systems.rules.engine.heap import (
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.numbers import length, mul_div
 from tickwork.kernel.systems.rules.engine.reading import bears, find
-from tickwork.kernel.systems.rules.rows import COORDINATE_MAX, Asked, Fault
+from tickwork.kernel.systems.rules.rows import ALIVE, COORDINATE_MAX, Asked, Fault
 
 Spot = tuple[int, int, int, int]
 # In a tuple, numba would give a plain 0 a type of its own.
@@ -288,8 +288,12 @@ def rows_within(m: Tables, mark: int, centre: Spot, reach: int) -> int:
 @op(Op.WITHIN)
 def _within(m: Tables, mark: int, place: int, reach: int) -> int:
     found = rows_within(m, mark, spot_of(m, place), reach)
-    for each in range(found + 1, found + 1 + length_of(m, found)):
-        m.heap[each] = m.actors[m.heap[each]].id
+    kept = 0
+    for each in range(length_of(m, found)):
+        actor = m.actors[item(m, found, each)]
+        m.heap[found + 1 + kept] = actor.id
+        kept += actor.life == ALIVE
+    m.heap[found] = kept
     return found
 
 

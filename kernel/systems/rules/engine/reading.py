@@ -8,7 +8,7 @@ from tickwork.kernel.systems.rules.engine.compiled import inline, inner, op
 from tickwork.kernel.systems.rules.engine.heap import grow, item, last_words, length_of, new_list
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.numbers import add, multiply
-from tickwork.kernel.systems.rules.rows import SHOWN_TO_ALL
+from tickwork.kernel.systems.rules.rows import ALIVE, SHOWN_TO_ALL
 from tickwork.messages.num import SCALE
 
 
@@ -236,11 +236,11 @@ def _pile_of(m: Tables, actor: int) -> int:
 
 @op(Op.ALL)
 def all_marked(m: Tables, mark: int, with_items: int) -> int:
-    """The world's own actor is in no set."""
+    """The world's own actor is in no set, and nor is one whose `Destroyed` is yet to be heard."""
     found = new_list(m, 0)
     for row in range(2, m.actors_end):
         actor = m.actors[row]
-        if actor.life and (with_items or not actor.keeper) and bears(m, row, mark):
+        if actor.life == ALIVE and (with_items or not actor.keeper) and bears(m, row, mark):
             grow(m, found, actor.id)
     spend(m, m.population // 4)
     return found
@@ -250,7 +250,7 @@ def all_marked(m: Tables, mark: int, with_items: int) -> int:
 def pile_items(m: Tables, keeper: int, pile: int) -> int:
     row, found = m.actors[find(m, keeper)].first_item, new_list(m, 0)
     while row:
-        if m.actors[row].pile == pile:
+        if m.actors[row].pile == pile and m.actors[row].life == ALIVE:
             grow(m, found, m.actors[row].order)
             grow(m, found, m.actors[row].id)
         row = m.actors[row].next_item
