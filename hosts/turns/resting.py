@@ -13,15 +13,21 @@ from tickwork.kernel.systems.scenes.hearing import events_of
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.systems.turns.unfinished import unfinished
 from tickwork.kernel.world import World
+from tickwork.messages.notices import Notices
 from tickwork.messages.orders import KEEP_TICKING, SOUND_EVENT, Borrow, WriteTables
 from tickwork.messages.viewing import TELEPORT_EVENT
 
 # Systems and scripts hear of a tick on the next. A game that has news on every tick would never
 # wait, so it gets only so many to react in.
-REACTION_TICKS_MAX = 8
+REACTION_TICKS_MAX = 300
 # An autopilot that is refused so many times in a row has nothing to play.
 REFUSALS_MAX = 60
 _NO_NEWS = (SOUND_EVENT, TELEPORT_EVENT, KEEP_TICKING)
+_CUT_SHORT = (
+    f"The game waits although each of its last {REACTION_TICKS_MAX} ticks had an event, a row in "
+    "the rules' journal or a script's change. Send none while it is idle, or call "
+    "world.keep_ticking() in a longer chain of reactions."
+)
 
 
 def why_busy(game: Game, world: World) -> str:
@@ -82,6 +88,7 @@ class Resting:
         self._refused_from: int | None = None
         # What the autopilot was last told, if that is why it has given up.
         self.refusal = ""
+        self._notices = Notices()
 
     def why_not(self) -> str:
         """Why the world does not wait, or nothing if it does."""
@@ -97,7 +104,10 @@ class Resting:
             return reason
         if self._reacts_from is None or self._was_ordered(world.journal.last):
             self._reacts_from = world.tick
-        return "the last tick brought news" * (world.tick - self._reacts_from < REACTION_TICKS_MAX)
+        if world.tick - self._reacts_from < REACTION_TICKS_MAX:
+            return "the last tick brought news"
+        self._notices.say(_CUT_SHORT)
+        return ""
 
     def pilot_has_orders(self) -> bool:
         """It is a function of the world, so one with none now never will have."""

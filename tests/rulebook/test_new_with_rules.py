@@ -22,10 +22,11 @@ def made(folder, flags, template="python"):
 
 
 def add_nova(game):
-    """As the comment at the top of the abilities suggests."""
+    """As the comment at the top of the abilities suggests, saved with a BOM and CRLF."""
     abilities, fighters = game / "rules/abilities.rules", game / "rules/fighters.rules"
     nova = re.search(r"# ability Nova.*?# }\n", abilities.read_text(), re.DOTALL)[0]
-    abilities.write_text(abilities.read_text() + nova.replace("# ", ""))
+    text = abilities.read_text() + nova.replace("# ", "")
+    abilities.write_text(text, "utf-8-sig", newline="\r\n")
     fighters.write_text(fighters.read_text().replace("Firebolt, Mend", "Firebolt, Mend, Nova"))
 
 
@@ -63,6 +64,31 @@ def test_whatever_the_player_does_the_turn_comes_back_and_nobody_acts_twice(tmp_
     assert "Fallen" in play.texts()
 
 
+@pytest.mark.parametrize("windup", [0, 5])
+def test_what_an_ability_casts_is_part_of_its_turn_and_a_reaction_takes_none(tmp_path, windup):
+    game = made(tmp_path, "--turns")
+    (game / "rules/more.rules").write_text(f"""
+        ability Volley {{ windup {windup}; do {{ for each Foe {{ cast Firebolt at it free }} }} }}
+        ability Flinch {{ windup 3 }}
+        effect Trained {{ grants Volley; after TurnBegan {{ cast Flinch free }} }}
+        after Damage {{ cast Flinch by event.subject free }}
+        start {{ apply Trained to hero }}""")
+    play = tw.Playtest(game)
+    play.settle()
+    rules = tw.Rules(play.world)
+    hero, foes, cursor = rules.global_link("hero"), rules.having("Foe"), rules.cursor()
+    rules.put(hero, (300, 160))
+    assert not play.give(tw.rules.Use(hero, "Volley")).refused
+    play.until(lambda: rules.having("Spark"))
+    assert "not your turn" in play.give(tw.rules.Use(hero, "Walk", point=(9, 9))).refused
+    play.settle()
+    rows = rules.read(cursor)
+    assert [row.subject for row in rows if row.kind == "TurnBegan"] == [*foes, hero]
+    before_foes = rows[: [row.kind for row in rows].index("TurnEnded")]
+    assert {row.subject for row in before_foes if row.kind == "Damage"} == set(foes)
+    assert rules.check(tw.rules.Use(hero, "Volley"))
+
+
 def test_the_own_space_hides_what_is_behind_a_thicket(tmp_path):
     play = tw.Playtest(made(tmp_path, "--space own"))
     rules = tw.Rules(play.world)
@@ -82,7 +108,7 @@ def test_an_ability_added_during_a_wait_is_on_the_bar_and_takes_its_turn(lab, te
     tick = waits_at(run)
     add_nova(game)
     player.sees("Nova")
-    assert waits_at(run) == tick
+    assert waits_at(run) == tick + 1, "a reload takes one tick"
     player.guest.send(protocol.Submit([], strokes=[Stroke("key_down", name="5")]))
     player.sees("Your turn", "7 / 10")
     tick = waits_at(run)

@@ -136,16 +136,30 @@ def test_an_earlier_system_hears_of_the_last_tick_before_the_world_waits():
             world.emit("rang")
 
     play = settled(game)
-    for count in range(1, 2 * REACTION_TICKS_MAX):
+    for count in range(1, REACTION_TICKS_MAX):
         play.release()
         play.hold("go")
         assert (play.settle(), play[Heard].count) == (2, count)
 
 
-def test_a_game_with_news_on_every_tick_still_waits():
+def test_a_game_with_news_on_every_tick_still_waits(capsys):
     game = always_waiting()
     game.system(lambda world: world.emit("chatter"))
     assert settled(game).tick == 1 + REACTION_TICKS_MAX
+    assert capsys.readouterr().err.count("The game waits although") == 1
+
+
+def test_a_long_chain_of_reactions_runs_to_its_end():
+    game = always_waiting()
+    game.declare(Heard)
+
+    @game.system
+    def relay(world: tw.World, heard: Heard):
+        if heard.count < 50 and (world.events("passed") or not heard.count):
+            heard.count += 1
+            world.emit("passed")
+
+    assert settled(game)[Heard].count == 50
 
 
 def ball(world):
