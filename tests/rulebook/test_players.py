@@ -73,6 +73,16 @@ def test_an_unseen_actor_is_refused_just_as_a_gone_one_is(naming):
     assert f.rules.activate(f.hero, "Bolt", unseen), "the host's orders need no sight"
 
 
+def test_a_choice_lists_no_option_that_is_gone():
+    rules = rules_of(
+        """archetype Ware; choice Shop { grants Buy }; ability Buy { target actor }
+        start { create Ware; create Ware; offer Shop to first(Ware) among Ware }"""
+    )
+    kept, sold = rules.having("Ware")
+    rules.destroy(sold)
+    assert rules.choices(kept)[0].options == (kept,)
+
+
 def test_numbers_are_bounded():
     f = skirmish()
     for fields in ({"x": 10**6 + 1}, {"properties": {"Priority": -(10**7)}}, {"id": 2000}):
@@ -80,12 +90,13 @@ def test_numbers_are_bounded():
     assert f.rules.give(R.Use(f.hero, "Throw", direction=(1e8, 0)), 0).refusal == "BadOrder"
 
 
-def test_a_number_that_would_fault_a_later_tick_is_refused_now():
+def test_a_number_that_would_fault_a_later_tick_is_refused_now(capsys):
     f = skirmish()
     outcome = f.rules.give(R.Use(f.hero, "Pour", properties={"Parts": 0}), 0)
     assert outcome.refusal == "Fault" and "division by zero" in outcome.fault
     assert "in Pour" not in outcome.words
-    assert "division by zero" in sent(f, R.Use(f.hero, "Pour", properties={"Parts": 0}))
+    assert sent(f, R.Use(f.hero, "Pour", properties={"Parts": 0})) == outcome.words
+    assert outcome.fault in capsys.readouterr().err, "the cause is for the author alone"
     assert sent(f, R.Use(f.hero, "Pour", properties={"Parts": 4})) == ""
     run(f.world, 3)
     assert f.rules.get(f.hero, "Gold") == 3

@@ -12,6 +12,9 @@ from tickwork.kernel.systems.rules.planning import planned
 from tickwork.kernel.systems.rules.results import Outcome
 from tickwork.kernel.systems.rules.wording import Declined
 from tickwork.kernel.world import World
+from tickwork.messages.notices import Notices
+
+_NOTICES = Notices()
 
 
 def _as_host(world: World, order: RulesOrder) -> Outcome:
@@ -28,8 +31,11 @@ def _as_host(world: World, order: RulesOrder) -> Outcome:
 def _handler(kind: type[RulesOrder]) -> Callable[..., Entity | None]:
     def handle(world: World, order: RulesOrder, player: int) -> Entity | None:
         outcome = _as_host(world, order) if kind.HOST_ONLY else Rules(world).give(order, player)
+        # The sender is told only the words: a fault's place and chain may name what is hidden.
+        if outcome.fault:
+            _NOTICES.say(f"A player's order was refused, as it faults the rules: {outcome.fault}")
         if not outcome:
-            raise Refusal(f"{outcome.words} {outcome.fault}".strip())
+            raise Refusal(outcome.words)
         return outcome.actor
 
     handle.__annotations__["order"], handle.__name__ = kind, kind.NAME.removeprefix(PREFIX)

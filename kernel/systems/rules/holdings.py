@@ -302,7 +302,9 @@ def _choice(ask: Asking, row: int) -> Choice:
     return Choice(
         *(hold.instance, hold.effect, hold.title, hold.text, _bearer(ask, row), hold.source),
         answers=tuple(ask.catalog.definitions[ability].name for ability in grants),
-        options=tuple(_members(ask, row, Role.OPTIONS)),
+        options=tuple(
+            each for each in _members(ask, row, Role.OPTIONS) if ask.call(Op.ROW_OF, each.id)
+        ),
         ticks_left=hold.ticks_left,
         vars=hold.vars,
     )
