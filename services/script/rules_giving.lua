@@ -108,6 +108,20 @@ function giving.stop()
   level, has_ended = nil, true
 end
 
+function giving.take_places(actors)
+  if not draft.is_preview() then run.need_tick("move actors outside rules.preview,") end
+  local told = { actors = {}, places = {} }
+  for _, actor in ipairs(actors) do
+    if actor:alive() and actor:has("Pos") then
+      table.insert(told.actors, actor)
+      table.insert(told.places, giving.place(actor:get("Pos")))
+    end
+  end
+  if not told.actors[1] then return end
+  draft.take(told)
+  if not draft.is_preview() then kernel.call("take places", "tw:rules_take_places", told) end
+end
+
 -- A write to a new entity is folded into its spawn, which comes before the rules stand it.
 function giving.finish()
   for _, each in ipairs(placed) do

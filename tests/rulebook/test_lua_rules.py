@@ -93,6 +93,35 @@ def test_what_content_creates_is_usable_at_once(tmp_path):
     assert play.world.count(tw.Child) == 2
 
 
+def test_a_script_moves_a_body_and_acts_from_there(tmp_path):
+    play = game(
+        tmp_path,
+        """local hero, villain = pair()
+        villain:set("Pos", {x = 300.1})
+        assert(rules.distance(hero, villain) == 30)
+        rules.take_places()
+        assert(not rules.activate(hero, "Strike", villain))
+        hero:set("Pos", {x = 290})
+        rules.take_places({hero})
+        assert(rules.activate(hero, "Strike", villain))""",
+        steps=2,
+    )
+    rules, hero, villain = fighters(play)
+    assert rules.place(hero) == (290, 100) and villain[tw.Pos].x == pytest.approx(300.1)
+    assert rules.get(villain, "Health") < 20
+
+
+def test_a_script_draws_the_receipts_of_sorts(tmp_path):
+    play = game(
+        tmp_path,
+        """fails("read them in render", rules.sorts)""",
+        init="rules.keep_sorts() rules.begin()",
+        render="local sort = rules.sorts()[1] if sort then ui:text(sort.lines[1], 0, 0) end",
+        files={"rules/more.rules": "every 1 { for each Body sorted by it.x descending {} }"},
+    )
+    assert any(text.endswith("by it.x descending, 130 to 100") for text in play.texts())
+
+
 def test_more_actors_than_were_first_lent_ids(tmp_path):
     play = game(
         tmp_path,

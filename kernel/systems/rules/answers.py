@@ -14,7 +14,7 @@ from tickwork.kernel.plain import from_plain, pack, unpack
 from tickwork.kernel.systems.rules.asking import Asking
 from tickwork.kernel.systems.rules.draft import ShortOfIds, draft_of
 from tickwork.kernel.systems.rules.faults import RuleFault
-from tickwork.kernel.systems.rules.for_scripts import packed
+from tickwork.kernel.systems.rules.for_scripts import for_script, packed
 from tickwork.kernel.systems.rules.handle import READS, Rules
 from tickwork.kernel.systems.rules.results import Entry
 from tickwork.kernel.systems.rules.running import running_of
@@ -158,6 +158,14 @@ def _end(world: World) -> dict[str, Any]:
     return {"anchor": anchor, "ending": running.next_event, "level": running.host.level()}
 
 
+def _sorts(world: World, keeps: bool | None = None) -> bytes:
+    """Asking keeps them too, as a kernel that has restarted was never told to."""
+    rules = Rules(world)
+    rules.keep_sorts(keeps is not False)
+    sorts = rules.sorts() if keeps is None else []
+    return pack([for_script(each) | {"lines": each.lines()} for each in sorts])
+
+
 _ADAPTED: dict[str, Callable[..., Any]] = {
     **{name: _of_order(name) for name in ("check", "price", "forecast")},
     **{name: _around(name) for name in ("within", "nearest")},
@@ -166,4 +174,4 @@ _ADAPTED: dict[str, Callable[..., Any]] = {
     "why": _why,
     "get_many": _get_many,
 }
-ANSWERS = {"ask": _ask, "heard": _heard, "kinds": _kinds, "end": _end}
+ANSWERS = {"ask": _ask, "heard": _heard, "kinds": _kinds, "end": _end, "sorts": _sorts}

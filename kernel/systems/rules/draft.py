@@ -72,6 +72,8 @@ class Draft:
             self._copies[-1].machine.unpack(b"")
         lender = _Lender(step.get("ids"), self._ids_for)
         with self.entered():
+            if "places" in step:
+                self._running.host.take_told(step["actors"], step["places"])
             told = [self._give(lender, **order) for order in step.get("orders", ())]
         if lender.is_short:
             raise ShortOfIds(lender.used)

@@ -1,12 +1,12 @@
 """`WorldHost`: what the interpreter asks of the world, and what the world is told afterwards."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tickwork.content.rules.operations import Op
-from tickwork.kernel.entity import Entities
+from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.access import alive
 from tickwork.kernel.systems.own_space import OwnSpace
@@ -109,6 +109,9 @@ class WorldHost:
             if len(lost := actors[~alive(self._world, actors)]):
                 running.write(Op.LOSE, lost)
         self._places.take()
+
+    def take_told(self, actors: Iterable[Entity], places: Iterable[Sequence[float]]) -> None:
+        self._places.take_told([(a.id, x, y) for a, (x, y) in zip(actors, places, strict=False)])
 
     def after_write(self) -> None:
         tables = self._running.machine.tables

@@ -4,6 +4,7 @@ Nothing records who moved what. A `Pos` agrees with its place if either rounds t
 that does not was moved by the game. So a restored world needs nothing but those two.
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,6 +51,24 @@ class Places:
         rows = np.array([row for row in map(self._running.machine.row_of, ids) if row], np.intp)
         self._take(rows, Stances(self._world, self._running.machine.tables.actors["id"][rows]))
 
+    def take_told(self, told: Sequence[tuple[int, float, float]]) -> None:
+        """As `take_of`, from a script, whose `Pos` for each the world may not have yet."""
+        machine = self._running.machine
+        found = [(row, actor, x, y) for actor, x, y in told if (row := machine.row_of(actor))]
+        if not found:
+            return
+        rows, ids, *shown = map(np.array, zip(*found, strict=True))
+        exact = _coordinates(machine.tables.actors, rows)
+        taken = _as_moved(np.array(shown, np.float32), exact)
+        is_new = (taken != exact).any(axis=0) | (machine.tables.actors["placed"][rows] == 0)
+        self._tell(ids[is_new], taken[:, is_new])
+
+    def _tell(self, ids: np.ndarray, taken: np.ndarray) -> None:
+        if len(ids):
+            places = np.empty((len(ids), 3), np.int64)
+            places[:, 0], places[:, 1:] = ids, self._checked(taken, ids).T
+            self._running.write(Op.TAKE_PLACES, places.ravel())
+
     def _take(self, rows: np.ndarray, stances: Stances) -> bool:
         """Whether they will agree for as long as no `Pos` is written."""
         actors, shown = self._running.machine.tables.actors, stances.read()
@@ -60,10 +79,7 @@ class Places:
         told = np.flatnonzero((is_moved[0] | is_moved[1] | ~is_placed) & stances.has & ~is_piled)
         lifted = stances.ids[is_placed & ~stances.has]
         if len(told):
-            places = np.empty((len(told), 3), np.int64)
-            places[:, 0] = stances.ids[told]
-            places[:, 1:] = self._checked(taken.take(told, axis=1), places[:, 0]).T
-            self._running.write(Op.TAKE_PLACES, places.ravel())
+            self._tell(stances.ids[told], taken.take(told, axis=1))
         for actor in lifted.tolist():
             self._running.write(Op.PUT, actor, 0, 0)
         # An item that the game draws somewhere stands there as soon as it comes into play.

@@ -49,6 +49,17 @@ def end_scripted(world: World, order: End) -> None:
     Rules(world).end()
 
 
+class TakePlaces(Order):
+    NAME = "tw:rules_take_places"
+
+    actors: tuple[Entity, ...]
+    places: tuple[tuple[float, float], ...]
+
+
+def take_scripted(world: World, order: TakePlaces) -> None:
+    running_of(world).host.take_told(order.actors, order.places)
+
+
 def typed_order(world: World, name: object, fields: Any) -> RulesOrder:
     if not isinstance(name, str) or name not in ORDERS:
         known = [each.removeprefix(PREFIX) for each in ORDERS]
@@ -131,4 +142,4 @@ def _advance(rules: Rules, ticks: Any) -> Outcome:
     return Outcome()
 
 
-HANDLERS = (give_scripted, end_scripted)
+HANDLERS = (give_scripted, end_scripted, take_scripted)

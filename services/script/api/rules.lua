@@ -5,8 +5,10 @@ local draft = require "rules_draft"
 local faults = require "faults"
 local giving = require "rules_giving"
 local handles = require "handles"
+local kernel = require "kernel"
 local msgpack = require "msgpack"
 local reads = require "rules_reads"
+local run = require "run"
 local tables = require "tables"
 
 local all, ask, encode = reads.all, reads.ask, msgpack.encode
@@ -155,6 +157,29 @@ function rules.seen_by(side, sees)
     __metatable = false,
     __index = function(_, name) return bound(viewer, check.known(all, name, "read of a view")) end,
   })
+end
+
+---Has the rules take these actors' `Pos`, or everyone's, now. The next read or order then goes by
+---this tick's moves.
+---@param actors? Entity[]
+---@api rules.take_places(actors)
+function rules.take_places(given) giving.take_places(actors(given or rules.actors(), "the actors")) end
+
+---Begins to keep a receipt of each `sorted by`, or with false stops.
+---@param keeps? boolean
+---@api rules.keep_sorts(keeps)
+function rules.keep_sorts(keeps)
+  run.need_world("keep sorts")
+  kernel.inquire("rules.sorts", { keeps = keeps ~= false })
+end
+
+---The receipts of the last tick's sorts, as Python has them, each with its `lines` as a list. They
+---are no state, so only `render` can read them.
+---@return table[]
+---@api rules.sorts()
+function rules.sorts()
+  if run.phase ~= "render" then faults.raise("sorts are no state, so read them in render()") end
+  return msgpack.decode(kernel.inquire("rules.sorts", {}))
 end
 
 return { globals = { rules = rules } }
