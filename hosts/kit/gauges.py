@@ -56,7 +56,7 @@ class Gauges:
         """One over each seen actor that has the mark."""
         foe_color = color if foe_color is None else foe_color
         tints = self._pool_color(pool, color, False), self._pool_color(pool, foe_color, True)
-        for actor, share, is_foe in self.read.shares(mark, pool, hide_full):
+        for actor, share, is_foe in self.read.shares(mark, pool, hide_full, self._stage.in_sight()):
             self._bar(actor, None, size, "top_left", share, tints[is_foe])
 
     def cast_bar(

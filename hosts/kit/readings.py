@@ -1,6 +1,6 @@
 """`Readings`: what the widgets show, as plain data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 from tickwork.content.rules.operations import FOREVER, Op
@@ -64,14 +64,14 @@ class Readings(Sighted):
         return Pool(amount, most, _share(*told), text)
 
     def shares(
-        self, mark: str, pool: str, but_full: bool = False
+        self, mark: str, pool: str, but_full: bool = False, among: Container[int] | None = None
     ) -> list[tuple[Entity, float, bool]]:
         """Each seen actor that has the mark, its pool's share, and whether it is a foe."""
         found = []
         with self.asking() as ask:
             place = ask.names.pool(pool)
             for actor in ask.machine.call_list(Op.ALL, ask.names.mark(mark), 0):
-                told = _pool_of(ask, actor, place)
+                told = _pool_of(ask, actor, place) if among is None or actor in among else None
                 if told and not (but_full and told[0] >= told[1]):
                     is_foe = self.side is not None and not ask.call(Op.ALLY, ask.side, actor)
                     found.append((Entity(self.world, actor), _share(*told), is_foe))

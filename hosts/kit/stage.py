@@ -19,6 +19,11 @@ from tickwork.messages.drawing import AnyShape, Look
 _USUAL_HALF = 16.0
 # No actor is looked for further from the pointer than this many times that.
 _PICK_REACH = 8
+_REACH_MAX = 1e8
+
+
+def _within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high) if low < high else value
 
 
 class Stage:
@@ -51,6 +56,30 @@ class Stage:
             return 1.0
         cameras = [(Pane in each, each.id, row.zoom) for each, row in world.each(Entity, Camera)]
         return float(min(cameras)[2])
+
+    def in_sight(self) -> set[int] | None:
+        """The ids of all the actors that may be in the picture, or None if there is no telling."""
+        world, screen = self.read.world, self._screen
+        looks = [shape for shape in self.shapes if type(shape) is Look]
+        if self._zoom or world.count(Pane) or not (looks or world.count(Camera)):
+            return None
+        if looks:
+            look = looks[-1]
+            followed = None if look.entity is None else world.entity(look.entity)
+            x, y, bounds = look.x, look.y, look.bounds
+        else:
+            followed, camera = min(world.each(Entity, Camera), key=lambda each: each[0].id)
+            x, y, bounds = 0.0, 0.0, (camera.left, camera.top, camera.right, camera.bottom)
+        if followed is not None:
+            if not (followed.alive and Pos in followed):
+                return None
+            x, y = x + followed[Pos].x, y + followed[Pos].y
+        middle = _within(x, bounds[0], bounds[2]), _within(y, bounds[1], bounds[3])
+        # Twice what is needed, since bounds and shakes move the picture off its middle.
+        reach = math.hypot(screen.width, screen.height) / self.zoom
+        if not all(abs(each) < _REACH_MAX for each in (*middle, reach)):
+            return None
+        return {actor.id for _, actor in self.read.near(middle, reach)} | self.boxes.keys()
 
     def perch(self, actor: Entity) -> Perch | None:
         """For one that the side sees."""

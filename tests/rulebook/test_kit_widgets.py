@@ -45,6 +45,18 @@ def test_the_picture_does_not_depend_on_what_the_side_cannot_see():
     assert pictures[0][0] == pictures[1][0] and pictures[0][1] != pictures[1][1]
 
 
+def test_bars_are_not_drawn_far_outside_the_picture():
+    def bars(at, **framing):
+        def draw(kit, screen, rules):
+            screen.look_at(at, **framing)
+            kit.pool_bars("Body", "Health")
+
+        return sum(type(each) is Rect for each in tw.Playtest(skirmish(draw)).shapes())
+
+    assert bars((9000, 0)) == 0
+    assert bars((0, 0)) == bars((9000, 0), zoom=0.01) == bars((9000, 0), bounds=(0, 0, 9, 9)) > 0
+
+
 def test_bars_over_an_actor_stack_and_keep_their_size_under_a_zoom():
     def heights(zoom):
         def draw(kit, screen, rules):
