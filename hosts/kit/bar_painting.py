@@ -90,8 +90,10 @@ def _tile(brush: Brush, row: Row, box: Box, hovered: bool, aiming: bool) -> None
     elif row.is_ready:
         brush.fill(box, faded(tint, (0.34 if hovered or aiming else 0.2) * strength))
     if icon := brush.icon(row.ability, row.tags):
-        side = min(box.height - 2 * gap, box.width - gap)
-        brush.image(icon, box_at(box.center, (side, side), "center"), faded(0xFFFFFFFF, strength))
+        # Clear of the words along the top.
+        side = max(min(box.height - gap - tiny, box.width - gap), 1)
+        under = box_at((box.center[0], box.bottom - gap / 2), (side, side), "bottom")
+        brush.image(icon, under, faded(0xFFFFFFFF, strength))
     if row.cooldown:
         brush.screen.polygon(_sweep(box.inset(1, 1), row.cooldown_share), SHADOW)
     if not icon:

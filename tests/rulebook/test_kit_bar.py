@@ -323,3 +323,21 @@ def test_whatever_a_player_does_reaches_the_world_only_as_orders(sit, seed):
             used += len(given(seat))
             twin.step([each for each in seat.journal if type(each) is tw.orders.Call])
     assert twin.hash() == seat.world.hash() and used > 10
+
+
+def test_aiming_at_the_nearest_takes_one_press_wherever_the_pointer_is(sit):
+    seat = sit(aim="nearest")
+    seat.event("point", place=IMP)
+    seat.keys("1")
+    assert given(seat) == [("use", "Ignite")]
+    (call,) = [each for each in seat.journal if type(each) is tw.orders.Call]
+    assert call.fields["target"] in (seat.who("brute").id, tw.orders.Ref(seat.who("brute").id))
+
+
+def test_tiles_take_a_size_and_name_other_keys_than_their_own(sit):
+    seat = sit(tile=(50, 40), prompts=["right_trigger"])
+    (bar,) = seat.session.publisher._viewer.console.shown.bars
+    assert {(box.width, box.height) for box in bar.boxes.values()} == {(50, 40)}
+    assert "RT" in seat.texts() and bar.rows[0].key == "1"
+    with pytest.raises(tw.WorldError, match="at least 8"):
+        tw.Playtest(skirmish(tile=(0, 40))).shapes()

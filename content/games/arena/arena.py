@@ -74,6 +74,7 @@ def fight(mages: int, players: int, shares_screen: bool = True) -> tw.scenes.Swi
 
 @game.start
 def strike_up(world: tw.World) -> None:
+    tw.audio.set_bus_volume(world, "master", 0.7)  # room for four mages to hit at once
     tw.audio.stream(world, "music/hunt", gain=0.45, fade=1)
 
 

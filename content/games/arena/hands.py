@@ -39,15 +39,18 @@ def walk(world: tw.World, rules: tw.Rules) -> None:
             mage[tw.Pos].y += y * stride
 
 
+def is_down(world: tw.World, player: int, name: str) -> bool:
+    """A tap that is over within the tick counts too."""
+    return world.input[player].held(name) or world.input[player].pressed(name)
+
+
 def fire(world: tw.World, rules: tw.Rules, grip: Grip) -> None:
-    first = world.input[0]
-    if first.held("trigger") or any(stick(world, 0, "aim")) or first.held("fire"):
-        grip.has_pad = not first.held("fire")
+    if is_down(world, 0, "fire"):
+        grip.has_pad = False
+    elif is_down(world, 0, "trigger") or any(stick(world, 0, "aim")):
+        grip.has_pad = True
     for player in range(len(world.input)):
-        controls = world.input[player]
-        is_firing = any(
-            controls.held(name) or controls.pressed(name) for name in ("fire", "trigger")
-        )
+        is_firing = is_down(world, player, "fire") or is_down(world, player, "trigger")
         mage = mage_of(rules, player) if is_firing else None
         if mage and not any(spell.cooldown for spell in rules.abilities(mage)[:1]):
             read = tw.kit.Readings(world, player=player)

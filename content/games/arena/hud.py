@@ -43,7 +43,7 @@ def bar(screen: tw.Screen, kit: tw.kit.Kit, middle: float, room: float) -> None:
         screen.text("You will be back in a moment", (middle, 505), 15, COLORS[player], "center")
         return
     count = len(view.abilities(mage))
-    tile = min(56, (room - 12) // max(count, 1) - 4), 44
+    tile = min(60, (room - 12) // max(count, 1) - 4), 44
     wide = max(count, 4) * (tile[0] + 4) - 4
     half = wide / 2 - 2, 15
     kit.pool_bar(mage, "Health", (middle - wide / 2, 472), half, color=COLORS[player])

@@ -4,8 +4,10 @@ from design import COLORS, DRAIN, FIRE, GOLD, ICE, INK, faded
 
 import tickwork as tw
 
-GLOWS = {"Burning": FIRE, "Fury": GOLD, "Warded": INK, "Dashing": INK}
-TIDY = ("Waiting", "Dashing", "Mind", "Hesitating", "Wary")
+GLOWS = {"Burning": FIRE, "Fury": faded(GOLD, 0.45), "Warded": faded(INK, 0.6), "Dashing": ICE}
+# Whose they are.
+RINGS = {"Dart": 7, "Shard": 14, "Bomb": 12, "Blaze": 54}
+TIDY = ("Waiting", "Dashing", "Thawed", "Mind", "Hesitating", "Wary")
 
 
 class Gait(tw.Component):
@@ -38,6 +40,10 @@ def seat_of(view: tw.Rules, actor: tw.Entity) -> int:
 
 def draw(screen: tw.Screen, kit: tw.kit.Kit) -> None:
     view = kit.read.view
+    for mark, radius in RINGS.items():
+        for thing in view.having(mark):
+            with screen.in_world(thing):
+                screen.circle((0, 0), radius, COLORS[seat_of(view, thing)], outline=2)
     for mage in view.having("Mage"):
         held = {hold.effect for hold in view.holds(mage)}
         with screen.in_world(mage):
