@@ -43,9 +43,9 @@ for archetype, look in LOOKS.items():
 game.dress("Mage")(stage.robe)
 
 title, match, pause = map(tw.Scene, ("title", "match", "pause"))
-match.system(hands.walk, phase="motion")
+match.system(phase="motion")(hands.walk)
 match.system(hands.fire)
-match.system(stage.sway, phase="commit")
+match.system(phase="commit")(stage.sway)
 match.autopilot(pilot.play)
 LEAVE = tw.scenes.Switch("title", clear=True, transition=tw.scenes.fade())
 HELP = (
@@ -127,6 +127,7 @@ def seat(
     rules.raise_event("Shuffled", amount=world.tick)
     for number in range(bout.mages):
         side = rules.create("Side", vars={"Seat": number}).actor
+        assert side
         if number >= players:
             rules.apply(side, "Bot")
         elif shares_screen:
@@ -155,7 +156,7 @@ def show(screen: tw.Screen, world: tw.World, bout: Bout) -> None:
         if own and view.link(side, "screen") == view.link(own, "screen")
     ]
     winner = view.global_link("winner")
-    if not winner and view.get(view.world_actor, "Clock"):
+    if not winner and hud.seconds_left(view):
         light.draw(screen, view, here)
     stage.draw(screen, kit)
     hud.falls(screen, view, kit.cues(CUES))

@@ -1,5 +1,8 @@
 """From a player's controls to walking and orders."""
 
+from functools import partial
+from typing import Literal
+
 import tickwork as tw
 
 Point = tuple[float, float]
@@ -54,12 +57,12 @@ def fire(world: tw.World, rules: tw.Rules, grip: Grip) -> None:
         mage = mage_of(rules, player) if is_firing else None
         if mage and not any(spell.cooldown for spell in rules.abilities(mage)[:1]):
             read = tw.kit.Readings(world, player=player)
-            for row in read.rows(mage, aim=lambda row, read=read: aim(read, row))[:1]:
+            for row in read.rows(mage, aim=partial(aim, read))[:1]:
                 if row.usable:
                     rules.give(read.order(row, row.target), player=player)
 
 
-def aim(read: tw.kit.Readings, row: tw.kit.Row) -> Point | str:
+def aim(read: tw.kit.Readings, row: tw.kit.Row) -> Point | Literal["nearest"]:
     """By the mouse or the right stick. A stick at rest leaves it to the nearest foe in sight."""
     if row.aim == "actor":
         return "nearest"

@@ -13,6 +13,10 @@ def kit_for(screen: tw.Screen, player: int) -> tw.kit.Kit:
     return tw.kit.Kit(screen, player=player, theme=SMALL_THEME, colors=TINTS, icons=SIGNS)
 
 
+def seconds_left(view: tw.Rules) -> int:
+    return int(view.get(view.world_actor, "Clock")) if view.world_actor else 0
+
+
 def scores(screen: tw.Screen, view: tw.Rules) -> None:
     for side in view.having("Side"):
         seat = seat_of(view, side)
@@ -23,7 +27,7 @@ def scores(screen: tw.Screen, view: tw.Rules) -> None:
         for point in range(int(view.get(side, "Goal"))):
             at = x + 40 + 16 * point, 32
             screen.circle(at, 6, color if point < score else faded(FAINT, 0.25))
-    left = min(int(view.get(view.world_actor, "Clock")), 180)
+    left = min(seconds_left(view), 180)
     clock = f"{left // 60}:{left % 60:02}"
     screen.text(clock, (WIDTH / 2, 22), 26, GOLD if left <= 20 else INK, "center")
 
