@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hosts.kit import profile
+from hosts.outfit import profile
 from live import cpu_s, lab, until
 
 from tickwork.hosts.loading import load

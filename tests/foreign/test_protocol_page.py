@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-from hosts.kit import YARD, profile
+from hosts.outfit import YARD, profile
 from msgspec import structs
 
 from tickwork.messages import drawing, draws, game, orders, protocol

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hosts.kit import FAST_CLOCK, profile
+from hosts.outfit import FAST_CLOCK, profile
 from live import new_lab
 from PIL import Image
 from saves.kit import end_of

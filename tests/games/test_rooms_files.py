@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hosts.kit import KEEP
+from hosts.outfit import KEEP
 from live import new_lab
 from saves.kit import FIXTURES, end_of, play, replay
 

@@ -5,7 +5,7 @@ import stat
 import sys
 
 import pytest
-from hosts.kit import SAMPLES, YARD, profile, service
+from hosts.outfit import SAMPLES, YARD, profile, service
 from live import new_lab
 
 STACKER = service("stacker", "Stacker", more="ready_s = 20\nanswer_s = 1")

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hosts.kit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash, profile
+from hosts.outfit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash, profile
 from live import new_lab
 from xvfb import xvfb
 

@@ -6,7 +6,7 @@ import msgpack
 import numpy as np
 import pytest
 import zmq
-from hosts.kit import YARD, profile
+from hosts.outfit import YARD, profile
 from live import Guest, new_lab
 
 from tickwork.hosts import plan

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 import zmq
-from hosts.kit import FAST_CLOCK, SAMPLES, YARD, profile, service
+from hosts.outfit import FAST_CLOCK, SAMPLES, YARD, profile, service
 
 from tickwork.messages import orders, protocol
 from tickwork.messages.endpoints import Client, Keys

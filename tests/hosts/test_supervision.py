@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from hosts.kit import SAMPLES, YARD, profile, service
+from hosts.outfit import SAMPLES, YARD, profile, service
 from live import cpu_s
 
 LOOP = f"{sys.executable} -m tickwork.messages.loop {SAMPLES}:Stacker"

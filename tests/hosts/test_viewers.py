@@ -4,7 +4,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from hosts.kit import SAMPLES
+from hosts.outfit import SAMPLES
 from live import until
 
 import tickwork as tw

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 import pytest
-from hosts.kit import KEEP
+from hosts.outfit import KEEP
 from live import new_lab, until
 from PIL import Image
 from xvfb import xvfb

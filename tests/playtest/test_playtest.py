@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 
 import pytest
-from hosts.kit import KEEP
+from hosts.outfit import KEEP
 from PIL import Image
 
 import tickwork as tw

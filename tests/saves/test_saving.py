@@ -4,7 +4,7 @@ import os
 import struct
 
 import pytest
-from hosts.kit import KEEP
+from hosts.outfit import KEEP
 from saves.kit import ORCHARD, end_of, flip_each_bit, game_of, play
 from xxhash import xxh3_64_intdigest
 

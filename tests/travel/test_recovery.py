@@ -5,7 +5,7 @@ import re
 import signal
 from functools import cache
 
-from hosts.kit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash
+from hosts.outfit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash
 from live import new_lab
 from travel.kit import (
     HEADLESS,

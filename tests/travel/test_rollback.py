@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 import soundfile
-from hosts.kit import FAST_CLOCK
+from hosts.outfit import FAST_CLOCK
 from travel.kit import HEADLESS, INLINE, MILL, Witness, profile, replayed, status
 
 from tickwork.hosts import plan

@@ -9,7 +9,7 @@ import time
 from itertools import pairwise
 
 import pytest
-from hosts.kit import FAST_CLOCK
+from hosts.outfit import FAST_CLOCK
 from live import until
 from travel.kit import INLINE, MILL, Witness, copy_game, edit, profile, replayed, status
 
