@@ -60,6 +60,8 @@ class Routine:
     scene, always = "", False
     # Whether a parameter of any other type is given by its name, among the extras.
     takes_arguments = False
+    # Whether a client under server authority runs it too, ahead of the server.
+    predicted = False
 
     def __init__(
         self, function: Callable[..., Any], without: Components = (), commits_first: bool = False
@@ -164,6 +166,7 @@ class Blueprint:
         phase: Phase = "gameplay",
         without: Iterable[type[Component]] = (),
         always: bool = False,
+        predicted: bool = False,
     ) -> Callable[[Function], Function]: ...
     def system(
         self,
@@ -172,26 +175,38 @@ class Blueprint:
         phase: Phase = "gameplay",
         without: Iterable[type[Component]] = (),
         always: bool = False,
+        predicted: bool = False,
     ) -> Any:
         """Decorate a function to run once a tick, after those already in its phase.
 
         Its `Columns` and `Read` parameters are one query, less entities with any of `without`.
         With `always`, it runs even while a scene has it frozen, and sees frozen entities.
+        With `predicted`, a client under server authority runs it too, on what its side sees.
         """
         if phase not in PHASES:
             raise WorldError(f"there is no phase {phase!r}. {suggest(phase, PHASES)}")
         if function is None:
-            return partial(self.system, phase=phase, without=without, always=always)
+            return partial(
+                self.system, phase=phase, without=without, always=always, predicted=predicted
+            )
         self.phases[phase].append(routine := Routine(function, tuple(without)))
-        routine.always = always
+        routine.always, routine.predicted = always, predicted
         return function
 
-    def order(self, function: Function) -> Function:
+    @overload
+    def order(self, function: Function) -> Function: ...
+    @overload
+    def order(self, *, predicted: bool = False) -> Callable[[Function], Function]: ...
+    def order(self, function: Any = None, *, predicted: bool = False) -> Any:
         """Decorate a function that carries out the `tw.Order` that one of its parameters names.
 
         It may take `player: int`, raise `tw.Refusal`, and return an entity for the outcome.
+        With `predicted`, the client that gives the order carries it out at once too.
         """
+        if function is None:
+            return partial(self.order, predicted=predicted)
         routine, hints = Routine(function), get_type_hints(function)
+        routine.predicted = predicted
         hints.pop("return", None)
         kinds = [hint for hint in hints.values() if type(hint) is type and issubclass(hint, Order)]
         if len(kinds) != 1:
