@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 
 from tickwork.content.controls import ControlTables
 from tickwork.content.files import Content
+from tickwork.content.netplay import NetOptions
 from tickwork.content.physics import PhysicsSettings
 from tickwork.messages.documents import convert, parse_toml
 from tickwork.messages.game import Scaling
@@ -69,6 +70,7 @@ class Manifest(ControlTables):
     players: int = 1
     guard: bool = True
     physics: PhysicsSettings | None = None
+    netplay: NetOptions | None = None
     # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.
     systems: list[str] = []
     scenes: dict[str, SceneOptions] = {}

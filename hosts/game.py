@@ -16,6 +16,7 @@ from tickwork.hosts.controlled import Controlled
 from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.levels.declaring import stage_levels
+from tickwork.hosts.net.declaring import Networked
 from tickwork.hosts.piloting import Scripted, pilot_orders
 from tickwork.hosts.plugin import Plugin, callers_globals
 from tickwork.hosts.screen import Screen, Viewer
@@ -51,7 +52,7 @@ HAS_KERNELS = "__kernels__"
 _LAST = Routine(built_in_systems, commits_first=True)
 
 
-class Game(Plugin, Controlled):
+class Game(Plugin, Controlled, Networked):
     """`size` is the picture's, in world units. `scene` is the first: a `tw.Scene`, or a name.
 
     A name is that of a `tw.Scene`, or of a Lua file under scenes/.
@@ -281,6 +282,7 @@ class Game(Plugin, Controlled):
 
     def info(self) -> GameInfo:
         self._discover()
+        self.check_net_scene()
         self.content.pin_assets()
         if self.declared_prefabs or asset_paths(self.content.hashes, "prefabs"):
             from tickwork.kernel.systems.prefabs.library import check_prefabs

@@ -110,6 +110,8 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         )
     if manifest.physics:
         game.physics(**structs.asdict(manifest.physics))
+    if manifest.netplay:
+        game.netplay(**structs.asdict(manifest.netplay))
     declare_types(game, manifest, path)
     for name, source in manifest.facts.items():
         if not (source.column or source.grid):

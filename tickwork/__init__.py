@@ -61,6 +61,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.levels import api as levels
     from tickwork.kernel.systems.looks import Blend, PostShader, Style
     from tickwork.kernel.systems.near import api as near
+    from tickwork.kernel.systems.net import api as net
     from tickwork.kernel.systems.own_space import Spot
     from tickwork.kernel.systems.particles import Emitter
     from tickwork.kernel.systems.paths.api import Paths
@@ -105,8 +106,8 @@ __all__ = [
     "StaleEntity", "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween",
     "TweenPlan", "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls",
     "data", "f32", "family", "find", "find_all", "grids", "i8", "i16", "i32", "kit", "levels",
-    "load", "many", "math", "near", "orders", "physics", "prefabs", "protocol", "rules", "saves",
-    "scatter", "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders",
+    "load", "many", "math", "near", "net", "orders", "physics", "prefabs", "protocol", "rules",
+    "saves", "scatter", "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders",
     "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
@@ -120,6 +121,7 @@ _MODULES = {
     "levels": "kernel.systems.levels.api",
     "math": "messages.maths",
     "near": "kernel.systems.near.api",
+    "net": "kernel.systems.net.api",
     "orders": "messages.orders",
     "physics": "kernel.systems.physics.api",
     "prefabs": "kernel.systems.prefabs.api",

@@ -18,6 +18,7 @@ _SYSTEMS = (
     "grids",
     "levels",
     "near",
+    "net",
     "paths",
     "physics",
     "prefabs",
