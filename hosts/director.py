@@ -9,9 +9,14 @@ from tickwork.messages.errors import TickworkError
 
 
 class Director:
-    def __init__(self, session: Session) -> None:
+    # Whether it takes its own ticks in `poll`, by another clock than the loop's.
+    keeps_time = False
+    # A descriptor, besides the services' socket, whose news `poll` must not wait for.
+    file: int | None = None
+
+    def __init__(self, session: Session, meters: Meters | None = None) -> None:
         self.session = session
-        self.meters = Meters(session)
+        self.meters = meters or Meters(session)
         # By the user's wish, and for a hidden window. Neither undoes the other.
         self.paused, self.hidden = session.link.plan.paused, False
         # Times the profile's tick rate.
@@ -21,6 +26,8 @@ class Director:
         self.waiting = False
         # Why the world is held until the game's files change, if it is.
         self.fault: TickworkError | None = None
+        # Who is to take over from the loop's next turn.
+        self.successor: Director | None = None
         session.link.describe = self.pulse
 
     @property
@@ -49,6 +56,14 @@ class Director:
     def carry_out(self, act: Act) -> None:
         """Between two ticks. It answers now or later, or raises `Declined`."""
         raise NotImplementedError
+
+    def intercepts(self, act: Act) -> bool:
+        """Whether it has dealt with an act as that came, so that the loop is not to."""
+        return False
+
+    def due_ns(self) -> int | None:
+        """When `poll` next has work, if nothing comes before."""
+        return None
 
     def poll(self) -> None:
         """Called between ticks, also while none runs."""

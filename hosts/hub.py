@@ -55,6 +55,7 @@ class Hub:
         # Ready to replace a peer that still serves, once they have passed a trial.
         self.candidates: deque[Peer] = deque()
         self.acts: deque[control.Act] = deque()
+        self.served: control.Served | None = None
         self.on_results: Callable[[Peer, protocol.Results], None] = lambda peer, results: None
         self.fault: TickworkError | None = None
         # Whether no edit to the game could mend it.
@@ -113,6 +114,8 @@ class Hub:
         match message:
             case control.Act():
                 self.acts.append(message)
+            case control.Served():
+                self.served = message
             case control.Expect():
                 if message.spec.placement == "inline":
                     self.start_inline(message)
@@ -270,7 +273,7 @@ class Hub:
 
     def _admit(self, peer: Peer, subscription: protocol.Subscription) -> None:
         try:
-            peer.feed = Feed(self.simulation.world, peer.name, subscription)
+            peer.feed = Feed(self.simulation.world, peer.name, subscription, self.inbox.player)
             peer.holdings = Holdings(self.simulation.world)
             # A state that cannot be sent is this service's mistake, and must not fault the game.
             for state in subscription.states:
@@ -296,7 +299,7 @@ class Hub:
         self.seats[peer.name], seat.peer, seat.spec = seat, peer, peer.spec
         seat.viewing = peer.viewing
         world = self.simulation.world
-        peer.feed, peer.holdings = Feed(world, peer.name, peer.subscription), Holdings(world)
+        peer.feed, peer.holdings = self._feed_for(peer), Holdings(world)
         seen = peer.events_had if seat.events_seen is None else seat.events_seen
         # After a power cut, it may have had events that the world has yet to come to again.
         peer.cursor = world.journal.events.cursor(seen and min(seen, world.journal.events.end))
@@ -304,6 +307,16 @@ class Hub:
         if peer.spec.kind != "lockstep":
             self.watchers = [*self.watchers, peer]
             self.has_had_viewer |= peer.subscription.drawing
+
+    def _feed_for(self, peer: Peer) -> Feed:
+        return Feed(self.simulation.world, peer.name, peer.subscription, self.inbox.player)
+
+    def sit_at(self, seat: int | None) -> None:
+        """Make this machine one player of a match or, with None, all the players of its game."""
+        if seat != self.inbox.seat:
+            self.inbox.sit_at(seat)
+            for peer in self.watchers:
+                peer.feed, peer.shown = self._feed_for(peer), None
 
     def dismiss(self, names: Collection[str] | None = None) -> None:
         """Part with every service, or those named, until `recall`. None of them is stopped."""

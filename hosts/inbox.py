@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tickwork.hosts.coalescing import Coalescer, Move
 from tickwork.hosts.held import Held
 from tickwork.hosts.peers import Peer
+from tickwork.hosts.seating import for_seat
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.turns.motion import only_motion
 from tickwork.kernel.journal import Entry
@@ -17,6 +18,7 @@ from tickwork.kernel.world import World
 from tickwork.messages import protocol
 from tickwork.messages.controls import bindings_of
 from tickwork.messages.errors import ProtocolError
+from tickwork.messages.game import Binding
 from tickwork.messages.menus import STROKES_MAX, BarStroke, Stroke
 from tickwork.messages.orders import (
     Borrow,
@@ -33,6 +35,7 @@ LATE_BATCHES_MAX = 256
 HOST = "host"
 # A stroke that seems older than this was timed by another machine's clock.
 _STROKE_AGE_NS = 10 * 10**9
+_NOT_YOURS = "in a match, only a player's own orders count"
 _ONLY_FOR_BARS = get_args(BarStroke)
 
 
@@ -50,6 +53,9 @@ class Batch(NamedTuple):
         if self.ticket and self.asker and not self.asker.lost:
             self.asker.send(protocol.Outcomes(self.ticket, list(outcomes)))
 
+    def refuse(self, reason: str) -> None:
+        self.report([Outcome(order.by, reason) for order in self.orders])
+
 
 def outcomes_of(orders: Sequence[Order], entry: Entry) -> list[Outcome]:
     wanted = set(map(id, orders))
@@ -62,6 +68,8 @@ class Inbox:
         # With an autopilot, the devices move nothing.
         self._piloted = piloted
         self._paused = False
+        # In a match, the one player that orders from here are for. `NOBODY` is a spectator's.
+        self.seat: int | None = None
         self._waiting: deque[Batch] = deque()
         self._waiting_count = 0
         self._taken: list[Batch] = []
@@ -83,6 +91,33 @@ class Inbox:
         return not self._piloted
 
     @property
+    def player(self) -> int:
+        """Whose view of the world this machine shows."""
+        return max(self.seat or 0, 0)
+
+    @property
+    def chosen_bindings(self) -> list[Binding] | None:
+        return self._bindings.bindings if self._bindings else None
+
+    def sit_at(self, seat: int | None) -> None:
+        """What waits was meant for another world. Sources say again what they hold at the jump."""
+        waiting, self._waiting, self._waiting_count = self._waiting, deque(), 0
+        self.seat, self._held, self._bindings_in_doubt = seat, Held(), True
+        for batch in (*waiting, *(batch for _, batch in self.late)):
+            batch.refuse("the world has changed")
+        self.late.clear()
+
+    def _seated(self, batch: Batch) -> Batch:
+        """Empty if it was refused."""
+        if self.seat is None:
+            return batch
+        orders = [each for order in batch.orders if (each := for_seat(order, self.seat))]
+        if batch.ticket and len(orders) < len(batch.orders):
+            batch.refuse(_NOT_YOURS)
+            return Batch(0, [])
+        return batch._replace(orders=orders)
+
+    @property
     def _world(self) -> World:
         return self._simulation.world
 
@@ -93,12 +128,15 @@ class Inbox:
             raise ProtocolError(f"{WAITING_ORDERS_MAX} orders are waiting for a tick already")
         if any(isinstance(order, Borrow | WriteTables) for order in message.orders):
             raise ProtocolError("a source cannot give Borrow or WriteTables")
+        if message.for_tick and self.seat is not None:
+            raise ProtocolError("in a match, no order can be given to a tick that has passed")
         peer.is_spent = message.last
         if message.strokes:
             self._take_strokes(message.strokes)
         for order in message.orders:
             order.by = peer.name
-            self._held.note(order, self._world)
+            if own := order if self.seat is None else for_seat(order, self.seat):
+                self._held.note(own, self._world)
         match message.orders:
             case [SetBindings() as bindings]:
                 self._take_bindings(bindings, Batch(0, [], peer, message.ticket))
@@ -111,7 +149,7 @@ class Inbox:
         now_ns = monotonic_ns()
         batch = Batch(min(message.at_ns or now_ns, now_ns), orders, peer, message.ticket)
         if not message.for_tick:
-            self._add(batch)
+            self._add(self._seated(batch))
         elif len(self.late) == LATE_BATCHES_MAX:
             raise ProtocolError(f"{LATE_BATCHES_MAX} late messages are waiting already")
         elif orders or message.ticket:
@@ -126,11 +164,14 @@ class Inbox:
             if stroke.what not in _ONLY_FOR_BARS:
                 self.strokes.append(stroke if is_timed else replace(stroke, at_ns=now_ns))
             if stroke.what not in ("key", "pad", "text", "wheel"):
-                self.bar_strokes.append(stroke)
+                is_seated = self.seat is not None and stroke.what.startswith("pad")
+                self.bar_strokes.append(
+                    replace(stroke, player=self.player) if is_seated else stroke
+                )
 
     def give(self, orders: Sequence[Order], answered: Callable[[Sequence[Outcome]], None]) -> None:
         """A source's orders from within the host, for the next tick."""
-        self._add(Batch(0, orders, ticket=1, answered=answered))
+        self._add(self._seated(Batch(0, orders, ticket=1, answered=answered)))
 
     def withdraw(self, by: str) -> None:
         """Drop what was given under this name and still waits."""
@@ -198,7 +239,8 @@ class Inbox:
         return tick.orders()
 
     def _resend_bindings(self) -> None:
-        self._bindings_in_doubt, order = False, self._bindings
+        # In a match they stay on this machine, and only its prompts show them.
+        self._bindings_in_doubt, order = False, self._bindings if self.seat is None else None
         if order and any(
             player.extras.bindings != bindings_of(order.bindings, number)
             for number, player in enumerate(self._world.input)
@@ -212,6 +254,11 @@ class Inbox:
                 batch.report(outcomes_of(batch.orders, entry))
         self._taken.clear()
 
+    def hand_over(self) -> list[Batch]:
+        """Those last taken that are owed outcomes, for whoever will learn them later."""
+        asking, self._taken = [batch for batch in self._taken if batch.ticket], []
+        return asking
+
     def put_back(self) -> None:
         """After a tick that failed, so that its orders wait for the next try."""
         self._waiting.extendleft(reversed(self._taken))
@@ -221,7 +268,7 @@ class Inbox:
     def refuse_taken(self) -> None:
         """After a tick that failed and is given up, or its orders could make the next one fail."""
         for batch in self._taken:
-            batch.report([Outcome(order.by, "its tick failed") for order in batch.orders])
+            batch.refuse("its tick failed")
         self._taken.clear()
 
     def _add(self, batch: Batch) -> None:
@@ -238,4 +285,5 @@ class Inbox:
         if not (self._piloted or self._paused):
             for order in orders:
                 order.by = HOST
-            self._add(Batch(0, orders))
+            own = [o for o in orders if self.seat in (None, getattr(o, "player", None))]
+            self._add(Batch(0, own))

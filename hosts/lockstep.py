@@ -13,6 +13,7 @@ from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.ordering import service_stream
 from tickwork.kernel.systems.saves.orders import news_among
 from tickwork.messages import protocol
+from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.menus import Edits
 from tickwork.messages.orders import Borrow, Event, Order, last_written
 from tickwork.messages.protocol import Message
@@ -124,13 +125,14 @@ class Lockstep:
         size: tuple[float, float] | None,
         edits: Edits | None = None,
         player: int = 0,
+        net: NetStatus = OFFLINE,
     ) -> protocol.Drawing:
         whole, game = protocol.Drawing(), self._simulation.game
         for seat in self.seats:
             reply = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
                 request = protocol.DrawRequest(_changes(peer), player, paused, size, edits)
-                request.settings = plain_settings(game)
+                request.settings, request.net = plain_settings(game), net
                 request.input = self._simulation.world.input.current()
                 reply = self._ask(peer, request, protocol.Drawing)
             if reply:

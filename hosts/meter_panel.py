@@ -13,14 +13,17 @@ _NAME, _FIGURES, _GRAPH, _GAUGES, _WIDTH = 4, (86, 126, 154, 192), 200, 254, 318
 _BAR = 2
 _NAME_LETTERS, _GAUGE_LETTERS = 12, 15
 _TICK_MS = 1000 / TICKS_PER_SECOND
-_DIM = "#a0a8b4"
+_DIM, _NET = "#a0a8b4", "#8fd0ff"
+_NET_COLUMNS = 3
 
 
 def meter_panel(size: tuple[float, float], report: MeterReport) -> list[AnyShape]:
     unit = min(size[0] / (_WIDTH + 2 * _MARGIN), size[1] / _HEIGHT)
-    room = int((size[1] / unit - 2 * _MARGIN) / _LINE) - 3
+    figures = report.net_text()
+    net = [figures[at : at + _NET_COLUMNS] for at in range(0, len(figures), _NET_COLUMNS)]
+    room = int((size[1] / unit - 2 * _MARGIN) / _LINE) - 3 - len(net)
     rows, panel = report.rows[:room], _Panel(size, unit)
-    panel.rect(0, 0, _WIDTH, (len(rows) + 2) * _LINE + 4, "#000000d0")
+    panel.rect(0, 0, _WIDTH, (len(rows) + len(net) + 2) * _LINE + 4, "#000000d0")
     more = f"    {len(report.rows) - room} more in `tickwork top`" * (len(report.rows) > room)
     panel.text(f"tick {report.tick:,}    entities {report.entities:,}{more}", _NAME, 0)
     for heading, right in zip(METER_HEADINGS, _FIGURES, strict=True):
@@ -31,6 +34,9 @@ def meter_panel(size: tuple[float, float], report: MeterReport) -> list[AnyShape
             panel.text(figure, right, line, ends=True)
         panel.graph(row, line)
         panel.text(row.gauges_text()[:_GAUGE_LETTERS], _GAUGES, line, _DIM)
+    for line, texts in enumerate(net, start=len(rows) + 2):
+        for column, text in enumerate(texts):
+            panel.text(text, _NAME + column * _WIDTH / _NET_COLUMNS, line, _NET)
     return panel.screen.shapes
 
 

@@ -27,6 +27,7 @@ class Meters:
         # When the next reading is taken, or None while nothing is timed.
         self.due_ns: int | None = None
         self._leased_until_ns = 0
+        self.net: Callable[[], dict[str, float]] = dict
         if self.shown:
             self._start()
 
@@ -95,7 +96,7 @@ class Meters:
         restarts = {KERNEL: hub.incarnation - 1, _WAITING: 0}
         restarts |= {name: seat.restarts for name, seat in hub.seats.items()}
         rows = [_row(name, self._readings.get(name, ()), count) for name, count in restarts.items()]
-        return MeterReport(world.tick, world.count(), rows)
+        return MeterReport(world.tick, world.count(), rows, self.net())
 
     def _show(self) -> None:
         panel = partial(meter_panel, report=self._report()) if self.shown else None

@@ -58,6 +58,19 @@ class Expect(Message):
     spec: ServiceSpec
 
 
+class Joining(Struct, frozen=True):
+    """The room that this machine is in, or is on its way to."""
+
+    # Empty until the server of one who is `hosting` has started.
+    code: str = ""
+    name: str = ""
+    hosting: bool = False
+    spectates: bool = False
+    readies: bool = False
+    # Whether the run was started for this room, and has no game of its own to go back to.
+    is_whole_run: bool = False
+
+
 class Plan(Struct):
     """All that a kernel starts from."""
 
@@ -71,6 +84,7 @@ class Plan(Struct):
     incarnation: int = 1
     paused: bool = False
     meters_shown: bool = False
+    joining: Joining | None = None
 
     @property
     def run(self) -> str:
@@ -98,8 +112,17 @@ class Act(Message):
     ticket: int = 0
     count: int = 1
     # For "save" and "load": a slot or a whole path. Empty for the quick slot.
-    # For "level": as `Settings.level`.
+    # For "level": as `Settings.level`. For "join" and "spectate": the room's code.
     target: str = ""
+    # The player's, on the way to a room.
+    name: str = ""
+
+
+class Served(Message):
+    """The server that the supervisor runs for a host has a room, or has failed for good."""
+
+    code: str = ""
+    error: str = ""
 
 
 class Attached(Message):
@@ -150,6 +173,11 @@ class MeterReport(Struct):
     tick: int
     entities: int
     rows: list[MeterRow]
+    # In a match: the round trip, the loss, the bandwidth and the mode's own figures.
+    net: dict[str, float] = {}
+
+    def net_text(self) -> list[str]:
+        return [f"{name} {value:g}" for name, value in self.net.items()]
 
 
 class Pulse(Message):
@@ -173,6 +201,12 @@ class Pulse(Message):
     meters_shown: bool = False
     # The answer to "measure".
     meters: MeterReport | None = None
+
+
+class InRoom(Message):
+    """Where a new kernel is to go back to, and whether the supervisor is to run its server."""
+
+    joining: Joining | None = None
 
 
 class Dismissed(Message):
@@ -244,6 +278,6 @@ class Reply(Message):
     meters: MeterReport | None = None
 
 
-ToKernel = Attached | Expect | Gone | Restarted | Act
-FromKernel = Loaded | Bridges | Pulse | Dismissed | Serving | Lost | Ended
+ToKernel = Attached | Expect | Gone | Restarted | Act | Served
+FromKernel = Loaded | Bridges | Pulse | Dismissed | Serving | Lost | InRoom | Ended
 Request = ListProcesses | Replace | Act

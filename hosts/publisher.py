@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from time import monotonic_ns
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal, cast, get_args
 
 from tickwork.hosts.coalescing import Move
 from tickwork.hosts.cues import Cues
@@ -13,11 +13,13 @@ from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.missed import Missed
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.screen import Viewer
+from tickwork.hosts.seating import local_grab, own_menus, prompting
 from tickwork.hosts.turns.motion import hovering
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
 from tickwork.messages.blobs import abridged
 from tickwork.messages.drawing import AnyShape
+from tickwork.messages.lobby import NetStatus
 from tickwork.messages.menus import Grab, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event, Fields
 
@@ -32,7 +34,7 @@ _ARRIVAL_TICKS_MAX = 30
 
 # The host's own shapes, for a picture of any size.
 Overlay = Callable[[Size], list[AnyShape]]
-Layer = Literal["message", "meters"]
+Layer = Literal["match", "message", "meters"]
 
 
 class Publisher:
@@ -43,7 +45,7 @@ class Publisher:
         # While set, the game is not asked to draw, since its drawing may be what failed.
         self.frozen = False
         # From the back to the front.
-        self._overlays: dict[Layer, Overlay | None] = {"message": None, "meters": None}
+        self._overlays: dict[Layer, Overlay | None] = dict.fromkeys(get_args(Layer))
         self._overlaid: tuple[object, list[AnyShape]] = (None, [])
         self._overlays_shown = 0
         self._drawn: tuple[object, list[AnyShape]] = (None, [])
@@ -54,12 +56,21 @@ class Publisher:
         # While the world waits, the motion that it has yet to be told of.
         self.motion: list[Move] | None = None
         self._redraws = 0
+        # In a match, which runs on behind the game's pause menu.
+        self.looks_paused = False
+        self._own_menus: list[Menu] = []
 
     def show(self, overlay: Overlay | None, layer: Layer = "message") -> None:
         """Put the host's own shapes over the game's, in place of what that layer had."""
         if overlay is not self._overlays[layer]:
             self._overlays[layer] = overlay
             self._overlays_shown += 1
+
+    def show_net(self, net: NetStatus, menus: list[Menu]) -> None:
+        """How this viewer stands with its room, and the host's own menus about that."""
+        if (net, menus) != (self._viewer.net, self._own_menus):
+            self._viewer.net, self._own_menus = net, menus
+            self._redraws += 1
 
     def redraw(self, motion: list[Move]) -> None:
         """Have the game draw this tick again, as the viewer's time or pointer has moved on."""
@@ -101,6 +112,8 @@ class Publisher:
         grab = self._desk.grab if self._desk else None
         if self._viewer.console and self._hub.inbox.is_live:
             grab = self._viewer.console.added_to(grab)
+        if grab and self._hub.inbox.seat is not None:
+            grab = local_grab(grab, self._hub.inbox.seat)
         return grab if grab and not self.frozen and self._viewers() else None
 
     def _viewers(self) -> list[Peer]:
@@ -201,7 +214,7 @@ class Publisher:
             rolled_back,
             undone,
         )
-        frame.grab, frame.sounds = grab, sounds
+        frame.grab, frame.sounds, frame.seat = grab, sounds, self._hub.inbox.seat
         only_later = peer.shown is not None and peer.shown[::2] == moment[::2]
         regrabbed = peer.shown is not None and peer.shown[-1] != grab
         peer.shown, peer.drawing = (*moment, grab), drawing
@@ -278,14 +291,15 @@ class Publisher:
         return self._redraws + sum(maker.revision for maker in makers if maker)
 
     def _drawing(self, size: Size | None) -> list[AnyShape]:
-        game, world, paused = self._simulation.game, self._simulation.world, self.paused
+        game, world, inbox = self._simulation.game, self._simulation.world, self._hub.inbox
+        paused, player = self.paused or self.looks_paused, inbox.player
         key = (self._simulation.timeline, world.tick, paused, size, self._revision)
         if self._drawn[0] != key and not self.frozen:
             edits = self._desk.edits if self._desk else None
-            with hovering(world, self.motion):
+            with hovering(world, self.motion), prompting(world, inbox.seat, inbox.chosen_bindings):
                 with games_code():
-                    screen = game.screen(world, 0, paused, size, edits, self._viewer)
-                scripted = self._lockstep.drawing(paused, size, edits)
+                    screen = game.screen(world, player, paused, size, edits, self._viewer)
+                scripted = self._lockstep.drawing(paused, size, edits, player, self._viewer.net)
             over = self._menus(screen.menus + scripted.menus, size or game.size)
             shapes = screen.around(scripted.shapes + over + scripted.front, scripted.scenes)
             self._drawn, self._is_arriving = (key, shapes), scripted.arriving
@@ -295,6 +309,10 @@ class Publisher:
         return self._drawn[1]
 
     def _menus(self, declared: list[Menu], size: Size) -> list[AnyShape]:
+        if (seat := self._hub.inbox.seat) is not None:
+            declared = own_menus(declared, seat)
+        if self._own_menus:  # and the game's would show through them
+            declared = [menu for menu in declared if menu.hud] + self._own_menus
         if self._desk is None:
             if not declared:
                 return []

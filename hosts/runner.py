@@ -49,20 +49,21 @@ class Runner:
 
     def run(self) -> Ended:
         """The services are left running, for `hub.close` to stop."""
-        director, simulation = self._director, self._session.simulation
+        simulation = self._session.simulation
         fault = None
         try:
             with suppress(Stopped):
-                director.begin()
+                self._director.begin()
+                self._hand_over()
                 self._publish_first()
-                while not (director.finished or self._should_stop()):
+                while not (self._director.finished or self._should_stop()):
                     self._turn()
             self._finish()
-            fault = director.fault
+            fault = self._director.fault
         except TickworkError as error:
             fault = error
         try:
-            details = director.end(fault)
+            details = self._director.end(fault)
             if fault is None:
                 details["clock"] = msgspec.to_builtins(self._driver.totals)
                 return Ended(hash=simulation.hash(), details=details, tick=simulation.world.tick)
@@ -71,6 +72,13 @@ class Runner:
                 print(error, file=sys.stderr)
             fault, details = fault or error, {}
         return structs.replace(failure(fault, simulation.world.tick), details=details)
+
+    def _hand_over(self) -> None:
+        if successor := self._director.successor:
+            self._director.successor, self._director = None, successor
+            self._session.link.describe = successor.pulse
+            self._session.link.send(successor.pulse())
+            self._driver.interrupt()
 
     def _publish_first(self) -> None:
         try:
@@ -91,7 +99,7 @@ class Runner:
             self._follow_turns()
             if self._deferred:
                 self._carry_out(self._deferred[0])
-            elif not director.waiting:
+            elif not (director.waiting or director.keeps_time):
                 self._run_ticks()
             self._follow_turns()
             self._session.publisher.publish()
@@ -104,16 +112,19 @@ class Runner:
         if self._lockstep.held:
             self._lockstep.held = False
             self._driver.interrupt()
+        self._hand_over()
         self._follow_director()
         self._wait()
 
     def _follow_director(self) -> None:
         director, clock = self._director, self._clock
-        hidden = self._waits_for_viewers and nobody_is_watching(self._hub.watchers)
+        is_own = self._waits_for_viewers and not director.keeps_time
+        hidden = is_own and nobody_is_watching(self._hub.watchers)
         if hidden != director.hidden:
             director.set_hidden(hidden)
             self._session.link.send(director.pulse())
-        self._driver.set_paused(director.paused or hidden or director.fault is not None)
+        is_still = director.paused or hidden or director.fault is not None
+        self._driver.set_paused(is_still or director.keeps_time)
         if director.speed != self._speed:
             self._speed = speed = director.speed
             budget = round(clock.catch_up_ticks * max(speed, 1))
@@ -158,13 +169,18 @@ class Runner:
         times = [peer.due_ns() for peer in self._hub.inline]
         waiting = self._director.waiting
         times += self._redraw_ns if waiting else self._driver.next_due_ns(), self._meters.due_ns
+        times.append(self._director.due_ns())
         if self._deferred or not (self._paced or self._driver.paused or waiting):
             times.append(0)
         now_ns = monotonic_ns()
         wait_ns = min([_IDLE_MS * 10**6] + [due - now_ns for due in times if due is not None])
         if 0 < wait_ns < 10**6:
             time.sleep(wait_ns / 1e9)
-        self._hub.pump(max(wait_ns // 10**6, 0))
+        wait_ms = max(wait_ns // 10**6, 0)
+        if wait_ms and (file := self._director.file) is not None:
+            self._hub.server.wait(wait_ms, file)
+            wait_ms = 0
+        self._hub.pump(wait_ms)
 
     def _should_stop(self) -> bool:
         """Also takes in the acts that have come, since the world may be held for long."""
@@ -178,6 +194,8 @@ class Runner:
                 pulse = director.pulse()
                 pulse.ticket, pulse.meters = act.ticket, self._meters.lease()
                 self._session.link.send(pulse)
+                continue
+            if director.intercepts(act):
                 continue
             # A key only steps a game that is paused. The command line pauses it first.
             if act.action in ("pause", "resume", "toggle_pause") or (

@@ -189,5 +189,14 @@ def bound_names(
     ]
 
 
+def seated_bindings(bindings: Iterable[Binding], seat: int) -> list[Binding]:
+    """For one user in a match: the first player's, or the seat's own where those have none."""
+    bindings = list(bindings)
+    first = [each for each in bindings if not each.player]
+    bound = {(each.control, bool(each.pad)) for each in first}
+    own = (b for b in bindings if b.player == seat and (b.control, bool(b.pad)) not in bound)
+    return first + [replace(each, player=0) for each in own]
+
+
 def bindings_of(bindings: Iterable[Binding] | None, player: int) -> tuple[Binding, ...] | None:
     return None if bindings is None else tuple(each for each in bindings if each.player == player)

@@ -77,6 +77,11 @@ class _Link:
             parts.append(self._receive_part(0, False))
         return parts
 
+    def wait(self, timeout_ms: int, file: int) -> bool:
+        """Until a message comes or `file` is readable. Returns whether it is."""
+        ready = zmq.zmq_poll([(self.socket, _READABLE), (file, _READABLE)], timeout_ms)
+        return any(source == file for source, _ in ready)
+
     def close(self) -> None:
         self._context.destroy()
 
@@ -112,11 +117,6 @@ class Client(_Link):
         """The next message, or None. Raises `ProtocolError` for a bad one."""
         parts = self._receive(timeout_ms)
         return None if parts is None else self._codec.decode(parts)
-
-    def wait(self, timeout_ms: int, file: int) -> bool:
-        """Until a message comes or `file` is readable. Returns whether it is."""
-        ready = zmq.zmq_poll([(self.socket, _READABLE), (file, _READABLE)], timeout_ms)
-        return any(source == file for source, _ in ready)
 
 
 class Server(_Link):

@@ -12,6 +12,7 @@ from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.grids import GridChange
 from tickwork.messages.holdings import Ids, Patch, Selection
 from tickwork.messages.jobs import Done, Piece, Task
+from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
 from tickwork.messages.scatter import ScatterChange
@@ -185,6 +186,8 @@ class Frame(Message):
     grab: Grab | None = None
     # The menus' sounds, each as a sound event's data. They are no part of the world.
     sounds: list[Fields] = []
+    # In a match, the player that this machine is, or -1 for a spectator.
+    seat: int | None = None
 
 
 class Seen(Message):
@@ -249,6 +252,7 @@ class DrawRequest(Message):
     # The user's settings as their file has them, and the controls of `tick`.
     settings: Fields = {}
     input: TickInput = []
+    net: NetStatus = OFFLINE
 
 
 class Drawing(Message):

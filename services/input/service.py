@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from tickwork.messages.controls import INPUT_MODE, NOBODY, RESET_EVENT, Mode
+from tickwork.messages.controls import INPUT_MODE, NOBODY, RESET_EVENT, Mode, seated_bindings
+from tickwork.messages.game import Binding
 from tickwork.messages.keys import PAD_STICKS
 from tickwork.messages.menus import Stroke
 from tickwork.messages.orders import AnyOrder, Event, SetBindings
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 PAD_POLL_NS = 4_000_000
 NO_PAD_POLL_NS = 500_000_000
 _NOTHING_ASKED = Mode()
+_SEATED_PADS_MAX = 16
 
 
 class Options(msgspec.Struct):
@@ -52,6 +54,8 @@ class Input(Service):
         self._wants_pads = read_options(welcome, Options, "input").gamepads
         self._game, self._timeline = welcome.game, welcome.timeline
         self._rebinding = Rebinding(welcome.game)
+        # In a match every device is the first player's, whom the host takes for this seat.
+        self._seat: int | None = None
         self._controls = Controls(welcome.game, self._rebinding.bindings())
         self._gate = MenuGate(self._send_stroke)
         self._gate.rebind(self._rebinding.bindings())
@@ -94,13 +98,13 @@ class Input(Service):
         return self._due_ns
 
     def poll(self, now_ns: int) -> Sequence[Message]:
-        self._pads = self._pads or _open_gamepads(self._game.players)
+        self._pads = self._pads or _open_gamepads(self._pads_max)
         if self._pads is None:
             self._due_ns, self._wants_pads = None, False
             return ()
         self._replies = []
         for switch, level in self._pads.changes():
-            self._on_pad(switch, level, now_ns)
+            self._on_pad(switch if self._seat is None else (0, switch[1]), level, now_ns)
         self._gate.repeat_pads(now_ns)
         self._due_ns = now_ns + (PAD_POLL_NS if self._pads.any_attached() else NO_PAD_POLL_NS)
         return self._replies
@@ -110,10 +114,40 @@ class Input(Service):
             self._pads.close()
         self._pads = self._due_ns = None
 
+    @property
+    def _pads_max(self) -> int:
+        return self._game.players if self._seat is None else _SEATED_PADS_MAX
+
+    def _bindings(self) -> list[Binding]:
+        bindings = self._rebinding.bindings()
+        return bindings if self._seat is None else seated_bindings(bindings, self._seat)
+
+    def _sit_at(self, seat: int | None) -> None:
+        self._seat = seat
+        self._controls.let_go_of(lambda switch: switch[0] != KEYBOARD)
+        self._controls.rebind(self._bindings())
+        self._gate.rebind(self._bindings())
+        if self._pads is not None:
+            self._pads.restart(self._pads_max)
+
+    def _wanted_mode(self) -> Mode:
+        # In a pause the game hears nothing, and the key that ends the pause has to work.
+        if not self._live or self._paused:
+            return _NOTHING_ASKED
+        if self._seat is None:
+            return self._asked
+        return Mode(typist=0 if self._asked.typist == self._seat != NOBODY else NOBODY)
+
     def _on_frame(self, frame: Frame) -> None:
-        if frame.timeline != self._timeline:
-            # The world jumped and the player's fingers did not.
-            self._timeline = frame.timeline
+        has_moved = frame.seat != self._seat
+        if has_moved:
+            self._sit_at(frame.seat)
+        # A match's rollbacks leave this player's own orders standing.
+        has_jumped = frame.timeline != self._timeline and not (
+            frame.rolled_back and self._seat is not None
+        )
+        self._timeline = frame.timeline
+        if has_jumped or has_moved:  # and the player's fingers did not
             self._submit(self._controls.held(), 0)
         if frame.changes and INPUT_MODE in frame.changes.states:
             self._asked = msgspec.convert(frame.changes.states[INPUT_MODE], Mode)
@@ -131,15 +165,11 @@ class Input(Service):
         if self._live is None:
             return
         resets, self._resets = self._resets, []
-        if resets and self._live:
+        if resets and self._live and self._seat is None:  # or another player could ask for it
             for event in resets:
                 self._rebinding.reset(event)
             self._rebind(0)
-        # In a pause the game hears nothing, and the key that ends the pause has to work.
-        before, mode = (
-            self._mode,
-            self._asked if self._live and not self._paused else _NOTHING_ASKED,
-        )
+        before, mode = self._mode, self._wanted_mode()
         if mode.control and not self._rebinding.can_capture(mode):
             mode = msgspec.structs.replace(mode, control="")
         self._mode = mode
@@ -156,8 +186,8 @@ class Input(Service):
 
     def _rebind(self, at_ns: int) -> None:
         """Take up new bindings. Whatever is still bound as it was stays held."""
-        self._submit(self._controls.rebind(self._rebinding.bindings()), at_ns)
-        self._gate.rebind(self._rebinding.bindings())
+        self._submit(self._controls.rebind(self._bindings()), at_ns)
+        self._gate.rebind(self._bindings())
         self._announce()
 
     def _capture(self, device: int, name: str, at_ns: int) -> None:

@@ -103,6 +103,7 @@ class Births:
     def _begin_era(self, moment: Moment) -> None:
         """After a late order, what was born before it stays. Any other jump begins afresh."""
         shared, is_next = moment.shared_tick, moment.era == self._era + 1
+        is_next |= moment.seat is not None  # a match may correct itself twice between pictures
         self._era = moment.era
         if shared is None or not is_next or moment.tick < self.tick:
             self._open = self._ended = np.empty(0, RUN)

@@ -173,10 +173,13 @@ def _panes(moment: Moment, viewport: Viewport, notices: Notices | None) -> list[
         return [_Pane(whole, int(np.argmin(ids)) if len(ids) else None)]
     _, rows, own_rows = np.intersect1d(ids, view["id"], assume_unique=True, return_indices=True)
     order = view["Pane.layer"][own_rows].argsort(kind="stable")
+    edges = limited(np.array([view[edge][own_rows] for edge in _EDGES]).T, 1)
+    if moment.seat is not None and moment.seat >= 0:
+        owners, layers = view["Pane.player"][own_rows], view["Pane.layer"][own_rows]
+        order = order[_take_own(edges, owners, layers, moment.seat)[order]]
     if len(order) > PANES_MAX and notices:
         notices.say(f"Only {PANES_MAX} cameras with a Pane are shown. Use fewer.")
-    shown = own_rows[order[:PANES_MAX]]
-    shares = limited(np.array([view[edge][shown] for edge in _EDGES]).T, 1)
+    shown, shares = own_rows[order[:PANES_MAX]], edges[order[:PANES_MAX]]
     # Each edge is rounded by itself, so neighbours meet on the same pixel.
     edges = np.floor(shares * (whole[2:] * 2) + 0.5).astype(int) + whole[:2] * 2
     panes = [
@@ -191,6 +194,20 @@ def _panes(moment: Moment, viewport: Viewport, notices: Notices | None) -> list[
     # A minimap needs the game's area under it. The gaps of a split screen do not.
     is_split = 2 * sum(pane.box[2] * pane.box[3] for pane in panes) > whole[2] * whole[3]
     return panes if is_split else [_Pane(whole, None), *panes]
+
+
+def _take_own(edges: np.ndarray, owners: np.ndarray, layers: np.ndarray, seat: int) -> np.ndarray:
+    """Which panes one player of a match is shown. Theirs of a split screen grows, in `edges`."""
+    shown = np.ones(len(owners), bool)
+    for layer in set(layers.tolist()):
+        alike = layers == layer
+        own = alike & (owners == seat)
+        if own.any() and (alike & ~own).any():
+            shown &= own | ~alike
+            area = (edges[alike, 2:] - edges[alike, :2]).prod(axis=1).sum()
+            if own.sum() == 1 and area > 0.5:
+                edges[own] = 0, 0, 1, 1
+    return shown
 
 
 def _shot(pane: _Pane, eye: Eye, pixels_a_unit: float, snaps: bool) -> Shot:

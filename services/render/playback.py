@@ -65,6 +65,8 @@ class Moment(NamedTuple):
     # The latest frames of this era, ending with its own, as some may have had no picture.
     lately: tuple[Drawn, ...] = (Drawn(),)
     scatters: Mapping[int, SentScatter] = {}
+    # In a match, whose picture it is.
+    seat: int | None = None
 
     @property
     def exact_tick(self) -> float:
@@ -161,12 +163,15 @@ class Playback:
         self.newest = Moment(
             views, names, drawing, views, 0.0, 1, frame.tick, *past, stack, grids, lately, scatters
         )
+        if frame.seat is not None:
+            self.newest = self.newest._replace(seat=frame.seat)
         if self._follows_on(frame):
             self._clock.observe(frame.due_ns, now_ns)
         elif self._repeats(frame):
             last = self._frames[-1]
             before = _landed(last.before, views, ids)
             self._frames[-1] = last._replace(moment=self.newest, before=before)
+            self._history = frame.incarnation, frame.timeline
             return
         else:
             self._frames.clear()
@@ -208,7 +213,9 @@ class Playback:
         return not is_keyframe and (frame.incarnation, frame.timeline) == self._history
 
     def _is_running_on(self, frame: Frame) -> bool:
-        return self._paced and not frame.paused and self._is_same_era(frame)
+        # A match corrects itself many a time a second, and must move evenly through that.
+        is_corrected = frame.rolled_back and frame.seat is not None and bool(self._frames)
+        return self._paced and not frame.paused and (is_corrected or self._is_same_era(frame))
 
     def _follows_on(self, frame: Frame) -> bool:
         if not self._is_running_on(frame):
