@@ -72,7 +72,7 @@ class Pass(ABC, Generic[Order]):
         self.declared.append(data)
         return data
 
-    def effect_of(self, deeds: Sequence[Any], slot: str = "") -> Effect | None:
+    def effect_of(self, deeds: Sequence[Any], slot: str = "", **room: str) -> Effect | None:
         actions: list[Any] = [deed for deed in deeds if isinstance(deed, str)]
         for action in (each for each in actions if each not in menus.HOST_ACTIONS):
             remedy = suggest(action, menus.HOST_ACTIONS)
@@ -90,7 +90,7 @@ class Pass(ABC, Generic[Order]):
             raise WorldError(
                 f"a button gives up to {menus.EFFECT_ORDERS_MAX} orders, not {len(orders)}"
             )
-        return Effect(orders, actions[0] if actions else None, slot) if deeds else None
+        return Effect(orders, actions[0] if actions else None, slot, **room) if deeds else None
 
 
 class Builder(Generic[Order]):
@@ -113,10 +113,15 @@ class Builder(Generic[Order]):
         image: str = "",
         repeats: bool = False,
         slot: str = "",
+        code: str = "",
+        name: str = "",
     ) -> bool:
-        """It gives orders, acts on the run, or both. True in the one pass after it is pressed."""
+        """It gives orders, acts on the run, or both. True in the one pass after it is pressed.
+
+        `slot` names a save, `code` the room to join, and `name` the player who goes online.
+        """
         common = self._common(label, description, enabled)
-        effect = self._pass.effect_of(does, str(slot))
+        effect = self._pass.effect_of(does, str(slot), code=words(code), name=words(name))
         self._add(menus.Button(**common, effect=effect, image=words(image), repeats=bool(repeats)))
         return bool(self._edits.value(common["key"], False))
 

@@ -81,5 +81,6 @@ class Controlled(Blueprint):
             raise ContentError(f"a control needs a name, not {name!r}")
         if self.controls.get(name, kind) != kind:
             raise ContentError(f"{name!r} cannot be both a button and an axis")
-        self.bindings += list(bindings_for(name, kind == "axis", keys, pad, player, self.players))
+        is_axis = kind == "axis"
+        self.bindings += list(bindings_for(name, is_axis, keys, pad, player, self.local_players))
         self.controls[name] = kind

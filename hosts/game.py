@@ -28,6 +28,7 @@ from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, arrivals, built
 from tickwork.kernel.systems.compiling.ahead import compile_ahead
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.systems.grids.held import NamedGrids
+from tickwork.kernel.systems.net.roster import roster_of
 from tickwork.kernel.world import World
 from tickwork.messages.compute import Job, Result
 from tickwork.messages.documents import convert
@@ -242,7 +243,7 @@ class Game(Plugin, Controlled, Networked):
             raise self.no_autopilot()
         orders: list[Order] = []
         with self.default_settings():
-            for player in range(self.players):
+            for player in range(self.players if roster_of(world) else self.local_players):
                 with world.reading():
                     wanted = self.pilot.call(world, {int: player}) or {}
                 orders += pilot_orders(world, player, wanted, AUTOPILOT, scripted)

@@ -32,6 +32,7 @@ from tickwork.messages.drawing import (
     Text,
     pack_color,
 )
+from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.window import COORDINATE_MAX
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Viewer:
 
     # Made when the game first uses `tw.kit`.
     console: "Console | None" = None
+    net: NetStatus = OFFLINE
 
 
 class Screen:
@@ -89,6 +91,11 @@ class Screen:
         """Seconds that go on while a turn-based game waits. Reading it keeps pictures coming."""
         assert self._world is not None
         return clock_of(self._world).time
+
+    @property
+    def net(self) -> NetStatus:
+        """This viewer's room and link. Systems know only what `tw.net` tells."""
+        return self._viewer.net if self._viewer else OFFLINE
 
     def since(self, tick: int, at_most: float = inf) -> float:
         """The seconds of `time` since that tick. Pictures keep coming up to `at_most`."""

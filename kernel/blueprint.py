@@ -136,6 +136,8 @@ class Arrival(Protocol):
 class Blueprint:
     def __init__(self, players: int = 1) -> None:
         self.players = players
+        # How many of them, from the last, have a seat only in an online match.
+        self.online_seats = 0
         self.controls: dict[str, Literal["button", "axis"]] = {}
         self.bindings: list[Binding] = []
         self.has_pointer = False
@@ -151,6 +153,10 @@ class Blueprint:
         self.types: dict[str, Any] = {}
         # Also the classes that some world came across. What a new world holds ignores those.
         self.met: dict[str, Any] = {}
+
+    @property
+    def local_players(self) -> int:
+        return self.players - self.online_seats
 
     def start(self, function: Function) -> Function:
         """Decorate a function that sets up a new world."""

@@ -216,7 +216,14 @@ class Controls:
         ]
 
     def save(self) -> bytes:
-        return pack([(sorted(p.levels.items()), sorted(p.states.items())) for p in self._players])
+        held = [(sorted(p.levels.items()), sorted(p.states.items())) for p in self._players]
+        return pack(self.trimmed(held, ([], [])))
+
+    def trimmed(self, by_player: list[Any], at_rest: object) -> list[Any]:
+        """Without the online seats that are idle, so that gaining them changes no offline hash."""
+        while len(by_player) > self._world.blueprint.local_players and by_player[-1] == at_rest:
+            by_player.pop()
+        return by_player
 
     def load(self, data: bytes) -> None:
         saved = unpack(data)
@@ -232,13 +239,14 @@ class ExtrasRecord:
 
     def __init__(self, players: Controls, fields: Sequence[str]) -> None:
         self._players, self._fields = players, fields
+        self._at_rest = self._used(players[0].extras)
 
     def save(self) -> bytes:
-        used = [
-            {f: v for f in self._fields if (v := getattr(p.extras, f)) != getattr(NO_EXTRAS, f)}
-            for p in self._players
-        ]
-        return pack(used) if any(used) else b""
+        used = [self._used(player.extras) for player in self._players]
+        return pack(self._players.trimmed(used, self._at_rest)) if any(used) else b""
+
+    def _used(self, extras: Extras) -> dict[str, Any]:
+        return {f: v for f in self._fields if (v := getattr(extras, f)) != getattr(NO_EXTRAS, f)}
 
     def load(self, data: bytes) -> None:
         for player, used in zip(self._players, unpack(data) if data else (), strict=False):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 TICKS_PER_SECOND = 60
 
+NetAction = Literal["host", "join", "spectate", "ready", "unready", "rematch", "leave", "copy_code"]
 HostAction = Literal[
     "pause", "resume", "toggle_pause", "step", "restart", "stop", "save", "load",
     # A key bound to "rewind" gives "end_rewind" when it comes up.
@@ -13,6 +14,7 @@ HostAction = Literal[
     "toggle_meters", "toggle_fullscreen",
     # For a replay.
     "faster", "slower", "skip_back", "skip_forward",
+    NetAction,
 ]  # fmt: skip
 Scaling = Literal["letterbox", "pixel", "expand"]
 # "data" is any plain data, which only an order or an event has.

@@ -6,13 +6,13 @@ tells the next pass of the viewer's own values through `Edits`.
 
 import math
 from collections import Counter
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
 from tickwork.messages.drawing import FONTS_MAX, Anchor, Edges, pack_color
-from tickwork.messages.game import HostAction
+from tickwork.messages.game import HostAction, NetAction
 from tickwork.messages.orders import Call
 from tickwork.messages.window import COORDINATE_MAX, TEXT_LENGTH_MAX, Count
 
@@ -25,10 +25,11 @@ EFFECT_ORDERS_MAX = 64
 THEME_SIZE_MAX = 256
 SLOT_PATTERN = r"\A[A-Za-z0-9_-]{0,64}\Z"
 
-RunAction = Literal["quit", "save", "load", "restart", "pause", "resume", "fullscreen"]
+RunAction = Literal["quit", "save", "load", "restart", "pause", "resume", "fullscreen", NetAction]
 HOST_ACTIONS: dict[RunAction, HostAction] = {
     "quit": "stop", "save": "save", "load": "load", "restart": "restart", "pause": "pause",
     "resume": "resume", "fullscreen": "toggle_fullscreen",
+    **{action: action for action in get_args(NetAction)},
 }  # fmt: skip
 
 # What each key and pad input means to a menu. Sticks have a sign.
@@ -98,6 +99,9 @@ class Effect(Struct, omit_defaults=True, forbid_unknown_fields=True):
     action: RunAction | None = None
     # For "save" and "load". Empty is the quick save.
     slot: Annotated[str, Meta(pattern=SLOT_PATTERN)] = ""
+    # For "join" and "spectate", the invitation. For those and "host", the player's name.
+    code: Words = ""
+    name: Words = ""
 
 
 class Widget(Struct, tag=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):

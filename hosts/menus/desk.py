@@ -143,7 +143,7 @@ class Desk:
     ) -> None:
         if effect is None:
             return
-        act = effect.action and Act(menus.HOST_ACTIONS[effect.action], target=effect.slot)
+        act = _act_of(effect)
         if act and (self._paused or not effect.orders):
             self._acts.append(act)
             act = None
@@ -202,6 +202,13 @@ class Desk:
                 pointing.leave(other)
         if shown:
             pointing.point(shown, replace(stroke, player=shown.data.player or stroke.player))
+
+
+def _act_of(effect: Effect) -> Act | None:
+    if effect.action is None:
+        return None
+    target = effect.slot if effect.action in ("save", "load") else effect.code
+    return Act(menus.HOST_ACTIONS[effect.action], target=target, name=effect.name)
 
 
 def sound_data(sound: str | float) -> Fields:

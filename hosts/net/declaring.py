@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.game import Game
     from tickwork.hosts.scenes import Scene
 
-ROLLBACK_PLAYERS_MAX = 8
+SEATS_MAX = {"rollback": 8, "authority": 256}
 _USUAL = NetOptions()
 
 
@@ -54,8 +54,9 @@ class Networked(Blueprint):
     ) -> None:
         """Say how the game is played online. One that says nothing has these defaults.
 
-        `players` is the least that a match begins with and the most that it seats. A match begins
-        in `scene`, or else in the game's first. With no `screens`, the game draws its own lobby.
+        `players` is the least that a match begins with and the most that it seats, which may be
+        more than the game has offline. A match begins in `scene`, or else in the game's first.
+        With no `screens`, the game draws its own lobby.
         """
         given: dict[str, Any] = {
             "mode": mode, "players": players, "delay_ticks": delay_ticks,
@@ -64,7 +65,10 @@ class Networked(Blueprint):
             "scene": getattr(scene, "scene_name", scene),
         }  # fmt: skip
         options = convert(given, NetOptions, "netplay")
-        self._net_options = replace(options, players=_seats(options, self.players))
+        local = self.local_players
+        least, most = _seats(options, local)
+        self._net_options = replace(options, players=(least, most))
+        self.players, self.online_seats = max(most, local), max(most - local, 0)
         if options.scene and _ENTER not in self.starts:
             self.starts.append(_ENTER)
 
@@ -81,21 +85,15 @@ class Networked(Blueprint):
 
 
 def _seats(options: NetOptions, game_players: int) -> tuple[int, int]:
-    limit = ROLLBACK_PLAYERS_MAX if options.mode == "rollback" else game_players
+    limit = SEATS_MAX[options.mode]
     usual = (min(2, game_players), min(game_players, limit))
     given = usual if options.players is None else options.players
     least, most = (given, given) if isinstance(given, int) else given
     if not 1 <= least <= most:
         raise ContentError(f"netplay: players is a least and a most, from 1 up, not {given}")
-    if most > game_players:
-        raise ContentError(
-            f"netplay: it seats {most} players, and the game has {game_players}. Give the game "
-            f"itself players={most}."
-        )
     if most > limit:
-        raise ContentError(
-            f'netplay: rollback seats up to {limit} players, not {most}. Use mode="authority".'
-        )
+        remedy = ' Use mode="authority".' * (most <= SEATS_MAX["authority"])
+        raise ContentError(f"netplay: {options.mode} seats {limit} at most, not {most}.{remedy}")
     return least, most
 
 

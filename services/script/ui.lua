@@ -285,14 +285,18 @@ local api = check.methods("ui", ui)
 ---@type integer
 ---@api ui.player
 
+---This viewer's room and link. Only for `render`.
+---@type NetStatus
+---@api ui.net
+
 -- A pause is no part of the world, so a tick must not learn of it.
 setmetatable(api, {
   __index = function(_, key)
-    if key ~= "paused" and key ~= "player" and key ~= "time" then return nil end
+    if key ~= "paused" and key ~= "player" and key ~= "time" and key ~= "net" then return nil end
     need_render()
     if key == "time" then return declared.ask("viewers_seconds") end
     if key == "paused" then return paused end
-    return declared.view("player")
+    return declared.view(key)
   end,
 })
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import to_builtins
+
 from tickwork.content.menus import Builder, Pass, words
 from tickwork.messages import menus
 from tickwork.messages.documents import convert
@@ -39,6 +41,9 @@ class Viewing(Pass[Fields], Answering):
 
     def player(self) -> int:
         return self._request.player
+
+    def net(self) -> Any:
+        return to_builtins(self._request.net)
 
     def setting(self, name: str) -> Any:
         return self._request.settings[name]

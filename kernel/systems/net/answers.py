@@ -12,4 +12,4 @@ def _roster(world: World) -> dict[str, Any]:
     return {"online": api.is_online(world), "seats": seats, "result": result and asdict(result)}
 
 
-ANSWERS = {"roster": _roster}
+ANSWERS = {"roster": _roster, "name": api.name}

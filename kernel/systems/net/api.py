@@ -19,7 +19,7 @@ def seats(world: World) -> list[Seat]:
     """Those that have been taken in this match, in order. Offline, all the game's are."""
     if roster := roster_of(world):
         return list(roster.seats.values())
-    return [Seat(player, player_name("", player)) for player in range(world.blueprint.players)]
+    return [Seat(n, player_name("", n)) for n in range(world.blueprint.local_players)]
 
 
 def players(world: World) -> list[int]:

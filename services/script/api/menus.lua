@@ -8,7 +8,7 @@ local ui = require "ui"
 
 local view = declared.view
 
----@alias RunAction "quit"|"save"|"load"|"restart"|"pause"|"resume"|"fullscreen"
+---@alias RunAction "quit"|"save"|"load"|"restart"|"pause"|"resume"|"fullscreen"|"host"|"join"|"spectate"|"ready"|"unready"|"rematch"|"leave"|"copy_code"
 
 ---How a menu looks and sounds. A sound is a name under sounds/, or a tone's hertz.
 ---@class Theme
@@ -98,7 +98,9 @@ local OPTIONS = {
     anchor = check.text, width = number, theme = check.table, name = words,
   },
   label = { faint = flag },
-  button = widget_options { image = check.text, repeats = flag, slot = words },
+  button = widget_options {
+    image = check.text, repeats = flag, slot = words, code = words, name = words,
+  },
   card = widget_options { image = check.text },
   toggle = widget_options { order = callable },
   choice = widget_options { order = callable, show = callable },
@@ -201,6 +203,8 @@ end
 ---@field image? ImageName
 ---@field repeats? boolean Whether both clicks of a double click count
 ---@field slot? string The save that "save" and "load" mean
+---@field code? string The room that "join" and "spectate" mean
+---@field name? string The player's, for those and "host"
 
 ---A button, which gives orders, acts on the run, or both. True in the one pass after a press.
 ---@param label string
