@@ -12,6 +12,7 @@ HELP = (
 
 game = tw.Game("sandbox", size=(WIDTH, HEIGHT), background="#1b1f2a", pixel_art=False)
 game.physics(gravity=(0, 600), meter=40)
+game.netplay(players=(2, 4))
 game.pointer()
 game.button("grab", keys="mouse_left")
 game.button("box", keys=("1", "mouse_right"))
@@ -26,8 +27,14 @@ class Driven(tw.Component):
     """On a wheel's joint."""
 
 
+class Hand(tw.Component):
+    """On the joint by which another player than the first holds a body."""
+
+    player: int
+
+
 class Sandbox(tw.State):
-    # The joint by which the pointer holds a body.
+    # The joint by which the first player's pointer holds a body.
     hand: tw.Entity | None = None
     shows_outlines: bool = False
 
@@ -85,45 +92,63 @@ def build_toys(world: tw.World) -> None:
         world.spawn(axle, Driven())
 
 
+def hand_of(world: tw.World, player: int) -> tw.Entity | None:
+    if player == 0:
+        return world[Sandbox].hand
+    return next((joint for joint, own in world.each(tw.Entity, Hand) if own.player == player), None)
+
+
 @game.system(phase="intent")
 def drag(world: tw.World, sandbox: Sandbox) -> None:
-    controls = world.input[0]
-    at = controls.pointer.x, controls.pointer.y
-    if sandbox.hand and not controls.held("grab"):
-        sandbox.hand.destroy()
-        sandbox.hand = None
-    if sandbox.hand:
-        joint = sandbox.hand[tw.Joint]
-        joint.ax, joint.ay = at
-    elif controls.pressed("grab"):
-        for hit in tw.physics.overlap_point(world, at):
-            if hit.entity.has(tw.Body) and (weight := tw.physics.mass_of(hit.entity)):
-                grip = tw.physics.drag(hit.entity, at, strength=20_000 * weight.mass)
-                sandbox.hand = world.spawn(grip)
-                break
+    # Also those who have left, whose buttons have come up.
+    for seat in tw.net.seats(world):
+        controls, hand = world.input[seat.player], hand_of(world, seat.player)
+        at = controls.pointer.x, controls.pointer.y
+        if hand and not controls.held("grab"):
+            hand.destroy()
+            hand = None
+        if hand:
+            hand[tw.Joint].ax, hand[tw.Joint].ay = at
+        elif controls.pressed("grab"):
+            hand = grab(world, seat.player, at)
+        if seat.player == 0:
+            sandbox.hand = hand
+
+
+def grab(world: tw.World, player: int, at: tuple[float, float]) -> tw.Entity | None:
+    for hit in tw.physics.overlap_point(world, at):
+        if hit.entity.has(tw.Body) and (weight := tw.physics.mass_of(hit.entity)):
+            grip = tw.physics.drag(hit.entity, at, strength=20_000 * weight.mass)
+            return world.spawn(grip, Hand(player)) if player else world.spawn(grip)
+    return None
 
 
 @game.system(phase="intent")
 def play(world: tw.World, sandbox: Sandbox) -> None:
-    controls = world.input[0]
-    x, y = (
-        tw.math.clamp(controls.pointer.x, 20, WIDTH - 20),
-        tw.math.clamp(controls.pointer.y, 20, FLOOR - 20),
-    )
-    if world.count(tw.Body) < BODIES_MAX:
-        if controls.repeated("box"):
-            box(world, x, y, world.random.uniform(18, 44), world.random.uniform(18, 44))
-        if controls.repeated("ball"):
-            ball(world, x, y, world.random.uniform(8, 20))
-    if controls.pressed("blast"):
-        for hit in tw.physics.overlap(world, tw.Collider.circle(140), (x, y)):
-            if hit.entity.has(tw.Body):
-                pos = hit.entity[tw.Pos]
-                push = 300 / max(tw.math.hypot(pos.x - x, pos.y - y), 1)
-                tw.physics.apply_impulse(hit.entity, push * (pos.x - x), push * (pos.y - y))
-    sandbox.shows_outlines ^= controls.pressed("outlines")
+    throttle = 0.0
+    for player in tw.net.players(world):
+        controls = world.input[player]
+        x = tw.math.clamp(controls.pointer.x, 20, WIDTH - 20)
+        y = tw.math.clamp(controls.pointer.y, 20, FLOOR - 20)
+        if world.count(tw.Body) < BODIES_MAX:
+            if controls.repeated("box"):
+                box(world, x, y, world.random.uniform(18, 44), world.random.uniform(18, 44))
+            if controls.repeated("ball"):
+                ball(world, x, y, world.random.uniform(8, 20))
+        if controls.pressed("blast"):
+            blast(world, x, y)
+        sandbox.shows_outlines ^= controls.pressed("outlines")
+        throttle += controls.axis("drive")
     for _, axle in world.each(Driven, tw.Joint):
-        axle.motor_speed = 16 * controls.axis("drive")
+        axle.motor_speed = 16 * tw.math.clamp(throttle, -1, 1)
+
+
+def blast(world: tw.World, x: float, y: float) -> None:
+    for hit in tw.physics.overlap(world, tw.Collider.circle(140), (x, y)):
+        if hit.entity.has(tw.Body):
+            pos = hit.entity[tw.Pos]
+            push = 300 / max(tw.math.hypot(pos.x - x, pos.y - y), 1)
+            tw.physics.apply_impulse(hit.entity, push * (pos.x - x), push * (pos.y - y))
 
 
 @game.system
@@ -145,7 +170,35 @@ def show(screen: tw.Screen, world: tw.World, sandbox: Sandbox) -> None:
     screen.text(HELP, (WIDTH / 2, 16), 14, "#aab2c8", "center")
 
 
+@game.draw
+def other_pointers(screen: tw.Screen, world: tw.World) -> None:
+    if not tw.net.is_online(world):
+        return
+    for player in tw.net.players(world):
+        pointer = world.input[player].pointer
+        if player != screen.net.player and pointer.inside:
+            with screen.in_world():
+                screen.circle((pointer.x, pointer.y), 7, COLORS[player], outline=2)
+                name = tw.net.name(world, player)
+                screen.text(name, (pointer.x + 12, pointer.y), 14, COLORS[player], "left")
+
+
 @game.autopilot
+def pilot(world: tw.World, player: int) -> dict[str, object]:
+    return stir_the_heap(world, player) if player else swing_the_ball(world)
+
+
+def stir_the_heap(world: tw.World, player: int) -> dict[str, object]:
+    """Take a box from the bottom, lift it and let it fall, then drop a ball after it."""
+    beat = (world.tick + 50 * player) % 240
+    lift = tw.math.clamp((beat - 20) / 80, 0, 1)
+    return {
+        "pointer": (497 + 54 * player + 60 * lift, FLOOR - 13 - 300 * lift),
+        "grab": 10 < beat < 130,
+        "ball": beat == 160,
+    }
+
+
 def swing_the_ball(world: tw.World) -> dict[str, object]:
     """Haul the ball back and let it go, drop some things, and drive into the heap."""
     tick = world.tick

@@ -19,6 +19,7 @@ def bar(screen: tw.Screen, left: float, top: float, width: float, share: float, 
 @rules.draw
 def ships(screen: tw.Screen, world: tw.World, run: Run, crew: Crew) -> None:
     screen.rect((0, 0), (WIDTH, 76), "#05060f90")
+    online = tw.net.is_online(world)
     for entity, ship in world.each(tw.Entity, Ship):
         left = WIDTH - 400 if ship.player else 40
         color = ROSE if ship.health <= 30 else (SKY, GOLD)[ship.player]
@@ -32,11 +33,16 @@ def ships(screen: tw.Screen, world: tw.World, run: Run, crew: Crew) -> None:
             screen.image("bolt", (-48, 0), anchor="right", size=flame)
             if shield > 90 or (shield > 0 and shield % 16 > 5):
                 screen.image("bubble", (0, 0), anchor="center", scale=PIXEL)
-        if run.ticks < ship.mercy_until:
+        if online:
+            with screen.in_world(entity):
+                screen.text(tw.net.name(world, ship.player), (0, -52), 24, color, "center")
+        if run.ticks < ship.mercy_until and (not online or ship.player == screen.net.player):
             glow = 2 * (ship.mercy_until - run.ticks)
             screen.rect((0, 0), (WIDTH, HEIGHT), (255, 60, 90, glow), outline=28)
     if crew.players == 1 and run.spares:
         screen.text("Player 2: Enter or A to join", (WIDTH - 40, 40), 28, FAINT, "right")
+    elif screen.net.player in crew.waiting and run.spares:
+        screen.text("Fire to take a ship", (WIDTH / 2, HEIGHT / 2), 48, INK, "center")
 
 
 @rules.draw

@@ -6,6 +6,7 @@ import design
 import enemies
 import hud
 import pilot
+import room
 import ships
 import sky
 import stage
@@ -26,7 +27,9 @@ game.button("pause", keys=("escape", "p"), pad="start")
 game.host_key("backspace", "rewind")
 
 title, play, pause, cleared, over = map(tw.Scene, ("title", "play", "pause", "cleared", "over"))
-ending = tw.Scene("ending")
+ending, briefing = tw.Scene("ending"), tw.Scene("briefing")
+game.netplay(scene=briefing, screens=False)
+game.draw(always=True)(room.draw)
 play.state(Run)
 for part in (stage, ships, enemies, things, hud, pilot):
     play.use(part.rules)
@@ -39,7 +42,9 @@ class SetPlayers(tw.Order):
 
 
 class Options(tw.Settings):
-    """Only the built-in ones, such as `volume`."""
+    """Beside the built-in ones, such as `volume`."""
+
+    name: str = ""
 
 
 class Progress(tw.Profile):
@@ -64,6 +69,7 @@ def set_players(order: SetPlayers, crew: Crew) -> None:
 
 
 @title.enter
+@briefing.enter
 @ending.enter
 def cruise(world: tw.World) -> None:
     layers = {"blue_nebula": 0.1, "planet": 0.16, "bright_stars": 0.9}
@@ -78,6 +84,8 @@ def cruise(world: tw.World) -> None:
 def welcome(
     screen: tw.Screen, world: tw.World, crew: Crew, progress: Progress, options: Options
 ) -> None:
+    if room.is_shown(screen):
+        return
     screen.text("SHOOTER", (WIDTH / 2, 140), 170, GOLD, "center")
     keys = "W, A, S, D and Space   ·   Arrows and Enter   ·   Hold Backspace to rewind"
     screen.text(keys, (WIDTH / 2, HEIGHT - 40), 30, FAINT, "center")
@@ -89,9 +97,26 @@ def welcome(
     menu.button("Campaign", fly("campaign"))
     menu.button("Endless", fly("endless"))
     menu.choice("Players", crew.players, [1, 2], order=SetPlayers)
+    options.name = room.entries(menu, options.name)
     library_pages(menu, tw.worldgen.library(world))
     options_page(menu, options)
     menu.button("Quit", "quit")
+
+
+@briefing.enter
+def muster(crew: Crew) -> None:
+    crew.players = 2
+
+
+@briefing.draw
+def pick_a_course(screen: tw.Screen, world: tw.World) -> None:
+    """A match begins here, and whoever chooses first chooses for both."""
+    if not room.is_shown(screen):
+        menu = screen.menu("Where to?", theme=THEME)
+        menu.button("Campaign", fly("campaign"))
+        menu.button("Endless", fly("endless"))
+        library_pages(menu, tw.worldgen.library(world))
+        menu.button("Leave", "leave")
 
 
 def library_pages(menu: tw.Menu, library: tw.worldgen.Library) -> None:
@@ -138,10 +163,14 @@ def resume(world: tw.World) -> None:
 
 @pause.draw
 def paused(screen: tw.Screen, options: Options) -> None:
+    if room.is_shown(screen):
+        return
     menu = screen.menu("Paused", cancel=tw.scenes.Pop(), theme=THEME)
     menu.button("Resume", tw.scenes.Pop())
     options_page(menu, options)
     menu.button("Give up", tw.scenes.Switch("over"))
+    if screen.net.phase == "playing":
+        menu.button("Leave", "leave")
 
 
 def record(run: Run, progress: Progress) -> None:
@@ -167,16 +196,19 @@ def cheer(world: tw.World, run: Run, progress: Progress) -> None:
     world.play("clear")
     if not has_next(run):
         record(run, progress)
+        tw.net.finish(world, tw.net.players(world), f"All clear, with {run.score:,} points")
         if run.course == "campaign":
             tw.scenes.switch(world, ending, clear=True, transition=tw.scenes.fade(2))
 
 
 @cleared.draw
 def onwards(screen: tw.Screen, run: Run, progress: Progress) -> None:
+    if room.is_shown(screen):
+        return
     if has_next(run):
         menu = results(screen, f"{run.title}: clear", run, progress)
         menu.button("Onwards", fly("campaign", level=run.stage + 1, score=run.score))
-    elif run.course != "campaign":
+    elif run.course != "campaign" and screen.net.phase == "offline":
         menu = results(screen, f"{run.title}: clear", run, progress)
         menu.button("Title", LEAVE)
         menu.button("Again", fly(run.course))
@@ -186,10 +218,13 @@ def onwards(screen: tw.Screen, run: Run, progress: Progress) -> None:
 def fall(world: tw.World, run: Run, progress: Progress) -> None:
     record(run, progress)
     world.play("over")
+    tw.net.finish(world, text=f"Game over, with {run.score:,} points")
 
 
 @over.draw
 def try_again(screen: tw.Screen, run: Run, progress: Progress) -> None:
+    if screen.net.phase != "offline":
+        return
     menu = results(screen, "Game over", run, progress)
     menu.button("Again", fly(run.course, level=run.stage))
     menu.button("Title", LEAVE)
@@ -203,9 +238,9 @@ def farewell(screen: tw.Screen, run: Run, progress: Progress) -> None:
 
 @game.autopilot
 def browse(world: tw.World, player: int) -> dict[str, object]:
-    if player or world.tick % 60:
+    if world.tick % 60 or [player] != tw.net.players(world)[:1] or tw.net.result(world):
         return {}
-    return {"menu": "Endless" if tw.scenes.current(world) == "title" else 0}
+    return {"menu": "Endless" if tw.scenes.current(world) in ("title", "briefing") else 0}
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import design
 import enemies
 import sky
 from design import HEIGHT, SCROLL_SPEED, WIDTH
-from ships import Crew, launch
+from ships import Crew, Ship, launch
 from things import Run, Thing, spawn_power
 
 import tickwork as tw
@@ -126,9 +126,13 @@ def play_music(world: tw.World, name: str) -> None:
 def _direct(world: tw.World, run: Run, crew: Crew) -> None:
     for wreck in world.events("wrecked"):
         _replace_ship(world, run, crew, wreck["player"])
-    if crew.waiting and run.spares > 0 and world.input[crew.waiting[0]].pressed("fire"):
-        crew.players = 2
-        _replace_ship(world, run, crew, crew.waiting.pop(0))
+    if tw.net.is_online(world):
+        _ground_the_absent(world, run, crew)
+    for player in list(crew.waiting):
+        if run.spares > 0 and world.input[player].pressed("fire"):
+            crew.players = 2
+            crew.waiting.remove(player)
+            _replace_ship(world, run, crew, player)
     if run.boss and not run.boss.alive:
         run.boss, run.generator[tw.WorldGen].speed = None, SCROLL_SPEED
         play_music(world, "flight")
@@ -137,6 +141,16 @@ def _direct(world: tw.World, run: Run, crew: Crew) -> None:
         tw.scenes.push(world, "cleared")
     elif world.input[0].pressed("pause") or world.input[1].pressed("pause"):
         tw.scenes.push(world, "pause")
+
+
+def _ground_the_absent(world: tw.World, run: Run, crew: Crew) -> None:
+    """The ship of one who has left becomes a spare. They take it again by firing."""
+    present = tw.net.players(world)
+    for entity, ship in world.each(tw.Entity, Ship):
+        if ship.player not in present:
+            entity.destroy()
+            run.spares += 1
+            crew.waiting.append(ship.player)
 
 
 def _replace_ship(world: tw.World, run: Run, crew: Crew, player: int) -> None:
