@@ -57,6 +57,7 @@ HELP = (
 class Options(tw.Settings):
     mages: int = 4
     players: int = 1
+    name: str = ""
 
 
 @match.state
@@ -100,8 +101,17 @@ def welcome(screen: tw.Screen, options: Options) -> None:
     menu.button("Fight", fight(max(options.mages, options.players), options.players))
     options.mages = menu.choice("Mages", options.mages, (2, 3, 4))
     options.players = menu.choice("Players", options.players, (1, 2, 3, 4))
+    online_page(menu, options)
     options_page(menu, options)
     menu.button("Quit", "quit")
+
+
+def online_page(menu: tw.Menu, options: Options) -> None:
+    page = menu.submenu("Online")
+    options.name = page.field("Name", options.name, length_max=24, placeholder="Mage")
+    page.button("Host", "host", name=options.name)
+    code = page.field("Code", length_max=512, placeholder="Type or paste it")
+    page.button("Join", "join", code=code, name=options.name)
 
 
 def options_page(menu: tw.Menu, options: Options) -> None:
