@@ -300,6 +300,10 @@ class World:
         self.recall_views()
         return result
 
+    def run_only(self, systems: Iterable[Routine]) -> None:
+        """Step with these in place of the blueprint's, as a client that predicts does."""
+        self._systems = list(systems)
+
     def step(self, orders: Iterable[Order | declared.Order] = ()) -> Entry:
         """Run one tick. If a system raises, nothing is journaled, and only `restore` goes on."""
         self.check_writable("step")

@@ -117,3 +117,10 @@ def built_in_systems(world: World) -> None:
     if world not in _IDLE or _IDLE[world] is not None:
         is_idle = all(table.components.isdisjoint(_STEPPED) for table in storage.live)
         _IDLE[world] = storage.live if is_idle else None
+
+
+def presentation_systems(world: World) -> None:
+    """Those that only move the picture on, which a client runs under server authority."""
+    for step, kinds in _SYSTEMS:
+        if step is not worldgen.step and any(world.storage.matching((kind,)) for kind in kinds):
+            step(world)
