@@ -121,7 +121,7 @@ def _checked_bytes(letters: str) -> bytes:
         raise InvitationError(
             f"The invitation code is cut short, at {len(letters)} characters. {AGAIN}"
         )
-    if checksum != _checksum(data):
+    if checksum != _checksum(data) or len(letters) * 5 % 8 >= 5:
         raise InvitationError(
             f"The invitation code has a wrong, missing or extra character. {AGAIN}"
         )

@@ -78,6 +78,9 @@ class Pace:
         if self._is_queueing(now) or self._lost >= max(LOST_MIN, LOSS_MAX * judged):
             self._window = max(self._window * 0.7, WINDOW_MIN)
             self._growth = 1.2
+        elif self._trip_ns > self._base_ns + QUEUE_NS_MAX + 2 * self._stats.jitter_ns:
+            # A queue may have begun late in the round, after its quickest trip.
+            self._window = min(self._window + 1, WINDOW_MAX)
         elif self._arrived >= self._window / 2:
             self._window = min(self._window * self._growth, WINDOW_MAX)
         self._begin_round(now)
