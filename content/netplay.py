@@ -21,5 +21,7 @@ class NetOptions(Struct, frozen=True, forbid_unknown_fields=True):
     late_join: bool = True
     # The scene that a match begins in, if it is not the game's first.
     scene: str = ""
+    # Whether any player may push, pop or switch the scene for all, as a menu does.
+    scene_orders: bool = True
     # False for a game that draws its own lobby, results and errors.
     screens: bool = True

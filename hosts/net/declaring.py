@@ -50,6 +50,7 @@ class Networked(Blueprint):
         spectators: int = _USUAL.spectators,
         late_join: bool = _USUAL.late_join,
         scene: "Scene | str" = "",
+        scene_orders: bool = _USUAL.scene_orders,
         screens: bool = _USUAL.screens,
     ) -> None:
         """Say how the game is played online. One that says nothing has these defaults.
@@ -62,7 +63,7 @@ class Networked(Blueprint):
             "mode": mode, "players": players, "delay_ticks": delay_ticks,
             "window_ticks": window_ticks, "views_per_second": views_per_second,
             "spectators": spectators, "late_join": late_join, "screens": screens,
-            "scene": getattr(scene, "scene_name", scene),
+            "scene": getattr(scene, "scene_name", scene), "scene_orders": scene_orders,
         }  # fmt: skip
         options = convert(given, NetOptions, "netplay")
         local = self.local_players
