@@ -12,6 +12,7 @@ from msgspec import Struct
 from tickwork.hosts.recordings import records, trust
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.writer import Writer
+from tickwork.hosts.saves.save import Save
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.kernel.journal import Entry
@@ -113,8 +114,10 @@ class Chronicle:
         except OSError as error:
             raise ContentError(f"{path}: cannot record: {error.strerror}") from None
 
-    def ticked(self, entry: Entry, from_sources: Sequence[Order], spent_s: float) -> None:
-        """Call before the tick is published."""
+    def ticked(
+        self, entry: Entry, from_sources: Sequence[Order], spent_s: float, state_hash: str = ""
+    ) -> None:
+        """Call before the tick is published, or for a guess, with its hash once it is final."""
         self.played += 1
         if journal := self._journal:
             budget = self._checkpoints
@@ -126,18 +129,18 @@ class Chronicle:
                     self._simulation.rollback(entry.tick - 1)
                 self._lose_state(error)
         if self.recorder:
-            self._record_tick(self.recorder, entry, from_sources, spent_s)
+            self._record_tick(self.recorder, entry, from_sources, spent_s, state_hash)
         if self._journal and self._checkpoint_is_due(self._journal):
             self.checkpoint()
 
     def _record_tick(
-        self, recorder: Writer, entry: Entry, from_sources: Sequence[Order], spent_s: float
+        self, recorder: Writer, entry: Entry, given: Sequence[Order], spent_s: float, known: str
     ) -> None:
         simulation, budget = self._simulation, self._keyframes
         budget.since_s += spent_s
         try:
-            orders = entry.orders if recorder.full else from_sources
-            recorder.tick(orders, simulation.hash(), simulation.game.content)
+            orders = entry.orders if recorder.full else given
+            recorder.tick(orders, known or simulation.hash(), simulation.game.content)
         except OSError as error:
             self._lose_recording(error)
         # On round ticks, so that two recordings tend to have them in common.
@@ -149,7 +152,10 @@ class Chronicle:
     def keyframe(self) -> None:
         if self.recorder and not self._recording_lags:
             with self._recording(), self._keyframes.paying():
-                self.recorder.record(records.KEYFRAME, self._simulation.save().encode())
+                self.recorder.record(records.KEYFRAME, self._final().encode())
+
+    def _final(self) -> Save:
+        return self._simulation.save_of(self._simulation.final_tick)
 
     def before_jump(self) -> None:
         """Until `checkpoint`, a new kernel would go back to before the jump."""
@@ -172,7 +178,7 @@ class Chronicle:
         if self.recorder:
             game = self._simulation.game
             with self._keyframes.paying():
-                keyframe = self._simulation.save().encode()
+                keyframe = self._final().encode()
             self.recorder.segment(reason, game, self._services, keyframe)
             trust.remember(game)
 
@@ -194,12 +200,14 @@ class Chronicle:
         note = self._note = Note(self._run, self.played, simulation.timeline, simulation.began)
         note.events, note.outside = self.owed_events(), self.owed_outside()
         note.saves = self.owed_saves()
+        if (final := simulation.final_tick) is not None:
+            note.events = [event for event in note.events if event.tick <= final]
         if recorder := self.recorder:
             note.recording, note.recording_bytes = str(recorder.path), recorder.size
             note.recording_tail = recorder.tail()
 
         def fill(journal: Writer) -> None:
-            keyframe = simulation.save().encode(compressed=False)
+            keyframe = self._final().encode(compressed=False)
             journal.segment("resume", simulation.game, self._services, keyframe)
             journal.record(records.NOTE, records.pack(note))
             self._checkpoint_bytes = journal.size

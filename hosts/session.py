@@ -97,7 +97,17 @@ class Session:
 
     def advance(self, from_sources: list[Order]) -> Entry:
         """Take one tick and write it down. Publishing it is the caller's part."""
-        started, self.attempted = perf_counter(), from_sources
+        started = perf_counter()
+        entry = self.guess(from_sources)
+        if TICKETS in self.simulation.world.stores:
+            self.computing.follow()
+        self.on_tick(entry)
+        self.chronicle.ticked(entry, from_sources, perf_counter() - started)
+        return entry
+
+    def guess(self, from_sources: list[Order]) -> Entry:
+        """Take one tick, and neither write it down nor start on its jobs."""
+        self.attempted = from_sources
         simulation, computing = self.simulation, self.computing
         # Before the scripts are asked, which may read what lands on this tick.
         landing = computing.orders() if TICKETS in simulation.world.stores else None
@@ -110,16 +120,24 @@ class Session:
         entry = simulation.step(landing + orders if landing else orders)
         if self.services:
             self.lockstep.hearing.amend(entry)
-        if TICKETS in simulation.world.stores:
-            computing.follow()
         if levels:
             levels.after_tick(entry, self.tell)
         self.attempted = None
         if self.outside.listens:
             self.outside.ticked(entry)
-        self.on_tick(entry)
-        self.chronicle.ticked(entry, from_sources, perf_counter() - started)
         return entry
+
+    def take_back(self, tick: int) -> None:
+        """Undo the guesses after `tick`. None was written down, so nothing is cut or rewritten."""
+        with self._jumping(rollback=True, is_written=False):
+            self.simulation.rollback(tick)
+        self.outside.took_back()
+
+    def restart_scripts(self) -> None:
+        """After a tick that failed, which they had begun."""
+        self.hub.dismiss(self.services)
+        self.hub.recall()
+        self.await_services()
 
     def autopilot_orders(self) -> list[Order]:
         """It sees the scripts' menus as it does Python's: unpaused, and at the game's own size."""
@@ -141,6 +159,14 @@ class Session:
             self.simulation.restore(snapshot)
         self.computing.follow()
         self.chronicle.jumped(reason)
+
+    def guess_from(self, snapshot: Snapshot, stride: int, reach: int) -> None:
+        """Jump to a world that others share. See `Simulation.begin_guessing`."""
+        with self._jumping():
+            self.simulation.restore(snapshot)
+            self.simulation.begin_guessing(stride, reach)
+        self.computing.follow()
+        self.chronicle.jumped("load")
 
     def switch(self, game: Game, world: World, reason: str) -> None:
         """Jump to another content. Every service starts again from it, as after a restart."""
@@ -174,14 +200,15 @@ class Session:
         self.chronicle.checkpoint()
 
     @contextmanager
-    def _jumping(self, rollback: bool = False) -> Iterator[None]:
+    def _jumping(self, rollback: bool = False, is_written: bool = True) -> Iterator[None]:
         if not rollback:
             self.publisher.flush()
         for seat in self.lockstep.seats:
             if seat.peer:
                 seat.peer.feed.before_jump()
         self.outside.before_jump()
-        self.chronicle.before_jump()
+        if is_written:
+            self.chronicle.before_jump()
         self.attempted = None
         yield
         self.simulation.timeline += 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import inf
+from sys import maxsize
 from typing import Any
 
 from msgspec.structs import asdict
@@ -55,22 +56,36 @@ class Simulation:
 
     def replace(self, game: Game, world: World) -> None:
         self.game, self.info, self.world = game, self._describe(game), world
+        self.end_guessing()
+
+    def begin_guessing(self, stride: int, reach: int) -> None:
+        """Ticks after `final_tick` may be taken back, up to `reach` of them, whatever they cost."""
+        self.final_tick, self._stride = self.world.tick, stride
+        self._capacity, self._bytes_max = reach + stride + 1, maxsize
+        self._begin_timeline()
+
+    def end_guessing(self) -> None:
+        # While later ticks are guesses, the last that is known to be right.
+        self.final_tick: int | None = None
         rewinds = self._viewed and "rewind" in self.info.host_keys.values()
         self.snapshot_every(REWIND_TICKS if rewinds else _SPARSE_TICKS)
 
-    def snapshot_every(self, ticks: int) -> None:
-        self._stride = ticks
+    def snapshot_every(self, ticks: int, reach: int = JOURNAL_TICKS) -> None:
+        self._stride, self._capacity, self._bytes_max = ticks, reach // ticks, RING_BYTES_MAX
         self._begin_timeline()
 
     def restore(self, snapshot: Snapshot) -> None:
         self.world.restore(snapshot)
-        self._begin_timeline()
+        if self.final_tick is None:
+            self._begin_timeline()
+        else:
+            self.end_guessing()
 
     def _begin_timeline(self) -> None:
         # The tick that this timeline began at.
         self.began = self.world.tick
         self._heavy = HeavyOrders(self.world)
-        self.ring = SnapshotRing(self.world, JOURNAL_TICKS // self._stride, RING_BYTES_MAX)
+        self.ring = SnapshotRing(self.world, self._capacity, self._bytes_max)
         with games_code():
             self.ring.take()
 
@@ -118,6 +133,13 @@ class Simulation:
     def save(self) -> Save:
         with games_code():
             return Save.of(self.game, self.world.snapshot(), self.world.hash())
+
+    def save_of(self, tick: int | None) -> Save:
+        """The world after a tick that a rollback could reach, or with None, as it is."""
+        if tick is None or tick == self.world.tick:
+            return self.save()
+        with games_code(), repeating(), self.ring.visiting(tick):
+            return self.save()
 
     def lend_ids(self, skipped: int, count: int) -> list[int]:
         ids: list[int] = self.world.storage.registry.peek(skipped + count)[skipped:].tolist()

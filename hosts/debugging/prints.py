@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any, TextIO
 
 from tickwork.hosts.debugging.frames import is_debuggers
-from tickwork.hosts.debugging.repeats import is_repeating
+from tickwork.hosts.debugging.repeats import Printed, hold_print, is_repeating
 from tickwork.kernel.blueprint import Routine
 from tickwork.messages.notices import stamped
 
@@ -24,8 +24,8 @@ def _tick_of(frame: FrameType | None) -> int | None:
 class _Stamping:
     """The game's text goes out in whole lines, so that whatever follows begins its own."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self.stream = stream
+    def __init__(self, stream: TextIO, name: str) -> None:
+        self.stream, self._name = stream, name
         self._tick, self._unfinished = 0, ""
         # Whether someone else, such as a game's top level, has left a line open.
         self._line_is_open = False
@@ -39,14 +39,19 @@ class _Stamping:
             self._release()
             self._line_is_open = not text.endswith("\n") if text else self._line_is_open
             return self.stream.write(text)
-        if not is_repeating():
-            if tick != self._tick:
-                self._release()
-            lines, ended, rest = (self._unfinished + text).rpartition("\n")
-            self._tick, self._unfinished = tick, rest
-            if ended:
-                self._put(lines)
+        if is_repeating():
+            hold_print(self._name, text)
+        else:
+            self.write_for(tick, text)
         return len(text)
+
+    def write_for(self, tick: int, text: str) -> None:
+        if tick != self._tick:
+            self._release()
+        lines, ended, rest = (self._unfinished + text).rpartition("\n")
+        self._tick, self._unfinished = tick, rest
+        if ended:
+            self._put(lines)
 
     def writelines(self, lines: Iterable[str]) -> None:
         self.write("".join(lines))
@@ -75,11 +80,18 @@ class _Stamping:
             self.stream.flush()
 
 
+def print_held(tick: int, held: Iterable[Printed]) -> None:
+    """Call within `stamping_prints`."""
+    for name, text in held:
+        if isinstance(stream := getattr(sys, name), _Stamping):
+            stream.write_for(tick, text)
+
+
 @contextmanager
 def stamping_prints() -> Iterator[None]:
     streams = {name: getattr(sys, name) for name in ("stdout", "stderr")}
     wrappers = {
-        name: _Stamping(stream)
+        name: _Stamping(stream, name)
         for name, stream in streams.items()
         if stream is not None and not isinstance(stream, _Stamping)
     }

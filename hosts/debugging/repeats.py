@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+# The name of a standard stream, and some text for it.
+Printed = tuple[str, str]
+
 _REPEATING = ContextVar("repeating", default=False)
+_HELD: ContextVar[list[Printed] | None] = ContextVar("held", default=None)
 # Set under --debug, where a trace function is a debugger's and not, say, a coverage tool's.
 DEBUGGING = ContextVar("debugging", default=False)
 
@@ -14,14 +18,21 @@ def is_repeating() -> bool:
     return _REPEATING.get()
 
 
+def hold_print(stream: str, text: str) -> None:
+    """Keep what a tick that may yet count has printed, to "stdout" or "stderr"."""
+    if (held := _HELD.get()) is not None:
+        held.append((stream, text))
+
+
 def _set_trace(tracer: object) -> None:
     """The debugger of VS Code and PyCharm warns of `sys.settrace`, and has its own."""
     getattr(sys.modules.get("pydevd_tracing"), "SetTrace", sys.settrace)(tracer)  # type: ignore[arg-type]
 
 
 @contextmanager
-def repeating() -> Iterator[None]:
-    token, hook = _REPEATING.set(True), sys.breakpointhook
+def repeating(held: list[Printed] | None = None) -> Iterator[None]:
+    """`held` is given what would have been printed."""
+    token, holding, hook = _REPEATING.set(True), _HELD.set(held), sys.breakpointhook
     tracer = sys.gettrace() if DEBUGGING.get() else None
     sys.breakpointhook = lambda *_, **__: None
     if tracer:
@@ -32,4 +43,5 @@ def repeating() -> Iterator[None]:
         if tracer:
             _set_trace(tracer)
         sys.breakpointhook = hook
+        _HELD.reset(holding)
         _REPEATING.reset(token)

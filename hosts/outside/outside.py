@@ -53,7 +53,8 @@ class Outside:
     @property
     def confirmed_tick(self) -> int:
         """The last tick that counts outside. With no peer to wait for, the last one journaled."""
-        return self._simulation.world.tick
+        final = self._simulation.final_tick
+        return self._simulation.world.tick if final is None else final
 
     def open(self, progress: Progress | None, note: "Note | None") -> None:
         """`progress` made the first world. `note` is the checkpoint's that it came from."""
@@ -108,11 +109,14 @@ class Outside:
         self._confirm()
 
     def jumped(self) -> None:
-        """To a world that was made with `states`."""
+        """To a world that was made with `states`, or that others share."""
+        self._unconfirmed.clear()
         if self._is_open:
             self._bridging.start_afresh()
             self._follow_game()
-            self.progress.follow(self._simulation.game, self._simulation.world)
+            is_shared = self._simulation.final_tick is not None
+            follow = self.progress.share if is_shared else self.progress.follow
+            follow(self._simulation.game, self._simulation.world)
             self.listens = bool(self._bridging.followed or self.progress.kind)
         elif self._settings.settings_of:
             self._preferences.follow_game()
@@ -120,6 +124,12 @@ class Outside:
     def went_back(self, undone: Sequence[Entry]) -> None:
         """Late orders will make these ticks again, unless `rewound` follows."""
         self._bridging.will_repeat(event for entry in undone for event in entry.events)
+
+    def took_back(self) -> None:
+        """Guesses were undone, of which nothing has been told."""
+        while self._unconfirmed and self._unconfirmed[-1].tick > self._simulation.world.tick:
+            self._unconfirmed.pop()
+        self.progress.overlook(self._simulation.world)
 
     def rewound(self) -> None:
         self._bridging.start_afresh()

@@ -43,6 +43,7 @@ class Kept(Struct):
     held: str = "{}"
     unwritten: list[Place] = []
     owed_after: int | None = None
+    private: list[str] = []
 
 
 class Progress:
@@ -57,6 +58,8 @@ class Progress:
         self._dirty: set[Place] = set()
         # Set while the world is behind `_held`: the next tick after this one is given an order.
         self.owed_after: int | None = None
+        # In a world that others share, the fields where it does not have this user's values.
+        self._private: list[str] = []
 
     def states(self, game: Game, loading: bool = False) -> list[Profile]:
         """For a world that is about to be made. A run that begins with nobody's keeps a save's."""
@@ -76,11 +79,24 @@ class Progress:
 
     def follow(self, game: Game, world: World) -> None:
         """Carry on from a world that was given `states`. Start functions may have changed it."""
-        self.kind, self.owed_after = self._open(game), None
+        self.kind, self.owed_after, self._private = self._open(game), None, []
         if self.kind:
             self._changes = Changes(self.states(game)[0])
             self._held |= {n: v for n, v in self._changes.values.items() if n not in self._held}
             self.confirm(self.changed(world))
+
+    def share(self, game: Game, world: World) -> None:
+        """Carry on from a world whose profile is nobody's, which must not replace the user's."""
+        self.kind, self.owed_after = self._open(game), None
+        if self.kind:
+            own = Changes(self.states(game)[0]).values
+            self.overlook(world)
+            self._private = [name for name in own if self._changes.values.get(name) != own[name]]
+
+    def overlook(self, world: World) -> None:
+        """Whatever its profile holds now is no news."""
+        if self.kind:
+            self._changes = Changes(world.states.objects[self.kind])
 
     def changed(self, world: World) -> Document:
         if self.kind is None or (self.owed_after is not None and world.tick <= self.owed_after):
@@ -89,6 +105,8 @@ class Progress:
         return self._changes.look_at(world.states.objects[self.kind])
 
     def confirm(self, changed: Document) -> None:
+        if changed and self._private:
+            changed = {name: value for name, value in changed.items() if name not in self._private}
         if changed:
             self._dirty |= places_changed(self._held, changed)
             self._held |= changed
@@ -112,7 +130,8 @@ class Progress:
     def kept(self) -> Kept | None:
         if self.file is None:
             return None
-        return Kept(json.dumps(self._held), [*self._dirty, *self.file.unwritten()], self.owed_after)
+        unwritten = [*self._dirty, *self.file.unwritten()]
+        return Kept(json.dumps(self._held), unwritten, self.owed_after, self._private)
 
     def resume(self, game: Game, world: World, kept: Kept | None) -> None:
         """From a checkpoint, before its ticks are made again."""
@@ -121,7 +140,7 @@ class Progress:
             self._changes = Changes(world.states.objects[self.kind])
             if kept:
                 self._held, self.owed_after = json.loads(kept.held), kept.owed_after
-                self._dirty = set(kept.unwritten)
+                self._dirty, self._private = set(kept.unwritten), kept.private
 
     def meet_file(self, world: World, is_same_user: bool) -> None:
         """In a new run on an old state folder. The file may have moved on since, or lag behind."""

@@ -41,6 +41,23 @@ class _Owed(Struct):
     news: list[tuple[str, str, str]] = []
 
 
+def _slots_named(entry: Entry, name: str) -> list[str]:
+    slots = [event.data.get("slot") for event in entry.events if event.name == name]
+    # Any script or source can emit an event, so these are not yet known to be safe.
+    return [slot.lower() for slot in slots if isinstance(slot, str) and is_slot(slot)]
+
+
+def slots_asked_for(entry: Entry) -> list[str]:
+    """Those that the tick asked to be saved to."""
+    return list(dict.fromkeys(_slots_named(entry, SAVE_ASKED)))
+
+
+def keep_save(slots: MutableMapping[str, bytes], slot: str, data: bytes) -> None:
+    if slot not in slots and len(slots) >= SLOTS_MAX:
+        raise ContentError(f"{slot!r} is not saved: a game has {SLOTS_MAX} slots at most")
+    slots[slot] = data
+
+
 class AskedSaves:
     """Only live play has one, so a replay or a tick that is made again saves and loads nothing.
 
@@ -82,15 +99,9 @@ class AskedSaves:
         owed = self._owed
         if owed.news or owed.saves or owed.load:
             owed = self._owed = _Owed()
-        for event in entry.events:
-            slot = event.data.get("slot") if event.name in (SAVE_ASKED, LOAD_ASKED) else None
-            # Any script or source can emit an event, so this name is not yet known to be safe.
-            if not (isinstance(slot, str) and is_slot(slot)):
-                continue
-            if event.name == LOAD_ASKED:
-                owed.load = slot.lower()
-            elif slot.lower() not in owed.saves:
-                owed.saves.append(slot.lower())
+        if entry.events:
+            owed.saves = slots_asked_for(entry)
+            owed.load = ["", *_slots_named(entry, LOAD_ASKED)][-1]
 
     def carry_out(self) -> None:
         """The world waits for the disk, so that the news comes on the next tick in every run."""
@@ -127,9 +138,7 @@ class AskedSaves:
 
     def _save(self, slot: str, data: bytes) -> None:
         try:
-            if slot not in self.slots and len(self.slots) >= SLOTS_MAX:
-                raise ContentError(f"{slot!r} is not saved: a game has {SLOTS_MAX} slots at most")
-            self.slots[slot] = data
+            keep_save(self.slots, slot, data)
         except ContentError as error:
             self._complain(str(error))
             self.note(SaveFailed.NAME, slot)

@@ -88,7 +88,7 @@ def _checksum(head: bytes | memoryview, stored: bytes | memoryview) -> bytes:
 
 
 def unpack_sections(
-    data: bytes | memoryview, known: Mapping[bytes, int], place: object
+    data: bytes | memoryview, known: Mapping[bytes, int], place: object, bytes_max: int = 0
 ) -> list[Section]:
     """The sections whose tags are `known`, once every byte of the file has been checked."""
     view = memoryview(data)
@@ -101,15 +101,15 @@ def unpack_sections(
         _, version, count = _HEADER.unpack(header)
         if version > VERSION:
             raise TooNew(place, "the save", version, VERSION)
-        return _sections(view, at, count, known, place)
+        return _sections(view, at, count, known, place, bytes_max or SAVE_BYTES_MAX)
     except Damaged as cause:
         raise damaged(place, cause) from None
 
 
 def _sections(
-    view: memoryview, at: int, count: int, known: Mapping[bytes, int], place: object
+    view: memoryview, at: int, count: int, known: Mapping[bytes, int], place: object, bytes_max: int
 ) -> list[Section]:
-    sections, room = [], SAVE_BYTES_MAX
+    sections, room = [], bytes_max
     for _ in range(count):
         start = at
         head, at = _take(view, at, _SECTION.size)
@@ -126,9 +126,7 @@ def _sections(
                     place, f"the packing of its section {tag.decode()}", flags, _COMPRESSED
                 )
             if (room := room - size) < 0:
-                raise ContentError(
-                    f"{place}: it unpacks to over the limit of {SAVE_BYTES_MAX} bytes"
-                )
+                raise ContentError(f"{place}: it unpacks to over the limit of {bytes_max} bytes")
             sections.append(Section(tag, version, decompress(stored, size) if flags else stored))
     if at != len(view):
         raise Damaged(f"there are {len(view) - at} stray bytes after its last section")

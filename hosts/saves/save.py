@@ -180,8 +180,8 @@ class Save:
         yield b"OUTC", pack(self.outcomes)
 
     @classmethod
-    def decode(cls, data: bytes | memoryview, place: object) -> "Save":
-        sections = unpack_sections(data, _VERSIONS, place)
+    def decode(cls, data: bytes | memoryview, place: object, bytes_max: int = 0) -> "Save":
+        sections = unpack_sections(data, _VERSIONS, place, bytes_max)
         found = {section.tag: section.data for section in sections}
         unpack = msgspec.msgpack.decode
         try:

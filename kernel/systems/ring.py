@@ -1,6 +1,8 @@
 """The recent snapshots of a world, for rolling it back in place."""
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from sys import getrefcount
 from typing import NamedTuple
 
@@ -117,12 +119,7 @@ class SnapshotRing:
         A tick between two snapshots is made again from the earlier one and the journal.
         """
         world, journal = self._world, self._world.journal
-        base = next((k.snapshot for k in reversed(self._kept) if self._is_past(k, tick)), None)
-        if base is None or tick > journal.ticks.end or base.tick < min(tick, journal.ticks.start):
-            oldest = self.oldest()
-            held = f"ticks {oldest.tick} to {journal.ticks.end}" if oldest else "nothing"
-            raise WorldError(f"cannot roll back to tick {tick}: the ring holds {held}")
-        entries = journal.ticks.since(base.tick)[: tick - base.tick]
+        base, entries = self._way_to(tick)
         # What is made again is not news to the journal's readers.
         world.journal = Journal()
         try:
@@ -137,6 +134,25 @@ class SnapshotRing:
         journal.origin = origin  # the same course, though it may go back beyond the journal
         while self._kept[-1].snapshot is not base:
             self._drop(-1)
+
+    @contextmanager
+    def visiting(self, tick: int) -> Iterator[None]:
+        """The world is as it was after `tick` within the block, and nothing is cut."""
+        base, entries = self._way_to(tick)
+        with self._world.preview():
+            self._world.restore(base)
+            for entry in entries:
+                self._world.step(entry.orders)
+            yield
+
+    def _way_to(self, tick: int) -> tuple[Snapshot, list[Entry]]:
+        ticks = self._world.journal.ticks
+        base = next((k.snapshot for k in reversed(self._kept) if self._is_past(k, tick)), None)
+        if base is None or tick > ticks.end or base.tick < min(tick, ticks.start):
+            oldest = self.oldest()
+            held = f"ticks {oldest.tick} to {ticks.end}" if oldest else "nothing"
+            raise WorldError(f"cannot roll back to tick {tick}: the ring holds {held}")
+        return base, ticks.since(base.tick)[: tick - base.tick]
 
     def _is_past(self, kept: _Kept, tick: int) -> bool:
         """Whether it is of `tick` or before, and not of a course that a restore has left."""
