@@ -1,0 +1,1 @@
+"""Rollback mode: every client has the whole world, and guesses what it has not been told."""
