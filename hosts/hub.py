@@ -261,10 +261,13 @@ class Hub:
                 peer.send(protocol.WindowEvents(events))
 
     def toggle_fullscreen(self) -> bool:
-        """Of the window where a key was last pressed, or else the first. Whether there is one."""
+        return self.tell_window(protocol.Command("toggle_fullscreen"))
+
+    def tell_window(self, command: protocol.Command) -> bool:
+        """The window where a key was last pressed, or else the first. Whether there is one."""
         for peer in (self._window_owner, *self.watchers):
             if peer and peer.viewing.window:
-                peer.send(protocol.Command("toggle_fullscreen"))
+                peer.send(command)
                 return True
         return False
 

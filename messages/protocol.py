@@ -288,9 +288,11 @@ class Outcomes(Message):
 
 
 class Command(Message):
-    """From a service. The host passes "toggle_fullscreen" on to one that has a window."""
+    """From a service. The host sends "toggle_fullscreen" and "copy_code" to a window's owner."""
 
     action: HostAction
+    # For the clipboard.
+    text: str = ""
 
 
 class Viewing(Message):

@@ -81,6 +81,8 @@ class Render(Service):
             self._save_screenshot(self._options.screenshot)
         elif isinstance(message, Command) and message.action == "toggle_fullscreen" and self.target:
             self.target.toggle_fullscreen()
+        elif isinstance(message, Command) and message.action == "copy_code" and self.target:
+            self.target.copy(message.text)
         return ()
 
     def due_ns(self) -> int | None:

@@ -26,6 +26,9 @@ class Target(Protocol):
 
     def toggle_fullscreen(self) -> None: ...
 
+    def copy(self, text: str) -> None:
+        """To the clipboard."""
+
     def point_for_menus(self, shown: bool) -> None:
         """Menus need the pointer's place, even in a game that does not."""
 
@@ -63,6 +66,9 @@ class Offscreen:
 
     def toggle_fullscreen(self) -> None:
         pass
+
+    def copy(self, text: str) -> None:
+        """It has no clipboard."""
 
     def events_due_ns(self) -> int | None:
         return None

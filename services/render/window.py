@@ -73,6 +73,9 @@ class Window:
         self._placer.toggle_fullscreen()
         self._on_damage()
 
+    def copy(self, text: str) -> None:
+        glfw.set_clipboard_string(self._handle, text)
+
     def events_due_ns(self) -> int:
         return self._polled_ns + (HIDDEN_POLL_NS if self.hidden else POLL_NS)
 
