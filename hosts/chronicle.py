@@ -87,7 +87,7 @@ class Chronicle:
         self._note = Note(run, 0, 0, 0)
         self._keyframes, self._checkpoints = _Budget(), _Budget()
         self._checkpoint_bytes = 0
-        self._recording_lags = False
+        self._recording_lags = self._is_aside = False
 
     @property
     def keeps_state(self) -> bool:
@@ -157,6 +157,16 @@ class Chronicle:
     def _final(self) -> Save:
         return self._simulation.save_of(self._simulation.final_tick)
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """A new kernel finds the world as it is now. Leave the block with a jump back to that."""
+        self.checkpoint()
+        self._journal, self._is_aside, played = None, True, self.played
+        try:
+            yield
+        finally:
+            self._is_aside, self.played = False, played
+
     def before_jump(self) -> None:
         """Until `checkpoint`, a new kernel would go back to before the jump."""
         self._journal, self._recording_lags = None, True
@@ -194,7 +204,7 @@ class Chronicle:
         )
 
     def checkpoint(self) -> None:
-        if self._state is None:
+        if self._state is None or self._is_aside:
             return
         simulation = self._simulation
         note = self._note = Note(self._run, self.played, simulation.timeline, simulation.began)
