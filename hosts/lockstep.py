@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import monotonic_ns
 from typing import Any
 
-from tickwork.hosts.debugging.repeats import is_repeating, repeating
+from tickwork.hosts.debugging.repeats import hold_print, is_repeating, repeating
 from tickwork.hosts.hub import Hub
 from tickwork.hosts.peers import Peer, Seat
 from tickwork.hosts.scripted.answers import assign_settings, plain_settings
@@ -68,6 +68,8 @@ class Lockstep:
                 attempt += 1
             if reply.refusals:
                 self.hearing.hear(reply.refusals)
+            for line in reply.printed:
+                hold_print("stderr", f"{line}\n")
             peer.ids_used = reply.ids_used
             if reply.ids_used or reply.draws_used:
                 borrowed.append(Borrow(reply.ids_used, reply.draws_used, by=seat.name))

@@ -221,6 +221,8 @@ class Orders(Message):
     draws_used: Count = 0
     # By index among the request's `calls`, the reason for each that it turns down.
     refusals: dict[int, Annotated[str, Meta(min_length=1)]] = {}
+    # The lines that it would have printed but for `again`, in case the tick comes to count.
+    printed: list[str] = []
 
 
 class Jobs(Message):

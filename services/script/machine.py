@@ -20,6 +20,8 @@ from tickwork.services.script.declarations import declarations
 MEMORY_BYTES_MAX = 64 * 2**20
 OUT_OF_MEMORY = f"the scripts need more than their {MEMORY_BYTES_MAX // 2**20} MB of memory"
 _SPARE_BYTES = 64 * 2**10
+# Of a tick that is made again, so that what it prints fits in its answer.
+_UNPRINTED_MAX, _UNPRINTED_BYTES_MAX = 1000, 8192
 
 _BOOT = b"""
 local host, sources = ...
@@ -50,6 +52,7 @@ class Machine:
         self._deadline = 0.0
         # The tick that prints are of, and whether they have been seen before.
         self.tick, self.is_quiet = 0, False
+        self.unprinted: list[str] = []
         self._encode = msgspec.msgpack.Encoder(enc_hook=encode_ref).encode
         self._decode = msgspec.msgpack.Decoder(ext_hook=decode_ref).decode
         self._lua = LuaRuntime(
@@ -113,6 +116,8 @@ class Machine:
     def _print(self, line: bytes) -> None:
         if not self.is_quiet:
             print(stamped(self.tick, text_of(line)), file=sys.stderr, flush=True)
+        elif len(self.unprinted) < _UNPRINTED_MAX:
+            self.unprinted.append(text_of(line[:_UNPRINTED_BYTES_MAX]))
 
     def _ask(self, question: bytes, arguments: bytes) -> bytes:
         return self.pack(getattr(self.answers, question.decode())(*self._decode(arguments)))

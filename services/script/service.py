@@ -108,7 +108,7 @@ class Script(Service):
 
     def _tick(self, request: TickRequest) -> Orders:
         machine = self._machine
-        machine.tick, machine.is_quiet = request.tick, request.again
+        machine.tick, machine.is_quiet, machine.unprinted = request.tick, request.again, []
         if request.changes is not None:
             self._apply(request.changes)
         if not request.again and any(outcome.refused for outcome in request.outcomes):
@@ -128,7 +128,7 @@ class Script(Service):
         self._residence.copies.written = last_written(orders) if orders else {}
         if packed_tables and (tables := self._remember(_decode_tables(packed_tables))):
             orders.append(WriteTables(tables))
-        return Orders(orders, ids_used, draws_used, self._declared.refusals)
+        return Orders(orders, ids_used, draws_used, self._declared.refusals, machine.unprinted)
 
     def _tell_refusals(self, request: TickRequest) -> None:
         """Only the instance that gave an order knows its line."""
