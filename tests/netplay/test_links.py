@@ -103,6 +103,17 @@ def test_the_figures_are_those_of_the_network():
     assert client.stats.sent_bytes == sum(sent)
 
 
+def test_a_stalled_process_does_not_spoil_the_round_trip():
+    linked = Linked(delay_ms=75)
+    client, server = linked.connect()
+    for frames in range(60, 80, 4):
+        linked.step(frames)
+        linked.network.advance(3 * 10**9)
+        for _ in range(30):
+            linked.step()
+            assert max(client.stats.round_trip_ns, server.stats.round_trip_ns) < 200e6
+
+
 @pytest.mark.parametrize("closer", [0, 1])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_close_comes_after_what_was_posted_and_gives_its_reason(seed, closer):

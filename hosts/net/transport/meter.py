@@ -1,6 +1,7 @@
 """A link's round trip, loss and rates. Its probes are also what keeps a quiet link alive."""
 
 from collections import deque
+from statistics import median_low
 
 from tickwork.hosts.net.links import LinkStats
 from tickwork.hosts.net.transport.frames import ECHO, PROBE, stamped
@@ -16,13 +17,15 @@ PROBE_EVERY_NS = 200 * MILLISECOND
 EARLY_PROBES = 8
 EARLY_PROBE_EVERY_NS = 40 * MILLISECOND
 READINGS = 16
+SAMPLES = 5
+JITTER_STEP_NS = 30 * MILLISECOND
 
 
 class Meter:
     def __init__(self, stats: LinkStats) -> None:
         self._stats = stats
         self._probes = 0
-        self._samples = 0
+        self._samples: deque[int] = deque(maxlen=SAMPLES)
         self._heard: tuple[int, int] | None = None
         self._readings: deque[tuple[int, int, int, int, int]] = deque(maxlen=READINGS)
         # From the first, a probe rides with other frames. At the second it goes alone.
@@ -49,11 +52,15 @@ class Meter:
         # Rounding, or a clock that runs fast, can put an instant trip just below zero.
         sample = 0 if units > STAMP_MASK - 8 else units << STAMP_SHIFT
         stats = self._stats
-        self._samples += 1
-        error = sample - stats.round_trip_ns
-        if self._samples > 1:
-            stats.jitter_ns += (abs(error) - stats.jitter_ns) // 4
-        stats.round_trip_ns += error // min(self._samples, 8)
+        self._samples.append(sample)
+        # A process that stalls reads an echo late, which says nothing of the path.
+        usual = median_low(self._samples)
+        if len(self._samples) < SAMPLES:
+            stats.round_trip_ns = usual
+        else:
+            stats.round_trip_ns += (usual - stats.round_trip_ns) // 4
+        spread = min(abs(sample - stats.round_trip_ns), 2 * stats.jitter_ns + JITTER_STEP_NS)
+        stats.jitter_ns += (spread - stats.jitter_ns) // 4
 
     def _read(self, now: int, seal: Seal) -> None:
         stats = self._stats
