@@ -58,6 +58,16 @@ class FactSource(Struct, forbid_unknown_fields=True):
     along: bool = False
 
 
+class ShareTable(Struct, forbid_unknown_fields=True):
+    """As `Game.share`, `Game.owner` and `Game.spectators_see` take them."""
+
+    all: list[str] = []
+    owner: list[str] = []
+    none: list[str] = []
+    owner_fields: list[str] = []
+    spectators_see: Literal["common", "all"] | None = None
+
+
 class Manifest(ControlTables):
     name: str
     version: int = 1
@@ -80,6 +90,7 @@ class Manifest(ControlTables):
     world_schemas: dict[str, dict[str, Any]] = {}
     facts: dict[Identifier, FactSource] = {}
     fog: bool = True
+    share: ShareTable | None = None
     settings: FieldTable | None = None
     profile: FieldTable | None = None
 

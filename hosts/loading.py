@@ -8,7 +8,7 @@ from msgspec import structs
 
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game
-from tickwork.content.manifest import MANIFEST, Manifest, read_manifest
+from tickwork.content.manifest import MANIFEST, Manifest, ShareTable, read_manifest
 from tickwork.content.mods import ModChoice, given_folders
 from tickwork.hosts.faults import declaring
 from tickwork.hosts.game import Game
@@ -119,6 +119,8 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         game.fact(name, **structs.asdict(source))
     if not manifest.fog:
         game.fog(False)
+    if manifest.share:
+        _declare_shares(game, manifest.share)
     for name, options in manifest.scenes.items():
         from tickwork.hosts.scenes import LuaScene  # a game with no scenes does without
 
@@ -130,6 +132,16 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
 
         game.world_schema(read_schema(game, name, table, path))
     return game
+
+
+def _declare_shares(game: Game, table: ShareTable) -> None:
+    game.share(*table.all)
+    game.share(*table.owner, to="owner")
+    game.share(*table.none, to="none")
+    for field in table.owner_fields:
+        game.owner(field)
+    if table.spectators_see:
+        game.spectators_see(table.spectators_see)
 
 
 def _use_systems(game: Game, files: list[str], content: Content, importer: GameImporter) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from tickwork.hosts.levels.declaring import Leveled
 from tickwork.hosts.outside.declaring import Outward
+from tickwork.hosts.sharing import Sharing
 from tickwork.hosts.spaced import Spaced
 from tickwork.kernel.blueprint import Function, Routine
 from tickwork.messages.errors import ContentError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 Migration = Callable[["SavedWorld"], None]
 
 
-class Plugin(Leveled, Outward, Spaced):
+class Plugin(Leveled, Outward, Sharing, Spaced):
     """Systems, draw functions and types that a game takes in with `use`."""
 
     # Only a `tw.Scene` has one.
@@ -149,9 +150,9 @@ class Plugin(Leveled, Outward, Spaced):
         for kind, handler in plugin.handlers.values():
             self.handle(kind, handler)
         self.pilot = plugin.pilot or self.pilot
-        self.share(plugin)
+        self.take_common(plugin)
 
-    def share(self, plugin: "Plugin") -> None:
+    def take_common(self, plugin: "Plugin") -> None:
         """Take in what holds for a whole game, whatever scene it is in."""
         self.vets += [each for each in plugin.vets if each not in self.vets]
         self.migrations += [each for each in plugin.migrations if each not in self.migrations]
@@ -166,6 +167,7 @@ class Plugin(Leveled, Outward, Spaced):
             self.world_schema(schema)
         self.level_code.take(plugin.level_code)
         self.space.take(plugin.space)
+        self.shares.take(plugin.shares)
         for scene in plugin.scenes.values():
             self._add_scene(scene)
         for bridge in plugin.bridges.values():
@@ -177,7 +179,7 @@ class Plugin(Leveled, Outward, Spaced):
         name = scene.scene_name
         if name not in self.scenes:
             self.scenes[name] = scene
-            self.share(scene)
+            self.take_common(scene)
         elif self.scenes[name] is not scene:
             raise ContentError(f"two scenes are named {name!r}. Rename one.")
 

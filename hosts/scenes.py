@@ -110,7 +110,7 @@ def _with_lua(game: "Game") -> dict[str, Any]:
 def stage(game: "Game") -> None:
     """Give the game what its scenes have now, in place of what they had."""
     for known in list(game.scenes.values()):
-        game.share(known)
+        game.take_common(known)
     if not (scenes := _with_lua(game)):
         return
     if game.conductor is None:

@@ -157,6 +157,8 @@ class Op(IntEnum):
     WAITS = auto()  # whether nothing runs, and the content's `waits` holds
     HIDE = auto()  # side, a list of those it sees or USUAL to ask `sight`. Only for a preview
     UNSEEN = auto()  # side -> a list of the actors that it does not see
+    SIGHTS = auto()  # side or 0, a `rows.Looking` -> a list: how each actor in turn is seen
+    AMOUNTS = auto()  # -> a list: each actor's pools in turn, as they read, or FOREVER if unspent
     TAKE_PLACES = auto()  # a list: an entity, x and y in turn
     LOSE = auto()  # a list of actors whose entities are gone
     ROW_OF = auto()  # actor -> its row, or 0

@@ -6,11 +6,13 @@ event. A follower sees only the newest columns, so the event is what pins the ch
 
 import math
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.events import Events
 from tickwork.kernel.systems.components import Pos, SoundBus, SoundListener, SoundLoop
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
@@ -28,6 +30,9 @@ _RANGES = {
     "reach": (0, 1e9),
 }
 _UNHEARD = ("source", "reach", "stopped")
+# Kept only for a server that withholds the sounds of the unseen: by its event's sequence, the id
+# of the entity that a sound was played at. It is no state.
+SOURCES: WeakKeyDictionary[World, dict[int, int]] = WeakKeyDictionary()
 
 
 def play(
@@ -48,6 +53,8 @@ def play(
     if near:
         levels = {"gain": float(gain * near), "pitch": float(pitch), "pan": float(pan + side)}
         world.emit(SOUND_EVENT, name=name, **levels, **data)
+        if isinstance(at, Entity) and world in SOURCES:
+            SOURCES[world][cast(Events, world.records["events"]).count - 1] = at.id
 
 
 def stream(

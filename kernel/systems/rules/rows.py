@@ -54,6 +54,8 @@ PREVENTED, EXPIRED, PLACED, ENDS, REFLECTED, SECRET = (1 << bit for bit in range
 MASKED = -1
 WORLD_ROW = 1
 SHOWN_TO_ALL, SHOWN_TO_SIDE, SHOWN_TO_NONE = range(3)
+# How a side sees an actor.
+UNSEEN, FACE_DOWN, SEEN, OWN = range(4)
 
 WHEEL_TICKS = 128
 DEPTH_MAX = 128
@@ -62,6 +64,14 @@ NESTING_MAX = 512
 ROOM, ROOM_PER_ACTOR = 65_536, 16
 WORK_PER_ROOM, CELLS_PER_ROOM, HEAP_PER_ROOM = 256, 16, 16
 COORDINATE_MAX = 10**15
+
+
+class Looking(IntEnum):
+    """Which of the actors in play a side sees, besides its own and those that are public."""
+
+    BY_SIGHT = 0
+    ALL = auto()
+    NONE = auto()
 
 
 class Fault(IntEnum):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.content.rules.catalog import Catalog
+from tickwork.content.rules.catalog import ABSENT, Catalog
 from tickwork.content.rules.operations import USUAL, Op
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.stores import Store
@@ -16,7 +16,7 @@ from tickwork.kernel.systems.rules import rows
 from tickwork.kernel.systems.rules.emitting import emit_events
 from tickwork.kernel.systems.rules.hosting import WorldHost
 from tickwork.kernel.systems.rules.machine import Denial, Machine, Operand
-from tickwork.kernel.systems.rules.stored import LEGEND, STORE, WORDS, legend_bytes
+from tickwork.kernel.systems.rules.stored import LEGEND, STORE, TOLD, WORDS, legend_bytes
 from tickwork.kernel.world import World
 
 # How many ticks' events are kept for onlookers once they are no longer state.
@@ -80,7 +80,7 @@ class Running:
         self._history: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY_TICKS)
         # The world's actor, or 0 until the rules begin. It ends them by going with its scene.
         self.anchor = 0
-        self._is_broken = False
+        self._is_broken = self._is_told = False
         # Why the last write was refused, if it was. And a number that is new after any change.
         self.denial: Denial | None = None
         self.revision, self._revisions = 0, count(1)
@@ -157,7 +157,8 @@ class Running:
         copy = self._spares.pop() if self._spares else self._new_machine()
         copy.unpack(data)
         copy.tables.keys[:] = source.keys
-        if self.side:  # that a foe holds an order is not among the stored words
+        copy.tables.sight = source.sight
+        if self.side or self._is_told:  # that a foe holds an order is not among the stored words
             actors = source.actors[1 : source.actors_end]
             is_masked = actors["held"][actors["life"] != rows.GONE] == rows.MASKED
             copy.tables.actors["held"][1 : 1 + len(is_masked)][is_masked] = rows.MASKED
@@ -196,7 +197,7 @@ class Running:
             tables = self._store.tables
             if tables and tables.get(LEGEND) != legend_bytes(self.catalog):
                 raise WorldError("this snapshot was taken under other rules. Load it as a save.")
-            self._load(tables.get(WORDS, b""))
+            self._load(tables.get(WORDS, b""), tables.get(TOLD))
             self._store.is_ahead = False
         if self.anchor and not self.world.storage.registry.alive(self.anchor):
             # Only a write may empty the store, or looking would change the hash.
@@ -215,13 +216,22 @@ class Running:
             return self.machine.pack()
         return self._store.tables.get(WORDS, b"") if self.anchor else b""
 
-    def _load(self, words: bytes) -> None:
+    def _load(self, words: bytes, told: bytes | None = None) -> None:
         self._live.unpack(words)
         self._history.clear()
         self.host.forget()
         self.anchor, self._is_broken = self._live.tables.world, False
         self.revision, self.loads = next(self._revisions), self.loads + 1
-        self.cuts.append(self.next_event)
+        self.cuts.append(self._take_as_told(told) if told else self.next_event)
+
+    def _take_as_told(self, told: bytes) -> int:
+        """All that a server tells is in sight, whatever `sight` would make of so little."""
+        first, *masked = np.frombuffer(told, np.int64).tolist()
+        tables, self._is_told = self._live.tables, True
+        tables.sight = ABSENT
+        for row in filter(None, map(self._live.row_of, masked)):
+            tables.actors["held"][row] = rows.MASKED
+        return int(first)
 
     def _new_machine(self) -> Machine:
         machine = Machine(self.catalog, self.world.seed, self.host)

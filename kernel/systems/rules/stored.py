@@ -15,6 +15,9 @@ from tickwork.kernel.systems.rules import rows
 STORE = rules.STORE
 # The store's tables.
 LEGEND, WORDS = 0, 1
+# Only in a client's world, whose words are a side's view: the number of the first event that is
+# news, and then each actor that is known to hold an order.
+TOLD = 2
 _WORD = np.dtype("<i8")
 
 

@@ -74,11 +74,14 @@ def sighted(ask: Asking) -> dict[int, bool]:
 class Teller:
     """`seen` has those that the side sees, and any that it saw before they went."""
 
-    def __init__(self, ask: Asking, seen: Sighted, has_own_sight: bool) -> None:
+    def __init__(
+        self, ask: Asking, seen: Sighted, has_own_sight: bool, borne: np.ndarray | None = None
+    ) -> None:
+        """`borne` has the definitions of the instances that it knows, if `ask` is of more."""
         self._ask, self._seen, catalog = ask, seen, ask.catalog
         self._is_clear = catalog.sight == ABSENT and not has_own_sight
         held = ask.tables.instances[: ask.tables.instances_end]
-        self._borne = held["definition"][held["traits"] != 0]
+        self._borne = held["definition"][held["traits"] != 0] if borne is None else borne
 
     def told(self, given: list[Any], before: Sighted | None = None) -> list[Any]:
         """The rows that it is told, with 0 for whatever in them it is not.

@@ -1,7 +1,7 @@
 """What a side may be told, and making a copy of the state that holds no more than that."""
 
 from tickwork.content.rules.catalog import ABSENT
-from tickwork.content.rules.operations import USUAL, Op
+from tickwork.content.rules.operations import FOREVER, USUAL, Op
 from tickwork.kernel.systems.rules.engine.actors import strike_off
 from tickwork.kernel.systems.rules.engine.calling import spend, value_of
 from tickwork.kernel.systems.rules.engine.compiled import inner, op
@@ -9,6 +9,7 @@ from tickwork.kernel.systems.rules.engine.heap import append, item, length_of, n
 from tickwork.kernel.systems.rules.engine.instances import detach
 from tickwork.kernel.systems.rules.engine.layout import Tables
 from tickwork.kernel.systems.rules.engine.reading import (
+    amount_at,
     definition_of,
     find,
     is_secret,
@@ -16,12 +17,15 @@ from tickwork.kernel.systems.rules.engine.reading import (
     side_at,
 )
 from tickwork.kernel.systems.rules.rows import (
+    FACE_DOWN,
     MASKED,
+    OWN,
+    SEEN,
     SHOWN_TO_NONE,
+    UNSEEN,
     WORLD_ROW,
+    Looking,
 )
-
-UNSEEN, FACE_DOWN, SEEN, OWN = range(4)
 
 
 @inner
@@ -73,6 +77,71 @@ def _unseen(m: Tables, side: int) -> int:
     for row in range(1, m.actors_end):
         if m.actors[row].life and _view(m, find(m, side), row, 0) < SEEN:
             append(m, found, m.actors[row].id)
+    return found
+
+
+@inner
+def _mark_public(m: Tables, views: int) -> None:
+    """As `_is_public`, for all in one pass."""
+    for link in range(len(m.is_global)):
+        row = linked(m, WORLD_ROW, link) * m.is_global[link]
+        m.heap[views + 1 + row] = SEEN * (1 - m.actors[row].placed)
+    for other in range(1, m.actors_end):
+        if m.actors[other].life:
+            row = linked(m, other, m.allegiance)
+            m.heap[views + 1 + row] = SEEN * (1 - m.actors[row].placed)
+    m.heap[views + 1], m.heap[views + 1 + WORLD_ROW] = UNSEEN, SEEN
+
+
+@inner
+def _item_view(m: Tables, views: int, row: int) -> int:
+    """`views` has those of the actors in play."""
+    asked, is_open = row, True
+    while row and m.actors[row].keeper:
+        spend(m, 1)
+        is_open &= m.piles[m.actors[row].pile].shown_to != SHOWN_TO_NONE
+        row = find(m, m.actors[row].keeper)
+    view = item(m, views, row)
+    if view == OWN:
+        return OWN if is_open else FACE_DOWN
+    return FACE_DOWN if view == SEEN and is_secret(m, asked) else view
+
+
+@op(Op.SIGHTS)
+def _sights(m: Tables, side: int, looking: int) -> int:
+    """As `_view`, for every actor that is packed. Nothing is the own of no side."""
+    views, own = new_list(m, m.actors_end), side_at(m, find(m, side))
+    for _ in range(m.actors_end):
+        append(m, views, UNSEEN)
+    _mark_public(m, views)
+    kit, viewer = m.actors[WORLD_ROW].kit, m.actors[own].id
+    sees_all = looking == Looking.ALL or m.sight == ABSENT
+    asks = looking == Looking.BY_SIGHT and not sees_all
+    for row in range(1, m.actors_end):
+        actor, place = m.actors[row], views + 1 + row
+        if actor.life and not actor.keeper:
+            if actor.id == side or side_at(m, row) == own:
+                m.heap[place] = OWN
+            elif m.definitions[actor.definition].hidden:
+                m.heap[place] = UNSEEN
+            elif sees_all or (asks and value_of(m, m.sight, kit, viewer, actor.id) != 0):
+                m.heap[place] = SEEN
+    found = new_list(m, m.actors_end)
+    for row in range(1, m.actors_end):
+        if m.actors[row].life:
+            view = _item_view(m, views, row) if m.actors[row].keeper else item(m, views, row)
+            append(m, found, view)
+    return found
+
+
+@op(Op.AMOUNTS)
+def _amounts(m: Tables) -> int:
+    """What is stored above a maximum would show that something hidden had since settled it."""
+    found = new_list(m, m.actors_end * len(m.pools))
+    for row in range(1, m.actors_end):
+        for pool in range(len(m.pools) if m.actors[row].life else 0):
+            is_unspent = m.amounts[row * len(m.pools) + pool] == FOREVER
+            append(m, found, FOREVER if is_unspent else amount_at(m, row, pool))
     return found
 
 
