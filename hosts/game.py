@@ -230,20 +230,23 @@ class Game(Plugin, Controlled, Networked):
                     draw.call(world, {Screen: screen, **self.settings_by_type()})
         return screen
 
-    def autopilot_orders(self, world: World, scripted: Scripted | None = None) -> list[Order]:
-        """The orders that bring every player's controls to where the autopilot wants them."""
-        return self.deciding(partial(self._piloted, world, scripted), world)
+    def autopilot_orders(
+        self, world: World, scripted: Scripted | None = None, only: int | None = None
+    ) -> list[Order]:
+        """The orders that bring every player's controls, or one's, to where the autopilot wants."""
+        return self.deciding(partial(self._piloted, world, scripted, only), world)
 
     def deciding(self, call: Callable[[], T], world: World) -> T:
         """Run code of the game's that must depend on the world alone, between ticks."""
         return self._guard.deciding(call, world)
 
-    def _piloted(self, world: World, scripted: Scripted | None) -> list[Order]:
+    def _piloted(self, world: World, scripted: Scripted | None, only: int | None) -> list[Order]:
         if self.pilot is None:
             raise self.no_autopilot()
         orders: list[Order] = []
+        everyone = range(self.players if roster_of(world) else self.local_players)
         with self.default_settings():
-            for player in range(self.players if roster_of(world) else self.local_players):
+            for player in everyone if only is None else [only]:
                 with world.reading():
                     wanted = self.pilot.call(world, {int: player}) or {}
                 orders += pilot_orders(world, player, wanted, AUTOPILOT, scripted)

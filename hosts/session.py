@@ -139,10 +139,12 @@ class Session:
         self.hub.recall()
         self.await_services()
 
-    def autopilot_orders(self) -> list[Order]:
+    def autopilot_orders(self, only: int | None = None) -> list[Order]:
         """It sees the scripts' menus as it does Python's: unpaused, and at the game's own size."""
         return self.simulation.game.autopilot_orders(
-            self.simulation.world, lambda edits: self.lockstep.drawing(False, None, edits).menus
+            self.simulation.world,
+            lambda edits: self.lockstep.drawing(False, None, edits).menus,
+            only,
         )
 
     def publish(self, due_ns: int | None = None) -> None:

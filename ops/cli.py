@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from tickwork.hosts.flags import (
+    add_join_flags,
     add_mod_flags,
     add_output_flags,
     add_pack_trust,
@@ -18,7 +19,7 @@ from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
 
 # The commands that may step a world in their own process.
-_STEPPING = ("run", "replay", "synctest", "diff", "service")
+_STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -46,6 +47,12 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "hosts.launcher:run", "play a game")
     run.add_argument("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
     add_run_flags(run)
+
+    _add_serve_flags(command("serve", "ops.serve:run", "host a game's online matches"))
+    join = command("join", "ops.join:run", "play a game online")
+    join.add_argument("game", metavar="GAME", help="your own copy of the server's game")
+    join.add_argument("code", nargs="+", metavar="CODE", help="the invitation that it printed")
+    add_join_flags(join)
 
     check = command("check", "ops.check:run", "validate games, or single files")
     check.add_argument("paths", nargs="+", metavar="PATH", help="a game, or a file of any kind")
@@ -163,6 +170,25 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("names", nargs="*", metavar="NAME", help="default: all but the longest")
     bench.add_argument("--json", action="store_true", help="end with the rows as JSON")
     return parser
+
+
+def _add_serve_flags(serve: argparse.ArgumentParser) -> None:
+    add = serve.add_argument
+    add("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
+    add("--port", type=whole_number(0, 65535), metavar="N", help="UDP; default 47600, 0 for any")
+    add("--host", "--address", default="", metavar="ADDRESS", help="listen there alone")
+    add("--advertise", metavar="HOST[:PORT]", help="where players reach it, as behind a router")
+    add("--rooms", type=whole_number(1), default=1, metavar="N", help="each has its own code")
+    add("--players", type=whole_number(1), metavar="N", help="a match waits for so many")
+    add("--mode", choices=("rollback", "authority"), help="default: as the game says")
+    add("--seed", type=whole_number(0), metavar="N", help="the first match's; default: at random")
+    add("--ticks", type=whole_number(1), metavar="N", help="end each match after N ticks")
+    add("--matches", type=whole_number(1), metavar="N", help="exit once each room has played N")
+    add("--record", metavar="FILE", help="write a recording of each match")
+    add("--state", metavar="FOLDER", help="keep the codes and matches there, and resume from it")
+    add("--json", action="store_true", help="print the codes, then each result, as lines of JSON")
+    add_mod_flags(serve)
+    add_pack_trust(serve)
 
 
 def _sizes(text: str) -> list[int]:

@@ -1,4 +1,4 @@
-"""A session with no supervisor, socket or folder, whose only service is the inline script."""
+"""A session with no supervisor or socket, whose only service is the inline script."""
 
 from collections import deque
 from typing import Any, cast
@@ -7,6 +7,7 @@ from tickwork.hosts.game import Game
 from tickwork.hosts.plan import Expect, Lost, Plan, Pulse, Settings
 from tickwork.hosts.session import Session, services_for
 from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.state_folder import StateFolder
 from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.kernel.world import World
 from tickwork.launch.profile import load_profile
@@ -31,13 +32,13 @@ class _NoSupervisor(SupervisorLink):
         """Nobody is listening."""
 
 
-def open_session(game: Game, world: World) -> Session:
+def open_session(game: Game, world: World, state: StateFolder | None = None) -> Session:
     profile = load_profile("server")
     link = _NoSupervisor(Plan(Settings(paced=False), profile, "", b"playtest"))
     simulation = Simulation(game, world)
     simulation.recovers = False
     specs = services_for(game, profile.services)
     link.waiting += [Expect(name, 1, spec) for name, spec in specs.items()]
-    session = Session(link, simulation, specs)
+    session = Session(link, simulation, specs, state)
     session.await_services()
     return session

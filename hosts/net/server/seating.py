@@ -1,0 +1,96 @@
+"""Who has which seat, and who may have one next."""
+
+from dataclasses import dataclass
+
+from tickwork.hosts.net.messages import Seat
+from tickwork.hosts.net.server.guest import Guest
+from tickwork.hosts.net.server.options import SECOND_NS
+from tickwork.messages.lobby import player_name
+
+# During a match, for a player whose link has ended.
+KEPT_NS = 30 * SECOND_NS
+# A client in a match sends ten times a second, so after this its namesake is taken to be it.
+SILENT_NS = 2 * SECOND_NS
+
+
+@dataclass
+class Place:
+    """A seat. Its last holder is remembered until the match ends."""
+
+    guest: Guest | None = None
+    was_held: bool = False
+    name: str = ""
+    token: str = ""
+    kept_until_ns: int | None = None
+    # When its holder was last heard, if they have gone since the server started.
+    heard_ns: int | None = None
+
+    def is_free(self) -> bool:
+        return self.guest is None and self.kept_until_ns is None
+
+    def may_be_of(self, guest: Guest, now_ns: int) -> bool:
+        """Whether it has the holder's name, and came only after the holder fell silent."""
+        if not self.was_held or self.name != guest.name:
+            return False
+        if holder := self.guest:
+            return holder.heard_ns < min(guest.came_ns, now_ns - SILENT_NS)
+        return self.heard_ns is None or self.heard_ns < guest.came_ns
+
+
+class Seating:
+    def __init__(self, count: int) -> None:
+        self.places = [Place() for _ in range(count)]
+
+    @property
+    def players(self) -> list[Guest]:
+        return [place.guest for place in self.places if place.guest]
+
+    def shown(self) -> list[Seat]:
+        return [
+            Seat()
+            if place.is_free()
+            else Seat(
+                player_name(place.name, number),
+                is_taken=True,
+                is_present=place.guest is not None,
+                is_ready=place.guest is not None and place.guest.is_ready,
+            )
+            for number, place in enumerate(self.places)
+        ]
+
+    def own(self, guest: Guest) -> int | None:
+        """The seat that its token has held."""
+        tokens = [place.token for place in self.places]
+        return tokens.index(guest.token) if guest.token and guest.token in tokens else None
+
+    def namesakes(self, guest: Guest, now_ns: int) -> int | None:
+        """For a player who has come back without the token."""
+        for number, place in enumerate(self.places):
+            if place.may_be_of(guest, now_ns):
+                return number
+        return None
+
+    def free(self, wanted: int | None) -> int | None:
+        """That one if possible, or else one that nobody might come back to."""
+        numbers = [number for number, place in enumerate(self.places) if place.is_free()]
+        return min(numbers, key=lambda n: (n != wanted, self.places[n].was_held), default=None)
+
+    def sit(self, guest: Guest, number: int) -> None:
+        self.places[number] = Place(guest, True, guest.name, guest.token)
+        guest.player = number
+
+    def rise(self, guest: Guest, kept_until_ns: int | None) -> None:
+        assert guest.player is not None
+        place = self.places[guest.player]
+        place.guest, place.kept_until_ns, place.heard_ns = None, kept_until_ns, guest.heard_ns
+        guest.player, guest.is_ready = None, False
+
+    def expire(self, now_ns: int) -> bool:
+        """Stop keeping the seats whose time is up, and return whether there were any."""
+        due = [p for p in self.places if p.kept_until_ns is not None and p.kept_until_ns <= now_ns]
+        for place in due:
+            place.kept_until_ns = None
+        return bool(due)
+
+    def forget_absent(self) -> None:
+        self.places = [place if place.guest else Place() for place in self.places]

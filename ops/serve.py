@@ -1,0 +1,166 @@
+"""`tickwork serve`: a game's rooms on one UDP port, in this process and with no window."""
+
+import argparse
+import json
+import select
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stdout
+from pathlib import Path
+from time import monotonic_ns, sleep
+from typing import Any, TextIO
+
+from tickwork.hosts.loading import load_with
+from tickwork.hosts.modding import chosen_mods, tell_problems
+from tickwork.hosts.net.server.addresses import advertised
+from tickwork.hosts.net.server.keeping import kept_server
+from tickwork.hosts.net.server.options import SECOND_NS, Options
+from tickwork.hosts.net.server.server import Played, Server
+from tickwork.hosts.net.transport import UdpNetwork
+from tickwork.messages.errors import ContentError
+
+PORT = 47_600
+STUCK_S = 5
+# Datagrams that come closer together than this are read in one go.
+_GATHER_NS = 3 * 10**6
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run(flags: argparse.Namespace) -> int:
+    report = _Report(sys.stdout, flags.json)
+    with redirect_stdout(sys.stderr if flags.json else sys.stdout):  # a game may print
+        game = load_with(flags.game, chosen_mods(flags), flags.trust)
+        tell_problems(game.content)
+        with closing(UdpNetwork((flags.host, _port(flags)))) as network:
+            server = Server(game, network, monotonic_ns, _options(flags, network))
+            with closing(server), _Signals(server).installed() as signals:
+                report.opened(server, network)
+                _serve(server, network, signals, report)
+    return int(report.has_failed)
+
+
+def _port(flags: argparse.Namespace) -> int:
+    """A restarted server must be where its invitations say."""
+    kept = kept_server(Path(flags.state)) if flags.state else None
+    return int(flags.port or (kept.port if kept else PORT if flags.port is None else 0))
+
+
+def _options(flags: argparse.Namespace, network: UdpNetwork) -> Options:
+    record = Path(flags.record) if flags.record else None
+    if record and (record.is_dir() or not record.absolute().parent.is_dir()):
+        raise ContentError(f"--record {record}: name a file in a folder that exists")
+    return Options(
+        rooms=flags.rooms,
+        players=flags.players,
+        mode=flags.mode,
+        seed=flags.seed,
+        ticks=flags.ticks,
+        matches=flags.matches,
+        record=record,
+        state=Path(flags.state) if flags.state else None,
+        advertised=advertised(flags.advertise, network.address),
+    )
+
+
+def _serve(server: Server, network: UdpNetwork, signals: "_Signals", report: "_Report") -> None:
+    while True:
+        began_ns = monotonic_ns()
+        if signals.endings:
+            server.stop()
+        server.poll()
+        while server.played:
+            report.played(server.played.pop(0))
+        if server.is_done or signals.endings > 1:
+            return
+        due_ns = server.due_ns
+        if (rest_ns := min(due_ns, began_ns + _GATHER_NS) - monotonic_ns()) > 0:
+            sleep(rest_ns / SECOND_NS)
+        signals.wait(network, max(due_ns - monotonic_ns(), 0) / SECOND_NS)
+
+
+class _Signals:
+    """Those that end the server, and a timer that ends a tick which would never end itself."""
+
+    def __init__(self, server: Server) -> None:
+        self._server, self.endings = server, 0
+        self._stepping: tuple[int, int] | None = None
+        self._stuck_s = 0
+
+    @contextmanager
+    def installed(self) -> Iterator["_Signals"]:
+        self._woken, waker = socket.socketpair()
+        waker.setblocking(False)
+        # Under nohup, a hangup stays ignored.
+        ending = [each for each in _ENDING if signal.getsignal(each) != signal.SIG_IGN]
+        earlier = {each: signal.signal(each, self._end) for each in ending}
+        earlier[signal.SIGALRM] = signal.signal(signal.SIGALRM, self._watch)
+        earlier_waker = signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
+        signal.setitimer(signal.ITIMER_REAL, 1, 1)
+        try:
+            yield self
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.set_wakeup_fd(earlier_waker)
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
+            waker.close()
+            self._woken.close()
+
+    def wait(self, network: UdpNetwork, seconds: float) -> None:
+        if self._woken in select.select([network, self._woken], [], [], seconds)[0]:
+            self._woken.recv(4096)
+
+    def _end(self, *_: object) -> None:
+        self.endings += 1
+
+    def _watch(self, *_: object) -> None:
+        """One long compiled call counts as a second, so that a first compile is not cut off."""
+        stepping = self._server.stepping
+        self._stuck_s = self._stuck_s + 1 if stepping and stepping == self._stepping else 0
+        self._stepping = stepping
+        is_in_the_way = len(self._server.rooms) > 1 or self.endings
+        if self._stuck_s >= (STUCK_S if is_in_the_way else 12 * STUCK_S):
+            seconds, self._stuck_s = self._stuck_s, 0
+            raise TimeoutError(f"one tick has taken more than {seconds} s")
+
+
+class _Report:
+    def __init__(self, out: TextIO, as_json: bool) -> None:
+        self._out, self._as_json = out, as_json
+        self.has_failed = False
+
+    def _print(self, data: dict[str, Any], text: str) -> None:
+        encoding = self._out.encoding or "utf-8"
+        shown = text.encode(encoding, "backslashreplace").decode(encoding)
+        print(json.dumps(data) if self._as_json else shown, file=self._out, flush=True)
+
+    def opened(self, server: Server, network: UdpNetwork) -> None:
+        terms, (host, port) = server.terms, server.invitations[0].address
+        codes = [str(each) for each in server.invitations]
+        lines = [
+            f"Serving {terms.game.name} ({terms.mode}) at {host}, UDP port {port}. A match begins "
+            f"when {terms.needed} of up to {terms.seats} players are ready.",
+            "To join: tickwork join GAME CODE",
+            *(f"room {number}: {code}" for number, code in enumerate(codes, 1)),
+        ]
+        data = {"codes": codes, "host": host, "port": network.address[1], "mode": terms.mode}
+        self._print(data, "\n".join(lines))
+
+    def played(self, played: Played) -> None:
+        result, room = played.result, played.room + 1
+        self.has_failed |= result.is_fault or bool(played.failure)
+        data = {
+            "room": room,
+            "match": result.number,
+            "tick": result.tick,
+            "hash": result.hash,
+            "reason": result.reason,
+            "fault": result.is_fault,
+            "winners": result.winners,
+            "text": result.text,
+            "recording": str(played.recording) if played.recording else None,
+        }
+        ending = f"room {room}: match {result.number} ended at tick {result.tick}"
+        self._print(data, f"{ending}, hash {result.hash}. {result.reason} {result.text}".rstrip())
