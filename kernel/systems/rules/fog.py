@@ -39,21 +39,21 @@ def hidden_from(world: World, player: int, is_blind: bool) -> np.ndarray:
 
 
 @lru_cache(8)
-def _hides_actors(catalog: Catalog) -> bool:
+def hides_actors(catalog: Catalog) -> bool:
     kinds = (definition.kind for definition in catalog.definitions if definition.hidden)
     return catalog.sight != ABSENT or Kind.ARCHETYPE in kinds
 
 
 def _unseen(running: Running, player: int, is_blind: bool) -> np.ndarray:
     machine, fog = running.machine, running.host.space.fog
-    if fog is False or (fog is None and not _hides_actors(running.catalog)):
+    if fog is False or (fog is None and not hides_actors(running.catalog)):
         return _NOBODY
     sides: list[int] | None
     if is_blind:
         sides = []
     elif isinstance(fog, Routine):
         with running.world.reading():
-            sides = _ids_of(fog.function(running.world, player), fog)
+            sides = sides_given(fog.function(running.world, player), fog)
     else:
         seated = machine.call(Op.SEATED, player * SCALE)
         sides = [seated] if seated else None
@@ -64,7 +64,7 @@ def _unseen(running: Running, player: int, is_blind: bool) -> np.ndarray:
     return reduce(np.intersect1d, arrays)
 
 
-def _ids_of(given: Any, fog: Routine) -> list[int] | None:
+def sides_given(given: Any, fog: Routine) -> list[int] | None:
     if given is None:
         return None
     sides = given if isinstance(given, list | tuple | Entities) else [given]
