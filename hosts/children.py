@@ -5,7 +5,7 @@ import select
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -76,6 +76,8 @@ class Child:
         self._closed_at = 0.0
         self._partial = b""
         self._last_line = ""
+        # Sees each line first, and says whether to keep it from the user.
+        self.takes_line: Callable[[str], bool] = lambda text: False
 
     def relay_output(self) -> bool:
         """Pass on what it has written, under its name, and say whether there was any."""
@@ -90,6 +92,8 @@ class Child:
             lines, self._partial = [*lines, self._partial], b""
         for line in lines:
             text = line.decode(errors="replace").rstrip()
+            if self.takes_line(text):
+                continue
             self._last_line = text or self._last_line
             # One write, as an inline kernel on another thread ends any line that it finds open.
             sys.stderr.write(f"[{self.name}] {text}\n")

@@ -14,23 +14,37 @@ def whole_number(low: int, high: int = 2**63 - 1) -> Callable[[str], int]:
 
 
 def add_run_flags(parser: argparse.ArgumentParser) -> None:
+    _add_player_flags(parser)
     add = parser.add_argument
-    add("--profile", default="desktop", help="desktop (the default), offscreen, server, or a file")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the world's seed (default 0)")
-    add("--autopilot", action="store_true", help="let the game's own scripted player play")
     add("--level", metavar="FILE", help="start in that level, or one of the game's by name")
     add("--load", metavar="FILE", help="start from a save")
     add("--slot", metavar="SLOT", help="start from the save in a slot, such as quick")
+    add("--watch", action="store_true", help="reload the game's files when they change")
+    add("--state", metavar="FOLDER", help="keep the world there, and resume from it")
+    add_output_flags(parser)
+
+
+def add_join_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--player-name", default="", metavar="NAME", help="what the others call you")
+    add("--spectate", action="store_true", help="watch, and take no seat")
+    add("--wait", action="store_true", help="stay in the lobby until you press Ready")
+    _add_player_flags(parser)
+    _add_shown_flags(parser)
+
+
+def _add_player_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--profile", default="desktop", help="desktop (the default), offscreen, server, or a file")
+    add("--autopilot", action="store_true", help="let the game's own scripted player play")
     add("--record", metavar="FILE", help="write a recording")
     add("--full", action="store_true", help="record so that a replay needs no service")
-    add("--watch", action="store_true", help="reload the game's files when they change")
     add("--debug", action="store_true", help="run the game in this process, for a debugger")
     add("--user", metavar="NAME", help="play with another user's settings and progress")
     add("--no-user", action="store_true", help="read and write nobody's settings or progress")
-    add("--state", metavar="FOLDER", help="keep the world there, and resume from it")
     add_mod_flags(parser)
     add_pack_trust(parser)
-    add_output_flags(parser)
 
 
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
@@ -38,9 +52,14 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--ticks", type=whole_number(0), metavar="N", help="stop after N more ticks")
     add("--unpaced", action="store_true", help="run ticks as fast as they go")
+    add("--save", metavar="FILE", help="save the world at the end")
+    _add_shown_flags(parser)
+
+
+def _add_shown_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--fullscreen", action="store_true", help="fill the monitor (F11 switches)")
     add("--frame-rate", type=whole_number(1, 1000), metavar="N", help="draw at most N a second")
-    add("--save", metavar="FILE", help="save the world at the end")
     add("--screenshot", metavar="PNG", help="write the last frame to a file")
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
     add("--name", metavar="RUN", help="a name for this run (default: the game's)")

@@ -38,6 +38,11 @@ _UNPROMPTED = (
 )
 
 
+def _code_in(command: protocol.Command) -> str:
+    """For any other action a target is a path, which no service may choose."""
+    return command.text if command.action in ("join", "spectate") else ""
+
+
 class Hub:
     def __init__(
         self,
@@ -213,7 +218,7 @@ class Hub:
             case protocol.Submit():
                 self.inbox.submit(peer, message)
             case protocol.Command():
-                self.acts.append(control.Act(message.action))
+                self.acts.append(control.Act(message.action, target=_code_in(message)))
             case protocol.WindowEvents():
                 self._window_owner = peer
                 self._relay(message.events)

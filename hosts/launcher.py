@@ -22,7 +22,7 @@ from tickwork.hosts.hash_seed import pin_scripts_hashes
 from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.modding import chosen_mods
 from tickwork.hosts.outside.users import DEFAULT_USER, users_of
-from tickwork.hosts.plan import Ended, Plan, Settings
+from tickwork.hosts.plan import Ended, Joining, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
 from tickwork.hosts.saves.container import MAGICS
 from tickwork.hosts.saves.files import is_slot
@@ -85,7 +85,9 @@ def _only_runs(guard: ast.If) -> bool:
     return False
 
 
-def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
+def run(
+    flags: argparse.Namespace, game: "Game | None" = None, joining: Joining | None = None
+) -> int:
     """Returns the exit status."""
     entry = locate_game(flags.game) if flags.game else None
     if flags.full and not flags.record:
@@ -117,7 +119,7 @@ def run(flags: argparse.Namespace, game: "Game | None" = None) -> int:
     if entry is None:
         profile.kernel.placement = "inline"
     title = game.name if game else _title(entry)
-    return _launch(settings, profile, flags, title, None if entry else game)
+    return _launch(settings, profile, flags, title, None if entry else game, joining)
 
 
 def replay(flags: argparse.Namespace) -> int:
@@ -145,6 +147,7 @@ def _launch(
     flags: argparse.Namespace,
     title: str,
     game: "Game | None" = None,
+    joining: Joining | None = None,
 ) -> int:
     settings.ticks, settings.save = flags.ticks, _output("save", flags.save)
     _direct_output(profile, "render", "screenshot", flags.screenshot)
@@ -158,7 +161,9 @@ def _launch(
         _call_off_watchdogs(profile)
     sys.stdout.flush()  # or what a script has printed would come after its kernel's lines
     with new_run(flags.name, title) as folder:
-        ended = _supervise(make_plan(settings, profile, folder), folder, game)
+        plan = make_plan(settings, profile, folder)
+        plan.joining = joining
+        ended = _supervise(plan, folder, game)
     _report(ended, flags, _advice(ended, settings, profile, flags))
     return ended.status
 
@@ -225,7 +230,7 @@ def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
         )
     elif not ended.error and "verified" in ended.details:
         print(f"tick {ended.tick}, hash {ended.hash}, {ended.details['verified']} ticks verified")
-    elif not ended.error and flags.ticks is not None:
+    elif not ended.error and (flags.ticks is not None or ended.details.get("finished")):
         print(f"tick {ended.tick}, hash {ended.hash}")
 
 

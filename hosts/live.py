@@ -1,8 +1,8 @@
 """Live play: ticks from the sources, and the saves, rewinds and reloads that users ask for."""
 
 import sys
-from collections.abc import MutableMapping
-from contextlib import suppress
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic, monotonic_ns
@@ -15,7 +15,7 @@ from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.fault_recording import write_fault_recording
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.late_orders import correct
-from tickwork.hosts.plan import Act
+from tickwork.hosts.plan import Act, Joining
 from tickwork.hosts.quicksaves import Job, Quicksaves, save_path
 from tickwork.hosts.recordings.records import Fault
 from tickwork.hosts.recovery import Opening
@@ -58,6 +58,8 @@ class Live(Director):
         session.tell = self._tell
         self._rewinding = self._has_begun = self._is_stranded = False
         self._notice_until: float | None = None
+        # While it is in a room, whose server knows its content and may replace its world.
+        self._is_online = self._is_reload_owed = False
 
     def _slots(self) -> MutableMapping[str, bytes]:
         """An autopilot's or a tool's run has slots of its own, and leaves the player's alone."""
@@ -113,6 +115,34 @@ class Live(Director):
         self._asked.carry_out()  # what the last tick of a kernel that died had asked for
         self.set_paused(self.paused)
         session.link.send(self.pulse())
+        if joining := session.link.plan.joining:
+            self._go_online(joining)
+
+    def _go_online(self, joining: Joining) -> None:
+        from tickwork.hosts.net.playing.online import Online  # only its users pay
+
+        if self.fault:
+            raise Declined(f"the world is held: {self.fault}")
+        self._rewinding = False
+        self.set_hidden(False)
+        self.set_paused(False)
+        if self.waiting:
+            self.set_waiting(False)
+        self.successor = Online(self, joining)
+
+    @contextmanager
+    def online(self) -> Iterator[None]:
+        self._is_online = True
+        try:
+            yield
+        finally:
+            self._is_online = False
+
+    @contextmanager
+    def standing_by(self) -> Iterator[None]:
+        """While the ticks are a match's."""
+        with self._asked.standing_by():
+            yield
 
     def _recover(self, note: Note, same_run: bool) -> None:
         session = self.session
@@ -199,6 +229,15 @@ class Live(Director):
                     self._lift_hold()
                 self._rewinding = act.action == "rewind"
                 self.set_paused(self.paused)
+            case "host" | "join" | "spectate":
+                hosting, spectates = act.action == "host", act.action == "spectate"
+                self._go_online(
+                    Joining("" if hosting else act.target, act.name, hosting, spectates)
+                )
+            case "leave":
+                pass
+            case "ready" | "unready" | "rematch" | "copy_code":
+                raise Declined("this game is in no room")
             case _:
                 raise Declined("that is for a replay, and this is a live game")
         self.answer(act)
@@ -258,10 +297,16 @@ class Live(Director):
     def _follow_files(self, watcher: Watcher) -> None:
         content = self._reloader.content
         watcher.also_watch(content.hashes, content.mod_folders)
+        if self._is_online:
+            if watcher.take_change():
+                self._is_reload_owed = True
+                self._tell("Nothing is reloaded online. The edit waits until you leave.")
+            return
         if self._has_levels and not self.fault:
             self._levels.poll()
-        if not watcher.take_change():
+        if not (watcher.take_change() or self._is_reload_owed):
             return
+        self._is_reload_owed = False
         level = self._levels.active_file() if self._has_levels else None
         if self._reloader.reload(forgiving=True):
             self.session.inbox.put_back()
@@ -301,6 +346,8 @@ class Live(Director):
         return world_from(save, game, place, states=self.session.outside.states(game))
 
     def _jump_to(self, world: World, slot: str) -> None:
+        if self._is_online:
+            raise ContentError("Nothing can be loaded online")
         self._lift_hold()
         with self._asked.loading(slot):
             self.session.restore(world.snapshot(), "load")

@@ -1,7 +1,8 @@
 """Each process's frame times, for the F3 overlay and `tickwork top`. Nothing is timed unasked."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from time import monotonic_ns
 
@@ -44,8 +45,15 @@ class Meters:
         return self._report()
 
     def time_tick(self, tick: Callable[[int | None], None], due_ns: int | None) -> None:
+        with self.timing():
+            tick(due_ns)
+
+    @contextmanager
+    def timing(self, was_tick: Callable[[], bool] = lambda: True) -> Iterator[None]:
         began_ns, waited_ns = monotonic_ns(), self._waited_ns()
-        tick(due_ns)
+        yield
+        if self.due_ns is None or not was_tick():
+            return
         spent_ns = monotonic_ns() - began_ns
         # An inline service may work during a wait, or go.
         waited_ns = min(max(self._waited_ns() - waited_ns, 0), spent_ns)

@@ -44,6 +44,14 @@ def notice(size: Size, text: str) -> list[AnyShape]:
     return screen.shapes
 
 
+def banner(size: Size, text: str) -> list[AnyShape]:
+    screen, unit = Screen(size), _unit(size)
+    width = (len(text) * 16 * _LETTER_EMS + 24) * unit
+    screen.rect((size[0] / 2, size[1] / 4), (width, 32 * unit), "#000000c0", "center")
+    screen.text(text, (size[0] / 2, size[1] / 4), 16 * unit, anchor="center")
+    return screen.shapes
+
+
 def progress(size: Size, share: float, text: str) -> list[AnyShape]:
     screen, unit = Screen(size), _unit(size)
     screen.rect((0, size[1]), (size[0] * share, 3 * unit), "gold", "bottom_left")

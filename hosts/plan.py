@@ -69,6 +69,8 @@ class Joining(Struct, frozen=True):
     readies: bool = False
     # Whether the run was started for this room, and has no game of its own to go back to.
     is_whole_run: bool = False
+    # By which the server knows this player again, if the kernel is not to choose it.
+    token: bytes = b""
 
 
 class Plan(Struct):

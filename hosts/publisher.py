@@ -56,7 +56,6 @@ class Publisher:
         # While the world waits, the motion that it has yet to be told of.
         self.motion: list[Move] | None = None
         self._redraws = 0
-        # In a match, which runs on behind the game's pause menu.
         self.looks_paused = False
         self._own_menus: list[Menu] = []
 
@@ -71,6 +70,11 @@ class Publisher:
         if (net, menus) != (self._viewer.net, self._own_menus):
             self._viewer.net, self._own_menus = net, menus
             self._redraws += 1
+
+    def look_paused(self, paused: bool) -> None:
+        """For a match, which runs on behind the game's pause menu."""
+        self._redraws += paused != self.looks_paused
+        self.looks_paused = paused
 
     def redraw(self, motion: list[Move]) -> None:
         """Have the game draw this tick again, as the viewer's time or pointer has moved on."""

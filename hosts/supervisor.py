@@ -9,7 +9,7 @@ from collections.abc import Container
 from itertools import count
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import zmq
 
@@ -25,6 +25,9 @@ from tickwork.messages.endpoints import Server
 from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.protocol import Message
 
+if TYPE_CHECKING:
+    from tickwork.hosts.net.playing.hosting import HostedServer
+
 _TURN_S = 0.1
 # The exit status by which a service says that it is set up wrongly.
 _UNFIT = 2
@@ -38,7 +41,8 @@ class Supervisor:
     """`run` may be on any thread. Other threads only set `stop_requested` and `aborted`."""
 
     def __init__(self, plan: Plan, folder: RunFolder) -> None:
-        self._plan = plan
+        self._plan, self._folder = plan, folder
+        self._hosted: HostedServer | None = None
         self._janitor = Janitor(folder.path)
         self._control = Server(control.Request, folder.control_address)
         self._kernel = KernelWatch(plan)
@@ -94,7 +98,7 @@ class Supervisor:
     def _children(self) -> list[Child]:
         instances = [each for ward in self._wards.values() for each in ward.instances()]
         children = [self._kernel.child, *(each.child for each in instances)]
-        serving = filter(None, children)
+        serving = filter(None, [*children, self._hosted and self._hosted.child])
         return [*serving, *self._leaving]
 
     def _listen(self) -> None:
@@ -144,8 +148,25 @@ class Supervisor:
                         stopped = instance.child and instance.child.is_stopped()
                         cause = message.cause + (" (it was stopped by a signal)" if stopped else "")
                         self._lose(ward, instance, cause, message.silent_s, message.unfit)
+            case control.InRoom():
+                self._plan.joining = message.joining
+                self._host(bool(message.joining and message.joining.hosting))
             case Ended():
                 self.ended = message
+
+    def _host(self, is_wanted: bool) -> None:
+        """The server is no child of the kernel's, so that the match outlasts one that is killed."""
+        if self._hosted and not is_wanted:
+            if child := self._hosted.dismiss():
+                self._leaving[child] = monotonic() + GRACE_S
+            self._hosted = None
+        elif self._hosted:
+            self._hosted.tell_again()
+        elif is_wanted:
+            from tickwork.hosts.net.playing.hosting import HostedServer  # only its users pay
+
+            settings, tell = self._plan.settings, self._kernel.send
+            self._hosted = HostedServer(settings, self._folder.path, self._janitor, tell)
 
     def _do_without(self, names: list[str]) -> None:
         for name in names:
@@ -249,6 +270,8 @@ class Supervisor:
                 del self._leaving[child]
                 child.end()
         self._watch_kernel(elapsed_s)
+        if self._hosted and (death := self._hosted.watch()):
+            say(death)
         for ward in list(self._wards.values()):
             for instance in ward.instances():
                 # What was heard while watching the one before may have ended this one.
@@ -333,7 +356,8 @@ class Supervisor:
 
     def _rows(self) -> list[control.ProcessRow]:
         kernel = self._kernel.row()
-        return [kernel, *(ward.row(kernel.pid) for ward in self._wards.values())]
+        rows = [kernel, *(ward.row(kernel.pid) for ward in self._wards.values())]
+        return [*rows, self._hosted.ward.row(None)] if self._hosted else rows
 
     def _restart_kernel(self, asker: bytes, request: control.Replace) -> None:
         kernel = self._kernel
@@ -379,6 +403,7 @@ class Supervisor:
             self._control.send(asker, reply)
 
     def _shut_down(self) -> None:
+        self._host(False)
         orderly = self.ended is not None and bool(self.ended.hash)
         deadline = monotonic() + (GRACE_S if orderly else 0.3)
         # No kernel is left to tell those that never got ready to stop.

@@ -293,7 +293,7 @@ class Command(Message):
     """From a service. The host sends "toggle_fullscreen" and "copy_code" to a window's owner."""
 
     action: HostAction
-    # For the clipboard.
+    # A room's code, to join or to copy.
     text: str = ""
 
 

@@ -98,7 +98,8 @@ def _meter_table(heading: str, report: plan.MeterReport) -> str:
     for row in report.rows:
         graph = "".join(_BARS[ceil(share * (len(_BARS) - 1))] for share in row.shares())
         table.append([row.name, *row.figures(), graph, row.gauges_text()])
-    return f"{heading}, entities {report.entities:,}\n{_aligned(table)}"
+    net = f"\n{', '.join(report.net_text())}" * bool(report.net)
+    return f"{heading}, entities {report.entities:,}\n{_aligned(table)}{net}"
 
 
 def _aligned(table: Sequence[Sequence[str]]) -> str:

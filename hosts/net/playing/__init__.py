@@ -1,0 +1,1 @@
+"""A match in a supervised session: its director, its default screens and a host's server."""

@@ -1,0 +1,61 @@
+"""The outcomes that menus, bars and sources are owed for orders that went to a server."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tickwork.hosts.inbox import Batch
+from tickwork.kernel.journal import Entry
+from tickwork.messages.orders import Call, Order, Outcome
+
+
+class _Asked(NamedTuple):
+    batch: Batch
+    # The tick that its orders are meant for.
+    tick: int
+
+
+class Answers:
+    """An outcome is that of the predicted tick. One that is never predicted passes for done."""
+
+    def __init__(self) -> None:
+        self._asked: list[_Asked] = []
+
+    def expect(self, batches: Sequence[Batch], tick: int) -> None:
+        self._asked += [_Asked(batch, tick) for batch in batches]
+
+    def hear(self, entries: Sequence[Entry], confirmed_tick: int) -> None:
+        asked, self._asked = self._asked, []
+        unclaimed = {entry.tick: list(enumerate(entry.orders)) for entry in entries if asked}
+        for each in asked:
+            later = (entry for entry in entries if entry.tick >= each.tick)
+            found = (_claim(each.batch.orders, entry, unclaimed[entry.tick]) for entry in later)
+            if outcomes := next(filter(None, found), None):
+                each.batch.report(outcomes)
+            elif confirmed_tick >= each.tick:
+                each.batch.refuse("")
+            else:
+                self._asked.append(each)
+
+    def give_up(self) -> None:
+        asked, self._asked = self._asked, []
+        for each in asked:
+            each.batch.refuse("")
+
+
+def _claim(orders: Sequence[Order], entry: Entry, free: list[tuple[int, Order]]) -> list[Outcome]:
+    """Nothing unless the tick has them all. They may have been packed, and so be copies."""
+    rest, outcomes = list(free), []
+    for order in orders:
+        at = next(
+            (n for n, (_, each) in enumerate(rest) if _likeness(each) == _likeness(order)), -1
+        )
+        if at < 0:
+            return []
+        outcomes.append(entry.outcomes[rest.pop(at)[0]])
+    free[:] = rest
+    return outcomes
+
+
+def _likeness(order: Order) -> tuple[object, ...]:
+    name = order.name if isinstance(order, Call) else ""
+    return type(order), name, getattr(order, "player", None)
