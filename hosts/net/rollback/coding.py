@@ -9,7 +9,9 @@ import msgspec
 
 from tickwork.hosts.game import Game
 from tickwork.hosts.inbox import HOST
-from tickwork.hosts.net.rollback.bits import NUMBER_MAX, Channel, Reader, Writer
+from tickwork.hosts.net.messages import PLAYERS
+from tickwork.hosts.net.packing import STEPS
+from tickwork.hosts.net.rollback.bits import NUMBER_MAX, Channel, Coasting, Reader, Towed, Writer
 from tickwork.hosts.saves.save import MALFORMED
 from tickwork.kernel.plain import pack
 from tickwork.messages.errors import ProtocolError
@@ -22,10 +24,7 @@ from tickwork.messages.orders import (
     decode_ref,
 )
 
-PLAYERS = "input"
 ORDERS_MAX = 16_384
-# Clients give axes and places in these steps. An order with a finer number goes in full.
-_STEPS = 64
 # A slot is what an order is about: these two, and then each player's controls, pointer and touches.
 _END, _IN_FULL, _FIRST = range(3)
 _POINTER, _TOUCH = "tw:pointer", "tw:touch"
@@ -93,21 +92,22 @@ class Coder:
         channels = self._channels[slot]
         if slot >= _FIRST and not channels:
             if self._subjects[slot - _FIRST][1] in (_POINTER, _TOUCH):
-                channels += [Channel(coasts=True) for _ in range(4)]
+                across, down = Coasting(), Coasting()
+                channels += [across, down, Towed(across), Towed(down)]
             channels.append(Channel())
         return channels
 
     def _shortened(self, order: Any) -> tuple[int, list[int]]:
-        """A place in the world goes as its offset from the screen's, which seldom changes."""
+        """A place in the world goes as its offset from the screen's, which follows the camera."""
         kind, slot, numbers = type(order), None, None
         if kind is SetControl and order.name not in (_POINTER, _TOUCH):
             slot = self._slots.get((order.player, order.name))
-            numbers = _whole([order.value], _STEPS if order.name in self._axes else 1)
+            numbers = _whole([order.value], STEPS if order.name in self._axes else 1)
         elif kind in (MovePointer, MoveTouch) and 0 <= order.pane < 16:
             is_touch = kind is MoveTouch
             slot = self._slots.get((order.player, _TOUCH if is_touch else _POINTER))
             mark = order.id * 2 + order.ended if is_touch else 2 * order.exact + (not order.inside)
-            places = _whole([*(order.screen or (order.x, order.y)), order.x, order.y], _STEPS)
+            places = _whole([*(order.screen or (order.x, order.y)), order.x, order.y], STEPS)
             if places and abs(mark) < NUMBER_MAX >> 6:
                 across, down, x, y = places
                 flags = (mark * 16 + order.pane) * 2 + (order.screen is None)
@@ -117,11 +117,11 @@ class Coder:
     def _lengthened(self, slot: int, numbers: list[int]) -> Order:
         player, name = self._subjects[slot - _FIRST]
         if name not in (_POINTER, _TOUCH):
-            value = numbers[0] / (_STEPS if name in self._axes else 1)
+            value = numbers[0] / (STEPS if name in self._axes else 1)
             return SetControl(player, name, value, by=PLAYERS)
         across, down, right, below, flags = numbers
-        x, y = (across + right) / _STEPS, (down + below) / _STEPS
-        screen = None if flags & 1 else (across / _STEPS, down / _STEPS)
+        x, y = (across + right) / STEPS, (down + below) / STEPS
+        screen = None if flags & 1 else (across / STEPS, down / STEPS)
         mark, pane = divmod(flags >> 1, 16)
         if name == _TOUCH:
             return MoveTouch(player, mark >> 1, x, y, screen, pane, bool(mark & 1), by=PLAYERS)
