@@ -1,10 +1,13 @@
 """Whether two machines have the same engine and the same game. Only hashes ever cross."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 
+from tickwork.content.files import Content
+from tickwork.content.manifest import MANIFEST
 from tickwork.content.walking import pass_over
 from tickwork.hosts.game import Game
 from tickwork.kernel.snapshot import SIMULATION_VERSION
@@ -30,7 +33,7 @@ class Fingerprint:
         content.pin_assets()
         hashes = dict(content.hashes)
         # A game may first read these in the middle of a match.
-        if origin := content.origin:
+        if (origin := content.origin) and _may_read_data(content):
             for name in origin.files_in("data", pass_over):
                 if (path := f"data/{name}") not in hashes:
                     hashes[path] = sha256(origin.read(path)).hexdigest()
@@ -55,6 +58,12 @@ class Fingerprint:
             f"Your copy of the game is not the server's: {', '.join(named)}. Both need the same "
             "files and mods, down to their line endings."
         )
+
+
+def _may_read_data(content: Content) -> bool:
+    """A game in one file may lie beside anyone's data."""
+    sources = (content.read(path) for path in list(content.hashes) if path.endswith(".py"))
+    return content.has(MANIFEST) or any(re.search(rb"\bdata( as |\()", each) for each in sources)
 
 
 def _how(ours: str | None, theirs: str | None) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tickwork.hosts.net.messages import Seat
 from tickwork.hosts.net.server.guest import Guest
+from tickwork.hosts.net.server.keeping import Holder
 from tickwork.hosts.net.server.options import SECOND_NS
 from tickwork.messages.lobby import player_name
 
@@ -11,6 +12,7 @@ from tickwork.messages.lobby import player_name
 KEPT_NS = 30 * SECOND_NS
 # A client in a match sends ten times a second, so after this its namesake is taken to be it.
 SILENT_NS = 2 * SECOND_NS
+_QUIET_NS = SECOND_NS // 4
 
 
 @dataclass
@@ -70,6 +72,15 @@ class Seating:
                 return number
         return None
 
+    def is_in_doubt(self, guest: Guest, now_ns: int) -> bool:
+        """Whether a seat may yet turn out to be this namesake's, who should then try again."""
+        return any(
+            place.name == guest.name
+            and (not place.guest or now_ns - place.guest.heard_ns > _QUIET_NS)
+            for place in self.places
+            if place.was_held
+        )
+
     def free(self, wanted: int | None) -> int | None:
         """That one if possible, or else one that nobody might come back to."""
         numbers = [number for number, place in enumerate(self.places) if place.is_free()]
@@ -94,3 +105,16 @@ class Seating:
 
     def forget_absent(self) -> None:
         self.places = [place if place.guest else Place() for place in self.places]
+
+    def holders(self) -> list[Holder]:
+        return [
+            Holder(number, place.name, place.token, is_awaited=not place.is_free())
+            for number, place in enumerate(self.places)
+            if place.was_held
+        ]
+
+    def restore(self, holders: list[Holder], kept_until_ns: int) -> None:
+        for holder in holders:
+            if holder.seat < len(self.places):
+                until_ns = kept_until_ns if holder.is_awaited else None
+                self.places[holder.seat] = Place(None, True, holder.name, holder.token, until_ns)
