@@ -52,6 +52,8 @@ class Simulation:
         self.timeline = 0
         # By state, the fields that the host sets as the next tick begins. Scripts read these.
         self.coming: dict[str, Fields] = {}
+        # While later ticks are guesses, the last that is known to be right.
+        self.final_tick: int | None = None
         self.replace(game, world)
 
     def replace(self, game: Game, world: World) -> None:
@@ -65,8 +67,7 @@ class Simulation:
         self._begin_timeline()
 
     def end_guessing(self) -> None:
-        # While later ticks are guesses, the last that is known to be right.
-        self.final_tick: int | None = None
+        self.final_tick = None
         rewinds = self._viewed and "rewind" in self.info.host_keys.values()
         self.snapshot_every(REWIND_TICKS if rewinds else _SPARSE_TICKS)
 

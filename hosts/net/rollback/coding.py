@@ -141,7 +141,7 @@ def _whole(values: list[float], steps: int) -> list[int] | None:
 
 def _read_in_full(data: bytes) -> Sequence[Order]:
     try:
-        orders: list[Order] = _decode(data) if data else []
+        orders: Sequence[Order] = _decode(data) if data else []
     except MALFORMED as error:
         raise ProtocolError(f"a tick's orders cannot be read: {error}") from None
     for order in orders:
