@@ -28,7 +28,7 @@ from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, arrivals, built
 from tickwork.kernel.systems.compiling.ahead import compile_ahead
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.systems.grids.held import NamedGrids
-from tickwork.kernel.systems.net.roster import roster_of
+from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.kernel.world import World
 from tickwork.messages.compute import Job, Result
 from tickwork.messages.documents import convert
@@ -244,7 +244,7 @@ class Game(Plugin, Controlled, Networked):
         if self.pilot is None:
             raise self.no_autopilot()
         orders: list[Order] = []
-        everyone = range(self.players if roster_of(world) else self.local_players)
+        everyone = range(seat_count(world))
         with self.default_settings():
             for player in everyone if only is None else [only]:
                 with world.reading():

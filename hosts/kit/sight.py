@@ -11,6 +11,7 @@ from tickwork.content.rules.catalog import Definition
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.kernel.systems.rules.asking import Asking, point
 from tickwork.kernel.systems.rules.handle import Rules, View
 from tickwork.kernel.systems.rules.names import names_of
@@ -56,7 +57,7 @@ class Sighted:
         if actor is None or not self.sees(actor):
             return False
         if self.side is None:
-            return self.world.blueprint.players == 1 and self.view.player(actor) is None
+            return seat_count(self.world) == 1 and self.view.player(actor) is None
         return not self.is_foe(actor)
 
     def is_foe(self, actor: Entity) -> bool:

@@ -76,7 +76,8 @@ class Networked(Blueprint):
     @property
     def net(self) -> NetSettings:
         options = self._net_options
-        return NetSettings(**asdict(options) | {"players": _seats(options, self.players)})
+        fields: dict[str, Any] = asdict(options) | {"players": _seats(options, self.players)}
+        return NetSettings(**fields)
 
     def check_net_scene(self) -> None:
         known = getattr(self.conductor, "scenes", {})

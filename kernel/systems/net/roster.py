@@ -75,6 +75,10 @@ def roster_of(world: World) -> Roster | None:
     return world[Roster] if Roster in world.states.objects else None
 
 
+def seat_count(world: World) -> int:
+    return world.blueprint.players if roster_of(world) else world.blueprint.local_players
+
+
 def take_news(world: World, order: SeatNews, player: int) -> None:
     if not (roster := roster_of(world)):
         raise Refusal("this world is not online")

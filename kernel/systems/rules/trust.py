@@ -3,6 +3,7 @@
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.looking import looking
+from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.kernel.systems.rules.asking import Asking, is_actor, number
 from tickwork.kernel.systems.rules.operands import by_name, listed
 from tickwork.kernel.systems.rules.orders import Cancel, PlayerOrder, Release, RulesOrder, Use
@@ -56,7 +57,7 @@ def _commands(ask: Asking, player: int, caster: int) -> bool:
     if not ask.knows(caster) or caster == ask.tables.world:
         return False
     seat = ask.call(Op.PLAYER, caster)
-    return seat == player * SCALE or (seat < 0 and player == 0 and ask.world.blueprint.players == 1)
+    return seat == player * SCALE or (seat < 0 and player == 0 and seat_count(ask.world) == 1)
 
 
 def _check_sight(ask: Asking, caster: int, order: Use) -> None:
