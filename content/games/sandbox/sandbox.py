@@ -7,7 +7,7 @@ BODIES_MAX = 1500
 COLORS = ("#e4572e", "#f3a712", "#76b041", "#17bebb", "#4d9de0", "#b07be0")
 HELP = (
     "Drag with the mouse. 1 and 2 drop a box and a ball, Space blasts, A and D drive. "
-    "Hold Backspace to rewind. Tab shows the physics."
+    "Tab shows the physics."
 )
 
 game = tw.Game("sandbox", size=(WIDTH, HEIGHT), background="#1b1f2a", pixel_art=False)
@@ -167,7 +167,8 @@ def show(screen: tw.Screen, world: tw.World, sandbox: Sandbox) -> None:
                 screen.line((joint.ax, joint.ay), (end.x, end.y), "#8891a8", width=2)
     if sandbox.shows_outlines:
         tw.physics.draw(screen, world)
-    screen.text(HELP, (WIDTH / 2, 16), 14, "#aab2c8", "center")
+    rewinding = "" if tw.net.is_online(world) else " Hold Backspace to rewind."
+    screen.text(HELP + rewinding, (WIDTH / 2, 16), 14, "#aab2c8", "center")
 
 
 @game.draw
@@ -178,9 +179,9 @@ def other_pointers(screen: tw.Screen, world: tw.World) -> None:
         pointer = world.input[player].pointer
         if player != screen.net.player and pointer.inside:
             with screen.in_world():
-                screen.circle((pointer.x, pointer.y), 7, COLORS[player], outline=2)
+                screen.circle((pointer.x, pointer.y), 7, "white", outline=2)
                 name = tw.net.name(world, player)
-                screen.text(name, (pointer.x + 12, pointer.y), 14, COLORS[player], "left")
+                screen.text(name, (pointer.x + 12, pointer.y), 14, "white", "left")
 
 
 @game.autopilot
@@ -190,7 +191,7 @@ def pilot(world: tw.World, player: int) -> dict[str, object]:
 
 def stir_the_heap(world: tw.World, player: int) -> dict[str, object]:
     """Take a box from the bottom, lift it and let it fall, then drop a ball after it."""
-    beat = (world.tick + 50 * player) % 240
+    beat = (world.tick - 20 * player) % 240
     lift = tw.math.clamp((beat - 20) / 80, 0, 1)
     return {
         "pointer": (497 + 54 * player + 60 * lift, FLOOR - 13 - 300 * lift),

@@ -35,7 +35,7 @@ def ships(screen: tw.Screen, world: tw.World, run: Run, crew: Crew) -> None:
                 screen.image("bubble", (0, 0), anchor="center", scale=PIXEL)
         if online:
             with screen.in_world(entity):
-                screen.text(tw.net.name(world, ship.player), (0, -52), 24, color, "center")
+                screen.text(tw.net.name(world, ship.player), (0, -88), 28, color, "center")
         if run.ticks < ship.mercy_until and (not online or ship.player == screen.net.player):
             glow = 2 * (ship.mercy_until - run.ticks)
             screen.rect((0, 0), (WIDTH, HEIGHT), (255, 60, 90, glow), outline=28)

@@ -31,7 +31,7 @@ def draw(screen: tw.Screen) -> None:
         screen.text(link, (WIDTH - 40, HEIGHT - 30), 26, FAINT, "right")
     if not is_shown(screen):
         return
-    screen.rect((0, 0), (WIDTH, HEIGHT), "#05060fb0")
+    screen.rect((0, 0), (WIDTH, HEIGHT), "#05060fe8")
     if net.phase in ("lobby", "over"):
         _berths(screen)
         _choices(screen)
@@ -61,7 +61,7 @@ def _berths(screen: tw.Screen) -> None:
         screen.text(state, (x, 495), 32, MINT if member.ready else ROSE, "center")
     if watching := sum(member.player is None for member in net.members):
         screen.text(f"{watching} watching", (WIDTH / 2, 495), 32, FAINT, "center")
-    screen.text(net.code, (WIDTH / 2, 960), 26, FAINT, "top", width=WIDTH - 200, align="center")
+    screen.text(net.code, (WIDTH / 2, 950), 34, INK, "top", width=WIDTH - 200, align="center")
 
 
 def _choices(screen: tw.Screen) -> None:
