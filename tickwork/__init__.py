@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.menus.builder import Menu
     from tickwork.hosts.outside.kept import Profile, Settings
     from tickwork.hosts.outside.link import Link, Receipt
+    from tickwork.hosts.playtest.netplaytest import NetPlaytest
     from tickwork.hosts.playtest.playtest import Playtest
     from tickwork.hosts.plugin import Plugin
     from tickwork.hosts.saves.editing import SavedWorld
@@ -99,10 +100,10 @@ __all__ = [
     "Circle", "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing",
     "Emitter", "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity",
     "Game", "GameFault", "GpuBuffer", "Gravity", "Grid", "GridPart", "Joint", "Kernel",
-    "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "Num", "Order",
-    "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile", "Read",
-    "Receipt", "Refusal", "Rules", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
-    "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
+    "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "NetPlaytest",
+    "Num", "Order", "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile",
+    "Read", "Receipt", "Refusal", "Rules", "SavedWorld", "Scene", "Screen", "Service", "Settings",
+    "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
     "StaleEntity", "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween",
     "TweenPlan", "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls",
     "data", "f32", "family", "find", "find_all", "grids", "i8", "i16", "i32", "kit", "levels",
@@ -144,6 +145,7 @@ _HOMES = {
     "hosts.menus.builder": "Menu",
     "hosts.outside.kept": "Profile Settings",
     "hosts.outside.link": "Link Receipt",
+    "hosts.playtest.netplaytest": "NetPlaytest",
     "hosts.playtest.playtest": "Playtest",
     "hosts.plugin": "Plugin",
     "hosts.saves.editing": "SavedWorld",

@@ -123,7 +123,6 @@ class Observed:
     def _draw(self, player: int, edits: Edits | None = None) -> tuple[Screen, Drawing]:
         with self.game.default_settings(), hovering(self.world, self._motion):
             self.game.settings = self.settings
-            screen = self.game.screen(
-                self.world, player, self.paused, None, edits, self._viewers[player]
-            )
-            return screen, self._session.lockstep.drawing(self.paused, None, edits, player)
+            viewer, lockstep = self._viewers[player], self._session.lockstep
+            screen = self.game.screen(self.world, player, self.paused, None, edits, viewer)
+            return screen, lockstep.drawing(self.paused, None, edits, player, viewer.net)

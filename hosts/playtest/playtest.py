@@ -102,7 +102,7 @@ class Playtest(Observed):
 
         While a turn-based game waits, their time passes and no tick runs.
         """
-        for _ in range(_count(ticks, seconds)):
+        for _ in range(count_of(ticks, seconds)):
             self._pass_time()
 
     @property
@@ -114,7 +114,7 @@ class Playtest(Observed):
     @runs_game
     def settle(self, *, seconds: float = 60) -> int:
         """Step until a turn-based game waits, and return the ticks that it took."""
-        limit, taken = _count(0, seconds), 0
+        limit, taken = count_of(0, seconds), 0
         while reason := self._why_not_waiting():
             if taken == limit:
                 raise AssertionError(f"it does not wait after {seconds:g} s: {reason}.\n{self}")
@@ -128,7 +128,7 @@ class Playtest(Observed):
 
         Raises `AssertionError` if it is still false after `seconds` of play.
         """
-        limit = _count(0, seconds)
+        limit = count_of(0, seconds)
         for taken in range(limit + 1):
             if condition():
                 return taken
@@ -136,7 +136,7 @@ class Playtest(Observed):
                 self._pass_time()
         why = ", and the game waits for an order" * self.waits
         raise AssertionError(
-            f"{_source_of(condition)} is still false after {seconds:g} s{why}.\n{self}"
+            f"{source_of(condition)} is still false after {seconds:g} s{why}.\n{self}"
         )
 
     @runs_game
@@ -331,7 +331,7 @@ class Playtest(Observed):
         return entry
 
 
-def _count(ticks: int, seconds: float | None) -> int:
+def count_of(ticks: int, seconds: float | None) -> int:
     if seconds is not None:
         if not 0 <= seconds < float("inf"):
             raise WorldError(f"{seconds} is not a time to play for")
@@ -341,6 +341,6 @@ def _count(ticks: int, seconds: float | None) -> int:
     return ticks
 
 
-def _source_of(condition: Callable[[], object]) -> str:
+def source_of(condition: Callable[[], object]) -> str:
     name = getattr(condition, "__name__", "<lambda>")
     return "the condition" if name == "<lambda>" else f"{name}()"
