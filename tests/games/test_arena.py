@@ -58,7 +58,7 @@ def test_the_autopilot_finishes_a_match_with_no_menu(count, head_start):
     play.until(lambda: rules.global_link("winner"), seconds=200)
     assert len(rules.having("Side")) == count and not rules.having("Bot")
     assert rules.get(rules.global_link("winner"), "Score") == count + 1
-    assert head_start or (play.tick, play.world.hash()) == (2624, "2d4905f19bae573f")
+    assert head_start or (play.tick, play.world.hash()) == (2624, "3c76dc2c377d2042")
 
 
 def test_bots_take_the_other_seats_and_win_and_a_rematch_begins_afresh():

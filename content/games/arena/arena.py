@@ -3,6 +3,7 @@
 import hands
 import hud
 import light
+import online
 import pilot
 import stage
 from design import (
@@ -14,7 +15,6 @@ from design import (
     HEIGHT,
     INK,
     LOOKS,
-    NAMES,
     NIGHT,
     SCALE,
     SHADE,
@@ -43,10 +43,14 @@ for archetype, look in LOOKS.items():
 game.dress("Mage")(stage.robe)
 
 title, match, pause = map(tw.Scene, ("title", "match", "pause"))
-match.system(phase="motion")(hands.walk)
-match.system(hands.fire)
-match.system(phase="commit")(stage.sway)
+match.system(phase="motion", predicted=True)(hands.walk)
+match.system(predicted=True)(hands.fire)
+match.system(phase="commit", predicted=True)(stage.sway)
+match.use(online.plugin)
 match.autopilot(pilot.play)
+game.netplay("authority", scene=match, delay_ticks=0, late_join=False, scene_orders=False)
+# From the last fall to the verdict, and online to the end of the match.
+VERDICT_TICKS, FINISH_TICKS = 45, 150
 LEAVE = tw.scenes.Switch("title", clear=True, transition=tw.scenes.fade())
 HELP = (
     "W A S D to walk, the mouse to aim and fire. Right click, Q, E, Space and Shift cast spells.\n"
@@ -66,6 +70,9 @@ class Bout(tw.State):
     players: int = 1
     shares_screen: bool = True
     end_tick: int = 0
+
+
+game.share(Bout, hands.Grip, stage.Gait)
 
 
 def fight(mages: int, players: int, shares_screen: bool = True) -> tw.scenes.Switch:
@@ -130,12 +137,18 @@ def begin(world: tw.World, player: int) -> list[tw.scenes.Switch]:
 
 @match.enter
 def seat(
-    world: tw.World, rules: tw.Rules, bout: Bout, mages: int, players: int, shares_screen: bool
+    world: tw.World,
+    rules: tw.Rules,
+    bout: Bout,
+    mages: int = 4,
+    players: int = 4,
+    shares_screen: bool = False,
 ) -> None:
+    """An online match gives no arguments, and has a mage for each who is seated."""
     bout.mages, bout.players, bout.shares_screen = min(max(mages, 2), 4), players, shares_screen
     world.spawn(tw.Pos(WIDTH / 2, HEIGHT / 2), tw.Sprite("court", SCALE, layer=FLOOR - 1))
     rules.raise_event("Shuffled", amount=world.tick)
-    for number in range(bout.mages):
+    for number in tw.net.players(world) if tw.net.is_online(world) else range(bout.mages):
         side = rules.create("Side", vars={"Seat": number}).actor
         assert side
         if number >= players:
@@ -146,9 +159,11 @@ def seat(
 
 @match.system
 def watch(world: tw.World, rules: tw.Rules, bout: Bout) -> None:
-    if rules.global_link("winner"):
+    if winner := rules.global_link("winner"):
         bout.end_tick = bout.end_tick or world.tick
-    elif wants_pause(world):
+        if world.tick - bout.end_tick == FINISH_TICKS:
+            tw.net.finish(world, stage.seat_of(rules, winner))
+    elif wants_pause(world) and not tw.net.is_online(world):
         tw.scenes.push(world, pause)
 
 
@@ -172,8 +187,8 @@ def show(screen: tw.Screen, world: tw.World, bout: Bout) -> None:
     hud.falls(screen, view, kit.cues(CUES))
     hud.scores(screen, view)
     if winner:
-        if world.tick - bout.end_tick > 45:
-            verdict(screen, stage.seat_of(view, winner), bout)
+        if world.tick - bout.end_tick > VERDICT_TICKS:
+            verdict(screen, world, stage.seat_of(view, winner), bout)
         return
     for place, side in enumerate(here):
         if not view.has(side, "Bot"):
@@ -182,15 +197,29 @@ def show(screen: tw.Screen, world: tw.World, bout: Bout) -> None:
             hud.bar(screen, theirs, room * (place + 0.5), room)
 
 
-def verdict(screen: tw.Screen, seat: int, bout: Bout) -> None:
+def verdict(screen: tw.Screen, world: tw.World, seat: int, bout: Bout) -> None:
     screen.rect((0, 48), (WIDTH, HEIGHT), SHADE)
+    if screen.net.phase == "over":  # the room's own menu takes over
+        return
     with screen.blend("add"):
         screen.image("glow", (WIDTH / 2, 160), 2, COLORS[seat], "center")
     screen.image(f"mage_{seat}", (WIDTH / 2, 160), 6, anchor="center")
-    screen.text(f"{NAMES[seat]} wins!", (WIDTH / 2, 265), 52, INK, "center")
-    menu = screen.menu(theme=THEME, at=(WIDTH / 2, 375))
-    menu.button("Rematch", fight(bout.mages, bout.players, bout.shares_screen))
-    menu.button("Title", LEAVE)
+    screen.text(f"{hud.name_of(world, seat)} wins!", (WIDTH / 2, 265), 52, INK, "center")
+    if not tw.net.is_online(world):
+        menu = screen.menu(theme=THEME, at=(WIDTH / 2, 375))
+        menu.button("Rematch", fight(bout.mages, bout.players, bout.shares_screen))
+        menu.button("Title", LEAVE)
+
+
+@match.draw
+def aside(screen: tw.Screen, options: Options, absent: online.Aside) -> None:
+    """Online, the fight goes on behind a player's menu."""
+    if screen.net.phase == "playing" and (screen.paused or screen.net.player in absent.players):
+        back = "resume" if screen.paused else online.Resume()
+        menu = screen.menu("The fight goes on", cancel=back, theme=THEME)
+        menu.button("Resume", back)
+        options_page(menu, options)
+        menu.button("Leave", "leave")
 
 
 @pause.system

@@ -1,5 +1,6 @@
 """From a player's controls to walking and orders."""
 
+from dataclasses import field
 from functools import partial
 from typing import Literal
 
@@ -13,9 +14,18 @@ FULL_THROW = 220
 
 
 class Grip(tw.State):
-    """Whether the first player last aimed with a pad, and not with the mouse."""
+    """For each player, whether they last aimed with a pad, and not with the mouse."""
 
-    has_pad: bool = False
+    pads: list[bool] = field(default_factory=lambda: [False] * 4)
+
+
+def has_keys(world: tw.World, player: int) -> bool:
+    """Online, each player has a keyboard and a mouse of their own."""
+    return player == 0 or tw.net.is_online(world)
+
+
+def has_mouse(world: tw.World, player: int) -> bool:
+    return has_keys(world, player) and not world[Grip].pads[player]
 
 
 def mage_of(rules: tw.Rules, player: int) -> tw.Entity | None:
@@ -48,16 +58,17 @@ def is_down(world: tw.World, player: int, name: str) -> bool:
 
 
 def fire(world: tw.World, rules: tw.Rules, grip: Grip) -> None:
-    if is_down(world, 0, "fire"):
-        grip.has_pad = False
-    elif is_down(world, 0, "trigger") or any(stick(world, 0, "aim")):
-        grip.has_pad = True
     for player in range(len(world.input)):
+        if is_down(world, player, "fire"):
+            grip.pads[player] = False
+        elif is_down(world, player, "trigger") or any(stick(world, player, "aim")):
+            grip.pads[player] = True
         is_firing = is_down(world, player, "fire") or is_down(world, player, "trigger")
         mage = mage_of(rules, player) if is_firing else None
-        if mage and not any(spell.cooldown for spell in rules.abilities(mage)[:1]):
+        spells = rules.abilities(mage) if mage else []
+        if mage and spells and not spells[0].cooldown:
             read = tw.kit.Readings(world, player=player)
-            for row in read.rows(mage, aim=partial(aim, read))[:1]:
+            for row in read.rows(mage, abilities=[spells[0].ability], aim=partial(aim, read))[:1]:
                 if row.usable:
                     rules.give(read.order(row, row.target), player=player)
 
@@ -70,8 +81,9 @@ def aim(read: tw.kit.Readings, row: tw.kit.Row) -> Point | Literal["nearest"]:
     walking, pointing = stick(world, player, "move"), stick(world, player, "aim")
     if "Stride" in row.tags and any(walking):
         x, y = (FULL_THROW * each for each in walking)
-    elif player == 0 and not world[Grip].has_pad:
-        x, y = world.input[0].pointer.x - here.x, world.input[0].pointer.y - here.y
+    elif has_mouse(world, player):
+        pointer = world.input[player].pointer
+        x, y = pointer.x - here.x, pointer.y - here.y
     elif not any(pointing) and (foe := nearest_foe(read, row.caster)):
         x, y = foe[tw.Pos].x - here.x, foe[tw.Pos].y - here.y
     else:

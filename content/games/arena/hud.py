@@ -13,6 +13,10 @@ def kit_for(screen: tw.Screen, player: int) -> tw.kit.Kit:
     return tw.kit.Kit(screen, player=player, theme=SMALL_THEME, colors=TINTS, icons=SIGNS)
 
 
+def name_of(world: tw.World, seat: int) -> str:
+    return tw.net.name(world, seat)[:14] if tw.net.is_online(world) else NAMES[seat]
+
+
 def seconds_left(view: tw.Rules) -> int:
     return int(view.get(view.world_actor, "Clock")) if view.world_actor else 0
 
@@ -22,7 +26,8 @@ def scores(screen: tw.Screen, view: tw.Rules) -> None:
         seat = seat_of(view, side)
         x, color = (24, 236, 560, 772)[seat], COLORS[seat]
         screen.image(f"mage_{seat}", (x + 12, 23), 1.5, anchor="center")
-        screen.text(NAMES[seat] + " (bot)" * view.has(side, "Bot"), (x + 34, 4), 15, color)
+        name = name_of(view.world, seat) + " (bot)" * view.has(side, "Bot")
+        screen.text(name, (x + 34, 4), 15, color)
         score = view.get(side, "Score")
         for point in range(int(view.get(side, "Goal"))):
             at = x + 40 + 16 * point, 32
@@ -36,7 +41,8 @@ def falls(screen: tw.Screen, view: tw.Rules, playing: list[tw.kit.Playing]) -> N
     for line, each in enumerate(each for each in playing if each.entry.kind == "Scored"):
         if each.entry.subject and each.entry.source:
             victor, fallen = seat_of(view, each.entry.subject), seat_of(view, each.entry.source)
-            words, at = f"{NAMES[victor]} fells {NAMES[fallen]}", (WIDTH / 2, 64 + 22 * line)
+            words = f"{name_of(view.world, victor)} fells {name_of(view.world, fallen)}"
+            at = WIDTH / 2, 64 + 22 * line
             screen.text(words, at, 19, faded(COLORS[victor], 4 * (1 - each.share)), "top")
 
 
@@ -52,16 +58,16 @@ def bar(screen: tw.Screen, kit: tw.kit.Kit, middle: float, room: float) -> None:
     half = wide / 2 - 2, 15
     kit.pool_bar(mage, "Health", (middle - wide / 2, 472), half, color=COLORS[player])
     kit.pool_bar(mage, "Mana", (middle + 2, 472), half, color="#6f7dff")
-    has_mouse = player == 0 and not kit.read.world[hands.Grip].has_pad
+    world = kit.read.world
     kit.ability_bar(
         mage,
         (middle, HEIGHT - 5),
         "bottom",
-        keys=hands.KEYS if player == 0 else (),
+        keys=hands.KEYS if hands.has_keys(world, player) else (),
         pads=hands.PADS,
         aim=partial(hands.aim, kit.read),
         tile=tile,
         prompts=("mouse_left", *hands.KEYS[1:])
-        if has_mouse
+        if hands.has_mouse(world, player)
         else ("right_trigger", *hands.PADS[1:]),
     )
