@@ -12,7 +12,7 @@ from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.mirror import Mirror
-from tickwork.messages.orders import SetControl
+from tickwork.messages.orders import SOUND_EVENT, SetControl
 from tickwork.messages.service import Service
 
 
@@ -42,7 +42,9 @@ class Watcher(Service):
 
     def start(self, welcome, host):
         self.mirror, self.frames = Mirror(), []
-        return protocol.Subscription(views={"boxes": ["Pos", "Box"]}, events=["*"], drawing=True)
+        return protocol.Subscription(
+            views={"boxes": ["Pos", "Box"]}, events=["*", SOUND_EVENT], drawing=True
+        )
 
     def handle(self, message):
         if isinstance(message, protocol.Frame):

@@ -8,15 +8,18 @@ from netplay.rolling import Bench
 from travel.kit import MILL
 
 import tickwork as tw
+from tickwork.hosts.chronicle import Chronicle
 from tickwork.hosts.embedded import embedded
 from tickwork.hosts.net.rollback import wire
 from tickwork.hosts.net.rollback.desync import Desynced
 from tickwork.hosts.peers import SocketPeer
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.plan import Plan, Settings
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.recordings.reader import Recording
+from tickwork.hosts.recovery import open_world
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
+from tickwork.hosts.state_folder import StateFolder
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import GameFault
 from tickwork.messages.orders import Emit
@@ -228,3 +231,28 @@ def test_a_desync_too_old_for_the_server_is_reported_and_mended_all_the_same(sho
     (desync,) = side.follower.desyncs
     assert sorted(path.name for path in desync.folder.iterdir()) == ["client.twsave", "report.txt"]
     bench.finish()
+
+
+def test_no_rollback_writes_a_checkpoint_and_a_new_kernel_finds_only_final_ticks(shop, tmp_path):
+    session, state = open_session(shop, shop.world()), StateFolder(tmp_path / "state", False)
+    session.chronicle = Chronicle(session.simulation, [], b"run", state)
+    bench = Bench(shop, sessions=[session])
+    first = state.latest().path
+    trade(bench)
+    bench.run(17)
+    assert bench.sides[0].follower.rollbacks and state.latest().path == first
+
+    def recovered():
+        opening = open_world(Plan(Settings(), load_profile("server"), "", b"run"), None, state)
+        for orders in opening.ticks:
+            opening.world.step(orders)
+        return opening.world.tick, opening.world.hash()
+
+    wanted = 20, bench.session.simulation.save_of(20).head.hash
+    assert recovered() == wanted
+    session.chronicle.checkpoint()
+    assert recovered() == wanted and session.simulation.world.tick == 32
+    bench.run(10)
+    bench.finish()
+    assert recovered() == (bench.world.tick, bench.world.hash())
+    state.close()

@@ -7,7 +7,7 @@ from netplay.rolling import Bench, follow
 
 import tickwork as tw
 from tickwork.hosts.playtest.unsupervised import open_session
-from tickwork.messages.orders import SOUND_EVENT, ReleaseControls, SetControl
+from tickwork.messages.orders import SOUND_EVENT, Emit, ReleaseControls, SetControl
 
 RANGE = """
 import tickwork as tw
@@ -205,3 +205,23 @@ def test_right_predictions_make_as_many_sounds_as_offline():
     assert side.follower.rollbacks == 0 and side.world.hash() == offline.simulation.world.hash()
     assert len(alone.heard(SOUND_EVENT)) > 2
     assert online.heard(SOUND_EVENT) == alone.heard(SOUND_EVENT)
+
+
+def test_a_rules_games_cues_sound_as_often_as_offline_however_often_they_are_remade():
+    game = tw.load("duel")
+    bench, offline = Bench(game, players=1), open_session(game, game.world(0))
+    side = bench.sides[0]
+    online, alone = follow(side.session), follow(offline)
+    for tick in range(1, 241):
+        offline.advance([Emit("nothing")] * (tick <= 9) or offline.autopilot_orders())
+        offline.publish()
+        if tick > 9:
+            side.give(*offline.simulation.world.journal.last.orders)
+            bench.orders[tick] = [Emit("nothing", by="host")]
+            bench.run(1)
+    heard, wanted = (
+        [sound["name"] for frame in each.frames for sound in frame.sounds]
+        for each in (online, alone)
+    )
+    assert side.follower.rollbacks > 100 and len(wanted) > 2
+    assert heard == wanted and not any(frame.undone for frame in online.frames)
