@@ -13,7 +13,7 @@ from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.missed import Missed
 from tickwork.hosts.peers import Peer
 from tickwork.hosts.screen import Viewer
-from tickwork.hosts.seating import local_grab, own_menus, prompting
+from tickwork.hosts.seating import heard_by, local_grab, own_menus, prompting
 from tickwork.hosts.turns.motion import hovering
 from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
@@ -203,7 +203,8 @@ class Publisher:
         with games_code():
             changes = peer.feed.changes(self.frozen)
         rolled_back = peer.cues.rolled_back
-        events, undone = peer.cues.sift(peer.subscribed(peer.cursor.read()))
+        events = heard_by(peer.subscribed(peer.cursor.read()), self._hub.inbox.player)
+        events, undone = peer.cues.sift(events)
         if self._viewer.console and SOUND_EVENT in wanted.events:
             undone = undone + self._viewer.console.undone
         frame = protocol.Frame(

@@ -10,7 +10,16 @@ from tickwork.kernel.world import World
 from tickwork.messages.controls import NOBODY, seated_bindings
 from tickwork.messages.game import Binding
 from tickwork.messages.menus import Grab, Menu
-from tickwork.messages.orders import Call, ConsumePress, DeviceOrder, Order
+from tickwork.messages.orders import (
+    EARS,
+    SOUND_EVENT,
+    Call,
+    ConsumePress,
+    DeviceOrder,
+    Event,
+    Fields,
+    Order,
+)
 
 SeatOrder = DeviceOrder | ConsumePress | Call
 
@@ -30,6 +39,25 @@ def own_menus(declared: Sequence[Menu], seat: int) -> list[Menu]:
 def local_grab(grab: Grab, seat: int) -> Grab:
     pads = tuple((0, name) for player, name in grab.pads if player == seat)
     return replace(grab, holds=tuple(hold for hold in grab.holds if not hold.player), pads=pads)
+
+
+def heard_by(events: list[Event], player: int) -> list[Event]:
+    return [
+        replace(event, data=_levels_for(event.data, player))
+        if event.name == SOUND_EVENT and EARS in event.data
+        else event
+        for event in events
+    ]
+
+
+def _levels_for(data: Fields, player: int) -> Fields:
+    data = dict(data)
+    ears = data.pop(EARS)
+    for ear in ears if isinstance(ears, list) else ():
+        match ear:
+            case [whose, gain, pan] if whose == player:
+                return data | {"gain": gain, "pan": pan}
+    return data
 
 
 @contextmanager

@@ -277,5 +277,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
 # The engine's own events. A sound's data has `name` (a file under sounds/, without its suffix)
 # or else `hertz` and `seconds` (a tone), and always `gain`, `pitch` and `pan`.
 SOUND_EVENT = "sound"
+# Online, a sound's data may have each player's own gain and pan. The host picks its viewer's.
+EARS = "ears"
 # A turn-based game does not wait while a timer of this name runs.
 KEEP_TICKING = "tw:keep_ticking"

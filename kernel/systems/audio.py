@@ -13,10 +13,12 @@ from tickwork.kernel.component import fields_of
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.events import Events
+from tickwork.kernel.systems.camera import Pane
 from tickwork.kernel.systems.components import Pos, SoundBus, SoundListener, SoundLoop
+from tickwork.kernel.systems.net.roster import roster_of
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
-from tickwork.messages.orders import SOUND_EVENT
+from tickwork.messages.orders import EARS, SOUND_EVENT
 
 __all__ = ["adjust", "follow", "play", "set_bus_volume", "stop", "stream"]
 
@@ -50,7 +52,9 @@ def play(
     _check(gain=gain, pitch=pitch, pan=pan, reach=reach)
     near, side = (1, 0) if at is None else _heard(world, at, reach)
     data: dict[str, Any] = {} if bus == "effects" else {"bus": bus}
-    if near:
+    if at is not None and (ears := _ears(world, at, reach)):
+        data[EARS] = [[player, float(gain * n), float(pan + s)] for player, n, s in ears]
+    if near or any(heard for _, heard, _ in data.get(EARS, ())):
         levels = {"gain": float(gain * near), "pitch": float(pitch), "pan": float(pan + side)}
         world.emit(SOUND_EVENT, name=name, **levels, **data)
         if isinstance(at, Entity) and world in SOURCES:
@@ -185,10 +189,22 @@ def _level(loop: SoundLoop, tick: int) -> float:
     return loop.fade_from + (loop.gain - loop.fade_from) * elapsed / loop.fade_ticks
 
 
-def _heard(world: World, at: Place, reach: float) -> tuple[float, float]:
+def _ears(world: World, at: Place, reach: float) -> list[tuple[int, float, float]]:
+    """Online, how each pane's player hears a place. Under authority that would give them away."""
+    if not roster_of(world) or cast(Any, world.blueprint).net.mode != "rollback":
+        return []
+    if cast(Any, world.blueprint).types.get("Pane") is not Pane:
+        return []
+    ears = world.each(Entity, SoundListener, Pane, Pos)
+    return [(int(pane.player), *_heard(world, at, reach, ear)) for ear, _, pane, _ in list(ears)]
+
+
+def _heard(
+    world: World, at: Place, reach: float, listener: Entity | None = None
+) -> tuple[float, float]:
     """How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1."""
     width, height = getattr(world.blueprint, "size", None) or GameInfo(name="").size
-    listener = world.first(SoundListener, Pos)
+    listener = listener or world.first(SoundListener, Pos)
     ear = Pos(width / 2, height / 2) if listener is None else listener[Pos]
     x, y = _point(at)
     across, down, reach = float(x - ear.x), float(y - ear.y), reach or width

@@ -19,7 +19,7 @@ from tickwork.hosts.net.playing.sitting import Sitting
 from tickwork.hosts.net.playing.status import failed, figures_of, status_of
 from tickwork.hosts.net.transport import Invitation, InvitationError, NetworkError, UdpNetwork
 from tickwork.hosts.plan import Act, InRoom, Joining
-from tickwork.messages.errors import TickworkError
+from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.orders import Order
 from tickwork.messages.protocol import Command
@@ -263,13 +263,23 @@ class Online(Director):
         self._held.close()
 
     def end(self, fault: TickworkError | None) -> dict[str, Any]:
-        net, client = self._net, self._client
-        result = client.result if client and net.phase == "over" else None
-        details = {"player": net.player, "finished": bool(result), "net": self._figures()}
-        details |= {"winners": list(net.winners), "result": net.result} if result else {}
+        net, client, match = self._net, self._client, self._match()
+        result = client.result if client else None
+        details: dict[str, Any] = {
+            "player": match and match.player,
+            "finished": bool(result),
+            "net": self._figures(),
+        }
+        if client and result:
+            details |= {"winners": list(result.winners), "result": result.text}
+            details["match_hash"] = result.hash
+            if match and match.mode == "authority":
+                details["holds_last_view"] = client.stats()["holds_last_view"]
         self._hang_up()
         self._sitting.give_back()
         details |= self._live.end(fault)
-        if self._joining.is_whole_run and not fault and (net.error or (result and result.is_fault)):
-            raise TickworkError(net.error or net.result)
+        # A server may stop as its last match ends, which is no failure.
+        error = result.reason * result.is_fault if result else net.error
+        if error and self._joining.is_whole_run and not fault:
+            raise (TickworkError if match else ContentError)(error)
         return details
