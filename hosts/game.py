@@ -145,14 +145,19 @@ class Game(Plugin, Controlled, Networked):
         meter: float = 32,
         substeps: int = 4,
         sleep: bool = True,
+        predicted: bool = False,
     ) -> None:
-        """Move each `tw.Body`, at the end of the motion phase. `meter` is the units to a metre."""
+        """Move each `tw.Body`, at the end of the motion phase. `meter` is the units to a metre.
+
+        With `predicted`, a client under server authority steps the bodies that are shared with it.
+        """
         from tickwork.kernel.systems.physics import character, components, map_parts, system
 
         given = {"gravity": gravity, "meter": meter, "substeps": substeps, "sleep": sleep}
         self.physics_settings = convert(given, PhysicsSettings, "game.physics")
         self.declare(*components.COMPONENTS, character.Character, map_parts.MapPart)
         self._physics = self._physics or [Routine(system.physics)]
+        self._physics[0].predicted = predicted
 
     def rules(self, text: str, name: str = "") -> None:
         """Rules beside those in rules/, for a game in one file. Messages call them `name`."""

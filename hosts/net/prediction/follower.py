@@ -69,7 +69,11 @@ class AuthorityFollower:
             self._guess_to(self.tick, pending)
             predictor.correct()
         self._guess_to(tick, pending)
-        self._show(*predictor.picture(elapsed))
+        try:
+            self._show(*predictor.picture(elapsed))
+        except Exception as error:  # a guess that does not fit the view, which then stands alone
+            predictor.guess.fail(error)
+            self._show(*predictor.picture(0))
 
     def settle(self, tick: int) -> bool:
         if not self._is_settled:

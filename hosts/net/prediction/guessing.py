@@ -58,7 +58,7 @@ class Guess:
             with repeating():
                 self._step([each for each in orders if self._is_predicted(each)])
         except (Exception, SystemExit) as error:  # the game's code, on a world with parts missing
-            self._fail(error)
+            self.fail(error)
 
     def snapshot(self) -> Snapshot:
         assert self._view
@@ -66,7 +66,7 @@ class Guess:
             try:
                 return self.world.snapshot()
             except Exception as error:  # a predicted system left what cannot be saved
-                self._fail(error)
+                self.fail(error)
         return replace(self._view, entry=Entry(self.tick, (), (), ()))
 
     def take_news(self) -> tuple[list[Event], list[np.ndarray]]:
@@ -83,7 +83,7 @@ class Guess:
         if running and running.next_event > first:
             self._rows.append(running.events_since(first)[1])
 
-    def _fail(self, error: BaseException) -> None:
+    def fail(self, error: BaseException) -> None:
         self._has_failed, self.faults = True, self.faults + 1
         self._events, self._rows = [], []
         where = " ".join(getattr(error, "__notes__", ())).partition(", tick")[0]

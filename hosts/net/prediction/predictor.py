@@ -62,7 +62,7 @@ class Predictor:
             if (key := event_key(event)) is not None and self._once.is_new_guess(key, event.tick):
                 self._news.append(event)
         if self._sides:
-            snapshot, foreign = self._sides.shown(snapshot, rows)
+            snapshot, foreign = self._sides.shown(snapshot, rows, self.easing.trail.playhead)
         self._guessed = Places.of(snapshot)
         places = self.easing.shown(self._told[1], self._guessed, foreign, elapsed_ticks)
         return with_places(snapshot, places), self._take_news()

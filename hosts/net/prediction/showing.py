@@ -14,7 +14,8 @@ from tickwork.kernel.journal import Entry, Journal
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.family.system import place_children
 from tickwork.kernel.systems.rules import rows
-from tickwork.kernel.systems.rules.stored import Packed
+from tickwork.kernel.systems.rules.running import running_of
+from tickwork.kernel.systems.rules.stored import STORE, Packed
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Event
@@ -100,3 +101,5 @@ def put_on_show(world: World, snapshot: Snapshot, news: list[Event]) -> None:
     journal.ticks.cut(tick - 1, keep_earlier=False)
     journal.append(entry)
     place_children(world)
+    if STORE in snapshot.stores:
+        running_of(world)  # loads them, so that they cannot fail later in a draw function

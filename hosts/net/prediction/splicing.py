@@ -26,6 +26,7 @@ class Splicer:
         self._allegiance = catalog.allegiance
         self._cell_counts = np.array(list(map(len, self._legend.cells)))
         self._is_activation = np.array(self._legend.kinds) > Kind.ABILITY
+        self._is_flight = np.array(self._legend.kinds) == Kind.FLIGHT
 
     def packed(self, snapshot: Snapshot) -> Packed | None:
         words = snapshot.stores.get(STORE, {}).get(WORDS)
@@ -56,29 +57,33 @@ class Splicer:
         kept, cells, members = self._instances(told, is_kept, np.arange(len(is_own)) + 1, 0)
         return replace(told, instances=kept, cells=cells, members=members)
 
-    def merged(
-        self, told: Packed, is_theirs: np.ndarray, guess: Packed, ours: np.ndarray
-    ) -> Packed:
-        """The actors that `is_theirs` as they were told, and those that are `ours` as guessed."""
-        parts = (told, is_theirs), (guess, ours)
-        # Actors are in the order of their making, which the guess has for all but those it ended.
+    def is_flying(self, packed: Packed) -> np.ndarray:
+        """For each actor, whether it is a projectile."""
+        flights = packed.instances["holder"][self._is_flight[packed.instances["definition"]]]
+        return among(np.arange(len(packed.actors)) + 1, flights)
+
+    def merged(self, parts: Sequence[tuple[Packed, np.ndarray]]) -> Packed:
+        """Some actors of each. The first is the view, and the last is the guess, with the clock."""
+        told, guess = parts[0][0], parts[-1][0]
+        # Actors are in the order of their making, as far as the view has them.
         ids = np.concatenate([each.actors["id"][is_taken] for each, is_taken in parts])
         ranks = {actor: n for n, actor in enumerate(told.actors["id"].tolist())}
         order = np.argsort([ranks.get(actor, len(ranks)) for actor in ids.tolist()], kind="stable")
-        new_rows, taken, borne = np.argsort(order) + 1, 0, []
+        new_rows, taken = np.argsort(order) + 1, 0
+        borne: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         for each, is_taken in parts:
             holders = np.zeros(len(is_taken), np.int64)
-            holders[is_taken] = new_rows[taken : (taken := taken + np.count_nonzero(is_taken))]
-            before = len(borne[0][0]) if borne else 0
+            holders[is_taken] = new_rows[taken : (taken := taken + int(is_taken.sum()))]
             is_kept = is_taken[each.instances["holder"] - 1]
-            borne.append(self._instances(each, is_kept, holders, before))
+            borne.append(self._instances(each, is_kept, holders, sum(len(b[0]) for b in borne)))
         actors, amounts, links = (
             _joined([getattr(each, part)[is_taken] for each, is_taken in parts])[order]
             for part in ("actors", "amounts", "links")
         )
+        instances, cells, members = map(_joined, zip(*borne, strict=True))
         head = guess.head.copy()
         head["current"] = told.head["current"]
-        instances, cells, members = map(_joined, zip(*borne, strict=True))
+        head["serial"] = max(int(each.head["serial"][0]) for each, _ in parts)
         return Packed(
             head, told.streams, actors, amounts, links, instances, cells, members, guess.events
         )
