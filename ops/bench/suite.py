@@ -34,6 +34,7 @@ _MODULES = {
     "map": "tilemap",
     "frames": "frames",
     "scatter": "scatter",
+    "server": "server",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 from tickwork.hosts.net.authority.downlink import AuthorityDownlink
 from tickwork.hosts.net.authority.reader import ViewReader
+from tickwork.hosts.net.messages import PLAYERS
 from tickwork.hosts.net.modes import Match, Member
 
 
@@ -64,7 +65,7 @@ class Watched:
 
     def give(self, onlooker, call):
         """Then run to the next view, and give its outcome."""
-        call.player = onlooker.member.player
+        call.player, call.by = onlooker.member.player, PLAYERS
         order = self.downlink.inward(onlooker.member, call)
         self.step([order] if order else [])
         self.run(-self.world.tick % 3)

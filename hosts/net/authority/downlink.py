@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from msgspec import Raw
@@ -15,13 +16,15 @@ from tickwork.hosts.net.authority.labels import Labels
 from tickwork.hosts.net.authority.news import Happenings, Reporter
 from tickwork.hosts.net.authority.plan import Plan
 from tickwork.hosts.net.authority.wire import KEPT_VIEWS, Answer, Contents, Encoder, Heading
+from tickwork.hosts.net.messages import PLAYERS
 from tickwork.hosts.net.modes import Match, Member
+from tickwork.kernel.events import Events
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack
 from tickwork.kernel.systems import audio
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.orders import Call, Order
+from tickwork.messages.orders import SOUND_EVENT, Call, Event, Order
 
 if TYPE_CHECKING:
     from tickwork.hosts.session import Session
@@ -31,6 +34,8 @@ POSTED_FROM_BYTES = 6000
 # While one is on its way, a longer one is not sent at all.
 SENT_BYTES_MAX = 64_000
 ANSWERS_MAX = 1024
+# The id of no entity.
+_NOBODY = 1
 
 
 class _Stream:
@@ -76,6 +81,7 @@ class AuthorityDownlink:
         self._moment: Moment | None = None
         self._happened = Happenings()
         self._sound_sources = audio.SOURCES.setdefault(self._world, {})
+        self._first_event = cast(Events, self._world.records["events"]).count
         # The rules' own actor as of the last view, and the number of their next row.
         self._journal = (0, 0)
         # By slot, its generation and the tick that it has had it since.
@@ -109,16 +115,23 @@ class AuthorityDownlink:
         self._note_births(entry.tick)
         for event in entry.events:
             if self._plan.event_audience(event.name) != "none":
-                self._happened.add(event, self._sound_sources.get(event.sequence, 0))
+                self._happened.add(event, self._source_of(event))
         self._sound_sources.clear()
-        if calls := {id(order) for order in from_sources if type(order) is Call}:
-            self._note_outcomes(entry, calls)
+        if any(type(order) is Call for order in from_sources):
+            self._note_outcomes(entry)
         if not entry.tick % self._period:
             self._send_views(list(self._streams.values()))
 
     def finish(self) -> None:
         self._is_finished = True
         self._send_views(list(self._streams.values()))
+
+    def _source_of(self, event: Event) -> int:
+        """Where a start function played a sound was not noted, so it may have been anywhere."""
+        is_early = event.sequence < self._first_event and event.name == SOUND_EVENT
+        if is_early and "name" in event.data:
+            return _NOBODY
+        return self._sound_sources.get(event.sequence, 0)
 
     def _note_births(self, tick: int) -> None:
         registry = self._world.storage.registry
@@ -128,11 +141,12 @@ class AuthorityDownlink:
             born[:known] = np.where(now[:known] == self._generations, self._born, tick)
             self._generations, self._born, self._revision = now, born, registry.revision
 
-    def _note_outcomes(self, entry: Entry, calls: set[int]) -> None:
+    def _note_outcomes(self, entry: Entry) -> None:
         streams = {stream.member.player: stream for stream in self._streams.values()}
         for order, outcome in zip(entry.orders, entry.outcomes, strict=True):
-            is_players = isinstance(order, Call) and id(order) in calls and order.by != "host"
-            if isinstance(order, Call) and is_players and (stream := streams.get(order.player)):
+            if not (isinstance(order, Call) and order.by == PLAYERS):
+                continue
+            if stream := streams.get(order.player):
                 batch = stream.member.taken_batch
                 answer = Answer(entry.tick, batch, order.name, outcome.refused, outcome.entity)
                 stream.reporter.answers.append(answer)
@@ -142,7 +156,8 @@ class AuthorityDownlink:
         if not streams:
             self._journal = (0, 0)
             return
-        with games_code(), self._world.reading():
+        asks_game = self._plan.shares.sights or self._plan.game.space.fog
+        with games_code(), self._world.reading() if asks_game else nullcontext():
             self._moment = moment = Moment(self._world, self._plan, self._moment)
             self._gather_rows(moment, happened)
             for stream in streams:

@@ -24,7 +24,7 @@ class Unknown(Exception):
 
 
 def translated(call: Call, game: Blueprint, labels: Labels, rules: RulesCensus | None) -> Call:
-    kind = game.handlers[call.name][0] if call.name in game.handlers else None
+    kind: Any = game.handlers[call.name][0] if call.name in game.handlers else None
     is_ruled = kind is not None and issubclass(kind, PlayerOrder)
     naming = _naming_fields(kind) if kind else ()
     fields = {

@@ -24,6 +24,8 @@ from tickwork.messages.orders import Event, Ref
 
 _DESCRIBED = re.compile(r"(entity|actor) (\d{1,10})v(\d{1,10})")
 _CAUSES_KEPT = 4096
+# Of a numbered row.
+_STORED = slice(1, 1 + STORED_EVENT.itemsize // 8)
 
 
 def refs_in(value: Any) -> Iterator[int]:
@@ -86,7 +88,7 @@ class Reporter:
         self._look(census)
         news = News(number, self._events(happened), self.next_row)
         told = self._rows(concerning, rules) if rules and concerning else []
-        news.rows = np.array(told, WORD).tobytes()
+        news.rows = np.array([row[_STORED] for row in told], WORD).tobytes()
         news.answers, self.answers = [self._answer(each) for each in self.answers], []
         news.ties = self._ties(told, born) if number > 1 else []
         return news if news.events or told or news.answers or news.ties else None
@@ -151,7 +153,7 @@ class Reporter:
         may_tell = (is_near.take(slots) & is_named).any(axis=0) | ~is_named.any(axis=0)
         return [happened.numbered[place] for place in may_tell.nonzero()[0].tolist()]
 
-    def _rows(self, rows: list[Any], rules: RulesCensus) -> list[tuple[int, ...]]:
+    def _rows(self, rows: list[Any], rules: RulesCensus) -> list[Any]:
         ids, _, is_own = self._labels.before
         before = dict(zip(ids.tolist(), is_own.tolist(), strict=True))
         seen = {each: known[1] for each, known in self._known.items()}
@@ -162,26 +164,25 @@ class Reporter:
             self._numbers = dict(list(self._numbers.items())[-_CAUSES_KEPT:])
         return told
 
-    def _row(self, row: Any, seen: dict[int, bool]) -> tuple[int, ...]:
+    def _row(self, row: Any, seen: dict[int, bool]) -> Any:
         self._numbers[row.number], self.next_row = self.next_row, self.next_row + 1
         origin, count = self._label(row.origin), row.count
         if not seen.get(row.origin):
             count = origin and self._labels.foreign_count(row.origin, count)
-        row = row._replace(
+        return row._replace(
             subject=self._label(row.subject),
             source=self._label(row.source),
             cause=self._numbers.get(row.cause, 0),
             origin=origin,
             count=count,
         )
-        return tuple(row[1 : 1 + len(STORED_EVENT)])
 
-    def _ties(self, told: list[tuple[int, ...]], born: np.ndarray) -> list[Tie]:
+    def _ties(self, told: list[Any], born: np.ndarray) -> list[Tie]:
         labels, makers = self._labels, {}
         own = {label for label, is_own in self._known.values() if is_own}
-        for row in np.array(told, WORD).reshape(-1).view(STORED_EVENT):
-            if row["kind"] == Happening.Created and int(row["origin"]) in own:
-                makers[int(row["subject"])] = int(row["origin"]), int(row["count"])
+        for row in told:
+            if row.kind == Happening.Created and row.origin in own:
+                makers[row.subject] = row.origin, row.count
         new = slice(len(labels.labels) - labels.new_count, None)
         pairs = zip(labels.labels[new].tolist(), labels.places[new].tolist(), strict=True)
         return [

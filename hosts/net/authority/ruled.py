@@ -14,6 +14,7 @@ from tickwork.hosts.net.authority.sheets import WORD
 from tickwork.kernel.systems.rules.rows import FACE_DOWN, OWN, SEEN, words
 from tickwork.kernel.systems.rules.running import Running
 from tickwork.kernel.systems.rules.stored import Legend, Packed
+from tickwork.messages.num import SCALE
 
 ACTORS, INSTANCES, MEMBERS = "#actors", "#instances", "#members"
 # These begin a row. An actor's goes on with its pools, its links, and for each pile how many
@@ -23,8 +24,12 @@ INSTANCE = words("number definition holder source stacks length elapsed counts s
 # `key` is its instance's number shifted up, plus its rank there.
 MEMBER = words("key role actor")
 MEMBER_SHIFT = 24
-ACTOR_WORDS, INSTANCE_WORDS = len(ACTOR), len(INSTANCE)
-KEEPER, HOLDER, SOURCE = (ACTOR.names or ()).index("keeper"), 2, 3
+ACTOR_WORDS, INSTANCE_WORDS = ACTOR.itemsize // 8, INSTANCE.itemsize // 8
+MEMBER_WORDS = MEMBER.itemsize // 8
+KEEPER = (ACTOR.names or ()).index("keeper")
+HOLDER, SOURCE, ELAPSED, COUNTS = map(
+    (INSTANCE.names or ()).index, ("holder", "source", "elapsed", "counts")
+)
 
 
 class Facts:
@@ -38,18 +43,23 @@ class Facts:
         self.cell_counts = np.array([len(each.cells) for each in definitions])
         self.hidden_pools = [place for place, pool in enumerate(catalog.pools) if pool.hidden]
         self.names_actor = np.zeros((len(definitions), self.cell_counts.max() + len(Cell)), bool)
-        self.names_actor[np.ix_(self.kinds >= Kind.ABILITY, _ACTOR_CELLS)] = True
+        for cell in (Cell.ORIGIN, Cell.TARGET, Cell.ITEM):
+            self.names_actor[:, cell] = self.kinds >= Kind.ABILITY
         for place, cells in enumerate(self.legend.cells):
             self.names_actor[place, [n for n, cell in enumerate(cells) if cell[1] == "actor"]] = 1
         self.pools = slice(ACTOR_WORDS, ACTOR_WORDS + len(catalog.pools))
         self.links = slice(self.pools.stop, self.pools.stop + len(catalog.links))
         self.piles = slice(self.links.stop, self.links.stop + len(catalog.piles))
         self.widths = {f"{INSTANCES} {n}": INSTANCE_WORDS + n for n in self.cell_counts.tolist()}
-        self.widths |= {ACTORS: self.piles.stop, MEMBERS: len(MEMBER)}
+        self.widths |= {ACTORS: self.piles.stop, MEMBERS: MEMBER_WORDS}
 
 
-_ACTOR_CELLS = [Cell.ORIGIN, Cell.TARGET, Cell.ITEM]
 facts_of = lru_cache(8)(Facts)
+
+
+def time_passed(counts: np.ndarray, now: int) -> np.ndarray:
+    """`elapsed` is sent less this, so that it stands still while it keeps the rules' time."""
+    return np.where(counts == 0, now * SCALE, 0)
 
 
 def listed(running: Running, op: Op, *operands: int) -> np.ndarray:
@@ -174,6 +184,7 @@ class RulesCensus:
             places[is_active, used.searchsorted(Cell.HELD_BY)] = held_by
         made = np.hstack((stored[chosen, :INSTANCE_WORDS], np.where(names_actor, 0, cells)))
         made[:, [0, HOLDER, SOURCE]] = 0
+        made[:, ELAPSED] -= time_passed(made[:, COUNTS], int(self.packed.head["now"][0]))
         rows = np.full(len(self.numbers), -1, np.int32)
         rows[chosen] = np.arange(len(chosen))
         bearers = chosen + self.first_instance, self._holders[chosen], self._sources[chosen]

@@ -15,7 +15,7 @@ from tickwork.messages.num import SCALE
 
 
 def _records(sheet: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    return np.ascontiguousarray(sheet[:, : len(dtype)]).view(dtype)[:, 0]
+    return np.ascontiguousarray(sheet[:, : dtype.itemsize // 8]).view(dtype)[:, 0]
 
 
 def _widened(records: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -61,6 +61,7 @@ class WrittenRules:
         instances, cells = self._instances()
         head = np.zeros(1, rows.HEAD)
         head["now"], head["current"] = decoded(self._view.blobs[wire.RULES], tuple[Count, Label])
+        instances["elapsed"] += ruled.time_passed(instances["counts"], int(head["now"][0]))
         head["serial"] = max(instances["number"].max(), actors["order"].max()) + 1
         head["events_before"], head["advanced"] = first_row - 1, 1
         packed = stored.Packed(
@@ -113,7 +114,7 @@ class WrittenRules:
         return instances, cells
 
     def _members(self, instances: np.ndarray) -> np.ndarray:
-        sheet = self._view.sheets.get(ruled.MEMBERS, np.empty((0, len(ruled.MEMBER)), WORD))
+        sheet = self._view.sheets.get(ruled.MEMBERS, np.empty((0, ruled.MEMBER_WORDS), WORD))
         members = _widened(_records(sheet, ruled.MEMBER), rows.STORED_MEMBER)
         members["instance"] = _places(instances["number"], sheet[:, 0] >> ruled.MEMBER_SHIFT) + 1
         return members

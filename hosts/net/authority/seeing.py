@@ -64,7 +64,8 @@ class Seeing:
             if rules := self._rules:
                 levels[rules.places] = listed(rules.running, Op.SIGHTS, 0, Looking.ALL.value)
             return self._passed_down(levels)
-        roster = roster_of(self._world)
+        # A spectator may yet take an empty seat, if the game lets anyone.
+        roster = None if self._plan.game.net.late_join else roster_of(self._world)
         players = roster.seats if roster and roster.seats else range(len(self._world.input))
         return reduce(np.minimum, map(self.levels, players), self._alive)
 

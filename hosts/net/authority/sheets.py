@@ -26,10 +26,10 @@ def difference(
     change, added = Change(name), rows
     if base is not None:
         base, stayed, added = _aligned(base, rows, change)
-        steps = (stayed - base).T
-        is_changed = steps.any(axis=1)
-        if len(changed := steps[is_changed]):
-            change.changed_mask, change.steps = _mask(is_changed), _planes(changed)
+        if stayed.tobytes() != base.tobytes():
+            steps = (stayed - base).T.copy()
+            is_changed = np.bitwise_or.reduce(steps, axis=1) != 0
+            change.changed_mask, change.steps = _mask(is_changed), _planes(steps[is_changed])
             for column in text_columns:
                 if is_changed[column]:
                     texts.update(stayed[steps[column] != 0, column].tolist())
@@ -51,10 +51,10 @@ def _aligned(
     stays = before.take(places, mode="clip") == keys
     places = places[stays]
     if len(places) < len(base):
-        is_gone = np.ones(len(base), bool)
-        is_gone[places] = False
-        change.gone_mask, base = _mask(is_gone), base.take(places, axis=0)
-    if stays[: len(places)].all():  # as is usual, since labels only go up
+        is_kept = np.zeros(len(base), bool)
+        is_kept[places] = True
+        change.gone_mask, base = _mask(~is_kept), base.take(places, axis=0)
+    if np.count_nonzero(stays[: len(places)]) == len(places):  # usual, as labels only go up
         return base, rows[: len(places)], rows[len(places) :]
     return base, rows[stays], rows[~stays]
 

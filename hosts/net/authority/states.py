@@ -1,7 +1,7 @@
 """The shared fields of states, and a player's own input, as blobs."""
 
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgpack
 import numpy as np
@@ -20,7 +20,11 @@ from tickwork.kernel.world import World
 from tickwork.messages.controls import ControlState, Extras
 from tickwork.messages.errors import ProtocolError
 
-_Input = tuple[dict[str, float], dict[str, ControlState], Extras]
+
+class _Input(NamedTuple):
+    levels: dict[str, float]
+    states: dict[str, ControlState]
+    extras: Extras
 
 
 class _Named:
