@@ -135,6 +135,7 @@ class Lockstep:
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.draws:
                 request = protocol.DrawRequest(_changes(peer), player, paused, size, edits)
                 request.settings, request.net = plain_settings(game), net
+                request.withheld = self._simulation.is_view
                 request.input = self._simulation.world.input.current()
                 reply = self._ask(peer, request, protocol.Drawing)
             if reply:

@@ -54,6 +54,8 @@ class Simulation:
         self.coming: dict[str, Fields] = {}
         # While later ticks are guesses, the last that is known to be right.
         self.final_tick: int | None = None
+        # Whether the world has only what a server has told this side.
+        self.is_view = False
         self.replace(game, world)
 
     def replace(self, game: Game, world: World) -> None:

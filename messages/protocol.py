@@ -255,6 +255,8 @@ class DrawRequest(Message):
     settings: Fields = {}
     input: TickInput = []
     net: NetStatus = OFFLINE
+    # Whether the world is a server's view, which has none of the service's tables, and no ticks.
+    withheld: bool = False
 
 
 class Drawing(Message):

@@ -125,6 +125,11 @@ function main.follow_stack(packed)
   return nil, scenes.follow_stack(packed)
 end
 
+-- Before `draw`: whether the world is a client's, which has none of the store.
+function main.withhold(is_withheld)
+  scenes.is_withheld = is_withheld
+end
+
 -- After `draw`.
 function main.drawn()
   return nil, scenes.drawn()

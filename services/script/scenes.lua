@@ -222,11 +222,20 @@ function scenes.tick(events)
   while stack.may_change() and unload_next() do end
 end
 
+-- A server keeps `game` and `state` to itself, so on its client each pass has empty ones.
+local function stand_in(visit)
+  local empty = { kept = { state = {} } }
+  for key, value in next, visit do empty[key] = value end
+  scenes.globals.game, is_unlisted = {}, true
+  return empty
+end
+
 ---For each drawing, also while the scene is frozen or the run is paused. It may only read and draw.
 ---@api Scene.render()
 function scenes.render()
   drawn = {}
   for _, visit in ipairs(list()) do
+    if scenes.is_withheld then visit = stand_in(visit) end
     if visit.kept and visit.level >= stack.shown then
       enter(visit)
       run.frozen = visit.level < stack.running
@@ -240,7 +249,7 @@ end
 function scenes.drawn()
   local is_arriving = false
   for _, visit in ipairs(list()) do is_arriving = is_arriving or not visit.kept end
-  return msgpack.encode({ drawn, is_arriving })
+  return msgpack.encode({ drawn, is_arriving and not scenes.is_withheld })
 end
 
 -- The names of the events that the scripts need, with spaces between.

@@ -70,6 +70,7 @@ class Script(Service):
         self._served, self._sources = (-1, -1), list[int]()
         self._inline, self._files = welcome.inline, welcome.game.files
         self._ruler: Ruler | None = None
+        self._is_withheld = False
         # The store as the world has it, to leave out tables that were written and put back.
         self._tables: dict[int, bytes] = {}
         self._machine = Machine(welcome.game, host, options.seconds_max)
@@ -154,6 +155,9 @@ class Script(Service):
         self._machine.answers.viewing = viewing.answer
         self._machine.answers.request = TickRequest(input=request.input)
         self._residence.begin()
+        if request.withheld != self._is_withheld:
+            self._is_withheld = request.withheld
+            self._machine.call("withhold", request.withheld)
         size = request.size or (None, None)
         (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
         drawing = viewing.drawing(_decode_shapes(shapes))

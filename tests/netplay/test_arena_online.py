@@ -5,9 +5,9 @@ import shutil
 from collections import Counter
 
 import pytest
-from netplay.matches import BAD, Table, world_of
+from netplay.matches import world_of
 from netplay.rolling import Watcher, follow
-from netplay.test_prediction import frames, steps, tap
+from netplay.test_prediction import begun, frames, steps, tap
 
 import tickwork as tw
 from tickwork.content.locate import locate_game
@@ -26,7 +26,7 @@ def quick(tmp_path_factory):
     edits = {
         "rules/match.rules": {"for 3s": "for 10", "count(Side) + 1": "1"},
         "rules/field.rules": {"(72, 108)": "(400, 258)", "(888, 408)": "(560, 258)"},
-        "rules/spells.rules": {"Health max 100": "Health max 40"},
+        "rules/spells.rules": {"Health max 100": "Health max 28"},
     }
     for name, changes in edits.items():
         text = (folder / name).read_text()
@@ -42,13 +42,6 @@ class Listener(Watcher):
         subscription = super().start(welcome, host)
         subscription.events = [SOUND_EVENT]
         return subscription
-
-
-def begun(game, **options):
-    table = Table(game, **BAD | options)
-    table.start()
-    table.run(30)
-    return table
 
 
 def mage(world, player):
@@ -102,7 +95,18 @@ def test_a_dart_is_one_entity_and_each_cue_plays_once(quick):
         heard = Counter(sound["name"] for frame in watcher.frames for sound in frame.sounds)
         assert (heard["bolt"], heard["hit"]) == (3, 3)
         assert not any(frame.undone for frame in watcher.frames)
-    assert tw.Rules(world_of(ann)).get(mage(world_of(ann), 1), "Health") == 40 - 3 * 9
+    assert tw.Rules(world_of(ann)).get(mage(world_of(ann), 1), "Health") == 28 - 3 * 9
+
+
+def test_a_foes_dart_is_drawn_all_the_way(quick):
+    table = begun(quick, loss=0)
+    ann, bob = table.clients
+    ann.give([MovePointer(0, 560, 258)])
+    tap(ann, "fire")
+    seen = frames(table, bob, 60, lambda w: [d[tw.Pos].x for d in tw.Rules(w).having("Dart")])
+    xs = [x for (x,) in filter(None, seen)]
+    # It meets the mage 18 short of its middle, up to a view after it was last told of.
+    assert xs == sorted(xs) and max(steps(xs)) < 10 and xs[-1] > 560 - 18 - 4 * 7.2
 
 
 def test_no_player_pauses_or_restarts_it_for_all(quick):

@@ -1,13 +1,14 @@
 """What a client shows under server authority, in a small game with no rules."""
 
+import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from netplay.matches import BAD, Table, world_of
 from netplay.rolling import follow
 
 import tickwork as tw
-from tickwork.hosts import loading
 from tickwork.messages.orders import SOUND_EVENT, Call, SetControl
 from tickwork.messages.viewing import TELEPORT_EVENT
 
@@ -99,16 +100,67 @@ def recall(order: Recall, world: tw.World):
     world.destroy(order.shot)
 """
 
+PAGE = Path(__file__).parents[2] / "docs" / "prediction.md"
+RINK = """
+import tickwork as tw
+
+game = tw.Game("rink", players=2)
+game.netplay("authority", delay_ticks=0)
+game.physics(predicted=True)
+game.button("jump", keys="space")
+
+class Hero(tw.Component):
+    player: int
+
+game.share(Hero, tw.Body, tw.Collider)
+
+@game.start
+def start(world: tw.World):
+    world.spawn(tw.Pos(320, 310), tw.Collider.box(640, 20))
+    for player in range(2):
+        world.spawn(Hero(player), tw.Pos(99 << player, 290), tw.Collider.box(20, 20), tw.Body())
+
+@game.system(phase="intent", predicted=True)
+def jump(world: tw.World):
+    for hero, body in world.each(Hero, tw.Body):
+        if world.input[hero.player].pressed("jump"):
+            body.vy = -150
+"""
+TAG_MANIFEST = """
+name = "tag"
+scene = "main"
+players = 2
+[axes]
+run = { keys = ["a", "d"] }
+[netplay]
+mode = "authority"
+"""
+TAG_SCENE = """
+local main = {}
+function main.init() state.runner = world:spawn({ Pos = {}, Box = { width = 8, height = 8 } }) end
+function main.update() state.runner:move_by(input:axis("run", 0), 0) end
+function main.render()
+  local pos, n = world:columns("Pos")
+  ui:text(n > 0 and ("at " .. math.floor(pos.x[1])) or "nobody", 8, 8)
+  if state.runner then ui:text("a secret", 8, 30) end
+end
+return main
+"""
+
+
+def begun(game, **options):
+    table = Table(game, **BAD | options)
+    table.start()
+    table.run(30)
+    return table
+
 
 @pytest.fixture
 def yard(tmp_path):
     def begin(predicted=True, **options):
         path = tmp_path / "yard.py"
         path.write_text(YARD.replace("PREDICTED", str(predicted)))
-        table = Table(loading.load(path), **BAD | options)
-        table.start()
-        table.run(30)
-        return table
+        return begun(path, **options)
 
     return begin
 
@@ -268,3 +320,37 @@ def test_a_game_that_predicts_nothing_plays_with_latency(yard):
     result = table.finish()
     assert ann.result == watching.result == result and ann.stats()["holds_last_view"]
     assert place(world_of(ann), 0).x == place(table.world, 0).x
+
+
+def test_the_manuals_game_answers_at_once(tmp_path):
+    (path := tmp_path / "manual.py").write_text(
+        re.search(r"(?s)```python\n(.*?)```", PAGE.read_text())[1]
+    )
+    table = begun(path)
+    table.clients[1].give([SetControl(0, "walk", 1.0)])
+    assert frames(table, table.clients[1], 1, lambda world: place(world, 1).x) == [320 + STRIDE]
+
+
+def test_predicted_physics_jumps_at_once_and_lands(tmp_path):
+    (path := tmp_path / "rink.py").write_text(RINK)
+    table = begun(path, loss=0)
+    tap(ann := table.clients[0], "jump")
+    ys = frames(table, ann, 90, lambda world: place(world, 0).y)
+    assert ys[0] < 288.5 and max(map(abs, steps(ys))) < 4 and max(ys) < 291
+    assert ys[-1] == pytest.approx(place(table.world, 0).y, abs=0.1) and not ann.stats()["faults"]
+
+
+def test_a_lua_client_draws_what_is_shared_and_runs_no_tick(tmp_path):
+    (tmp_path / "scenes").mkdir()
+    (tmp_path / "game.toml").write_text(TAG_MANIFEST)
+    (tmp_path / "scenes/main.lua").write_text(TAG_SCENE)
+    table = begun(tmp_path)
+    ann = table.clients[0]
+
+    def read(world):
+        return [shape.text for shape in ann.session.lockstep.drawing(False, None).shapes]
+
+    ann.give([SetControl(0, "run", 1.0)])
+    seen = frames(table, ann, 60, read)
+    assert seen[0] == ["at 0"] and seen[-1] == [f"at {int(next(world_of(ann).each(tw.Pos)).x)}"]
+    assert len({text for (text,) in seen}) > 20

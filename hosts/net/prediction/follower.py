@@ -122,9 +122,7 @@ class AuthorityFollower:
         session, simulation = self._session, self._session.simulation
         if not self._has_shown:
             session.guess_from(snapshot, stride=1, reach=1)
-        for seat in session.lockstep.seats:
-            if seat.peer:  # a script's draw pass is told of its shared tables
-                seat.peer.feed.before_jump()
+            simulation.is_view = True
         if self._has_shown and snapshot.tick <= self.tick:
             # A frame is made only for a new tick or a new timeline.
             simulation.timeline, simulation.began = simulation.timeline + 1, snapshot.tick
