@@ -109,7 +109,10 @@ class _Signals:
             self._woken.close()
 
     def wait(self, network: UdpNetwork, seconds: float) -> None:
-        if self._woken in select.select([network, self._woken], [], [], seconds)[0]:
+        if (
+            self._woken.fileno()
+            in select.select([network.fileno(), self._woken.fileno()], [], [], seconds)[0]
+        ):
             self._woken.recv(4096)
 
     def _end(self, *_: object) -> None:

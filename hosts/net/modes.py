@@ -83,14 +83,25 @@ class Pending(Struct):
 class Follower(Protocol):
     """The client's half, made for each match, and each rejoining, from the client's `Session`."""
 
-    # Whether it has a world yet; the last tick that the server has told of; and the last shown.
-    is_ready: bool
-    confirmed_tick: int
-    tick: int
-    # Rides with each packet of orders, to `Member.acknowledged`.
-    acknowledged: int
-    # The last of this player's batches that is in what the server has told.
-    taken_batch: int
+    @property
+    def is_ready(self) -> bool:
+        """Whether it has a world yet."""
+
+    @property
+    def confirmed_tick(self) -> int:
+        """The last that the server has told of."""
+
+    @property
+    def tick(self) -> int:
+        """The last that was shown."""
+
+    @property
+    def acknowledged(self) -> int:
+        """Rides with each packet of orders, to `Member.acknowledged`."""
+
+    @property
+    def taken_batch(self) -> int:
+        """The last of this player's batches that is in what the server has told."""
 
     def hear(self, data: bytes) -> None: ...
 

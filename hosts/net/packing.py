@@ -29,6 +29,8 @@ BATCH_BYTES_MAX, BATCH_ORDERS_MAX, PACKET_BATCHES_MAX = 4096, 64, 64
 _REST, _HELD, _LEVEL, _POINTER, _TOUCH, _RELEASE, _IN_FULL = range(7)
 # Above those, for a move: it is a click or a lift, it is outside, and what else has changed.
 _MARKED, _SHIFTED, _OUTSIDE, _PANED = 1, 2, 4, 8
+# A count of orders from this up has a number of its own.
+_MANY = 3
 _STAMP = struct.Struct("<H")
 
 _encode = msgspec.msgpack.Encoder(enc_hook=encode_ref).encode
@@ -191,31 +193,38 @@ class Uplink(NamedTuple):
     batches: Sequence[Batch]
 
     def pack(self, controls: Sequence[str]) -> bytes:
-        packer, tick = Packer(controls), 0
+        """The newest batch is first, so that the server can stop at one that it has."""
+        packer = Packer(controls)
         packer.data += _STAMP.pack(self.stamp_ms & 0xFFFF)
         packer.number(self.acknowledged)
         if self.batches:
-            packer.number(self.batches[0].number)
-        for batch in self.batches:
-            packer.number(batch.tick - tick)
-            packer.number(len(batch.orders))
+            packer.number(self.batches[-1].number)
+            packer.number(tick := self.batches[-1].tick)
+        for batch in reversed(self.batches):
+            gap, count = tick - batch.tick, len(batch.orders)
+            packer.number(gap << 2 | min(count, _MANY))
+            if count >= _MANY:
+                packer.number(count)
             for order in batch.orders:
                 packer.order(order)
             tick = batch.tick
         return bytes(packer.data)
 
     @classmethod
-    def unpack(cls, data: bytes, controls: Sequence[str], player: int) -> "Uplink":
+    def unpack(cls, data: bytes, controls: Sequence[str], player: int, after: int = 0) -> "Uplink":
+        """With only the batches whose numbers are above `after`."""
         if len(data) > 2 * BATCH_BYTES_MAX:
             raise ProtocolError(f"a packet of orders has more than {2 * BATCH_BYTES_MAX} bytes")
-        reader, tick = Unpacker(data, controls), 0
+        reader = Unpacker(data, controls)
         (stamp_ms,), acknowledged = _STAMP.unpack(reader.take(_STAMP.size)), reader.number()
-        first = reader.number() if reader.has_more else 0
+        number, tick = (reader.number(), reader.number()) if reader.has_more else (0, 0)
         batches: list[Batch] = []
-        while reader.has_more:
-            began, tick, count = reader.at, tick + reader.number(), reader.number()
+        while number > after and reader.has_more:
+            began, (gap, count) = reader.at, divmod(reader.number(), 4)
+            count = reader.number() if count == _MANY else count
             if count > BATCH_ORDERS_MAX or len(batches) == PACKET_BATCHES_MAX:
                 raise ProtocolError("a packet has too many orders")
             orders = [reader.order(player) for _ in range(count)]
-            batches.append(Batch(first + len(batches), tick, orders, reader.at - began))
-        return cls(stamp_ms, acknowledged, batches)
+            batches.append(Batch(number, tick - gap, orders, reader.at - began))
+            number, tick = number - 1, tick - gap
+        return cls(stamp_ms, acknowledged, batches[::-1])

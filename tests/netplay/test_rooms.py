@@ -10,6 +10,7 @@ import tickwork as tw
 from tickwork.hosts.loading import load
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.client import client as client_module
+from tickwork.hosts.net.modes import Match
 from tickwork.hosts.net.packing import Batch, Uplink
 from tickwork.hosts.net.server import arbiter, seating
 from tickwork.hosts.recordings.reader import Recording
@@ -130,19 +131,20 @@ def test_the_clock_is_even_and_orders_are_in_time_even_after_a_stall(game):
         assert 0 < client.follower.tick - table.world.tick < 10
 
 
-def test_moving_pointers_cost_under_8_kb_a_second(game):
-    table = started(game, players=3, **BAD)
+def test_eight_moving_pointers_cost_under_8_kb_a_second(tmp_path):
+    game = write_game(tmp_path / "eight", GAME.replace("players=3", "players=8"))
+    table = started(game, players=8, **BAD)
     stats = table.clients[0].link.stats
     before = stats.sent_bytes + stats.received_bytes
-    for tick in range(240):
+    for tick in range(120):
         for seat, client in enumerate(table.clients):
             x, y = 320 + 300 * math.sin(tick / 9 + seat), 180 + 170 * math.cos(tick / 7)
             client.give([MovePointer(0, x + tick * 1.3, y, (x, y))])
             client.give([SetControl(0, "move", float(tick // 10 % 3 - 1))])
         table.step()
-    assert (stats.sent_bytes + stats.received_bytes - before) / 4 < 8000
+    assert (stats.sent_bytes + stats.received_bytes - before) / 2 < 8000
     table.run(30)
-    assert table.world.input[2].pointer.screen_x == pytest.approx(x, abs=1 / 64)
+    assert table.world.input[7].pointer.screen_x == pytest.approx(x, abs=1 / 64)
 
 
 def test_a_match_waits_until_enough_are_seated_and_all_are_ready(game):
@@ -290,6 +292,15 @@ def test_a_client_that_gives_what_it_may_not_is_sent_away(game, order):
     assert "The server refused a message" in client.ended
     assert not log_of(table.world).notes and not tw.net.result(table.world)
     assert_all_agree(table)
+
+
+def test_a_client_leaves_a_server_that_talks_nonsense(game):
+    table = started(game)
+    guest = table.server.rooms[0].seating.players[0]
+    match = Match("rollback", 9, 1, 3, 7, 60, 2, 30)
+    messages.say(guest.link, messages.Begin(5, match, 0))
+    table.until(lambda: table.clients[0].ended, seconds=1)
+    assert "The server sent what it should not" in table.clients[0].ended
 
 
 def test_orders_beyond_the_rate_wait_and_oversized_ones_are_kept_back(game):

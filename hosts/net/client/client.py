@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from tickwork.hosts.faults import games_code
+from tickwork.hosts.faults import Stopped, game_fault, games_code
 from tickwork.hosts.game import Game
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.allowed import Allowed
@@ -185,8 +185,10 @@ class Client:
                 has_changed = self._work(now_ns)
         except ProtocolError as error:
             self._end(f"The server sent what it should not: {plain_line(str(error), 300)}")
-        except TickworkError as error:
-            self._end(str(error))
+        except Exception as error:
+            if isinstance(fault := game_fault(error), Stopped):
+                raise
+            self._end(str(error if isinstance(error, TickworkError) else fault))
         self.link.flush()
         return has_changed
 

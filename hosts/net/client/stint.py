@@ -19,6 +19,7 @@ from tickwork.messages.orders import Order
 
 TICK_NS = 10**9 // TICKS_PER_SECOND
 _DELAY_TICKS_MAX, _WINDOW_TICKS_MAX = 30, 120
+_CROWD = 4
 
 
 class Stint:
@@ -30,9 +31,13 @@ class Stint:
         _check(self.match, session.simulation.game.players)
         line = ModeLine(link, begin.epoch)
         self.follower = _follower(session, self.match, line)
-        self.sender, self._pacer = Sender(line, self._allowed.controls), Pacer(self.match)
+        # Rollback passes every order on to everyone, so there mere motion goes less often.
+        is_crowded = self.match.mode == "rollback" and self.match.players > _CROWD
+        self._motion_ticks = 3 if is_crowded else 2 if self.match.mode == "rollback" else 1
+        self.sender, self._pacer = Sender(line, allowed.controls, is_crowded), Pacer(self.match)
         # The tick that the clock has reached, and when it did. The follower may be short of it.
         self.tick, self.tick_due_ns = begin.tick, 0
+        self._sealed_tick = 0
         self._beat, self._beat_ns = 0, float("-inf")
         # Known before the world has settled on it.
         self.result: Result | None = None
@@ -84,8 +89,7 @@ class Stint:
         if len(self.sender.untaken) >= UNTAKEN_MAX:
             return
         is_motion = not devices.waiting
-        # Rollback passes every order on to everyone, so there motion goes at half the rate.
-        if devices.waiting or self.match.mode != "rollback" or not self.tick % 2:
+        if devices.waiting or self.tick - self._sealed_tick >= self._motion_ticks:
             devices.flush_motion()
         packer = Packer(self._allowed.controls)
         orders: list[Order] = []
@@ -96,6 +100,7 @@ class Stint:
                 packer.order(order)
                 orders.append(order)
         if orders:
+            self._sealed_tick = self.tick
             tick = self.tick + self.match.delay_ticks
             self.sender.add(Batch(0, tick, orders, len(packer.data)), is_motion)
 

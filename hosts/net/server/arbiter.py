@@ -32,7 +32,9 @@ class Queue:
 
     def hear(self, data: bytes, last_tick: int, now_ns: int) -> None:
         member = self.member
-        packet = Uplink.unpack(data, self._allowed.controls, member.player or 0)
+        packet = Uplink.unpack(
+            data, self._allowed.controls, member.player or 0, self.received_batch
+        )
         for batch in packet.batches:
             if batch.number == self.received_batch + 1 and len(self._waiting) < WAITING_BATCHES_MAX:
                 self._check(batch)

@@ -226,7 +226,7 @@ class Contest:
             with suppress(TickworkError):
                 state_hash = self.session.simulation.hash()
             with suppress(Exception):
-                fault = Fault([*(attempted or ())], cause, between_ticks=attempted is None)  # type: ignore[list-item]
+                fault = Fault([*(attempted or ())], cause, between_ticks=attempted is None)
                 self.session.chronicle.close(fault)
         return self._end(Result(self.number, tick, state_hash, reason, is_fault=True))
 
