@@ -25,7 +25,7 @@ PORT = 47_600
 STUCK_S = 5
 # Datagrams that come closer together than this are read in one go.
 _GATHER_NS = 3 * 10**6
-_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 
 
 def run(flags: argparse.Namespace) -> int:
@@ -68,7 +68,7 @@ def _serve(server: Server, network: UdpNetwork, signals: "_Signals", report: "_R
     while True:
         began_ns = monotonic_ns()
         if signals.endings:
-            server.stop()
+            server.stop(signals.is_for_good)
         server.poll()
         while server.played:
             report.played(server.played.pop(0))
@@ -85,6 +85,7 @@ class _Signals:
 
     def __init__(self, server: Server) -> None:
         self._server, self.endings = server, 0
+        self.is_for_good = False
         self._stepping: tuple[int, int] | None = None
         self._stuck_s = 0
 
@@ -115,7 +116,8 @@ class _Signals:
         ):
             self._woken.recv(4096)
 
-    def _end(self, *_: object) -> None:
+    def _end(self, number: int, _: object) -> None:
+        self.is_for_good |= number == signal.SIGUSR1
         self.endings += 1
 
     def _watch(self, *_: object) -> None:

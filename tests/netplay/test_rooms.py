@@ -340,6 +340,20 @@ def test_a_restarted_server_resumes_the_match_with_its_clients(game, tmp_path, i
     table.server.close()
 
 
+def test_a_newcomer_outlasts_a_restart_and_a_stop_for_good_ends_the_match(game, tmp_path):
+    table = started(game, state=tmp_path / "state", delay_ms=50)
+    newcomer = table.join("new")
+    table.until(lambda: newcomer.link.is_open)
+    table.restart_server()
+    table.until(lambda: all(map(table.is_playing, table.clients)) and table.contest.is_running)
+    table.server.stop(for_good=True)
+    table.until(lambda: all(client.ended for client in table.clients), seconds=2)
+    assert {client.result.hash for client in table.clients} == {table.world.hash()}
+    table.restart_server()
+    assert not table.server.rooms[0].playing
+    table.server.close()
+
+
 def test_a_state_folder_serves_one_server_and_one_content(game, tmp_path):
     table = started(game, state=tmp_path / "state")
     with pytest.raises(ContentError, match="another run is using"):

@@ -60,7 +60,7 @@ class Client:
         self.spectates, self._seat, self._is_ready = spectate, seat, False
         self._devices = Devices()
         self._stint: Stint | None = None
-        self._is_admitted = self._is_in_stint = False
+        self._has_reached = self._is_admitted = self._is_in_stint = False
         self._farewell: messages.Farewell | None = None
         self._lost_ns: int | None = None
         self._redial_ns: int | None = None
@@ -179,6 +179,7 @@ class Client:
         if self._redial_ns is not None and now_ns >= self._redial_ns and not self.ended:
             self.link, self._redial_ns = self._dial(), None
         self.link.poll()
+        self._has_reached |= self.link.is_open or self.link.forgotten
         has_changed = False
         try:
             if not self.ended:
@@ -237,10 +238,10 @@ class Client:
         return Hello(engine(), self._game.name, content, *who)
 
     def _lose_link(self, now_ns: int) -> None:
-        farewell, was_there = self._farewell, bool(self.lobby or self._stint)
+        farewell = self._farewell
         self.lost = plain_line(farewell.reason if farewell else self.link.ended, _REASON_LENGTH_MAX)
         self._lost_ns = now_ns if self._lost_ns is None else self._lost_ns
-        is_hopeless = farewell.is_final if farewell else not was_there
+        is_hopeless = farewell.is_final if farewell else not self._has_reached
         if is_hopeless or now_ns - self._lost_ns > PATIENCE_NS:
             self._end(self.lost or "The server has closed the connection.")
             return

@@ -238,10 +238,10 @@ class Room:
             if contest := self.playing:
                 self._close_match(contest.finish(reason))
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: str, is_final: bool) -> None:
         """End its match, or leave that in the state folder, and begin no other."""
         self._is_stopped = True
-        if self._keeping and (contest := self.playing):
+        if not is_final and (contest := self.playing):
             self.contest, self._keeping = None, None
             with self._containing():
                 contest.suspend()

@@ -125,14 +125,14 @@ class Server:
             for room in self.rooms:
                 room.close(*self._farewell)
 
-    def stop(self) -> None:
-        """End each match, or with a state folder keep it. Then poll until `is_done`."""
+    def stop(self, for_good: bool = False) -> None:
+        """End each match, or keep it if another server may resume it. Poll until `is_done`."""
         if self._settled_by_ns is not None:
             return
         self._settled_by_ns = self._clock() + _PARTING_NS
-        self._farewell = "The server has stopped.", not self._keeping
+        self._farewell = "The server has stopped.", for_good or not self._keeping
         for room in self.rooms:
-            room.stop(self._farewell[0])
+            room.stop(*self._farewell)
         self._collect()
 
     def close(self) -> None:
