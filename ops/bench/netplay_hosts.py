@@ -177,6 +177,8 @@ class Trial:
             ending = result["tick"], result.get("match_hash" if is_told else "hash")
             if ending != (outcome.tick, outcome.hash):
                 outcome.failures.append(f"{name} ended otherwise than the replay: {result}")
+            if is_told and not result.get("holds_last_view"):
+                outcome.failures.append(f"{name} does not hold the last view: {result}")
             if outcome.mode == "rollback" and name != server.name and result["net"]["desyncs"]:
                 outcome.failures.append(f"{name} had a desync: {result}")
         if len(set(_seats(server))) != 1:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from netplay.linked import BAD, FRAME_NS, SERVER, Linked
 
-from tickwork.hosts.net.transport import SimulatedNetwork
+from tickwork.hosts.net.transport import SimulatedNetwork, listener
 from tickwork.hosts.net.transport.limits import FROM_CLIENT, FROM_SERVER
 
 SIZES = st.sampled_from([0, 1, 239, 240, 241, 1136, 1139, 1140, 1141, 2280]) | st.integers(0, 9000)
@@ -227,3 +227,13 @@ def test_the_simulated_network_is_as_bad_as_asked_and_the_same_from_a_seed():
     assert first != sorted(first)
     assert len(set(first)) == pytest.approx(1600, abs=60)
     assert len(first) - len(set(first)) == pytest.approx(160, abs=40)
+
+
+def test_one_rooms_handshakes_leave_place_for_another_room(monkeypatch):
+    monkeypatch.setattr(listener, "ROOM_HANDSHAKES_MAX", 3)
+    linked = Linked()
+    for _ in range(5):
+        linked.dial()
+    linked.dial(linked.listener.invite(6, SERVER))
+    linked.step(60)
+    assert [room for room, _ in linked.opened] == [5, 5, 5, 6]
