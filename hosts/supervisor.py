@@ -98,7 +98,7 @@ class Supervisor:
     def _children(self) -> list[Child]:
         instances = [each for ward in self._wards.values() for each in ward.instances()]
         children = [self._kernel.child, *(each.child for each in instances)]
-        serving = filter(None, [*children, self._hosted and self._hosted.child])
+        serving = filter(None, [*children, self._hosted.child if self._hosted else None])
         return [*serving, *self._leaving]
 
     def _listen(self) -> None:

@@ -73,11 +73,11 @@ class HostedServer:
         return self._served.error
 
     def dismiss(self) -> Child | None:
-        """Ask it to bid its clients goodbye. Returns the process, for the caller to see out."""
+        """Ask it to part with its clients for good. The caller sees its process out."""
         self._tell = lambda served: None
         if self.child:
             with suppress(OSError):
-                os.kill(self.child.pid, signal.SIGTERM)
+                os.kill(self.child.pid, signal.SIGUSR1)
         return self.child
 
 

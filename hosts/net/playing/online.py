@@ -19,6 +19,7 @@ from tickwork.hosts.net.playing.sitting import Sitting
 from tickwork.hosts.net.playing.status import failed, figures_of, status_of
 from tickwork.hosts.net.transport import Invitation, InvitationError, NetworkError, UdpNetwork
 from tickwork.hosts.plan import Act, InRoom, Joining
+from tickwork.kernel.systems.net.api import is_online
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.orders import Order
@@ -171,7 +172,9 @@ class Online(Director):
         if facts == self._facts:
             return
         self._facts, self._net, has_screens = facts, self._status(), self._game.net.screens
-        self.keeps_time = has_screens or self._sitting.is_lent
+        # A new kernel may begin with a match's world, whose ticks are not its own to take.
+        is_shared = self._sitting.is_lent or is_online(self.session.simulation.world)
+        self.keeps_time = has_screens or is_shared
         way_out = "Quit" if self._joining.is_whole_run else "Leave"
         menus = default_menus(self._net, way_out, has_world) if has_screens else []
         publisher.look_paused(publisher.looks_paused and self._net.phase == "playing")

@@ -52,8 +52,11 @@ class Sitting:
             lent.enter_context(chronicle.aside())
         if mode == "authority" and chronicle.recorder:
             self._session.tell("Only the server can record this match: tickwork serve --record")
-            lent.callback(setattr, chronicle, "recorder", chronicle.recorder)
-            chronicle.recorder = None
+            if self._comes_back:
+                lent.callback(setattr, chronicle, "recorder", chronicle.recorder)
+                chronicle.recorder = None
+            else:
+                chronicle.close()
         return lent
 
     def follow(self, confirmed_tick: int, is_running: bool) -> None:
