@@ -443,6 +443,8 @@ class Catalog:
     cell_size: int = 0  # chosen from the reaches
     # Read on the world's actor. `sight` has the side and the actor as its arguments.
     sight: Formula = ABSENT
+    # If it is faster: a routine of the side, which notices each actor that `sight` admits.
+    sightings: Formula = ABSENT
     waits: Formula = ABSENT
     # The path of each file that it was loaded from.
     sources: list[str] = field(default_factory=list)

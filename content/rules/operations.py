@@ -158,6 +158,7 @@ class Op(IntEnum):
     HIDE = auto()  # side, a list of those it sees or USUAL to ask `sight`. Only for a preview
     UNSEEN = auto()  # side -> a list of the actors that it does not see
     SIGHTS = auto()  # side or 0, a `rows.Looking` -> a list: how each actor in turn is seen
+    NOTICE = auto()  # actor: the side that SIGHTS is asked of sees it
     AMOUNTS = auto()  # -> a list: each actor's pools in turn, as they read, or FOREVER if unspent
     TAKE_PLACES = auto()  # a list: an entity, x and y in turn
     LOSE = auto()  # a list of actors whose entities are gone

@@ -60,10 +60,14 @@ def _is_naming(extra: Node) -> bool:
     return extra.words[-1] == "in" and not extra.parts
 
 
-def _query(node: Node, scope: Scope) -> Value:
+def options_of(node: Node) -> dict[str, Node]:
     filters = Node("set", ["a set"], [], [], node.file, node.site, node.start, node.end)
     filters.extras = [extra for extra in node.extras if not _is_naming(extra)]
-    options = filters.operands("within", "of", "where", "sorted", "limit")
+    return filters.operands("within", "of", "where", "sorted", "limit")
+
+
+def _query(node: Node, scope: Scope) -> Value:
+    options = options_of(node)
     if "of" in options and "within" not in options:
         raise Mistake("`of` says where `within` is measured from. Add `within`.", options["of"])
     code = _source(node, options, scope)

@@ -8,6 +8,7 @@ from tickwork.content.rules.names import Declarations, Declared
 from tickwork.content.rules.operations import Op
 from tickwork.content.rules.program import Working
 from tickwork.content.rules.scope import Local
+from tickwork.content.rules.sightings import sightings
 from tickwork.content.rules.syntax import Mistake, Node, noting, unknown
 from tickwork.content.rules.templates import Clause
 from tickwork.content.rules.values import Type, Value, one
@@ -109,9 +110,10 @@ def _plane(node: Node, draft: Draft) -> None:
 
 def _sight(node: Node, draft: Draft) -> None:
     side, it = (Value(Type.ACTOR, one(Op.LOAD, node, slot)) for slot in (0, 1))
-    scope = draft.scope(Clause(node, {"side": Local(side)}, ()))
-    scope.it = it
-    draft.program.catalog.sight = scope.routine.finish(scope.typed(node.parts[0], Type.TRUTH), node)
+    plain, turned = (draft.scope(Clause(node, {"side": Local(side)}, ())) for _ in range(2))
+    plain.it = turned.it = it
+    draft.program.catalog.sight = plain.routine.finish(plain.typed(node.parts[0], Type.TRUTH), node)
+    draft.program.catalog.sightings = sightings(node.parts[0], turned)
 
 
 def _waits(node: Node, draft: Draft) -> None:

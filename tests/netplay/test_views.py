@@ -14,6 +14,7 @@ from netplay.secretive import parlour, yard
 from netplay.viewing import Onlooker, Watched
 
 import tickwork as tw
+from tickwork.content.rules.catalog import ABSENT
 from tickwork.hosts import loading
 from tickwork.hosts.net.authority import sheets, wire
 from tickwork.messages.errors import ProtocolError
@@ -232,3 +233,57 @@ def test_the_benchmark_serves_every_client_twenty_views_a_second(monkeypatch):
     monkeypatch.setenv("TICKWORK_GUARD", "off")
     got = bench.measured(clients=2, actors=200, seconds=1)
     assert got.views == pytest.approx(20, abs=1) and 3 < got.entities_seen < 100
+
+
+WATCHERS = """
+stat Range = 90
+link team allegiance
+link champion
+pile Bag
+archetype Team {}
+archetype Eye { var Far = roll(20, 150); Range = Far }
+archetype Thing {}
+archetype Shade { hidden }
+define is_left(a, b) = a.x < b.x
+steps band(team_of) {
+  repeat 3 {
+    set team_of.champion = create Eye at point(roll(0, 400), roll(0, 400)) with team = team_of
+  }
+  create Eye with team = team_of
+  create Eye into team_of.champion.Bag with team = team_of
+}
+start {
+  let own = create Team
+  seat own as 0
+  band(own)
+  let other = create Team
+  band(other)
+  create Thing
+  repeat 60 { create Thing at point(roll(0, 400), roll(0, 400)) }
+  repeat 9 { create Shade at point(roll(0, 400), roll(0, 400)) }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("sight", "is_turned"),
+    [
+        ("any(Eye within 40 of it)", True),
+        ("any(Eye within 80 of it where it.team == side)", True),
+        ("any(eye in Eye within 80 of it where ally(eye, side) and is_left(eye, it))", True),
+        ("any(eye in Eye where ally(side, eye) and distance(eye, it) <= eye.Range)", True),
+        ("any(eye in Eye where distance(it, eye) < it.x / 4 and ally(side, eye))", True),
+        ("it.y < 50 or (any(eye in Eye where distance(eye, it) < 30) or it.x > 380)", True),
+        ("any(eye in Eye where distance(eye, it) < 30 or eye.x == it.x)", True),
+        ("any(eye in Eye within 99 of side.champion where eye.x > it.x)", False),
+        ("any(eye in Eye within it.x / 5 of it)", False),
+        ("any(eye in Eye where distance(eye, it) < 90 limit 0) or it.x < 99", False),
+    ],
+)
+def test_a_sight_that_is_searched_from_the_eyes_admits_the_same_actors(sight, is_turned):
+    game = tw.Game("watchers", guard=False)
+    game.rules(f"{WATCHERS}sight {sight}")
+    for seed in range(3):
+        watched = Watched(game, seed=seed).run(3)
+        check_against_the_servers_own_view(watched, watched.onlookers[0])
+    assert (game.catalog.sightings != ABSENT) == is_turned

@@ -61,7 +61,7 @@ class _Flattening:
         for op in Op:
             count = operand_count(op) if op in OPERATIONS else 0
             lists["code"] += (Op.ENTER, count), (op, 0), (Op.RETURN, 0)
-        copied = ("allegiance", "width", "height", "sight", "waits")
+        copied = ("allegiance", "width", "height", "sight", "sightings", "waits")
         return {
             **{name: np.array(held, Tables.dtypes[name]) for name, held in lists.items() if held},
             **{name: getattr(catalog, name) for name in copied},

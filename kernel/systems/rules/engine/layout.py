@@ -59,6 +59,7 @@ class Tables(Shared):
     height: int
     cell_shift: int
     sight: int
+    sightings: int
     waits: int
     push: int
     has_immunities: int
@@ -137,6 +138,8 @@ class Tables(Shared):
     site: int
     nesting: int
     proposing: int
+    # The list, by row, in which NOTICE marks actors.
+    noticed: int
     work: int
     dispatched: int
     resolved: int

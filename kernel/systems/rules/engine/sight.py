@@ -107,6 +107,12 @@ def _item_view(m: Tables, views: int, row: int) -> int:
     return FACE_DOWN if view == SEEN and is_secret(m, asked) else view
 
 
+@op(Op.NOTICE, merged=True)
+def _notice(m: Tables, actor: int) -> int:
+    m.heap[m.noticed + 1 + find(m, actor)] = SEEN
+    return 0
+
+
 @op(Op.SIGHTS)
 def _sights(m: Tables, side: int, looking: int) -> int:
     """As `_view`, for every actor that is packed. Nothing is the own of no side."""
@@ -117,6 +123,10 @@ def _sights(m: Tables, side: int, looking: int) -> int:
     kit, viewer = m.actors[WORLD_ROW].kit, m.actors[own].id
     sees_all = looking == Looking.ALL or m.sight == ABSENT
     asks = looking == Looking.BY_SIGHT and not sees_all
+    # A game's own distance may not be the same both ways.
+    if asks and m.sightings != ABSENT and not m.has_own_distance:
+        m.noticed, asks = views, False
+        value_of(m, m.sightings, kit, viewer, 0)
     for row in range(1, m.actors_end):
         actor, place = m.actors[row], views + 1 + row
         if actor.life and not actor.keeper:
