@@ -96,14 +96,19 @@ def test_players_a_rejoiner_and_a_spectator_end_on_the_servers_hash(name, tmp_pa
         finish_in_step(table)
 
 
+def surprise(bench):
+    """The server's autopilot plays the next tick, so that no client's guess of it is right."""
+    piloted = bench.session.autopilot_orders() if bench.game.pilot else []
+    bench.orders[bench.world.tick + 1] = orders = [*piloted, Emit("nothing")]
+    for order in orders:
+        order.by = "input"
+
+
 @pytest.mark.parametrize(("name", "ticks"), [("duel", 300), ("rooms", 100), ("platformer", 40)])
 def test_rules_levels_and_luas_physics_bear_a_rollback_on_every_packet(name, ticks):
-    """The server's autopilot plays, so the client foresees none of it."""
     bench = Bench(tw.load(name), players=1, lead=6)
-    for tick in range(1, ticks + 1):
-        bench.orders[tick] = [*bench.session.autopilot_orders(), Emit("nothing")]
-        for order in bench.orders[tick]:
-            order.by = "input"
+    for _ in range(ticks):
+        surprise(bench)
         bench.run(1)
     follower = bench.sides[0].follower
     assert (follower.rollbacks, follower.desyncs) == (ticks // 2, [])
