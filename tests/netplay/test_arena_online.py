@@ -113,11 +113,21 @@ def test_no_player_pauses_or_restarts_it_for_all(quick):
     table = begun(quick)
     ann, bob = table.clients
     tap(ann, "pause")
-    ann.give([world_of(ann).call_of(each) for each in (tw.scenes.Push("pause"), tw.scenes.Pop())])
+    orders = tw.scenes.Push("pause"), tw.scenes.Switch("match", clear=True)
+    ann.give(map(world_of(ann).call_of, orders))
     now = tw.Rules(table.world).now
     table.run(30)
     assert tw.Rules(table.world).now >= now + 29
     assert world_of(bob)[quick.type_named("Aside")].players == [0]
+
+
+def test_a_bot_stands_in_until_a_player_is_back(quick):
+    table = begun(quick, loss=0)
+    rules, bob = tw.Rules(table.world), table.clients[1]
+    bob.leave()
+    table.until(lambda: rules.has(mage(table.world, 1), "Mind"))
+    table.rejoin(bob)
+    table.until(lambda: not rules.having("Bot") and not rules.having("Mind"), seconds=1)
 
 
 def test_a_match_outlives_a_client_and_the_server_and_replays(quick, tmp_path, capsys):

@@ -320,6 +320,8 @@ def test_a_game_that_predicts_nothing_plays_with_latency(yard):
     result = table.finish()
     assert ann.result == watching.result == result and ann.stats()["holds_last_view"]
     assert place(world_of(ann), 0).x == place(table.world, 0).x
+    place(world_of(ann), 0).x += 1
+    assert not ann.follower._predictor.holds(world_of(ann), ann.follower.view)
 
 
 def test_the_manuals_game_answers_at_once(tmp_path):

@@ -1,5 +1,7 @@
 """Mages hunt each other by lantern light. The rules, and the bots, are all in rules/."""
 
+from typing import Literal
+
 import hands
 import hud
 import light
@@ -190,7 +192,8 @@ def show(screen: tw.Screen, world: tw.World, bout: Bout) -> None:
         if world.tick - bout.end_tick > VERDICT_TICKS:
             verdict(screen, world, stage.seat_of(view, winner), bout)
         return
-    for place, side in enumerate(here):
+    is_watching = screen.net.phase != "offline" and screen.net.player is None
+    for place, side in enumerate([] if is_watching else here):
         if not view.has(side, "Bot"):
             room = WIDTH / len(here)
             theirs = kit if side == own else hud.kit_for(screen, stage.seat_of(view, side))
@@ -215,7 +218,7 @@ def verdict(screen: tw.Screen, world: tw.World, seat: int, bout: Bout) -> None:
 def aside(screen: tw.Screen, options: Options, absent: online.Aside) -> None:
     """Online, the fight goes on behind a player's menu."""
     if screen.net.phase == "playing" and (screen.paused or screen.net.player in absent.players):
-        back = "resume" if screen.paused else online.Resume()
+        back: Literal["resume"] | tw.Order = "resume" if screen.paused else online.Resume()
         menu = screen.menu("The fight goes on", cancel=back, theme=THEME)
         menu.button("Resume", back)
         options_page(menu, options)

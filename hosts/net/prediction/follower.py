@@ -24,20 +24,17 @@ class AuthorityFollower:
         self._predictor = Predictor(session.simulation.game, match.player)
         self._reader = ViewReader(self._predictor.guess.world, match.player)
         self.view: View | None = None
-        self.is_ready = False
+        self.is_ready = self._is_settled = False
         self.confirmed_tick = self.tick = self.taken_batch = self.acknowledged = 0
         # Whether the guess has yet to go back to `view`, and the last batch that it has had.
         self._is_stale, self._played_batch = False, 0
         self._asked_tick = self._replayed_ticks = 0
-        self._has_shown = self._is_settled = False
         # Known once the match has ended.
         self.holds_last_view = False
 
     def hear(self, data: bytes) -> None:
         self._reader.hear(data)
         self.acknowledged = self._reader.acknowledged
-        if not self.is_ready:
-            self._take({})
 
     def outward(self, order: Order) -> Order | None:
         """One that names what only a guess has made is dropped, as the server knows no such id."""
@@ -53,9 +50,9 @@ class AuthorityFollower:
         return replace(order, fields=fields) if all(labels) else None
 
     def run_to(self, tick: int, pending: Mapping[int, Sequence[Pending]]) -> None:
-        if self._is_settled or (self._has_shown and tick <= self._asked_tick):
+        if self._is_settled or (self.is_ready and tick <= self._asked_tick):
             return
-        elapsed = tick - self._asked_tick if self._has_shown else 0
+        elapsed = tick - self._asked_tick if self.is_ready else 0
         self._take(pending)
         if self.view is None:
             return
@@ -101,7 +98,7 @@ class AuthorityFollower:
         if (view := self._reader.take()) is None:
             return
         self.view, self.confirmed_tick, self.taken_batch = view, view.tick, view.taken_batch
-        self.is_ready = self._is_stale = True
+        self._is_stale = True
         self._played_batch = view.taken_batch
         self._predictor.begin(view, is_overdue=bool(self._due(pending, view.tick)))
 
@@ -120,15 +117,15 @@ class AuthorityFollower:
 
     def _show(self, snapshot: Snapshot, news: list[Event]) -> None:
         session, simulation = self._session, self._session.simulation
-        if not self._has_shown:
+        if not self.is_ready:
             session.guess_from(snapshot, stride=1, reach=1)
             simulation.is_view = True
-        if self._has_shown and snapshot.tick <= self.tick:
+        if self.is_ready and snapshot.tick <= self.tick:
             # A frame is made only for a new tick or a new timeline.
             simulation.timeline, simulation.began = simulation.timeline + 1, snapshot.tick
             session.publisher.after_jump(rollback=True)
         put_on_show(simulation.world, snapshot, news)
-        self.tick, self._has_shown = snapshot.tick, True
+        self.tick, self.is_ready = snapshot.tick, True
 
 
 def _with_ids(order: Order, ids: Mapping[int, int]) -> Order:

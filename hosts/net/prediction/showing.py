@@ -63,23 +63,22 @@ class ShownJournal:
 
     def __init__(self) -> None:
         self._parts: deque[tuple[int, np.ndarray]] = deque()
-        self._coming: list[tuple[int, ...]] = []
+        self._coming: list[bytes] = []
         self._dropped = 0
 
     def add(self, row: np.void) -> None:
-        self._coming.append(row.tolist()[: len(rows.STORED_EVENT)])
+        self._coming.append(row.tobytes()[: rows.STORED_EVENT.itemsize])
 
     def written_in(self, packed: Packed, tick: int) -> Packed:
         """Each row bears the time at which it was first shown, so its cue plays from the start."""
         if self._coming:
-            news = np.array(self._coming, np.int64)
-            stamped = news.view(rows.STORED_EVENT)
-            stamped["tick"], stamped["cause"] = packed.head["now"], 0
+            news = np.frombuffer(b"".join(self._coming), rows.STORED_EVENT).copy()
+            news["tick"], news["cause"] = packed.head["now"], 0
             self._parts.append((tick, news))
             self._coming = []
         while self._parts and self._parts[0][0] < tick - _KEPT_TICKS:
             self._dropped += len(self._parts.popleft()[1])
-        words = [part.ravel() for _, part in self._parts] or [np.zeros(0, np.int64)]
+        words = [part.view(np.int64) for _, part in self._parts] or [np.zeros(0, np.int64)]
         head = packed.head.copy()
         head["events_before"], head["advanced"] = self._dropped, 1
         return replace(packed, head=head, events=np.concatenate(words).view(rows.STORED_EVENT))
