@@ -41,8 +41,9 @@ class Guesses:
         self.made: dict[int, Guess] = {}
         settings, name = session.link.plan.settings, session.simulation.game.name
         is_users = settings.outside and not settings.autopilot
+        # Apart, or a match's autosave would replace that of the player's own game.
         self.slots: MutableMapping[str, bytes] = (
-            SlotFolder(lambda: saves_folder(name)) if is_users else {}
+            SlotFolder(lambda: saves_folder(name) / "online") if is_users else {}
         )
 
     def start_from(self, snapshot: Snapshot) -> None:
