@@ -50,7 +50,7 @@ def mage(world, player):
 
 
 def test_walking_answers_at_once_and_stops_at_the_wall(quick):
-    table = begun(quick, loss=0)
+    table = begun(quick, loss=0, jitter_ms=0)
     ann = table.clients[0]
     ann.give([SetControl(0, "move_y", -1.0)])
     ys = frames(table, ann, 90, lambda world: mage(world, 0)[tw.Pos].y)
@@ -99,7 +99,7 @@ def test_a_dart_is_one_entity_and_each_cue_plays_once(quick):
 
 
 def test_a_foes_dart_is_drawn_all_the_way(quick):
-    table = begun(quick, loss=0)
+    table = begun(quick, loss=0, jitter_ms=0)
     ann, bob = table.clients
     ann.give([MovePointer(0, 560, 258)])
     tap(ann, "fire")
@@ -122,7 +122,7 @@ def test_no_player_pauses_or_restarts_it_for_all(quick):
 
 
 def test_a_bot_stands_in_until_a_player_is_back(quick):
-    table = begun(quick, loss=0)
+    table = begun(quick, loss=0, jitter_ms=0)
     rules, bob = tw.Rules(table.world), table.clients[1]
     bob.leave()
     table.until(lambda: rules.has(mage(table.world, 1), "Mind"))

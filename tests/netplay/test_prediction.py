@@ -277,7 +277,7 @@ def test_shots_are_one_entity_and_one_sound_each(yard, seed):
 
 
 def test_a_shot_that_the_server_refuses_goes(yard):
-    table = yard(loss=0)
+    table = yard(loss=0, jitter_ms=0)
     ann, bob = table.clients
     bob.give([Call("Stun")])
     table.run(3)
@@ -287,7 +287,7 @@ def test_a_shot_that_the_server_refuses_goes(yard):
 
 
 def test_an_order_can_name_a_shot_once_it_is_tied(yard):
-    table = yard(loss=0)
+    table = yard(loss=0, jitter_ms=0)
     ann = table.clients[0]
     tap(ann, "fire")
     (shot,) = frames(table, ann, 1, shots)[0]
@@ -335,7 +335,7 @@ def test_the_manuals_game_answers_at_once(tmp_path):
 
 def test_predicted_physics_jumps_at_once_and_lands(tmp_path):
     (path := tmp_path / "rink.py").write_text(RINK)
-    table = begun(path, loss=0)
+    table = begun(path, loss=0, jitter_ms=0)
     tap(ann := table.clients[0], "jump")
     ys = frames(table, ann, 90, lambda world: place(world, 0).y)
     assert ys[0] < 288.5 and max(map(abs, steps(ys))) < 4 and max(ys) < 291
