@@ -222,11 +222,11 @@ function scenes.tick(events)
   while stack.may_change() and unload_next() do end
 end
 
--- A server keeps `game` and `state` to itself, so on its client each pass has empty ones.
+-- Where a server shares no field of `game` or `state`, each pass on its client has an empty one.
 local function stand_in(visit)
   local empty = { kept = { state = {} } }
   for key, value in next, visit do empty[key] = value end
-  scenes.globals.game, is_unlisted = {}, true
+  scenes.globals.game, is_unlisted = scenes.globals.game or {}, true
   return empty
 end
 

@@ -120,6 +120,9 @@ class AuthorityFollower:
         if not self.is_ready:
             session.guess_from(snapshot, stride=1, reach=1)
             simulation.is_view = True
+        for seat in session.lockstep.seats:
+            if seat.peer:  # a script's draw pass is then told of its shared fields
+                seat.peer.feed.before_jump()
         if self.is_ready and snapshot.tick <= self.tick:
             # A frame is made only for a new tick or a new timeline.
             simulation.timeline, simulation.began = simulation.timeline + 1, snapshot.tick
