@@ -148,9 +148,9 @@ class Table:
         self.clients.remove(client)
         client.network.close()
 
-    def rejoin(self, client: Client, with_token: bool = True) -> Client:
+    def rejoin(self, client: Client) -> Client:
         """Start a killed client again, and run until it is back in its match, if one is on."""
-        room, token = client.invitation.room, client.token if with_token else b""
+        room, token = client.invitation.room, client.token
         again = self.join(client.name, room=room, token=token, spectate=client.spectates)
         self.until(lambda: self.is_playing(again) or again.status in ("lobby", "over", "ended"))
         return again

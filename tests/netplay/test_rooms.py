@@ -192,16 +192,14 @@ def test_a_leaver_lets_go_and_a_newcomer_takes_a_free_seat(game):
     assert log_of(table.world).comings[-2:] == ["-1", "+2"]
 
 
-@pytest.mark.parametrize(("with_token", "away_s"), [(True, 0), (True, 11), (False, 0)])
-def test_a_killed_player_gets_their_own_seat_back(game, with_token, away_s):
+@pytest.mark.parametrize("away_s", [0, 11])
+def test_a_killed_player_gets_their_own_seat_back(game, away_s):
     table = started(game, players=3, **BAD)
     waiting = table.join("p1")
     table.until(lambda: table.is_playing(waiting))
     table.kill(killed := table.clients[1])
-    if not with_token:  # which leaves the room's one place for a spectator to wait in
-        waiting.leave()
     table.run(away_s * 60)
-    again = table.rejoin(killed, with_token)
+    again = table.rejoin(killed)
     table.until(lambda: again.match.player == 1 and table.is_playing(again), seconds=5)
     again.give([note(5)])
     table.until(lambda: log_of(table.world).notes)
@@ -210,16 +208,44 @@ def test_a_killed_player_gets_their_own_seat_back(game, with_token, away_s):
     assert waiting.match.player is None
 
 
-def test_a_kept_seat_goes_to_another_in_the_end_and_an_empty_match_ends(game, monkeypatch):
+def test_a_silent_seat_opens_to_its_token_alone_and_an_empty_match_ends(
+    game, monkeypatch, tmp_path
+):
     monkeypatch.setattr("tickwork.hosts.net.server.room.KEPT_NS", seating.KEPT_NS // 30)
-    table = started(game, players=3)
-    waiting = table.join("next")
-    table.kill(table.clients[0])
-    table.until(lambda: waiting.match and waiting.match.player == 0)
+    table = started(game, players=3, mode="authority", state=tmp_path / "state")
+    table.kill(killed := table.clients[0])
+    namesake = table.join("p0", seat=0)
+    table.until(lambda: not table.server.rooms[0].seating.places[0].is_awaited())
+    table.run(30)
+    assert namesake.match.player is None
+    table.restart_server()
+    table.until(lambda: all(map(table.is_playing, table.clients)))
+    assert namesake.match.player is None
+    assert table.rejoin(killed).match.player == 0
     for client in table.clients:
         client.leave()
     table.until(lambda: table.server.results)
     assert table.server.results[0].reason == "Every player has left."
+    table.server.close()
+
+
+@pytest.mark.parametrize("mode", ["rollback", "authority"])
+def test_a_player_is_told_of_the_orders_that_a_lost_link_takes_with_it(game, mode):
+    table = started(game, mode=mode)
+    client = table.clients[0]
+    client.give([note(1)])
+    table.run(30)
+    table.network.cut(client.network.address)
+    client.give([note(2), note(3), SetControl(0, "move", 1)])
+    table.until(lambda: client.status == "reconnecting")
+    client.give([note(4)])
+    assert [line for line in table.log if "order" in line] == [
+        "The link was lost, and 2 orders may not have arrived: Note",
+        "An order was not sent: there is no link to the server",
+    ]
+    table.network.mend(client.network.address)
+    table.until(lambda: table.world.input[0].held("move"))
+    assert [number for _, _, number in log_of(table.world).notes] == [1]
 
 
 def test_a_client_that_is_cut_off_dials_again_and_still_holds_its_controls(game):

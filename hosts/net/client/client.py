@@ -116,10 +116,14 @@ class Client:
         for given in orders:
             if isinstance(given, DeviceOrder | Call):
                 order = replace(given, player=0, by="")
-                if reason := self._allowed.why_not(order, 0):
+                if reason := self._allowed.why_not(order, 0) or self._why_not_now(order):
                     self.session.tell(f"An order was not sent: {reason}")
                 else:
                     self._devices.add(rounded(order))
+
+    def _why_not_now(self, order: Order) -> str:
+        is_cut_off = isinstance(order, Call) and self.status == "reconnecting"
+        return "there is no link to the server" if is_cut_off else ""
 
     def autopilot(self) -> list[Order]:
         """A `source`: the game's own scripted player, for this seat."""
@@ -245,6 +249,8 @@ class Client:
         if is_hopeless or now_ns - self._lost_ns > PATIENCE_NS:
             self._end(self.lost or "The server has closed the connection.")
             return
+        if self._stint and self._is_in_stint:
+            self._stint.abandon_orders()
         self._drop_stint()
         self.link.close("It will dial again.")
         self._is_admitted, self._redial_ns = False, now_ns + self._pause_ns

@@ -15,7 +15,7 @@ from tickwork.hosts.net.packing import BATCH_BYTES_MAX, BATCH_ORDERS_MAX, Batch,
 from tickwork.hosts.session import Session
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.orders import Order
+from tickwork.messages.orders import Call, Order
 
 TICK_NS = 10**9 // TICKS_PER_SECOND
 _DELAY_TICKS_MAX, _WINDOW_TICKS_MAX = 30, 120
@@ -83,6 +83,16 @@ class Stint:
         follower = self.follower
         pending = self.sender.pending(follower.taken_batch, follower.confirmed_tick)
         follower.run_to(self.tick, pending)
+
+    def abandon_orders(self) -> None:
+        """To send them again could carry one out twice, or on a world that has moved on."""
+        taken = self.follower.taken_batch
+        sent = (o for batch in self.sender.untaken if batch.number > taken for o in batch.orders)
+        names = [order.name for order in (*sent, *self._devices.waiting) if isinstance(order, Call)]
+        if names:
+            kinds = ", ".join(dict.fromkeys(names))
+            count = "1 order" if len(names) == 1 else f"{len(names)} orders"
+            self._session.tell(f"The link was lost, and {count} may not have arrived: {kinds}")
 
     def _seal(self, player: int) -> None:
         devices = self._devices

@@ -111,7 +111,6 @@ class Contest:
 
     def admit(self, guest: Guest) -> None:
         guest.epoch, guest.has_settled = (guest.epoch + 1) % EPOCHS, False
-        guest.heard_ns = self._terms.clock()  # a lobby is silent
         say(guest.link, Begin(guest.epoch, self._match(guest.player), self.world.tick))
         member = Member(ModeLine(guest.link, guest.epoch), guest.player, guest.name)
         self.queues[guest] = Queue(member, self._terms.allowed)

@@ -16,7 +16,7 @@ TALK_PER_SECOND = 5
 class Guest:
     def __init__(self, link: Link, now_ns: int) -> None:
         self.link = link
-        self.came_ns = self.heard_ns = now_ns
+        self.came_ns = now_ns
         self.is_admitted = self.was_told_files = self.is_ready = self.has_settled = False
         self.name = self.token = ""
         self.player: int | None = None

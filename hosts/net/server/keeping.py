@@ -21,6 +21,7 @@ class Holder(Struct):
     name: str
     token: str
     is_awaited: bool
+    is_reserved: bool = False
 
 
 class KeptRoom(Struct):

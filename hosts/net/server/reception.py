@@ -20,7 +20,6 @@ def hear(room: "Room", guest: Guest, now_ns: int) -> None:
         for message in guest.link.receive():
             if guest not in room.guests:
                 return
-            guest.heard_ns = now_ns
             _take(room, guest, message, now_ns)
     except ProtocolError as error:
         room.tell(f"{guest.name or 'a guest'} is sent away: {plain_line(str(error), 300)}")
@@ -34,23 +33,23 @@ def _take(room: "Room", guest: Guest, message: bytes, now_ns: int) -> None:
     if not (guest.talk if kind == TALK else guest.messages).spend(1, now_ns):
         raise ProtocolError("too many messages, too fast")
     if kind == TALK and len(data) <= _TALK_BYTES_MAX:
-        _answer(room, guest, messages.read_client(data), now_ns)
+        _answer(room, guest, messages.read_client(data))
     elif kind not in (MODE, ORDERS):
         raise ProtocolError("a client cannot send that")
     elif room.contest and epoch == guest.epoch:
         room.contest.hear(guest, kind, data, now_ns)
 
 
-def _answer(room: "Room", guest: Guest, talk: messages.FromClient, now_ns: int) -> None:
+def _answer(room: "Room", guest: Guest, talk: messages.FromClient) -> None:
     match talk:
         case messages.Leave():
             room.send_away(guest, "You have left.")
         case Hello() if not guest.is_admitted:
-            _greet(room, guest, talk, now_ns)
+            _greet(room, guest, talk)
         case messages.Ready() if guest.is_admitted:
             guest.is_ready = talk.is_ready and not room.playing
         case messages.Sit() if guest.is_admitted:
-            room.move(guest, talk, now_ns)
+            room.move(guest, talk)
         case messages.Settled():
             guest.has_settled = True
         case _:
@@ -58,7 +57,7 @@ def _answer(room: "Room", guest: Guest, talk: messages.FromClient, now_ns: int) 
     room.has_news = True
 
 
-def _greet(room: "Room", guest: Guest, hello: Hello, now_ns: int) -> None:
+def _greet(room: "Room", guest: Guest, hello: Hello) -> None:
     game, files = room.terms.game.name, room.terms.fingerprint
     if hello.engine != engine():
         ours = f"The server runs Tickwork {engine()}, and you run {hello.engine[:80]}."
@@ -66,7 +65,7 @@ def _greet(room: "Room", guest: Guest, hello: Hello, now_ns: int) -> None:
     elif hello.game != game:
         room.send_away(guest, f"The server plays {game}, not {hello.game[:80]}.")
     elif hello.content == files.digest:
-        room.admit(guest, hello, now_ns)
+        room.admit(guest, hello)
     elif guest.was_told_files:
         raise ProtocolError("its files are not the server's")
     else:

@@ -103,17 +103,16 @@ class Room:
                 brief = plain_line(f"{type(origin).__name__}: {origin}", 300)
                 self._close_match(contest.fail(f"The match failed. {brief}", cause))
 
-    def admit(self, guest: Guest, hello: Hello, now_ns: int) -> None:
+    def admit(self, guest: Guest, hello: Hello) -> None:
         guest.introduce(hello)
         for earlier in [each for each in self._admitted() if each.token == guest.token != ""]:
             guest.wanted_seat = earlier.player if hello.seat is None else hello.seat
             self.send_away(earlier, "You have joined again from elsewhere.")
         guest.is_admitted = True
-        if self._seat(guest, now_ns):
+        if self._seat(guest):
             return
         if self._has_too_many_spectators():
-            hopes = self.playing and not guest.spectates and self.seating.is_in_doubt(guest, now_ns)
-            self.send_away(guest, "The room is full.", is_final=not hopes)
+            self.send_away(guest, "The room is full.")
         elif contest := self.playing:
             contest.admit(guest)
 
@@ -126,12 +125,10 @@ class Room:
     def _has_too_many_spectators(self, more: int = 0) -> bool:
         return len(self._spectators()) + more > self.terms.net.spectators
 
-    def _seat(self, guest: Guest, now_ns: int) -> bool:
+    def _seat(self, guest: Guest) -> bool:
         """Give it a seat, if it wants one and may have one."""
-        if guest.spectates or (number := self._seat_for(guest, now_ns)) is None:
+        if guest.spectates or (number := self._seat_for(guest)) is None:
             return False
-        if holder := self.seating.places[number].guest:
-            self.send_away(holder, "Your seat was silent, and was taken over.", is_final=False)
         self.seating.sit(guest, number)
         self.has_news = True
         self.tell(f"{player_name(guest.name, number)} takes seat {number}")
@@ -141,18 +138,16 @@ class Room:
             contest.admit(guest)
         return True
 
-    def _seat_for(self, guest: Guest, now_ns: int) -> int | None:
+    def _seat_for(self, guest: Guest) -> int | None:
         seating = self.seating
         if not self.playing:
             return seating.free(guest.wanted_seat)
-        # While a match gathers, those with tokens are still on their way.
-        if (number := seating.own(guest)) is None and self.playing.is_running:
-            number = seating.namesakes(guest, now_ns)
+        number = seating.own(guest)
         if number is None and self.terms.net.late_join:
             number = seating.free(guest.wanted_seat)
         return number
 
-    def move(self, guest: Guest, wish: messages.Sit, now_ns: int) -> None:
+    def move(self, guest: Guest, wish: messages.Sit) -> None:
         if guest.player is not None:
             if wish.spectates:
                 if self._has_too_many_spectators(more=1):
@@ -164,7 +159,7 @@ class Room:
                 contest.dismiss(guest)
                 contest.admit(guest)
         guest.spectates, guest.wanted_seat = wish.spectates, wish.seat
-        self._seat(guest, now_ns)
+        self._seat(guest)
 
     def send_away(self, guest: Guest, reason: str, is_final: bool = True) -> None:
         guest.send_away(reason, is_final)
@@ -194,9 +189,9 @@ class Room:
             if not guest.is_admitted and now_ns - guest.came_ns > GREETING_NS:
                 self.send_away(guest, "No greeting came.", is_final=False)
             elif guest.is_admitted and guest.player is None and guest in self.guests:
-                self._seat(guest, now_ns)
+                self._seat(guest)
         players, contest = self.seating.players, self.playing
-        taken = [place for place in self.seating.places if not place.is_free()]
+        taken = [place for place in self.seating.places if place.is_awaited()]
         if not contest:
             if self._may_start(now_ns):
                 self._start(now_ns)

@@ -8,11 +8,8 @@ from tickwork.hosts.net.server.keeping import Holder
 from tickwork.hosts.net.server.options import SECOND_NS
 from tickwork.messages.lobby import player_name
 
-# During a match, for a player whose link has ended.
+# How long a match waits for a player whose link has ended, if nobody else is left in it.
 KEPT_NS = 30 * SECOND_NS
-# A client in a match sends ten times a second, so after this its namesake is taken to be it.
-SILENT_NS = 2 * SECOND_NS
-_QUIET_NS = SECOND_NS // 4
 
 
 @dataclass
@@ -24,19 +21,14 @@ class Place:
     name: str = ""
     token: str = ""
     kept_until_ns: int | None = None
-    # When its holder was last heard, if they have gone since the server started.
-    heard_ns: int | None = None
+    # Its holder never gave it up, so it opens to their token alone. A side's secrets go with it.
+    is_reserved: bool = False
+
+    def is_awaited(self) -> bool:
+        return self.guest is not None or self.kept_until_ns is not None
 
     def is_free(self) -> bool:
-        return self.guest is None and self.kept_until_ns is None
-
-    def may_be_of(self, guest: Guest, now_ns: int) -> bool:
-        """Whether it has the holder's name, and came only after the holder fell silent."""
-        if not self.was_held or self.name != guest.name:
-            return False
-        if holder := self.guest:
-            return holder.heard_ns < min(guest.came_ns, now_ns - SILENT_NS)
-        return self.heard_ns is None or self.heard_ns < guest.came_ns
+        return not (self.is_awaited() or self.is_reserved)
 
 
 class Seating:
@@ -65,22 +57,6 @@ class Seating:
         tokens = [place.token for place in self.places]
         return tokens.index(guest.token) if guest.token and guest.token in tokens else None
 
-    def namesakes(self, guest: Guest, now_ns: int) -> int | None:
-        """For a player who has come back without the token."""
-        for number, place in enumerate(self.places):
-            if place.may_be_of(guest, now_ns):
-                return number
-        return None
-
-    def is_in_doubt(self, guest: Guest, now_ns: int) -> bool:
-        """Whether a seat may yet turn out to be this namesake's, who should then try again."""
-        return any(
-            place.name == guest.name
-            and (not place.guest or now_ns - place.guest.heard_ns > _QUIET_NS)
-            for place in self.places
-            if place.was_held
-        )
-
     def free(self, wanted: int | None) -> int | None:
         """That one if possible, or else one that nobody might come back to."""
         numbers = [number for number, place in enumerate(self.places) if place.is_free()]
@@ -93,11 +69,12 @@ class Seating:
     def rise(self, guest: Guest, kept_until_ns: int | None) -> None:
         assert guest.player is not None
         place = self.places[guest.player]
-        place.guest, place.kept_until_ns, place.heard_ns = None, kept_until_ns, guest.heard_ns
+        place.guest, place.kept_until_ns = None, kept_until_ns
+        place.is_reserved = kept_until_ns is not None and bool(place.token)
         guest.player, guest.is_ready = None, False
 
     def expire(self, now_ns: int) -> bool:
-        """Stop keeping the seats whose time is up, and return whether there were any."""
+        """Stop waiting for the holders whose time is up, and return whether there were any."""
         due = [p for p in self.places if p.kept_until_ns is not None and p.kept_until_ns <= now_ns]
         for place in due:
             place.kept_until_ns = None
@@ -108,7 +85,7 @@ class Seating:
 
     def holders(self) -> list[Holder]:
         return [
-            Holder(number, place.name, place.token, is_awaited=not place.is_free())
+            Holder(number, place.name, place.token, place.is_awaited(), not place.is_free())
             for number, place in enumerate(self.places)
             if place.was_held
         ]
@@ -117,4 +94,6 @@ class Seating:
         for holder in holders:
             if holder.seat < len(self.places):
                 until_ns = kept_until_ns if holder.is_awaited else None
-                self.places[holder.seat] = Place(None, True, holder.name, holder.token, until_ns)
+                is_reserved = holder.is_reserved and bool(holder.token)
+                place = Place(None, True, holder.name, holder.token, until_ns, is_reserved)
+                self.places[holder.seat] = place
