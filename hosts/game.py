@@ -259,8 +259,8 @@ class Game(Plugin, Controlled, Networked):
 
     def no_autopilot(self) -> ContentError:
         return ContentError(
-            f"{self.name} has no autopilot. Write one with @game.autopilot, or for a folder, on "
-            "a tw.Plugin in one of its `systems`."
+            f"{self.name} has no autopilot. Leave out --autopilot and play it yourself, or write "
+            "one with @game.autopilot (for a folder, on a tw.Plugin in one of its `systems`)."
         )
 
     def clips(self) -> Mapping[str, "Clip"]:
