@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+from netplay.matches import Table
 from netplay.secretive import PARLOUR, Board, Chase, Purse, Scout, parlour, scout_of, yard
 from netplay.viewing import Watched
 
@@ -153,6 +154,9 @@ def test_an_order_to_the_rules_is_given_through_the_grant_that_the_client_knows(
     ("declare", "words"),
     [
         (lambda game: game.share("Scuot"), "Did you mean 'Scout'"),
+        (lambda game: game.share("scout.mood", to="owner"), "Did you mean 'Scout'"),
+        (lambda game: game.share("sprite", to="none"), "Did you mean 'Sprite'"),
+        (lambda game: game.share(" Sprite", to="none"), "Did you mean 'Sprite'"),
         (lambda game: game.share("Scout.god"), "Scout.gold"),
         (lambda game: game.share("Board.rund"), "round"),
         (lambda game: game.share("Board.answer", to="owner"), "a list or a dict"),
@@ -177,3 +181,47 @@ def test_a_sight_that_gives_no_mask_is_named():
 
     with pytest.raises(TickworkError, match="wrong must give True or False"):
         Watched(game).run(3)
+
+
+QUIZ = """
+local main = {}
+function main.init()
+  game.secrets = {}
+  for n = 1, math.random(9) do game.secrets[n] = { world:spawn { Hidden = {} } } end
+  local host = world:spawn { Pos = { x = 5 }, Circle = { radius = 2 } }
+  game.board = { guests = { game.secrets[1][1], host }, [host] = 300, [game.secrets[1][1]] = 7 }
+  game.board.again = game.board
+  state.question, state.answer = "why", math.random(1000000)
+end
+function main.update() game.round = math.min(world:tick(), 10) end
+function main.render()
+  local board = game.board
+  if not board then return end
+  local unseen, host = board.again.guests[1], board.guests[2]
+  local x = host:field("Pos", "x")
+  local told = { game.round, state.question, board[host], x, tostring(unseen) }
+  ui:text(table.concat(told, " ") .. " " .. tostring(state.answer or game.secrets), 0, 0)
+end
+return main
+"""
+
+
+def test_lua_draws_from_its_shared_fields_and_the_rest_change_no_byte(tmp_path):
+    (tmp_path / "scenes").mkdir()
+    (tmp_path / "scenes/main.lua").write_text(QUIZ)
+    (tmp_path / "game.toml").write_text(
+        'name = "quiz"\nplayers = 2\nscene = "main"\nnetplay = { mode = "authority" }\n'
+        "components = { Hidden = {} }\n"
+        'share = { all = ["game.round", "game.board", "state.question"] }'
+    )
+    sent = []
+    for seed in (1, 2):
+        with Table(tmp_path, seed=seed) as table:
+            table.start()
+            table.run(30)
+            [shape] = table.clients[0].session.lockstep.drawing(False, None, None).shapes
+            assert shape.text == "10 why 300 5.0 false nil"
+            watched = Watched(table.game, world=table.world)
+            watched.downlink.finish()
+            sent.append((watched.onlookers[0].heard, table.world.stores["script"].tables))
+    assert sent[0][0] == sent[1][0] and sent[0][1] != sent[1][1]

@@ -1,5 +1,7 @@
 """One tick as each member sees it."""
 
+from functools import partial
+
 import numpy as np
 
 from tickwork.content.rules.catalog import Cell
@@ -8,6 +10,7 @@ from tickwork.hosts.net.authority.census import Census, Stock
 from tickwork.hosts.net.authority.labels import Labels
 from tickwork.hosts.net.authority.plan import Plan
 from tickwork.hosts.net.authority.ruled import RulesCensus
+from tickwork.hosts.net.authority.scripted import SharedScript
 from tickwork.hosts.net.authority.seeing import Seeing
 from tickwork.hosts.net.authority.states import SharedStates, input_blob
 from tickwork.hosts.net.authority.wire import Contents, Heading, Shape
@@ -39,7 +42,9 @@ class Moment:
             self.rules = RulesCensus(running, self.census, before.rules if before else None)
         self.census.take_stock()
         self._seeing = Seeing(plan, self.census, self.rules)
-        self._states = SharedStates(plan, self.census)
+        self._states, self._script = SharedStates(plan, self.census), None
+        if plan.script_fields and (store := world.stores.get(wire.SCRIPT)) and store.tables:
+            self._script = SharedScript(store.tables, plan.script_fields)
 
     def contents(self, heading: Heading, player: int | None, labels: Labels) -> Contents:
         """The labels are brought up to this tick."""
@@ -52,6 +57,8 @@ class Moment:
                 for column, tuples in stock.tuples.items():
                     rows[:, column] = [self._tuple_word(each, labels) for each in tuples[picked]]
         view.blobs = self._states.blobs(player, labels.by_place)
+        if self._script:
+            view.blobs[wire.SCRIPT] = self._script.blob(partial(self._label, labels))
         if player is not None:
             view.blobs[wire.OWN] = labels.labels[labels.is_own].tobytes()
             view.blobs[wire.INPUT] = input_blob(self.census.world.input[player])
@@ -62,8 +69,11 @@ class Moment:
             view.blobs[wire.RULES] = pack((now, current))
         return view
 
+    def _label(self, labels: Labels, entity_id: int) -> int:
+        return int(labels.by_place[self.census.place(entity_id)])
+
     def _tuple_word(self, ids: tuple[int, ...], labels: Labels) -> int:
-        return self.census.word([int(labels.by_place[self.census.place(each)]) for each in ids])
+        return self.census.word([self._label(labels, each) for each in ids])
 
     def _add_instances(
         self, view: Contents, rules: RulesCensus, labels: Labels, levels: np.ndarray

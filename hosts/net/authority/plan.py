@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from tickwork.hosts.game import Game
+from tickwork.hosts.net.authority.scripted import HOLDERS
 from tickwork.hosts.sharing import Audience
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.fields import Field
@@ -54,6 +55,8 @@ class Plan:
         self.game, self.shares = game, game.shares
         self._layouts: dict[str, Layout] = {}
         self._found: dict[tuple[Archetype, bool], Layout | None] = {}
+        # The shared fields of Lua's `game` and `state`.
+        self.script_fields: list[str] = []
         self._check_audiences()
         for key in self.shares.owners:
             if self._field_named(key, "owner").codec.kind != "int":
@@ -107,6 +110,9 @@ class Plan:
         known = self.game.met
         for name, audience in self.shares.audiences.items():
             owner, _, field = name.partition(".")
+            if field and owner in HOLDERS and self.game.lua_scene:
+                self._add_script_field(name, audience)
+                continue
             if (kind := known.get(owner)) is None:
                 self._check_event(name, owner)
                 continue
@@ -117,12 +123,24 @@ class Plan:
             elif field:
                 self._field_named(name, "share")
 
+    def _add_script_field(self, name: str, audience: Audience) -> None:
+        if audience == "owner" or name.count(".") > 1:
+            raise ContentError(
+                f"share: {name} is Lua's, whose fields are shared whole and to all. Keep a "
+                "player's secrets in a component."
+            )
+        self.script_fields += [name] * (audience == "all")
+
     def _check_event(self, name: str, owner: str) -> None:
         """Any name may be an event's, but one that is nearly a class's is a slip."""
         events = self.game.catalog.events if self.game.catalog else ()
-        close = get_close_matches(owner, self.game.met, 1, 0.75)
-        if close and owner[:1].isupper() and name not in events:
-            raise ContentError(f"share: the game has no {owner!r}. Did you mean {close[0]!r}?")
+        classes = {each.casefold(): each for each in self.game.met}
+        close = get_close_matches(owner.strip().casefold(), classes, 1, 0.75)
+        # An event that is not shared has no need to be named, so that is meant for a class too.
+        is_withholding = self.shares.audiences[name] == "none" and name not in _EVENTS_BY_DEFAULT
+        if close and name not in events and ("." in name or not name.islower() or is_withholding):
+            meant = classes[close[0]]
+            raise ContentError(f"share: the game has no {owner!r}. Did you mean {meant!r}?")
 
     def _check_state(self, kind: Any, field: str) -> None:
         names = [each.name for each in fields(kind)]

@@ -21,8 +21,8 @@ SHEETS_MAX = BLOBS_MAX = 4096
 KEPT_VIEWS = 128
 # A blob at least this long is sent as a difference.
 _LONG_BLOB_BYTES = 256
-# Blobs. The rest are fields of states, and have a dot.
-OWN, INPUT, RULES = "own", "input", "rules"
+# Blobs, besides the fields of states, which have a dot. The last is also a store's name.
+OWN, INPUT, RULES, SCRIPT = "own", "input", "rules", "script"
 
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, lt=2**53)]

@@ -9,6 +9,7 @@ from tickwork.hosts.net.authority import ruled, wire
 from tickwork.hosts.net.authority.census import place_bits
 from tickwork.hosts.net.authority.plan import Layout, Plan, is_text
 from tickwork.hosts.net.authority.rules_writing import WrittenRules
+from tickwork.hosts.net.authority.scripted import script_tables
 from tickwork.hosts.net.authority.sheets import WORD
 from tickwork.hosts.net.authority.states import write_input, write_states
 from tickwork.hosts.net.authority.wire import Contents, decoded
@@ -58,6 +59,8 @@ class Writer:
         if written and written.face_down_count:
             generations = self._add_face_down(tables, layouts, written, generations)
         stores = {rules.STORE: written.tables(first_row, rows)} if written else {}
+        if self._plan.script_fields and wire.SCRIPT in view.blobs:
+            stores[wire.SCRIPT] = script_tables(view.blobs[wire.SCRIPT])
         events[:] = [
             Event(each.name, each.data, each.tick, sequence)
             for sequence, each in enumerate(events, self._event_count)
