@@ -403,6 +403,7 @@ class Supervisor:
             self._control.send(asker, reply)
 
     def _shut_down(self) -> None:
+        server = self._hosted.child if self._hosted else None
         self._host(False)
         orderly = self.ended is not None and bool(self.ended.hash)
         deadline = monotonic() + (GRACE_S if orderly else 0.3)
@@ -415,7 +416,8 @@ class Supervisor:
         ]
         for child in self._children():
             if child not in unready:
-                child.wait_until(deadline)
+                # However the run ends, its server has the time to tell the other players.
+                child.wait_until(self._leaving[child] if child is server else deadline)
             child.end()
         ended = self.outcome()
         self._kernel.pulse.tick = ended.tick

@@ -117,3 +117,25 @@ def test_other_files_and_a_broken_code_are_refused_in_words(lab):
     assert (refused.status, "relay_race.py" in refused.log) == (2, True)
     cut = lab.call("join", RACE, code[:20])
     assert (cut.status, "cut short" in cut.log) == (2, True)
+
+
+def test_guests_are_told_when_a_hosts_run_fails(lab):
+    lab.environment["TICKWORK_HOST_ADDRESS"] = "127.0.0.1"
+    host = lab.run(RACE, lab.write("brittle.toml", RESTARTABLE + "restart_limit = 0\n"))
+    viewer = viewer_of(host)
+    host.act("host")
+    until_shown(viewer, "Waiting for 1 more")
+    host.act("ready")
+    host.until_logged("with the code ")
+    code = host.log.partition("with the code ")[2].split()[0]
+    guest = lab.run(RACE, lab.write("restartable.toml", RESTARTABLE))
+    shown = viewer_of(guest)
+    request(guest.folder, plan.Act("join", target=code))
+    guest.act("ready")
+    viewer.follow(lambda: viewer.frame.seat == 0)
+    viewer.close()
+    shown.follow(lambda: shown.frame.seat == 1 and shown.frame.tick > 10)
+    # The server waits a while for the dead player to fetch the last tick, and only then says so.
+    host.signal("kernel", signal.SIGKILL)
+    until_shown(shown, "The server has stopped")
+    shown.close()
