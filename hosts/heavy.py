@@ -23,8 +23,11 @@ class HeavyOrders:
     def rolled_back(self, tick: int) -> None:
         self._columns_since = min(tick, self._columns_since)
 
-    def lighten(self, orders: Sequence[Order]) -> bool:
-        """Call after each tick that had orders. Returns whether a snapshot is due."""
+    def lighten(self, orders: Sequence[Order], final_tick: int | None = None) -> bool:
+        """Call after each tick that had orders. Returns whether a snapshot is due.
+
+        The ticks after `final_tick` are guesses, and stay whatever they weigh.
+        """
         for order in orders:
             if type(order) is WriteColumns:
                 self._column_bytes += len(order.ids) + sum(map(len, order.columns.values()))
@@ -33,13 +36,14 @@ class HeavyOrders:
                 if size > _LIGHT_BYTES:
                     self._result_bytes += size
                     self._computed[-1].append(order)
-        return self._forget_ticks() | self._forget_results()
+        return self._forget_ticks(final_tick) | self._forget_results()
 
-    def _forget_ticks(self) -> bool:
+    def _forget_ticks(self, final_tick: int | None) -> bool:
         if self._column_bytes < JOURNAL_HEAVY_BYTES:
             return False
         ticks = self._world.journal.ticks
-        for _ in range(self._columns_since - ticks.start):
+        last = self._columns_since if final_tick is None else min(self._columns_since, final_tick)
+        for _ in range(last - ticks.start):
             ticks.records.popleft()
         self._columns_since, self._column_bytes = self._world.tick, 0
         return True

@@ -19,6 +19,7 @@ from tickwork.hosts.viewers import Size, picture_size
 from tickwork.messages import protocol
 from tickwork.messages.blobs import abridged
 from tickwork.messages.drawing import AnyShape
+from tickwork.messages.errors import ContentError, GameFault
 from tickwork.messages.lobby import NetStatus
 from tickwork.messages.menus import Grab, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event, Fields
@@ -50,6 +51,11 @@ class Publisher:
         self._overlays_shown = 0
         self._drawn: tuple[object, list[AnyShape]] = (None, [])
         self._is_arriving = False
+        # Whether the last drawing failed on a guessed world, and that drawing's key.
+        self.has_undrawn_guess = False
+        self._undrawn: object = None
+        # Starts the scripts again after a draw pass that failed. The session provides it.
+        self.restart_scripts: Callable[[], None] = lambda: None
         # Made when the game first shows a menu.
         self._desk: Desk | None = None
         self._viewer = Viewer()
@@ -252,6 +258,8 @@ class Publisher:
     def after_jump(self, rollback: bool) -> None:
         """After a rollback, events from before it that were not yet sent are still owed."""
         end, self.motion = self._simulation.world.journal.events.end, None
+        if not rollback:
+            self.has_undrawn_guess = False
         if self._desk and not rollback:
             self._desk.forget_orders()
         if self._viewer.console:
@@ -295,23 +303,41 @@ class Publisher:
         makers = self._desk, self._viewer.console
         return self._redraws + sum(maker.revision for maker in makers if maker)
 
+    def draw_confirmed(self) -> None:
+        """The world that could not be drawn is no guess now, so a failure is the game's."""
+        self.has_undrawn_guess = False
+        self._redraw()
+
     def _drawing(self, size: Size | None) -> list[AnyShape]:
-        game, world, inbox = self._simulation.game, self._simulation.world, self._hub.inbox
-        paused, player = self.paused or self.looks_paused, inbox.player
-        key = (self._simulation.timeline, world.tick, paused, size, self._revision)
-        if self._drawn[0] != key and not self.frozen:
-            edits = self._desk.edits if self._desk else None
-            with hovering(world, self.motion), prompting(world, inbox.seat, inbox.chosen_bindings):
-                with games_code():
-                    screen = game.screen(world, player, paused, size, edits, self._viewer)
-                scripted = self._lockstep.drawing(paused, size, edits, player, self._viewer.net)
-            over = self._menus(screen.menus + scripted.menus, size or game.size)
-            shapes = screen.around(scripted.shapes + over + scripted.front, scripted.scenes)
-            self._drawn, self._is_arriving = (key, shapes), scripted.arriving
-            if self._viewer.console:
-                self._viewer.console.settle(screen)
-                self._viewer.console.send(self._hub.inbox)
+        """If a guess cannot be drawn, the last picture stays."""
+        simulation, paused = self._simulation, self.paused or self.looks_paused
+        key = (simulation.timeline, simulation.world.tick, paused, size, self._revision)
+        if self._drawn[0] == key or self.frozen or (self._undrawn == key and simulation.is_guess):
+            return self._drawn[1]
+        try:
+            self._draw(key, paused, size)
+            self.has_undrawn_guess = False
+        except (GameFault, ContentError):
+            if not simulation.is_guess or self._hub.fault_is_final:
+                raise
+            self.has_undrawn_guess, self._undrawn = True, key
+            if self._hub.fault:
+                self.restart_scripts()
         return self._drawn[1]
+
+    def _draw(self, key: object, paused: bool, size: Size | None) -> None:
+        game, world, inbox = self._simulation.game, self._simulation.world, self._hub.inbox
+        edits, player = self._desk.edits if self._desk else None, inbox.player
+        with hovering(world, self.motion), prompting(world, inbox.seat, inbox.chosen_bindings):
+            with games_code():
+                screen = game.screen(world, player, paused, size, edits, self._viewer)
+            scripted = self._lockstep.drawing(paused, size, edits, player, self._viewer.net)
+        over = self._menus(screen.menus + scripted.menus, size or game.size)
+        shapes = screen.around(scripted.shapes + over + scripted.front, scripted.scenes)
+        self._drawn, self._is_arriving = (key, shapes), scripted.arriving
+        if self._viewer.console:
+            self._viewer.console.settle(screen)
+            self._viewer.console.send(inbox)
 
     def _menus(self, declared: list[Menu], size: Size) -> list[AnyShape]:
         if (seat := self._hub.inbox.seat) is not None:

@@ -64,6 +64,7 @@ class Session:
         self.lockstep = Lockstep(self.hub)
         self.computing = Computing(self.hub, self.lockstep)
         self.publisher = Publisher(self.hub, self.lockstep)
+        self.publisher.restart_scripts = self.restart_scripts
         # Those that decide. Compute is not one, as its results are the same wherever they are made.
         self.services = [seat.name for seat in self.lockstep.seats]
         self.chronicle = Chronicle(simulation, self.services, link.plan.supervisor_route, state)
@@ -134,7 +135,7 @@ class Session:
         self.outside.took_back()
 
     def restart_scripts(self) -> None:
-        """After a tick that failed, which they had begun."""
+        """After a tick or a draw pass that failed, which they had begun."""
         self.hub.dismiss(self.services)
         self.hub.recall()
         self.await_services()

@@ -54,6 +54,8 @@ class Simulation:
         self.coming: dict[str, Fields] = {}
         # While later ticks are guesses, the last that is known to be right.
         self.final_tick: int | None = None
+        # In rollback mode, the last tick that was made with the server's orders.
+        self.right_tick: int | None = None
         # Whether the world has only what a server has told this side.
         self.is_view = False
         self.replace(game, world)
@@ -69,9 +71,13 @@ class Simulation:
         self._begin_timeline()
 
     def end_guessing(self) -> None:
-        self.final_tick = None
+        self.final_tick = self.right_tick = None
         rewinds = self._viewed and "rewind" in self.info.host_keys.values()
         self.snapshot_every(REWIND_TICKS if rewinds else _SPARSE_TICKS)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.right_tick is not None and self.world.tick > self.right_tick
 
     def snapshot_every(self, ticks: int, reach: int = JOURNAL_TICKS) -> None:
         self._stride, self._capacity, self._bytes_max = ticks, reach // ticks, RING_BYTES_MAX
@@ -109,7 +115,8 @@ class Simulation:
         good_tick = self.world.tick
         try:
             entry = self.world.step(orders)
-            if (orders and self._heavy.lighten(orders)) or not entry.tick % self._stride:
+            is_due = orders and self._heavy.lighten(orders, self.final_tick)
+            if is_due or not entry.tick % self._stride:
                 self.ring.take()
             elif self.world.states.touched:
                 # A value that cannot be saved must fail its own tick, before that is published.

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from netplay.rolling import Bench
+from netplay.rolling import Bench, follow
 from travel.kit import MILL
 
 import tickwork as tw
@@ -60,6 +60,36 @@ def ledger(event: Sold):
         file.write(f"{event.takings};")
 """
 
+ICE_PY = """
+import tickwork as tw
+
+game = tw.Game("ice")
+
+class Ice(tw.State):
+    plank: bool = False
+    step: bool = False
+
+@game.system
+def cross(world: tw.World, ice: Ice):
+    ice.plank |= bool(world.events("plank"))
+    ice.step |= bool(world.events("step"))
+
+@game.draw
+def draw(screen: tw.Screen, ice: Ice):
+    assert ice.plank or not ice.step, "fell in"
+    screen.text("across" if ice.step else "ashore", (0, 0))
+"""
+
+ICE_LUA = """
+local ice = {}
+function ice.on_event(name) state[name] = true end
+function ice.render()
+  assert(state.plank or not state.step, "fell in")
+  ui:text(state.step and "across" or "ashore", 0, 0)
+end
+return ice
+"""
+
 
 @pytest.fixture
 def shop(tmp_path, monkeypatch):
@@ -98,7 +128,7 @@ def test_prints_saves_profiles_and_followers_wait_for_confirmation(shop, tmp_pat
     # The server's, and then each client's.
     assert capsys.readouterr().out == "[tick 10] sold 1\n" * 3
     assert ledger.read_text() == "1;"
-    (save,) = saves.iterdir()
+    (save,) = (saves / "online").iterdir()
     assert (save.stem, Save.decode(save.read_bytes(), save).head.tick) == ("sale10", 10)
     assert json.loads(profile.read_text()) == {"best": 50, "sales": 1}
 
@@ -256,3 +286,42 @@ def test_no_rollback_writes_a_checkpoint_and_a_new_kernel_finds_only_final_ticks
     bench.finish()
     assert recovered() == (bench.world.tick, bench.world.hash())
     state.close()
+
+
+@pytest.fixture
+def thin_ice(tmp_path):
+    """Its drawing fails after a step with no plank, in Python or in Lua."""
+
+    def make(language):
+        if language == "python":
+            (tmp_path / "ice.py").write_text(ICE_PY)
+            return tw.load(tmp_path / "ice.py")
+        (tmp_path / "scenes").mkdir()
+        (tmp_path / "game.toml").write_text('name = "ice"\nscene = "ice"\n')
+        (tmp_path / "scenes/ice.lua").write_text(ICE_LUA)
+        return tw.load(tmp_path)
+
+    return make
+
+
+@pytest.mark.parametrize("language", ["python", "lua"])
+@pytest.mark.parametrize("has_plank", [True, False])
+def test_a_drawing_that_fails_counts_only_on_a_confirmed_world(thin_ice, language, has_plank):
+    bench = Bench(thin_ice(language), players=1)
+    side = bench.sides[0]
+    watcher = follow(side.session)
+    bench.orders[8] = [Emit("plank", by="host")] * has_plank
+    side.give(Emit("step"))
+    bench.run(6)
+    held = side.follower.tick
+    assert held in (10, 11)
+    if has_plank:
+        bench.run(20)
+        assert side.follower.tick == 35
+        drawing = [frame.drawing for frame in watcher.frames if frame.drawing][-1]
+        assert [shape.text for shape in drawing] == ["across"]
+        bench.finish()
+    else:
+        bench.run(3)
+        with pytest.raises(GameFault, match="fell in"):
+            bench.run(3)

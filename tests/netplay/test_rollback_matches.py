@@ -8,6 +8,7 @@ from netplay.matches import BAD, Table, world_of
 from netplay.rolling import Bench
 
 import tickwork as tw
+from tickwork.hosts import heavy
 from tickwork.hosts.computing.line import Line
 from tickwork.messages.orders import Emit, MovePointer, SetControl
 
@@ -46,6 +47,16 @@ function main.update()
     if run > 0 then table.insert(game.trail, player) end
     if run < 0 then table.remove(game.trail, 1) end
   end
+end
+return main
+"""
+DRIFT_SCENE = """local main = {}
+function main.init()
+  for n = 1, 50 do world:spawn({ Pos = { x = n, y = 0 } }) end
+end
+function main.update()
+  local pos, count = world:columns("Pos")
+  for n = 1, count do pos.x[n] = pos.x[n] + 1 end
 end
 return main
 """
@@ -112,6 +123,30 @@ def test_rules_levels_and_luas_physics_bear_a_rollback_on_every_packet(name, tic
         bench.run(1)
     follower = bench.sides[0].follower
     assert (follower.rollbacks, follower.desyncs) == (ticks // 2, [])
+    bench.finish()
+
+
+def test_rules_end_on_the_servers_hash_over_a_bad_network():
+    with Table("arena", seed=5, autopilot=True, mode="rollback", **BAD) as table:
+        table.start()
+        table.until(lambda: all(client.follower.rollbacks > 10 for client in table.clients))
+        table.kill(leaver := table.clients[1])
+        table.rejoin(leaver)
+        table.run(30)
+        finish_in_step(table)
+
+
+def test_luas_columns_are_not_forgotten_while_a_rollback_may_need_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(heavy, "JOURNAL_HEAVY_BYTES", 1500)
+    (tmp_path / "scenes").mkdir()
+    (tmp_path / "game.toml").write_text(TAG_MANIFEST)
+    (tmp_path / "scenes/main.lua").write_text(DRIFT_SCENE)
+    bench = Bench(tw.load(tmp_path), players=1)
+    for _ in range(6):
+        surprise(bench)
+        bench.run(13)
+    side = bench.sides[0]
+    assert side.follower.rollbacks == 6 and len(side.world.journal.ticks.records) < 25
     bench.finish()
 
 

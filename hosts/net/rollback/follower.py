@@ -58,6 +58,9 @@ class RollbackFollower:
     def outward(self, order: Order) -> Order | None:
         return order
 
+    def take_outcomes(self) -> None:
+        """The world's own journal has them."""
+
     def gauges(self) -> dict[str, Any]:
         return {
             "rollback_depth": max(self._depths),
@@ -87,12 +90,18 @@ class RollbackFollower:
         if self._end:
             limit = min(limit, self._end[0])
         self.stalls += tick > limit and not self._end
-        goal = max(min(tick, limit, shown + CATCH_UP_TICKS), shown)
+        # A guess that could not be drawn stays until it is put right or confirmed.
+        publisher = self._session.publisher
+        gain = CATCH_UP_TICKS if self._end or not publisher.has_undrawn_guess else 0
+        goal = max(min(tick, limit, shown + gain), shown)
         if self._end:
             goal = min(goal, limit)
         with stamping_prints():
             self._run(goal, self._own_orders(pending))
+        self._simulation.right_tick = self._right
         self._session.computing.follow()
+        if publisher.has_undrawn_guess and not self._simulation.is_guess:
+            publisher.draw_confirmed()
 
     def settle(self, tick: int) -> bool:
         if self._end is None or self._is_closed:
@@ -192,6 +201,7 @@ class RollbackFollower:
         self.guesses.start_from(world.snapshot())
         self._told.start_at(world.tick)
         self._right, self.is_ready, self._awaits_world = world.tick, True, False
+        self._simulation.right_tick = self._right
 
     def _report(self, desync: Desync, theirs: Save) -> None:
         try:
