@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from tickwork.hosts.net.links import Link
 from tickwork.kernel.journal import Entry
-from tickwork.messages.orders import Order
+from tickwork.messages.orders import Order, Outcome
 
 Mode = Literal["rollback", "authority"]
 
@@ -107,6 +107,9 @@ class Follower(Protocol):
 
     def outward(self, order: Order) -> Order | None:
         """One of the player's orders as the server must have it, or None to drop it."""
+
+    def take_outcomes(self) -> list[tuple[str, Outcome]] | None:
+        """The server's word on the player's calls, by name, or None if it never gives any."""
 
     def run_to(self, tick: int, pending: Mapping[int, Sequence[Pending]]) -> None:
         """Take in what was heard, and predict on to `tick`, or as far as the window allows.

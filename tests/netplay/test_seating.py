@@ -2,11 +2,12 @@
 
 import numpy as np
 from input.rig import Desk, at
+from input.test_gamepads import Pad, sdl2
 
 import tickwork as tw
 from tickwork.hosts.inbox import Batch
 from tickwork.hosts.net.declaring import match_world
-from tickwork.hosts.net.playing.answers import Answers
+from tickwork.hosts.net.playing.answers import UNANSWERED, Answers
 from tickwork.hosts.net.playing.screens import default_menus
 from tickwork.hosts.seating import heard_by, local_grab, own_menus
 from tickwork.kernel.journal import Entry
@@ -49,6 +50,32 @@ def test_the_first_players_devices_work_the_seat_and_no_other():
     assert {order.player for order in desk.tick()} == {1}
     assert (second.held("jump"), second.held("drop"), second.pointer.x) == (True, True, 30)
     assert not first.held("jump")
+
+
+def test_any_pad_works_the_seat_and_lets_go_when_it_is_pulled_out(monkeypatch):
+    monkeypatch.setenv("SDL_GAMECONTROLLER_IGNORE_DEVICES_EXCEPT", "0x1209/0x1,0x1209/0x2")
+    sdl2.SDL_SetHint(b"SDL_NO_SIGNAL_HANDLERS", b"1")
+    game = tw.Game("pads", players=2)
+    game.button("jump", pad="a")
+    desk = SeatedDesk(game, gamepads=True)
+    try:
+        sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_JOYSTICK)
+        first, second = Pad(1), Pad(2)
+        desk.poll()
+        desk.sit_at(1)
+        for act, held in (
+            (lambda: second.set("a", 1), True),
+            (lambda: second.set("a", 0), False),
+            (lambda: first.set("a", 1), True),
+            (first.pull, False),
+        ):
+            act()
+            desk.poll()
+            desk.tick()
+            assert [player.held("jump") for player in desk.world.input] == [False, held]
+    finally:
+        desk.service.close()
+        sdl2.SDL_Quit()
 
 
 def test_a_key_held_as_the_seat_changes_goes_on_counting():
@@ -137,6 +164,17 @@ def test_an_order_is_answered_by_its_own_tick_or_once_that_is_confirmed():
     assert [each.refused for each in told] == ["", "no gold"]
     answers.hear([], confirmed_tick=5)
     assert len(told) == 3
+
+
+def test_a_call_waits_for_the_servers_word_and_is_refused_if_none_comes():
+    answers, told = Answers(), []
+    for name in ("buy", "dropped", "buy"):
+        answers.expect([Batch(0, [Call(name)], answered=told.extend)], 5)
+    answers.hear_server([], confirmed_tick=8)
+    assert told == []
+    answers.hear_server([("buy", Outcome()), ("buy", Outcome(refused="no gold"))], 11)
+    answers.hear_server([], confirmed_tick=65)
+    assert [each.refused for each in told] == ["", "no gold", UNANSWERED]
 
 
 def test_the_default_screens_say_who_is_there_and_what_can_be_done():

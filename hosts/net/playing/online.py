@@ -136,7 +136,7 @@ class Online(Director):
             self._drive(self._client)
         elif self.keeps_time:
             self._sitting.orders(0)
-            self._sitting.follow(0, is_running=False)
+            self._sitting.follow(None, is_running=False)
         if not self._has_left:
             self._show()
 
@@ -147,8 +147,7 @@ class Online(Director):
             is_running = client.status == "playing" and self._sitting.has_world
             if self.keeps_time and not is_running:
                 client.give(self._sitting.orders(0))
-            follower = client.follower
-            self._sitting.follow(follower.confirmed_tick if follower else 0, is_running)
+            self._sitting.follow(client.follower, is_running)
             if has_changed and self._sitting.has_world:
                 self._show()
                 session.publish(client.tick_due_ns)

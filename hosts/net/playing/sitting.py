@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from tickwork.hosts.live import Live
-from tickwork.hosts.net.modes import Match, Mode
+from tickwork.hosts.net.modes import Follower, Match, Mode
 from tickwork.hosts.net.playing.answers import Answers
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.saves.orders import LOAD_ASKED
@@ -59,15 +59,18 @@ class Sitting:
                 chronicle.close()
         return lent
 
-    def follow(self, confirmed_tick: int, is_running: bool) -> None:
+    def follow(self, follower: Follower | None, is_running: bool) -> None:
         """After the client has had its turn."""
         self._take_seat()
-        if not (is_running and self.has_world):
+        if not (follower and is_running and self.has_world):
             self._answers.give_up()
             return
         ticks, tick = self._simulation.world.journal.ticks, self._simulation.world.tick
         entries, self._seen_tick = ticks.since(self._seen_tick), tick
-        self._answers.hear(entries, confirmed_tick)
+        if (told := follower.take_outcomes()) is None:
+            self._answers.hear(entries, follower.confirmed_tick)
+        else:
+            self._answers.hear_server(told, follower.confirmed_tick)
         if any(event.name == LOAD_ASKED for entry in entries for event in entry.events):
             self._session.tell("Nothing can be loaded online")
 

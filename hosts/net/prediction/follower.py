@@ -1,21 +1,24 @@
 """`AuthorityFollower`: the client's half of server authority."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from tickwork.hosts.net.authority.reader import View, ViewReader
+from tickwork.hosts.net.messages import PLAYERS
 from tickwork.hosts.net.modes import Line, Match, Pending
 from tickwork.hosts.net.prediction.predictor import Predictor
 from tickwork.hosts.net.prediction.renaming import in_plain
 from tickwork.hosts.net.prediction.showing import put_on_show
 from tickwork.hosts.session import Session
 from tickwork.kernel.snapshot import Snapshot
-from tickwork.messages.orders import Call, Event, Order
+from tickwork.messages.orders import Call, Event, Order, Outcome
 
 # Whatever the game's window, a guess may run for a view's age and a round trip of 400 ms.
 AHEAD_TICKS_LEAST = 30
+_OUTCOMES_KEPT = 1024
 
 
 class AuthorityFollower:
@@ -29,6 +32,7 @@ class AuthorityFollower:
         # Whether the guess has yet to go back to `view`, and the last batch that it has had.
         self._is_stale, self._played_batch = False, 0
         self._asked_tick = self._replayed_ticks = 0
+        self._outcomes: deque[tuple[str, Outcome]] = deque(maxlen=_OUTCOMES_KEPT)
         # Known once the match has ended.
         self.holds_last_view = False
 
@@ -48,6 +52,11 @@ class AuthorityFollower:
 
         fields = in_plain(order.fields, label)
         return replace(order, fields=fields) if all(labels) else None
+
+    def take_outcomes(self) -> list[tuple[str, Outcome]]:
+        taken = list(self._outcomes)
+        self._outcomes.clear()
+        return taken
 
     def run_to(self, tick: int, pending: Mapping[int, Sequence[Pending]]) -> None:
         if self._is_settled or (self.is_ready and tick <= self._asked_tick):
@@ -101,6 +110,9 @@ class AuthorityFollower:
         self._is_stale = True
         self._played_batch = view.taken_batch
         self._predictor.begin(view, is_overdue=bool(self._due(pending, view.tick)))
+        for each in view.outcomes:
+            entity = self._predictor.ties.ids.get(each.entity, each.entity)
+            self._outcomes.append((each.name, Outcome(PLAYERS, each.refused, entity)))
 
     def _due(self, pending: Mapping[int, Sequence[Pending]], tick: int) -> list[Pending]:
         """A batch that missed its tick is played on the first that is still open."""
