@@ -106,6 +106,9 @@ class _Listener:
     def outward(self, order: Order) -> Order:
         return order
 
+    def take_outcomes(self) -> None:
+        return None
+
     def run_to(self, tick: int, pending: Mapping[int, Sequence[Pending]]) -> None:
         self.tick = tick
         if heard := self._heard:
