@@ -70,7 +70,9 @@ def test_lua_has_every_read_and_order_and_field():
     orders = {name.removeprefix("tw:rules.") for name in tw.rules.ORDERS}
     assert {*tw.rules.READS, *orders} - names == {"values", "use", "host_cancel", "host_release"}
     for kind in api.types:
-        if kind.fields and dataclasses.is_dataclass(record := getattr(tw.rules, kind.name, None)):
+        record = getattr(tw.rules, kind.name, None)
+        # Lua has no types for orders, so its `Seat` is netplay's.
+        if kind.fields and dataclasses.is_dataclass(record) and not issubclass(record, tw.Order):
             described = {slot.name.rstrip("?") for slot in kind.fields} - {"ok"}
             assert described == {each.name for each in dataclasses.fields(record)}, kind.name
 
