@@ -59,11 +59,12 @@ class FactSource(Struct, forbid_unknown_fields=True):
 
 
 class ShareTable(Struct, forbid_unknown_fields=True):
-    """As `Game.share`, `Game.owner` and `Game.spectators_see` take them."""
+    """As `Game.share`, `share_stream`, `owner` and `spectators_see` take them."""
 
     all: list[str] = []
     owner: list[str] = []
     none: list[str] = []
+    streams: list[str] = []
     owner_fields: list[str] = []
     spectators_see: Literal["common", "all"] | None = None
 

@@ -138,6 +138,7 @@ def _declare_shares(game: Game, table: ShareTable) -> None:
     game.share(*table.all)
     game.share(*table.owner, to="owner")
     game.share(*table.none, to="none")
+    game.share_stream(*table.streams)
     for field in table.owner_fields:
         game.owner(field)
     if table.spectators_see:

@@ -168,6 +168,7 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         self.level_code.take(plugin.level_code)
         self.space.take(plugin.space)
         self.shares.take(plugin.shares)
+        self.shared_streams |= plugin.shared_streams
         for scene in plugin.scenes.values():
             self._add_scene(scene)
         for bridge in plugin.bridges.values():

@@ -43,6 +43,12 @@ class Sharing(Blueprint):
         _check_choice(to, Audience, "share: to")
         self.shares.take(Shares(dict.fromkeys(map(self._shared_name, what), to)))
 
+    def share_stream(self, *names: str) -> None:
+        """Let predicted systems draw on these as the server does. Every client can foresee them."""
+        if not all(isinstance(name, str) for name in names):
+            raise ContentError(f"share_stream takes the names of random streams, not {names!r:.80}")
+        self.shared_streams.update(names)
+
     def owner(self, field: str) -> None:
         """Name a field, such as "Ship.player", that holds the number of its entity's player."""
         if not (isinstance(field, str) and "." in field):

@@ -146,6 +146,8 @@ class Blueprint:
         self.arrivals: Callable[[World, Sequence[orders.Order]], Arrival | None] | None = None
         # Whether mistakes that would desync or lose a write are looked for.
         self.guard = True
+        # The random streams that a server may tell its clients of.
+        self.shared_streams: set[str] = set()
         self.starts: list[Routine] = []
         self.phases: dict[Phase, list[Routine]] = {phase: [] for phase in PHASES}
         # By the name of the order: its class, and what carries it out.

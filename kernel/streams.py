@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import MutableSequence, Sequence
+from hashlib import blake2b
 from itertools import accumulate
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar, overload
@@ -111,7 +112,7 @@ class Random:
 
 class _Stream(Random):
     def __init__(self, world: "World", name: str) -> None:
-        super().__init__(draws.stream_key(world.seed, name))
+        super().__init__(world.streams.key_of(name))
         self._world, self._name = world, name
 
     def _advance(self, count: int) -> int:
@@ -125,6 +126,15 @@ class Streams:
         self._streams: dict[str, Random] = {}
         # A stream that was never drawn on is not here, so asking for one leaves no trace.
         self.positions: dict[str, int] = {}
+        # A client has no seed, and is told the keys of the streams that are shared.
+        self.told_keys: dict[str, int] = {}
+
+    def key_of(self, name: str) -> int:
+        if name not in self._world.blueprint.shared_streams:
+            return draws.stream_key(self._world.seed, name)
+        # The usual hash could be run backwards to the seed, and so to every other stream.
+        digest = blake2b(pack([self._world.seed, name]), digest_size=8).digest()
+        return self.told_keys.get(name, int.from_bytes(digest, "little"))
 
     def named(self, name: str) -> Random:
         if name not in self._streams:
@@ -141,12 +151,13 @@ class Streams:
         return Random.at(self._world.seed, domain, address)
 
     def save(self) -> bytes:
-        return pack([self._world.seed, sorted(self.positions.items())])
+        told = sorted(self.told_keys.items())
+        return pack([self._world.seed, sorted(self.positions.items()), *told])
 
     def load(self, data: bytes) -> None:
-        seed, positions = unpack(data)
+        seed, positions, *told = unpack(data)
         self.positions = dict(positions)
-        if seed != self._world.seed:
-            self._world.seed = seed
+        if seed != self._world.seed or dict(told) != self.told_keys:
+            self._world.seed, self.told_keys = seed, dict(told)
             for name, stream in self._streams.items():
-                stream.key = draws.stream_key(seed, name)
+                stream.key = self.key_of(name)

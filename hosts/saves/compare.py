@@ -84,7 +84,7 @@ def _named_parts(save: Save) -> dict[str, Any]:
             parts[service] = read_store(tables, _entity) or dict(tables)
     parts[physics.STORE] = _physics(save, save.stores.get(physics.STORE, {}))
     parts["tickets"] = _tickets(save)
-    seed, positions = unpack(save.records["streams"])
+    seed, positions, *_ = unpack(save.records["streams"])
     parts |= {"seed": seed, "random streams": dict(positions)}
     parts |= {name: unpack(save.records[name]) for name in ("input", "timers", "events", "names")}
     parts |= {

@@ -356,3 +356,27 @@ def test_a_lua_client_draws_what_is_shared_and_runs_no_tick(tmp_path):
     seen = frames(table, ann, 60, read)
     assert seen[0] == ["at 0"] and seen[-1] == [f"at {int(next(world_of(ann).each(tw.Pos)).x)}"]
     assert len({text for (text,) in seen}) > 20
+
+
+SPREAD = """
+@game.system(predicted=True)
+def spread(world: tw.World):
+    for hero in world.each(Hero):
+        if world.input[hero.player].pressed("fire"):
+            hero.hat = world.stream("spread").randint(1, 10**9)
+"""
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_only_a_shared_stream_is_predicted_rightly(tmp_path, is_shared):
+    path = tmp_path / "yard.py"
+    sharing = 'game.share_stream("spread")\n' * is_shared
+    path.write_text(YARD.replace("PREDICTED", "True") + sharing + SPREAD)
+    table = begun(path, seed=5)
+    ann, drawn = table.clients[0], set()
+    for _ in range(3):
+        tap(ann, "fire")
+        hats = frames(table, ann, 60, lambda world: heroes(world)[0][1].hat)
+        drawn.add(on_server := heroes(table.world)[0][1].hat)
+        assert (hats[1] == on_server) == is_shared and hats[-1] == on_server
+    assert len(drawn) == 3 and world_of(ann).seed != table.world.seed

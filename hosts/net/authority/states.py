@@ -1,4 +1,4 @@
-"""The shared fields of states, and a player's own input, as blobs."""
+"""The shared fields of states, the shared random streams, and a player's own input, as blobs."""
 
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from msgspec import structs
 
 from tickwork.hosts.net.authority.census import Census
 from tickwork.hosts.net.authority.plan import Plan
-from tickwork.hosts.net.authority.wire import decoded
+from tickwork.hosts.net.authority.wire import STREAMS, decoded
 from tickwork.kernel.component import State
 from tickwork.kernel.controls import PlayerInput
 from tickwork.kernel.entity import Entities, Entity
@@ -51,6 +51,8 @@ class SharedStates:
     def __init__(self, plan: Plan, census: Census) -> None:
         self._census = census
         self._common: dict[str, bytes] = {}
+        if census.world.blueprint.shared_streams:
+            self._common[STREAMS] = _streams_blob(census.world)
         self._naming: dict[str, Any] = {}
         self._by_player: dict[str, Any] = {}
         for kind, state in sorted(census.world.states.objects.items(), key=_name_of):
@@ -122,6 +124,20 @@ def write_states(world: World, plan: Plan, blobs: dict[str, bytes]) -> None:
         saved = msgpack.unpackb(data, unicode_errors="surrogatepass")
         vars(states[kind])[name] = Reader(world).read(saved)
     world.states.objects = states
+
+
+def _streams_blob(world: World) -> bytes:
+    streams, names = world.streams, sorted(world.blueprint.shared_streams)
+    return pack({name: (streams.key_of(name), streams.positions.get(name, 0)) for name in names})
+
+
+def write_streams(world: World, blob: bytes | None) -> None:
+    told = decoded(blob, dict[str, tuple[int, int]]) if blob else {}
+    for name, (key, position) in told.items():
+        if name not in world.blueprint.shared_streams or key < 0 or not 0 <= position < 2**63:
+            raise ProtocolError(f"a view has the stream {name!r:.80} as the game never shares it")
+    world.streams.told_keys = {name: key for name, (key, _) in told.items()}
+    world.streams.positions = {name: position for name, (_, position) in told.items() if position}
 
 
 def input_blob(own: PlayerInput) -> bytes:

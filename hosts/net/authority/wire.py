@@ -22,7 +22,7 @@ KEPT_VIEWS = 128
 # A blob at least this long is sent as a difference.
 _LONG_BLOB_BYTES = 256
 # Blobs, besides the fields of states, which have a dot. The last is also a store's name.
-OWN, INPUT, RULES, SCRIPT = "own", "input", "rules", "script"
+OWN, INPUT, STREAMS, RULES, SCRIPT = "own", "input", "streams", "rules", "script"
 
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, lt=2**53)]

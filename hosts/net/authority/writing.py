@@ -11,7 +11,7 @@ from tickwork.hosts.net.authority.plan import Layout, Plan, is_text
 from tickwork.hosts.net.authority.rules_writing import WrittenRules
 from tickwork.hosts.net.authority.scripted import script_tables
 from tickwork.hosts.net.authority.sheets import WORD
-from tickwork.hosts.net.authority.states import write_input, write_states
+from tickwork.hosts.net.authority.states import write_input, write_states, write_streams
 from tickwork.hosts.net.authority.wire import Contents, decoded
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.events import BEFORE_SYSTEMS
@@ -87,7 +87,8 @@ class Writer:
             bindings = self._world.input[self._player].extras.bindings
             write_input(trial.input[self._player], view.blobs[wire.INPUT], bindings)
         write_states(trial, self._plan, {k: v for k, v in view.blobs.items() if "." in k})
-        own = ("states", "input", "devices", UNHASHED)
+        write_streams(trial, view.blobs.get(wire.STREAMS))
+        own = ("states", "streams", "input", "devices", UNHASHED)
         last = [(BEFORE_SYSTEMS, each.name, each.data, each.tick, each.sequence) for each in events]
         records = self._blank | {name: trial.records[name].save() for name in own}
         count = self._event_count + len(events)
