@@ -382,9 +382,7 @@ class Live(Director):
             raise Declined(f"the game's files must be mended first: {self.fault}")
         if self.fault:
             self.session.inbox.refuse_taken()
-            self.session.hub.dismiss(self.session.services)
-            self.session.hub.recall()
-            self.session.await_services()
+            self.session.restart_scripts()
             self._set_fault(None)
 
     def _tell(self, text: str, path: Path | None = None) -> None:

@@ -136,9 +136,6 @@ class Cell(IntEnum):
     END_Y = 12
 
 
-ACTIVATION_CELLS = len(Cell)
-
-
 class Scope(IntEnum):
     OF_HOLDER = 0
     BY_HOLDER = 1

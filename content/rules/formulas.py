@@ -21,9 +21,9 @@ from tickwork.content.rules.values import (
     run,
 )
 from tickwork.messages import num, trig
+from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.num import Num
 
-TICKS_A_SECOND = 60
 _ESCAPES = {"n": "\n", '"': '"', "\\": "\\"}
 _ARITHMETIC = {
     "+": Op.ADD,
@@ -82,7 +82,7 @@ def _number(node: Node, scope: Scope) -> Value:
         raise Mistake(f"this is finer than a millionth. Write {places} decimals at most.", node)
     raw = int(whole[:20] + decimals.ljust(places, "0"))
     if written[-1] == "s":
-        raw *= TICKS_A_SECOND
+        raw *= TICKS_PER_SECOND
     if raw > num.RAW_MAX:
         raise Mistake(f"this is over the largest number, {Num.from_raw(num.RAW_MAX)}.", node)
     return known(Type.NUMBER, raw, node)

@@ -121,10 +121,6 @@ class Machine:
     def call_list(self, op: Op, *operands: Operand) -> list[int]:
         return self._list(self._call(op, operands))
 
-    def call_point(self, op: Op, *operands: Operand) -> Point:
-        start = -self._call(op, operands)
-        return Point(*self._heap[start : start + 2]) if start > 0 else Point(0, 0)
-
     @property
     def denial(self) -> Denial | None:
         """Why the last call was refused, if it was."""

@@ -7,11 +7,13 @@ from tickwork.content.rules import catalog, operations
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.systems.compiling.decorators import Function, Library, inline, inner
 from tickwork.kernel.systems.rules import rows
-from tickwork.messages import draws, num, trig
+from tickwork.messages import draws, game, num, trig
 
 __all__ = ["inline", "inner"]
 
-_CONSTANTS = [str(module.__file__) for module in (catalog, operations, rows, draws, num, trig)]
+_CONSTANTS = [
+    str(module.__file__) for module in (catalog, operations, rows, draws, game, num, trig)
+]
 LIBRARY = Library(__file__, ["arithmetic", "layout"], _CONSTANTS)
 entry = LIBRARY.entry
 OPERATIONS: dict[Op, Callable[..., Any]] = {}

@@ -40,9 +40,9 @@ from tickwork.kernel.systems.rules.engine.plane import (
 )
 from tickwork.kernel.systems.rules.engine.reading import bearer_of, definition_of, find, side_at
 from tickwork.kernel.systems.rules.rows import ALIVE, COORDINATE_MAX, REFLECTED
+from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.num import SCALE
 
-_TICKS_PER_SECOND = 60
 # How long one flies along a direction if nothing gives it a range.
 _USUAL_SECONDS = 10
 
@@ -72,8 +72,8 @@ def _course(m: Tables, flight: int) -> int:
     elif ability.aim == Aim.DIRECTION or definition.range != ABSENT:
         dx, dy = (end_x, end_y) if ability.aim == Aim.DIRECTION else (end_x - x, end_y - y)
         reach = m.searches[ability.target].reach if definition.range == ABSENT else definition.range
-        ticks = _USUAL_SECONDS * _TICKS_PER_SECOND * SCALE if lasts == FOREVER else lasts
-        far = mul_div(m, speed, ticks, _TICKS_PER_SECOND * SCALE)
+        ticks = _USUAL_SECONDS * TICKS_PER_SECOND * SCALE if lasts == FOREVER else lasts
+        far = mul_div(m, speed, ticks, TICKS_PER_SECOND * SCALE)
         far = far if reach == ABSENT else value(m, reach, flight)
         end_x, end_y = along(m, x, y, dx, dy, min(max(far, 0), COORDINATE_MAX))
     set_cell(m, flight, Cell.END_X, end_x)
@@ -81,7 +81,7 @@ def _course(m: Tables, flight: int) -> int:
     if speed <= 0:
         return lasts
     apart = length(end_x - x, end_y - y) if projectile.placed else 0
-    return mul_div(m, apart, _TICKS_PER_SECOND * SCALE, max(speed, SCALE // 100))
+    return mul_div(m, apart, TICKS_PER_SECOND * SCALE, max(speed, SCALE // 100))
 
 
 @inner
