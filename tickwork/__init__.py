@@ -80,6 +80,11 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.scatter import api as scatter
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.systems.scenes import api as scenes
+    from tickwork.kernel.systems.spatial.land import Grass, Terrain
+    from tickwork.kernel.systems.spatial.light import Exposure, Fog, PointLight, Sky, Wind
+    from tickwork.kernel.systems.spatial.models import Model, Morph, Outline, Pose
+    from tickwork.kernel.systems.spatial.transforms import Camera3D, Transform
+    from tickwork.kernel.systems.spatial.water import Water
     from tickwork.kernel.systems.undo import orders as undo_orders
     from tickwork.kernel.systems.undo.history import Undo
     from tickwork.kernel.systems.worldgen import api as worldgen
@@ -96,20 +101,21 @@ if TYPE_CHECKING:
     from tickwork.messages.service import Service
 
 __all__ = [
-    "Animator", "Blend", "Body", "BodyKind", "Box", "Buffer", "Camera", "Character", "Child",
-    "Circle", "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError", "Easing",
-    "Emitter", "Entities", "Entity", "Event", "ExpiredView", "Flow", "Follow", "ForeignEntity",
-    "Game", "GameFault", "GpuBuffer", "Gravity", "Grid", "GridPart", "Joint", "Kernel",
-    "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror", "Name", "Named", "NetPlaytest",
-    "Num", "Order", "Pane", "Paths", "Playtest", "Plugin", "Pos", "PostShader", "Prefab", "Profile",
-    "Read", "Receipt", "Refusal", "Rules", "SavedWorld", "Scene", "Screen", "Service", "Settings",
-    "Shake", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
-    "StaleEntity", "State", "Style", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Tween",
-    "TweenPlan", "Undo", "World", "WorldError", "WorldGen", "animation", "audio", "controls",
-    "data", "f32", "family", "find", "find_all", "grids", "i8", "i16", "i32", "kit", "levels",
-    "load", "many", "math", "near", "net", "orders", "physics", "prefabs", "protocol", "rules",
-    "saves", "scatter", "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders",
-    "unguarded", "worldgen", "worlds",
+    "Animator", "Blend", "Body", "BodyKind", "Box", "Buffer", "Camera", "Camera3D", "Character",
+    "Child", "Circle", "Collider", "Color", "Columns", "Component", "ContentError", "DesyncError",
+    "Easing", "Emitter", "Entities", "Entity", "Event", "ExpiredView", "Exposure", "Flow", "Fog",
+    "Follow", "ForeignEntity", "Game", "GameFault", "GpuBuffer", "Grass", "Gravity", "Grid",
+    "GridPart", "Joint", "Kernel", "KernelFault", "Link", "LuaScene", "MapPart", "Menu", "Mirror",
+    "Model", "Morph", "Name", "Named", "NetPlaytest", "Num", "Order", "Outline", "Pane", "Paths",
+    "Playtest", "Plugin", "PointLight", "Pos", "Pose", "PostShader", "Prefab", "Profile", "Read",
+    "Receipt", "Refusal", "Rules", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake",
+    "Sky", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite",
+    "StaleEntity", "State", "Style", "Terrain", "Theme", "Ticket", "Tile", "TileGrid", "TileMap",
+    "Transform", "Tween", "TweenPlan", "Undo", "Water", "Wind", "World", "WorldError", "WorldGen",
+    "animation", "audio", "controls", "data", "f32", "family", "find", "find_all", "grids", "i8",
+    "i16", "i32", "kit", "levels", "load", "many", "math", "near", "net", "orders", "physics",
+    "prefabs", "protocol", "rules", "saves", "scatter", "scenes", "steer", "teleport", "trig", "u8",
+    "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -181,6 +187,11 @@ _HOMES = {
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.rules.handle": "Rules",
     "kernel.systems.scenery": "Camera TileMap",
+    "kernel.systems.spatial.land": "Grass Terrain",
+    "kernel.systems.spatial.light": "Exposure Fog PointLight Sky Wind",
+    "kernel.systems.spatial.models": "Model Morph Outline Pose",
+    "kernel.systems.spatial.transforms": "Camera3D Transform",
+    "kernel.systems.spatial.water": "Water",
     "kernel.systems.undo.history": "Undo",
     "kernel.systems.worldgen.components": "WorldGen",
     "kernel.world": "World",

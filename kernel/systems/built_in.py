@@ -22,6 +22,7 @@ from tickwork.kernel.systems.saves import orders as save_orders
 from tickwork.kernel.systems.scatter import orders as scatter_orders
 from tickwork.kernel.systems.scatter import stored as scatter
 from tickwork.kernel.systems.scenery import SCENERY
+from tickwork.kernel.systems.spatial import components as spatial
 from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.systems.worldgen import components as worldgen
 from tickwork.kernel.systems.worlds.components import Authored
@@ -43,6 +44,7 @@ OPTIONAL: Kinds = (
     *looks.COMPONENTS,
     *particles.COMPONENTS,
     *scatter.COMPONENTS,
+    *spatial.COMPONENTS,
     *worldgen.COMPONENTS,
 )
 # What carries out the engine's own typed orders.

@@ -1,0 +1,1 @@
+"""The world in three dimensions: what is drawn there, and what walks on its ground."""
