@@ -33,6 +33,14 @@ def decode_image(path: str, data: bytes) -> NDArray[np.uint8]:
         return _rgba(image)
 
 
+def decode_grey(path: str, data: bytes, side_max: int) -> NDArray[np.uint8 | np.uint16]:
+    """Rows of brightness, in 16 bits if it is a grey image that has them."""
+    with _opened(path, data, side_max) as image:
+        if image.mode.startswith("I"):
+            return np.asarray(image).astype(np.uint16)
+        return np.asarray(image.convert("RGBA" if image.mode == "P" else image.mode).convert("L"))
+
+
 def image_size(path: str, data: bytes) -> tuple[int, int]:
     """Width and height, from the header alone."""
     with _opened(path, data) as image:
@@ -40,11 +48,13 @@ def image_size(path: str, data: bytes) -> tuple[int, int]:
 
 
 @contextmanager
-def _opened(path: str, data: bytes) -> Iterator[ImageFile.ImageFile]:
+def _opened(
+    path: str, data: bytes, side_max: int = IMAGE_SIDE_MAX
+) -> Iterator[ImageFile.ImageFile]:
     try:
         with _FILTERS, warnings.catch_warnings(action="ignore"):
             image = Image.open(BytesIO(data), formats=FORMATS)  # reads only the header
-        if max(image.size) > IMAGE_SIDE_MAX:
+        if max(image.size) > side_max:
             raise _too_large(path, f"{image.width}x{image.height} pixels")
         yield image
     except Image.DecompressionBombError:

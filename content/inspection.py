@@ -62,6 +62,12 @@ class Inspector:
     def image(self, path: str) -> str:
         return "image, {}x{}".format(*self._size(path))
 
+    def heightmap(self, path: str) -> str:
+        from tickwork.content.land.heightmaps import read_heightmap
+
+        values = read_heightmap(str(self.place(path)), self.read(path))
+        return f"height map, {values.shape[1]}x{values.shape[0]}, {8 * values.itemsize} bits"
+
     def sound(self, path: str) -> str:
         from tickwork.content.sounds import decode_sound  # a game without sounds skips libsndfile
 
@@ -159,6 +165,7 @@ INSPECTORS: dict[str, Inspect] = {
     **dict.fromkeys((".tsx", ".tsj"), Inspector.tileset),
     **dict.fromkeys((".tx", ".tj"), Inspector.template),
     **dict.fromkeys(FONT_SUFFIXES, Inspector.font),
+    **dict.fromkeys(("heights/.png", ".r16"), Inspector.heightmap),
     "animations/.toml": Inspector.animations,
     "prefabs/.toml": Inspector.prefab,
     RULES_SUFFIX: Inspector.rules,
