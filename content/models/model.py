@@ -124,7 +124,9 @@ class Node:
     translation: Floats
     rotation: Floats  # a quaternion: x, y, z, w
     scale: Floats
-    rest: Floats  # (4, 4), from its own space to the model's
+    # (4, 4), from its own space to its parent's, and to the model's.
+    local: Floats
+    rest: Floats
 
 
 class Camera(NamedTuple):
@@ -212,7 +214,7 @@ class Model:
         """In every clip. These are the ones to cull by."""
         if not self.rig:
             return self.bounds
-        from tickwork.content.models.posing import moving_bounds
+        from tickwork.content.models.reach import moving_bounds
 
         return moving_bounds(self)
 

@@ -1,0 +1,1 @@
+"""Reading glTF 2.0. Only `reader` is for others."""
