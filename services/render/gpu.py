@@ -24,13 +24,14 @@ _FOR_KERNELS = {
     "shader-int64",
     "shader-int64-atomic-all-ops",
 }
+_FOR_3D = {"depth-clip-control", "indirect-first-instance", "timestamp-query"}
 
 
 class Gpu:
     def __init__(self, adapter: Any) -> None:
         self.adapter = adapter
         self.is_software: bool = adapter.info["adapter_type"] == "CPU"
-        features = sorted(_FOR_KERNELS & adapter.features)
+        features = sorted((_FOR_KERNELS | _FOR_3D) & adapter.features)
         self.device = adapter.request_device_sync(required_features=features)
         self.queue = self.device.queue
 

@@ -12,7 +12,7 @@ from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Subscription
 from tickwork.messages.service import Host
-from tickwork.services.render import camera, entities, overlay, particles, post
+from tickwork.services.render import camera, entities, overlay, particles, post, window3d
 from tickwork.services.render.camera import Framing, Shot
 from tickwork.services.render.canvas import Batch, Canvas, Draw, Program, wgsl
 from tickwork.services.render.gpu import Gpu, Texture
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _LOAD_POLL_S = 0.001
 _VIEWS = entities.VIEWS | camera.VIEWS | particles.VIEWS | overlay.VIEWS | post.VIEWS
-_VIEWS |= {"TileMap": ["Pos", "TileMap"]}
+_VIEWS |= {"TileMap": ["Pos", "TileMap"]} | window3d.VIEWS
 # Those that the picture moves by itself, and so must stop when their scene is frozen.
 _TIMED = ("Emitter", "Shake", "TileMap")
 
@@ -72,6 +72,7 @@ class Painter:
         self._particles = SceneParticles(lambda: particles.Particles(gpu, self._images, notices))
         self._stack, self._kept = scenes.Stack(), self._images.lease()
         self._overlay = overlay.Overlay(gpu, game, self._images, self.loader, notices, host.beat)
+        self.window3d = window3d.Window3D(gpu, self.loader, notices, host.beat)
         self._maps: Maps | None = None
         self._grids: Grids | None = None
         self._scatters: Scatters | None = None
@@ -86,7 +87,7 @@ class Painter:
     def is_animated(self) -> bool:
         """Whether the last picture would change with time alone."""
         timed = self._particles.is_animated or self._shaders.is_animated
-        timed |= self._overlay.is_animated
+        timed |= self._overlay.is_animated or self.window3d.scene is not None
         return timed or any(each.is_animated for each in self._sceneries)
 
     def paint(self, moment: Moment, target: Texture) -> None:
@@ -98,6 +99,7 @@ class Painter:
             Batch(index, shot.box, self._world_draws(index))
             for index, shot in enumerate(framing.shots)
         ]
+        batches[:0] = [Batch(0, framing.viewport[1:5], self.window3d.paint())]
         shapes = Batch(0, (0, 0, *framing.viewport.target), self._overlay.draws)
         self._post.record(encoder, target, self._game.background, batches, shapes)
         self._gpu.queue.submit([encoder.finish()])
@@ -127,6 +129,7 @@ class Painter:
         self._images.tidy()
         self._shaders.is_animated = False
         self._entities.update(self._with_placements(moment, framing))
+        self.window3d.update(moment, viewport)
         self._post.update(moment, viewport)
         self._particles.update(moment)
         self._update_sceneries(moment, framing)

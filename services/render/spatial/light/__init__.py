@@ -1,0 +1,1 @@
+"""The sky, and the light that falls on each surface."""

@@ -1,0 +1,1 @@
+"""From light to the picture: occlusion, bloom, exposure and the tone curve."""

@@ -1,0 +1,83 @@
+"""The points of view that one picture is made from, and the textures of those that are lit."""
+
+from math import cos, sin, tan
+from typing import Literal
+
+import numpy as np
+
+from tickwork.services.render.spatial.programs import DEPTH_FORMAT
+from tickwork.services.render.spatial.studio import Resources, Span, Studio
+from tickwork.services.render.viewport import Size
+
+# As in shared/frame.wgsl. The cascades come after the mirror, nearest first.
+MAIN, MIRROR, FIRST_CASCADE, VIEWS_MAX = 0, 1, 2, 6
+Phase = Literal["shadow", "prepass", "surface", "blended"]
+# As `Packed` in shared/surface.wgsl.
+SURFACES = {"albedos": "rgba8unorm-srgb", "normals": "rgba8unorm", "glows": "rgba16float"}
+LIT_FORMAT = "rgba16float"
+# Each plane of the frustum, as a sum of the rows of a projection.
+_PLANES = np.array(
+    [[1, 0, 0, 1], [-1, 0, 0, 1], [0, 1, 0, 1], [0, -1, 0, 1], [0, 0, -1, 1], [0, 0, 1, 0]], float
+)
+
+
+class View:
+    def __init__(self, index: int, record: np.ndarray, span: Span) -> None:
+        self.index, self._record = index, record
+        self.resources: Resources = {"view": span}
+        self.size, self.samples = (0, 0), 1
+        # Whether it is drawn in this picture.
+        self.is_on = False
+        self.eye, self.to_clip, self.planes = np.zeros(3), np.eye(4), np.zeros((6, 4))
+
+    def aim(self, to_clip: np.ndarray, eye: np.ndarray, size: Size) -> None:
+        """Turns it on. A point is inside where its product with each of `planes` is positive."""
+        planes = _PLANES @ to_clip
+        lengths = np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
+        self.planes = planes / np.maximum(lengths, 1e-12)
+        self.eye, self.to_clip, self.size, self.is_on = eye, to_clip, size, True
+        focal = np.sqrt(to_clip[1, :3] @ to_clip[1, :3]) * size[1] / 2
+        from_clip = np.linalg.inv(to_clip)
+        self._record[...] = to_clip.T, from_clip.T, self.planes, eye, self.index, size, focal
+
+    def fit_textures(self, studio: Studio, samples: int) -> None:
+        """Have the surfaces, `depths` and `lit` at its size."""
+        lit = self.resources.get("lit")
+        if lit and (lit.texture.size[:2], self.samples) == (self.size, samples):
+            return
+        self.samples = samples
+        for name, kind in (SURFACES | {"depths": DEPTH_FORMAT}).items():
+            made = studio.texture(self.size, kind, "RENDER_ATTACHMENT", sample_count=samples)
+            self.resources[name] = made
+        usage = "RENDER_ATTACHMENT|STORAGE_BINDING"
+        self.resources["lit"] = studio.texture(self.size, LIT_FORMAT, usage)
+
+
+def make_views(studio: Studio) -> list[View]:
+    records = studio.uniform("shared", "views")
+    buffer, start, _ = studio.resources["views"]
+    size = records.dtype.itemsize
+    return [
+        View(index, records[index : index + 1], Span(buffer, start + index * size, size))
+        for index in range(VIEWS_MAX)
+    ]
+
+
+def axes(yaw: float, pitch: float, roll: float) -> np.ndarray:
+    """The rows are a camera's right, up and forward."""
+    forward = np.array([sin(yaw) * cos(pitch), sin(pitch), cos(yaw) * cos(pitch)])
+    right = np.array([-cos(yaw), 0.0, sin(yaw)])
+    up = np.array([-sin(yaw) * sin(pitch), cos(pitch), -cos(yaw) * sin(pitch)])
+    along, across = cos(roll), sin(roll)
+    return np.array([right * along - up * across, up * along + right * across, forward])
+
+
+def perspective(
+    eye: np.ndarray, turn: np.ndarray, fov: float, aspect: float, near: float
+) -> np.ndarray:
+    """World to clip, for the `axes` in `turn`. Depth is 1 at `near` and 0 at infinity."""
+    focal = 1 / tan(fov / 2)
+    rows = np.array([turn[0] * focal / aspect, turn[1] * focal, np.zeros(3), turn[2]])
+    to_clip = np.column_stack((rows, -rows @ eye))
+    to_clip[2, 3] = near
+    return to_clip
