@@ -66,6 +66,8 @@ class Material:
     unlit: bool = False
     # The share of diffuse light that comes through from behind, as in a leaf.
     translucency: float = 0.0
+    # Its normals follow a whole crown of leaves, so a back face must not turn them around.
+    bent_normals: bool = False
 
     @property
     def textures(self) -> tuple[Texture | None, ...]:

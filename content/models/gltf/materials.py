@@ -61,6 +61,7 @@ class Materials:
             double_sided=found.double_sided,
             unlit=extensions.unlit is not None,
             translucency=_share(extensions.translucency.diffuse_transmission_factor),
+            bent_normals=isinstance(found.extras, dict) and bool(found.extras.get("bentNormals")),
         )
 
     def _texture(self, use: schema.TextureUse | None) -> Texture | None:

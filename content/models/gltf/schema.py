@@ -135,6 +135,7 @@ class Material(Part, frozen=True):
     alpha_cutoff: Real = 0.5
     double_sided: bool = False
     extensions: MaterialExtensions = MaterialExtensions()
+    extras: object = None
 
 
 class Primitive(Part, frozen=True):
