@@ -1,0 +1,1 @@
+"""The models, the ground and the sound of the sample game `valley`."""
