@@ -2,9 +2,18 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from tickwork.kernel.systems.controls import is_typing
 from tickwork.kernel.world import World
-from tickwork.messages.orders import MovePointer, MoveTouch, Order, ReleaseControls, TypeText
+from tickwork.messages.orders import (
+    MoveMouse,
+    MovePointer,
+    MoveTouch,
+    Order,
+    ReleaseControls,
+    TypeText,
+)
 
 Move = MovePointer | MoveTouch
 # A player, and a finger or None for the mouse.
@@ -35,6 +44,8 @@ class Coalescer:
         self._clicks: dict[_Mover, Move] = {}
         self._lifted: set[_Mover] = set()
         self._entered = False
+        # By player, where the sum of the mouse's movements is among the orders.
+        self._summed: dict[int, tuple[int, MoveMouse]] = {}
         # Moves that came after a click, and so belong to the next tick.
         self.carried: dict[_Mover, Move] = {}
 
@@ -59,6 +70,8 @@ class Coalescer:
         for order in orders:
             if isinstance(order, Move):
                 self._move(order)
+            elif isinstance(order, MoveMouse):
+                self._sum(order)
             elif not isinstance(order, TypeText):
                 self._orders.append(order)
                 if isinstance(order, ReleaseControls):
@@ -84,6 +97,16 @@ class Coalescer:
             self.carried[who] = move
         if ends:
             self._lifted.add(who)
+
+    def _sum(self, move: MoveMouse) -> None:
+        if move.player in self._summed:
+            index, before = self._summed[move.player]
+            self._orders[index], move = (
+                None,
+                replace(move, x=before.x + move.x, y=before.y + move.y),
+            )
+        self._summed[move.player] = len(self._orders), move
+        self._orders.append(move)
 
     def _lift_all(self, player: int) -> None:
         for who in self._clicks:

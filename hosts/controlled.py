@@ -6,7 +6,7 @@ from tickwork.content.controls import ControlTables
 from tickwork.hosts.bindings import Inputs, Keys, bindings_for
 from tickwork.hosts.faults import declaring
 from tickwork.kernel.blueprint import Blueprint
-from tickwork.kernel.systems.controls import InputMode
+from tickwork.kernel.systems.controls import InputMode, PointerLockMode
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import HostAction
 from tickwork.messages.keys import KEYS, known
@@ -23,6 +23,7 @@ class Controlled(Blueprint):
         self._host_keys: dict[str, HostAction | None] = {}
         # Known by name but not declared, so that a world has it only once its game has used it.
         self.name_of(InputMode)
+        self.name_of(PointerLockMode)
 
     def button(
         self, name: str, keys: Keys = (), pad: Inputs = (), player: int | None = None

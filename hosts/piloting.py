@@ -13,6 +13,7 @@ from tickwork.kernel.world import World
 from tickwork.messages.menus import Edits, Menu
 from tickwork.messages.orders import (
     Call,
+    MoveMouse,
     MovePointer,
     MoveTouch,
     Order,
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 # The menus that a game's scripts declare.
 Scripted = Callable[[Edits], list[Menu]]
-_OTHERS = ("pointer", "wheel", "touches", "text", "orders", "menu")
+_OTHERS = ("pointer", "wheel", "motion", "touches", "text", "orders", "menu")
 _EDITING = {"\n": "enter", "\b": "backspace", "\t": "tab", "\x1b": "escape", "": ""}
 
 
@@ -108,6 +109,8 @@ def device_orders(world: World, player: int, devices: dict[str, Any]) -> Iterato
                 yield move
         if any(turn := _numbers(devices.get("wheel", (0, 0)), "wheel", 2)):
             yield TurnWheel(player, *turn)
+        if any(motion := _numbers(devices.get("motion", (0, 0)), "motion", 2)):
+            yield MoveMouse(player, *motion)
     fingers = devices.get("touches", {})
     if not (isinstance(fingers, Mapping) and all(type(finger) is int for finger in fingers)):
         raise WorldError(f"an autopilot's touches map whole numbers to places, not {fingers!r}")

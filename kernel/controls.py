@@ -73,6 +73,11 @@ class PlayerInput:
         return self.extras.pointer
 
     @property
+    def motion(self) -> tuple[float, float]:
+        """How far the mouse went right and down on this tick, while the pointer was locked."""
+        return self.extras.motion
+
+    @property
     def touches(self) -> tuple[Touch, ...]:
         """In the order that they began, with those that ended on this tick."""
         return self.extras.touches if self.pointer else ()

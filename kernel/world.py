@@ -86,7 +86,7 @@ class World:
             "timers": self.timers,
             "input": self.input,
             "events": self._events,
-            "devices": ExtrasRecord(self.input, ("pointer", "touches", "strokes")),
+            "devices": ExtrasRecord(self.input, ("pointer", "touches", "strokes", "motion")),
             snapshot.UNHASHED: ExtrasRecord(self.input, ("presses", "bindings")),
         }
         self.random = self.stream("main")

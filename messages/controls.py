@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tickwork.messages.game import Binding
 from tickwork.messages.keys import PAD_STICKS
-from tickwork.messages.orders import MovePointer, MoveTouch, TurnWheel, TypeText
+from tickwork.messages.orders import MoveMouse, MovePointer, MoveTouch, TurnWheel, TypeText
 
 BUFFER_TICKS_MAX = 600
 REPEAT_DELAY_TICKS, REPEAT_EVERY_TICKS = 24, 6
@@ -17,12 +17,15 @@ TOUCHES_MAX = 32
 SLOTS_MAX = 8
 # The engine's state in which a game asks for text or for a key to bind, and the events of that.
 INPUT_MODE = "InputMode"
+# The engine's state in which a game asks for the pointer to be held in its window.
+POINTER_LOCK = "PointerLockMode"
 RESET_EVENT, REBOUND_EVENT = "reset_bindings", "rebound"
 NO_POINTER = (
     "the game has not asked for the pointer. Call game.pointer(), or put `pointer = true` at the "
     "top of game.toml."
 )
 NOBODY = -1
+_STILL = (0.0, 0.0)
 
 
 class Mode(Struct, frozen=True):
@@ -84,6 +87,8 @@ class Extras(Struct, frozen=True, omit_defaults=True):
     strokes: tuple[tuple[str, str], ...] = ()
     # None where they are as the game declared them.
     bindings: tuple[Binding, ...] | None = None
+    # How far the mouse has gone on this tick, while the pointer is locked.
+    motion: tuple[float, float] = _STILL
 
     def on_tick(self, tick: int, held: Iterable[str]) -> "Extras":
         """Without what lasted only for the tick before."""
@@ -93,6 +98,8 @@ class Extras(Struct, frozen=True, omit_defaults=True):
             extras = replace(extras, strokes=(), touches=tuple(going_on))
         if pointer and (pointer.wheel_x or pointer.wheel_y):
             extras = replace(extras, pointer=replace(pointer, wheel_x=0.0, wheel_y=0.0))
+        if self.motion != _STILL:
+            extras = replace(extras, motion=_STILL)
         if self.presses and not tick % BUFFER_TICKS_MAX:
             recent = {
                 name: press
@@ -109,9 +116,11 @@ class Extras(Struct, frozen=True, omit_defaults=True):
         press = self.presses.get(name)
         return self.with_press(name, Press(press.tick, True)) if press else self
 
-    def after(self, order: MovePointer | TurnWheel | MoveTouch | TypeText) -> "Extras":
+    def after(self, order: MovePointer | TurnWheel | MoveMouse | MoveTouch | TypeText) -> "Extras":
         if isinstance(order, TypeText):
             return replace(self, strokes=(*self.strokes, (order.text, order.key)))
+        if isinstance(order, MoveMouse):
+            return replace(self, motion=(self.motion[0] + order.x, self.motion[1] + order.y))
         old = self.pointer or Pointer()
         if isinstance(order, TurnWheel):
             turned = replace(old, wheel_x=old.wheel_x + order.x, wheel_y=old.wheel_y + order.y)

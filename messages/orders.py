@@ -177,6 +177,14 @@ class TurnWheel(Order):
     y: float
 
 
+class MoveMouse(Order):
+    """While the pointer is locked, in the mouse's counts: right and down are positive."""
+
+    player: int
+    x: float
+    y: float
+
+
 class MoveTouch(Order):
     """A finger came down, moved or, if `ended`, was lifted. Placed as `MovePointer` is."""
 
@@ -204,7 +212,9 @@ class SetBindings(Order):
 
 
 # Those that come from a player's devices, or stand in for them.
-DeviceOrder = SetControl | ReleaseControls | MovePointer | TurnWheel | MoveTouch | TypeText
+DeviceOrder = (
+    SetControl | ReleaseControls | MovePointer | TurnWheel | MoveMouse | MoveTouch | TypeText
+)
 InputOrder = DeviceOrder | ConsumePress | SetBindings
 
 

@@ -29,11 +29,11 @@ class WindowEvent(Struct, frozen=True, array_like=True, omit_defaults=True):
     "touch" and "lift" have a `place`, and so may a mouse button's "down" and "up".
     """
 
-    what: Literal["down", "up", "blur", "repeat", "text", "point", "wheel", "touch", "lift"]
+    what: Literal["down", "up", "blur", "repeat", "text", "point", "wheel", "move", "touch", "lift"]
     key: Annotated[str, Meta(max_length=TEXT_LENGTH_MAX)]
     at_ns: Count
     place: Place | None = None
-    # In notches: right and up are positive.
+    # In notches: right and up are positive. Of a locked pointer's "move": right and down.
     wheel: tuple[_Coordinate, _Coordinate] = (0.0, 0.0)
     # The same from a finger's first "touch" to its "lift".
     finger: Count = 0

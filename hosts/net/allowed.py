@@ -7,6 +7,7 @@ from tickwork.messages.game import GameInfo
 from tickwork.messages.orders import (
     Call,
     DeviceOrder,
+    MoveMouse,
     MovePointer,
     MoveTouch,
     Order,
@@ -49,7 +50,7 @@ class Allowed:
                 finger = getattr(order, "id", 0)
                 is_placed = all(abs(each) <= COORDINATE_MAX for each in places_of(order))
                 return is_placed and 0 <= order.pane < self._info.players and abs(finger) < 2**62
-            case TurnWheel(_, x, y):
+            case TurnWheel(_, x, y) | MoveMouse(_, x, y):
                 return abs(x) <= COORDINATE_MAX and abs(y) <= COORDINATE_MAX
             case Call():
                 return _is_plain(order.fields, DEPTH_MAX)

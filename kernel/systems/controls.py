@@ -1,4 +1,4 @@
-"""`tw.controls`: what a game asks of the input service, which is text and new bindings.
+"""`tw.controls`: what a game asks of the input service, which is text, bindings and the mouse.
 
 The asking is a state, so it outlasts a load and a restart of the service.
 """
@@ -8,11 +8,11 @@ from typing import Literal
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.world import World
-from tickwork.messages.controls import NOBODY, RESET_EVENT, SLOTS_MAX, bound_names
+from tickwork.messages.controls import NO_POINTER, NOBODY, RESET_EVENT, SLOTS_MAX, bound_names
 
 __all__ = [
-    "bound", "cancel_capture", "capture", "capturing", "is_typing", "reset_bindings",
-    "start_typing", "stop_typing",
+    "bound", "cancel_capture", "capture", "capturing", "is_pointer_locked", "is_typing",
+    "lock_pointer", "reset_bindings", "start_typing", "stop_typing",
 ]  # fmt: skip
 
 
@@ -27,6 +27,24 @@ class InputMode(State):
     device: str = "any"
     # Tells one request from the next that is just like it.
     asked_at: int = 0
+
+
+class PointerLockMode(State):
+    locked: bool = False
+
+
+def lock_pointer(world: World, locked: bool = True) -> None:
+    """Ask the window to hide the pointer and hold it, so that the mouse gives `motion`."""
+    world.check_writable("lock the pointer")
+    if not world.blueprint.has_pointer:
+        raise WorldError(NO_POINTER)
+    world[PointerLockMode].locked = bool(locked)
+
+
+def is_pointer_locked(world: World) -> bool:
+    """Whether the game has asked. The user may have freed it."""
+    mode = world.states.objects.get(PointerLockMode)
+    return bool(mode and mode.locked)
 
 
 def start_typing(world: World, player: int = 0) -> None:

@@ -1,6 +1,6 @@
 """The mouse, its wheel and fingers."""
 
-from tickwork.messages.orders import AnyOrder, MovePointer, MoveTouch, TurnWheel
+from tickwork.messages.orders import AnyOrder, MoveMouse, MovePointer, MoveTouch, TurnWheel
 from tickwork.messages.window import Place, WindowEvent
 
 # The mouse and the screen are the first player's.
@@ -17,6 +17,8 @@ def pointer_orders(event: WindowEvent) -> list[AnyOrder]:
     place = event.place
     if event.what == "wheel":
         return [TurnWheel(_PLAYER, *event.wheel)]
+    if event.what == "move":
+        return [MoveMouse(_PLAYER, *event.wheel)]
     if place is None:
         return []
     if event.what == "point":

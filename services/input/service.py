@@ -214,7 +214,7 @@ class Input(Service):
         elif event.what not in ("repeat", "text"):
             if self._game.pointer:
                 self._submit(pointer_orders(event), event.at_ns)
-            for key in self._notches.taps(event.wheel):
+            for key in self._notches.taps(event.wheel) if event.what == "wheel" else ():
                 self._on_key(key, True, event.at_ns)
                 self._on_key(key, False, event.at_ns)
 

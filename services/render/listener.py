@@ -10,6 +10,7 @@ from tickwork.messages.keys import KEYS, MOUSE_BUTTONS, WHEEL_KEYS
 from tickwork.messages.protocol import Message, WindowEvents
 from tickwork.messages.window import COORDINATE_MAX, TEXT_LENGTH_MAX, Place, WindowEvent
 from tickwork.services.render.camera import Framing
+from tickwork.services.render.pointer_lock import PointerLock
 from tickwork.services.render.viewport import Box
 
 _EVENTS_PER_MESSAGE = 4096
@@ -30,6 +31,7 @@ class Listener:
         self._handle = handle
         # Whether the game wants to know where the cursor is.
         self.pointing = True
+        self.lock = PointerLock(handle)
         # Each with the cursor, if it is to be placed.
         self._events: list[tuple[WindowEvent, _Cursor | None]] = []
         self._cursor: _Cursor | None = None
@@ -53,6 +55,7 @@ class Listener:
                     self._place, self._placed_from = self._locate(cursor, framing), None
                     events[at] = replace(event, place=self._place)
             events += self._moves(framing)
+        events += self.lock.take(time.monotonic_ns())
         messages: list[Message] = [
             WindowEvents(events[first : first + _EVENTS_PER_MESSAGE])
             for first in range(0, len(events), _EVENTS_PER_MESSAGE)
@@ -61,13 +64,21 @@ class Listener:
 
     def _moves(self, framing: Framing) -> list[WindowEvent]:
         """The cursor has moved, or the world has moved under it."""
-        if self._cursor is None or self._placed_from == (self._cursor, framing):
+        cursor = self._shown_cursor()
+        if cursor is None or self._placed_from == (cursor, framing):
             return []
-        self._placed_from = self._cursor, framing
-        before, self._place = self._place, self._locate(self._cursor, framing)
+        self._placed_from = cursor, framing
+        before, self._place = self._place, self._locate(cursor, framing)
         return [WindowEvent("point", "", time.monotonic_ns(), self._place)] * (
             self._place != before
         )
+
+    def _shown_cursor(self) -> _Cursor | None:
+        """A locked pointer rests in the middle."""
+        if not self.lock.is_locked:
+            return self._cursor
+        width, height = glfw.get_window_size(self._handle)
+        return width / 2, height / 2, True
 
     def _locate(self, cursor: _Cursor, framing: Framing) -> Place:
         (width, height), target = glfw.get_window_size(self._handle), framing.viewport.target
@@ -86,14 +97,18 @@ class Listener:
 
     def _on_button(self, _window: Any, button: int, action: int, _mods: int) -> None:
         event = WindowEvent(_ACTIONS[action], _BUTTONS.get(button, ""), time.monotonic_ns())
-        self._record(event, self._cursor)
+        self._record(event, self._shown_cursor())
 
     def _on_cursor(self, _window: Any, x: float, y: float) -> None:
-        self._cursor = x, y, self._cursor is None or self._cursor[2]
+        if self.lock.is_locked:
+            self.lock.move_to(x, y)
+        else:
+            self._cursor = x, y, self._cursor is None or self._cursor[2]
 
     def _on_enter(self, _window: Any, entered: int) -> None:
-        x, y = glfw.get_cursor_pos(self._handle)
-        self._cursor = x, y, bool(entered)
+        if not self.lock.is_locked:
+            x, y = glfw.get_cursor_pos(self._handle)
+            self._cursor = x, y, bool(entered)
 
     def _on_wheel(self, _window: Any, left: float, up: float) -> None:
         event = WindowEvent("wheel", "", time.monotonic_ns(), wheel=(0.0 - left, up))
@@ -102,7 +117,9 @@ class Listener:
     def _on_focus(self, _window: Any, focused: int) -> None:
         # GLFW calls this before it makes up a release for each key that is held.
         if not focused:
-            self._events.append((WindowEvent("blur", "", time.monotonic_ns()), None))
+            event = WindowEvent("blur", "", time.monotonic_ns())
+            self._events.append((event, None))
+            self.lock.hear(event)
 
     def _record_text(self, text: str) -> None:
         self._record(WindowEvent("text", text[:TEXT_LENGTH_MAX], time.monotonic_ns()))
@@ -110,6 +127,7 @@ class Listener:
     def _record(self, event: WindowEvent, cursor: _Cursor | None = None) -> None:
         if event.key:
             self._events.append((event, cursor))
+            self.lock.hear(event)
 
 
 def place_of(x: float, y: float, framing: Framing, over_window: bool = True) -> Place:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from tickwork.messages.controls import POINTER_LOCK
 from tickwork.messages.errors import ContentError
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Command, Finish, Frame, Message, Subscription, Welcome
@@ -69,14 +70,16 @@ class Render(Service):
         # Until when the first picture may wait for its assets, once it has been tried.
         self._waits_for_assets = self._options.target == "window"
         self._patient_until_ns: int | None = None
-        return subscription(welcome.game)
+        wanted = subscription(welcome.game)
+        locks = [POINTER_LOCK] * welcome.game.pointer
+        return msgspec.structs.replace(wanted, states=[*wanted.states, *locks])
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
             self._playback.push(message, time.monotonic_ns())
             self._has_frame = True
             if self.target:
-                self.target.point_for_menus(message.grab is not None)
+                self.target.follow_pointer(message)
         elif isinstance(message, Finish) and self._options.screenshot:
             self._save_screenshot(self._options.screenshot)
         elif isinstance(message, Command) and message.action == "toggle_fullscreen" and self.target:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.messages.protocol import Message
+from tickwork.messages.protocol import Frame, Message
 from tickwork.services.render.camera import Framing
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.viewport import Size
@@ -29,8 +29,8 @@ class Target(Protocol):
     def copy(self, text: str) -> None:
         """To the clipboard."""
 
-    def point_for_menus(self, shown: bool) -> None:
-        """Menus need the pointer's place, even in a game that does not."""
+    def follow_pointer(self, frame: Frame) -> None:
+        """Menus need the pointer's place, even in a game that does not. A game may lock it."""
 
     def events_due_ns(self) -> int | None:
         """When `events` should next be called, if ever."""
@@ -61,7 +61,7 @@ class Offscreen:
         self.refresh_hz = float(TICKS_PER_SECOND)
         self.damaged = self.hidden = False
 
-    def point_for_menus(self, shown: bool) -> None:
+    def follow_pointer(self, frame: Frame) -> None:
         pass
 
     def toggle_fullscreen(self) -> None:

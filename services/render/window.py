@@ -9,7 +9,7 @@ import wgpu
 
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import GameInfo
-from tickwork.messages.protocol import Command, Message, Viewing, WindowPlace
+from tickwork.messages.protocol import Command, Frame, Message, Viewing, WindowPlace
 from tickwork.services.render.camera import Framing
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.listener import Listener
@@ -62,12 +62,14 @@ class Window:
         """Serve a new connection, with the same window. With `pauses`, hiding it asks for one."""
         glfw.set_window_title(self._handle, game.name)
         self._listener.pointing = game.pointer
+        self._listener.lock.forget_game()
         self._game, self._beat, self._pauses = game, beat, pauses
         self._told: tuple[object, ...] = ()
         self._polled_ns = 0
 
-    def point_for_menus(self, shown: bool) -> None:
-        self._listener.pointing = shown or self._game.pointer
+    def follow_pointer(self, frame: Frame) -> None:
+        self._listener.pointing = frame.grab is not None or self._game.pointer
+        self._listener.lock.follow(frame)
 
     def toggle_fullscreen(self) -> None:
         self._placer.toggle_fullscreen()

@@ -66,6 +66,7 @@ class Answers:
             "length_max": TEXT_LENGTH_MAX,
             "editing_keys": dict.fromkeys(EDITING_KEYS, True),
             "mode": controls.INPUT_MODE,
+            "pointer_lock": controls.POINTER_LOCK,
             "reset_event": controls.RESET_EVENT,
             "no_pointer": controls.NO_POINTER,
         }
@@ -78,7 +79,7 @@ class Answers:
         extras = self._extras(player)
         # Nothing is known of the input until the first tick that this process serves.
         pointer = extras.pointer if self.request.input else Pointer()
-        return {"pointer": pointer, "touches": extras.touches}
+        return {"pointer": pointer, "touches": extras.touches, "motion": extras.motion}
 
     def bound(self, player: int, name: str, pad: bool, side: int) -> list[str]:
         own = self._extras(player).bindings

@@ -16,7 +16,7 @@ local DEVICES = { any = true, keys = true, pad = true }
 
 local input = {}
 -- What this request has fetched or changed.
-local players, consumed, mode
+local players, consumed, mode, is_locked
 local known_rules
 
 local function rules()
@@ -152,6 +152,36 @@ function input.pointer(player) return pointing(player).pointer end
 ---@api input:touches(player)
 function input.touches(player) return pointing(player).touches end
 
+---How far the mouse went right and down on this tick, while the pointer was locked.
+---@param player? integer
+---@return number x
+---@return number y
+---@api input:motion(player)
+function input.motion(player)
+  local motion = ask("pointer", player_of(player)).motion
+  return motion[1], motion[2]
+end
+
+---Asks the window to hide the pointer and hold it or, with `false`, to let it go.
+---@param locked? boolean
+---@api input:lock_pointer(locked)
+function input.lock_pointer(locked)
+  run.need_tick("lock the pointer")
+  pointing()
+  is_locked = locked ~= false
+  local fields = msgpack.map(entries({ locked = is_locked }))
+  run.give(struct("SetState", { state = msgpack.text(rules().pointer_lock), fields = fields }))
+end
+
+---Whether the game has asked for that. The user may have freed it.
+---@return boolean
+---@api input:is_pointer_locked()
+function input.is_pointer_locked()
+  run.need_world("read input")
+  if is_locked == nil then is_locked = ask("state", rules().pointer_lock).locked end
+  return is_locked
+end
+
 local function present_mode()
   run.need_world("read input")
   mode = mode or ask("state", rules().mode)
@@ -273,7 +303,7 @@ function input.bound(name, player, given)
 end
 
 local function reset()
-  players, consumed, mode = nil, nil, nil
+  players, consumed, mode, is_locked = nil, nil, nil, nil
 end
 
 return { api = check.methods("input", input), reset = reset }

@@ -10,6 +10,10 @@ from xvfb import xvfb
 
 import tickwork as tw
 from tickwork.kernel.systems import controls
+from tickwork.kernel.systems.extraction import Feed
+from tickwork.messages.controls import POINTER_LOCK
+from tickwork.messages.menus import Grab, Hold
+from tickwork.messages.protocol import Frame, Subscription
 from tickwork.services.render.camera import Eye, Framing, Shot
 from tickwork.services.render.listener import Listener, place_of
 from tickwork.services.render.viewport import fit
@@ -136,3 +140,64 @@ def test_each_pane_has_its_own_camera_and_the_topmost_wins():
     places = [place_of(x, y, framing) for x, y in ((199.5, 60), (200, 60), (5, 60), (300, 10))]
     found = [(place.x, place.pane, place.inside) for place in places]
     assert found == [(99.75, 0, True), (700, 1, True), (-4, 0, True), (725, 1, False)]
+
+
+class Looker(Seat):
+    """The window hears each frame too, as the render service has it."""
+
+    def __init__(self, handle):
+        super().__init__(handle)
+        xdotool("mousemove", 100, 100, "windowfocus", "--sync", glfw.get_x11_window(handle))
+        controls.lock_pointer(self.world)
+        self.lock, self.moved = self.listener.lock, [0, 0]
+        self.lock.follow(Frame(Feed(self.world, "", Subscription(states=[POINTER_LOCK])).changes()))
+
+    def tick(self):
+        orders = super().tick()
+        self.moved = [
+            total + each for total, each in zip(self.moved, self.input.motion, strict=True)
+        ]
+        return orders
+
+    def press(self, key, locks):
+        xdotool("key", key)
+        self.until(lambda: self.lock.is_locked == locks)
+
+
+@pytest.fixture
+def looker(handle):
+    looker = Looker(handle)
+    yield looker
+    looker.lock.forget_game()
+    assert glfw.get_input_mode(handle, glfw.CURSOR) == glfw.CURSOR_NORMAL
+
+
+def test_a_locked_mouse_moves_further_than_the_screen_is_wide(handle, looker):
+    assert not looker.lock.is_locked
+    looker.press("w", locks=True)
+    assert glfw.get_input_mode(handle, glfw.CURSOR) == glfw.CURSOR_DISABLED
+    for step in range(1, 8):
+        xdotool("mousemove_relative", "--", 90, -20)
+        looker.until(lambda step=step: looker.moved == [90 * step, -20 * step])
+    assert (looker.input.pointer.screen_x, looker.input.pointer.screen_y) == (100, 50)
+    looker.tick()
+    assert looker.input.motion == (0, 0)
+
+
+def test_escape_menus_pauses_and_blurs_free_the_pointer(handle, looker):
+    looker.press("w", locks=True)
+    looker.press("Escape", locks=False)
+    xdotool("click", "--delay", 0, 1)
+    looker.until(lambda: looker.lock.is_locked)
+    for frame in Frame(paused=True), Frame(grab=Grab(holds=(Hold(0),))):
+        looker.lock.follow(frame)
+        assert not looker.lock.is_locked
+        looker.lock.follow(Frame())
+        assert looker.lock.is_locked
+    other = glfw.create_window(20, 20, "other", None, None)
+    try:
+        xdotool("mousedown", 1, "windowfocus", "--sync", glfw.get_x11_window(other))
+        looker.until(lambda: not looker.lock.is_locked)
+    finally:
+        xdotool("mouseup", 1, "windowfocus", "--sync", glfw.get_x11_window(handle))
+        glfw.destroy_window(other)
