@@ -1,0 +1,1 @@
+"""Skins, morphs and clips, all worked out on the GPU."""
