@@ -70,7 +70,8 @@ class Studio:
         self, size: Sequence[int], format: str, usage: str = "STORAGE_BINDING", **options: Any
     ) -> Any:
         """The default view of a new texture, whose `.texture` is that texture."""
-        usage = f"{usage}|TEXTURE_BINDING|COPY_SRC|COPY_DST"
+        # wgpu adds the flags up, so one that is named twice would become another.
+        usage = "|".join({*usage.split("|"), "TEXTURE_BINDING", "COPY_SRC", "COPY_DST"})
         extent = (*size, 1)[:3]
         made = self.device.create_texture(size=extent, format=format, usage=usage, **options)
         return made.create_view()
