@@ -1,0 +1,1 @@
+"""Blades of grass, and flowers among them."""

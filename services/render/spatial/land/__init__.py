@@ -1,0 +1,1 @@
+"""The terrain: its maps, its covers and its patches of triangles."""
