@@ -1,0 +1,1 @@
+"""The shadows of the sun and the moon."""
