@@ -80,6 +80,8 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.scatter import api as scatter
     from tickwork.kernel.systems.scenery import Camera, TileMap
     from tickwork.kernel.systems.scenes import api as scenes
+    from tickwork.kernel.systems.spatial import api as spatial
+    from tickwork.kernel.systems.spatial.bodies import Cylinder, Mount, OnGround, Orbit, Walker
     from tickwork.kernel.systems.spatial.land import Cover, Grass, Landform, Terrain
     from tickwork.kernel.systems.spatial.light import Exposure, Fog, PointLight, Sky, Wind
     from tickwork.kernel.systems.spatial.models import Model, Morph, Outline, Pose
@@ -103,20 +105,20 @@ if TYPE_CHECKING:
 __all__ = [
     "Animator", "Blend", "Body", "BodyKind", "Box", "Buffer", "Camera", "Camera3D", "Character",
     "Child", "Circle", "Collider", "Color", "Columns", "Component", "ContentError", "Cover",
-    "DesyncError", "Easing", "Emitter", "Entities", "Entity", "Event", "ExpiredView", "Exposure",
-    "Flow", "Fog", "Follow", "ForeignEntity", "Game", "GameFault", "GpuBuffer", "Grass", "Gravity",
-    "Grid", "GridPart", "Joint", "Kernel", "KernelFault", "Landform", "Link", "LuaScene", "MapPart",
-    "Menu", "Mirror", "Model", "Morph", "Name", "Named", "NetPlaytest", "Num", "Order", "Outline",
-    "Pane", "Paths", "Playtest", "Plugin", "PointLight", "Pos", "Pose", "PostShader", "Prefab",
-    "Profile", "Read", "Receipt", "Refusal", "Rules", "SavedWorld", "Scene", "Screen", "Service",
-    "Settings", "Shake", "Sky", "Snapshot", "SnapshotRing", "SoundBus", "SoundListener",
-    "SoundLoop", "Spot", "Sprite", "StaleEntity", "State", "Style", "Terrain", "Theme", "Ticket",
-    "Tile", "TileGrid", "TileMap", "Transform", "Tween", "TweenPlan", "Undo", "Water", "Wind",
-    "World", "WorldError", "WorldGen", "animation", "audio", "controls", "data", "f32", "family",
-    "find", "find_all", "grids", "i8", "i16", "i32", "kit", "levels", "load", "many", "math",
-    "near", "net", "orders", "physics", "prefabs", "protocol", "rules", "saves", "scatter",
-    "scenes", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded",
-    "worldgen", "worlds",
+    "Cylinder", "DesyncError", "Easing", "Emitter", "Entities", "Entity", "Event", "ExpiredView",
+    "Exposure", "Flow", "Fog", "Follow", "ForeignEntity", "Game", "GameFault", "GpuBuffer", "Grass",
+    "Gravity", "Grid", "GridPart", "Joint", "Kernel", "KernelFault", "Landform", "Link", "LuaScene",
+    "MapPart", "Menu", "Mirror", "Model", "Morph", "Mount", "Name", "Named", "NetPlaytest", "Num",
+    "OnGround", "Orbit", "Order", "Outline", "Pane", "Paths", "Playtest", "Plugin", "PointLight",
+    "Pos", "Pose", "PostShader", "Prefab", "Profile", "Read", "Receipt", "Refusal", "Rules",
+    "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake", "Sky", "Snapshot",
+    "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite", "StaleEntity",
+    "State", "Style", "Terrain", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Transform",
+    "Tween", "TweenPlan", "Undo", "Walker", "Water", "Wind", "World", "WorldError", "WorldGen",
+    "animation", "audio", "controls", "data", "f32", "family", "find", "find_all", "grids", "i8",
+    "i16", "i32", "kit", "levels", "load", "many", "math", "near", "net", "orders", "physics",
+    "prefabs", "protocol", "rules", "saves", "scatter", "scenes", "spatial", "steer", "teleport",
+    "trig", "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -138,6 +140,7 @@ _MODULES = {
     "saves": "kernel.systems.saves.api",
     "scatter": "kernel.systems.scatter.api",
     "scenes": "kernel.systems.scenes.api",
+    "spatial": "kernel.systems.spatial.api",
     "steer": "messages.steer",
     "trig": "messages.trig",
     "undo_orders": "kernel.systems.undo.orders",
@@ -188,6 +191,7 @@ _HOMES = {
     "kernel.systems.ring": "SnapshotRing",
     "kernel.systems.rules.handle": "Rules",
     "kernel.systems.scenery": "Camera TileMap",
+    "kernel.systems.spatial.bodies": "Cylinder Mount OnGround Orbit Walker",
     "kernel.systems.spatial.land": "Cover Grass Landform Terrain",
     "kernel.systems.spatial.light": "Exposure Fog PointLight Sky Wind",
     "kernel.systems.spatial.models": "Model Morph Outline Pose",

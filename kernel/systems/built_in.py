@@ -63,6 +63,7 @@ _SYSTEMS: list[tuple[Callable[[World], None], Kinds]] = [
     (animation.step, animation.STEPPED),
     (family.step, family.STEPPED),
     (camera.step, camera.STEPPED),
+    *spatial.SYSTEMS,
     (particles.step, particles.STEPPED),
     (worldgen.step, worldgen.STEPPED),
 ]

@@ -13,6 +13,7 @@ from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.expiry import expire
 from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.systems.scenery import Camera
+from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 from tickwork.messages import viewing
@@ -61,10 +62,17 @@ class Pane(Component):
     layer: i16 = 0
 
 
-def teleport(entity: Entity, x: float, y: float) -> None:
-    """Move an entity so that it is not drawn on the way, and whatever follows it jumps too."""
-    pos = entity[Pos]
-    pos.x, pos.y = x, y
+def teleport(entity: Entity, x: float, y: float, z: float | None = None) -> None:
+    """Move an entity so that it is not drawn on the way, and whatever follows it jumps too.
+
+    With a `z` it moves its `Transform`, and otherwise its `Pos`.
+    """
+    if z is None:
+        pos = entity[Pos]
+        pos.x, pos.y = x, y
+    else:
+        place = entity[Transform]
+        place.x, place.y, place.z = x, y, z
     entity.world.emit(viewing.TELEPORT_EVENT, entity=entity)
 
 

@@ -3,6 +3,9 @@
 from tickwork.kernel.component import Component
 from tickwork.kernel.fields import Color, Name, f32
 
+# Its data has `entity` and `clip`.
+POSE_END_EVENT = "pose_end"
+
 
 class Model(Component):
     """`models/<name>`, or a shape such as "tw:box". `color` tints it."""
@@ -37,8 +40,13 @@ class Pose(Component):
     # A second clip, kept in step with the first, and its share of the two.
     mix: Name = ""
     mix_share: f32 = 0.0
-    # The engine moves these on: the clip that plays, and the seconds into it.
+    # Set it to play `clip` again from its start.
+    restart: bool = False
+    # Kept by the engine: whether a clip that does not loop has ended, the clip that plays, and
+    # the seconds into it.
+    finished: bool = False
     playing: Name = ""
+    playing_loops: bool = True
     time: f32 = 0.0
     # The clip that is fading out, and its share of the whole.
     fading: Name = ""
