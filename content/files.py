@@ -147,6 +147,9 @@ class Content:
         # Or it could pull the game's Python, or any private file, into recordings.
         if Path(path).suffix.lower() not in SUFFIXES["maps"]:
             raise ContentError(f"{self.place(path)}: it is not an image or an editor's file")
+        return self._read_if_there(path)
+
+    def _read_if_there(self, path: str) -> bytes:
         with suppress(OSError):
             if self.has(path):
                 return self.read(path)
@@ -164,6 +167,11 @@ class Content:
 
             with suppress(ContentError):
                 pin_levels(self, path)
+        for path in [each for each in self.hashes if each.endswith((".gltf", ".glb"))]:
+            from tickwork.content.models.gltf.reader import read_references  # and with models
+
+            with suppress(ContentError):
+                read_references(path, self._read_if_there)
 
     def pin(self, path: str, data: bytes) -> None:
         """A file that no folder has, in place of any that was pinned there."""

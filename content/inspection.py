@@ -68,6 +68,21 @@ class Inspector:
         values = read_heightmap(str(self.place(path)), self.read(path))
         return f"height map, {values.shape[1]}x{values.shape[0]}, {8 * values.itemsize} bits"
 
+    def model(self, path: str) -> str:
+        from tickwork.content.models.library import read_model
+
+        found = read_model(path, self.read, self.place)
+        textures = (each for part in found.primitives for each in part.material.textures)
+        for image in dict.fromkeys(each.image for each in textures if each):
+            image.pixels()
+        counts = (sum(len(part.triangles) for part in level) for level in found.levels)
+        facts = ["model", " then ".join(_counted(count, "triangle") for count in counts)]
+        if found.clips:
+            facts.append(f"clips {' '.join(repr(clip.name[:80]) for clip in found.clips)}")
+        if found.rig and found.rig.morphs.names:
+            facts.append(_counted(len(found.rig.morphs.names), "morph target"))
+        return "; ".join((", ".join(facts), *found.notes))
+
     def sound(self, path: str) -> str:
         from tickwork.content.sounds import decode_sound  # a game without sounds skips libsndfile
 
@@ -166,6 +181,7 @@ INSPECTORS: dict[str, Inspect] = {
     **dict.fromkeys((".tx", ".tj"), Inspector.template),
     **dict.fromkeys(FONT_SUFFIXES, Inspector.font),
     **dict.fromkeys(("heights/.png", ".r16"), Inspector.heightmap),
+    **dict.fromkeys((".gltf", ".glb"), Inspector.model),
     "animations/.toml": Inspector.animations,
     "prefabs/.toml": Inspector.prefab,
     RULES_SUFFIX: Inspector.rules,
