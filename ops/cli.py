@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tickwork.hosts.flags import (
     add_join_flags,
@@ -68,10 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     annotate.add_argument("game", metavar="GAME", help="its folder, or its Python file")
     annotate.add_argument("--watch", action="store_true", help="and again whenever it changes")
 
-    view = command("view", "ops.view:run", "show a map, a sprite sheet or an image")
-    view.add_argument("file", metavar="FILE")
-    view.add_argument("--level", default="", metavar="NAME", help="one level of an LDtk project")
-    view.add_argument("--screenshot", metavar="PNG", help="write it to a file, with no window")
+    _add_view_flags(command("view", "ops.view:run", "show a map, a sheet, an image or a model"))
 
     replay = command("replay", "hosts.launcher:replay", "verify a recording, or watch it")
     replay.add_argument("file", metavar="FILE")
@@ -170,6 +167,30 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("names", nargs="*", metavar="NAME", help="default: all but the longest")
     bench.add_argument("--json", action="store_true", help="end with the rows as JSON")
     return parser
+
+
+def _add_view_flags(view: argparse.ArgumentParser) -> None:
+    add = view.add_argument
+    add("file", metavar="FILE")
+    add("--level", default="", metavar="NAME", help="one level of an LDtk project")
+    add("--screenshot", metavar="PNG", help="write it to a file, with no window")
+    add = view.add_argument_group("for a model or a sky").add_argument
+    add("--clip", metavar="NAME", help="default: the first; '' is the pose at rest")
+    add("--time", type=_between(0, 1e9), metavar="SECONDS", help="pause so far into the clip")
+    add("--camera", metavar="NAME", help="look through one of the file's own")
+    angle, side = _between(-360, 360), whole_number(1, 4096)
+    add("--turn", type=angle, nargs=2, metavar=("YAW", "PITCH"), help="in degrees from the front")
+    add("--sky", metavar="HDR", help="light it by that, in place of the studio")
+    add("--size", type=side, nargs=2, metavar=("WIDTH", "HEIGHT"), help="default: 1280 720")
+
+
+def _between(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a number from {low:g} to {high:g}")
+        return float(text)
+
+    return number
 
 
 def _add_serve_flags(serve: argparse.ArgumentParser) -> None:

@@ -19,10 +19,13 @@ from tickwork.content.inspection import Inspector
 from tickwork.content.maps.levels import pin_levels
 from tickwork.content.maps.model import Map, TileLayer
 from tickwork.content.maps.placing import extent
+from tickwork.content.models.library import MODEL_SUFFIXES
 from tickwork.content.pictures import Color
 from tickwork.content.sheets import Sheet, read_sheet
 from tickwork.messages.errors import ContentError, suggest
 
+# These go to the showroom.
+SPATIAL_SUFFIXES = *MODEL_SUFFIXES, *SUFFIXES["skies"]
 GREY = Color(64, 64, 64)
 _LAYER_MAX = 2**15 - 1
 _SPECIMEN = f"{ascii_uppercase} {ascii_lowercase} {digits} {punctuation}"
@@ -42,14 +45,14 @@ class Subject(NamedTuple):
 
 def subject_of(content: Content, path: str, level: str) -> Subject:
     suffix = PurePosixPath(path).suffix.lower()
-    known = *MAP_SUFFIXES, *SUFFIXES["images"], *FONT_SUFFIXES
+    known = *MAP_SUFFIXES, *SUFFIXES["images"], *FONT_SUFFIXES, *SPATIAL_SUFFIXES
     if suffix not in known:
         remedy = suggest(suffix, known)
         raise ContentError(f"{content.place(path)}: {suffix!r} files cannot be shown. {remedy}")
     if suffix == ".json" and Inspector(content).is_sheet(path):
         sheet = read_sheet(path, content.read, content.place)
         image = _image(content, sheet.image)
-        name, files = _moved(content, path, "sheets")
+        name, files = moved(content, path, "sheets")
         return image._replace(files=image.files | files, sheet=(name, sheet))
     if suffix in SUFFIXES["images"]:
         return _image(content, path)
@@ -61,7 +64,7 @@ def subject_of(content: Content, path: str, level: str) -> Subject:
     return _maps(content, path, [first] if level else together)
 
 
-def _moved(content: Content, path: str, folder: str) -> tuple[str, dict[str, bytes]]:
+def moved(content: Content, path: str, folder: str) -> tuple[str, dict[str, bytes]]:
     """The renderer looks under `folder`. With everything moved there, relative paths still hold."""
     files = {f"{folder}/{each}": content.read(each) for each in content.hashes}
     name, suffix = os.path.splitext(path)
@@ -76,7 +79,7 @@ def _image(content: Content, path: str) -> Subject:
 
 def _font(content: Content, path: str) -> Subject:
     own_size = open_font(path, content.read, content.place).native_px
-    name, files = _moved(content, path, "fonts")
+    name, files = moved(content, path, "fonts")
 
     def draw(screen: tw.Screen) -> None:
         top, width = 8.0, screen.width - 16
@@ -91,7 +94,7 @@ def _font(content: Content, path: str) -> Subject:
 def _maps(content: Content, path: str, levels: list[Map]) -> Subject:
     corners = [level.box[:2] if level.box else (0, 0) for level in levels]
     areas = np.array([extent(level) for level in levels]) + np.tile(corners, 2)
-    name, files = _moved(content, path, "maps")
+    name, files = moved(content, path, "maps")
     subject = Subject([], files, (*areas[:, :2].min(axis=0), *areas[:, 2:].max(axis=0)))
     for level, (x, y) in zip(levels, corners, strict=True):
         tile_map = tw.TileMap(name, level.id or level.name, layer_step=1)

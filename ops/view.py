@@ -1,4 +1,4 @@
-"""`tickwork view`: shows a map, a sheet, an image or a font, as a small game in this process."""
+"""`tickwork view`: shows an artist's file, as a small game in this process."""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ from contextlib import closing
 from itertools import cycle
 from math import ceil, floor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tickwork as tw
 from tickwork.content.files import Content
@@ -17,6 +17,7 @@ from tickwork.content.sheets import Sheet
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import (
     AnyQuery,
     Command,
@@ -26,21 +27,20 @@ from tickwork.messages.protocol import (
     Welcome,
     WindowEvents,
 )
-from tickwork.ops.subjects import Subject, subject_of
+from tickwork.ops.subjects import SPATIAL_SUFFIXES, Subject, subject_of
+from tickwork.ops.view_keys import Keys
 from tickwork.services.render.playback import TICK_NS
 from tickwork.services.render.service import Render
+
+if TYPE_CHECKING:
+    from tickwork.ops.showroom.showroom import Showroom
 
 # A larger picture is reduced to fit.
 _WINDOW_MAX, _SCREENSHOT_MAX = (1280, 720), (4096, 4096)
 # In a tick: this share of the picture, and this much magnification.
 _PAN_SHARE, _ZOOM_RATIO = 1 / 60, 1.03
 _ZOOM_RANGE = 256
-_KEYS = {
-    "left": "left", "a": "left", "right": "right", "d": "right",
-    "up": "up", "w": "up", "down": "down", "s": "down",
-    "equal": "in", "kp_add": "in", "minus": "out", "kp_subtract": "out",
-    "0": "fit", "home": "fit", "tab": "next", "escape": "quit",
-}  # fmt: skip
+_SHOWROOM_FLAGS = "clip", "time", "camera", "turn", "sky", "size"
 
 
 class Files:
@@ -95,9 +95,7 @@ class Viewer:
         self._fit = left + width / 2, top + height / 2, zoom
         size = max(round(width * zoom), 1), max(round(height * zoom), 1)
         self._subject = subject
-        # What the keys ask for: those that are down, and those that went down since the last tick.
-        self._held: set[str] = set()
-        self._pressed: set[str] = set()
+        self._keys = Keys()
         self.is_over = False
         self.game = tw.Game(title, size, background=int.from_bytes(subject.background, "big"))
         self.game.content = Content(None, subject.files)
@@ -107,14 +105,7 @@ class Viewer:
             self.game.draw(subject.draw)
 
     def hear(self, events: WindowEvents) -> None:
-        for event in events.events:
-            if event.what == "blur":
-                self._held.clear()
-            elif event.what == "down" and event.key in _KEYS:
-                self._held.add(_KEYS[event.key])
-                self._pressed.add(_KEYS[event.key])
-            elif event.what == "up":
-                self._held.discard(_KEYS.get(event.key, ""))
+        self._keys.hear(events)
 
     def _start(self, world: tw.World) -> None:
         for components in self._subject.entities:
@@ -124,8 +115,8 @@ class Viewer:
             self._played = world.spawn(self._stage, tw.Sprite(next(self._player.images)))
 
     def _steer(self, world: tw.World) -> None:
-        pressed, self._pressed = self._pressed, set()
-        asked, pos, camera = self._held | pressed, self._camera[tw.Pos], self._camera[tw.Camera]
+        asked, pressed = self._keys.take()
+        pos, camera = self._camera[tw.Pos], self._camera[tw.Camera]
         zoom = camera.zoom * _ZOOM_RATIO ** (("in" in asked) - ("out" in asked))
         camera.zoom = min(max(zoom, self._fit[2] / 4), _ZOOM_RANGE)
         step = _PAN_SHARE * max(self.game.size) / camera.zoom
@@ -140,13 +131,34 @@ class Viewer:
             self._played[tw.Sprite].image = next(self._player.images)
 
 
-def run(flags: argparse.Namespace) -> int:
-    file = Path(os.path.abspath(os.path.expanduser(flags.file)))
+def _opened(name: str) -> tuple[Content, str]:
+    file = Path(os.path.abspath(os.path.expanduser(name)))
     if not os.path.isfile(file):
-        raise ContentError(f"{flags.file}: there is no such file")
-    content = Content(root := folder_around(file))
-    subject = subject_of(content, file.relative_to(root).as_posix(), flags.level)
-    viewer = Viewer(file.name, subject, is_still=bool(flags.screenshot))
+        raise ContentError(f"{name}: there is no such file")
+    return Content(root := folder_around(file)), file.relative_to(root).as_posix()
+
+
+def viewer_for(flags: argparse.Namespace) -> "Viewer | Showroom":
+    content, path = _opened(flags.file)
+    title, suffix = Path(path).name, Path(path).suffix.lower()
+    if suffix not in SPATIAL_SUFFIXES:
+        for flag in _SHOWROOM_FLAGS:
+            if getattr(flags, flag) is not None:
+                raise ContentError(f"{flags.file}: --{flag} is for models and skies. Leave it out.")
+        return Viewer(title, subject_of(content, path, flags.level), bool(flags.screenshot))
+    from tickwork.ops.showroom import exhibits, showroom  # flat things do not pay for it
+
+    exhibit = (exhibits.sky_exhibit if suffix == ".hdr" else exhibits.model_exhibit)(content, path)
+    if flags.sky:
+        files = exhibit.files | exhibits.sky_files(*_opened(flags.sky))
+        exhibit = exhibit._replace(files=files, is_outdoors=True)
+    for note in exhibit.notes:
+        Notices().say(f"{flags.file}: {note}")
+    return showroom.Showroom(title, exhibit, flags)
+
+
+def run(flags: argparse.Namespace) -> int:
+    viewer = viewer_for(flags)
     options = {"target": "offscreen", "screenshot": flags.screenshot} if flags.screenshot else {}
     welcome, world = (
         Welcome(viewer.game.info(), 0, options=options, paced=False),
@@ -162,7 +174,7 @@ def run(flags: argparse.Namespace) -> int:
     return 0
 
 
-def _show(render: Render, viewer: Viewer, world: tw.World, feed: Feed) -> None:
+def _show(render: Render, viewer: "Viewer | Showroom", world: tw.World, feed: Feed) -> None:
     tick_ns = time.monotonic_ns()
     while not viewer.is_over:
         time.sleep(max(0, (render.due_ns() or 0) - time.monotonic_ns()) / 1e9)
@@ -171,7 +183,8 @@ def _show(render: Render, viewer: Viewer, world: tw.World, feed: Feed) -> None:
         tick_ns = max(tick_ns, now_ns - TICK_NS * TICKS_PER_SECOND // 4)
         while tick_ns <= now_ns:
             world.step()
-            render.handle(Frame(feed.changes(), tick=world.tick))
+            shapes = viewer.game.screen(world).shapes
+            render.handle(Frame(feed.changes(), tick=world.tick, drawing=shapes))
             tick_ns += TICK_NS
         for message in render.poll(now_ns):
             if isinstance(message, WindowEvents):

@@ -1,0 +1,1 @@
+"""How `tickwork view` shows a model or a sky."""
