@@ -114,5 +114,7 @@ class Scene:
 
     def _draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         drawing.view = view
+        if view.scissor:
+            drawing.raw.set_scissor_rect(*view.scissor)
         for part in self._drawn:
             part.draw(drawing, view, phase)

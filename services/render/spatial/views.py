@@ -1,6 +1,6 @@
 """The points of view that one picture is made from, and the textures of those that are lit."""
 
-from math import cos, sin, tan
+from math import ceil, cos, sin, tan
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,8 @@ Phase = Literal["shadow", "prepass", "surface", "blended"]
 # As `Packed` in shared/surface.wgsl.
 SURFACES = {"albedos": "rgba8unorm-srgb", "normals": "rgba8unorm", "glows": "rgba16float"}
 LIT_FORMAT = "rgba16float"
+# A part of a view: its left, bottom, right and top, from -1 to 1.
+Window = tuple[float, float, float, float]
 # Each plane of the frustum, as a sum of the rows of a projection.
 _PLANES = np.array(
     [[1, 0, 0, 1], [-1, 0, 0, 1], [0, 1, 0, 1], [0, -1, 0, 1], [0, 0, -1, 1], [0, 0, 1, 0]], float
@@ -28,11 +30,23 @@ class View:
         self.size, self.samples = (0, 0), 1
         # Whether it is drawn in this picture.
         self.is_on = False
+        # The pixels of the window that it was last narrowed to: x, y, width and height.
+        self.scissor: tuple[int, int, int, int] | None = None
         self.eye, self.to_clip, self.planes = np.zeros(3), np.eye(4), np.zeros((6, 4))
 
-    def aim(self, to_clip: np.ndarray, eye: np.ndarray, size: Size) -> None:
+    def aim(
+        self, to_clip: np.ndarray, eye: np.ndarray, size: Size, window: Window | None = None
+    ) -> None:
         """Turns it on. A point is inside where its product with each of `planes` is positive."""
-        planes = _PLANES @ to_clip
+        sums = _PLANES
+        if window:
+            left, bottom, right, top = window
+            sums = sums.copy()
+            sums[:4, 3] = -left, right, -bottom, top
+            x, y = int((1 + left) * size[0] / 2), int((1 - top) * size[1] / 2)
+            width, height = ceil((1 + right) * size[0] / 2), ceil((1 - bottom) * size[1] / 2)
+            self.scissor = x, y, width - x, height - y
+        planes = sums @ to_clip
         lengths = np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
         self.planes = planes / np.maximum(lengths, 1e-12)
         self.eye, self.to_clip, self.size, self.is_on = eye, to_clip, size, True
