@@ -24,7 +24,7 @@ TOMBSTONE = np.dtype([("ordinal", "<u4"), ("harvested", "?")])
 _DTYPES = [np.dtype(each) for each in ("<i8", "<i4", "<i4", "<u2", "<i2", "u1")]
 PLACEMENT_BYTES = sum(dtype.itemsize for dtype in _DTYPES)
 
-Domain = Literal["placement", "variant", "transform", "regrow", "cosmetic"]
+Domain = Literal["placement", "variant", "transform", "regrow", "cosmetic", "habitat"]
 
 
 class Records(NamedTuple):

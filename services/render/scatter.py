@@ -66,6 +66,8 @@ class Scatters:
         room = DRAWN_MAX
         for entity, (_, spread) in self._spreads.items():
             for layer in spread.layers.values() if scatters[entity].visible and areas else ():
+                if all(variant.model for variant in layer.variants):
+                    continue
                 near = [spread.near(layer, area) for area in areas]
                 rows = near[0] if len(near) == 1 else np.unique(np.concatenate(near))
                 if len(rows) > room:
@@ -95,14 +97,15 @@ def _columns(head: Head, layer: Layer, each: Standing, regions: Mapping[str, Reg
     spots = [regions.get(variant.image, (0, 0, 1, 1)) for variant in layer.variants]
     corners, sizes = np.array(spots, np.uint16).view(np.uint32).T
     corners |= np.array([_HAS_IMAGE * bool(variant.image) for variant in layer.variants], np.uint32)
-    # An image that is still loading has no size.
+    # An image that is still loading has no size, nor has a model.
+    sizes = sizes * np.array([not variant.model for variant in layer.variants])
     twice = 2.0 * (sizes != 0).take(each.variant)
     depth = min(max(head.layer + layer.draw_layer, -(2**15)), 2**15 - 1)
     own = {
         "angle": each.angle.astype(np.float32),
         "width": (each.half_x * twice).astype(np.float32),
         "height": (each.half_y * twice).astype(np.float32),
-        "color": _tinted(head, layer, each),
+        "color": tinted(head, layer, each),
         "corner": corners.take(each.variant),
         "size": sizes.take(each.variant),
         "layer": np.full(len(each.id), depth, np.int16),
@@ -111,7 +114,7 @@ def _columns(head: Head, layer: Layer, each: Standing, regions: Mapping[str, Reg
     return places | {f"{PLACEMENT}.{name}": column for name, column in own.items()}
 
 
-def _tinted(head: Head, layer: Layer, each: Standing) -> np.ndarray:
+def tinted(head: Head, layer: Layer, each: Standing) -> np.ndarray:
     """The one reader of the cosmetic domain."""
     colors = np.array([variant.color for variant in layer.variants], "<u4").take(each.variant)
     light = 1 - layer.shade * draws.unit(drawn(head.seed, head.room, "cosmetic", each.id))

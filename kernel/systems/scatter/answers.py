@@ -41,7 +41,8 @@ def place_on(world: World, entity: int, fields: dict[str, Any]) -> None:
     handle = world.entity(entity)
     if not (0 <= entity < 2**63 and handle.alive and handle.has(Scattered)):
         raise WorldError(f"{entity} is not an entity with the tag Scattered")
-    placing.store(world, entity, *_prepared(world, fields))
+    head, made = _prepared(world, fields)
+    placing.store(world, entity, head, made.data)
 
 
 def harvest(world: World, room: str, ids: list[int], floor: int) -> None:

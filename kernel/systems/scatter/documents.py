@@ -1,17 +1,21 @@
 """A recipe as the entities of a world file."""
 
 from math import pi
+from operator import attrgetter
 from typing import Any
+
+from msgspec.structs import asdict
 
 from tickwork.content.worlds.document import Document, Problem, Record
 from tickwork.content.worlds.rules import Rule
 from tickwork.kernel.component import Component
-from tickwork.kernel.fields import f32
+from tickwork.kernel.fields import Color, f32
 from tickwork.kernel.systems.scatter import recipes
 from tickwork.kernel.systems.worlds.schema import Part
-from tickwork.messages.scatter import Bounds, Layer, Recipe, Variant
+from tickwork.messages.scatter import Bounds, Habitat, Layer, Recipe, Variant
 
 SCATTER, LAYER, VARIANT = "scatter", "scatter_layer", "scatter_variant"
+MODEL, HABITAT = "scatter_model", "scatter_habitat"
 _EDGES = ("min_x", "min_y", "max_x", "max_y")
 _CHANNELS = ("red", "green", "blue")
 
@@ -56,6 +60,39 @@ class ScatterVariant(Component):
     image: str = ""
 
 
+class ScatterModel(Component):
+    """One look of a layer in 3D. With a negative half, it is found by its trunk."""
+
+    layer: int
+    model: str
+    exclusion_radius: int = 0
+    weight: float = 1.0
+    color: Color = "white"
+    half_x: float = -1.0
+    half_y: float = -1.0
+    trunk_radius: float = 0.0
+    trunk_height: float = 2.0
+    sway: float = 0.0
+    lean: float = 0.0
+    sink: float = 0.0
+    floats: bool = False
+    casts_shadow: bool = True
+    seen_within: float = 0.0
+
+
+# The fields and defaults of `Habitat`.
+ScatterHabitat = type(Component)(
+    "ScatterHabitat",
+    (Component,),
+    {
+        "__doc__": "Where the layer of its entity grows.",
+        "__module__": __name__,
+        "__annotations__": dict(Habitat.__annotations__),
+        **asdict(Habitat()),
+    },
+)
+
+
 def _optional(low: float | None = None, high: float | None = None) -> Rule:
     return Rule(required=False, min=low, max=high)
 
@@ -88,6 +125,19 @@ PARTS = {
     SCATTER: Part(ScatterRegion, fields=_REGION_RULES, most=1, spawned=False),
     LAYER: Part(ScatterLayer, fields=_LAYER_RULES, most=recipes.LAYERS_MAX, spawned=False),
     VARIANT: Part(ScatterVariant, fields=_VARIANT_RULES, spawned=False),
+}
+_MODEL_RULES = {name: _optional() for name in ScatterModel.__annotations__} | {
+    "layer": _ID,
+    "model": Rule(),
+    **{name: _optional(*limits) for name, limits in recipes.MODEL_RANGES.items()},
+}
+_HABITAT_RULES = {
+    name: _optional(*recipes.HABITAT_RANGES.get(name, ())) for name in Habitat.__struct_fields__
+}
+# Those, and what a scatter in 3D needs.
+MODEL_PARTS = PARTS | {
+    MODEL: Part(ScatterModel, fields=_MODEL_RULES, excludes=[VARIANT], spawned=False),
+    HABITAT: Part(ScatterHabitat, fields=_HABITAT_RULES, needs=[LAYER], spawned=False),
 }
 
 
@@ -124,12 +174,18 @@ def _by_layer(document: Document) -> dict[str, list[Record]]:
     """The variants of each layer, by its entity's id."""
     ids = {record.components[LAYER]["layer"]: record.id for record in document.having(LAYER)}
     found: dict[str, list[Record]] = {record.id: [] for record in document.having(LAYER)}
-    for record in document.having(VARIANT):
-        if (layer := record.components[VARIANT]["layer"]) not in ids:
+    for record in sorted(
+        [*document.having(VARIANT), *document.having(MODEL)], key=attrgetter("id")
+    ):
+        if (layer := record.components[_kind(record)]["layer"]) not in ids:
             remedy = f"Use one of: {', '.join(map(str, sorted(ids)))}." if ids else "Add one."
-            raise Problem(f"there is no {LAYER} {layer}. {remedy}", record, VARIANT, "layer")
+            raise Problem(f"there is no {LAYER} {layer}. {remedy}", record, _kind(record), "layer")
         found[ids[layer]].append(record)
     return found
+
+
+def _kind(variant: Record) -> str:
+    return MODEL if MODEL in variant.components else VARIANT
 
 
 def _check_harvestable(layers: list[Record], most: int | None) -> None:
@@ -156,10 +212,15 @@ def _layer(record: Record, variants: list[Record]) -> Layer:
         raise Problem(f"{len(variants)} entities have a {VARIANT} of it. {wanted}", record, LAYER)
     fields = record.components[LAYER]
     rest = {name: fields[name] for name in _LAYER_RULES if name != "layer"}
+    if HABITAT in record.components:
+        rest["habitat"] = Habitat(**record.components[HABITAT])
     return Layer(fields["layer"], variants=list(map(_variant, variants)), **rest)
 
 
 def _variant(record: Record) -> Variant:
+    if MODEL in record.components:
+        given = {name: value for name, value in record.components[MODEL].items() if name != "layer"}
+        return Variant(**given | {name: None for name in ("half_x", "half_y") if given[name] < 0})
     fields = record.components[VARIANT]
     rest = {name: fields[name] for name in _VARIANT_RULES if name not in ("layer", *_CHANNELS)}
     return Variant(color=_color(record), **rest)
@@ -185,6 +246,9 @@ def _placed(
     if error.path:
         record, component = layers[error.path[0]], LAYER
     if len(error.path) > 1:
-        record, component = variants[record.id][error.path[1]], VARIANT
-    field = error.field if error.field in record.components[component] else ""
+        record = variants[record.id][error.path[1]]
+        component = _kind(record)
+    within, _, field = error.field.rpartition(".")
+    component = HABITAT if within else component
+    field = field if field in record.components[component] else ""
     return Problem(f"{error.field} {error.cause}", record, component, field)

@@ -44,7 +44,7 @@ class ScatterFeed:
         world, before, self._sent = self._world, self._sent, {}
         changes: dict[int, ScatterChange | None] = {}
         for entity, held in held_in(world).items():
-            if (level := level_of(world, entity)) < 0:
+            if (level := level_of(world, entity)) < 0 or not held.spread.head.is_settled:
                 continue
             sent, visible = before.get(entity), level >= world.scope.shown
             if sent is None or sent.held is not held:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
+from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.points import Point, amount_of, point_of
 from tickwork.kernel.systems.scatter.placing import spreads_from
-from tickwork.kernel.systems.scatter.stored import TOMBSTONES, tables_of
+from tickwork.kernel.systems.scatter.stored import TOMBSTONES, PlacementOutline, tables_of
 from tickwork.kernel.world import World
 from tickwork.messages import maths
+from tickwork.messages.drawing import ColorLike
 from tickwork.messages.placements import ANGLE_STEPS, Spread, Standing
 from tickwork.messages.scatter import Bounds, Layer
 
@@ -126,6 +128,16 @@ def in_circle(
         return found
     dx, dy = found.array["x"] - x, found.array["y"] - y
     return Found([found.array.take((dx * dx + dy * dy).argsort(kind="stable"))])
+
+
+def outline(
+    world: World, placement: Placement, color: ColorLike = "white", width: float = 0.02
+) -> Entity:
+    """A rim around its model, until the entity is destroyed or the placement is harvested."""
+    if not isinstance(placement, Placement):
+        raise WorldError(f"outline takes one that in_box or in_circle found, not {placement!r:.60}")
+    named = placement.room, placement.id, placement.ordinal
+    return world.spawn(PlacementOutline(*named, color, width))
 
 
 def rows_for(spread: Spread, layer: Layer, standing: Standing) -> np.ndarray:

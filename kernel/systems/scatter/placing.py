@@ -15,7 +15,7 @@ from tickwork.kernel.systems.scatter.generating import KeepOuts, Placements, gen
 from tickwork.kernel.systems.scatter.stored import HEADS, PLACEMENTS, Scattered, tables_of
 from tickwork.kernel.world import World
 from tickwork.messages.placements import PLACEMENT_BYTES, Spread
-from tickwork.messages.scatter import Bounds, Head, Recipe
+from tickwork.messages.scatter import Bounds, Head, Recipe, packed_head
 
 SCATTERS_MAX = 1024
 
@@ -53,7 +53,7 @@ def place(
     world.check_writable("place a scatter")
     head = head_for(world, placements, at, scale, flip_y, layer)
     entity = world.spawn(Scattered())
-    store(world, entity.id, head, placements)
+    store(world, entity.id, head, placements.data)
     return entity
 
 
@@ -93,12 +93,13 @@ def head_for(
     scale = recipes.number(scale, 1e-6, 1e6, "`scale`")
     layer = recipes.whole(layer, -(2**15), 2**15 - 1, "`layer`")
     room, seed, recipe = placements.room, placements.seed, placements.recipe
-    return Head(room, seed, recipe, (x, y), scale, bool(flip_y), layer)
+    is_settled = not any(each.habitat for each in recipe.layers)
+    return Head(room, seed, recipe, (x, y), scale, bool(flip_y), layer, is_settled)
 
 
-def store(world: World, entity: int, head: Head, placements: Placements) -> None:
-    write(world, HEADS, {entity: msgspec.msgpack.encode(head)})
-    write(world, PLACEMENTS, {entity: placements.data})
+def store(world: World, entity: int, head: Head, data: bytes) -> None:
+    write(world, HEADS, {entity: packed_head(head)})
+    write(world, PLACEMENTS, {entity: data})
 
 
 def write(world: World, name: str, tables: Mapping[int, bytes | None]) -> None:
@@ -121,10 +122,10 @@ def held_in(world: World) -> dict[int, Held]:
     return known
 
 
-def _read(packed_head: bytes, data: bytes, known: Held | None) -> Held:
-    if known and known.packed_head == packed_head and known.data == data:
+def _read(head: bytes, data: bytes, known: Held | None) -> Held:
+    if known and known.packed_head == head and known.data == data:
         return known
-    return Held(packed_head, data, Spread(msgspec.msgpack.decode(packed_head, type=Head), data))
+    return Held(head, data, Spread(msgspec.msgpack.decode(head, type=Head), data))
 
 
 def level_of(world: World, entity: int) -> int:
@@ -136,5 +137,5 @@ def level_of(world: World, entity: int) -> int:
 def spreads_from(world: World, floor: int) -> Iterator[Spread]:
     """Those of the scenes from that place on the stack up."""
     for entity, held in held_in(world).items():
-        if level_of(world, entity) >= floor:
+        if held.spread.head.is_settled and level_of(world, entity) >= floor:
             yield held.spread

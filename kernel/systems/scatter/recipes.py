@@ -6,11 +6,12 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.drawing import pack_color
 from tickwork.messages.placements import CANDIDATE_BITS, CELL_ZERO, on_lattice
-from tickwork.messages.scatter import Bounds, Layer, Recipe, Variant
+from tickwork.messages.scatter import Bounds, Habitat, Layer, Recipe, Variant
 
 LAYERS_MAX = VARIANTS_MAX = 256
 CELL_CANDIDATES_MAX = 1 << CANDIDATE_BITS
@@ -27,6 +28,23 @@ CANDIDATES_MAX = 2**23
 COMPARISONS_MAX = 2**28
 # A small layer takes as long as one of this many cells.
 _CELLS_MIN = 256
+_ANY, _LENGTH, _SHARE = (-LENGTH_MAX, LENGTH_MAX), (0, LENGTH_MAX), (0, 1)
+# The numbers of a variant with a model, and of a habitat.
+MODEL_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("trunk_radius", "trunk_height", "seen_within"), _LENGTH),
+    "sway": (0, 16),
+    "lean": _SHARE,
+    "sink": _ANY,
+}
+HABITAT_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("low", "high", "shore_min", "shore_max"), _ANY),
+    **dict.fromkeys(("slope_min", "slope_max"), (0, ANGLE_MAX)),
+    **dict.fromkeys(("coverage", "edge", "stunt"), _SHARE),
+    "fade": _LENGTH,
+    "patch": (0.01, LENGTH_MAX),
+}
+PATTERN_MAX = 2**31 - 1
+_HALVES = "half_x", "half_y"
 
 # The least x and y in lattice units, then those after the greatest.
 Area = tuple[int, int, int, int]
@@ -54,6 +72,12 @@ def number(value: Any, low: float, high: float, field: str, path: tuple[int, ...
         cause = f"must be a number from {low:g} to {high:g}, not {value!r:.60}"
         raise RecipeError(path, field, cause)
     return float(given) + 0.0
+
+
+def flag(value: Any, field: str, path: tuple[int, ...]) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise RecipeError(path, field, f"must be true or false, not {value!r:.60}")
+    return bool(value)
 
 
 def name(value: Any, field: str, path: tuple[int, ...] = (), shortest: int = 1) -> str:
@@ -143,8 +167,6 @@ def _layer(layer: Layer, path: tuple[int, ...], farthest: int) -> Layer:
     high = whole(layer.max_scale, 1, SCALE_MAX, "max_scale", path)
     if low > high:
         raise RecipeError(path, "min_scale", f"{low} is above max_scale {high}. Swap them.")
-    if not isinstance(layer.harvestable, bool | np.bool_):
-        raise RecipeError(path, "harvestable", f"must be true or false, not {layer.harvestable!r}")
     return Layer(
         whole(layer.id, 0, LAYERS_MAX - 1, "id", path),
         size,
@@ -152,12 +174,36 @@ def _layer(layer: Layer, path: tuple[int, ...], farthest: int) -> Layer:
         whole(layer.candidates, 1, CELL_CANDIDATES_MAX, "candidates", path),
         low,
         high,
-        bool(layer.harvestable),
+        flag(layer.harvestable, "harvestable", path),
         number(layer.regrow_seconds, 0, REGROW_SECONDS_MAX, "regrow_seconds", path),
         min(number(layer.max_angle, 0, ANGLE_MAX, "max_angle", path), pi),
         number(layer.shade, 0, 1, "shade", path),
         whole(layer.draw_layer, -(2**15), 2**15 - 1, "draw_layer", path),
+        None if layer.habitat is None else _habitat(layer.habitat, path),
     )
+
+
+def _habitat(given: Habitat, path: tuple[int, ...]) -> Habitat:
+    if not isinstance(given, Habitat):
+        raise RecipeError(path, "habitat", f"must be a tw.scatter.Habitat, not {given!r:.60}")
+    numbers = _numbers(given, HABITAT_RANGES, path, "habitat.")
+    for low, high in ("low", "high"), ("slope_min", "slope_max"), ("shore_min", "shore_max"):
+        if numbers[low] > numbers[high]:
+            cause = f"{numbers[low]:g} is above {high} {numbers[high]:g}. Lower it."
+            raise RecipeError(path, f"habitat.{low}", cause)
+    return Habitat(
+        avoids_paint=flag(given.avoids_paint, "habitat.avoids_paint", path),
+        cover=name(given.cover, "habitat.cover", path, shortest=0),
+        pattern=whole(given.pattern, 0, PATTERN_MAX, "habitat.pattern", path),
+        clearings=flag(given.clearings, "habitat.clearings", path),
+        **numbers,
+    )
+
+
+def _numbers(
+    given: Any, ranges: dict[str, tuple[float, float]], path: tuple[int, ...], prefix: str = ""
+) -> dict[str, Any]:
+    return {key: number(getattr(given, key), *ranges[key], prefix + key, path) for key in ranges}
 
 
 def _variant(variant: Variant, path: tuple[int, ...], cell_size: int) -> Variant:
@@ -169,6 +215,12 @@ def _variant(variant: Variant, path: tuple[int, ...], cell_size: int) -> Variant
         color = pack_color(variant.color)
     except ValueError as error:
         raise RecipeError(path, "color", str(error)) from None
+    numbers = _numbers(variant, MODEL_RANGES, path)
+    if model := name(variant.model, "model", path, shortest=0):
+        if variant.image:
+            raise RecipeError(path, "image", "is not drawn with a model. Remove one of the two.")
+        halves = {key: variant.trunk_radius for key in _HALVES if getattr(variant, key) is None}
+        variant = replace(variant, **halves)
     return Variant(
         number(variant.half_x, 0, LENGTH_MAX, "half_x", path),
         number(variant.half_y, 0, LENGTH_MAX, "half_y", path),
@@ -176,4 +228,8 @@ def _variant(variant: Variant, path: tuple[int, ...], cell_size: int) -> Variant
         radius,
         number(variant.weight, 0, LENGTH_MAX, "weight", path),
         name(variant.image, "image", path, shortest=0),
+        model,
+        floats=flag(variant.floats, "floats", path),
+        casts_shadow=flag(variant.casts_shadow, "casts_shadow", path),
+        **numbers,
     )

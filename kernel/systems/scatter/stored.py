@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from tickwork.kernel.component import Component
+from tickwork.kernel.fields import Color, Name, f32, u32
 from tickwork.kernel.world import World
 
 # Under each scatter's entity id: its head, and its placements.
@@ -13,6 +14,16 @@ TOMBSTONES, REGROWTH = "tw:tombstones/", "tw:regrowth/"
 
 class Scattered(Component):
     """The tag of a scatter. Its placements go with the entity."""
+
+
+class PlacementOutline(Component):
+    """A rim `width` metres wide around a placement's model, while it stands with that ordinal."""
+
+    room: Name
+    placement: int
+    ordinal: u32 = 0
+    color: Color = "white"
+    width: f32 = 0.02
 
 
 def tables_of(world: World, store: str) -> Mapping[int, bytes]:
@@ -27,4 +38,4 @@ def after_commit(world: World) -> None:
         tend(world)
 
 
-COMPONENTS = (Scattered,)
+COMPONENTS = (Scattered, PlacementOutline)

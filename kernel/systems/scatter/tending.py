@@ -1,4 +1,4 @@
-"""What scatters do as a tick ends: go with their entities, and regrow."""
+"""What scatters do as a tick ends: settle on the land, go with their entities, and regrow."""
 
 from tickwork.kernel.systems.scatter.harvesting import clock_of, regrow, set_clock
 from tickwork.kernel.systems.scatter.placing import held_in, spreads_from, write
@@ -12,7 +12,12 @@ def tend(world: World) -> None:
         if not alive(entity):
             write(world, HEADS, {entity: None})
             write(world, PLACEMENTS, {entity: None})
-        elif tables_of(world, REGROWTH + (room := held.spread.head.room)):
+            continue
+        if not held.spread.head.is_settled:
+            from tickwork.kernel.systems.scatter.settling import settle  # only its users pay
+
+            settle(world, entity, held.spread)
+        if tables_of(world, REGROWTH + (room := held.spread.head.room)):
             rooms[room] = clock_of(world, room)
     for room, clock in rooms.items():
         is_due = clock.next_due <= world.tick - clock.frozen_ticks

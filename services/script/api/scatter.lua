@@ -7,14 +7,41 @@ local kernel = require "kernel"
 local run = require "run"
 local tables = require "tables"
 
----One look of a layer: a box, or an image stretched to it.
+---One look of a layer: a box, an image stretched to it, or a model.
 ---@class ScatterVariant
----@field half_x number In metres, at a scale of 1000
----@field half_y number
+---@field half_x? number In metres, at a scale of 1000. A model's is its trunk's radius by default
+---@field half_y? number
 ---@field color? Color
 ---@field exclusion_radius? integer In lattice units
 ---@field weight? number
 ---@field image? string
+---@field model? string It stands on the ground in 3D, where the scatter's y is the world's z
+---@field trunk_radius? number Of the cylinder that walkers cannot enter
+---@field trunk_height? number
+---@field sway? number How far the wind bends it. 1 suits a tree
+---@field lean? number From 0, upright, to 1, square to the slope
+---@field sink? number
+---@field floats? boolean
+---@field casts_shadow? boolean
+---@field seen_within? number In metres. By default it goes by its size
+
+---Where a layer grows on the terrain.
+---@class ScatterHabitat
+---@field low? number The ground's height
+---@field high? number
+---@field fade? number It thins out within this of `low` and `high`
+---@field slope_min? number In radians from level
+---@field slope_max? number
+---@field shore_min? number The ground's height above the water. By default 0
+---@field shore_max? number
+---@field avoids_paint? boolean By default true
+---@field cover? string It grows only where landforms paint this
+---@field coverage? number The share of the land that is in patches
+---@field patch? number About how wide they are
+---@field pattern? integer Layers with the same `pattern` and `patch` have the same patches
+---@field clearings? boolean It grows between the patches instead
+---@field edge? number How much of a patch is thinning edge
+---@field stunt? number How much smaller the outermost are
 
 ---@class ScatterLayer
 ---@field id integer From 0 to 255. Never give a retired one to another layer
@@ -28,6 +55,7 @@ local tables = require "tables"
 ---@field max_angle? number In radians, to either side
 ---@field shade? number The most that the cosmetic tint darkens one
 ---@field draw_layer? integer Added to the scatter's layer
+---@field habitat? ScatterHabitat
 
 ---@class ScatterRecipe
 ---@field region number[] min_x, min_y, max_x and max_y, in metres
@@ -154,6 +182,23 @@ function scatter.harvest(placements)
     if ids[1] then kernel.call("", "tw:harvest", { room = room, ids = ids, floor = run.floor }) end
   end
   return harvested
+end
+
+---A rim around its model, until the entity is destroyed or the placement is harvested.
+---@param placement Placement
+---@param color? Color
+---@param width? number In metres. By default 0.02
+---@return Entity
+---@api scatter.outline(placement, color, width)
+function scatter.outline(placement, color, width)
+  run.need_tick("outline a placement")
+  built_in.need("PlacementOutline")
+  check.table(placement, "the placement")
+  return entities.spawn({ PlacementOutline = {
+    room = check.name(placement.room, "a placement's room"),
+    placement = check.integer(placement.id, "a placement's id"),
+    ordinal = placement.ordinal, color = color, width = width,
+  } })
 end
 
 ---Makes a room, or every room, as if nothing had been harvested. Searches show it from the next tick.
