@@ -17,11 +17,12 @@ class Part:
         """Bake what is stale, and cull for all the views that are on."""
 
     def draws_in(self, phase: Phase) -> bool:
-        """Whether it has anything for "prepass" or "blended". An empty pass is left out."""
+        """Whether it has anything for "prepass", "blended" or "outline", or else is not asked."""
         return False
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         """ "shadow" and "prepass" have depth alone, and "surface" returns `Packed` too.
 
         "blended" is over the main view's `lit`, with no depth: it multiplies by `seen_share`.
+        "outline" returns a `rim_texel`.
         """

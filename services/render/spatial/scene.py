@@ -94,6 +94,7 @@ class Scene:
         if self._has_any("blended"):
             with passes.drawing("blended", main, [lit], keeps=[lit]) as drawing:
                 self._draw(drawing, main, "blended")
+        lit = parts["meshes"].rims.record(passes, main, self._drawn, lit)
         picture = parts["post"].finish(passes, sight, lit)
         self.studio.submit(passes.encoder)
         self.draws = passes.draws

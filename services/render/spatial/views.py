@@ -11,7 +11,7 @@ from tickwork.services.render.viewport import Size
 
 # As in shared/frame.wgsl. The cascades come after the mirror, nearest first.
 MAIN, MIRROR, FIRST_CASCADE, VIEWS_MAX = 0, 1, 2, 6
-Phase = Literal["shadow", "prepass", "surface", "blended"]
+Phase = Literal["shadow", "prepass", "surface", "blended", "outline"]
 # As `Packed` in shared/surface.wgsl.
 SURFACES = {"albedos": "rgba8unorm-srgb", "normals": "rgba8unorm", "glows": "rgba16float"}
 LIT_FORMAT = "rgba16float"

@@ -1,0 +1,1 @@
+"""Entities that have a `Model`."""
