@@ -46,7 +46,7 @@ fn deform(pose: u32, vertex: u32) -> Deformed {
     var position = bitcast<vec3f>(place.xyz);
     var normal = vec3f(unpack2x16snorm(facing.x), unpack2x16snorm(facing.y).x);
     var tangent = vec4f(unpack2x16snorm(facing.z), unpack2x16snorm(facing.w));
-    for (var index = 0u; index < facing.y >> 16u; index++) {
+    for (var index = 0u; index < (facing.y >> 16u); index++) {
         let offset_at = starts.y + 2u * (place.w + index);
         let offset = rig_data[offset_at];
         let weight = bitcast<f32>(rig_poses[starts.z + offset.w].x);
