@@ -35,6 +35,8 @@ class Stored:
     turned: int
     bounds: Bounds
     moving_bounds: Bounds
+    # The farthest that a vertex is from the y axis.
+    girth: float
     first_vertex: int
     first_index: int
     first_material: int
@@ -131,6 +133,7 @@ class Store:
             len(parcel.indices) // 2,
             parcel.bounds,
             parcel.moving_bounds,
+            float(np.hypot(*parcel.vertices["position"].T[::2]).max(initial=0)),
             first_vertex,
             first_index,
             first_material,
@@ -155,4 +158,4 @@ class Store:
 
 def _nothing(bounds: Bounds) -> Stored:
     """For a store that is too full even for a stand-in."""
-    return Stored(((),), 0, bounds, bounds, -1, -1, -1, (), True)
+    return Stored(((),), 0, bounds, bounds, 0.0, -1, -1, -1, (), True)
