@@ -49,8 +49,10 @@ class Studio:
     def set_quality(self, quality: Quality) -> None:
         self.quality = quality
         repeats = {f"address_mode_{axis}": "repeat" for axis in "uvw"}
+        # Lavapipe's anisotropic filter can take minutes over one picture of a terrain.
+        anisotropy = 1 if self.gpu.is_software else quality.anisotropy
         self.resources["smooth_repeat"] = self.device.create_sampler(
-            **_SMOOTH, **repeats, max_anisotropy=quality.anisotropy
+            **_SMOOTH, **repeats, max_anisotropy=anisotropy
         )
 
     def uniform(self, folder: str, name: str) -> np.ndarray:
