@@ -34,3 +34,11 @@ fn tinted(color: vec3f, shape: vec4f, grass: f32) -> vec3f {
     let dryness = shape.w * mix(vec3f(0.12, 0.03, -0.08), vec3f(0.6, 0.12, 0.0), grass);
     return color * (1.0 + dryness) * (1.0 + 0.6 * shape.z);
 }
+
+const MEADOW_TRANSLUCENCY = 0.35;
+
+// Blades stand up into a low sun, so a meadow is brighter than level ground would be. The ground
+// and the blades both lean their normals to the light for that, and so match where the blades end.
+fn meadow_normal(upright: vec3f, grass: f32) -> vec3f {
+    return normalize(upright + vec3f(terrain.sun.x, 0.0, terrain.sun.z) * 0.35 * grass);
+}

@@ -31,6 +31,7 @@ _WATER_KEYS = [f"Transform.{n}" for n in ("x", "y", "z", "yaw")] + [
 ]
 # The shade is baked for the light's direction rounded to one part in this many.
 _SUN_STEPS = 1024
+_OVERHEAD = 0.0, 1.0, 0.0
 
 
 class _Asked(NamedTuple):
@@ -65,7 +66,7 @@ class Land(Part):
         self.held: _Held | None = None
         # What the covers and the shade are baked for, or will be in this picture.
         self._dress: tuple[Any, ...] = ()
-        self._sun: list[int] | None = None
+        self._sun: list[float] | None = None
         self._are_covers_stale = False
         self._show(None, {})
 
@@ -92,7 +93,7 @@ class Land(Part):
         if held is self.held and held:
             return
         self.held, self._dress, self._sun = held, (), None
-        self._form[...] = 1.0, 0.0, 0.0, 1.0, (0.0, 1.0, 0.0), False
+        self._form[...] = 1.0, 0.0, 0.0, 1.0, _OVERHEAD, False
         if held:
             ground, form = held.ground, self._form
             lowest = min(ground.lowest, ground.surroundings.lowest)
@@ -108,11 +109,11 @@ class Land(Part):
             maps.bake_covers(work)
             self._are_covers_stale = False
         self._form["has_shade"] = has_shade = light is not None and self.studio.quality.cascades > 0
-        if light is not None and has_shade:
-            sun = [round(part * _SUN_STEPS) for part in light.tolist()]
-            if sun != self._sun:
-                self._sun, self._form["sun"] = sun, np.divide(sun, _SUN_STEPS)
-                maps.bake_shade(work)
+        way = _OVERHEAD if light is None else light.tolist()
+        self._form["sun"] = sun = [round(part * _SUN_STEPS) / _SUN_STEPS for part in way]
+        if has_shade and sun != self._sun:
+            self._sun = sun
+            maps.bake_shade(work)
         self.held.patches.choose(work)
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:

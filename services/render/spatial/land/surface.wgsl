@@ -47,13 +47,16 @@ fn ranked(so_far: vec3u, shares: vec4f, first: u32) -> vec3u {
     return top;
 }
 
+// In repeats of an image.
+fn tiled(laid: Laid, tile: f32) -> Laid {
+    return Laid(laid.at / tile, laid.across / tile, laid.down / tile);
+}
+
 fn sampled(index: u32, laid: Laid, copy: f32) -> Look {
-    let scale = 1.0 / palette.covers[index].tile;
-    let uv = laid.at * scale + copy * vec2f(0.382, 0.547);
-    let across = laid.across * scale;
-    let down = laid.down * scale;
-    let albedo = textureSampleGrad(cover_albedos, smooth_repeat, uv, index, across, down);
-    let bump = textureSampleGrad(cover_bumps, smooth_repeat, uv, index, across, down);
+    let on = tiled(laid, palette.covers[index].tile);
+    let uv = on.at + copy * vec2f(0.382, 0.547);
+    let albedo = textureSampleGrad(cover_albedos, smooth_repeat, uv, index, on.across, on.down);
+    let bump = textureSampleGrad(cover_bumps, smooth_repeat, uv, index, on.across, on.down);
     return Look(albedo.rgb * albedo.rgb * palette.covers[index].gain, albedo.a, bump.xy * 2.0 - 1.0);
 }
 
@@ -101,9 +104,8 @@ fn land_fragment(point: LandPoint) -> Packed {
     let plane = plane_of(upright, 0.1 * shape.z);
     let laid = Laid(point.position * plane, dpdx(point.even) * plane, dpdy(point.even) * plane);
     let footprint = sqrt(min(dot(laid.across, laid.across), dot(laid.down, laid.down)));
-    let crag = textureSampleGrad(
-        crags, smooth_repeat, laid.at / CRAG_TILE, 0, laid.across / CRAG_TILE, laid.down / CRAG_TILE
-    );
+    let wide = tiled(laid, CRAG_TILE);
+    let crag = textureSampleGrad(crags, smooth_repeat, wide.at, 0, wide.across, wide.down);
     let region = crag.w * 7.0 + shape.w * 2.0;
 
     // Less the third's share, so that nothing jumps where it and the second change places.
@@ -127,7 +129,8 @@ fn land_fragment(point: LandPoint) -> Packed {
     let normal = normalize(upright + lean - upright * dot(lean, upright));
     let albedo = tinted(look.color, shape, grass) * (1.0 + (crag.z - 0.5) * (0.5 + rugged));
     let rough = mix(palette.covers[covers.x].roughness, palette.covers[covers.y].roughness, share);
-    var surface = plain_surface(albedo, normal, rough);
+    var surface = plain_surface(albedo, meadow_normal(normal, grass), rough);
+    surface.translucency = MEADOW_TRANSLUCENCY * grass;
     surface.occlusion = saturate(0.6 + 0.8 * look.height);
     return packed(surface);
 }
