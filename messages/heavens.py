@@ -16,7 +16,7 @@ def sun_direction(hour: float, yaw: float = 0.0) -> Direction:
     """Toward the sun. Its y is above 0 by day."""
     angle = (12 - hour) * (maths.tau / 24)
     height = maths.cos(angle)
-    return _turned((maths.sin(angle), height * _RISE, height * _LEAN), yaw)
+    return turned((maths.sin(angle), height * _RISE, height * _LEAN), yaw)
 
 
 def moon_direction(hour: float, phase: float, yaw: float = 0.0) -> Direction:
@@ -31,9 +31,9 @@ def moon_fullness(phase: float) -> float:
 
 def pole_direction(yaw: float = 0.0) -> Direction:
     """What the sun, the moon and the stars go round."""
-    return _turned((0.0, _LEAN, -_RISE), yaw)
+    return turned((0.0, _LEAN, -_RISE), yaw)
 
 
-def _turned(direction: Direction, yaw: float) -> Direction:
+def turned(direction: Direction, yaw: float) -> Direction:
     (x, y, z), sine, cosine = direction, maths.sin(yaw), maths.cos(yaw)
     return x * cosine + z * sine, y, z * cosine - x * sine

@@ -16,8 +16,12 @@ class Sky(Component):
     clouds: f32 = 0.3
     # `skies/<image>.hdr`.
     image: Name = ""
+    # Turns the image, or the paths of the sun and the moon.
     yaw: f32 = 0.0
     brightness: f32 = 1.0
+    # The engine moves these on: the metres that the wind has carried the clouds.
+    drift_x: float = 0.0
+    drift_z: float = 0.0
 
 
 class Fog(Component):
