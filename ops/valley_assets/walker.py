@@ -133,12 +133,25 @@ def gathering(share: float) -> Moves:
     return moves
 
 
+def sitting(share: float) -> Moves:
+    """On a log, with hands held out to the fire."""
+    breath = wave(share * 2)
+    moves = {
+        "hips": Move(0.1, shift=(0, -0.43, -0.2)),
+        "chest": Move(0.22 + breath * 0.015),
+        "head": Move(-0.15 - pulse(share, 0.5, 0.9, 0.12) * 0.45),
+    }
+    bends = {"thigh": -1.55, "shin": 1.2, "foot": 0.25, "arm": -0.65, "forearm": -1 - breath * 0.04}
+    return moves | {f"{side} {bone}": Move(bend) for side in SIDES for bone, bend in bends.items()}
+
+
 def models() -> dict[str, Model]:
     clips = {
         "idle": Clip(8, standing, 41),
         "walk": Clip(0.9, partial(striding, 0.48, 0)),
         "run": Clip(0.64, partial(striding, 0.75, 1)),
         "gather": Clip(1, gathering),
+        "sit": Clip(8, sitting, 33),
     }
     rig = Rig(clips=clips)
     rig.add("hips", "", (0, 0.92, 0))

@@ -1,0 +1,64 @@
+"""The fire, the tent and the jetty, and the lights that they have after dark."""
+
+from places import FIRE, JETTY, Place, on_ground
+
+import tickwork as tw
+
+rules = tw.Plugin()
+DECK_HEIGHT = 0.5
+SEAT = (FIRE[0] - 2.0, FIRE[1] + 0.9)
+# Each model's place from the fire, its yaw, and the radius and height that it blocks.
+FURNITURE = (
+    ("hearth", (0, 0), 0.0, 0.8, 1.8),
+    ("tent", (4.6, -1.6), -0.95, 1.6, 2.0),
+    ("seat", (-2.25, 1.0), 0.42, 0.0, 0.0),
+    ("seat", (0.4, -2.5), 1.4, 0.0, 0.0),
+    ("woodpile", (3.9, 2.0), -1.3, 0.5, 0.5),
+)
+
+
+class Lamp(tw.Component):
+    """Its light is this bright at night."""
+
+    intensity: float
+
+
+def by_the_fire(offset: Place) -> Place:
+    return FIRE[0] + offset[0], FIRE[1] + offset[1]
+
+
+def hang_lantern(world: tw.World, on: tw.Entity, x: float, y: float, z: float) -> None:
+    light = tw.PointLight("#ffb060", reach=9, height=-0.2, flicker=0.08)
+    lantern = tw.Model("lantern", casts_shadow=False)
+    world.spawn(tw.Transform(), tw.Mount(on, x, y, z), lantern, light, Lamp(0.6))
+
+
+@rules.start
+def pitch_camp(world: tw.World) -> None:
+    for model, offset, yaw, radius, height in FURNITURE:
+        thing = world.spawn(on_ground(world, by_the_fire(offset), yaw=yaw), tw.Model(model))
+        if radius:
+            thing.add(tw.Cylinder(radius, height, fixed=True))
+        if model == "tent":
+            hang_lantern(world, thing, 0, 2.02, 1.63)
+    fire = world.spawn(
+        on_ground(world, FIRE),
+        tw.Model("flames", casts_shadow=False),
+        tw.Pose("burn"),
+        tw.PointLight("#ff8a3a", reach=16, height=0.65, flicker=0.3),
+        Lamp(2.5),
+    )
+    tw.audio.stream(world, "fire", bus="effects", source=fire, reach=22)
+
+
+@rules.start
+def build_jetty(world: tw.World) -> None:
+    x, z = JETTY
+    jetty = world.spawn(tw.Transform(x, DECK_HEIGHT, z, yaw=tw.math.pi), tw.Model("jetty"))
+    hang_lantern(world, jetty, 0.3, 1.78, 8.7)
+    for step in range(17):  # the deck is a row of cylinders to stand on
+        at = tw.Transform(x, DECK_HEIGHT - 2, z - 0.3 - step / 2)
+        world.spawn(at, tw.Cylinder(0.7, 2, fixed=True))
+    world.spawn(tw.Transform(x + 1.7, 0, z - 6, yaw=-0.22), tw.Model("canoe"))
+    shallows = world.spawn(tw.Transform(x, 0, z - 10))
+    tw.audio.stream(world, "water", bus="effects", source=shallows, reach=40)
