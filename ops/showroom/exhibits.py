@@ -12,7 +12,7 @@ from tickwork.content.models.library import read_model
 from tickwork.content.models.model import Camera, Model
 from tickwork.content.models.reach import swept_bounds
 from tickwork.content.models.surfaces import unit
-from tickwork.content.skies import read_sky
+from tickwork.content.skies import read_hdr
 from tickwork.ops.showroom.lighting import studio_sky
 from tickwork.ops.subjects import moved
 
@@ -74,7 +74,7 @@ def sky_exhibit(content: Content, path: str) -> Exhibit:
 
 
 def sky_files(content: Content, path: str) -> dict[str, bytes]:
-    read_sky(str(content.place(path)), content.read(path))
+    read_hdr(str(content.place(path)), content.read(path))
     return {_SKY_PATH: content.read(path)}
 
 
