@@ -1,4 +1,33 @@
-// Lights each pixel of a view.
+// Lights each pixel of a view, once for each surface that its samples show.
+
+// The standard places of four samples in a pixel.
+fn sample_place(pixel: vec2i, sample: i32) -> vec2f {
+    let eighths = vec2u(0x5173u, 0x7531u) >> vec2u(4u * u32(sample)) & vec2u(7u);
+    return vec2f(pixel) + select(vec2f(0.5), vec2f(eighths) / 8.0, SAMPLES == 4);
+}
+
+// One fragment writes the same texels to all its samples, but each has its own depth.
+fn samples_agree(pixel: vec2i, one: i32, other: i32) -> bool {
+    let depth = depth_at(pixel, one);
+    return abs(depth - depth_at(pixel, other)) <= 0.02 * depth
+        && all(textureLoad(normals, pixel, one) == textureLoad(normals, pixel, other))
+        && all(textureLoad(albedos, pixel, one) == textureLoad(albedos, pixel, other))
+        && all(textureLoad(glows, pixel, one) == textureLoad(glows, pixel, other));
+}
+
+fn light_sample(pixel: vec2i, sample: i32) -> vec4f {
+    let depth = depth_at(pixel, sample);
+    if depth <= 0.0 {
+        return vec4f(backdrop(vec2f(pixel) + 0.5), 0.0);
+    }
+    var surface = surface_at(pixel, sample);
+    if surface.is_unlit {
+        return vec4f(surface.albedo, 1.0);
+    }
+    surface.occlusion *= screen_occlusion(pixel);
+    let position = position_at(sample_place(pixel, sample), depth);
+    return vec4f(fogged(shaded(surface, position), position), 0.0);
+}
 
 @compute @workgroup_size(8, 8)
 fn light_pixels(@builtin(global_invocation_id) id: vec3u) {
@@ -7,12 +36,21 @@ fn light_pixels(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var sum = vec4f(0.0);
-    for (var sample = 0; sample < SAMPLES; sample++) {
-        let surface = surface_at(pixel, sample);
-        let sun = saturate(dot(surface.normal, vec3f(0.48, 0.8, 0.36)));
-        let color = surface.albedo * (sun + 0.25 * screen_occlusion(pixel)) + surface.emission;
-        let shown = select(vec4f(color, 0.0), vec4f(surface.albedo, 1.0), surface.is_unlit);
-        sum += select(vec4f(0.2, 0.35, 0.6, 0.0), shown, depth_at(pixel, sample) > 0.0);
+    var weights = 0.0;
+    var left = (1u << u32(SAMPLES)) - 1u;
+    while left != 0u {
+        let first = i32(firstTrailingBit(left));
+        var group = 1u << u32(first);
+        for (var other = first + 1; other < SAMPLES; other++) {
+            group |= (u32(samples_agree(pixel, first, other)) << u32(other)) & left;
+        }
+        left &= ~group;
+        let found = light_sample(pixel, first);
+        let light = select(vec4f(0.0), found, is_finite(found.rgb));
+        // Averaged as the display will show them, or one bright sample would fill the pixel.
+        let weight = f32(countOneBits(group)) / (daylight.white + luminance(light.rgb) * (1.0 - light.a));
+        sum += light * weight;
+        weights += weight;
     }
-    textureStore(lit_out, pixel, sum / f32(SAMPLES));
+    textureStore(lit_out, pixel, sum / weights);
 }

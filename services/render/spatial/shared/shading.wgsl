@@ -1,30 +1,57 @@
 // All the light that leaves a surface.
 
-fn key_direction() -> vec3f {
-    return vec3f(0.48, 0.8, 0.36);
+// The share of the sun or the moon that nothing hides.
+fn key_share(position: vec3f, normal: vec3f) -> f32 {
+    let far = land_shadow(position) * cloud_shadow(position);
+    if far <= 0.0 {
+        return 0.0;
+    }
+    return far * sun_shadow(position, normal);
 }
 
-fn key_light() -> vec3f {
-    return vec3f(1.1);
+fn light_of_key(finish: Finish, position: vec3f) -> vec3f {
+    let light = key_light() * finish_response(finish, key_direction());
+    if all(light <= vec3f(0.0)) {
+        return vec3f(0.0);
+    }
+    return light * key_share(position, finish.normal);
 }
 
-fn sky_color(direction: vec3f) -> vec3f {
-    return mix(vec3f(0.4, 0.5, 0.6), vec3f(0.1, 0.2, 0.5), saturate(direction.y));
+fn light_of_sky(finish: Finish, open: f32) -> vec3f {
+    let alpha = finish.roughness * finish.roughness;
+    // A rough lobe leans from the mirror's direction toward the normal.
+    let lobe = normalize(mix(reflect(-finish.to_eye, finish.normal), finish.normal, alpha * 0.9));
+    var ambient = ambient_light(finish.normal);
+    if finish.translucency > 0.0 {
+        ambient = mix(ambient, ambient_light(-finish.normal), 0.4 * finish.translucency);
+    }
+    // What hides the sky is likely of the same colour, and passes some light back.
+    let bounced = open / (1.0 - 0.6 * saturate(finish.matte) * (1.0 - open));
+    let mirrored = sky_reflection(lobe, finish.roughness) * open * mix(open, 1.0, finish.facing);
+    return finish.once * mirrored + (finish.again + finish.matte) * ambient * bounced;
 }
 
-fn sky_reflection(direction: vec3f, roughness: f32) -> vec3f {
-    return sky_color(direction);
+fn light_of_lamps(finish: Finish, position: vec3f) -> vec3f {
+    let cluster = lamp_cluster(position);
+    var sum = vec3f(0.0);
+    for (var word = 0u; word < lamp_counts.words; word++) {
+        for (var bits = lamps_in(cluster, word); bits != 0u; bits &= bits - 1u) {
+            let lamp = lamp_list[32u * word + firstTrailingBit(bits)];
+            let offset = lamp.position - position;
+            let square = dot(offset, offset) + 1e-8;
+            let strength = lamp_fade(lamp, square) / (square + LAMP_RADIUS * LAMP_RADIUS);
+            if strength > 0.0 {
+                sum += lamp.color * strength * finish_response(finish, offset * inverseSqrt(square));
+            }
+        }
+    }
+    return sum;
 }
 
-fn ambient_light(normal: vec3f) -> vec3f {
-    return vec3f(0.15, 0.2, 0.3);
-}
-
+// With shadows and lamps, and before `fogged`.
 fn shaded(surface: Surface, position: vec3f) -> vec3f {
-    let direct = key_light() * saturate(dot(surface.normal, key_direction()));
-    return surface.albedo * (direct + ambient_light(surface.normal)) + surface.emission;
-}
-
-fn fogged(color: vec3f, position: vec3f) -> vec3f {
-    return color;
+    let finish = finish_of(surface, normalize(view.eye - position));
+    let sky = light_of_sky(finish, surface.occlusion * ground_openness(position.xz));
+    let direct = light_of_key(finish, position) + light_of_lamps(finish, position);
+    return min(sky + direct + surface.emission, vec3f(6e4));
 }
