@@ -39,7 +39,7 @@ class Studio:
             "nearest_clamp": self.device.create_sampler(),
         }
         self._uniforms, self._uniforms_end = np.zeros(_UNIFORM_BYTES, np.uint8), 0
-        self._uniform_buffer = self.buffer(_UNIFORM_BYTES, "UNIFORM")
+        self._uniform_buffer = self.buffer(_UNIFORM_BYTES, "UNIFORM|STORAGE")
         self._programs: dict[tuple[Shader | Kernel, Formats], Program] = {}
         # Those of this picture and of the last, so that a replaced resource is let go.
         self._groups: dict[tuple[Any, ...], Any] = {}

@@ -20,7 +20,7 @@ _RIPPLES_MAX = 8.0
 class Bodies:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        studio.resources["waters"] = studio.buffer(_WATERS.itemsize, "UNIFORM")
+        studio.resources["waters"] = studio.buffer(_WATERS.itemsize, "UNIFORM|STORAGE")
         # Records of `WaterBody`, the highest first. It is replaced when they change.
         self.each = _NONE
         self._columns: list[np.ndarray] = []
@@ -39,6 +39,14 @@ class Bodies:
             self.each, whole = found, np.zeros(1, _WATERS)
             whole["count"], whole["each"][0, : len(found)] = len(found), found
             self._studio.queue.write_buffer(self._studio.resources["waters"], 0, whole.view("u1"))
+
+    def holds(self, point: np.ndarray) -> bool:
+        """Whether that is under water."""
+        if not len(self.each) or point[1] >= self.each["center"][0, 1]:
+            return False
+        offsets = point - self.each["center"]
+        along = self.each["to_disc"].reshape(-1, 2, 2) @ offsets[:, ::2, None]
+        return bool((((along * along).sum(axis=(1, 2)) <= 1) & (offsets[:, 1] < 0)).any())
 
 
 def _records(moment: Moment) -> np.ndarray:
