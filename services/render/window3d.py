@@ -16,8 +16,19 @@ from tickwork.services.render.viewport import Viewport
 if TYPE_CHECKING:
     from tickwork.services.render.spatial.scene import Scene
 
-_PLACED = "Camera3D", "Model", "PointLight", "Water"
-_UNPLACED = "Exposure", "Fog", "Grass", "Morph", "Outline", "Pose", "Sky", "Terrain", "Wind"
+_PLACED = "Camera3D", "Landform", "Model", "PointLight", "Water"
+_UNPLACED = (
+    "Cover",
+    "Exposure",
+    "Fog",
+    "Grass",
+    "Morph",
+    "Outline",
+    "Pose",
+    "Sky",
+    "Terrain",
+    "Wind",
+)
 VIEWS = {kind: ["Transform", kind] for kind in _PLACED} | {kind: [kind] for kind in _UNPLACED}
 
 
@@ -42,14 +53,14 @@ class Window3D:
             )
         if self.scene.studio.quality != self.quality:
             self.scene.studio.set_quality(self.quality)
-        self._box.write(np.array([viewport[1:5]], "f4"))
+        self._box.write(np.array([(*viewport[1:5], 1.0)], "f4"))
         self.scene.update(moment, row, (viewport.width, viewport.height))
 
     def paint(self) -> list[Draw]:
         """What puts it under the 2D world."""
         if self.scene is None:
             return []
-        program = Program(wgsl("window3d.wgsl"), ("float32x4",), ("texture",))
+        program = Program(wgsl("window3d.wgsl"), ("float32x4", "float32"), ("texture",))
         return [Draw(program, (self.scene.paint(),), self._box, 0, 1)]
 
 
