@@ -14,14 +14,16 @@ var<storage, read_write> daylight_out: Daylight;
 const PLANET = 6360.0;
 const AIR_HEIGHT = 80.0;
 const EYE_HEIGHT = 0.3;
-const RAYLEIGH = vec3f(5.8e-3, 13.56e-3, 33.1e-3);
-const MIE = 9e-3;
-const OZONE = vec3f(1.0e-3, 2.2e-3, 0.1e-3);
+const RAYLEIGH = vec3f(6.2e-3, 12.6e-3, 30e-3);
+const MIE = 7e-3;
+// Dust takes more of the blue, which makes a low sun golden.
+const MIE_LOSS = vec3f(1.0, 1.6, 2.3);
+const OZONE = vec3f(2.0e-3, 1.8e-3, 0.08e-3);
 const LAND_ALBEDO = vec3f(0.13, 0.14, 0.09);
 // A true sky is darker beside the sunlit ground than the eye remembers it.
-const SKY_GAIN = 1.9;
+const SKY_GAIN = 2.1;
 const MOON_TINT = vec3f(0.55, 0.75, 1.15);
-const NIGHT_GLOW = vec3f(0.0016, 0.0026, 0.0058);
+const NIGHT_GLOW = vec3f(0.0022, 0.0034, 0.0068);
 
 struct Air {
     molecules: vec3f,
@@ -34,7 +36,7 @@ fn air_at(point: vec3f) -> Air {
     let molecules = RAYLEIGH * exp(-height / 8.0);
     let dust = MIE * exp(-height / 1.2);
     let ozone = OZONE * saturate(1.0 - abs(height - 25.0) / 15.0);
-    return Air(molecules, dust, molecules + 1.11 * dust + ozone);
+    return Air(molecules, dust, molecules + MIE_LOSS * dust + ozone);
 }
 
 // To where a ray leaves the sphere that is `rise` above its start.
@@ -167,6 +169,13 @@ fn key_at(height: f32) -> vec3f {
     return heavens.key_power * select(passed, vec3f(luminance(passed)) * MOON_TINT, is_moon);
 }
 
+// The last light is paled and dimmed, or it would turn the whole land red.
+fn cloud_key(height: f32) -> vec3f {
+    let light = key_at(height);
+    let late = 1.0 - smoothstep(-0.02, 0.06, heavens.key.y);
+    return mix(light, luminance(light) * vec3f(1.0, 0.62, 0.4), 0.55 * late);
+}
+
 // From 0 to 1, as the gaps between the clouds close.
 fn overcast() -> f32 {
     return smoothstep(0.55, 1.0, heavens.clouds);
@@ -180,7 +189,7 @@ fn bake_daylight() {
     }
     let key = key_at(EYE_HEIGHT) * (1.0 - 0.97 * overcast());
     // The clouds take their light from higher than they are, which draws the sunset out.
-    daylight_out = Daylight(key, white_under(mean + 0.5 * key), key_at(4.0), mean);
+    daylight_out = Daylight(key, white_under(mean + 0.5 * key), cloud_key(4.0), mean);
 }
 
 fn white_under(light: vec3f) -> f32 {

@@ -40,7 +40,7 @@ fn moon_disc(ray: vec3f) -> vec3f {
     let face = vec2f(dot(across, heavens.pole), dot(across, cross(heavens.pole, heavens.moon)));
     let seas = 0.65 * smooth_noise(face * 2.1 + 7.0).x + 0.35 * smooth_noise(face * 5.5).y;
     let shade = mix(0.42, 1.0, smoothstep(0.35, 0.62, seas)) * (0.88 + 0.24 * smooth_noise(face * 15.0).z);
-    return vec3f(0.26, 0.265, 0.27) * shade * (smoothstep(-0.02, 0.25, dot(normal, heavens.sun)) + 0.008);
+    return vec3f(0.27, 0.31, 0.36) * shade * (smoothstep(-0.02, 0.25, dot(normal, heavens.sun)) + 0.008);
 }
 
 fn stars(ray: vec3f) -> vec3f {
@@ -61,7 +61,7 @@ fn galaxy(fixed: vec3f) -> vec3f {
     let off = dot(fixed, vec3f(0.48, 0.6, 0.64));
     let at = fixed.xy + fixed.z * vec2f(0.7, -0.6);
     let dust = 0.5 * smooth_noise(at * 6.0).x + 0.3 * smooth_noise(at * 15.0).y + 0.2 * smooth_noise(at * 37.0).z;
-    return vec3f(0.0062, 0.006, 0.0072) * exp(-off * off * 40.0) * dust * dust * 2.0;
+    return vec3f(0.0044, 0.0052, 0.0076) * exp(-off * off * 40.0) * dust * dust * 2.0;
 }
 
 fn beyond_air(ray: vec3f) -> vec3f {

@@ -130,7 +130,7 @@ fn wisps(ray: vec3f, drift: vec2f) -> vec4f {
     let thick = smoothstep(0.42, 0.85, broad) * smoothstep(0.3, 0.8, streaks);
     let hidden = thick * min(heavens.clouds * 2.0, 0.6) * smoothstep(0.02, 0.2, ray.y);
     let lobe = 0.55 + 0.2 * scatter_lobe(dot(ray, heavens.key), 0.6);
-    return vec4f(key_at(9.0) * lobe + clear_sky(ray), 1.0) * hidden;
+    return vec4f(cloud_key(7.0) * lobe + clear_sky(ray), 1.0) * hidden;
 }
 
 fn clouds_along(ray: vec3f, drift: vec2f, jitter: f32) -> vec4f {

@@ -18,8 +18,9 @@ _USUAL = {"hour": 10.0, "moon_phase": 0.5, "clouds": 0.0, "yaw": 0.0, "brightnes
 _USUAL |= {"drift_x": 0.0, "drift_z": 0.0}
 # Above the air. A real moon is 400,000 times dimmer than the sun, which no game could be played by.
 _SUN, _MOON = 1.3, 0.05
-# By the sine of the sun's height, the stops by which its light is raised.
-_TWILIGHT = (-0.24, -0.16, -0.1, -0.05, 0.0, 0.1, 0.35), (7.0, 6.6, 4.6, 2.5, 1.3, 0.6, 0.0)
+# By the sine of the sun's height: the stops by which its light is raised, and the sky's `fill`.
+_TWILIGHT = (-0.24, -0.16, -0.1, -0.05, 0.0, 0.1, 0.35), (9.5, 8.8, 6.4, 3.8, 1.9, 0.9, 0.0)
+_FILL = (-0.1, 0.0, 0.35), (3.0, 1.9, 1.15)
 # The sines of the sun's height at which the moon takes over, and at which it has all its strength.
 _MOONRISE, _NIGHT = -0.07, -0.15
 _BRIGHTNESS_MAX = 1000.0
@@ -127,7 +128,7 @@ class Sky:
             look.clouds,
         )
         record["effort"], record["has_image"] = look.size / _USUAL_SIZE, bool(look.image)
-        record["baked_drift"] = look.drift
+        record["baked_drift"], record["fill"] = look.drift, 1.0
         self._studio.resources["panorama"] = look.image.shown if look.image else self._no_image
         key, power = _image_key(look.image, look.yaw) if look.image else self._place_bodies(look)
         record["key"], record["key_power"] = key, power * look.brightness
@@ -140,6 +141,7 @@ class Sky:
         moon = heavens.moon_direction(look.hour, look.moon_phase, look.yaw)
         record["sun"], record["moon"], record["pole"] = sun, moon, heavens.pole_direction(look.yaw)
         record["sun_power"] = sun_power = _SUN * 2 ** np.interp(sun[1], *_TWILIGHT)
+        record["fill"] = np.interp(sun[1], *_FILL)
         darkness = min(max((sun[1] - _MOONRISE) / (_NIGHT - _MOONRISE), 0.0), 1.0)
         record["moon_power"] = moon_power = (
             _MOON * heavens.moon_fullness(look.moon_phase) * darkness

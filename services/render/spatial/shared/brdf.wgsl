@@ -7,7 +7,7 @@ const BRDF_ROUGHNESS_LEAST = 0.045;
 const BRDF_PLAIN = vec3f(0.04);
 
 // What holds for every light on one surface from one side.
-struct Finish {
+struct Coating {
     normal: vec3f,
     to_eye: vec3f,
     facing: f32,
@@ -43,7 +43,7 @@ fn brdf_again(head_on: vec3f, table: vec2f) -> vec3f {
     return (head_on * table.x + table.y) * lost / (1.0 - lost);
 }
 
-fn finish_of(surface: Surface, to_eye: vec3f) -> Finish {
+fn coating_of(surface: Surface, to_eye: vec3f) -> Coating {
     let facing = clamp(abs(dot(surface.normal, to_eye)), 1e-3, 1.0);
     let roughness = clamp(surface.roughness, BRDF_ROUGHNESS_LEAST, 1.0);
     let table = textureSampleLevel(brdf_table, smooth_clamp, vec2f(facing, roughness), 0.0).xy;
@@ -51,7 +51,7 @@ fn finish_of(surface: Surface, to_eye: vec3f) -> Finish {
     // A part metal is a mix of two whole materials. One of a middle reflectance would lose light.
     let plain_again = brdf_again(BRDF_PLAIN, table);
     let entering = 1.0 - BRDF_PLAIN * table.x - table.y - plain_again;
-    return Finish(
+    return Coating(
         surface.normal,
         to_eye,
         facing,
@@ -65,16 +65,16 @@ fn finish_of(surface: Surface, to_eye: vec3f) -> Finish {
 }
 
 // The share of a light from that direction that goes to the eye.
-fn finish_response(finish: Finish, to_light: vec3f) -> vec3f {
-    let cosine = dot(finish.normal, to_light);
+fn coating_response(coating: Coating, to_light: vec3f) -> vec3f {
+    let cosine = dot(coating.normal, to_light);
     let lit_by = saturate(cosine);
-    let half = normalize(to_light + finish.to_eye + 1e-6);
-    let alpha = finish.roughness * finish.roughness;
-    let lobe = brdf_spread(saturate(dot(finish.normal, half)), alpha)
-        * brdf_visibility(finish.facing, lit_by, alpha);
-    let mirrored = mix(finish.head_on, vec3f(1.0), brdf_grazing(dot(half, to_light)));
+    let half = normalize(to_light + coating.to_eye + 1e-6);
+    let alpha = coating.roughness * coating.roughness;
+    let lobe = brdf_spread(saturate(dot(coating.normal, half)), alpha)
+        * brdf_visibility(coating.facing, lit_by, alpha);
+    let mirrored = mix(coating.head_on, vec3f(1.0), brdf_grazing(dot(half, to_light)));
     // A leaf passes light on mostly the way that it was going.
-    let onward = scatter_lobe(-dot(to_light, finish.to_eye), 0.45);
-    let through = finish.translucency * (saturate(-cosine) * 0.6 + 0.2 * onward * (1.0 - lit_by));
-    return (PI * lobe * mirrored + finish.again + finish.matte) * lit_by + finish.matte * through;
+    let onward = scatter_lobe(-dot(to_light, coating.to_eye), 0.45);
+    let through = coating.translucency * (saturate(-cosine) * 0.6 + 0.2 * onward * (1.0 - lit_by));
+    return (PI * lobe * mirrored + coating.again + coating.matte) * lit_by + coating.matte * through;
 }

@@ -9,29 +9,29 @@ fn key_share(position: vec3f, normal: vec3f) -> f32 {
     return far * sun_shadow(position, normal);
 }
 
-fn light_of_key(finish: Finish, position: vec3f) -> vec3f {
-    let light = key_light() * finish_response(finish, key_direction());
+fn light_of_key(coating: Coating, position: vec3f) -> vec3f {
+    let light = key_light() * coating_response(coating, key_direction());
     if all(light <= vec3f(0.0)) {
         return vec3f(0.0);
     }
-    return light * key_share(position, finish.normal);
+    return light * key_share(position, coating.normal);
 }
 
-fn light_of_sky(finish: Finish, open: f32) -> vec3f {
-    let alpha = finish.roughness * finish.roughness;
+fn light_of_sky(coating: Coating, open: f32) -> vec3f {
+    let alpha = coating.roughness * coating.roughness;
     // A rough lobe leans from the mirror's direction toward the normal.
-    let lobe = normalize(mix(reflect(-finish.to_eye, finish.normal), finish.normal, alpha * 0.9));
-    var ambient = ambient_light(finish.normal);
-    if finish.translucency > 0.0 {
-        ambient = mix(ambient, ambient_light(-finish.normal), 0.4 * finish.translucency);
+    let lobe = normalize(mix(reflect(-coating.to_eye, coating.normal), coating.normal, alpha * 0.9));
+    var ambient = ambient_light(coating.normal);
+    if coating.translucency > 0.0 {
+        ambient = mix(ambient, ambient_light(-coating.normal), 0.4 * coating.translucency);
     }
     // What hides the sky is likely of the same colour, and passes some light back.
-    let bounced = open / (1.0 - 0.6 * saturate(finish.matte) * (1.0 - open));
-    let mirrored = sky_reflection(lobe, finish.roughness) * open * mix(open, 1.0, finish.facing);
-    return finish.once * mirrored + (finish.again + finish.matte) * ambient * bounced;
+    let bounced = open / (1.0 - 0.6 * saturate(coating.matte) * (1.0 - open));
+    let mirrored = sky_reflection(lobe, coating.roughness) * open * mix(open, 1.0, coating.facing);
+    return coating.once * mirrored + (coating.again + coating.matte) * ambient * bounced;
 }
 
-fn light_of_lamps(finish: Finish, position: vec3f) -> vec3f {
+fn light_of_lamps(coating: Coating, position: vec3f) -> vec3f {
     let cluster = lamp_cluster(position);
     var sum = vec3f(0.0);
     for (var word = 0u; word < lamp_counts.words; word++) {
@@ -41,7 +41,7 @@ fn light_of_lamps(finish: Finish, position: vec3f) -> vec3f {
             let square = dot(offset, offset) + 1e-8;
             let strength = lamp_fade(lamp, square) / (square + LAMP_RADIUS * LAMP_RADIUS);
             if strength > 0.0 {
-                sum += lamp.color * strength * finish_response(finish, offset * inverseSqrt(square));
+                sum += lamp.color * strength * coating_response(coating, offset * inverseSqrt(square));
             }
         }
     }
@@ -50,8 +50,8 @@ fn light_of_lamps(finish: Finish, position: vec3f) -> vec3f {
 
 // With shadows and lamps, and before `fogged`.
 fn shaded(surface: Surface, position: vec3f) -> vec3f {
-    let finish = finish_of(surface, normalize(view.eye - position));
-    let sky = light_of_sky(finish, surface.occlusion * ground_openness(position.xz));
-    let direct = light_of_key(finish, position) + light_of_lamps(finish, position);
+    let coating = coating_of(surface, normalize(view.eye - position));
+    let sky = light_of_sky(coating, surface.occlusion * ground_openness(position.xz));
+    let direct = light_of_key(coating, position) + light_of_lamps(coating, position);
     return min(sky + direct + surface.emission, vec3f(6e4));
 }

@@ -18,6 +18,8 @@ struct Heavens {
     baked_drift: vec2f,
     // 1 at the usual quality.
     effort: f32,
+    // Multiplies the sky's light on matte things, as an eye opens to the land after sunset.
+    fill: f32,
     has_image: u32,
 }
 
@@ -81,14 +83,14 @@ fn sky_reflection(direction: vec3f, roughness: f32) -> vec3f {
 
 // At a roughness of 1 the lobe is a cosine, so that layer is the irradiance too.
 fn ambient_light(normal: vec3f) -> vec3f {
-    return sky_layer(normal, SKY_BLURS - 1);
+    return sky_layer(normal, SKY_BLURS - 1) * heavens.fill;
 }
 
 // Above 0 under a cloud, and 1 under the tallest.
 fn cloud_cover(place: vec2f) -> f32 {
     let at = vec3f(place / WEATHER_WIDTH, 0.0);
     let weather = textureSampleLevel(cloud_noise, smooth_repeat, at, 0.0).b;
-    return min((weather - 0.82 + 0.82 * heavens.clouds) * 3.0, 1.0);
+    return min((weather - 0.86 + 0.72 * heavens.clouds) * 3.0, 1.0);
 }
 
 // Only far land is dappled, so that a game's scene does not go dull by chance.
