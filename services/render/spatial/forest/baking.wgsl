@@ -1,0 +1,91 @@
+// Drawing a model from all sides into its sheets.
+
+struct Sitter {
+    bottom: f32,
+    top: f32,
+    girth: f32,
+    sheet: u32,
+}
+
+// A texel of the sheets before it is encoded, multiplied by its coverage.
+struct Swatch {
+    color: vec4f,
+    shape: vec4f,
+}
+
+var<uniform> sitter: Sitter;
+var<storage, read_write> finish_sums: array<atomic<u32>>;
+var finer_colors: texture_2d<f32>;
+var finer_shapes: texture_2d<f32>;
+var colors_out: texture_storage_2d<rgba8unorm, write>;
+var shapes_out: texture_storage_2d<rgba8unorm, write>;
+
+@vertex
+fn sitter_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) pose: u32) -> Skinned {
+    let vertex = stored_vertex(index);
+    let cell = vec2f(vec2u(pose % u32(SHEET.x), pose / u32(SHEET.x)));
+    let elevation = (cell.y - 1.0) * ELEVATION_STEP;
+    let height = sitter.top - sitter.bottom;
+    let centred = vertex.position - vec3f(0.0, sitter.bottom + 0.5 * height, 0.0);
+    let seen = centred * facing_axes(cell.x * TAU / SHEET.x, elevation);
+    let within = seen.xy / cell_halves(sitter.girth, height, elevation) * vec2f(0.5, -0.5) + 0.5;
+    let at = ((cell + within) / SHEET * 2.0 - 1.0) * vec2f(1.0, -1.0);
+    var stance: Stance;
+    stance.turn.w = 1.0;
+    stance.tint = vec3f(1.0);
+    return skinned(vertex, stance, vec4f(at, 0.5 + 0.4 * seen.z / (height + sitter.girth), 1.0));
+}
+
+@fragment
+fn sitter_surface(in: Skinned, @builtin(front_facing) is_front: bool) -> Masked {
+    let coverage = material_coverage(in.codes.x, in.uvs, in.color.a, is_front);
+    return masked(surface_of(in, is_front), coverage_mask(coverage));
+}
+
+fn store_swatch(texel: vec2u, mean: Swatch) {
+    // The root of albedo times coverage, times the coverage's root.
+    textureStore(colors_out, texel, vec4f(sqrt(mean.color.rgb * mean.color.a), mean.color.a));
+    textureStore(shapes_out, texel, mean.shape);
+}
+
+fn add_finish(surface: Surface) {
+    let emission = min(surface.emission, vec3f(64.0));
+    var parts = array(
+        surface.roughness, surface.metallic, surface.translucency, f32(surface.is_unlit),
+        emission.r, emission.g, emission.b, 1.0 / 255.0,
+    );
+    for (var part = 0u; part < 8u; part++) {
+        atomicAdd(&finish_sums[8u * sitter.sheet + part], u32(round(255.0 * parts[part])));
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn resolve_sheet(@builtin(global_invocation_id) id: vec3u) {
+    var mean: Swatch;
+    for (var sample = 0; sample < SAMPLES; sample++) {
+        if depth_at(vec2i(id.xy), sample) > 0.0 {
+            let surface = surface_at(vec2i(id.xy), sample);
+            mean.color += vec4f(surface.albedo, 1.0) / f32(SAMPLES);
+            mean.shape += vec4f(0.5 * surface.normal + 0.5, surface.occlusion) / f32(SAMPLES);
+            if sample == 0 && (id.x + 3u * id.y) % 8u == 0u {
+                add_finish(surface);
+            }
+        }
+    }
+    store_swatch(id.xy, mean);
+}
+
+@compute @workgroup_size(8, 8)
+fn halve_sheet(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(colors_out)) {
+        return;
+    }
+    var mean: Swatch;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let texel = 2u * id.xy + vec2u(corner & 1u, corner >> 1u);
+        let color = textureLoad(finer_colors, texel, 0);
+        mean.color += 0.25 * vec4f(color.rgb * color.rgb / max(color.a, 1e-3), color.a);
+        mean.shape += 0.25 * textureLoad(finer_shapes, texel, 0);
+    }
+    store_swatch(id.xy, mean);
+}

@@ -1,0 +1,152 @@
+// Far placements, as one quad with a picture of the model from about that direction.
+
+// A sheet has a column for each direction around the model, and a row for each elevation.
+const SHEET = vec2f(8.0, 5.0);
+const ELEVATION_STEP = 0.436;
+// The share of a cell that the model may fill. The rest keeps coarse levels from bleeding.
+const CELL_FILL = 0.94;
+
+struct Card {
+    middle: vec3f,
+    // Its layer of the sheets, over 16 times the level to sample.
+    sheet: u32,
+    right: vec3f,
+    tint: u32,
+    up: vec3f,
+    fade: u32,
+    turn: vec2u,
+    // Its column and row. Between two, pixels are shared out.
+    cell: vec2f,
+}
+
+// What a model has all over, in 255ths, added up over `count` texels.
+struct Finish {
+    matter: vec4u,
+    emission: vec3u,
+    count: u32,
+}
+
+struct CardCorner {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) cell: vec2f,
+    // Its sheet, fade, tint and matter.
+    @location(2) @interpolate(flat) codes: vec4u,
+    // Its turn and emission.
+    @location(3) @interpolate(flat) more: vec4u,
+}
+
+var<storage, read> cards: array<Card>;
+var<storage, read> finishes: array<Finish>;
+// The root of the albedo, and the model's normal and occlusion, all multiplied by the coverage.
+var sheet_colors: texture_2d_array<f32>;
+var sheet_shapes: texture_2d_array<f32>;
+
+// Right, up and toward the viewer, in the model's space.
+fn facing_axes(azimuth: f32, elevation: f32) -> mat3x3f {
+    let c = cos(vec2f(azimuth, elevation));
+    let s = sin(vec2f(azimuth, elevation));
+    let toward = vec3f(s.x * c.y, s.y, c.x * c.y);
+    return mat3x3f(vec3f(c.x, 0.0, -s.x), vec3f(-s.x * s.y, c.y, -c.x * s.y), toward);
+}
+
+// Half of what a cell spans, around a cylinder.
+fn cell_halves(girth: f32, height: f32, elevation: f32) -> vec2f {
+    return vec2f(girth, 0.5 * height * cos(elevation) + girth * abs(sin(elevation))) / CELL_FILL;
+}
+
+fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
+    var middle = middle_of(stance, kind);
+    let is_shadow = index >= FIRST_CASCADE;
+    let away = select(distance(views[index].eye, middle), 1.0, is_shadow);
+    let toward = select((views[index].eye - middle) / away, views[index].planes[5].xyz, is_shadow);
+    let local = turned_by(stance.turn * vec4f(-1.0, -1.0, -1.0, 1.0), toward);
+    let azimuth = atan2(local.x, local.z + 1e-9);
+    let elevation = asin(clamp(local.y, -1.0, 1.0));
+    let axes = facing_axes(azimuth, elevation);
+    let height = kind.top - kind.bottom;
+    var halves = cell_halves(kind.girth, height, elevation) * stance.scale;
+
+    // A caster passes through the stem, and what is seen stands in front of it. So the side of a
+    // card that faces the sun is lit, and its far side is in its own shadow, as a crown's is.
+    let forward = kind.girth * stance.scale * select(0.55, -0.15, is_shadow);
+    halves *= select(1.0 - forward / away, 1.0, is_shadow);
+    let tallness = height * height / (height * height + 2.0 * kind.girth * kind.girth);
+    let upright = tallness * axes[2].y * axes[1].y / (axes[1].y * axes[1].y + 0.05);
+    let push = vec3f(stance.bend.x, 0.0, stance.bend.y) * (0.4 * kind.top * kind.top * stance.scale);
+
+    let pixels = 2.0 * halves * views[index].focal / away;
+    let level = clamp(0.5 * log2(woods.texels / (pixels.x * pixels.y)), 0.0, 15.0);
+    let column = fract(azimuth / TAU) * SHEET.x;
+    let row = clamp(elevation / ELEVATION_STEP + 1.0, 0.0, SHEET.y - 1.0);
+    return Card(
+        middle + toward * forward + push,
+        (kind.sheet << 8u) | u32(level * 16.0),
+        turned_by(stance.turn, axes[0]) * halves.x,
+        pack4x8unorm(vec4f(0.5 * stance.tint, shadow_strength(middle))),
+        turned_by(stance.turn, axes[1] + axes[2] * upright) * halves.y + push,
+        stance.fade,
+        vec2u(pack2x16snorm(stance.turn.xy), pack2x16snorm(stance.turn.zw)),
+        floor(vec2f(column, row)) + saturate((fract(vec2f(column, row)) - 0.5) * 3.0 + 0.5),
+    );
+}
+
+@vertex
+fn card_vertex(@builtin(vertex_index) index: u32) -> CardCorner {
+    let card = cards[index / 6u];
+    let uv = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u));
+    let position = card.middle + card.right * (2.0 * uv.x - 1.0) + card.up * (1.0 - 2.0 * uv.y);
+    let finish = finishes[card.sheet >> 8u];
+    let share = 1.0 / (255.0 * f32(max(finish.count, 1u)));
+    let emission = vec3f(finish.emission) * share;
+    return CardCorner(
+        clip_of(position),
+        uv,
+        card.cell,
+        vec4u(card.sheet, card.fade, card.tint, pack4x8unorm(vec4f(finish.matter) * share)),
+        vec4u(card.turn, pack2x16float(emission.xy), pack2x16float(emission.zz)),
+    );
+}
+
+fn sheet_texel(sheet: texture_2d_array<f32>, in: CardCorner) -> vec4f {
+    let cell = floor(in.cell + 0.999 * dither(in.clip.yx));
+    let at = (vec2f(cell.x % SHEET.x, cell.y) + in.uv) / SHEET;
+    return textureSampleLevel(sheet, smooth_clamp, at, in.codes.x >> 8u, f32(in.codes.x & 255u) / 16.0);
+}
+
+// Sharpened, since cards share their samples: any number of half-covered ones would cover half.
+fn card_mask(in: CardCorner, coverage: f32) -> u32 {
+    return select(coverage_mask(1.7 * coverage - 0.2), 0u, is_faded(in.codes.y, in.clip.xy));
+}
+
+@fragment
+fn card_depth(in: CardCorner) {
+    if card_mask(in, sheet_texel(sheet_colors, in).a) == 0u {
+        discard;
+    }
+}
+
+@fragment
+fn card_surface(in: CardCorner) -> Masked {
+    let color = sheet_texel(sheet_colors, in);
+    let mask = card_mask(in, color.a);
+    if mask == 0u {
+        discard;
+    }
+    let shape = sheet_texel(sheet_shapes, in) / color.a;
+    let turn = vec4f(unpack2x16snorm(in.more.x), unpack2x16snorm(in.more.y));
+    let tint = unpack4x8unorm(in.codes.z);
+    let matter = unpack4x8unorm(in.codes.w);
+    let root = color.rgb / color.a;
+    let surface = Surface(
+        root * root * 2.0 * tint.rgb,
+        normalize(turned_by(turn, 2.0 * shape.xyz - 0.999)),
+        matter.x,
+        matter.y,
+        shape.w,
+        matter.z,
+        vec3f(unpack2x16float(in.more.z), unpack2x16float(in.more.w).x),
+        matter.w > 0.5,
+    );
+    return masked(surface, mask);
+}

@@ -1,0 +1,98 @@
+"""What each view draws of the forest, which the GPU works out afresh for every picture."""
+
+import numpy as np
+
+from tickwork.services.render.spatial.forest.chunks import CHUNK
+from tickwork.services.render.spatial.forest.records import FOLDER, constant, record, uploaded
+from tickwork.services.render.spatial.forest.species import Tables
+from tickwork.services.render.spatial.passes import Computing, Drawing
+from tickwork.services.render.spatial.programs import Kernel, Shader
+from tickwork.services.render.spatial.studio import Resources, Studio
+from tickwork.services.render.spatial.views import VIEWS_MAX, Phase, View
+
+# Of all views together. Past it, the last views lose their farthest.
+LISTED_MAX = 2**20
+_CHUNKS, _PLANTS, _ALLOT, _DRAWS = (
+    Kernel(FOLDER, name) for name in ("pick_chunks", "pick_plants", "allot", "write_draws")
+)
+_CUT_DEPTH = Shader(FOLDER, "cut_vertex", "cut_depth", cull="none")
+_CUT_SURFACE = Shader(FOLDER, "plant_vertex", "cut_surface", cull="none", depth="equal")
+_SOLID_SURFACE = Shader(FOLDER, "plant_vertex", "solid_surface")
+_CARD_DEPTH = Shader(FOLDER, "card_vertex", "card_depth", cull="none")
+_CARD_SURFACE = Shader(FOLDER, "card_vertex", "card_surface", cull="none")
+_INDIRECT = "STORAGE|INDIRECT|COPY_SRC"
+
+
+class Lists:
+    def __init__(
+        self,
+        studio: Studio,
+        woods: np.ndarray,
+        tables: Tables,
+        has_cards: bool,
+        last: "Lists | None",
+    ) -> None:
+        self._studio, self.tables, self._has_cards = studio, tables, has_cards
+        chunks, runs = len(tables.chunks), len(tables.runs)
+        groups = tables.groups + constant("CARD_GROUPS")
+        # A placement is at two levels at most in each view.
+        room = min(2 * VIEWS_MAX * CHUNK * chunks, LISTED_MAX)
+        woods["chunks"], woods["runs"], woods["groups"], woods["room"] = chunks, runs, groups, room
+        bands, entry_bytes = VIEWS_MAX * groups * constant("BANDS") + 1, record("Stance").itemsize
+        listed, nowhere = last and last.resources["stances"], studio.buffer(entry_bytes)
+        if not listed or listed.size != room * entry_bytes:
+            listed = studio.buffer(room * entry_bytes, "STORAGE|COPY_SRC")
+        self.resources: Resources = {
+            **{
+                name: uploaded(studio, getattr(tables, name))
+                for name in ("species", "chunks", "runs")
+            },
+            **{name: studio.buffer(4 * bands) for name in ("counts", "starts", "cursors")},
+            "picked": studio.buffer(4 * chunks),
+            "picked_count": uploaded(studio, np.array([0, 1, 1], np.uint32), _INDIRECT),
+            "stances": listed,
+            "cards": listed,
+            "mesh_draws": studio.buffer(
+                VIEWS_MAX * runs * record("IndexedDraw").itemsize, _INDIRECT
+            ),
+            "card_draws": studio.buffer(VIEWS_MAX * 16, _INDIRECT),
+        }
+        own = self.resources
+        self._counting = own | {"tallies": own["counts"], "stances": nowhere, "cards": nowhere}
+        self._filling = own | {"tallies": own["cursors"]}
+
+    @property
+    def has_cut_outs(self) -> bool:
+        return self.tables.solid_runs < len(self.tables.runs)
+
+    def fill(self, work: Computing) -> None:
+        own, tables = self.resources, self.tables
+        work.run(_CHUNKS, (len(tables.chunks),), **own)
+        work.run_indirect(_PLANTS, own["picked_count"], 0, **self._counting)
+        work.run(_ALLOT, (1,), **own)
+        work.run_indirect(_PLANTS, own["picked_count"], 0, **self._filling)
+        work.run(_DRAWS, (len(tables.runs), VIEWS_MAX), **own)
+
+    def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
+        solid, runs = self.tables.solid_runs, len(self.tables.runs)
+        if phase == "shadow":
+            self._draw_meshes(drawing, view, _CUT_DEPTH, 0, runs)
+            self._draw_cards(drawing, view, _CARD_DEPTH)
+        elif phase == "prepass":
+            self._draw_meshes(drawing, view, _CUT_DEPTH, solid, runs)
+        elif phase == "surface":
+            self._draw_meshes(drawing, view, _SOLID_SURFACE, 0, solid)
+            self._draw_meshes(drawing, view, _CUT_SURFACE, solid, runs)
+            self._draw_cards(drawing, view, _CARD_SURFACE)
+
+    def _draw_meshes(self, drawing: Drawing, view: View, how: Shader, first: int, end: int) -> None:
+        if first < end:
+            drawing.use(how, stances=self.resources["stances"])
+            drawing.raw.set_index_buffer(self._studio.resources["stored_indices"], "uint32")
+            start = view.index * len(self.tables.runs) + first
+            drawing.indexed_indirect(self.resources["mesh_draws"], start, end - first)
+
+    def _draw_cards(self, drawing: Drawing, view: View, how: Shader) -> None:
+        if self._has_cards:
+            drawing.use(how, cards=self.resources["cards"])
+            drawing.indirect(self.resources["card_draws"], view.index)

@@ -1,0 +1,44 @@
+"""Scattered models. A world with none loads nothing more."""
+
+from typing import TYPE_CHECKING
+
+from tickwork.services.render.spatial.part import Part
+from tickwork.services.render.spatial.passes import Computing, Drawing
+from tickwork.services.render.spatial.sight import Sight
+from tickwork.services.render.spatial.views import Phase, View
+
+if TYPE_CHECKING:
+    from tickwork.services.render.spatial.forest.lists import Lists
+    from tickwork.services.render.spatial.forest.marks import Marks
+    from tickwork.services.render.spatial.forest.woods import Woods
+
+
+class Forest(Part):
+    _woods: "Woods | None" = None
+    lists: "Lists | None" = None
+    _marks: "Marks | None" = None
+
+    def update(self, sight: Sight) -> None:
+        if not self._woods and sight.moment.scatters:
+            from tickwork.services.render.spatial.forest import woods
+
+            self._woods = woods.Woods(self.studio)
+        if self._woods:
+            self.lists, self._marks = self._woods.follow(sight)
+
+    def prepare(self, work: Computing, sight: Sight) -> None:
+        if self.lists:
+            self.lists.fill(work)
+        if self._marks:
+            self._marks.pose(work)
+
+    def draws_in(self, phase: Phase) -> bool:
+        if phase == "outline":
+            return bool(self._marks)
+        return phase == "prepass" and bool(self.lists and self.lists.has_cut_outs)
+
+    def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
+        if phase == "outline" and self._marks:
+            self._marks.draw(drawing)
+        elif self.lists:
+            self.lists.draw(drawing, view, phase)

@@ -1,0 +1,109 @@
+"""What the shaders are told of each model, each variant and each chunk."""
+
+from collections.abc import Mapping, Sequence
+from math import hypot
+from typing import NamedTuple
+
+import numpy as np
+
+from tickwork.messages.scatter import Layer, Variant
+from tickwork.services.render.spatial.forest.chunks import CHUNK
+from tickwork.services.render.spatial.forest.plots import Plot
+from tickwork.services.render.spatial.forest.records import constant, record
+from tickwork.services.render.spatial.meshes.store import Kind, Piece, Stored
+
+_LEVELS_MAX, _NO_SHEET = constant("LEVELS_MAX"), constant("NO_SHEET")
+# A model becomes a card at about the distance where a texel of its sheet is a pixel.
+_CARD_GIRTHS, _CARD_HEIGHTS = 17.0, 4.2
+# A card saves nothing on so few triangles, and a flat thing makes a poor one.
+_CARD_TRIANGLES, _CARD_FLATNESS = 24, 0.3
+# It is seen from so many times its radius, and from so many more for each metre of that.
+_REACH_RADII, _REACH_GROWTH = 35.0, 35.0
+# The eye follows a hard edge further than it does leaves.
+_SOLID_FARTHER = 2.0
+
+
+class Tables(NamedTuple):
+    species: np.ndarray
+    chunks: np.ndarray
+    # The solid ones, and then those that are cut out or have two sides.
+    runs: np.ndarray
+    solid_runs: int
+    groups: int
+    # Of each shown layer, by its plot and its id.
+    first_species: dict[tuple[Plot, int], int]
+
+
+def wants_card(model: Stored) -> bool:
+    height = model.bounds.high[1] - model.bounds.low[1]
+    triangles = sum(piece.count for piece in model.levels[-1]) // 3
+    return bool(triangles > _CARD_TRIANGLES and height > _CARD_FLATNESS * model.girth > 0)
+
+
+def tables_of(
+    plots: Sequence[Plot], models: Mapping[str, Stored], sheets: Mapping[Stored, int]
+) -> Tables:
+    """`models` are those that are ready to be drawn."""
+    groups, solid, cut = {}, [], []
+    group = 0
+    for name, model in models.items():
+        groups[name] = group
+        for pieces in _levels(model):
+            solid += _run(group, [each for each in pieces if each.kind <= Kind.SOLID])
+            cut += _run(group, [each for each in pieces if each.kind > Kind.SOLID])
+            group += 1
+    layers = [(plot, layer) for plot in plots for layer in plot.layers]
+    species = np.zeros(sum(len(layer.variants) for _, layer in layers), record("Species"))
+    firsts, first = {}, 0
+    for plot, layer in layers:
+        firsts[plot, layer.id] = first
+        for row, variant in zip(species[first:], layer.variants, strict=False):
+            if model := models.get(variant.model):
+                _describe(row, plot.sent.head.scale, layer, variant, model)
+                row["group"], row["sheet"] = groups[variant.model], sheets.get(model, _NO_SHEET)
+        first += len(layer.variants)
+    chunks = np.concatenate(
+        [_chunks(plot, species, firsts) for plot in plots], dtype=record("Chunk")
+    )
+    return Tables(species, chunks, np.array(solid + cut, record("Run")), len(solid), group, firsts)
+
+
+def _levels(model: Stored) -> Sequence[Sequence[Piece]]:
+    """Of too many, the finest and the coarsest are among those that are kept."""
+    count = min(len(model.levels), _LEVELS_MAX)
+    return [*model.levels[: count - 1], model.levels[-1]]
+
+
+def _run(group: int, pieces: Sequence[Piece]) -> list[tuple[int, int, int]]:
+    """A level's pieces lie end to end, in the order of their kinds."""
+    return [(group, pieces[0].first, sum(each.count for each in pieces))] if pieces else []
+
+
+def _describe(row: np.ndarray, metre: float, layer: Layer, variant: Variant, model: Stored) -> None:
+    for name in ("sway", "lean", "sink", "floats", "casts_shadow"):
+        row[name] = getattr(variant, name)
+    bottom, top = float(model.bounds.low[1]), float(model.bounds.high[1])
+    row["bottom"], row["top"], row["girth"] = bottom, top, model.girth
+    row["unit"], row["shade"], row["levels"] = metre / 1000, layer.shade, len(_levels(model))
+    row["is_leafy"] = is_leafy = any(each.kind >= Kind.CUT for each in model.levels[0])
+    farther, radius = 1 if is_leafy else _SOLID_FARTHER, hypot(model.girth, (top - bottom) / 2)
+    row["card_from"] = farther * max(_CARD_GIRTHS * model.girth, _CARD_HEIGHTS * (top - bottom))
+    by_size = 0, farther * _REACH_RADII * radius, farther * _REACH_GROWTH * radius * radius
+    row["reach"] = (variant.seen_within, 0, 0) if variant.seen_within else by_size
+
+
+def _chunks(plot: Plot, species: np.ndarray, firsts: Mapping[tuple[Plot, int], int]) -> np.ndarray:
+    assert plot.chunked
+    by_layer = np.zeros(len(plot.layers), record("Chunk"))
+    for row, layer in zip(by_layer, plot.layers, strict=True):
+        row["first_species"] = first = firsts[plot, layer.id]
+        own = species[first : first + len(layer.variants)]
+        scale = plot.sent.head.scale * layer.max_scale / 1000
+        row["reach"] = (own["reach"] @ (1, scale, scale * scale)).max()
+        length = np.hypot(own["girth"], np.maximum(abs(own["top"]), abs(own["bottom"])))
+        # The wind can bend it by less than half its length.
+        row["spread"] = scale * (length * np.where(own["sway"], 1.5, 1) + abs(own["sink"])).max()
+    chunks: np.ndarray = by_layer[plot.chunked.layer]
+    chunks["low"], chunks["high"] = plot.chunked.low, plot.chunked.high
+    chunks["first"] = plot.places(np.arange(len(chunks)) * CHUNK)
+    return chunks
