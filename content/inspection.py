@@ -83,6 +83,12 @@ class Inspector:
             facts.append(_counted(len(found.rig.morphs.names), "morph target"))
         return "; ".join((", ".join(facts), *found.notes))
 
+    def sky(self, path: str) -> str:
+        from tickwork.content.skies import read_hdr, sun_of
+
+        light = read_hdr(str(self.place(path)), self.read(path))
+        return f"sky, {light.shape[1]}x{len(light)}, {'a' if sun_of(light) else 'no'} sun"
+
     def sound(self, path: str) -> str:
         from tickwork.content.sounds import decode_sound  # a game without sounds skips libsndfile
 
@@ -185,6 +191,7 @@ INSPECTORS: dict[str, Inspect] = {
     "animations/.toml": Inspector.animations,
     "prefabs/.toml": Inspector.prefab,
     RULES_SUFFIX: Inspector.rules,
+    ".hdr": Inspector.sky,
     ".ldtk": Inspector.project,
     ".json": Inspector.json,
 }

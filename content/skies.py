@@ -49,6 +49,10 @@ def read_panorama(place: str, data: bytes) -> Panorama:
     return Panorama(shown, lighting, _take_sun(lighting))
 
 
+def sun_of(light: np.ndarray) -> Sun | None:
+    return _take_sun(_narrowed(light, _LIGHTING_WIDTH).copy())
+
+
 def read_hdr(place: str, data: bytes) -> np.ndarray:
     """Rows of linear RGB from the top. The middle faces +z, and the right of that is -x."""
     try:
