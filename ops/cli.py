@@ -17,6 +17,7 @@ from tickwork.hosts.flags import (
 from tickwork.hosts.hash_seed import pin_hashes
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
+from tickwork.messages.quality import LEVELS
 
 # The commands that may step a world in their own process.
 _STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join")
@@ -181,6 +182,7 @@ def _add_view_flags(view: argparse.ArgumentParser) -> None:
     angle, side = _between(-360, 360), whole_number(1, 4096)
     add("--turn", type=angle, nargs=2, metavar=("YAW", "PITCH"), help="in degrees from the front")
     add("--sky", metavar="HDR", help="light it by that, in place of the studio")
+    add("--quality", choices=LEVELS, help="default: auto, or high for a screenshot")
     add("--size", type=side, nargs=2, metavar=("WIDTH", "HEIGHT"), help="default: 1280 720")
 
 

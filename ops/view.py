@@ -40,7 +40,7 @@ _WINDOW_MAX, _SCREENSHOT_MAX = (1280, 720), (4096, 4096)
 # In a tick: this share of the picture, and this much magnification.
 _PAN_SHARE, _ZOOM_RATIO = 1 / 60, 1.03
 _ZOOM_RANGE = 256
-_SHOWROOM_FLAGS = "clip", "time", "camera", "turn", "sky", "size"
+_SHOWROOM_FLAGS = "clip", "time", "camera", "turn", "sky", "quality", "size"
 
 
 class Files:

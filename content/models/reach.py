@@ -23,14 +23,14 @@ _CORNERS = np.array(list(product((False, True), repeat=3)))
 
 
 def moving_bounds(model: Model) -> Bounds:
-    with np.errstate(all="ignore"):
-        low, high, radius = swept_bounds(model)
+    low, high, radius = Bounds.around(swept_points(model))
     margin = MARGIN * radius
     return Bounds(low - margin, high + margin, radius + margin)
 
 
-def swept_bounds(model: Model) -> Bounds:
-    """With no margin. Morph weights are taken as far as the clips go, and to at least 1."""
+@np.errstate(all="ignore")
+def swept_points(model: Model) -> Floats:
+    """Whose hull holds it. Morph weights are taken as far as the clips go, and to at least 1."""
     assert model.rig
     skeleton = skeleton_of(model)
     joints, corners = _joint_boxes(model.rig, _morph_reach(model))
@@ -42,7 +42,8 @@ def swept_bounds(model: Model) -> Bounds:
     for clip in (Clip("", 0, ()), *model.clips):
         matrices = _bone_matrices(skeleton, clip, _times(clip, samples))
         points.append((matrices[:, bones, :3] @ corners).swapaxes(2, 3).reshape(-1, 3))
-    return Bounds.around(np.nan_to_num(np.concatenate(points)).clip(-_FAR, _FAR))
+    swept: Floats = np.nan_to_num(np.concatenate(points)).clip(-_FAR, _FAR)
+    return swept
 
 
 def _morph_reach(model: Model) -> Floats:

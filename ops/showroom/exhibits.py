@@ -1,6 +1,5 @@
 """What stands in the showroom. It is scaled to fit a sphere of one metre about the origin."""
 
-from itertools import product
 from math import atan2, hypot, tan
 from typing import NamedTuple
 
@@ -9,8 +8,8 @@ import numpy as np
 import tickwork as tw
 from tickwork.content.files import Content
 from tickwork.content.models.library import read_model
-from tickwork.content.models.model import Camera, Model
-from tickwork.content.models.reach import swept_bounds
+from tickwork.content.models.model import Bounds, Camera, Model
+from tickwork.content.models.reach import swept_points
 from tickwork.content.models.surfaces import unit
 from tickwork.content.skies import read_hdr
 from tickwork.ops.showroom.lighting import studio_sky
@@ -42,11 +41,8 @@ class Exhibit(NamedTuple):
 
 def model_exhibit(content: Content, path: str) -> Exhibit:
     model = read_model(path, content.read, content.place)
-    bounds = swept_bounds(model) if model.rig and model.clips else model.bounds
+    bounds = Bounds.around(points := _points(model))
     center, scale = bounds.center.astype(float), 1 / (bounds.radius or 1.0)
-    corners = np.array(list(product(*zip(bounds.low, bounds.high, strict=True))))
-    is_still = model.primitives and not model.clips
-    points = np.concatenate([each.positions for each in model.primitives]) if is_still else corners
     name, files = moved(content, path, "models")
     x, y, z = (-center * scale).tolist()
     cameras = {
@@ -69,7 +65,7 @@ def sky_exhibit(content: Content, path: str) -> Exhibit:
         (tw.Transform(x, scale=0.4), tw.Model("tw:sphere", color, metallic=metal, roughness=rough))
         for x, (color, metal, rough) in zip((-0.75, -0.25, 0.25, 0.75), _BALLS, strict=True)
     ]
-    points = np.array([[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]])
+    points = np.array([[-1.4, 0.0, 0.0], [1.4, 0.0, 0.0]])
     return Exhibit(balls, sky_files(content, path), points, (0.0, -0.15), is_outdoors=True)
 
 
@@ -78,11 +74,17 @@ def sky_files(content: Content, path: str) -> dict[str, bytes]:
     return {_SKY_PATH: content.read(path)}
 
 
+def _points(model: Model) -> np.ndarray:
+    if model.rig and model.clips:
+        return swept_points(model)
+    return np.concatenate([each.positions for each in model.primitives] or [np.zeros((1, 3))])
+
+
 def _best_turn(width: float, height: float, depth: float) -> tuple[float, float]:
-    """A card is seen from its front, a floor from above, and anything else from a corner."""
-    if depth < 0.3 * min(width, height):
-        return 0.0, 0.0
-    return (0.0, 1.0) if height < 0.05 * min(width, depth) else (0.55, 0.3)
+    """A floor is seen from above. The flatter anything else is, the more from its front."""
+    if height < 0.05 * min(width, depth):
+        return 0.0, 1.0
+    return 0.55 * min(depth / (width or 1), 1), 0.3 * min(depth / (height or 1), 1)
 
 
 def _unique(camera: Camera, number: int, model: Model) -> str:

@@ -6,11 +6,11 @@ _ROWS = 128
 # Each box's yaw and pitch, half its width and height, and its light. The first is the key.
 _BOXES = (
     (-0.6, 0.75, 0.42, 0.24, 9.0),
-    (1.3, 0.35, 0.22, 0.3, 3.0),
-    (2.9, 0.85, 0.7, 0.12, 4.0),
+    (1.4, 0.35, 0.22, 0.3, 2.0),
+    (2.9, 0.85, 0.7, 0.12, 3.0),
 )
 # The light of the walls at several pitches.
-_PITCHES, _WALLS = (-1.57, -0.5, 0.0, 0.5, 1.57), (0.12, 0.16, 0.3, 0.42, 0.5)
+_PITCHES, _WALLS = (-1.57, -0.5, 0.0, 0.5, 1.57), (0.08, 0.1, 0.17, 0.25, 0.32)
 _SOFT_RADIANS = 0.06
 
 

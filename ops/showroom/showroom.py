@@ -41,8 +41,9 @@ class Showroom:
         self.game.pointer()
         self.game.start(self._start)
         self.game.system(self._steer)
-        if not flags.screenshot:
-            self.game.draw(self._label)
+        self._is_still = bool(flags.screenshot)
+        self._quality = flags.quality or ("high" if self._is_still else "auto")
+        self.game.draw(self._draw)
         self._fit()
 
     def hear(self, events: WindowEvents) -> None:
@@ -106,7 +107,12 @@ class Showroom:
         self.is_over |= "quit" in pressed
         self._eye.add(*self._exhibit.cameras.get(self.camera) or self._orbit.lens())
 
-    def _label(self, screen: tw.Screen) -> None:
+    def _draw(self, screen: tw.Screen) -> None:
+        screen.quality(self._quality)
+        if not self._is_still:
+            screen.text(self._label(), (12, 10))
+
+    def _label(self) -> str:
         lines = []
         if self._exhibit.clips:
             length = self._exhibit.clips.get(self.clip, 0.0)
@@ -115,7 +121,7 @@ class Showroom:
             lines.append(f"Tab: {playing if self.clip else 'at rest'}")
         if self._exhibit.cameras:
             lines.append(f"C: {f'camera {self.camera:.80}' if self.camera else 'orbit'}")
-        screen.text("\n".join(lines), (12, 10))
+        return "\n".join(lines)
 
 
 def _chosen(title: str, kind: str, name: str, known: Collection[str]) -> str:
