@@ -11,7 +11,7 @@ from tickwork.ops.valley_assets.glb import Model
 from tickwork.ops.valley_assets.mesh import Mesh, ball, curve, join, linear, mix, smooth, tube
 from tickwork.ops.valley_assets.rig import Clip, Move, Moves, Rig, Station, pulse, wave
 
-COAT, DARK, CREAM, BLACK = "9a6a40", "6b4a30", "e2d4b8", "1c1714"
+COAT, DARK, CREAM, BLACK = "96734f", "6a533e", "e2d4b8", "1c1714"
 FUR = "8c7558"
 SIDES = {"left": 1, "right": -1}
 
@@ -137,9 +137,9 @@ DEER_BODY: list[Station] = [
     (0, 0.91, -0.18, 0.18, 0.185, COAT, "body"),
     (0, 0.88, 0.08, 0.2, 0.225, COAT, "body"),
     (0, 0.91, 0.33, 0.17, 0.235, COAT, "body"),
-    (0, 1.03, 0.53, 0.12, 0.175, DARK, "neck"),
-    (0, 1.23, 0.65, 0.082, 0.115, DARK, "neck"),
-    (0, 1.42, 0.73, 0.064, 0.08, COAT, "neck"),
+    (0, 1.02, 0.53, 0.135, 0.2, DARK, "neck"),
+    (0, 1.22, 0.66, 0.098, 0.14, DARK, "neck"),
+    (0, 1.42, 0.74, 0.072, 0.095, COAT, "neck"),
     (0, 1.53, 0.78, 0.03, 0.04, COAT, "head"),
 ]
 DEER_HEAD: list[Station] = [
@@ -159,7 +159,7 @@ DEER_TAIL: list[Station] = [
 DEER_PAIRS: list[list[Station]] = [
     [
         (0.08, 1.06, 0.33, 0.02, 0.06, COAT, "body"),
-        (0.12, 0.86, 0.35, 0.065, 0.125, COAT, "{} shoulder"),
+        (0.115, 0.86, 0.35, 0.065, 0.15, COAT, "{} shoulder"),
         (0.11, 0.64, 0.34, 0.042, 0.06, COAT, "{} shoulder"),
         (0.1, 0.45, 0.36, 0.025, 0.03, COAT, "{} shoulder"),
         (0.1, 0.38, 0.36, 0.026, 0.03, DARK, "{} knee"),
@@ -230,7 +230,7 @@ def deer(*extras: Callable[[Rig], Mesh]) -> Model:
     trunk = [rig.limb(DEER_BODY, 14), rig.limb(DEER_HEAD, 10, 2), rig.limb(DEER_TAIL, 6, 2)]
     parts = [furred(join(trunk)), *(furred(paired(rig, pair), 0) for pair in DEER_PAIRS)]
     parts += [eyes(rig, 0.062, 1.53, 0.845, 0.014), *(extra(rig) for extra in extras)]
-    return Model([[(join(parts), surfaces.PLAIN)]], rig)
+    return Model([[(join(parts), surfaces.fur())]], rig)
 
 
 def rabbit() -> Model:
@@ -243,7 +243,7 @@ def rabbit() -> Model:
     scut = ball(0.035).moved((0, 0.12, -0.2)).tinted(linear("f0eae0")).bound(rig.index("tail"))
     parts = [furred(rig.limb(RABBIT_BODY, 10, 2)), scut, eyes(rig, 0.037, 0.25, 0.19, 0.009)]
     parts += [paired(rig, pair, 6) for pair in RABBIT_PAIRS]
-    return Model([[(join(parts), surfaces.PLAIN)]], rig)
+    return Model([[(join(parts), surfaces.fur())]], rig)
 
 
 def models() -> dict[str, Model]:

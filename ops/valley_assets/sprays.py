@@ -79,7 +79,7 @@ def needles(canvas: Canvas, rng: Random, twig: list[complex], colors: str, lengt
 @cache
 def spruce_spray() -> Material:
     rng, canvas = np.random.default_rng(1), Canvas(512)
-    colors = "2c4a2e 3c6136 54793e 7d9a4c"
+    colors = "2f4a2b 426233 5c7b3b 869c48"
     stem = grown(0.5 + 0.02j, 1j, 0.95, 0, 0.005)
     canvas.line(stem, srgb("4a3a2b"), 0.012)
     for root, way, side in forks(stem, 9, 4):
@@ -114,7 +114,7 @@ def pine_spray() -> Material:
         for share in np.linspace(0, 1, 70):
             root = tip - way * 0.05 * rng.random()
             needle = way * turn(rng.normal(0, 0.8)) * rng.uniform(0.04, 0.07)
-            color = ramp("2f4d33 456b3f 65884a 8fa659", tone + share * 0.45)
+            color = ramp("2c4529 3f5e32 5b783b 829548", tone + share * 0.45)
             canvas.line([root, root + needle], color, 0.004)
     return foliage("pine needles", canvas, 0.2)
 

@@ -54,6 +54,15 @@ def end_grain() -> Material:
 
 
 @cache
+def fur() -> Material:
+    """Grey, to be coloured by the vertices."""
+    rng = np.random.default_rng(15)
+    hairs = noise(rng, 128, 30, stretch=1.5)
+    tone = 0.6 + hairs * 0.13 + noise(rng, 128, 6) * 0.14
+    return Material("fur", jpeg(ramp("a8a49e ffffff", tone)), jpeg(bumps(hairs * 0.15), 60), 1.0)
+
+
+@cache
 def cloth() -> Material:
     rng = np.random.default_rng(14)
     seams = smooth(0.03, 0.015, np.abs(lattice(SIZE, SIZE)[..., 0] * 4 % 1 - 0.5))

@@ -57,18 +57,18 @@ def spruce(seed: int, height: float, spread: float, bare: float, level: int) -> 
     """`spread` is the length of its lowest boughs, which are `bare` of the way up."""
     rng = np.random.default_rng(seed)
     line = spine(rng, height, 0.04)
-    count, width = ((132, 0.36), (88, 0.45), (54, 0.62))[level]
+    count, width = ((170, 0.38), (104, 0.48), (60, 0.64))[level]
     boughs = []
-    for index, rise in enumerate(np.linspace(0, 1, count) ** 0.92):
+    for index, rise in enumerate(np.linspace(0, 1, count) ** 0.8):
         # The furthest level's boughs are flat, so they hang more steeply, from higher up.
         root = line[round((bare + (0.975 - bare) * rise) * 100 + 5 * (1 - rise) * (level == 2))]
-        full = spread * (1.07 - rise) ** 0.9 * (0.8 + 0.2 * smooth(0, 0.12, rise))
+        full = spread * (1.1 - rise) ** 0.85 * (0.8 + 0.2 * smooth(0, 0.12, rise))
         length = full * rng.uniform(0.72, 1.15)
         yaw = index * GOLDEN_ANGLE + rng.normal(0, 0.25)
-        pitch = -0.55 + 0.75 * rise**2 + rng.normal(0, 0.08) - 0.42 * (level == 2)
+        pitch = -0.58 + 0.55 * rise**2 + rng.normal(0, 0.08) - 0.42 * (level == 2)
         elbow = root + heading(yaw, pitch - 0.15) * length * 0.6
         tip = elbow + heading(yaw, pitch + 0.4) * length * 0.55
-        across = heading(yaw - TAU / 4, rng.normal(0, 0.2)) * (length * width + 0.08)
+        across = heading(yaw - TAU / 4, rng.normal(0, 0.2)) * (length * width + 0.14)
         rows = sprays.COARSE if level else sprays.FINE
         sag = rng.uniform(0.6, 1) * (level < 2)
         bough = sprays.card([root, elbow, tip], across * 0.85, sag, rows)
@@ -134,7 +134,7 @@ def pine(seed: int, height: float, level: int) -> Parts:
         clumps.append((tip - UP * 0.4, cards))
     wood = timberwork(line, height * 0.015, boughs, level)
     # The bark is grey at the foot, and a papery orange higher up.
-    wood = wood.tinted(mix((0.5, 0.58, 0.66), (1, 0.8, 0.6), smooth(2, 9, wood.positions[:, 1])))
+    wood = wood.tinted(mix((0.5, 0.58, 0.66), (1, 0.88, 0.72), smooth(2, 9, wood.positions[:, 1])))
     bark = surfaces.bark("3a2a20 7a563c a37652 bd9670")
     return [(wood, bark), (crown(rng, clumps), sprays.pine_spray())]
 
@@ -158,9 +158,9 @@ def birch(seed: int, height: float, colors: str, level: int) -> Parts:
 
 def models() -> dict[str, Model]:
     kinds = {
-        "spruce": partial(spruce, 1, 17, 3.7, 0.14),
-        "spruce_tall": partial(spruce, 2, 23, 3.6, 0.27),
-        "spruce_young": partial(spruce, 3, 5, 1.7, 0.17),
+        "spruce": partial(spruce, 1, 17, 4.1, 0.14),
+        "spruce_tall": partial(spruce, 2, 23, 4.0, 0.27),
+        "spruce_young": partial(spruce, 3, 5, 1.9, 0.17),
         "pine": partial(pine, 4, 19),
         "birch": partial(birch, 5, 13, GREEN_LEAVES),
         "birch_golden": partial(birch, 6, 12, GOLDEN_LEAVES),

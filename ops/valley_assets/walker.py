@@ -8,7 +8,7 @@ from tickwork.ops.valley_assets.glb import Model
 from tickwork.ops.valley_assets.mesh import TAU, Mesh, ball, curve, join, lathe, linear, tube
 from tickwork.ops.valley_assets.rig import Clip, Move, Moves, Rig, Station, pulse, wave
 
-COAT, TROUSERS, LEATHER, SKIN = "c4842c", "3f4a52", "4f3524", "cf9c7a"
+COAT, TROUSERS, LEATHER, SKIN = "b87f34", "3f4a52", "4f3524", "cf9c7a"
 PACK, WOOL, HAIR = "5c6644", "9a3a2a", "3e2a1e"
 
 TORSO: list[Station] = [
@@ -163,4 +163,4 @@ def models() -> dict[str, Model]:
     )
     parts = [rig.limb(TORSO, 14, 2), rig.limb(RUCKSACK, 12, 2), head(rig), gear(rig)]
     parts += [paired(rig, limb) for limb in (LEG, BOOT, ARM)]
-    return {"walker": Model([[(join(parts), surfaces.PLAIN)]], rig)}
+    return {"walker": Model([[(join(parts), surfaces.fur())]], rig)}

@@ -34,13 +34,13 @@ def near(hour: float, peak: float, hours: float) -> float:
 
 
 def darkness(hour: float) -> float:
-    return min(1.0, near(hour, 0, 6.5) * 5)
+    return min(1.0, near(hour, 0, 6.3) * 6)
 
 
 @rules.start
 def open_sky(world: tw.World, party: Party, ambience: Ambience) -> None:
     party.sky = world.spawn(
-        tw.Sky(FIRST_HOUR, DAY_SECONDS, moon_phase=0.5, clouds=0.35, yaw=tw.math.pi / 2),
+        tw.Sky(FIRST_HOUR, DAY_SECONDS, moon_phase=0.48, clouds=0.25, yaw=1.9),
         tw.Fog(),
         tw.Wind(0.45, yaw=2.2),
         tw.Exposure(bloom=0.05, saturation=1.05, vignette=0.2),
@@ -57,10 +57,10 @@ def open_sky(world: tw.World, party: Party, ambience: Ambience) -> None:
 def follow_the_hour(world: tw.World, party: Party, ambience: Ambience) -> None:
     hour, fog = party.sky[tw.Sky].hour, party.sky[tw.Fog]
     dark, mist = darkness(hour), near(hour, 6.5, 3.5)
-    fog.density = 0.0007 + 0.006 * mist + 0.001 * dark
+    fog.density = 0.0003 + 0.006 * mist + 0.0006 * dark
     fog.height = tw.math.lerp(70, 7, min(1.0, mist * 1.3))
     for lamp, light in world.each(Lamp, tw.PointLight):
-        light.intensity = lamp.intensity * (0.3 + 0.7 * dark)
+        light.intensity = lamp.intensity * (0.5 + 0.5 * dark)
     if ambience.is_night != (dark > 0.5):
         ambience.is_night = dark > 0.5
         tw.audio.adjust(ambience.crickets, gain=float(ambience.is_night), fade=6)

@@ -18,7 +18,7 @@ tree = partial(Variant, trunk_radius=0.35, trunk_height=8, sway=1, exclusion_rad
 herb = partial(Variant, sway=2, lean=0.5, casts_shadow=False, seen_within=70)
 stone = partial(Variant, trunk_radius=0.9, trunk_height=0.8, lean=0.8, sink=0.12)
 
-CONIFERS = [tree(model="spruce", weight=5), tree(model="spruce_tall", weight=3), tree(model="pine")]
+CONIFERS = [tree(model="spruce", weight=9), tree(model="spruce_tall", weight=5), tree(model="pine")]
 OLD_TREES = [tree(model="spruce_tall", weight=3), tree(model="pine", weight=2), tree(model="birch")]
 BIRCHES = [tree(model="birch", weight=3), tree(model="birch_golden", weight=2)]
 SAPLINGS = [tree(model="spruce_young", trunk_radius=0.15)]
@@ -83,7 +83,7 @@ def around(x: float, z: float, metres: float) -> tuple[float, float, float, floa
 
 @rules.start
 def sow(world: tw.World) -> None:
-    bare = [around(*FIRE, 6.5), around(JETTY[0], JETTY[1] - 4, 5)]
+    bare = [around(*FIRE, 6.5), around(JETTY[0], JETTY[1] - 6, 5)]
     bare += [around(view.eye[0], view.eye[2], view.clearing) for view in VIEWPOINTS]
     for room, metres, layers in (("far", 1020, FAR_AND_WIDE), ("near", 210, NEAR_THE_CAMP)):
         recipe = tw.scatter.Recipe(around(0, 0, metres), layers, units_per_metre=100)

@@ -42,7 +42,7 @@ def raise_mountains(world: tw.World) -> None:
         tw.Cover("snow", color="#f0f4fa", low=225, slope_max=0.85, roughness=0.6),
     ):
         world.spawn(cover)
-    world.spawn(tw.Grass(height=0.42, flowers=0.02))
+    world.spawn(tw.Grass(height=0.42, flowers=0.004))
 
 
 @rules.start
@@ -53,7 +53,7 @@ def fill_lake(world: tw.World) -> None:
     # A cove, shallow enough to wade, for the jetty.
     strip(world, (JETTY[0], -42), (-8, -70), -0.85, radius=11, edge=8, level=1, ragged=0.2)
     shape(world, FIRE, 0.6, radius=7.5, edge=5, level=1, ragged=0)
-    lake = tw.Water(radius_x=520, radius_z=600, color="#123c42", clarity=3.5, ripples=0.35)
+    lake = tw.Water(radius_x=520, radius_z=600, color="#123c42", clarity=3.5, ripples=0.5)
     world.spawn(tw.Transform(-60, 0, -480), lake)
 
 

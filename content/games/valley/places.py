@@ -5,13 +5,12 @@ import tickwork as tw
 Place = tuple[float, float]
 
 FIRE = (0.0, -18.0)
-JETTY = (-5.0, -27.0)
+JETTY = (-5.0, -23.5)
 START = (-3.0, -6.0)
 MEADOW = (-52.0, 48.0)
 WOOD = (84.0, 42.0)
 GLADE = (74.0, 30.0)
 ISLAND = (-28.0, -170.0)
-CRAG = (395.0, 10.0)
 
 
 def distance(at: tw.Transform, place: Place) -> float:

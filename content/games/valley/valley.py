@@ -39,6 +39,11 @@ class Options(tw.Settings):
     quality: str = "auto"
 
 
+@game.draw(always=True)
+def graphics(screen: tw.Screen, options: Options) -> None:
+    screen.quality(options.quality if options.quality in QUALITIES else "auto")
+
+
 @play.system
 def take_a_break(world: tw.World) -> None:
     if world.input[0].pressed("pause"):

@@ -21,10 +21,10 @@ class Viewpoint(NamedTuple):
 
 VIEWPOINTS = (
     Viewpoint("lake", (66, 1.5, -84), (-200, 28, -230), 0.9, 7.2),
-    Viewpoint("forest", (90, 8.2, 46), (70, 7.5, 24), 0.9, 8.3, 2),
-    Viewpoint("overlook", (395, 135, 10), (-60, 20, -260), 0.85, 10.5, 14),
-    Viewpoint("meadow", (-30, 6.4, 28), (-130, 24, 110), 0.85, 17),
-    Viewpoint("camp", (2.5, 2.5, -9.5), (-2, 2.6, -30), 0.9, 19.2),
+    Viewpoint("forest", (90, 9.3, 46), (70, 7.8, 24), 0.9, 8.3, 2),
+    Viewpoint("overlook", (420, 90, -20), (-60, 10, -240), 0.8, 16.3, 14),
+    Viewpoint("meadow", (-30, 6.4, 28), (-130, 24, 130), 0.85, 16.9),
+    Viewpoint("camp", (2.5, 2.7, -10.5), (-3, 3.4, -30), 0.9, 18.7),
 )
 NAMES = [view.name for view in VIEWPOINTS]
 
