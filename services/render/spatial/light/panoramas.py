@@ -1,4 +1,4 @@
-"""Loading the image of a sky, and again when its file changes."""
+"""Loading the image of a sky."""
 
 from typing import Any, NamedTuple
 
@@ -24,24 +24,19 @@ class Held(NamedTuple):
 class Panoramas:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        # By its name and its file's hash.
-        self._wanted: Wanted[tuple[str, str | None], _Loaded, Held] = Wanted(
-            studio.loader, self._load, self._hold
-        )
+        self._wanted = Wanted(studio.loader, self._load, self._hold)
 
     def get(self, name: str) -> Held | None:
         """The last one stays until the next has loaded."""
-        digest = self._studio.loader.files.get(f"skies/{name}.hdr")
-        self._wanted.want((name, digest) if name else None)
+        self._wanted.want(name or None)
         return self._wanted.value
 
-    def _load(self, key: tuple[str, str | None], read: Read) -> _Loaded:
-        name, digest = key
-        if digest is None:
-            remedy = suggest(name, asset_paths(self._studio.loader.files, "skies"))
+    def _load(self, name: str, read: Read) -> _Loaded:
+        paths = asset_paths(self._studio.loader.files, "skies")
+        if name not in paths:
+            remedy = suggest(name, paths)
             raise ContentError(f"Sky: there is no image {name[:200]!r} in skies/. {remedy}")
-        path = f"skies/{name}.hdr"
-        shown, lighting, sun = read_panorama(path, read(path))
+        shown, lighting, sun = read_panorama(paths[name], read(paths[name]))
         return _texels(shown), _texels(lighting), sun
 
     def _hold(self, loaded: _Loaded) -> Held:

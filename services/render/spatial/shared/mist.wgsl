@@ -16,6 +16,8 @@ const MIST_NEAR = 4.0;
 const MIST_FAR = 4000.0;
 // Lost in a metre of clear air. It is more than the real air's, as a game's hills are nearer.
 const AERIAL_LOSS = vec3f(0.6e-4, 0.95e-4, 1.7e-4);
+// Thin fog is mostly the blue of the air, and only thick fog is white.
+const HAZE_TINT = vec3f(0.4, 0.58, 0.82);
 
 // From 0 to 1.
 fn mist_slice(away: f32) -> f32 {
@@ -51,9 +53,10 @@ fn behind_mist(color: vec3f, ray: vec3f, away: f32) -> vec3f {
     let at = vec3f(clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5, slice);
     let found = textureSampleLevel(mist_volume, smooth_clamp, at, 0.0);
     let ambient = sky_layer(normalize(vec3f(ray.x, max(ray.y, 0.0) + 0.45, ray.z)), 2);
-    let lobe = mix(1.0, scatter_lobe(dot(ray, key_direction()), 0.65), 0.6);
-    let glow = mist.color * (ambient + key_light() * 0.25 * lobe * (1.0 - found.a));
+    let lobe = mix(1.0, scatter_lobe(dot(ray, key_direction()), 0.65), 0.75);
     let left = exp(-mist_depth(ray, min(mist_start(ray), away), away));
+    let fill = ambient * mix(vec3f(0.9), HAZE_TINT, sqrt(left));
+    let glow = mist.color * (fill + key_light() * 0.2 * lobe * (1.0 - found.a));
     return mix(glow, color, left) + mist.color * found.rgb;
 }
 
