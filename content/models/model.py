@@ -105,7 +105,7 @@ class Bounds(NamedTuple):
 
     @property
     def center(self) -> Floats:
-        return self.low / 2 + self.high / 2
+        return (self.low / 2 + self.high / 2).astype(np.float32)
 
     @classmethod
     def around(cls, points: Floats) -> "Bounds":

@@ -78,7 +78,7 @@ def _times(clip: Clip, most: int) -> Floats:
     keys = np.unique(np.concatenate([np.zeros(1, np.float32), *shared.values()]))
     steps = min(max(48 // len(keys), 1), 16)
     places = np.linspace(0, len(keys) - 1, min((len(keys) - 1) * steps + 1, most))
-    return np.interp(places, np.arange(len(keys)), keys).astype(np.float32)
+    return np.asarray(np.interp(places, np.arange(len(keys)), keys), np.float32)
 
 
 def _bone_matrices(skeleton: Skeleton, clip: Clip, times: Floats) -> Floats:

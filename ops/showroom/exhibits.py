@@ -77,7 +77,8 @@ def sky_files(content: Content, path: str) -> dict[str, bytes]:
 def _points(model: Model) -> np.ndarray:
     if model.rig and model.clips:
         return swept_points(model)
-    return np.concatenate([each.positions for each in model.primitives] or [np.zeros((1, 3))])
+    parts = [each.positions for each in model.primitives]
+    return np.concatenate(parts) if parts else np.zeros((1, 3))
 
 
 def _best_turn(width: float, height: float, depth: float) -> tuple[float, float]:

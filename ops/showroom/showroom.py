@@ -8,6 +8,7 @@ import tickwork as tw
 from tickwork.content.files import Content
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.protocol import WindowEvents
+from tickwork.messages.quality import Level
 from tickwork.messages.window import Place
 from tickwork.ops.showroom.exhibits import SKY, Exhibit
 from tickwork.ops.showroom.orbit import Orbit
@@ -42,7 +43,7 @@ class Showroom:
         self.game.start(self._start)
         self.game.system(self._steer)
         self._is_still = bool(flags.screenshot)
-        self._quality = flags.quality or ("high" if self._is_still else "auto")
+        self._quality: Level = flags.quality or ("high" if self._is_still else "auto")
         self.game.draw(self._draw)
         self._fit()
 

@@ -37,7 +37,7 @@ class Clips:
         """Both arguments go by the file's index of a node."""
         clips = []
         for index, (name, seconds) in enumerate(self.lengths().items()):
-            found, channels = self._document.gltf.animations[index], []
+            found, channels = self._document.gltf.animations[index], list[Channel]()
             for number, channel in enumerate(found.channels):
                 with at(f"animations[{index}].channels[{number}]"):
                     channels += self._channels(found, channel, places, weights_of)

@@ -44,7 +44,8 @@ def clip_seconds(path: str, read: Read, place: Place = str) -> dict[str, float]:
 def read_references(path: str, read: Read) -> None:
     """Asks `read` for each file that the model names, and passes over those that it lacks."""
     with _opened(path, read, str) as document:
-        for uri in {part.uri for part in (*document.gltf.buffers, *document.gltf.images)}:
+        uris = [buffer.uri for buffer in document.gltf.buffers]
+        for uri in dict.fromkeys(uris + [image.uri for image in document.gltf.images]):
             if uri and not uri.startswith("data:"):
                 with suppress(Flaw):
                     document.fetch(uri)
@@ -99,7 +100,7 @@ def _influences(placed: Placed) -> tuple[Indices, Floats]:
 def _morphs(placing: Placing, placed: list[Placed]) -> Morphs:
     counts, weight_of, offsets = [np.zeros(1, np.int64)], [], []
     for each in placed:
-        moves = each.unposed.offsets.any(axis=(2, 3))
+        moves = np.asarray(each.unposed.offsets.any(axis=(2, 3)))
         counts.append(moves.sum(axis=1))
         weight_of.append(moves.nonzero()[1] + each.first_weight)
         offsets.append(each.unposed.offsets[moves])

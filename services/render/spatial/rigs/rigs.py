@@ -31,7 +31,7 @@ class Rigs:
         self._studio = studio
         # Replaced at each change, so that what follows from it is made again.
         self._rigs: dict[str, PackedRig] = {}
-        self._records = np.zeros(0, dtype_of(library("rigs"), "Playing"))
+        self._records: np.ndarray = np.zeros(0, dtype_of(library("rigs"), "Playing"))
         self._upload_rigs, self._repertoire = Latest(self._upload_rigs_now), Latest(Repertoire)
         self._cast, self._clips = Latest(self._cast_now), Latest(self._clips_now)
         self._upload, self._count = Latest(self._upload_now), 0
@@ -88,7 +88,8 @@ class Rigs:
             cause = f"poses are over the limit of {BYTES_MAX >> 20} MiB"
             text = f"{cast.left_out} models stand still, as {cause}. Animate fewer at once."
             self._studio.notices.say(text, "poses")
-        self._records = records = np.zeros(len(cast.poses), self._records.dtype)
+        self._records = np.zeros(len(cast.poses), self._records.dtype)
+        records = self._records
         records["rig"], records["pose"] = repertoire.starts[cast.models], cast.poses
         resources = self._studio.resources
         resources["rig_poses"] = self._fitted(resources["rig_poses"], cast.pose_rows * ROW_BYTES)
