@@ -93,7 +93,9 @@ fn bare_pixel(point: Bare) -> Packed {
 
 fn dressed_at(point: Mapped, is_front: bool) -> Dressed {
     let color = saturate(point.color);
-    let found = material_surface(point.of_whom.x, point.uvs, color, point.normal, point.tangent, is_front);
+    let found = material_surface(
+        point.of_whom.x, point.uvs, color, point.normal, point.tangent, is_front
+    );
     return Dressed(finished(found.surface, point.of_whom.y), found.alpha);
 }
 
@@ -118,7 +120,7 @@ fn rim_pixel(point: Masked, @builtin(front_facing) is_front: bool) -> @location(
     return rim_texel((*instance).rim_color, (*instance).rim_width, point.clip);
 }
 
-// A pane is drawn twice: its back faces, and then its front ones. The instance's low bit says which.
+// A pane is drawn twice: its back faces, then its front ones. The instance's low bit says which.
 @vertex
 fn pane_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) side: u32) -> Mapped {
     var vertex = placed_vertex(index, side / 2u);

@@ -77,7 +77,8 @@ fn list_batches(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_inde
 fn measure_panes(@builtin(global_invocation_id) id: vec3u) {
     if id.x < census.panes {
         let pane = mesh_panes[id.x];
-        let away = distance(vec4f(pane.center, 1.0) * mesh_instances[pane.member].to_world, frame.eye);
+        let center = vec4f(pane.center, 1.0) * mesh_instances[pane.member].to_world;
+        let away = distance(center, frame.eye);
         let shows = member_shows(pane.member, pane.level, MAIN) && is_finite(vec3f(away));
         pane_distances_out[id.x] = select(-1.0, away, shows);
     }
@@ -97,7 +98,8 @@ fn sort_panes(@builtin(global_invocation_id) id: vec3u) {
     }
     let pane = mesh_panes[id.x];
     for (var side = 0u; side < 2u; side++) {
-        let draw = IndexedDraw(pane.count, u32(own >= 0.0), pane.firsts[side], 0u, 2u * pane.member + side);
+        let instance = 2u * pane.member + side;
+        let draw = IndexedDraw(pane.count, u32(own >= 0.0), pane.firsts[side], 0u, instance);
         mesh_draws_out[VIEWS_MAX * census.batches + 2u * behind + side] = draw;
     }
 }

@@ -64,6 +64,7 @@ class Meshes(Part):
 
     def update(self, sight: Sight) -> None:
         sight.shared["store"] = store = self.store
+        store.tidy(sight.seconds)
         view, names = sight.columns("Model"), sight.moment.names
         count = len(view["id"])
         if count > ENTITIES_MAX:

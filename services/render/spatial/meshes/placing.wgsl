@@ -58,7 +58,7 @@ var<storage, read_write> mesh_marks_out: array<u32>;
 // As in sight.py.
 const JUMP_METRES = 10.0;
 const NUMBER_MAX = 1e7;
-// A model gets coarser when its radius is this share of the picture's height, and at each half of it.
+// A model gets coarser when its radius is this share of the picture's height, and at each halving.
 const FINEST_SHARE = 0.07;
 
 struct Placing {

@@ -23,49 +23,55 @@ var stored_data_512: texture_2d_array<f32>;
 var stored_data_1024: texture_2d_array<f32>;
 var stored_data_2048: texture_2d_array<f32>;
 
-// The branches here go by the material, so the pixels that derivatives compare take them together.
-fn map_place(map: MaterialMap, uvs: vec4f) -> vec2f {
-    var at = vec2f(dot(map.u, uvs), dot(map.v, uvs)) + map.offset;
-    if map.wrap.x + map.wrap.y == 0u && map.blocks.x == 0.0 {
-        return at;
-    }
-    let pixel = fwidth(at);
-    let snapped = (floor(at * map.blocks) + 0.5) / max(map.blocks, vec2f(1.0));
-    let is_magnified = map.blocks.x > 0.0 && all(pixel * map.blocks < vec2f(1.0));
-    at = select(at, snapped, is_magnified);
-    at = select(at, 1.0 - abs(1.0 - 2.0 * fract(at * 0.5)), map.wrap == vec2u(2u));
-    // The sampler repeats, so its filter is kept from reaching past the edge.
-    let margin = clamp(pixel, vec2f(0.5 / f32(256u << map.size)), vec2f(0.25));
-    return select(at, clamp(at, margin, 1.0 - margin), map.wrap != vec2u(0u));
+// A place in a texture, and how it changes to the next pixel across and down.
+struct MapPlace {
+    at: vec2f,
+    across: vec2f,
+    down: vec2f,
 }
 
-// Snapping makes the place jump, which must not choose a coarser mip.
-fn map_bias(map: MaterialMap, uvs: vec4f) -> f32 {
-    if map.blocks.x == 0.0 {
-        return 0.0;
+// The slopes are those of the coordinates alone. Wrapping and snapping would make them jump, and
+// on a software adapter the pixels just off a triangle read nothing from a buffer.
+fn map_place(map: MaterialMap, uvs: vec4f) -> MapPlace {
+    let rows = mat2x4f(map.u, map.v);
+    var place = MapPlace(uvs * rows + map.offset, dpdx(uvs) * rows, dpdy(uvs) * rows);
+    if map.wrap.x + map.wrap.y == 0u && map.blocks.x == 0.0 {
+        return place;
     }
-    let pixel = fwidth(vec2f(dot(map.u, uvs), dot(map.v, uvs)));
-    return select(0.0, -15.0, all(pixel * map.blocks < vec2f(1.0)));
+    let pixel = abs(place.across) + abs(place.down);
+    var at = place.at;
+    if map.blocks.x > 0.0 && all(pixel * map.blocks < vec2f(1.0)) {
+        at = (floor(at * map.blocks) + 0.5) / map.blocks;
+        place = MapPlace(at, vec2f(1e-6, 0.0), vec2f(0.0, 1e-6));
+    }
+    at = select(at, 1.0 - abs(1.0 - 2.0 * fract(at * 0.5)), map.wrap == vec2u(2u));
+    // The sampler repeats, so its filter is kept from reaching past the edge.
+    let reach = abs(place.across) + abs(place.down);
+    let margin = clamp(reach, vec2f(0.5 / f32(256u << map.size)), vec2f(0.5));
+    place.at = select(at, clamp(at, margin, 1.0 - margin), map.wrap != vec2u(0u));
+    return place;
+}
+
+fn map_texel(maps: texture_2d_array<f32>, layer: u32, place: MapPlace) -> vec4f {
+    return textureSampleGrad(maps, smooth_repeat, place.at, layer, place.across, place.down);
 }
 
 fn map_color(map: MaterialMap, uvs: vec4f) -> vec4f {
-    let at = map_place(map, uvs);
-    let bias = map_bias(map, uvs);
+    let place = map_place(map, uvs);
     switch map.size {
-        case 0u: { return textureSampleBias(stored_colors_256, smooth_repeat, at, map.layer, bias); }
-        case 1u: { return textureSampleBias(stored_colors_512, smooth_repeat, at, map.layer, bias); }
-        case 2u: { return textureSampleBias(stored_colors_1024, smooth_repeat, at, map.layer, bias); }
-        default: { return textureSampleBias(stored_colors_2048, smooth_repeat, at, map.layer, bias); }
+        case 0u: { return map_texel(stored_colors_256, map.layer, place); }
+        case 1u: { return map_texel(stored_colors_512, map.layer, place); }
+        case 2u: { return map_texel(stored_colors_1024, map.layer, place); }
+        default: { return map_texel(stored_colors_2048, map.layer, place); }
     }
 }
 
 fn map_data(map: MaterialMap, uvs: vec4f) -> vec4f {
-    let at = map_place(map, uvs);
-    let bias = map_bias(map, uvs);
+    let place = map_place(map, uvs);
     switch map.size {
-        case 0u: { return textureSampleBias(stored_data_256, smooth_repeat, at, map.layer, bias); }
-        case 1u: { return textureSampleBias(stored_data_512, smooth_repeat, at, map.layer, bias); }
-        case 2u: { return textureSampleBias(stored_data_1024, smooth_repeat, at, map.layer, bias); }
-        default: { return textureSampleBias(stored_data_2048, smooth_repeat, at, map.layer, bias); }
+        case 0u: { return map_texel(stored_data_256, map.layer, place); }
+        case 1u: { return map_texel(stored_data_512, map.layer, place); }
+        case 2u: { return map_texel(stored_data_1024, map.layer, place); }
+        default: { return map_texel(stored_data_2048, map.layer, place); }
     }
 }

@@ -99,7 +99,8 @@ def _levels(model: Model) -> tuple[np.ndarray, list[list[Piece]]]:
     runs, first = [np.zeros((0, 3), np.uint32)], 0
     levels: list[list[Piece]] = []
     for primitives in model.levels:
-        levels.append(pieces := [])
+        pieces: list[Piece] = []
+        levels.append(pieces)
         for each in sorted(primitives, key=lambda each: _kind(each.material)):
             kind, count = _kind(each.material), each.triangles.size
             if pieces and pieces[-1].kind == kind != Kind.BLEND:

@@ -1,4 +1,4 @@
-"""Keeps the models that some part holds, and no others."""
+"""Keeps the models that some part holds, or has held lately."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +25,8 @@ from tickwork.services.render.spatial.rigs.rigs import Rigs
 from tickwork.services.render.spatial.studio import Studio
 
 _LOADS_AT_ONCE = 4
+# Of play. So a model that comes and goes, as an arrow does, need not load each time.
+IDLE_SECONDS = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,9 @@ class Store:
         self._arrays = maps.make_arrays(studio)
         self._wanted: dict[str, frozenset[str]] = {}
         self._loading: set[str] = set()
+        # Since when nobody has held each, and the time now.
+        self._idle: dict[str, float] = {}
+        self._seconds = 0.0
         # Replaced at each change.
         self.models: dict[str, Stored] = {}
 
@@ -68,10 +73,16 @@ class Store:
             self._follow()
         return self.models
 
+    def tidy(self, seconds: float) -> None:
+        self._seconds = seconds
+        for name, since in list(self._idle.items()):
+            if abs(seconds - since) > IDLE_SECONDS:
+                self._remove(name)
+
     def _follow(self) -> None:
         wanted = frozenset[str]().union(*self._wanted.values())
-        for name in self.models.keys() - wanted:
-            self._remove(name)
+        unheld = sorted(self.models.keys() - wanted)
+        self._idle = {name: self._idle.get(name, self._seconds) for name in unheld}
         waiting = sorted(wanted - self.models.keys() - self._loading)
         for name in waiting[: _LOADS_AT_ONCE - len(self._loading)]:
             self._loading.add(name)
@@ -86,6 +97,8 @@ class Store:
 
     def _arrive(self, name: str, parcel: Parcel | None) -> None:
         self._loading.remove(name)
+        while parcel and self._idle and not self._has_room(parcel):
+            self._remove(next(iter(self._idle)))
         if parcel and not self._has_room(parcel):
             self._studio.notices.say(self._no_room(name))
             parcel = None
@@ -145,6 +158,7 @@ class Store:
             self.rigs.add(name, parcel.rig)
 
     def _remove(self, name: str) -> None:
+        del self._idle[name]
         self.models = self.models.copy()
         stored = self.models.pop(name)
         if stored.first_vertex >= 0:

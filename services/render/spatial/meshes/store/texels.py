@@ -86,7 +86,7 @@ def _squared(planes: Floats, side: int, recipe: Recipe) -> Floats:
         planes = planes.take(places, axis, mode="wrap" if wrap == "repeat" else "clip")
     way = Image.Resampling.BILINEAR if recipe.smooth else Image.Resampling.BOX
     box = 1, 1, width + 1, height + 1
-    return np.stack([Image.fromarray(plane).resize((side, side), way, box) for plane in planes])
+    return np.array([Image.fromarray(plane).resize((side, side), way, box) for plane in planes])
 
 
 def _spread_colors(chain: list[Floats]) -> None:
