@@ -4,66 +4,27 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from tickwork.hosts.embedded import Embedded, embedded
-from tickwork.hosts.plan import Settings
-from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.ops.bench import swarm
 from tickwork.ops.bench.bare_draw import bare_draw
 from tickwork.ops.bench.measure import Row, row
+from tickwork.ops.bench.watching import Cost, watched
 from tickwork.services.render.gpu import open_gpu
 
 _ROUNDS = 7
 _CPU_SPRITES, _GPU_SPRITES = 100_000, 250_000
 
 
-class _Cost(NamedTuple):
-    """In milliseconds a frame. The CPU's is that of the kernel and the renderer together."""
-
-    wall: float
-    cpu: float
-
-
-def _play(run: Embedded, clock: Path, frames: int) -> _Cost:
-    """No frame is skipped: the kernel waits while the renderer has no room for another."""
-    hub = run.session.hub
-    (viewer,) = hub.watchers
-
-    def wait(unseen_max: int) -> None:
-        while len(viewer.unseen) > unseen_max:
-            hub.pump(100)
-
-    def read_clock() -> float:
-        run.live.set_paused(True)
-        run.session.publisher.send_frame(viewer, always=True)
-        wait(0)
-        run.live.set_paused(False)
-        return float(clock.read_text()) + time.process_time()
-
-    cpu_s, wall_s = read_clock(), time.perf_counter()
-    for _ in range(frames):
-        wait(1)
-        run.live.tick()
-    cpu_s, wall_s = read_clock() - cpu_s, time.perf_counter() - wall_s
-    return _Cost(1000 * wall_s / frames, 1000 * cpu_s / frames)
-
-
 @contextmanager
-def _swarm(count: int, rasterises: bool, y_sort: bool = False) -> Iterator[Callable[[int], _Cost]]:
+def _swarm(count: int, rasterises: bool, y_sort: bool = False) -> Iterator[Callable[[int], Cost]]:
     with TemporaryDirectory() as folder:
-        clock, game = Path(folder, "clock"), swarm.make_game(count, Path(folder), y_sort)
-        options = {"rasterises": rasterises, "clock": str(clock)}
-        handler = f"{__package__}.viewer:Viewer"
-        spec = ServiceSpec(kind="follower", handler=handler, options=options, silence_s=60)
-        with embedded(Settings(paced=False), Profile(services={"render": spec}), game) as run:
-            _play(run, clock, 3)
-            yield partial(_play, run, clock)
+        game = swarm.make_game(count, Path(folder), y_sort)
+        with watched(game, rasterises=rasterises) as play:
+            yield play
 
 
 def _pygame_update(count: int) -> Callable[[], float]:

@@ -27,6 +27,7 @@ _MODULES = {
     "chase": "chase",
     "sprites": "sprites",
     "sprites-gpu": "sprites",
+    "meshes": "meshes",
     "compute": "compute",
     "compute-gpu": "compute_gpu",
     "rules": "melee",

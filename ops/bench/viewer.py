@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host, Service
@@ -35,7 +37,10 @@ class _Unrasterised(_Paced):
 
 
 class Viewer(Service):
-    """Its options are `rasterises`, and `clock`: a file for its CPU time at each paused frame."""
+    """Its options are `rasterises`, and `clock`: a file for its CPU time at each paused frame.
+
+    `picture` may name a file for the last one that it paints.
+    """
 
     kind = "follower"
 
@@ -62,3 +67,7 @@ class Viewer(Service):
         else:
             self._painter.paint(moment, self._target.texture)
         return ()
+
+    def close(self) -> None:
+        if hasattr(self, "_target") and (path := self._options.get("picture")):
+            Image.fromarray(self._target.read()).save(path)
