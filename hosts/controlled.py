@@ -13,7 +13,7 @@ from tickwork.messages.keys import KEYS, known
 
 _HOST_KEYS: dict[str, HostAction] = {
     "p": "toggle_pause", "n": "step", "r": "restart", "f5": "save", "f9": "load",
-    "f3": "toggle_meters", "f11": "toggle_fullscreen",
+    "f3": "toggle_meters", "f11": "toggle_fullscreen", "f12": "photograph",
 }  # fmt: skip
 
 

@@ -3,6 +3,8 @@
 import argparse
 from collections.abc import Callable
 
+from tickwork.messages.quality import LEVELS
+
 
 def whole_number(low: int, high: int = 2**63 - 1) -> Callable[[str], int]:
     def parse(text: str) -> int:
@@ -60,6 +62,7 @@ def _add_shown_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--fullscreen", action="store_true", help="fill the monitor (F11 switches)")
     add("--frame-rate", type=whole_number(1, 1000), metavar="N", help="draw at most N a second")
+    add("--quality", choices=LEVELS, type=str.lower, help="of a 3D picture (default: auto)")
     add("--screenshot", metavar="PNG", help="write the last frame to a file")
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
     add("--name", metavar="RUN", help="a name for this run (default: the game's)")

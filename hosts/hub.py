@@ -268,6 +268,14 @@ class Hub:
     def toggle_fullscreen(self) -> bool:
         return self.tell_window(protocol.Command("toggle_fullscreen"))
 
+    def photograph(self, name: str = "") -> bool:
+        """By the window's owner, or else by the renderer. Whether there is either."""
+        if self.tell_window(command := protocol.Command("photograph", name)):
+            return True
+        if render := next((peer for peer in self.watchers if peer.name == "render"), None):
+            render.send(command)
+        return render is not None
+
     def tell_window(self, command: protocol.Command) -> bool:
         """The window where a key was last pressed, or else the first. Whether there is one."""
         for peer in (self._window_owner, *self.watchers):

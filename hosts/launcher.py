@@ -154,6 +154,7 @@ def _launch(
     _direct_output(profile, "audio", "wav", flags.wav)
     _set_window_option(profile, "fullscreen", flags.fullscreen)
     _set_window_option(profile, "frame_rate", flags.frame_rate)
+    _set_window_option(profile, "quality", flags.quality)
     _check_distinct(settings, flags)
     _check_replaceable(settings.save, "save")
     _check_replaceable(settings.record, "recording")
@@ -273,7 +274,7 @@ def _direct_output(profile: Profile, service: str, option: str, path: str | None
     spec.options, spec.optional = {**spec.options, option: _output(option, path)}, False
 
 
-def _set_window_option(profile: Profile, option: str, value: int | None) -> None:
+def _set_window_option(profile: Profile, option: str, value: int | str | None) -> None:
     if not value:
         return
     if "render" not in profile.services:

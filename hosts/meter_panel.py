@@ -14,12 +14,12 @@ _BAR = 2
 _NAME_LETTERS, _GAUGE_LETTERS = 12, 15
 _TICK_MS = 1000 / TICKS_PER_SECOND
 _DIM, _NET = "#a0a8b4", "#8fd0ff"
-_NET_COLUMNS = 3
+_NET_COLUMNS, _FOOT_LINES_MAX = 3, 12
 
 
 def meter_panel(size: tuple[float, float], report: MeterReport) -> list[AnyShape]:
     unit = min(size[0] / (_WIDTH + 2 * _MARGIN), size[1] / _HEIGHT)
-    figures = report.net_text()
+    figures = report.footnotes()[: _NET_COLUMNS * _FOOT_LINES_MAX]
     net = [figures[at : at + _NET_COLUMNS] for at in range(0, len(figures), _NET_COLUMNS)]
     room = int((size[1] / unit - 2 * _MARGIN) / _LINE) - 3 - len(net)
     rows, panel = report.rows[:room], _Panel(size, unit)

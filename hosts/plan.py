@@ -14,6 +14,7 @@ from tickwork.messages.game import HostAction
 from tickwork.messages.protocol import Message
 
 # A graph has a bar for each of so many readings.
+_GAUGES_BESIDE = 2
 HISTORY_READINGS = 24
 METER_HEADINGS = ("mean ms", "worst ms", "per s", "restarts")
 
@@ -168,7 +169,7 @@ class MeterRow(Struct):
         return [each / max(self.worst_ms or 0, 1) for each in self.history_ms]
 
     def gauges_text(self) -> str:
-        return ", ".join(f"{name} {value:g}" for name, value in self.gauges.items())
+        return ", ".join(_figures(self.gauges)[:_GAUGES_BESIDE])
 
 
 class MeterReport(Struct):
@@ -178,8 +179,14 @@ class MeterReport(Struct):
     # In a match: the round trip, the loss, the bandwidth and the mode's own figures.
     net: dict[str, float] = {}
 
-    def net_text(self) -> list[str]:
-        return [f"{name} {value:g}" for name, value in self.net.items()]
+    def footnotes(self) -> list[str]:
+        """The match's figures, and the gauges that have no room beside their rows."""
+        further = [each for row in self.rows for each in _figures(row.gauges)[_GAUGES_BESIDE:]]
+        return _figures(self.net) + further
+
+
+def _figures(values: dict[str, float]) -> list[str]:
+    return [f"{name} {value:g}" for name, value in values.items()]
 
 
 class Pulse(Message):

@@ -31,7 +31,7 @@ from tickwork.messages.game import TICKS_PER_SECOND, GameInfo, HostAction
 _KEYS: dict[str, HostAction] = {
     "space": "toggle_pause", "p": "toggle_pause", "n": "step", "r": "restart", "escape": "stop",
     "left": "skip_back", "right": "skip_forward", "up": "faster", "down": "slower",
-    "f3": "toggle_meters", "f11": "toggle_fullscreen",
+    "f3": "toggle_meters", "f11": "toggle_fullscreen", "f12": "photograph",
 }  # fmt: skip
 _HELP = "Space pauses, N steps, arrows seek and set the speed"
 _SKIP_TICKS = 5 * TICKS_PER_SECOND

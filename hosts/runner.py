@@ -225,6 +225,8 @@ class Runner:
                 director.answer(act)
             elif act.action == "toggle_fullscreen":
                 director.answer(act, "" if self._hub.toggle_fullscreen() else "there is no window")
+            elif act.action == "photograph":
+                director.answer(act, "" if self._hub.photograph() else "nothing is being drawn")
             else:
                 director.carry_out(act)
         except TickworkError as error:

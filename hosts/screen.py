@@ -33,6 +33,7 @@ from tickwork.messages.drawing import (
     pack_color,
 )
 from tickwork.messages.lobby import OFFLINE, NetStatus
+from tickwork.messages.quality import LEVELS, Level
 from tickwork.messages.window import COORDINATE_MAX
 
 if TYPE_CHECKING:
@@ -415,6 +416,14 @@ class Screen:
             raise WorldError(f"bounds are (left, top, right, bottom), not {bounds!r:.80}") from None
         self._add(drawing.Look(x, y, pin, float(zoom), least, (left, top, right, bottom)))
 
+    def quality(self, level: Level = "auto", **changes: float | bool) -> None:
+        """Set this viewer's 3D quality, for as long as each pass asks for it."""
+        level = given.choice(getattr(level, "value", level), LEVELS, "quality level")
+        try:
+            self._add(drawing.Graphics(0.0, 0.0, level, changes))
+        except ValueError as error:
+            raise WorldError(str(error)) from None
+
     def clip(self, at: Point, size: Point) -> Block:
         """Within this `with`, only what lies in the rectangle is drawn."""
         (x, y), (width, height) = given.point(at), given.point(size)
@@ -432,10 +441,25 @@ class Screen:
 
     def in_world(self, entity: Entity | int | None = None) -> Block:
         """Within this `with`, shapes are in the world's units: from `entity`, if one is given."""
+        return self._measured_from("in_world", entity, None)
+
+    def pinned(self, target: Entity | Sequence[float], height: float = 0) -> Block:
+        """Within this `with`, shapes are measured from where a 3D point or a model is seen.
+
+        They keep their size at any distance. `height` is in metres above the target.
+        """
+        entity = target if isinstance(target, Entity) else None
+        x, y, z = (0.0, 0.0, 0.0) if isinstance(target, Entity) else given.point3d(target)
+        return self._measured_from("pinned", entity, (x, y + float(height), z))
+
+    def _measured_from(
+        self, call: str, entity: Entity | int | None, point: tuple[float, float, float] | None
+    ) -> Block:
         setting = self._setting or Setting()
         if setting.world_clip:
-            raise WorldError("in_world() cannot go inside a clip in the world. Swap the two.")
-        return self._within(replace(setting, world=True, entity=given.entity_id(entity)))
+            raise WorldError(f"{call}() cannot go inside a clip in the world. Swap the two.")
+        pin = given.entity_id(entity)
+        return self._within(replace(setting, world=True, entity=pin, point=point))
 
     @contextmanager
     def _within(self, setting: Setting) -> Iterator[None]:

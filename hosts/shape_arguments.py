@@ -24,6 +24,14 @@ def point(given: Point) -> Point:
         raise WorldError(f"a place or a size is two numbers, (x, y), not {given!r}") from None
 
 
+def point3d(given: Sequence[float]) -> tuple[float, float, float]:
+    try:
+        x, y, z = given
+        return float(x), float(y), float(z)
+    except (TypeError, ValueError):
+        raise WorldError(f"a 3D point is three numbers, (x, y, z), not {given!r:.80}") from None
+
+
 def points(given: ArrayLike, count_max: int, in_pairs: bool = False) -> bytes:
     rows = ((2,), (4,), (2, 2)) if in_pairs else ((2,),)
     try:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from tickwork.messages.compute import Launch
 from tickwork.messages.errors import suggest
+from tickwork.messages.quality import Level, Quality, changed
 
 SHAPES_MAX = 65_536
 TEXT_LENGTH_MAX = 16_384
@@ -68,6 +69,8 @@ class Setting(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     # With `world`: the entity that the shape is measured from, and a clip in the shape's units.
     entity: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
     world_clip: Edges | None = None
+    # With `world`: the shape is measured from where this 3D point is seen, from `entity` if any.
+    point: tuple[float, float, float] | None = None
 
 
 class _Set(Struct, kw_only=True, gc=False):
@@ -180,6 +183,18 @@ class Look(Shape):
     bounds: Edges = (0.0, 0.0, 0.0, 0.0)
 
 
+class Graphics(Shape):
+    """The quality of this viewer's 3D picture. It draws nothing."""
+
+    level: Level = "auto"
+    # To the fields of the level's `Quality`.
+    changes: dict[str, float | bool] = {}
+
+    def __post_init__(self) -> None:
+        if self.changes:
+            changed(Quality(), self.changes)
+
+
 class Widget(Shape):
     """From a script: a call of `tw.kit.Kit`, in whose place the host puts what that draws."""
 
@@ -287,7 +302,8 @@ class Pixels(OfScene):
 
 
 GpuShape = Keep | Compute | Points | Pixels
-AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Look | Widget | Blob | GpuShape
+Unseen = Look | Graphics | Blob
+AnyShape = Text | Rect | Circle | Image | Panel | Lines | Polygon | Widget | Unseen | GpuShape
 
 
 def pack_color(color: object) -> int:

@@ -11,7 +11,7 @@ HostAction = Literal[
     "pause", "resume", "toggle_pause", "step", "restart", "stop", "save", "load",
     # A key bound to "rewind" gives "end_rewind" when it comes up.
     "rewind", "end_rewind",
-    "toggle_meters", "toggle_fullscreen",
+    "toggle_meters", "toggle_fullscreen", "photograph",
     # For a replay.
     "faster", "slower", "skip_back", "skip_forward",
     NetAction,

@@ -25,10 +25,12 @@ EFFECT_ORDERS_MAX = 64
 THEME_SIZE_MAX = 256
 SLOT_PATTERN = r"\A[A-Za-z0-9_-]{0,64}\Z"
 
-RunAction = Literal["quit", "save", "load", "restart", "pause", "resume", "fullscreen", NetAction]
+RunAction = Literal[
+    "quit", "save", "load", "restart", "pause", "resume", "fullscreen", "photograph", NetAction,
+]  # fmt: skip
 HOST_ACTIONS: dict[RunAction, HostAction] = {
     "quit": "stop", "save": "save", "load": "load", "restart": "restart", "pause": "pause",
-    "resume": "resume", "fullscreen": "toggle_fullscreen",
+    "resume": "resume", "fullscreen": "toggle_fullscreen", "photograph": "photograph",
     **{action: action for action in get_args(NetAction)},
 }  # fmt: skip
 

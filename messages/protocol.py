@@ -292,10 +292,10 @@ class Outcomes(Message):
 
 
 class Command(Message):
-    """From a service. The host sends "toggle_fullscreen" and "copy_code" to a window's owner."""
+    """From a service. The host sends "toggle_fullscreen", "copy_code" and "photograph" on."""
 
     action: HostAction
-    # A room's code, to join or to copy.
+    # A room's code, to join or to copy, or a photograph's name.
     text: str = ""
 
 
@@ -325,7 +325,7 @@ class Timings(Message):
     worst_ns: Count = 0
     span_ns: Count = 0
     # Further figures, shown beside the times.
-    gauges: Annotated[dict[_GaugeName, float], Meta(max_length=16)] = {}
+    gauges: Annotated[dict[_GaugeName, float], Meta(max_length=48)] = {}
 
 
 class WindowEvents(Message):

@@ -1,8 +1,12 @@
 """How much work goes into a 3D picture. It is the viewer's choice, and no part of the world."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal, get_args
 
+import msgspec
 from msgspec import Meta, Struct
+
+from tickwork.messages.errors import suggest
 
 Preset = Literal["low", "medium", "high", "ultra"]
 
@@ -33,3 +37,32 @@ PRESETS: dict[Preset, Quality] = {
     "high": Quality(),
     "ultra": Quality(1.0, 4, 4096, 4, 1.0, 1.6, 2.0, 256, 16),
 }
+Level = Literal["auto", Preset]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+
+def changed(quality: Quality, changes: Mapping[str, float | bool]) -> Quality:
+    """Raises `ValueError` for a setting or a value that there is not."""
+    for name in changes.keys() - set(Quality.__struct_fields__):
+        remedy = suggest(name, Quality.__struct_fields__)
+        raise ValueError(f"there is no quality setting {name[:80]!r}. {remedy}")
+    whole = {name: int(value) for name, value in changes.items() if _is_whole(value)}
+    try:
+        return msgspec.convert({**msgspec.structs.asdict(quality), **changes, **whole}, Quality)
+    except msgspec.ValidationError as error:
+        name = str(error).rpartition("$.")[2].rstrip("`")
+        raise ValueError(f"{name} is {_allowed(name)}, not {changes[name]!r:.80}") from None
+
+
+def _is_whole(value: object) -> bool:
+    """A slider gives 2.0 for 2."""
+    return isinstance(value, float) and value.is_integer()
+
+
+def _allowed(name: str) -> str:
+    options = get_args(Quality.__annotations__[name])
+    if not options:
+        return "true or false"
+    if isinstance(limits := options[-1], Meta):
+        return f"a {'whole ' * (options[0] is int)}number from {limits.ge} to {limits.le}"
+    return f"one of {', '.join(map(str, options))}"

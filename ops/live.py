@@ -20,6 +20,7 @@ from tickwork.messages.protocol import Message
 
 # The first figures take two readings to arrive, and a mean is over a second.
 _FIRST_TOP_S, _TOP_S = 1.0, 0.5
+_NOTES_A_LINE = 6
 _BARS = " ▁▂▃▄▅▆▇█"
 _CLEAR_SCREEN = "\x1b[H\x1b[J"
 
@@ -98,8 +99,11 @@ def _meter_table(heading: str, report: plan.MeterReport) -> str:
     for row in report.rows:
         graph = "".join(_BARS[ceil(share * (len(_BARS) - 1))] for share in row.shares())
         table.append([row.name, *row.figures(), graph, row.gauges_text()])
-    net = f"\n{', '.join(report.net_text())}" * bool(report.net)
-    return f"{heading}, entities {report.entities:,}\n{_aligned(table)}{net}"
+    notes = report.footnotes()
+    lines = [
+        ", ".join(notes[at : at + _NOTES_A_LINE]) for at in range(0, len(notes), _NOTES_A_LINE)
+    ]
+    return "\n".join([f"{heading}, entities {report.entities:,}", _aligned(table), *lines])
 
 
 def _aligned(table: Sequence[Sequence[str]]) -> str:

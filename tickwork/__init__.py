@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.particles import Emitter
     from tickwork.kernel.systems.paths.api import Paths
     from tickwork.kernel.systems.paths.flow import Flow
+    from tickwork.kernel.systems.photographs import photograph
     from tickwork.kernel.systems.physics import api as physics
     from tickwork.kernel.systems.physics.character import Character
     from tickwork.kernel.systems.physics.components import Body, BodyKind, Collider, Gravity, Joint
@@ -116,9 +117,9 @@ __all__ = [
     "State", "Style", "Terrain", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Transform",
     "Tween", "TweenPlan", "Undo", "Walker", "Water", "Wind", "World", "WorldError", "WorldGen",
     "animation", "audio", "controls", "data", "f32", "family", "find", "find_all", "grids", "i8",
-    "i16", "i32", "kit", "levels", "load", "many", "math", "near", "net", "orders", "physics",
-    "prefabs", "protocol", "rules", "saves", "scatter", "scenes", "spatial", "steer", "teleport",
-    "trig", "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
+    "i16", "i32", "kit", "levels", "load", "many", "math", "near", "net", "orders", "photograph",
+    "physics", "prefabs", "protocol", "rules", "saves", "scatter", "scenes", "spatial", "steer",
+    "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded", "worldgen", "worlds",
 ]  # fmt: skip
 
 _MODULES = {
@@ -184,6 +185,7 @@ _HOMES = {
     "kernel.systems.particles": "Emitter",
     "kernel.systems.paths.api": "Paths",
     "kernel.systems.paths.flow": "Flow",
+    "kernel.systems.photographs": "photograph",
     "kernel.systems.physics.character": "Character",
     "kernel.systems.physics.components": "Body BodyKind Collider Gravity Joint",
     "kernel.systems.physics.map_parts": "MapPart",

@@ -124,7 +124,7 @@ class NetPlayer:
                 self._sight.paused = action == "pause"
             case "spectate":
                 self.client.spectate()
-            case "copy_code" | "fullscreen":
+            case "copy_code" | "fullscreen" | "photograph":
                 pass  # there is no window
             case _:
                 raise WorldError(f"{action!r} cannot be done in a room")

@@ -1,4 +1,4 @@
-"""Carrying out the saves and loads that a game asks for, and telling it of them."""
+"""Carrying out the saves, loads and photographs that a game asks for, and telling it of them."""
 
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from msgspec import Struct
 from tickwork.hosts.inbox import HOST
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack
+from tickwork.kernel.systems.photographs import PHOTOGRAPH_ASKED
 from tickwork.kernel.systems.saves.orders import (
     LOAD_ASKED,
     SAVE_ASKED,
@@ -102,6 +103,8 @@ class AskedSaves:
         if entry.events:
             owed.saves = slots_asked_for(entry)
             owed.load = ["", *_slots_named(entry, LOAD_ASKED)][-1]
+            if asked := [each for each in entry.events if each.name == PHOTOGRAPH_ASKED]:
+                self._session.hub.photograph(str(asked[-1].data.get("name", ""))[:200])
 
     def carry_out(self) -> None:
         """The world waits for the disk, so that the news comes on the next tick in every run."""

@@ -35,7 +35,7 @@ class Loader:
         # What the threads want done on the drawing thread, which alone may use the host.
         self._calls: deque[Callable[[], bool]] = deque()
         self._spread: deque[Steps] = deque()
-        self._job_count = 0
+        self._job_count = self.jobs_done = 0
         self._lock = Lock()
         self._reads: set[Future[bytes]] = set()
         self._is_closed = False
@@ -120,6 +120,7 @@ class Loader:
 
     def _finish(self, outcome: Future[Any], done: Callable[[Any], bool]) -> bool:
         self._count_jobs(-1)
+        self.jobs_done += 1
         return done(outcome.result())
 
     def _wait_for(self, path: str) -> bytes:

@@ -32,7 +32,7 @@ from tickwork.services.render.quads import (
     joined,
     quads,
 )
-from tickwork.services.render.staging import BLENDS, SETTING_SHIFT, Layer, Staging
+from tickwork.services.render.staging import BLENDS, SETTING_SHIFT, Layer, Project, Staging
 from tickwork.services.render.viewport import Box, Viewport
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Overlay:
     def is_animated(self) -> bool:
         return self._showing is not None and self._showing.is_animated
 
-    def update(self, moment: Moment, framing: Framing) -> None:
+    def update(self, moment: Moment, framing: Framing, project: Project) -> None:
         if moment.drawing is not self._staging.shapes:
             self._staging, self._built_for = Staging(moment.drawing, self._notices), None
         viewport = framing.viewport
@@ -115,7 +115,8 @@ class Overlay:
                 (0, 0, 0, 0, viewport.x, viewport.y, viewport.scale, len(shots), 0, 0, 0, 0)
             )
             self._panes.write(np.array(panes, np.float32))
-            self._settings.write(settings := self._staging.settings(moment, framing.move_max))
+            settings = self._staging.settings(moment, framing.move_max, project)
+            self._settings.write(settings)
             from_buffers = self._from_buffers(moment, settings)
         self.draws, self.layered = [], {}
         for pane, shot in enumerate(shots):

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tickwork.content.assets import asset_paths
 from tickwork.messages import scenes
 from tickwork.messages.drawing import AnyShape, Look
@@ -21,7 +23,7 @@ from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import EVENTS, Moment
 from tickwork.services.render.shaders import Shaders
 from tickwork.services.render.staged import SceneParticles
-from tickwork.services.render.viewport import fit
+from tickwork.services.render.viewport import Size, fit
 
 if TYPE_CHECKING:
     from tickwork.services.render.grids import Grids
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from tickwork.services.render.scenery import Scenery
 
 _LOAD_POLL_S = 0.001
+_BLACK = 0x000000FF
 _VIEWS = entities.VIEWS | camera.VIEWS | particles.VIEWS | overlay.VIEWS | post.VIEWS
 _VIEWS |= {"TileMap": ["Pos", "TileMap"]} | window3d.VIEWS
 # Those that the picture moves by itself, and so must stop when their scene is frozen.
@@ -90,9 +93,9 @@ class Painter:
         timed |= self._overlay.is_animated or self.window3d.scene is not None
         return timed or any(each.is_animated for each in self._sceneries)
 
-    def paint(self, moment: Moment, target: Texture) -> None:
-        """Whatever is still loading is left out."""
-        framing = self._update(moment, target)
+    def paint(self, moment: Moment, target: Texture, as_photograph: bool = False) -> None:
+        """Whatever is still loading is left out. A 3D world's photograph has no 2D shapes."""
+        framing = self.update(moment, target.size[:2])
         shots = [self._scene(moment, framing, shot) for shot in framing.shots]
         encoder = self.canvas.begin(shots, self._images.atlas.view)
         batches = [
@@ -100,28 +103,38 @@ class Painter:
             for index, shot in enumerate(framing.shots)
         ]
         batches[:0] = [Batch(0, framing.viewport[1:5], self.window3d.paint())]
-        shapes = Batch(0, (0, 0, *framing.viewport.target), self._overlay.draws)
+        over = [] if as_photograph and self.window3d.scene else self._overlay.draws
+        shapes = Batch(0, (0, 0, *framing.viewport.target), over)
         self._post.record(encoder, target, self._game.background, batches, shapes)
         self._gpu.queue.submit([encoder.finish()])
 
-    def paint_whole(self, moment: Moment, target: Texture) -> None:
+    def paint_bar(self, progress: float, target: Texture) -> None:
+        """In place of a 3D picture that is loading."""
+        size, atlas = (target.width, target.height), self._images.atlas.view
+        encoder = self.canvas.begin([[*size, 0, 0, 1]], atlas)
+        bar = Batch(0, (0, 0, *size), [self.window3d.bar(progress, atlas)])
+        self.canvas.record(encoder, target, _BLACK, [bar])
+        self._gpu.queue.submit([encoder.finish()])
+
+    def paint_whole(self, moment: Moment, target: Texture, as_photograph: bool = False) -> None:
         """Wait for all that the picture needs."""
-        self._update(moment, target)
+        self.update(moment, target.size[:2])
         while self.loader.is_busy:
             self._host.beat()
             if self.loader.poll():
-                self._update(moment, target)
+                self.update(moment, target.size[:2])
             else:
                 time.sleep(_LOAD_POLL_S)
-        self.paint(moment, target)
+        self.paint(moment, target, as_photograph)
         self._overlay.look_for_faults()
 
     def close(self) -> None:
         self.loader.close()
         self._overlay.close()
 
-    def _update(self, moment: Moment, target: Texture) -> Framing:
-        viewport = fit(self._game, (target.width, target.height))
+    def update(self, moment: Moment, size: Size) -> Framing:
+        """All but the drawing. It asks for whatever the picture needs."""
+        viewport = fit(self._game, size)
         if moment.drawing is not self._drawing:
             self._drawing, self._look = moment.drawing, camera.last_look(moment.drawing)
         self.framing = camera.frame(moment, self._game, viewport, self._notices, self._look)
@@ -133,10 +146,18 @@ class Painter:
         self._post.update(moment, viewport)
         self._particles.update(moment)
         self._update_sceneries(moment, framing)
-        self._overlay.update(moment, framing)
+        self._overlay.update(moment, framing, self._project)
         if moment.stack is not self._stack:
             self._keep_assets(moment.stack)
         return framing
+
+    def _project(self, ids: np.ndarray, points: np.ndarray) -> np.ndarray:
+        if (scene := self.window3d.scene) is None or self.framing is None:
+            return np.full((len(ids), 2), np.nan)
+        viewport, shot = self.framing.viewport, self.framing.shots[0]
+        pixels = scene.shares_of(ids, points) * viewport[3:5] + viewport[1:3]
+        places: np.ndarray = (pixels - shot.origin) / shot.scale
+        return places
 
     def _with_placements(self, moment: Moment, framing: Framing) -> Moment:
         if self._scatters is None:

@@ -3,22 +3,30 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from functools import partial
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 
 from tickwork.messages.controls import POINTER_LOCK
+from tickwork.messages.drawing import Graphics
 from tickwork.messages.errors import ContentError
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Command, Finish, Frame, Message, Subscription, Welcome
+from tickwork.messages.quality import Level
 from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.render.device_loss import LossWatch, working_gpu
 from tickwork.services.render.gpu import open_gpu
+from tickwork.services.render.loading import Loading
 from tickwork.services.render.pacing import Pacer, picture_rate
 from tickwork.services.render.painter import Painter, subscription
+from tickwork.services.render.photographs import Photographs
 from tickwork.services.render.playback import Moment, Playback
 from tickwork.services.render.screenshot import check_screenshot_path, write_screenshot
 from tickwork.services.render.target import Offscreen, Target
+from tickwork.services.render.viewport import Size
+from tickwork.services.render.window3d import camera_row
 
 # How often to look whether the GPU has finished the last picture.
 _BUSY_POLL_NS = 2_000_000
@@ -34,6 +42,7 @@ class Options(msgspec.Struct, frozen=True):
     fullscreen: bool = False
     frame_rate: Annotated[int, msgspec.Meta(ge=1, le=1000)] | None = None
     pause_hidden: bool = True
+    quality: Level = "auto"
 
 
 class Render(Service):
@@ -59,6 +68,9 @@ class Render(Service):
         self.target = self._open_target(self._options, welcome)
         host.beat()
         self._painter = Painter(self._gpu, welcome.game, host, self._notices)
+        self._painter.window3d.usual = Graphics(0, 0, self._options.quality)
+        self._loading = Loading(self._painter.loader, partial(self._show_bar, self.target))
+        self._photographs = Photographs(welcome.game.name, self._notices)
         self._playback = Playback(welcome.paced)
         self._pacer = Pacer(rests=self._gpu.is_software)
         # Nothing is drawn until a frame comes, so a window that is kept does not flash.
@@ -80,8 +92,13 @@ class Render(Service):
             self._has_frame = True
             if self.target:
                 self.target.follow_pointer(message)
-        elif isinstance(message, Finish) and self._options.screenshot:
-            self._save_screenshot(self._options.screenshot)
+            self._photograph()
+        elif isinstance(message, Finish):
+            self._photograph()
+            if self._options.screenshot:
+                write_screenshot(self._options.screenshot, self._still(self._game.size))
+        elif isinstance(message, Command) and message.action == "photograph":
+            self._photographs.ask(message.text, time.monotonic_ns())
         elif isinstance(message, Command) and message.action == "toggle_fullscreen" and self.target:
             self.target.toggle_fullscreen()
         elif isinstance(message, Command) and message.action == "copy_code" and self.target:
@@ -92,7 +109,8 @@ class Render(Service):
         if self.target is None:
             return None
         loading_ns = self._loaded_ns + _LOAD_POLL_NS if self._painter.loader.is_busy else None
-        times = self.target.events_due_ns(), self._drawing_due_ns(self.target), loading_ns
+        times = [self.target.events_due_ns(), self._drawing_due_ns(self.target), loading_ns]
+        times.append(self._photographs.due_ns)
         return min((each for each in times if each is not None), default=None)
 
     def poll(self, now_ns: int) -> Sequence[Message]:
@@ -102,6 +120,8 @@ class Render(Service):
         # Events leave at once, since drawing can take long. The picture is still due after them.
         if messages := self.target.events(now_ns, self._painter.framing):
             return messages
+        if now_ns >= (self._photographs.due_ns or 0):
+            self._photograph()
         self._loaded_ns = now_ns
         self.target.damaged |= self._painter.loader.poll()
         if self._patient_until_ns is not None and not self._should_hold_back(now_ns):
@@ -113,7 +133,16 @@ class Render(Service):
         return ()
 
     def gauges(self) -> dict[str, float]:
-        return {"draws": self._painter.canvas.draw_count}
+        draws = self._painter.canvas.draw_count
+        if (scene := self._painter.window3d.scene) is None:
+            return {"draws": draws}
+        times = scene.times_ms()
+        return {
+            "draws": draws + sum(scene.draws.values()),
+            **({"GPU ms": round(sum(times.values()), 2)} if times else {}),
+            **{f"{name} ms": round(spent, 2) for name, spent in times.items()},
+            **{f"{name} draws": count for name, count in scene.draws.items() if count},
+        }
 
     def close(self) -> None:
         self._loss.close()
@@ -122,6 +151,7 @@ class Render(Service):
 
     def _close_painter(self) -> None:
         if hasattr(self, "_painter"):
+            self._photographs.close()
             self._painter.close()
             del self._painter
 
@@ -164,8 +194,7 @@ class Render(Service):
         moment = self._playback.at(self._pacer.take_slot(now_ns, rate_hz))
         if self._is_shown(moment) and not target.damaged:
             return
-        texture = target.acquire()
-        if texture is None:
+        if self._is_loading(target, moment) or (texture := target.acquire()) is None:
             return
         self._painter.paint(moment, texture)
         if moment.stack.has_entered_since(self._shown.stack):
@@ -181,6 +210,22 @@ class Render(Service):
             self._began_ns = now_ns
             self._look_at_gpu(now_ns, time.monotonic_ns())
 
+    def _is_loading(self, target: Target, moment: Moment) -> bool:
+        """Whether a window's 3D world is not yet whole. It takes the next step of that."""
+        painter = self._painter
+        if isinstance(target, Offscreen) or camera_row(moment) is None:
+            return False
+        if not self._loading.is_over(painter.window3d.scene):
+            painter.update(moment, target.size)
+            self._loading.step(painter.window3d.scene)
+            target.damaged = True
+        return not self._loading.is_over(painter.window3d.scene)
+
+    def _show_bar(self, target: Target, progress: float) -> None:
+        if (texture := target.acquire()) is not None:
+            self._painter.paint_bar(progress, texture)
+            target.present()
+
     def _should_hold_back(self, now_ns: int) -> bool:
         return now_ns < (self._patient_until_ns or 0) and self._painter.loader.is_busy
 
@@ -191,11 +236,15 @@ class Render(Service):
             self._pacer.drew(began_ns, now_ns)
             self._began_ns = None
 
-    def _save_screenshot(self, path: str) -> None:
-        with closing(Offscreen(self._gpu, self._game.size)) as still:
-            self._painter.paint_whole(self._playback.newest, still.texture)
+    def _photograph(self) -> None:
+        if target := self.target:
+            self._photographs.take(lambda: self._still(target.size, as_photograph=True))
+
+    def _still(self, size: Size, as_photograph: bool = False) -> np.ndarray:
+        with closing(Offscreen(self._gpu, size)) as still:
+            self._painter.paint_whole(self._playback.newest, still.texture, as_photograph)
             while self._gpu.is_busy():  # seconds, for a crowded world on a software adapter
                 self._host.beat()
                 self._loss.check()
                 time.sleep(_BUSY_POLL_NS / 1e9)
-            write_screenshot(path, still.read())
+            return still.read()

@@ -1,6 +1,6 @@
 """A drawing sorted by space and kind of shape, with a table of its settings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -12,6 +12,7 @@ from tickwork.messages.drawing import (
     Blend,
     Blob,
     Compute,
+    Graphics,
     Image,
     Keep,
     Lines,
@@ -36,10 +37,12 @@ BLENDS: tuple[Blend, ...] = ("alpha", "multiply", "screen")
 _BLEND_NUMBERS = {"add": 0} | {blend: number for number, blend in enumerate(BLENDS)}
 _FAR = 1e30
 _UNCLIPPED = (-_FAR, -_FAR, _FAR, _FAR)
-_PIN = slice(8, 12)
+_PIN, _PIN_PLACE = slice(8, 12), slice(8, 10)
 
 # For each kind of shape, their places in the drawing and the shapes themselves.
 Layer = dict[type[AnyShape], tuple[np.ndarray, list[Any]]]
+# From ids, or -1, and 3D points measured from them, to the places in the 2D world that show them.
+Project = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Staging:
@@ -56,16 +59,21 @@ class Staging:
         pinned = {
             number: setting.entity
             for number, setting in enumerate(settings)
-            if setting.world and setting.entity is not None
+            if setting.world and setting.entity is not None and not setting.point
         }
         self._pinned, self._pins = list(pinned), Pins(list(pinned.values())) if pinned else None
+        in_3d = {number: each for number, each in enumerate(settings) if each.world and each.point}
+        self._in_3d, self._points = list(in_3d), np.array([each.point for each in in_3d.values()])
+        self._ids = np.array(
+            [-1 if each.entity is None else each.entity for each in in_3d.values()]
+        )
 
         kinds = _by_kind(shapes)
         if (count := _count_within_limit(kinds, len(shapes))) < len(shapes):
             notices.say(f"Only the first {QUADS_MAX} letters and shapes are drawn. Draw less.")
             kinds = _by_kind(shapes[:count])
         self.uses_buffers = not kinds.keys().isdisjoint((Keep, Compute, Points, Pixels))
-        for unseen in Blob, Keep, Compute, Look:
+        for unseen in Blob, Keep, Compute, Look, Graphics:
             kinds.pop(unseen, None)
         self.image_names = {
             shape.name for kind in (Image, Panel) if kind in kinds for shape in kinds[kind][1]
@@ -79,8 +87,10 @@ class Staging:
         in_world = np.array([setting.world for setting in settings]).take(self.setting_numbers)
         self.world, self.picture = _those(kinds, in_world), _those(kinds, ~in_world)
 
-    def settings(self, moment: Moment, move_max: float) -> np.ndarray:
+    def settings(self, moment: Moment, move_max: float, project: Project) -> np.ndarray:
         """`Setting` in shapes.wgsl, for each."""
+        if self._in_3d:
+            self._table[self._in_3d, _PIN_PLACE] = project(self._ids, self._points)
         if self._pins:
             places = self._table[self._pinned, _PIN] = self._pins.places(moment, move_max)
             if np.isnan(places).any():

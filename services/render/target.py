@@ -21,6 +21,9 @@ class Target(Protocol):
     def refresh_hz(self) -> float: ...
 
     @property
+    def size(self) -> Size: ...
+
+    @property
     def hidden(self) -> bool:
         """Whether nobody can see it. It then has events due only now and then."""
 
@@ -54,7 +57,7 @@ class Offscreen:
                 f"render: the game's size is {size[0]}x{size[1]}, which this graphics adapter "
                 f"cannot draw. Use from 1 to {side_max} a side."
             )
-        self._gpu = gpu
+        self._gpu, self.size = gpu, size
         self.texture = gpu.device.create_texture(
             size=(*size, 1), format="rgba8unorm", usage="RENDER_ATTACHMENT|COPY_SRC"
         )

@@ -55,6 +55,10 @@ class Window:
         return self._placer.refresh_hz
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self._size
+
+    @property
     def hidden(self) -> bool:
         return self._is_put_away or self._is_covered
 

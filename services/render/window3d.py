@@ -1,14 +1,17 @@
 """Where the 3D picture meets the 2D one. A world with no `Camera3D` loads nothing more."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import wgpu
 
+from tickwork.messages.drawing import AnyShape, Graphics
 from tickwork.messages.notices import Notices
-from tickwork.messages.quality import PRESETS
-from tickwork.services.render.canvas import Draw, Program, wgsl
-from tickwork.services.render.gpu import Gpu, Instances
+from tickwork.messages.quality import Level
+from tickwork.services.render.canvas import Draw, Program, Table, wgsl
+from tickwork.services.render.fallback import Fallback
+from tickwork.services.render.gpu import Gpu
 from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import Moment
 from tickwork.services.render.viewport import Viewport
@@ -18,18 +21,11 @@ if TYPE_CHECKING:
 
 _PLACED = "Camera3D", "Landform", "Model", "PointLight", "Water"
 _UNPLACED = (
-    "Cover",
-    "Exposure",
-    "Fog",
-    "Grass",
-    "Morph",
-    "Outline",
-    "Pose",
-    "Sky",
-    "Terrain",
-    "Wind",
-)
+    "Cover", "Exposure", "Fog", "Grass", "Morph", "Outline", "PlacementOutline", "Pose", "Sky",
+    "Terrain", "Wind",
+)  # fmt: skip
 VIEWS = {kind: ["Transform", kind] for kind in _PLACED} | {kind: [kind] for kind in _UNPLACED}
+_PROGRAM = Program(wgsl("window3d.wgsl"), ("float32x4", "float32"), ("texture",))
 
 
 class Window3D:
@@ -38,33 +34,53 @@ class Window3D:
     ) -> None:
         self._gpu, self._loader, self._notices, self._beat = gpu, loader, notices, beat
         self.scene: Scene | None = None
-        self.quality = PRESETS["low" if gpu.is_software else "high"]
-        self._box = Instances(gpu)
+        # What counts where the game asks for "auto", or for nothing.
+        self.usual = Graphics(0, 0)
+        self._drawing: Sequence[AnyShape] = ()
+        self._asked: Graphics | None = None
+        self._fallback = Fallback(gpu, notices)
+        self._box = Table(gpu, "VERTEX")
 
     def update(self, moment: Moment, viewport: Viewport) -> None:
-        if (row := _camera_row(moment)) is None:
+        if (row := camera_row(moment)) is None:
             self.scene = None
             return
-        if self.scene is None:
-            from tickwork.services.render.spatial import scene
+        self._area, size = viewport[1:5], (viewport.width, viewport.height)
+        quality = self._fallback.fitted(*self._wanted(moment.drawing), size)
+        try:
+            if self.scene is None:
+                from tickwork.services.render.spatial.scene import Scene
 
-            self.scene = scene.Scene(
-                self._gpu, self._loader, self._notices, self._beat, self.quality
-            )
-        if self.scene.studio.quality != self.quality:
-            self.scene.studio.set_quality(self.quality)
-        self._box.write(np.array([(*viewport[1:5], 1.0)], "f4"))
-        self.scene.update(moment, row, (viewport.width, viewport.height))
+                self.scene = Scene(self._gpu, self._loader, self._notices, self._beat, quality)
+            if self.scene.studio.quality != quality:
+                self.scene.studio.set_quality(quality)
+            return self.scene.update(moment, row, size)
+        except wgpu.GPUOutOfMemoryError:
+            self.scene = None
+        self._fallback.lighten(quality)
+        self.update(moment, viewport)
 
     def paint(self) -> list[Draw]:
         """What puts it under the 2D world."""
-        if self.scene is None:
-            return []
-        program = Program(wgsl("window3d.wgsl"), ("float32x4", "float32"), ("texture",))
-        return [Draw(program, (self.scene.paint(),), self._box, 0, 1)]
+        return [] if self.scene is None else [self._quad(self.scene.paint(), 1.0)]
+
+    def bar(self, progress: float, any_texture: object) -> Draw:
+        """In place of the picture, with `progress` below 1."""
+        return self._quad(any_texture, progress)
+
+    def _quad(self, picture: object, progress: float) -> Draw:
+        self._box.write(np.array([(*self._area, progress)], "f4"))
+        return Draw(_PROGRAM, (picture,), self._box, 0, 1)
+
+    def _wanted(self, drawing: Sequence[AnyShape]) -> tuple[Level, dict[str, float | bool]]:
+        if drawing is not self._drawing:
+            self._drawing = drawing
+            self._asked = next((each for each in drawing[::-1] if type(each) is Graphics), None)
+        asked, usual = self._asked or self.usual, self.usual
+        return usual.level if asked.level == "auto" else asked.level, usual.changes | asked.changes
 
 
-def _camera_row(moment: Moment) -> int | None:
+def camera_row(moment: Moment) -> int | None:
     view = moment.views.get("Camera3D")
     if view is None or not len(view["id"]):
         return None

@@ -16,6 +16,7 @@ from tickwork.messages.protocol import (
     ReadState,
     TickRequest,
 )
+from tickwork.messages.quality import LEVELS, Quality, changed
 from tickwork.messages.service import Host
 from tickwork.messages.window import TEXT_LENGTH_MAX
 
@@ -34,6 +35,15 @@ class Answers:
 
     def state(self, name: str) -> Any:
         return self._host.ask(ReadState(name))
+
+    def quality_problem(self, level: Any, changes: dict[str, Any]) -> str:
+        if level not in LEVELS:
+            return f"{level!r:.80} is no quality level. {suggest(str(level), LEVELS)}"
+        try:
+            changed(Quality(), changes or {})
+        except ValueError as error:
+            return str(error)
+        return ""
 
     def inquire(self, name: str, fields: dict[str, Any]) -> dict[str, Any]:
         try:

@@ -28,7 +28,9 @@ local CALLBACKS = {
   ["tw:saved"] = "on_saved", ["tw:loaded"] = "on_loaded",
   ["tw:save_failed"] = "on_save_failed", ["tw:load_failed"] = "on_load_failed",
 }
-local ASKED = { ["tw:save_asked"] = true, ["tw:load_asked"] = true, [NEWS] = true }
+local ASKED = {
+  ["tw:save_asked"] = true, ["tw:load_asked"] = true, ["tw:photograph"] = true, [NEWS] = true,
+}
 
 local saves = { globals = {} }
 -- This tick's news, which the world does not have until the tick is made.

@@ -184,6 +184,19 @@ function ui.look_at(x, y, given)
   draw("Look", fields)
 end
 
+---Sets this viewer's 3D quality, for as long as each `render` asks for it.
+---@param level? "auto"|"low"|"medium"|"high"|"ultra"
+---@param changes? table<string, number|boolean> Such as `{ scale = 0.75, bloom = false }`
+---@api ui:quality(level, changes)
+function ui.quality(level, changes)
+  local fields = fields_at("quality", 0, 0)
+  level, changes = level or "auto", check.table(changes or {}, "the changes")
+  fields.level, fields.changes = encode(level), msgpack.map(msgpack.entries(changes))
+  local problem = msgpack.ask("quality_problem", level, changes)
+  if problem ~= "" then faults.raise("%s", problem) end
+  draw("Graphics", fields)
+end
+
 ---The shapes drawn from here on lie over the menus, as a cursor or a fade should.
 ---@api ui:over_menus()
 function ui.over_menus()
@@ -233,20 +246,38 @@ function ui.blend(mode, body)
   within({ blend = packed.blend(mode) }, {}, body)
 end
 
+local function measured_from(call, id, point, body)
+  need_render()
+  if setting.clips.world_clip then
+    faults.raise("ui:%s cannot go inside a clip in the world. Swap the two.", call)
+  end
+  local entity = id and msgpack.id(id) or msgpack.NIL
+  within({ world = TRUE, entity = entity, point = point and encode(point) or msgpack.NIL }, {}, body)
+end
+
+---Calls `draw`, whose shapes are measured from where a model, or a 3D point, is seen.
+---@param entity Entity
+---@param height number In metres above it
+---@param draw fun()
+---@overload fun(x: number, y: number, z: number, draw: fun())
+---@api ui:pinned(entity, height, draw)
+function ui.pinned(x, y, z, body)
+  local id = handles.ids[x]
+  if id then return measured_from("pinned", id, { 0, check.number(y, "the height"), 0 }, z) end
+  local point = { check.number(x, "x"), check.number(y, "y"), check.number(z, "z") }
+  measured_from("pinned", nil, point, body)
+end
+
 ---Calls `draw`, whose shapes are in the world's units: from `entity`, if one is given.
 ---@param entity Entity
 ---@param draw fun()
 ---@overload fun(draw: fun())
 ---@api ui:in_world(entity, draw)
 function ui.in_world(...)
-  need_render()
-  if setting.clips.world_clip then
-    faults.raise("ui:in_world cannot go inside a clip in the world. Swap the two.")
-  end
-  if select("#", ...) < 2 then return within({ world = TRUE, entity = msgpack.NIL }, {}, ...) end
+  if select("#", ...) < 2 then return measured_from("in_world", nil, nil, ...) end
   local entity, body = ...
   local id = handles.ids[entity] or check.refuse(entity, "what to pin to", "an entity")
-  within({ world = TRUE, entity = msgpack.id(id) }, {}, body)
+  measured_from("in_world", id, nil, body)
 end
 
 -- Adds the list of packed shapes that `make` gives for the packed setting, and for whether that is

@@ -1,15 +1,14 @@
 """A world and the real renderer in this process. Any validation error raises."""
 
 import numpy as np
-from msgspec.structs import replace
 from PIL import Image
 
 import tickwork as tw
 from tickwork.content.files import Content
 from tickwork.kernel.systems.extraction import Feed
+from tickwork.messages.drawing import Graphics
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame
-from tickwork.messages.quality import PRESETS
 from tickwork.ops.view import Files
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.painter import Painter, subscription
@@ -27,7 +26,7 @@ class Shoot:
         info, self.gpu = self.game.info(), open_gpu()
         self.world = self.game.world()
         self.painter = Painter(self.gpu, info, Files(self.game.content), Notices())
-        self.painter.window3d.quality = replace(PRESETS[preset], **quality)
+        self.painter.window3d.usual = Graphics(0, 0, preset, quality)
         self._feed = Feed(self.world, "render", subscription(info))
         self._playback, self._target = Playback(paced=False), Offscreen(self.gpu, size)
         self.camera = None
@@ -37,7 +36,7 @@ class Shoot:
         return self.painter.window3d.scene
 
     def set_quality(self, **quality):
-        self.painter.window3d.quality = replace(self.painter.window3d.quality, **quality)
+        self.painter.window3d.usual.changes |= quality
 
     def look(self, eye, at, **lens):
         if self.camera is None:

@@ -5,6 +5,8 @@ from importlib import import_module
 from math import cos, sin
 from typing import Any
 
+import numpy as np
+
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.quality import Quality
@@ -13,7 +15,9 @@ from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import Moment
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Drawing, Passes
+from tickwork.services.render.spatial.pins import pinned_shares
 from tickwork.services.render.spatial.sight import Sight, camera_of
+from tickwork.services.render.spatial.stopwatch import Stopwatch
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import (
     MAIN,
@@ -53,6 +57,7 @@ class Scene:
         ]
         # Of the last picture, by pass.
         self.draws: dict[str, int] = {}
+        self._stopwatch = Stopwatch(gpu)
 
     def update(self, moment: Moment, camera_row: int, size: Size) -> None:
         camera, quality = camera_of(moment, camera_row), self.studio.quality
@@ -75,7 +80,7 @@ class Scene:
 
     def paint(self) -> Any:
         """The view of a texture of sRGB bytes, which the GPU is now filling."""
-        sight, passes, parts = self._sight, Passes(self.studio), self.parts
+        sight, passes, parts = self._sight, Passes(self.studio, self._stopwatch), self.parts
         with passes.computing("prepare") as work:
             for part in self._all:
                 part.prepare(work, sight)
@@ -96,9 +101,25 @@ class Scene:
                 self._draw(drawing, main, "blended")
         lit = parts["meshes"].rims.record(passes, main, self._drawn, lit)
         picture = parts["post"].finish(passes, sight, lit)
+        self._stopwatch.stop(passes.encoder)
         self.studio.submit(passes.encoder)
         self.draws = passes.draws
         return picture
+
+    def rehearse(self, compiled: Callable[[], None]) -> None:
+        """Paint for nobody, with a call after each shader that it has to compile."""
+        self.studio.compiled = compiled
+        self.paint()
+        self.studio.compiled = None
+
+    def times_ms(self) -> dict[str, float]:
+        """The GPU's time by pass, for the first picture after the last call."""
+        times = self._stopwatch.read()
+        self._stopwatch.start()
+        return times
+
+    def shares_of(self, ids: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return pinned_shares(self._sight, ids, points)
 
     def _draw_surfaces(self, passes: Passes, view: View, prepass: str, name: str) -> None:
         depths, keeps = view.resources["depths"], []

@@ -33,6 +33,7 @@ class Studio:
     ) -> None:
         self.gpu, self.device, self.queue = gpu, gpu.device, gpu.queue
         self.loader, self.notices, self.beat = loader, notices, beat
+        self.compiled: Callable[[], None] | None = None
         # Buffers, spans, texture views and samplers, by their names in WGSL.
         self.resources: Resources = {
             "smooth_clamp": self.device.create_sampler(**_SMOOTH),
@@ -88,10 +89,12 @@ class Studio:
         if (program := self._programs.get((shader, formats))) is None:
             program = self._programs[shader, formats] = Program(self.device, shader, formats)
             self.beat()
+            if self.compiled:
+                self.compiled()
         return program
 
     def group(self, program: Program, resources: Resources) -> Any:
-        """`x_out` is bound to `x`, unless it is given, for a shader that writes what others read."""
+        """`x_out` is bound to `x` unless it is given, for a shader that writes what others read."""
         bound = [
             resources.get(name) or resources[name.removesuffix("_out")] for name in program.names
         ]

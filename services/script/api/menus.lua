@@ -8,7 +8,7 @@ local ui = require "ui"
 
 local view = declared.view
 
----@alias RunAction "quit"|"save"|"load"|"restart"|"pause"|"resume"|"fullscreen"|"host"|"join"|"spectate"|"ready"|"unready"|"rematch"|"leave"|"copy_code"
+---@alias RunAction "quit"|"save"|"load"|"restart"|"pause"|"resume"|"fullscreen"|"photograph"|"host"|"join"|"spectate"|"ready"|"unready"|"rematch"|"leave"|"copy_code"
 
 ---How a menu looks and sounds. A sound is a name under sounds/, or a tone's hertz.
 ---@class Theme
