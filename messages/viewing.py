@@ -12,6 +12,8 @@ from tickwork.messages.orders import Fields, Ref
 TELEPORT_EVENT = "tw:teleport"
 # A move in one tick of more than this share of the game's shorter side is a jump.
 JUMP_SHARE = 0.25
+# In 3D, a move of more metres than this is.
+JUMP_METRES = 10.0
 ZOOM_MIN, ZOOM_MAX = 1 / 4096, 4096.0
 PARTICLES_MAX = 2**20
 PARTICLE_SECONDS_MAX = 60.0

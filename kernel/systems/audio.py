@@ -16,13 +16,14 @@ from tickwork.kernel.events import Events
 from tickwork.kernel.systems.camera import Pane
 from tickwork.kernel.systems.components import Pos, SoundBus, SoundListener, SoundLoop
 from tickwork.kernel.systems.net.roster import roster_of
+from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.orders import EARS, SOUND_EVENT
 
 __all__ = ["adjust", "follow", "play", "set_bus_volume", "stop", "stream"]
 
-Place = Entity | Pos | tuple[float, float]
+Place = Entity | Pos | Transform | tuple[float, float] | tuple[float, float, float]
 _RANGES = {
     "gain": (0, 16),
     "volume": (0, 16),
@@ -48,7 +49,10 @@ def play(
     at: Place | None = None,
     reach: float = 0.0,
 ) -> None:
-    """Play `sounds/<name>` once. From a place, it is silent past `reach`: by default, a picture."""
+    """Play `sounds/<name>` once. From a place, it is silent past `reach`.
+
+    By default that is a picture's width, or 50 metres in 3D.
+    """
     _check(gain=gain, pitch=pitch, pan=pan, reach=reach)
     near, side = (1, 0) if at is None else _heard(world, at, reach)
     data: dict[str, Any] = {} if bus == "effects" else {"bus": bus}
@@ -84,7 +88,7 @@ def stream(
             "They count the file's frames: multiply seconds by its sample rate."
         )
     if not isinstance(source, Entity | None):
-        raise WorldError(f"a loop's source must be an entity with a Pos, not {source!r}")
+        raise WorldError(f"a loop's source must be an entity with a place, not {source!r}")
     if loop_start < 0 or (loop_end and loop_end <= loop_start):
         raise WorldError(f"cannot loop from frame {loop_start} to {loop_end}: it must run forward")
     _sweep(world)
@@ -93,7 +97,7 @@ def stream(
     loop.loop_start, loop.loop_end, loop.source, loop.reach = loop_start, loop_end, source, reach
     loop.fade_began, loop.fade_ticks = now, _ticks(fade)
     if source is not None:
-        loop.near, loop.side = _heard(world, source[Pos], reach)
+        loop.near, loop.side = _heard(world, source, reach)
     entity = world.spawn(loop)
     world.emit(SOUND_EVENT, loop=entity, now=_told(loop))
     return entity
@@ -153,8 +157,9 @@ def follow(world: World) -> None:
     for entity, loop in list(world.each(Entity, SoundLoop)):
         if loop.source is None:
             continue
-        if loop.source.alive and loop.source.has(Pos):
-            near, side = _heard(world, loop.source[Pos], loop.reach)
+        if loop.source.alive and (loop.source.has(Pos) or _is_in_3d(loop.source)):
+            # Between one camera and the next, it stays as it was.
+            near, side = _heard(world, loop.source, loop.reach, unheard=(loop.near, loop.side))
             _change(entity, {"near": near, "side": side})
         elif not loop.stopped:
             stop(entity)
@@ -193,6 +198,10 @@ def _ears(world: World, at: Place, reach: float) -> list[tuple[int, float, float
     """Online, how each pane's player hears a place. Under authority that would give them away."""
     if not roster_of(world) or cast(Any, world.blueprint).net.mode != "rollback":
         return []
+    if _is_in_3d(at):
+        from tickwork.kernel.systems.spatial.hearing import players_eyes  # only its users pay
+
+        return [(player, *_heard(world, at, reach, eye)) for player, eye in players_eyes(world)]
     if cast(Any, world.blueprint).types.get("Pane") is not Pane:
         return []
     ears = world.each(Entity, SoundListener, Pane, Pos)
@@ -200,9 +209,17 @@ def _ears(world: World, at: Place, reach: float) -> list[tuple[int, float, float
 
 
 def _heard(
-    world: World, at: Place, reach: float, listener: Entity | None = None
+    world: World,
+    at: Place,
+    reach: float,
+    listener: Entity | None = None,
+    unheard: tuple[float, float] = (0.0, 0.0),
 ) -> tuple[float, float]:
     """How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1."""
+    if _is_in_3d(at):
+        from tickwork.kernel.systems.spatial.hearing import heard  # only its users pay
+
+        return heard(world, at, reach, listener) or unheard
     width, height = getattr(world.blueprint, "size", None) or GameInfo(name="").size
     listener = listener or world.first(SoundListener, Pos)
     ear = Pos(width / 2, height / 2) if listener is None else listener[Pos]
@@ -212,14 +229,21 @@ def _heard(
     return (near, min(max(2 * across / reach, -1.0), 1.0)) if near > 0 else (0.0, 0.0)
 
 
-def _point(at: Place) -> tuple[float, float]:
+def _is_in_3d(at: Any) -> bool:
+    if isinstance(at, Entity):
+        types = getattr(at.world.blueprint, "types", {})
+        return types.get("Transform", Transform) is Transform and at.has(Transform)
+    return isinstance(at, Transform) or (hasattr(at, "__len__") and len(at) == 3)
+
+
+def _point(at: Any) -> tuple[float, float]:
     at = at[Pos] if isinstance(at, Entity) else at
     try:
         x, y = (at.x, at.y) if isinstance(at, Pos) else at
         return x + 0.0, y + 0.0
     except (TypeError, ValueError):
         raise WorldError(
-            f"a sound's place must be an entity, a Pos or (x, y), not {at!r}"
+            f"a sound's place must be an entity, a Pos, (x, y) or (x, y, z), not {at!r}"
         ) from None
 
 

@@ -26,6 +26,7 @@ _SYSTEMS = (
     "saves",
     "scatter",
     "scenes",
+    "spatial",
     "worldgen",
 )
 

@@ -31,6 +31,7 @@ _SECTIONS = {
     "grids": "grids.md#in-lua", "Grid": "", "undo": "", "History": "", "paths": "paths.md#in-lua",
     "Paths": "", "Flow": "", "near": "", "rules": "lua-rules.md", "kit": "rules-kit.md#in-lua",
     "num": "numbers.md", "trig": "", "steer": "", "net": "netplay.md#in-lua",
+    "spatial": "walking.md#in-lua",
 }  # fmt: skip
 _TITLES = {CALLBACKS: "Callbacks", "": "Globals"}
 # A parameter of one of these types is clear from its name.

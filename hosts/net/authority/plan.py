@@ -18,6 +18,7 @@ from tickwork.kernel.systems.net.roster import Joined, Left, Roster
 from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.scenes.stack import TAGS, SceneStack
+from tickwork.kernel.systems.spatial import components as spatial
 from tickwork.kernel.table import Archetype
 from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.orders import SOUND_EVENT
@@ -28,6 +29,7 @@ _ALWAYS = frozenset((Actor, SceneStack, Roster, *TAGS))
 _BY_DEFAULT = _ALWAYS | {
     *(*BUILT_IN, *SCENERY, *camera.COMPONENTS, *family.COMPONENTS),
     *(*looks.COMPONENTS, *particles.COMPONENTS, NamedGrids, LevelsInPlay),
+    *spatial.SHOWN,
 }
 _EVENTS_BY_DEFAULT = (SOUND_EVENT, TELEPORT_EVENT, Joined.NAME, Left.NAME)
 _OWNERS_MARK = "*"

@@ -14,10 +14,12 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.net.roster import roster_of
 from tickwork.kernel.systems.rules.fog import hides_actors, sides_given
 from tickwork.kernel.systems.rules.rows import OWN, SEEN, UNSEEN, Looking
+from tickwork.kernel.systems.spatial.bodies import Mount, Orbit
 from tickwork.messages.num import SCALE
 
 # An entity with one of these fields would give away whatever the field names.
 _ANCHORS = ("Child.parent", "Follow.target", "SoundLoop.source", "Tween.target", "Animator.target")
+_ANCHORS_3D = {Mount: "Mount.parent", Orbit: "Orbit.target"}
 
 
 def hides_entities(plan: Plan) -> bool:
@@ -33,7 +35,11 @@ class Seeing:
         self._plan, self._census, self._rules, self._world = plan, census, rules, census.world
         self._alive = np.where(census.ids != 0, SEEN, UNSEEN).astype(np.uint8)
         self._owned = [census.column(key) for key in plan.shares.owners]
-        pairs = [(places, census.places(ids)) for places, ids in map(census.column, _ANCHORS)]
+        keys = (
+            *_ANCHORS,
+            *(key for kind, key in _ANCHORS_3D.items() if plan.game.met.get(kind.__name__) is kind),
+        )
+        pairs = [(places, census.places(ids)) for places, ids in map(census.column, keys)]
         pairs += [(rules.items, rules.keepers)] if rules else []
         anchored, anchors = map(np.concatenate, zip(*pairs, strict=True))
         self._anchored, self._anchors = anchored[anchors != 0], anchors[anchors != 0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from tickwork.hosts.game import Game
 from tickwork.hosts.net.authority.reader import View
-from tickwork.hosts.net.prediction.easing import Easing, Places
+from tickwork.hosts.net.prediction.easing import DEEP, FLAT, Easing
 from tickwork.hosts.net.prediction.guessing import Guess
 from tickwork.hosts.net.prediction.once import Once, event_key
 from tickwork.hosts.net.prediction.renaming import in_plain
@@ -14,9 +14,10 @@ from tickwork.hosts.net.prediction.showing import with_places
 from tickwork.hosts.net.prediction.sides import Sides
 from tickwork.hosts.net.prediction.ties import Ties
 from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Event
-from tickwork.messages.viewing import JUMP_SHARE, TELEPORT_EVENT, teleported
+from tickwork.messages.viewing import JUMP_METRES, JUMP_SHARE, TELEPORT_EVENT, teleported
 
 _NOBODY = np.zeros(0, np.int64)
 
@@ -24,15 +25,15 @@ _NOBODY = np.zeros(0, np.int64)
 class Predictor:
     def __init__(self, game: Game, player: int | None) -> None:
         jump = JUMP_SHARE * min(game.size)
-        self.ties, self.easing = Ties(game, jump), Easing(jump)
+        self.ties, self.easing = Ties(game, jump), Easing(FLAT, jump)
+        self._easings = [self.easing]
+        # That of transforms joins them with the first view that has one.
+        self._awaits_3d = game.met.get("Transform") is Transform
         self.guess = Guess(game, self.ties, is_playing=player is not None)
         self._sides = Sides(game.catalog, player) if game.catalog else None
         self._once = Once()
         self._news: list[Event] = []
-        # The last view under this client's ids, and where it has each entity.
-        self._told: tuple[Snapshot, Places] | None = None
-        # Where the last picture's guess had them, and who has jumped since without its knowing.
-        self._guessed: Places | None = None
+        # Who has jumped since the last picture, without its guess knowing.
         self._jumped: list[int] = []
 
     def begin(self, view: View, is_overdue: bool) -> None:
@@ -46,26 +47,31 @@ class Predictor:
         news = [e for e in events if (key := event_key(e)) is None or self._once.is_new_told(key)]
         self._once.guess_again(told.tick)
         self._news += news
-        self._jumped, self._told = _jumpers(news), (told, Places.of(told))
-        self.easing.trail.add(self._told[1], _jumpers(events))
+        self._jumped = _jumpers(news)
+        if self._awaits_3d and any("Transform" in names for names in told.tables):
+            self._awaits_3d = False
+            self._easings.append(Easing(DEEP, JUMP_METRES))
+        for easing in self._easings:
+            easing.tell(told, _jumpers(events))
         self.guess.begin(self._sides.begin(told) if self._sides else told)
 
     def correct(self) -> None:
-        if self._guessed:
-            self.easing.correct(self._guessed, Places.of(self.guess.snapshot()), self._jumped)
+        again = self.guess.snapshot()
+        for easing in self._easings:
+            easing.correct(again, self._jumped)
 
     def picture(self, elapsed_ticks: int) -> tuple[Snapshot, list[Event]]:
         """The world to show, and the events that are news with it."""
-        assert self._told
         snapshot, (events, rows), foreign = self.guess.snapshot(), self.guess.take_news(), _NOBODY
         for event in events:
             if (key := event_key(event)) is not None and self._once.is_new_guess(key, event.tick):
                 self._news.append(event)
         if self._sides:
             snapshot, foreign = self._sides.shown(snapshot, rows, self.easing.trail.playhead)
-        self._guessed = Places.of(snapshot)
-        places = self.easing.shown(self._told[1], self._guessed, foreign, elapsed_ticks)
-        return with_places(snapshot, places), self._take_news()
+        for easing in self._easings:
+            places = easing.shown(snapshot, foreign, elapsed_ticks)
+            snapshot = with_places(snapshot, easing.space, places)
+        return snapshot, self._take_news()
 
     def last_picture(self, view: View) -> tuple[Snapshot, list[Event]]:
         """The view itself, with no guess and no tie, and what was still to be heard of it."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tickwork.hosts.net.prediction.easing import X, Y
+from tickwork.hosts.net.prediction.easing import Space
 from tickwork.hosts.net.prediction.splicing import among
 from tickwork.kernel.events import BEFORE_SYSTEMS, Events
 from tickwork.kernel.identity import DEAD, SLOT_MASK
@@ -16,6 +16,7 @@ from tickwork.kernel.systems.family.system import place_children
 from tickwork.kernel.systems.rules import rows
 from tickwork.kernel.systems.rules.running import running_of
 from tickwork.kernel.systems.rules.stored import STORE, Packed
+from tickwork.kernel.systems.spatial.components import place_carried
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Event
@@ -46,15 +47,15 @@ def with_actors(guess: Snapshot, told: Snapshot, ended: np.ndarray, made: np.nda
     return replace(guess, tables=tables, generations=generations, free_slots=free, locations=None)
 
 
-def with_places(snapshot: Snapshot, places: np.ndarray) -> Snapshot:
+def with_places(snapshot: Snapshot, space: Space, places: np.ndarray) -> Snapshot:
     """`places` are by slot. A column that they leave as it is stays the same object."""
     tables: dict[tuple[str, ...], Mapping[str, np.ndarray]] = dict(snapshot.tables)
     stored = places.astype(np.float32)
     for names, table in snapshot.tables.items():
-        if X in table and "Child" not in names:
-            x, y = stored[table[SLOT]].T.copy()
-            if x.tobytes() != table[X].tobytes() or y.tobytes() != table[Y].tobytes():
-                tables[names] = {**table, X: x, Y: y}
+        if space.places(names, table):
+            columns = dict(zip(space.keys, stored[table[SLOT]].T.copy(), strict=True))
+            if any(column.tobytes() != table[key].tobytes() for key, column in columns.items()):
+                tables[names] = {**table, **columns}
     return replace(snapshot, tables=tables)
 
 
@@ -100,5 +101,6 @@ def put_on_show(world: World, snapshot: Snapshot, news: list[Event]) -> None:
     journal.ticks.cut(tick - 1, keep_earlier=False)
     journal.append(entry)
     place_children(world)
+    place_carried(world)
     if STORE in snapshot.stores:
         running_of(world)  # loads them, so that they cannot fail later in a draw function

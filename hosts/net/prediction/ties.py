@@ -6,7 +6,7 @@ from math import dist
 
 import numpy as np
 
-from tickwork.hosts.net.prediction.easing import X, Y
+from tickwork.hosts.net.prediction.easing import DEEP, X, Y
 from tickwork.hosts.net.prediction.renaming import renamed
 from tickwork.hosts.net.prediction.splicing import among
 from tickwork.kernel.blueprint import Blueprint
@@ -16,7 +16,7 @@ from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 
 ARCHETYPE = "Actor.archetype"
-_READ = X, Y, ARCHETYPE
+_READ = X, Y, ARCHETYPE, *DEEP.keys
 SPARES_LEAST, SPARES_MAX = 32, 4096
 # The server may make a thing so many ticks sooner than the last guess did.
 _EARLY_TICKS = 3
@@ -167,7 +167,8 @@ def _free_slots(ids: list[int]) -> np.ndarray:
 def _described(
     names: tuple[str, ...], table: Mapping[str, np.ndarray], row: int
 ) -> tuple[Hashable, tuple[float, float]]:
-    place = (float(table[X][row]), float(table[Y][row])) if X in table else (0.0, 0.0)
+    x, y = ("Transform.x", "Transform.z") if all(key in table for key in DEEP.keys) else (X, Y)
+    place = (float(table[x][row]), float(table[y][row])) if x in table else (0.0, 0.0)
     return table[ARCHETYPE][row] if ARCHETYPE in table else names, place
 
 

@@ -16,6 +16,8 @@ from tickwork.kernel.systems.family.showing import MOVERS
 from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.systems.physics.components import Body, Collider, Joint
 from tickwork.kernel.systems.prefabs.prefab import Design, Given, Link
+from tickwork.kernel.systems.spatial.bodies import Mount, Orbit, Walker
+from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.messages.errors import suggest
 
 ENTITIES_MAX = 16_384
@@ -145,7 +147,10 @@ def flatten(tree: Tree) -> list[Part]:
         waiting += zip(
             inner, [len(parts)] * len(each.children), each.children.values(), strict=True
         )
-        parts.append(Part(path, parent, _as_part(each.components, path, parent)))
+        components = _as_part(each.components, path, parent)
+        if path and Transform in parts[parent].components:
+            components = _mounted(components, parent)
+        parts.append(Part(path, parent, components))
     indices = {part.path: index for index, part in enumerate(parts)}
     for part in parts:
         try:
@@ -174,6 +179,14 @@ def _as_part(components: Given, path: str, parent: int) -> Given:
     if Child in components and not MOVERS.isdisjoint(components):
         components[Child] = components[Child] | {"loose": True}
     return components
+
+
+def _mounted(components: Given, parent: int) -> Given:
+    """A child's `Transform` is measured from its parent's, unless something else places it."""
+    if Transform not in components or Walker in components or Orbit in components:
+        return components
+    offset = components[Transform] | {"parent": Own(parent)}
+    return components | {Mount: offset | components.get(Mount, {})}
 
 
 def _completed(

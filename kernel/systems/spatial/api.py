@@ -10,6 +10,7 @@ import numpy as np
 from tickwork.content.land.ground import Surface
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.spatial.angles import facing, heading, look_at, over, turn
+from tickwork.kernel.systems.spatial.daytime import moon, sun
 from tickwork.kernel.systems.spatial.outdoors import Waters, ground_in, waters_in
 from tickwork.kernel.systems.spatial.posing import clip_seconds
 from tickwork.kernel.systems.spatial.rays import Hit, ray
@@ -18,32 +19,32 @@ from tickwork.messages import maths
 
 __all__ = [
     "Hit", "clip_seconds", "facing", "ground_height", "ground_normal", "ground_slope", "heading",
-    "look_at", "ray", "turn", "water_depth", "water_level",
+    "look_at", "moon", "ray", "sun", "turn", "water_depth", "water_level",
 ]  # fmt: skip
 
 
 def ground_height(world: World, x: Any, z: Any) -> Any:
     """Of the triangles that are drawn. With no `Terrain`, the ground is flat at 0."""
-    return ground_in(world).height_at(*_place(x, z))
+    return ground_in(world).height_at(*checked_place(x, z))
 
 
 def ground_normal(world: World, x: Any, z: Any) -> tuple[Any, Any, Any]:
-    return ground_in(world).normal_at(*_place(x, z))
+    return ground_in(world).normal_at(*checked_place(x, z))
 
 
 def ground_slope(world: World, x: Any, z: Any) -> Any:
     """In radians from level."""
-    return slope_of(ground_in(world), *_place(x, z))
+    return slope_of(ground_in(world), *checked_place(x, z))
 
 
 def water_level(world: World, x: Any, z: Any) -> Any:
     """Of the highest `Water` whose outline has that place, or else minus infinity."""
-    return waters_in(world).level_at(*_place(x, z))
+    return waters_in(world).level_at(*checked_place(x, z))
 
 
 def water_depth(world: World, x: Any, z: Any) -> Any:
     """0 on dry land."""
-    return depth_of(ground_in(world), waters_in(world), *_place(x, z))
+    return depth_of(ground_in(world), waters_in(world), *checked_place(x, z))
 
 
 def slope_of(ground: Surface, x: Any, z: Any) -> Any:
@@ -54,7 +55,7 @@ def depth_of(ground: Surface, waters: Waters, x: Any, z: Any) -> Any:
     return maths.clamp(waters.level_at(x, z) - ground.height_at(x, z), 0.0, np.inf)
 
 
-def _place(x: Any, z: Any) -> tuple[Any, Any]:
+def checked_place(x: Any, z: Any) -> tuple[Any, Any]:
     if type(x) is float and type(z) is float:
         return x, z
     try:

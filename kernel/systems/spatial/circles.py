@@ -77,3 +77,16 @@ def _near(band: _Band, x: np.ndarray, z: np.ndarray, radius: np.ndarray, strip_m
     ends = band.keys.searchsorted(origins + (x + reach).take(given), "right")
     counts = np.minimum(ends - starts, strip_max)
     return given.repeat(counts), band.rows.take(runs(starts, counts))
+
+
+def crossing(first: np.ndarray, second: np.ndarray, x: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """Where two rings of x, z and radius cross, on the side of that place. Not finite if never."""
+    east, south = second[:2] - first[:2]
+    squared, own = east * east + south * south, first[2] * first[2]
+    with np.errstate(all="ignore"):
+        along = (squared + own - second[2] * second[2]) / (2 * squared)
+        aside = np.sqrt(own / squared - along * along)
+        aside *= np.where((x - first[0]) * south - (z - first[1]) * east < 0, -1, 1)
+        return np.array(
+            [first[0] + along * east + aside * south, first[1] + along * south - aside * east]
+        )

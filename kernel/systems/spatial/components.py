@@ -19,10 +19,17 @@ COMPONENTS = (
     *land.COMPONENTS,
     *water.COMPONENTS,
 )
-walk = _step_of("walking")
+# What the picture follows from, and so what a server shares without being asked.
+SHOWN = frozenset(COMPONENTS) - {bodies.Walker, bodies.OnGround, bodies.Cylinder}
 SYSTEMS = (
-    (walk, (bodies.Walker, bodies.OnGround, bodies.Cylinder)),
+    (_step_of("walking"), (bodies.Walker, bodies.OnGround, bodies.Cylinder)),
     (_step_of("carrying"), (bodies.Mount, bodies.Orbit)),
     (_step_of("posing"), (models.Pose,)),
     (_step_of("daytime"), (light.Sky,)),
 )
+
+
+def place_carried(world: World) -> None:
+    """Bring mounts and orbits to what carries them, outside a tick."""
+    if any(world.storage.matching((kind,)) for kind in (bodies.Mount, bodies.Orbit)):
+        import_module(f"{__package__}.carrying").place(world, set())

@@ -62,7 +62,8 @@ def _any_way(pushed: np.ndarray, other: np.ndarray) -> np.ndarray:
     low, high = np.minimum(pushed, other), np.maximum(pushed, other)
     bits = draws.draw(low.astype(np.uint64), high.astype(np.uint64))
     way: np.ndarray = np.array([bits & 0xFFFF, bits >> 48], np.float64) - 32767.5
-    return way * np.where(pushed < other, 1, -1)
+    way *= np.where(pushed < other, 1, -1)
+    return way
 
 
 def jostling(crowd: Cylinders) -> tuple[np.ndarray, np.ndarray] | None:

@@ -47,10 +47,10 @@ class Pose(Component):
     finished: bool = False
     playing: Name = ""
     playing_loops: bool = True
-    time: f32 = 0.0
+    time: float = 0.0
     # The clip that is fading out, and its share of the whole.
     fading: Name = ""
-    fading_time: f32 = 0.0
+    fading_time: float = 0.0
     fading_loops: bool = True
     fading_share: f32 = 0.0
 

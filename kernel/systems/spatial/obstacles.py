@@ -8,7 +8,7 @@ from tickwork.content.land.ground import Surface
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.systems.spatial.bodies import Cylinder, OnGround
-from tickwork.kernel.systems.spatial.circles import Circles
+from tickwork.kernel.systems.spatial.circles import Circles, crossing
 from tickwork.kernel.systems.spatial.cylinders import SLOP, Cylinders, cylinders_of, overlaps
 from tickwork.kernel.systems.spatial.sheets import Sheet
 from tickwork.kernel.systems.spatial.transforms import Transform
@@ -25,11 +25,13 @@ _FIXED: Memo[tuple[Cylinders, Circles]] = Memo()
 
 
 class Contact(NamedTuple):
-    """Of each cylinder: its deepest overlap, its way out, and the highest top that it is on."""
+    """Of each cylinder: its deepest overlap, its way out, and the two radii together."""
 
     depth: np.ndarray
     east: np.ndarray
     south: np.ndarray
+    reach: np.ndarray
+    # The highest top that it is on.
     floor: np.ndarray
 
 
@@ -51,7 +53,8 @@ class Obstacles:
 
     def contact(self, moving: Cylinders, step: np.ndarray) -> Contact:
         """What is no more than `step` above a cylinder's bottom is its floor, and no wall."""
-        found = Contact(*np.zeros((3, len(step))), np.full(len(step), -np.inf))
+        found = Contact._make(np.zeros((len(Contact._fields), len(step))))
+        found.floor.fill(-np.inf)
         if not (touching := self._touching(moving)):
             return found
         rows, other = touching
@@ -63,23 +66,34 @@ class Obstacles:
         if len(walls := (is_felt & ~is_under).nonzero()[0]):
             walls = walls[np.lexsort((east[walls], south[walls], -depth[walls]))]
             rows, firsts = np.unique(rows[walls], return_index=True)
-            for into, values in zip(found, (depth, east, south), strict=False):
+            for into, values in zip(
+                found, (depth, east, south, pushed.radius + other.radius), strict=False
+            ):
                 into[rows] = values[walls[firsts]]
         return found
 
-    def push_out(self, moving: Cylinders, step: np.ndarray) -> tuple[np.ndarray, Contact]:
+    def push_out(
+        self, moving: Cylinders, start: Cylinders, step: np.ndarray
+    ) -> tuple[np.ndarray, Contact]:
         """Changes their x and z. Gives the rows that were pushed, and the contacts that remain."""
         left = self.contact(moving, step)
         pushed = rows = left.depth.nonzero()[0]
+        last = None
         for _ in range(_PASSES):
             if not len(rows):
                 break
-            moving.x[rows] += left.depth[rows] * left.east[rows]
-            moving.z[rows] += left.depth[rows] * left.south[rows]
+            depth, east, south, reach, _ = (each[rows] for each in left)
+            x, z = moving.x[rows] + depth * east, moving.z[rows] + depth * south
+            ring = np.array([x - reach * east, z - reach * south, reach])
+            if last is not None:
+                # Pushed from one to the other and back, it would tremble in their corner.
+                corner = crossing(last, ring, start.x[rows], start.z[rows])
+                x, z = np.where(np.isfinite(corner), corner, (x, z))
+            moving.x[rows], moving.z[rows] = x, z
             now = self.contact(moving.picked(rows), step[rows])
             for into, values in zip(left, now, strict=True):
                 into[rows] = values
-            rows = rows[now.depth > 0]
+            rows, last = rows[now.depth > 0], ring[:, now.depth > 0]
         return pushed, left
 
     def _touching(self, moving: Cylinders) -> tuple[np.ndarray, Cylinders] | None:

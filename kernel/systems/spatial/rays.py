@@ -49,8 +49,20 @@ def ray(
     cylinders: bool = True,
 ) -> Hit | None:
     """The first thing within `reach` metres. It passes out of a cylinder that it starts in."""
+    return cast(world, ground_in(world), origin, direction, reach, cylinders, ignore)
+
+
+def cast(
+    world: World,
+    ground: Surface,
+    origin: Any,
+    direction: Any,
+    reach: float,
+    cylinders: bool,
+    ignore: Entity | None = None,
+) -> Hit | None:
     origin, direction = _checked(origin, direction)
-    reach, ground = min(amount_of(reach, "the reach"), REACH_MAX), ground_in(world)
+    reach = min(amount_of(reach, "the reach"), REACH_MAX)
     hits = []
     if (distance := to_ground(ground, origin, direction, reach)) <= reach:
         x, y, z = _point(origin, direction, reach := distance)

@@ -61,6 +61,13 @@ class Sheet:
                     values[number, rows] = column.data[: table.count]
         return sound(values)
 
+    def lowest(self, kind: type[Component], names: str) -> list[float]:
+        """Those fields of the entity with the lowest id, or nothing if there is none."""
+        if not self.count:
+            return []
+        row = self.ids().argmin() if self.count > 1 else 0
+        return list(self.floats((kind, names))[:, row].tolist())
+
     def put(
         self, kind: type[Component], fields: Mapping[str, np.ndarray], only: Any = None
     ) -> None:

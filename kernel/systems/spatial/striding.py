@@ -71,7 +71,7 @@ def _keep_clear(
     """Changes the x and z of `now`. Gives the top of the obstacle that each is over."""
     if not obstacles:
         return np.full(len(step), -np.inf)
-    pushed, left = obstacles.push_out(now, step)
+    pushed, left = obstacles.push_out(now, start, step)
     if len(pushed):
         is_barred = going.barriers(pushed, now.x[pushed], now.z[pushed])[0] != 0
         if len(stuck := pushed[is_barred | (left.depth[pushed] > 0)]):

@@ -78,6 +78,7 @@ def _move(world: World, ground: Surface, sheet: Sheet) -> None:
     limits = _limits(world, sheet, start, gait)
     # One that was put under the ground stands on it.
     sunk = np.maximum(ground.height_at(start.x, start.z) - start.bottom, 0.0) * limits.walks
+    gait.on_ground[sunk > 0] = 1
     start = start._replace(
         radius=start.radius * is_loose, bottom=start.bottom + sunk, top=start.top + sunk
     )

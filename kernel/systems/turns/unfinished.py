@@ -11,6 +11,9 @@ from tickwork.kernel.systems.levels.active import in_play
 from tickwork.kernel.systems.particles import Emitter
 from tickwork.kernel.systems.scenes.scripted import ScriptedEntry
 from tickwork.kernel.systems.scenes.stack import stack_of
+from tickwork.kernel.systems.spatial.bodies import Mount, Walker
+from tickwork.kernel.systems.spatial.models import Pose
+from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.world import World
 from tickwork.messages.orders import KEEP_TICKING
 
@@ -72,6 +75,21 @@ def _emits(world: World) -> bool:
     return bool(((emitter.began != 0) & (only_bursts | is_timed)).any())
 
 
+def _poses(world: World) -> bool:
+    if not world.storage.matching((Pose,)):
+        return False
+    (pose,) = world.query(Pose)
+    plays = ~pose.loops & ~pose.finished & (pose.clip != "") & (abs(pose.speed) > 0)
+    return bool((plays | ((pose.fading_share > 0) & np.isfinite(pose.fade))).any())
+
+
+def _falls(world: World) -> bool:
+    if not world.storage.matching((Walker, Transform), (Mount,)):
+        return False
+    walker, _ = world.query(Walker, Transform, without=[Mount])
+    return bool((~walker.on_ground & (walker.gravity > 0)).any())
+
+
 _WORK: dict[str, Callable[[World], object]] = {
     "the first tick has yet to run": lambda world: not world.tick,
     "it asked to keep ticking": _keeps_ticking,
@@ -80,6 +98,8 @@ _WORK: dict[str, Callable[[World], object]] = {
     "a dispatch has yet to land": has_tickets,
     "a tween is under way": _tweens,
     "a clip is playing to its end": _animates,
+    "a pose is playing to its end": _poses,
+    "a walker is in the air": _falls,
     "particles are dying down": _emits,
     "a camera is shaking": lambda world: world.count(camera.Shake),
     "a follower is catching up": camera.is_catching_up,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from tickwork.messages.viewing import JUMP_METRES
 from tickwork.services.render.playback import Columns, Moment
 from tickwork.services.render.spatial.views import MAIN, View, axes
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from tickwork.services.render.spatial.studio import Resources
 
 TRANSFORM = [f"Transform.{name}" for name in ("x", "y", "z", "yaw", "pitch", "roll", "scale")]
-# A move of more metres than this in a tick is a jump, and is not drawn part of the way.
-JUMP_METRES = 10.0
 # Past this, a float32 cannot tell one metre from the next.
 _NUMBER_MAX = 1e7
 _NOTHING: Columns = {"id": np.empty(0, np.int64)}

@@ -4,6 +4,7 @@ local built_in = require "built_in"
 local check = require "check"
 local entities = require "entities"
 local handles = require "handles"
+local hearing = require "hearing"
 local host = require "host"
 local run = require "run"
 local world = require "world"
@@ -39,7 +40,9 @@ local function sound_named(name)
 end
 
 -- How near a place is to the listener, from 0 to 1, and how far to one side, from -1 to 1.
-local function heard(place, reach)
+local function heard(at, reach, unheard)
+  if hearing.is_in_3d(at) then return hearing.heard(at, reach, unheard) end
+  local place = handles.ids[at] and at:get("Pos") or check.table(at, "at")
   local size, listener = host.game.size, each("SoundListener", "Pos")[1]
   local ear = listener and listener:get("Pos") or { x = size[1] / 2, y = size[2] / 2 }
   local across, down = check.number(place.x, "x") - ear.x, check.number(place.y, "y") - ear.y
@@ -77,8 +80,7 @@ local function sound(data, given)
   data.pan = check.between(options.pan, "pan", -1, 1)
   if check.text(options.bus, "bus") ~= PLAY.bus then data.bus = options.bus end
   if options.at then
-    local at = handles.ids[options.at] and options.at:get("Pos") or check.table(options.at, "at")
-    local near, side = heard(at, ranged(options.reach, "reach"))
+    local near, side = heard(options.at, ranged(options.reach, "reach"))
     if near == 0 then return end
     data.gain, data.pan = data.gain * near, data.pan + side
   end
@@ -88,7 +90,7 @@ end
 ---Plays a sound once: "jump" is under `sounds/`, and "audio/jump" under `audio/`. From a place, it
 ---is silent past `reach`.
 ---@param name SoundName
----@param options? {gain?: number, pitch?: number, pan?: number, bus?: string, at?: Entity|{x: number, y: number}, reach?: number}
+---@param options? {gain?: number, pitch?: number, pan?: number, bus?: string, at?: Place|{x: number, y: number}, reach?: number}
 ---@api audio:play(name, options)
 function audio.play(name, options)
   sound({ name = sound_named(name) }, options)
@@ -135,7 +137,7 @@ function audio.stream(name, given)
   end
   if options.source then
     loop.source = entity_of(options.source, "source")
-    loop.near, loop.side = heard(loop.source:get("Pos"), loop.reach)
+    loop.near, loop.side = heard(loop.source, loop.reach)
   end
   sweep()
   local entity = entities.spawn({ SoundLoop = loop })
@@ -206,8 +208,9 @@ function audio.follow()
   run.need_tick("move a sound")
   for _, entity in ipairs(each("SoundLoop")) do
     local loop = entity:get("SoundLoop")
-    if loop.source and loop.source:alive() and loop.source:has("Pos") then
-      local near, side = heard(loop.source:get("Pos"), loop.reach)
+    local source = loop.source
+    if source and source:alive() and (source:has("Pos") or hearing.is_in_3d(source)) then
+      local near, side = heard(source, loop.reach, loop)
       change(entity, { near = near, side = side })
     elseif loop.source and not loop.stopped then
       audio.stop(entity)

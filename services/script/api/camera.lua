@@ -196,12 +196,20 @@ function camera.split(given, options)
   return made
 end
 
----Moves it without being drawn on the way. Whatever follows it jumps too.
+---Moves it without being drawn on the way. Whatever follows it jumps too. With a `z` it moves
+---its `Transform`, and otherwise its `Pos`.
 ---@param x number
 ---@param y number
----@api Entity:teleport(x, y)
-function handles.methods:teleport(x, y)
-  handles.methods.set_position(self, x, y)
+---@param z? number
+---@api Entity:teleport(x, y, z)
+function handles.methods:teleport(x, y, z)
+  if z == nil then
+    handles.methods.set_position(self, x, y)
+  else
+    built_in.need("Transform")
+    local place = { x = check.number(x, "x"), y = check.number(y, "y"), z = check.number(z, "z") }
+    handles.methods.set(self, "Transform", place)
+  end
   world.emit("tw:teleport", { entity = self })
 end
 
