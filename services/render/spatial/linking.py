@@ -81,16 +81,12 @@ def reached(known: Library, entry: str) -> set[str]:
 
 
 def link(
-    known: Library, names: set[str], uniforms_max: int | None = None
+    known: Library, names: set[str], stores_uniforms: bool = False
 ) -> tuple[str, list[Declaration]]:
-    """The module's source, and its resources in the order of their bindings.
-
-    Uniforms past `uniforms_max` are read as storage. `view`, which is read most, comes first.
-    """
-    uniforms = [name for name in names if known[name].space == "uniform"]
-    uniforms.sort(key=lambda name: (name != "view", name))
-    stored = uniforms[uniforms_max:] if uniforms_max else []
-    chosen = [_stored(known[name]) if name in stored else known[name] for name in sorted(names)]
+    """The module's source, and its resources in the order of their bindings."""
+    chosen = [known[name] for name in sorted(names)]
+    if stores_uniforms:
+        chosen = [_stored(each) if each.space == "uniform" else each for each in chosen]
     resources = [each for each in chosen if each.is_resource]
     texts = [f"@group(0) @binding({index}) {each.text}" for index, each in enumerate(resources)]
     return "\n".join(texts + [each.text for each in chosen if not each.is_resource]), resources

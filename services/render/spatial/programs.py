@@ -9,8 +9,6 @@ from tickwork.services.render.spatial.layouts import binding_of
 DEPTH_FORMAT = "depth32float"
 # Nearer is greater in every view, which spreads a float's precision evenly over distance.
 _DEPTH_TESTS = {"write": ("greater", True), "equal": ("equal", False)}
-# Mesa 22.3's lavapipe overwrites its own memory when a shader branches on a fourth uniform buffer.
-_SOFTWARE_UNIFORMS_MAX = 3
 _FACTORS = {
     "over": (("one", "one-minus-src-alpha"), ("zero", "one-minus-src-alpha")),
     "add": (("one", "one"), ("zero", "one")),
@@ -58,8 +56,10 @@ class Program:
     def __init__(self, device: Any, shader: Shader | Kernel, formats: Formats) -> None:
         known = linking.library(shader.folder, _prelude(formats) + shader.prelude)
         stages = {stage: linking.reached(known, entry) for stage, entry in _entries(shader).items()}
-        most = _SOFTWARE_UNIFORMS_MAX if device.adapter.info["adapter_type"] == "CPU" else None
-        code, resources = linking.link(known, set().union(*stages.values()), most)
+        # Mesa 22.3's lavapipe compiles a shader that branches on a uniform again at each use, and
+        # crashes if that is in a fourth buffer. Read as storage, they cause neither.
+        is_software = device.adapter.info["adapter_type"] == "CPU"
+        code, resources = linking.link(known, set().union(*stages.values()), is_software)
         self.names = [each.name for each in resources]
         entries = [
             {

@@ -50,6 +50,10 @@ fn cover_from_below(@builtin(global_invocation_id) id: vec3u) {
         ceiling = ceiling_light(pixel, body);
     }
     let haze = murk(body, ray);
+    var is_mixed = false;
+    for (var sample = 1; sample < SAMPLES; sample++) {
+        is_mixed = is_mixed || !samples_agree(vec2i(id.xy), 0, sample);
+    }
     var sum = vec3f(0.0);
     for (var sample = 0; sample < SAMPLES; sample++) {
         let depth = depth_at(vec2i(id.xy), sample);
@@ -58,7 +62,11 @@ fn cover_from_below(@builtin(global_invocation_id) id: vec3u) {
         var light = ceiling;
         if away < min(to_top, to_side) {
             let dimmed = water_passes(body, 0.25 * (body.center.y - position.y));
-            light = plain * dimmed * caustics(body, position);
+            light = plain;
+            if is_mixed {
+                light = light_sample(vec2i(id.xy), sample).rgb;
+            }
+            light *= dimmed * caustics(body, position);
         }
         // `clarity` is for light that goes down and back, and this only comes one way.
         sum += mix(haze, light, water_passes(body, 0.5 * min(away, min(to_top, to_side))));
