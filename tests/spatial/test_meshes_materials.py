@@ -43,6 +43,7 @@ MODELS = {
     "second": card(NEAREST, {"texCoord": 1}, {"TEXCOORD_1": 1 - UVS}, baseColorTexture=QUARTERS),
     "painted": card(None, None, {"COLOR_0": [[1, 0.5, 0]] * 4}, baseColorFactor=[0.5, 1, 1, 1]),
     "fine": card(baseColorTexture=np.indices((512, 512)).sum(axis=0)[..., None] % 2 * WHITE),
+    "strip": card(baseColorTexture=np.tile(np.repeat([RED, BLUE], 32, axis=0), (8, 16, 1))),
     "full": card(
         use={"strength": 0.5},
         metallicFactor=0.5,
@@ -132,6 +133,11 @@ def test_textures_of_every_size_show_together(stand):
 
 def test_a_fine_pattern_is_an_even_half_light_from_afar(stand):
     assert_allclose(colors(stand, "fine", range(20, 44), range(20, 44), scale=0.77), 188, atol=2)
+
+
+def test_a_long_thin_texture_is_as_sharp_as_a_square_one(stand):
+    strip = tw.Model("strip", stretch=(4, 1 / 32, 1))
+    assert colors(stand, strip, [32], [4, 12, 20, 28]) == [[RED, BLUE] * 2]
 
 
 def test_each_map_multiplies_its_factor(stand):

@@ -9,6 +9,8 @@ struct MaterialMap {
     wrap: vec2u,
     // The image's own size if it is magnified without smoothing, or else 0.
     blocks: vec2f,
+    // The share of the layer's sides that one copy of the image takes.
+    span: vec2f,
     // Its array's side is 256 doubled so many times.
     size: u32,
     layer: u32,
@@ -30,13 +32,17 @@ struct MapPlace {
     down: vec2f,
 }
 
+fn spanned(place: MapPlace, span: vec2f) -> MapPlace {
+    return MapPlace(place.at * span, place.across * span, place.down * span);
+}
+
 // The slopes are those of the coordinates alone. Wrapping and snapping would make them jump, and
 // on a software adapter the pixels just off a triangle read nothing from a buffer.
 fn map_place(map: MaterialMap, uvs: vec4f) -> MapPlace {
     let rows = mat2x4f(map.u, map.v);
     var place = MapPlace(uvs * rows + map.offset, dpdx(uvs) * rows, dpdy(uvs) * rows);
     if map.wrap.x + map.wrap.y == 0u && map.blocks.x == 0.0 {
-        return place;
+        return spanned(place, map.span);
     }
     let pixel = abs(place.across) + abs(place.down);
     var at = place.at;
@@ -47,9 +53,9 @@ fn map_place(map: MaterialMap, uvs: vec4f) -> MapPlace {
     at = select(at, 1.0 - abs(1.0 - 2.0 * fract(at * 0.5)), map.wrap == vec2u(2u));
     // The sampler repeats, so its filter is kept from reaching past the edge.
     let reach = abs(place.across) + abs(place.down);
-    let margin = clamp(reach, vec2f(0.5 / f32(256u << map.size)), vec2f(0.5));
+    let margin = clamp(reach, 0.5 / (f32(256u << map.size) * map.span), vec2f(0.5));
     place.at = select(at, clamp(at, margin, 1.0 - margin), map.wrap != vec2u(0u));
-    return place;
+    return spanned(place, map.span);
 }
 
 fn map_texel(maps: texture_2d_array<f32>, layer: u32, place: MapPlace) -> vec4f {

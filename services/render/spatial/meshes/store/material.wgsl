@@ -99,8 +99,9 @@ fn material_coverage(material: u32, uvs: vec4f, vertex_alpha: f32, is_front: boo
     var share = 1.0;
     if cutoff > 0.0 {
         let alpha = material_color(material, uvs).a * vertex_alpha;
-        share = saturate((alpha - cutoff + 1e-4) / max(fwidth(alpha), 1e-4) + 0.5);
-        share = select(share, 1.0, alpha >= max(cutoff, 0.999));
+        share = saturate((alpha - cutoff + 1e-4) / clamp(fwidth(alpha), 1e-4, 1.0) + 0.5);
+        // What is quite clear or quite solid stays so, whatever is beside it.
+        share = select(share, f32(alpha >= cutoff), abs(alpha - 0.5) > 0.499);
     }
     return select(0.0, share, is_front || stored_materials[material].double_sided != 0u);
 }

@@ -158,4 +158,5 @@ def _fill_map(record: np.ndarray, texture: Texture, number: int, texels: Texels)
     record["u"][sets], record["v"][sets], record["offset"] = rows[0, :2], rows[1, :2], rows[:, 2]
     record["wrap"] = [get_args(Wrap).index(wrap) for wrap in texture.wrap]
     record["blocks"] = (0, 0) if texture.smooth else texels.size
+    record["span"] = np.divide(1, texels.copies)
     record["layer"], record["size"] = number, texels.array % len(SIDES)

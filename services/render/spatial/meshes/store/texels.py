@@ -37,6 +37,8 @@ class Texels(NamedTuple):
     key: tuple[bytes, Recipe]
     # The image's own width and height.
     size: tuple[int, int]
+    # How many times it is in the square, across and down. Stretched, it would blur from afar.
+    copies: tuple[int, int]
     mips: list[Bytes]
 
     @property
@@ -49,7 +51,9 @@ def texels_of(image: Encoded, recipe: Recipe) -> Texels:
     pixels = image.pixels()
     height, width, _ = pixels.shape
     side = next((side for side in SIDES if side >= max(width, height)), SIDES[-1])
-    chain = [_squared(_planes(pixels, recipe), side, recipe)]
+    across, down = (min(_copies(max(width, height), own), side) for own in (width, height))
+    one = _resized(_planes(pixels, recipe), (side // across, side // down), recipe)
+    chain = [np.tile(one, (1, down, across))]
     while chain[-1].shape[1] > 1:
         rows = chain[-1][:, 0::2] + chain[-1][:, 1::2]
         chain.append((rows[..., 0::2] + rows[..., 1::2]) * np.float32(0.25))
@@ -58,7 +62,13 @@ def texels_of(image: Encoded, recipe: Recipe) -> Texels:
     if 0 < recipe.cutoff < 1:
         _keep_coverage(chain, recipe.cutoff)
     key = blake2b(image.data, digest_size=16).digest(), recipe
-    return Texels(key, (width, height), [_bytes(level, recipe.is_color) for level in chain])
+    mips = [_bytes(level, recipe.is_color) for level in chain]
+    return Texels(key, (width, height), (across, down), mips)
+
+
+def _copies(longest: int, own: int) -> int:
+    """The greatest power of two of `own` lengths that fit in `longest`."""
+    return 1 << (longest // own).bit_length() - 1
 
 
 def _planes(pixels: Bytes, recipe: Recipe) -> Floats:
@@ -76,9 +86,9 @@ def _planes(pixels: Bytes, recipe: Recipe) -> Floats:
     return planes
 
 
-def _squared(planes: Floats, side: int, recipe: Recipe) -> Floats:
+def _resized(planes: Floats, size: tuple[int, int], recipe: Recipe) -> Floats:
     _, height, width = planes.shape
-    if width == height == side:
+    if (width, height) == size:
         return planes
     # A border gives the filter the neighbours that a sampler would find there.
     for axis, wrap in zip((2, 1), recipe.wrap, strict=True):
@@ -86,7 +96,7 @@ def _squared(planes: Floats, side: int, recipe: Recipe) -> Floats:
         planes = planes.take(places, axis, mode="wrap" if wrap == "repeat" else "clip")
     way = Image.Resampling.BILINEAR if recipe.smooth else Image.Resampling.BOX
     box = 1, 1, width + 1, height + 1
-    return np.array([Image.fromarray(plane).resize((side, side), way, box) for plane in planes])
+    return np.array([Image.fromarray(plane).resize(size, way, box) for plane in planes])
 
 
 def _spread_colors(chain: list[Floats]) -> None:
