@@ -21,25 +21,26 @@ var colors_out: texture_storage_2d<rgba8unorm, write>;
 var shapes_out: texture_storage_2d<rgba8unorm, write>;
 
 @vertex
-fn sitter_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) pose: u32) -> Skinned {
+fn sitter_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) pose: u32) -> Clothed {
     let vertex = stored_vertex(index);
     let cell = vec2f(vec2u(pose % u32(SHEET.x), pose / u32(SHEET.x)));
     let elevation = (cell.y - 1.0) * ELEVATION_STEP;
     let height = sitter.top - sitter.bottom;
     let centred = vertex.position - vec3f(0.0, sitter.bottom + 0.5 * height, 0.0);
-    let seen = centred * facing_axes(cell.x * TAU / SHEET.x, elevation);
+    var stance: Stance;
+    stance.turn = undone(facing_turn(cell.x * TAU / SHEET.x, elevation));
+    stance.tint = vec3f(1.0);
+    stance.fade = leaf_number(index);
+    let seen = turned_by(stance.turn, centred);
     let within = seen.xy / cell_halves(sitter.girth, height, elevation) * vec2f(0.5, -0.5) + 0.5;
     let at = ((cell + within) / SHEET * 2.0 - 1.0) * vec2f(1.0, -1.0);
-    var stance: Stance;
-    stance.turn.w = 1.0;
-    stance.tint = vec3f(1.0);
-    return skinned(vertex, stance, vec4f(at, 0.5 + 0.4 * seen.z / (height + sitter.girth), 1.0));
+    return clothed(vertex, stance, vec4f(at, 0.5 + 0.4 * seen.z / (height + sitter.girth), 1.0));
 }
 
 @fragment
-fn sitter_surface(in: Skinned, @builtin(front_facing) is_front: bool) -> Masked {
+fn sitter_surface(in: Clothed, @builtin(front_facing) is_front: bool) -> Masked {
     let coverage = material_coverage(in.codes.x, in.uvs, in.color.a, is_front);
-    return masked(surface_of(in, is_front), coverage_mask(coverage));
+    return masked(surface_of(in, is_front), rotated_mask(coverage, in.codes.y));
 }
 
 fn store_swatch(texel: vec2u, mean: Swatch) {

@@ -11,11 +11,12 @@ struct Card {
     // Its layer of the sheets, over 16 times the level to sample.
     sheet: u32,
     right: vec3f,
+    // Halved, and with a byte of chance.
     tint: u32,
     up: vec3f,
     fade: u32,
     turn: vec2u,
-    // Its column and row. Between two, pixels are shared out.
+    // Its column and row. Between two, both are mixed.
     cell: vec2f,
 }
 
@@ -38,16 +39,15 @@ struct CardCorner {
 
 var<storage, read> cards: array<Card>;
 var<storage, read> finishes: array<Finish>;
-// The root of the albedo, and the model's normal and occlusion, all multiplied by the coverage.
+// The root of the albedo, and the normal and occlusion, all multiplied by the coverage. Normals turn
+// with the card, so that the light on a crown does not jump from one cell to the next.
 var sheet_colors: texture_2d_array<f32>;
 var sheet_shapes: texture_2d_array<f32>;
 
-// Right, up and toward the viewer, in the model's space.
-fn facing_axes(azimuth: f32, elevation: f32) -> mat3x3f {
-    let c = cos(vec2f(azimuth, elevation));
-    let s = sin(vec2f(azimuth, elevation));
-    let toward = vec3f(s.x * c.y, s.y, c.x * c.y);
-    return mat3x3f(vec3f(c.x, 0.0, -s.x), vec3f(-s.x * s.y, c.y, -c.x * s.y), toward);
+// From right, up and toward the viewer, to the model's space.
+fn facing_turn(azimuth: f32, elevation: f32) -> vec4f {
+    let around = turn_about(vec3f(0.0, 1.0, 0.0), azimuth);
+    return both_turns(around, turn_about(vec3f(-1.0, 0.0, 0.0), elevation));
 }
 
 // Half of what a cell spans, around a cylinder.
@@ -60,10 +60,10 @@ fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
     let is_shadow = index >= FIRST_CASCADE;
     let away = select(distance(views[index].eye, middle), 1.0, is_shadow);
     let toward = select((views[index].eye - middle) / away, views[index].planes[5].xyz, is_shadow);
-    let local = turned_by(stance.turn * vec4f(-1.0, -1.0, -1.0, 1.0), toward);
+    let local = turned_by(undone(stance.turn), toward);
     let azimuth = atan2(local.x, local.z + 1e-9);
     let elevation = asin(clamp(local.y, -1.0, 1.0));
-    let axes = facing_axes(azimuth, elevation);
+    let turn = both_turns(stance.turn, facing_turn(azimuth, elevation));
     let height = kind.top - kind.bottom;
     var halves = cell_halves(kind.girth, height, elevation) * stance.scale;
 
@@ -72,7 +72,7 @@ fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
     let forward = kind.girth * stance.scale * select(0.55, -0.15, is_shadow);
     halves *= select(1.0 - forward / away, 1.0, is_shadow);
     let tallness = height * height / (height * height + 2.0 * kind.girth * kind.girth);
-    let upright = tallness * axes[2].y * axes[1].y / (axes[1].y * axes[1].y + 0.05);
+    let upright = tallness * local.y * cos(elevation) / (1.05 - local.y * local.y);
     let push = vec3f(stance.bend.x, 0.0, stance.bend.y) * (0.4 * kind.top * kind.top * stance.scale);
 
     let pixels = 2.0 * halves * views[index].focal / away;
@@ -82,12 +82,12 @@ fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
     return Card(
         middle + toward * forward + push,
         (kind.sheet << 8u) | u32(level * 16.0),
-        turned_by(stance.turn, axes[0]) * halves.x,
-        pack4x8unorm(vec4f(0.5 * stance.tint, shadow_strength(middle))),
-        turned_by(stance.turn, axes[1] + axes[2] * upright) * halves.y + push,
+        turned_by(turn, vec3f(halves.x, 0.0, 0.0)),
+        pack4x8unorm(vec4f(0.5 * stance.tint, chances(bitcast<vec2i>(stance.place.xz)).x)),
+        turned_by(turn, vec3f(0.0, 1.0, upright)) * halves.y + push,
         stance.fade,
-        vec2u(pack2x16snorm(stance.turn.xy), pack2x16snorm(stance.turn.zw)),
-        floor(vec2f(column, row)) + saturate((fract(vec2f(column, row)) - 0.5) * 3.0 + 0.5),
+        vec2u(pack2x16snorm(turn.xy), pack2x16snorm(turn.zw)),
+        floor(vec2f(column, row)) + saturate((fract(vec2f(column, row)) - 0.5) * 4.0 + 0.5),
     );
 }
 
@@ -108,15 +108,34 @@ fn card_vertex(@builtin(vertex_index) index: u32) -> CardCorner {
     );
 }
 
-fn sheet_texel(sheet: texture_2d_array<f32>, in: CardCorner) -> vec4f {
-    let cell = floor(in.cell + 0.999 * dither(in.clip.yx));
+fn cell_texel(sheet: texture_2d_array<f32>, in: CardCorner, cell: vec2f) -> vec4f {
     let at = (vec2f(cell.x % SHEET.x, cell.y) + in.uv) / SHEET;
-    return textureSampleLevel(sheet, smooth_clamp, at, in.codes.x >> 8u, f32(in.codes.x & 255u) / 16.0);
+    let level = f32(in.codes.x & 255u) / 16.0;
+    return textureSampleLevel(sheet, smooth_clamp, at, in.codes.x >> 8u, level);
 }
 
-// Sharpened, since cards share their samples: any number of half-covered ones would cover half.
+fn row_texel(sheet: texture_2d_array<f32>, in: CardCorner, cell: vec2f) -> vec4f {
+    var texel = cell_texel(sheet, in, cell);
+    if in.cell.x > cell.x {
+        texel = mix(texel, cell_texel(sheet, in, cell + vec2f(1.0, 0.0)), fract(in.cell.x));
+    }
+    return texel;
+}
+
+// Most cards are near enough to one cell to need no other.
+fn sheet_texel(sheet: texture_2d_array<f32>, in: CardCorner) -> vec4f {
+    let cell = floor(in.cell);
+    var texel = row_texel(sheet, in, cell);
+    if in.cell.y > cell.y {
+        texel = mix(texel, row_texel(sheet, in, cell + vec2f(0.0, 1.0)), fract(in.cell.y));
+    }
+    return texel;
+}
+
+// A little fuller than it was baked, or with one sample a distant crown would wither.
 fn card_mask(in: CardCorner, coverage: f32) -> u32 {
-    return select(coverage_mask(1.7 * coverage - 0.2), 0u, is_faded(in.codes.y, in.clip.xy));
+    let mask = rotated_mask(coverage * select(1.1, 1.35, SAMPLES == 1), in.codes.z >> 24u);
+    return select(mask, 0u, is_faded(in.codes.y, in.clip.xy));
 }
 
 @fragment

@@ -4,11 +4,11 @@ struct Cut {
     @builtin(position) @invariant clip: vec4f,
     @location(0) uvs: vec4f,
     @location(1) alpha: f32,
-    // Its material and its fade.
-    @location(2) @interpolate(flat) codes: vec2u,
+    // Its material, its fade, and a number that differs from the next leaf's.
+    @location(2) @interpolate(flat) codes: vec3u,
 }
 
-struct Skinned {
+struct Clothed {
     @builtin(position) @invariant clip: vec4f,
     @location(0) uvs: vec4f,
     @location(1) color: vec4f,
@@ -32,8 +32,18 @@ fn masked(surface: Surface, mask: u32) -> Masked {
     return Masked(all.albedo, all.normal, all.glow, mask);
 }
 
-fn skinned(vertex: StoredVertex, stance: Stance, clip: vec4f) -> Skinned {
-    return Skinned(
+fn leaf_number(vertex: u32) -> u32 {
+    return (vertex * 0x9e3779b1u) >> 30u;
+}
+
+// If all leaves took the same samples first, the sky would show through any number of their edges.
+fn rotated_mask(share: f32, steps: u32) -> u32 {
+    let mask = coverage_mask(share) << (steps % u32(SAMPLES));
+    return (mask | (mask >> u32(SAMPLES))) & coverage_mask(1.0);
+}
+
+fn clothed(vertex: StoredVertex, stance: Stance, clip: vec4f) -> Clothed {
+    return Clothed(
         clip,
         vertex.uvs,
         vertex.color * vec4f(stance.tint, 1.0),
@@ -43,7 +53,7 @@ fn skinned(vertex: StoredVertex, stance: Stance, clip: vec4f) -> Skinned {
     );
 }
 
-fn surface_of(in: Skinned, is_front: bool) -> Surface {
+fn surface_of(in: Clothed, is_front: bool) -> Surface {
     return material_surface(in.codes.x, in.uvs, in.color, in.normal, in.tangent, is_front).surface;
 }
 
@@ -51,34 +61,33 @@ fn surface_of(in: Skinned, is_front: bool) -> Surface {
 fn cut_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Cut {
     let vertex = stored_vertex(index);
     let stance = stances[slot];
-    let codes = vec2u(vertex.material, stance.fade);
+    let codes = vec3u(vertex.material, stance.fade, leaf_number(index));
     return Cut(clip_of(swayed(stance, vertex.position)), vertex.uvs, vertex.color.a, codes);
 }
 
 @fragment
 fn cut_depth(in: Cut, @builtin(front_facing) is_front: bool) -> @builtin(sample_mask) u32 {
-    let mask = coverage_mask(material_coverage(in.codes.x, in.uvs, in.alpha, is_front));
-    if mask == 0u || is_faded(in.codes.y, in.clip.xy) {
-        discard;
-    }
-    return mask;
+    // Either side casts a shadow.
+    let shows = is_front || view.index >= FIRST_CASCADE;
+    let mask = rotated_mask(material_coverage(in.codes.x, in.uvs, in.alpha, shows), in.codes.z);
+    return select(mask, 0u, is_faded(in.codes.y, in.clip.xy));
 }
 
 @vertex
-fn plant_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Skinned {
+fn plant_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Clothed {
     let vertex = stored_vertex(index);
     let stance = stances[slot];
-    return skinned(vertex, stance, clip_of(swayed(stance, vertex.position)));
+    return clothed(vertex, stance, clip_of(swayed(stance, vertex.position)));
 }
 
 // The prepass has chosen its samples.
 @fragment
-fn cut_surface(in: Skinned, @builtin(front_facing) is_front: bool) -> Packed {
+fn cut_surface(in: Clothed, @builtin(front_facing) is_front: bool) -> Packed {
     return packed(surface_of(in, is_front));
 }
 
 @fragment
-fn solid_surface(in: Skinned) -> Packed {
+fn solid_surface(in: Clothed) -> Packed {
     let surface = surface_of(in, true);
     if is_faded(in.codes.y, in.clip.xy) {
         discard;

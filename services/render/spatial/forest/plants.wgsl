@@ -58,6 +58,19 @@ fn turned_by(turn: vec4f, vector: vec3f) -> vec3f {
     return vector + 2.0 * cross(turn.xyz, cross(turn.xyz, vector) + turn.w * vector);
 }
 
+// The second, and then the first.
+fn both_turns(a: vec4f, b: vec4f) -> vec4f {
+    return vec4f(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+fn undone(turn: vec4f) -> vec4f {
+    return vec4f(-turn.xyz, turn.w);
+}
+
+fn turn_about(axis: vec3f, angle: f32) -> vec4f {
+    return vec4f(axis * sin(0.5 * angle), cos(0.5 * angle));
+}
+
 fn scale_of(plant: Plant, kind: Species) -> f32 {
     return f32(plant.pose & 0xffffu) * kind.unit;
 }
@@ -77,11 +90,9 @@ fn rooted(plant: Plant, kind: Species) -> Stance {
     stance.scale = scale_of(plant, kind);
     stance.place = vec3f(plant.spot.x, height - kind.sink * stance.scale, plant.spot.y);
     let up = normalize(mix(vec3f(0.0, 1.0, 0.0), ground_normal(plant.spot), lean));
-    let tilt = normalize(vec3f(up.z, -up.x, 1.0 + up.y));
-    let half = f32(plant.pose >> 16u) * (PI / 65536.0);
-    let s = sin(half);
-    let c = cos(half);
-    stance.turn = vec4f(tilt.x * c - tilt.y * s, tilt.z * s, tilt.y * c + tilt.x * s, tilt.z * c);
+    let tilt = normalize(vec4f(up.z, 0.0, -up.x, 1.0 + up.y));
+    let yaw = f32(plant.pose >> 16u) * (TAU / 65536.0);
+    stance.turn = both_turns(tilt, turn_about(vec3f(0.0, 1.0, 0.0), yaw));
     dress(&stance, plant, kind);
     return stance;
 }
