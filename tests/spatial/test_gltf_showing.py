@@ -81,7 +81,7 @@ class Hands:
         return self.do("up", key)
 
 
-@pytest.mark.parametrize(("size", "at"), [(1e-4, (0, 0, 0)), (1e5, (3e5, -1e6, 2e5))])
+@pytest.mark.parametrize(("size", "at"), [(5e-7, (0, 0, 0)), (1e5, (3e5, -1e6, 2e5))])
 def test_a_model_of_any_size_fills_the_picture_against_grey(saved, shot, size, at):
     pixels = shot(saved(card(size, at)))
     assert_allclose(red_box(pixels), (26, 3, 70, 47), atol=1)
