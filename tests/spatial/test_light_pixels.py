@@ -4,12 +4,14 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from spatial.gltf_kit import Gltf
 from spatial.light_kit import LUMINANCE, Stage, hdr, sunny
 
 import tickwork as tw
 from tickwork.content.skies import texel_directions
 from tickwork.messages import heavens
 from tickwork.services.render.spatial.light.lamps import LAMPS_MAX
+from tickwork.services.render.spatial.views import MIRROR
 
 SUN = np.array([0.6, 0.64, 0.48])
 DIRECTIONS = texel_directions(64, 32)[0]
@@ -22,6 +24,18 @@ IMAGES = {
 FILES = {f"skies/{name}.hdr": hdr(light) for name, light in IMAGES.items()}
 FILES["skies/broken.hdr"] = b"#?RADIANCE\n"
 MIDDLE = 32, 48
+
+
+def card(extensions):
+    """A grey triangle that faces +z."""
+    made, grey = Gltf(), {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0}
+    material = made.add("materials", pbrMetallicRoughness=grey, extensions=extensions)
+    return made.shown([[-1, -1, 0], [1, -1, 0], [0, 1, 0]], material=material).glb()
+
+
+LEAF = {"KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.5}}
+for name, extensions in ("card", {}), ("leaf", LEAF), ("unlit", {"KHR_materials_unlit": {}}):
+    FILES[f"models/{name}.glb"] = card(extensions)
 
 
 @pytest.fixture(scope="module")
@@ -294,6 +308,50 @@ def test_a_bright_edge_is_smooth_with_four_samples(stage):
         between.append(((picture > 20) & (picture < 235)).sum())
     assert between[0] == 0
     assert between[1] > 60
+
+
+def test_light_comes_through_a_leaf_and_an_unlit_thing_ignores_light_and_fog(stage):
+    stage.add(tw.Sky(image="black"))
+    stage.add(tw.Transform(z=-1), tw.PointLight())
+    model = stage.add(tw.Transform(), tw.Model("card"))
+    stage.look((0, 0, 2), (0, 0, 0))
+    assert not stage.shot()[MIDDLE].any()
+    model.name = "leaf"
+    assert 0.2 < stage.shot()[MIDDLE][0] < 0.5
+    model.name = "unlit"
+    stage.add(tw.Fog(1))
+    assert stage.picture()[MIDDLE] == pytest.approx([188] * 3, abs=1)
+
+
+def test_the_mirror_is_lit_as_the_main_view_is(stage):
+    stage.add(tw.Sky(image="sunny"))
+    stage.add(tw.Transform(), tw.Water())
+    stage.add(tw.Transform(y=2), tw.Model("card"))
+    stage.add(tw.Transform(y=2, z=1), tw.PointLight("red"))
+    stage.look((0, 1, 8), (0, 0, 0))
+    stage.set_quality(reflection=1.0)
+    direct = stage.shot().max(axis=(0, 1))
+    mirrored = stage.read(stage.scene._views[MIRROR].resources["lit"], np.float16)
+    assert direct[0] > direct[1] + 0.3
+    assert mirrored[..., :3].max(axis=(0, 1)) == pytest.approx(direct, rel=0.06)
+
+
+def test_clouds_seen_through_a_gap_are_those_of_the_open_sky(stage):
+    """Clouds are not worked out where they are hidden."""
+    sky = stage.add(tw.Sky(clouds=0.6))
+    random = np.random.default_rng(5)
+    stage.look((0, 0, 0), (0, 1, 1))
+    sky.drift_x = sky.drift_z = 0
+    whole = stage.shot()
+    for x, y in random.uniform((-1.2, 0.3), (1.2, 2.5), (40, 2)):
+        stage.add(tw.Transform(x, y, 1), tw.Model("tw:box", stretch=(0.6, 0.6, 0.01)))
+    sky.clouds = 1
+    stage.picture()
+    sky.clouds, sky.drift_x, sky.drift_z = 0.6, 0, 0
+    light = stage.shot()
+    gaps = stage.read(stage.scene._views[0].resources["depths"], np.float32, 1)[..., 0] == 0
+    assert 0.02 < gaps.mean() < 0.5
+    assert (light[gaps] == whole[gaps]).all()
 
 
 def test_ambient_occlusion_darkens_a_corner(stage):

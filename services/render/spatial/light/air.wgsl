@@ -17,11 +17,12 @@ const EYE_HEIGHT = 0.3;
 const RAYLEIGH = vec3f(6.2e-3, 12.6e-3, 30e-3);
 const MIE = 7e-3;
 // Dust takes more of the blue, which makes a low sun golden.
-const MIE_LOSS = vec3f(1.0, 1.6, 2.3);
+const MIE_LOSS = vec3f(1.05, 1.25, 1.6);
 const OZONE = vec3f(2.0e-3, 1.8e-3, 0.08e-3);
 const LAND_ALBEDO = vec3f(0.13, 0.14, 0.09);
 // A true sky is darker beside the sunlit ground than the eye remembers it.
 const SKY_GAIN = 2.1;
+const LOW_SUN_TINT = vec3f(1.2, 0.96, 0.74);
 const MOON_TINT = vec3f(0.55, 0.75, 1.15);
 const NIGHT_GLOW = vec3f(0.0022, 0.0034, 0.0068);
 
@@ -123,7 +124,8 @@ fn bake_bounces(@builtin(global_invocation_id) id: vec3u) {
 
 fn scattered_from(source: vec3f, point: vec3f, air: Air, ray: vec3f) -> vec3f {
     let cosine = dot(ray, source);
-    let lobes = air.molecules * 0.75 * (1.0 + cosine * cosine) + air.dust * scatter_lobe(cosine, 0.76);
+    let rayleigh = 0.75 * (1.0 + cosine * cosine);
+    let lobes = air.molecules * rayleigh + air.dust * scatter_lobe(cosine, 0.76);
     let root = textureSampleLevel(air_bounces, smooth_clamp, air_uv(point, source), 0.0).rgb;
     let bounces = root * root * root * root * (air.molecules + air.dust);
     return 0.25 * lobes * clearness(point, source) + bounces;
@@ -158,7 +160,8 @@ fn bake_view(@builtin(global_invocation_id) id: vec3u) {
 // Below the horizon, it is as at the horizon.
 fn clear_sky(ray: vec3f) -> vec3f {
     let edge = 0.5 / f32(textureDimensions(air_view).y);
-    let at = vec2f(atan2(ray.x, ray.z + 1e-9) / TAU, clamp(sqrt(max(ray.y, 0.0)), edge, 1.0 - edge));
+    let up = clamp(sqrt(max(ray.y, 0.0)), edge, 1.0 - edge);
+    let at = vec2f(atan2(ray.x, ray.z + 1e-9) / TAU, up);
     return textureSampleLevel(air_view, smooth_repeat, at, 0.0).rgb;
 }
 
@@ -166,14 +169,15 @@ fn key_at(height: f32) -> vec3f {
     let passed = clearness(vec3f(0.0, PLANET + height, 0.0), heavens.key);
     // The eye sees little of the red in a low moon's light.
     let is_moon = any(heavens.key != heavens.sun);
-    return heavens.key_power * select(passed, vec3f(luminance(passed)) * MOON_TINT, is_moon);
+    let golden = passed * mix(LOW_SUN_TINT, vec3f(1.0), smoothstep(0.05, 0.5, heavens.key.y));
+    return heavens.key_power * select(golden, vec3f(luminance(passed)) * MOON_TINT, is_moon);
 }
 
 // The last light is paled and dimmed, or it would turn the whole land red.
 fn cloud_key(height: f32) -> vec3f {
     let light = key_at(height);
     let late = 1.0 - smoothstep(-0.02, 0.06, heavens.key.y);
-    return mix(light, luminance(light) * vec3f(1.0, 0.62, 0.4), 0.55 * late);
+    return mix(light, luminance(light) * vec3f(1.1, 0.7, 0.42), 0.6 * late);
 }
 
 // From 0 to 1, as the gaps between the clouds close.

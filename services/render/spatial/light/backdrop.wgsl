@@ -39,8 +39,10 @@ fn moon_disc(ray: vec3f) -> vec3f {
     let normal = across - heavens.moon * sqrt(saturate(1.0 - dot(across, across)));
     let face = vec2f(dot(across, heavens.pole), dot(across, cross(heavens.pole, heavens.moon)));
     let seas = 0.65 * smooth_noise(face * 2.1 + 7.0).x + 0.35 * smooth_noise(face * 5.5).y;
-    let shade = mix(0.42, 1.0, smoothstep(0.35, 0.62, seas)) * (0.88 + 0.24 * smooth_noise(face * 15.0).z);
-    return vec3f(0.27, 0.31, 0.36) * shade * (smoothstep(-0.02, 0.25, dot(normal, heavens.sun)) + 0.008);
+    let shade = mix(0.42, 1.0, smoothstep(0.35, 0.62, seas));
+    let craters = 0.88 + 0.24 * smooth_noise(face * 15.0).z;
+    let sunlit = smoothstep(-0.02, 0.25, dot(normal, heavens.sun));
+    return vec3f(0.27, 0.31, 0.36) * shade * craters * (sunlit + 0.008);
 }
 
 fn stars(ray: vec3f) -> vec3f {
@@ -60,7 +62,8 @@ fn stars(ray: vec3f) -> vec3f {
 fn galaxy(fixed: vec3f) -> vec3f {
     let off = dot(fixed, vec3f(0.48, 0.6, 0.64));
     let at = fixed.xy + fixed.z * vec2f(0.7, -0.6);
-    let dust = 0.5 * smooth_noise(at * 6.0).x + 0.3 * smooth_noise(at * 15.0).y + 0.2 * smooth_noise(at * 37.0).z;
+    let dust = 0.5 * smooth_noise(at * 6.0).x + 0.3 * smooth_noise(at * 15.0).y
+        + 0.2 * smooth_noise(at * 37.0).z;
     return vec3f(0.0044, 0.0052, 0.0076) * exp(-off * off * 40.0) * dust * dust * 2.0;
 }
 
@@ -71,7 +74,7 @@ fn beyond_air(ray: vec3f) -> vec3f {
     }
     // Water shows the sun and the moon as highlights, and so must not mirror them too.
     if view.index == MAIN {
-        light += vec3f(0.55, 0.7, 1.0) * heavens.moon_power * 0.5 * exp(-22.0 * distance(ray, heavens.moon));
+        light += 0.45 * MOON_TINT * heavens.moon_power * exp(-22.0 * distance(ray, heavens.moon));
         let moon = disc_share(ray, heavens.moon, MOON_RADIUS);
         if moon > 0.0 {
             light = mix(light, moon_disc(ray), moon);

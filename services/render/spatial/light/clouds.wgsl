@@ -1,6 +1,5 @@
 // A layer of heaped clouds that rays march through, under a thin and high one.
 
-var cloud_noise_out: texture_storage_3d<rgba16float, write>;
 // Over a view: the clouds' own light, and the share of the sky that they hide.
 var clouds_seen: texture_2d<f32>;
 var clouds_seen_out: texture_storage_2d<rgba16float, write>;
@@ -12,47 +11,6 @@ const WISP_HEIGHT = 7000.0;
 // Lost in a metre of the thickest.
 const CLOUD_LOSS = 0.022;
 
-fn lattice_chances(cell: vec3i, period: i32) -> vec3f {
-    let wrapped = (cell + period) % period;
-    return chances(vec2i(wrapped.x + 256 * wrapped.y, wrapped.z + 256 * period)).xyz;
-}
-
-// 1 at scattered points, and less with the distance from the nearest.
-fn billow(at: vec3f, period: i32) -> f32 {
-    let point = at * f32(period);
-    var least = 1.0;
-    for (var near = 0; near < 27; near++) {
-        let cell = vec3i(point) + vec3i(near % 3, near / 3 % 3, near / 9) - 1;
-        let offset = vec3f(cell) + lattice_chances(cell, period) - point;
-        least = min(least, dot(offset, offset));
-    }
-    return 1.0 - sqrt(least);
-}
-
-// Gradient noise about 0.
-fn swell(at: vec3f, period: i32) -> f32 {
-    let point = at * f32(period);
-    var sum = 0.0;
-    for (var corner = 0; corner < 8; corner++) {
-        let cell = vec3i(point) + vec3i(corner & 1, (corner >> 1u) & 1, corner >> 2u);
-        let offset = point - vec3f(cell);
-        let weights = smoothstep(vec3f(0.0), vec3f(1.0), 1.0 - abs(offset));
-        sum += dot(lattice_chances(cell, period) * 2.0 - 1.0, offset) * weights.x * weights.y * weights.z;
-    }
-    return sum;
-}
-
-@compute @workgroup_size(4, 4, 4)
-fn bake_cloud_noise(@builtin(global_invocation_id) id: vec3u) {
-    let at = (vec3f(id) + 0.5) / vec3f(textureDimensions(cloud_noise_out));
-    var sum = vec3f(0.0, 0.5, 0.5);
-    for (var octave = 0u; octave < 3u; octave++) {
-        let weather = swell(vec3f(at.xy, 0.37), 5 << octave);
-        sum += vec3f(billow(at, 4 << octave) / 1.75, swell(at, 4 << octave), weather) / f32(1 << octave);
-    }
-    textureStore(cloud_noise_out, id, vec4f(sum, 0.0));
-}
-
 fn noise_at(at: vec3f) -> vec4f {
     return textureSampleLevel(cloud_noise, smooth_repeat, at, 0.0);
 }
@@ -61,14 +19,18 @@ fn noise_at(at: vec3f) -> vec4f {
 fn cloud_field(point: vec3f) -> f32 {
     let rise = point.y / CLOUD_DEPTH;
     let bulk = cloud_cover(point.xz) - 0.95 * rise * rise - 0.5 * saturate(1.0 - rise * 12.0);
-    if bulk < -0.4 {
+    if bulk < -0.3 {
         return bulk;
     }
-    let heaped = bulk + 1.3 * (noise_at(point * (5.0 / WEATHER_WIDTH)).r - 0.55);
-    if heaped < -0.1 {
-        return heaped;
+    let at = point / WEATHER_WIDTH;
+    var field = bulk + min(bulk, 0.0) + 1.3 * (noise_at(5.0 * at).r - 0.55);
+    if field > -0.15 {
+        field += 0.5 * (noise_at(19.0 * at).r - 0.55);
     }
-    return heaped + 0.45 * (noise_at(point * (23.0 / WEATHER_WIDTH)).r - 0.55);
+    if abs(field) < 0.15 && heavens.effort >= 1.0 {
+        field += 0.2 * (noise_at(67.0 * at).r - 0.55);
+    }
+    return field;
 }
 
 fn cloud_loss(field: f32) -> f32 {
@@ -84,11 +46,14 @@ fn cloud_light(point: vec3f, cosine: f32) -> vec3f {
     }
     // Light that has been scattered more often gets deeper, and has less of a direction left.
     let lobes = vec3f(scatter_lobe(cosine, 0.75), scatter_lobe(cosine, 0.3), 1.0);
-    let direct = dot(lobes * vec3f(0.16, 0.42, 0.42), exp(-depth * vec3f(0.9, 0.3, 0.085)));
+    let direct = dot(lobes * vec3f(0.16, 0.42, 0.4), exp(-depth * vec3f(0.9, 0.3, 0.085)));
+    // The side toward the sun throws much of the light straight back, and its folds get none.
+    let returned = 0.75 * saturate(0.6 - 0.6 * cosine) * exp(-depth * 1.4);
     let rise = saturate(point.y / CLOUD_DEPTH);
-    let sky = mix(daylight.clear_mean, vec3f(luminance(daylight.clear_mean)), 0.2 + 0.7 * overcast());
+    let grey = vec3f(luminance(daylight.clear_mean));
+    let sky = mix(daylight.clear_mean, grey, 0.2 + 0.7 * overcast());
     let from_land = daylight.key * saturate(heavens.key.y) * 0.06;
-    return daylight.cloud_key * direct + sky * (0.55 + 0.5 * rise) + from_land;
+    return daylight.cloud_key * (direct + returned) + sky * (0.5 + 0.4 * rise) + from_land;
 }
 
 fn to_height(ray: vec3f, height: f32) -> f32 {
@@ -107,7 +72,7 @@ fn heaps(ray: vec3f, drift: vec2f, jitter: f32) -> vec4f {
     let stride = (18.0 + 0.0035 * near) / heavens.effort;
     var away = near + jitter * stride;
     var sum = vec4f(0.0);
-    for (var index = 0; index < i32(192.0 * heavens.effort) && away < far && sum.a < 0.985; index++) {
+    for (var left = i32(192.0 * heavens.effort); left > 0 && away < far && sum.a < 0.985; left--) {
         let level = ray.xz * away;
         let height = ray.y * away + dot(level, level) / (2e3 * PLANET) - CLOUD_BASE;
         let point = vec3f(level.x - drift.x, height, level.y - drift.y);
@@ -126,7 +91,8 @@ fn wisps(ray: vec3f, drift: vec2f) -> vec4f {
     let at = (ray.xz * away / 3.0 - drift) / WEATHER_WIDTH;
     let broad = noise_at(vec3f(at, 0.3)).g;
     let bent = vec2f(at.x + at.y, 5.0 * (at.x - at.y)) + 0.22 * broad;
-    let streaks = 0.65 * noise_at(vec3f(bent, 0.6)).g + 0.35 * noise_at(vec3f(bent * 4.0, 0.1)).g;
+    let fibres = 0.6 * noise_at(vec3f(bent * 4.0, 0.1)).g + 0.4 * noise_at(vec3f(at * 17.0, 0.8)).g;
+    let streaks = 0.65 * noise_at(vec3f(bent, 0.6)).g + 0.35 * fibres;
     let thick = smoothstep(0.42, 0.85, broad) * smoothstep(0.3, 0.8, streaks);
     let hidden = thick * min(heavens.clouds * 2.0, 0.6) * smoothstep(0.02, 0.2, ray.y);
     let lobe = 0.55 + 0.2 * scatter_lobe(dot(ray, heavens.key), 0.6);
@@ -148,10 +114,34 @@ fn clouds_along(ray: vec3f, drift: vec2f, jitter: f32) -> vec4f {
     return low + behind * (1.0 - low.a);
 }
 
+var<workgroup> sky_shows: atomic<u32>;
+
+// Whether a sample shows the sky, among one thread's share of the pixels that its group's texels
+// are blurred into.
+fn finds_sky(group: vec2u, thread: u32, pixels_each: vec2f) -> bool {
+    let first = vec2i(floor((vec2f(8u * group) - 1.0) * pixels_each));
+    let count = vec2i(ceil(10.0 * pixels_each)) + 1;
+    var least = 1.0;
+    for (var index = i32(thread); index < count.x * count.y; index += 64) {
+        let pixel = first + vec2i(index % count.x, index / count.x);
+        for (var sample = 0; sample < SAMPLES; sample++) {
+            least = min(least, depth_at(clamp(pixel, vec2i(0), vec2i(view.size) - 1), sample));
+        }
+    }
+    return least <= 0.0;
+}
+
 @compute @workgroup_size(8, 8)
-fn see_clouds(@builtin(global_invocation_id) id: vec3u) {
+fn see_clouds(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
     let size = vec2f(textureDimensions(clouds_seen_out));
-    if all(vec2f(id.xy) < size) {
+    if finds_sky(id.xy / 8u, thread, view.size / size) {
+        atomicStore(&sky_shows, 1u);
+    }
+    workgroupBarrier();
+    if atomicLoad(&sky_shows) != 0u && all(vec2f(id.xy) < size) {
         let ray = ray_at((vec2f(id.xy) + 0.5) / size * view.size);
         // Each block of two by two has all four offsets, and `clouds_at` averages such a block.
         let jitter = (f32(((id.x ^ id.y) & 1u) * 2u + (id.y & 1u)) + 0.5) / 4.0;

@@ -34,7 +34,7 @@ fn bake_image_dome(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(1)
 fn bake_image_daylight() {
-    let white = white_under(sky_layer(vec3f(0.0, 1.0, 0.0), SKY_BLURS - 1) + 0.5 * heavens.key_power);
+    let white = white_under(ambient_light(vec3f(0.0, 1.0, 0.0)) + 0.5 * heavens.key_power);
     daylight_out = Daylight(heavens.key_power, white, vec3f(0.0), vec3f(0.0));
 }
 
@@ -62,7 +62,8 @@ fn facet_normal(index: u32, count: u32, alpha: f32) -> vec3f {
 
 // Where the samples lie far apart they read the coarse patches, and so miss nothing between them.
 fn narrow_blur(axis: vec3f, alpha: f32) -> vec4f {
-    let side = normalize(cross(axis, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.999)));
+    let other = select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(axis.y) > 0.999);
+    let side = normalize(cross(axis, other));
     let turn = mat3x3f(side, cross(axis, side), axis);
     let count = u32(clamp(128.0 * heavens.effort, 32.0, 128.0));
     let patches = f32(textureDimensions(sky_coarse).x * textureDimensions(sky_coarse).y);
@@ -72,7 +73,8 @@ fn narrow_blur(axis: vec3f, alpha: f32) -> vec4f {
         let ray = reflect(-axis, turn * facet);
         let apart = patches / (PI * f32(count) * brdf_spread(facet.z, alpha));
         let coarse = textureSampleLevel(sky_coarse, smooth_clamp, 0.5 + 0.5 * folded(ray), 0.0).rgb;
-        sum += vec4f(mix(sky_color(ray), coarse, saturate(2.0 * apart)), 1.0) * saturate(dot(ray, axis));
+        let light = mix(sky_color(ray), coarse, saturate(2.0 * apart));
+        sum += vec4f(light, 1.0) * saturate(dot(ray, axis));
     }
     return sum;
 }
@@ -84,7 +86,8 @@ fn wide_blur(axis: vec3f, alpha: f32) -> vec4f {
         let texel = vec2u(index % side, index / side);
         let found = textureLoad(sky_coarse, texel, 0);
         let cosine = saturate(dot(axis, unfolded((vec2f(texel) + 0.5) / f32(side) * 2.0 - 1.0)));
-        sum += vec4f(found.rgb, 1.0) * found.a * cosine * brdf_spread(sqrt(0.5 + 0.5 * cosine), alpha);
+        let lobe = cosine * brdf_spread(sqrt(0.5 + 0.5 * cosine), alpha);
+        sum += vec4f(found.rgb, 1.0) * found.a * lobe;
     }
     return sum;
 }

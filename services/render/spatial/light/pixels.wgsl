@@ -48,7 +48,8 @@ fn light_pixels(@builtin(global_invocation_id) id: vec3u) {
         let found = light_sample(pixel, first);
         let light = select(vec4f(0.0), found, is_finite(found.rgb));
         // Averaged as the display will show them, or one bright sample would fill the pixel.
-        let weight = f32(countOneBits(group)) / (daylight.white + luminance(light.rgb) * (1.0 - light.a));
+        let bright = luminance(light.rgb) * (1.0 - light.a);
+        let weight = f32(countOneBits(group)) / (daylight.white + bright);
         sum += light * weight;
         weights += weight;
     }

@@ -45,7 +45,8 @@ fn march_mist(@builtin(global_invocation_id) id: vec3u) {
         let far = mist_distance(f32(slice) / f32(size.z - 1u));
         if far > near + 1e-3 && hidden < 0.999 {
             let share = (1.0 - hidden) * (1.0 - exp(-mist_depth(ray, near, far)));
-            sum += share * vec4f(0.25 * lamplight_along(ray, near, far), shadow_along(ray, near, far));
+            let glow = 0.25 * lamplight_along(ray, near, far);
+            sum += share * vec4f(glow, shadow_along(ray, near, far));
             hidden += share;
             near = far;
         }

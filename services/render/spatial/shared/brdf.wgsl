@@ -44,7 +44,9 @@ fn brdf_again(head_on: vec3f, table: vec2f) -> vec3f {
 }
 
 fn coating_of(surface: Surface, to_eye: vec3f) -> Coating {
-    let facing = clamp(abs(dot(surface.normal, to_eye)), 1e-3, 1.0);
+    // Foliage's normals are those of its whole mass, and must not shine as if seen edge on.
+    let least = clamp(2.0 * surface.translucency, 1e-3, 0.6);
+    let facing = clamp(abs(dot(surface.normal, to_eye)), least, 1.0);
     let roughness = clamp(surface.roughness, BRDF_ROUGHNESS_LEAST, 1.0);
     let table = textureSampleLevel(brdf_table, smooth_clamp, vec2f(facing, roughness), 0.0).xy;
     let head_on = mix(BRDF_PLAIN, surface.albedo, surface.metallic);
@@ -72,9 +74,12 @@ fn coating_response(coating: Coating, to_light: vec3f) -> vec3f {
     let alpha = coating.roughness * coating.roughness;
     let lobe = brdf_spread(saturate(dot(coating.normal, half)), alpha)
         * brdf_visibility(coating.facing, lit_by, alpha);
-    let mirrored = mix(coating.head_on, vec3f(1.0), brdf_grazing(dot(half, to_light)));
+    // Leaves and blades hide each other's glints, which would else sparkle like frost.
+    let mirrored = mix(coating.head_on, vec3f(1.0), brdf_grazing(dot(half, to_light)))
+        * max(1.0 - 2.5 * coating.translucency, 0.25);
     // A leaf passes light on mostly the way that it was going.
     let onward = scatter_lobe(-dot(to_light, coating.to_eye), 0.45);
     let through = coating.translucency * (saturate(-cosine) * 0.6 + 0.2 * onward * (1.0 - lit_by));
-    return (PI * lobe * mirrored + coating.again + coating.matte) * lit_by + coating.matte * through;
+    let returned = PI * lobe * mirrored + coating.again + coating.matte;
+    return returned * lit_by + coating.matte * through;
 }

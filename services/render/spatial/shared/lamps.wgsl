@@ -1,7 +1,8 @@
 // Point lights, and which of them reach a place.
 //
 // Each axis of the world is cut into slabs that widen away from the camera, and each slab has a bit
-// for every lamp. A cluster is where three slabs cross, so none can overflow and all views share them.
+// for every lamp. A cluster is where three slabs cross, so none can overflow, and one set of them
+// serves all views.
 
 struct Lamp {
     position: vec3f,

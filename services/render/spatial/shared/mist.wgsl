@@ -36,7 +36,8 @@ fn mist_start(ray: vec3f) -> f32 {
 
 // The optical depth between two distances along a ray.
 fn mist_depth(ray: vec3f, near: f32, far: f32) -> f32 {
-    let powers = min((mist.base - view.eye.y - ray.y * vec2f(near, far)) / mist.height, vec2f(12.0));
+    let heights = view.eye.y + ray.y * vec2f(near, far);
+    let powers = min((mist.base - heights) / mist.height, vec2f(12.0));
     let ends = exp(max(powers, vec2f(-80.0)));
     let apart = powers.x - powers.y;
     let mean = select((ends.x - ends.y) / apart, 0.5 * (ends.x + ends.y), abs(apart) < 0.02);

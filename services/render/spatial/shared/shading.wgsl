@@ -20,7 +20,8 @@ fn light_of_key(coating: Coating, position: vec3f) -> vec3f {
 fn light_of_sky(coating: Coating, open: f32) -> vec3f {
     let alpha = coating.roughness * coating.roughness;
     // A rough lobe leans from the mirror's direction toward the normal.
-    let lobe = normalize(mix(reflect(-coating.to_eye, coating.normal), coating.normal, alpha * 0.9));
+    let mirror = reflect(-coating.to_eye, coating.normal);
+    let lobe = normalize(mix(mirror, coating.normal, alpha * 0.9));
     var ambient = ambient_light(coating.normal);
     if coating.translucency > 0.0 {
         ambient = mix(ambient, ambient_light(-coating.normal), 0.4 * coating.translucency);
@@ -41,7 +42,8 @@ fn light_of_lamps(coating: Coating, position: vec3f) -> vec3f {
             let square = dot(offset, offset) + 1e-8;
             let strength = lamp_fade(lamp, square) / (square + LAMP_RADIUS * LAMP_RADIUS);
             if strength > 0.0 {
-                sum += lamp.color * strength * coating_response(coating, offset * inverseSqrt(square));
+                let to_lamp = offset * inverseSqrt(square);
+                sum += lamp.color * strength * coating_response(coating, to_lamp);
             }
         }
     }
