@@ -35,6 +35,7 @@ _MODULES = {
     "map": "tilemap",
     "frames": "frames",
     "scatter": "scatter",
+    "walking": "walking",
     "server": "server",
     "restart": "commands",
     "start": "commands",

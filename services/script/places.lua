@@ -5,7 +5,7 @@ local handles = require "handles"
 local portable = require "portable"
 
 ---An entity with a `Transform`, a table with `x`, `y` and `z`, or a list of the three.
----@alias Place Entity|{x: number, y: number, z: number}|number[]
+---@alias Place3D Entity|{x: number, y: number, z: number}|number[]
 
 local sin, cos = portable.sin, portable.cos
 

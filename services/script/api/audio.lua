@@ -90,7 +90,7 @@ end
 ---Plays a sound once: "jump" is under `sounds/`, and "audio/jump" under `audio/`. From a place, it
 ---is silent past `reach`.
 ---@param name SoundName
----@param options? {gain?: number, pitch?: number, pan?: number, bus?: string, at?: Place|{x: number, y: number}, reach?: number}
+---@param options? {gain?: number, pitch?: number, pan?: number, bus?: string, at?: Place3D|{x: number, y: number}, reach?: number}
 ---@api audio:play(name, options)
 function audio.play(name, options)
   sound({ name = sound_named(name) }, options)

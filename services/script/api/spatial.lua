@@ -105,8 +105,8 @@ function spatial.water_depth(x, z) return measure("water_depth", x, z) end
 
 ---The first ground, cylinder or trunk within `reach` metres, by default 1,000. Cylinders are
 ---where the last tick left them.
----@param origin Place
----@param direction Place
+---@param origin Place3D
+---@param direction Place3D
 ---@param options? {reach?: number, ignore?: Entity, cylinders?: boolean}
 ---@return SpatialHit?
 ---@api spatial.ray(origin, direction, options)
@@ -178,7 +178,7 @@ end
 
 ---Turns its `Transform` to face a place. With `level`, its pitch is left alone.
 ---@param entity Entity
----@param target Place
+---@param target Place3D
 ---@param level? boolean
 ---@api spatial.look_at(entity, target, level)
 function spatial.look_at(entity, target, level)
