@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tickwork.services.render.spatial.forest.chunks import CHUNK
 from tickwork.services.render.spatial.forest.records import FOLDER, constant, record, uploaded
 from tickwork.services.render.spatial.forest.species import Tables
 from tickwork.services.render.spatial.passes import Computing, Drawing
@@ -36,7 +35,7 @@ class Lists:
         chunks, runs = len(tables.chunks), len(tables.runs)
         groups = tables.groups + constant("CARD_GROUPS")
         # A placement is at two levels at most in each view.
-        room = min(2 * VIEWS_MAX * CHUNK * chunks, LISTED_MAX)
+        room = min(2 * VIEWS_MAX * tables.plant_count, LISTED_MAX)
         woods["chunks"], woods["runs"], woods["groups"], woods["room"] = chunks, runs, groups, room
         bands, entry_bytes = VIEWS_MAX * groups * constant("BANDS") + 1, record("Stance").itemsize
         listed, nowhere = last and last.resources["stances"], studio.buffer(entry_bytes)

@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from tickwork.services.render.spatial.forest.canopy import Canopy
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Computing, Drawing
 from tickwork.services.render.spatial.sight import Sight
+from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import Phase, View
 
 if TYPE_CHECKING:
@@ -14,9 +16,12 @@ if TYPE_CHECKING:
 
 
 class Forest(Part):
-    _woods: "Woods | None" = None
-    lists: "Lists | None" = None
-    _marks: "Marks | None" = None
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self._canopy = Canopy(studio)
+        self._woods: Woods | None = None
+        self.lists: Lists | None = None
+        self._marks: Marks | None = None
 
     def update(self, sight: Sight) -> None:
         if not self._woods and sight.moment.scatters:
@@ -27,6 +32,7 @@ class Forest(Part):
             self.lists, self._marks = self._woods.follow(sight)
 
     def prepare(self, work: Computing, sight: Sight) -> None:
+        self._canopy.prepare(work, sight, self.lists)
         if self.lists:
             self.lists.fill(work)
         if self._marks:

@@ -34,6 +34,8 @@ struct Species {
     floats: u32,
     casts_shadow: u32,
     is_leafy: u32,
+    // Whether it is part of the canopy.
+    shelters: u32,
 }
 
 // What a mesh's vertices need. It is the size of a `Card`, with which it shares a list.

@@ -21,6 +21,8 @@ _CARD_TRIANGLES, _CARD_FLATNESS = 24, 0.3
 _REACH_RADII, _REACH_GROWTH = 35.0, 35.0
 # The eye follows a hard edge further than it does leaves.
 _SOLID_FARTHER = 2.0
+# What is lower is no part of the canopy.
+_CROWN_METRES = 4.0
 
 
 class Tables(NamedTuple):
@@ -32,6 +34,12 @@ class Tables(NamedTuple):
     groups: int
     # Of each shown layer, by its plot and its id.
     first_species: dict[tuple[Plot, int], int]
+    has_crowns: bool
+    has_crowns_to_fell: bool
+
+    @property
+    def plant_count(self) -> int:
+        return len(self.chunks) * CHUNK
 
 
 def wants_card(model: Stored) -> bool:
@@ -65,7 +73,10 @@ def tables_of(
     chunks = np.concatenate(
         [_chunks(plot, species, firsts) for plot in plots], dtype=record("Chunk")
     )
-    return Tables(species, chunks, np.array(solid + cut, record("Run")), len(solid), group, firsts)
+    runs, shelters = np.array(solid + cut, record("Run")), species["shelters"] != 0
+    to_fell = shelters[[layer.harvestable for _, layer in layers for _ in layer.variants]]
+    crowns = bool(shelters.any()), bool(to_fell.any())
+    return Tables(species, chunks, runs, len(solid), group, firsts, *crowns)
 
 
 def _levels(model: Stored) -> Sequence[Sequence[Piece]]:
@@ -86,6 +97,8 @@ def _describe(row: np.ndarray, metre: float, layer: Layer, variant: Variant, mod
     row["bottom"], row["top"], row["girth"] = bottom, top, model.girth
     row["unit"], row["shade"], row["levels"] = metre / 1000, layer.shade, len(_levels(model))
     row["is_leafy"] = is_leafy = any(each.kind >= Kind.CUT for each in model.levels[0])
+    is_tall = top * metre * layer.max_scale / 1000 >= _CROWN_METRES
+    row["shelters"] = is_leafy and is_tall and variant.casts_shadow
     farther, radius = 1 if is_leafy else _SOLID_FARTHER, hypot(model.girth, (top - bottom) / 2)
     row["card_from"] = farther * max(_CARD_GIRTHS * model.girth, _CARD_HEIGHTS * (top - bottom))
     by_size = 0, farther * _REACH_RADII * radius, farther * _REACH_GROWTH * radius * radius
