@@ -50,7 +50,9 @@ def hearth() -> Model:
     iron = join([pot, bail, pole(UP * 0.35, UP * 0.8, 0.006, 3)]).moved(UP * 0.88)
     edge, coal = cells(rng, 128, 22, 9)
     heat = (smooth(0.3, 0, edge) * 0.6 + coal * 0.4) * smooth(0.1, 0.7, lattice(128, 128)[..., 1])
-    embers = Material("embers", jpeg(ramp("0c0808 581204 e0480c ffa030", heat)), glow=(4, 4, 4))
+    embers = Material(
+        "embers", jpeg(ramp("0c0808 581204 e0480c ffa030", heat)), glow=(1.5, 1.5, 1.5)
+    )
     parts = [
         (join(stones), Material("stones", jpeg(color), jpeg(bumps(height * 3)))),
         (join([sticks, *legs]), surfaces.bark()),
@@ -68,7 +70,7 @@ def tongue() -> Material:
     heat = (1 - np.abs(x) / girth) * (0.4 + 0.6 * down) + noise(rng, 128, 7, stretch=4) * 0.08
     color = ramp("c8300a f06a12 ffa830 ffdc88", heat * 1.2)
     image = saved(picture(np.dstack([color, smooth(0.02, 0.45, heat) * 0.85])), "PNG")
-    return Material("flame", image, alpha="BLEND", glow=(9, 7.5, 6))
+    return Material("flame", image, alpha="BLEND", glow=(2.6, 2.1, 1.6))
 
 
 def burn(share: float) -> Moves:

@@ -89,8 +89,8 @@ def blooms(seed: int, colors: str, heart: str, petals: int, width: float) -> Mod
 
 def models() -> dict[str, Model]:
     return {
-        "lupins": spikes(30, "43389a 6a58c4 9a86e0 d2c8f0", 0.95),
-        "fireweed": spikes(31, "93306e c44f96 e07fb8 efb9d6", 1.15),
+        "lupins": spikes(30, "4a4088 7062b0 9c8cd2 d6cdee", 0.95),
+        "fireweed": spikes(31, "8c3e6c b85c92 d688b4 efc2d8", 1.15),
         "daisies": blooms(32, "dddcd2 f4f2ea", "e8b224", 14, 0.1),
         "buttercups": blooms(33, "e8b81e f6d63a", "c98f18", 5, 0.075),
     }

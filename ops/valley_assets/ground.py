@@ -49,7 +49,7 @@ def pebbled(rng: Random, ground: Ground, count: int, share: float) -> Ground:
     return mix(color, stones, smooth(0, 0.35, dome)), height + dome * SIZE / count / 4
 
 
-def earth(rng: Random, colors: str = "54422e 77624a 948064") -> Ground:
+def earth(rng: Random, colors: str = "4c4230 6c604a 8a7e66") -> Ground:
     lumps, grit = noise(rng, SIZE, 6), noise(rng, SIZE, 150)
     bare = ramp(colors, 0.5 + lumps * 0.12 + grit * 0.09), lumps * 1.5 + grit * 0.2
     return pebbled(rng, pebbled(rng, bare, 90, 0.15), 36, 0.05)

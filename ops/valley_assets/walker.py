@@ -1,4 +1,4 @@
-"""The player: someone in an ochre coat and a felt hat, with a pack and a bedroll."""
+"""The player: someone in an ochre coat and a felt hat, with a pack and a bedroll, and a friend."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ PACK, WOOL, HAIR = "5c6644", "9a3a2a", "3e2a1e"
 
 TORSO: list[Station] = [
     (0, 0.84, 0, 0, 0, TROUSERS, "hips"),
-    (0, 0.83, 0, 0.195, 0.14, "a06a22", "hips"),
+    (0, 0.83, 0, 0.195, 0.14, COAT, "hips"),
     (0, 0.95, 0, 0.185, 0.135, COAT, "hips"),
     (0, 1.1, 0, 0.165, 0.12, COAT, "chest"),
     (0, 1.3, 0.005, 0.19, 0.135, COAT, "chest"),
@@ -145,14 +145,11 @@ def sitting(share: float) -> Moves:
     return moves | {f"{side} {bone}": Move(bend) for side in SIDES for bone, bend in bends.items()}
 
 
-def models() -> dict[str, Model]:
-    clips = {
-        "idle": Clip(8, standing, 41),
-        "walk": Clip(0.9, partial(striding, 0.48, 0)),
-        "run": Clip(0.64, partial(striding, 0.75, 1)),
-        "gather": Clip(1, gathering),
-        "sit": Clip(8, sitting, 33),
-    }
+def recoloured(stations: list[Station], coat: str) -> list[Station]:
+    return [(*s[:5], coat if s[5] == COAT else s[5], s[6]) for s in stations]
+
+
+def person(coat: str, has_pack: bool, clips: dict[str, Clip]) -> Model:
     rig = Rig(clips=clips)
     rig.add("hips", "", (0, 0.92, 0))
     rig.add("chest", "hips", (0, 1.06, 0))
@@ -161,6 +158,20 @@ def models() -> dict[str, Model]:
     add_pair(
         rig, "hips", {"thigh": (0.09, 0.9, 0), "shin": (0.1, 0.5, 0.01), "foot": (0.1, 0.09, 0)}
     )
-    parts = [rig.limb(TORSO, 14, 2), rig.limb(RUCKSACK, 12, 2), head(rig), gear(rig)]
-    parts += [paired(rig, limb) for limb in (LEG, BOOT, ARM)]
-    return {"walker": Model([[(join(parts), surfaces.fur())]], rig)}
+    parts = [rig.limb(recoloured(TORSO, coat), 14, 2), head(rig)]
+    parts += [paired(rig, limb) for limb in (LEG, BOOT, recoloured(ARM, coat))]
+    if has_pack:
+        parts += [rig.limb(RUCKSACK, 12, 2), gear(rig)]
+    return Model([[(join(parts), surfaces.fur())]], rig)
+
+
+def models() -> dict[str, Model]:
+    clips = {
+        "idle": Clip(8, standing, 41),
+        "walk": Clip(0.9, partial(striding, 0.48, 0)),
+        "run": Clip(0.64, partial(striding, 0.75, 1)),
+        "gather": Clip(1, gathering),
+        "sit": Clip(8, sitting, 33),
+    }
+    friend = person("4f7486", False, {"sit": clips["sit"]})
+    return {"walker": person(COAT, True, clips), "friend": friend}

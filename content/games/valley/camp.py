@@ -1,4 +1,4 @@
-"""The fire, the tent and the jetty, and the lights that they have after dark."""
+"""The fire, the tent and the jetty, with their lights and sounds."""
 
 from places import FIRE, JETTY, Place, on_ground
 
@@ -6,21 +6,16 @@ import tickwork as tw
 
 rules = tw.Plugin()
 DECK_HEIGHT = 0.5
-SEAT = (FIRE[0] - 2.0, FIRE[1] + 0.9)
+SEAT = (FIRE[0] - 1.72, FIRE[1] + 0.9)
 # Each model's place from the fire, its yaw, and the radius and height that it blocks.
 FURNITURE = (
     ("hearth", (0, 0), 0.0, 0.8, 1.8),
-    ("tent", (4.6, -1.6), -0.95, 1.6, 2.0),
-    ("seat", (-2.25, 1.0), 0.42, 0.0, 0.0),
-    ("seat", (0.4, -2.5), 1.4, 0.0, 0.0),
-    ("woodpile", (3.9, 2.0), -1.3, 0.5, 0.5),
+    ("tent", (4.3, -2.2), -0.8, 1.6, 2.0),
+    ("seat", (-1.9, 1.0), 0.48, 0.0, 0.0),
+    ("seat", (-1.6, -1.45), -0.74, 0.0, 0.0),
+    ("friend", (-1.45, -1.31), 0.83, 0.35, 1.3),
+    ("woodpile", (4.6, 1.2), -1.3, 0.5, 0.5),
 )
-
-
-class Lamp(tw.Component):
-    """Its light is this bright at night."""
-
-    intensity: float
 
 
 def by_the_fire(offset: Place) -> Place:
@@ -28,9 +23,9 @@ def by_the_fire(offset: Place) -> Place:
 
 
 def hang_lantern(world: tw.World, on: tw.Entity, x: float, y: float, z: float) -> None:
-    light = tw.PointLight("#ffb060", reach=9, height=-0.2, flicker=0.08)
+    light = tw.PointLight("#ffb868", 0.3, reach=9, height=-0.2, flicker=0.08)
     lantern = tw.Model("lantern", casts_shadow=False)
-    world.spawn(tw.Transform(), tw.Mount(on, x, y, z), lantern, light, Lamp(0.6))
+    world.spawn(tw.Transform(), tw.Mount(on, x, y, z), lantern, light)
 
 
 @rules.start
@@ -39,14 +34,15 @@ def pitch_camp(world: tw.World) -> None:
         thing = world.spawn(on_ground(world, by_the_fire(offset), yaw=yaw), tw.Model(model))
         if radius:
             thing.add(tw.Cylinder(radius, height, fixed=True))
+        if model == "friend":
+            thing.add(tw.Pose("sit"))
         if model == "tent":
             hang_lantern(world, thing, 0, 2.02, 1.63)
     fire = world.spawn(
         on_ground(world, FIRE),
         tw.Model("flames", casts_shadow=False),
         tw.Pose("burn"),
-        tw.PointLight("#ff8a3a", reach=16, height=0.65, flicker=0.3),
-        Lamp(2.5),
+        tw.PointLight("#ff9c50", 0.8, reach=16, height=0.75, flicker=0.3),
     )
     tw.audio.stream(world, "fire", bus="effects", source=fire, reach=22)
 

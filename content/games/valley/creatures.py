@@ -30,10 +30,10 @@ KINDS = {
 }
 HERDS: tuple[tuple[Place, str], ...] = (
     (GLADE, "stag doe doe"),
-    ((-46, 42), "doe stag doe"),
+    ((-39, 46), "doe stag doe"),
     ((-14, 6), "rabbit rabbit"),
     ((-36, 30), "rabbit rabbit"),
-    ((-10, -46), "duck duck duck"),
+    ((-8, -39), "duck duck duck"),
     ((24, -82), "duck duck"),
 )
 

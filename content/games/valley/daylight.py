@@ -1,13 +1,12 @@
-"""The hours: mist at dawn, birds by day, and lamps, fireflies and an owl by night."""
+"""The hours: mist at dawn, birds by day, and fireflies and an owl by night."""
 
-from camp import Lamp
-from places import FIRE, GLADE, MEADOW, on_ground
+from places import FIRE, GLADE, MEADOW, WOOD, distance, on_ground
 from walker import Party
 
 import tickwork as tw
 
 rules = tw.Plugin()
-FIRST_HOUR, DAY_SECONDS = 16.0, 24 * 60
+FIRST_HOUR, DAY_SECONDS = 15.5, 24 * 60
 SWARMS = (
     (FIRE[0] - 9, FIRE[1] + 1),
     (FIRE[0] + 6, FIRE[1] - 6),
@@ -34,15 +33,15 @@ def near(hour: float, peak: float, hours: float) -> float:
 
 
 def darkness(hour: float) -> float:
-    return min(1.0, near(hour, 0, 6.3) * 6)
+    return min(1.0, near(hour, 0, 6.2) * 8)
 
 
 @rules.start
 def open_sky(world: tw.World, party: Party, ambience: Ambience) -> None:
     party.sky = world.spawn(
-        tw.Sky(FIRST_HOUR, DAY_SECONDS, moon_phase=0.48, clouds=0.25, yaw=1.9),
-        tw.Fog(),
-        tw.Wind(0.45, yaw=2.2),
+        tw.Sky(FIRST_HOUR, DAY_SECONDS, moon_phase=0.466, clouds=0.25, yaw=1.9),
+        tw.Fog(color="#fff4e0"),
+        tw.Wind(yaw=2.2),
         tw.Exposure(bloom=0.05, saturation=1.05, vignette=0.2),
     )
     for number, place in enumerate(SWARMS):
@@ -54,13 +53,22 @@ def open_sky(world: tw.World, party: Party, ambience: Ambience) -> None:
 
 
 @rules.system
-def follow_the_hour(world: tw.World, party: Party, ambience: Ambience) -> None:
+def stir_the_air(party: Party) -> None:
+    """Dawn is still, with mist on the lake that lingers under the trees."""
     hour, fog = party.sky[tw.Sky].hour, party.sky[tw.Fog]
-    dark, mist = darkness(hour), near(hour, 6.5, 3.5)
-    fog.density = 0.0003 + 0.006 * mist + 0.0006 * dark
-    fog.height = tw.math.lerp(70, 7, min(1.0, mist * 1.3))
-    for lamp, light in world.each(Lamp, tw.PointLight):
-        light.intensity = lamp.intensity * (0.5 + 0.5 * dark)
+    dawn = near(hour, 6.5, 4)
+    wooded = tw.math.clamp((65 - distance(party.camera[tw.Transform], WOOD)) / 35, 0, 1)
+    fog.density = (
+        0.00022 + 0.0002 * near(hour, 17, 1.5) + 0.0035 * dawn + wooded * (0.002 + 0.006 * dawn)
+    )
+    fog.height = tw.math.lerp(tw.math.lerp(80, 5, min(1.0, dawn * 1.4)), 22, wooded)
+    party.sky[tw.Wind].strength = 0.08 + 0.5 * near(hour, 15, 7.5)
+    party.sky[tw.Exposure].stops = 1.1 * darkness(hour)
+
+
+@rules.system
+def greet_the_night(world: tw.World, party: Party, ambience: Ambience) -> None:
+    dark = darkness(party.sky[tw.Sky].hour)
     if ambience.is_night != (dark > 0.5):
         ambience.is_night = dark > 0.5
         tw.audio.adjust(ambience.crickets, gain=float(ambience.is_night), fade=6)

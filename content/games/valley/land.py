@@ -34,12 +34,12 @@ def raise_mountains(world: tw.World) -> None:
     for cover in (
         pictured("heath", "meadow", color="#d2dcc0", tile=3, grass=0.8),
         pictured("meadow", "meadow", tile=3, coverage=0, grass=1),
-        pictured("forest floor", "forest_floor", tile=3, coverage=0, grass=0.12),
+        pictured("forest floor", "forest_floor", tile=3, coverage=0, grass=0.25),
         pictured("shingle", "shingle", tile=2.5, shore=0.25, roughness=0.7),
         pictured("earth", "earth", tile=2.5, coverage=0),
         pictured("scree", "rock", color="#e0d8cc", tile=14, low=165),
         pictured("rock", "rock", tile=30, slope_min=0.78),
-        tw.Cover("snow", color="#f0f4fa", low=225, slope_max=0.85, roughness=0.6),
+        tw.Cover("snow", color="#f0f4fa", low=240, slope_max=1.02, roughness=0.6),
     ):
         world.spawn(cover)
     world.spawn(tw.Grass(height=0.42, flowers=0.004))
@@ -53,7 +53,7 @@ def fill_lake(world: tw.World) -> None:
     # A cove, shallow enough to wade, for the jetty.
     strip(world, (JETTY[0], -42), (-8, -70), -0.85, radius=11, edge=8, level=1, ragged=0.2)
     shape(world, FIRE, 0.6, radius=7.5, edge=5, level=1, ragged=0)
-    lake = tw.Water(radius_x=520, radius_z=600, color="#123c42", clarity=3.5, ripples=0.5)
+    lake = tw.Water(radius_x=520, radius_z=600, color="#123c42", clarity=2.2, ripples=0.35)
     world.spawn(tw.Transform(-60, 0, -480), lake)
 
 
@@ -62,11 +62,13 @@ def paint_ground(world: tw.World) -> None:
     """What grows in each place goes by this paint."""
     shape(world, WOOD, radius=62, edge=14, cover="forest floor")
     shape(world, ISLAND, radius=11, edge=3, cover="forest floor")
+    # Open ground, down which the evening sun reaches the meadow.
+    strip(world, MEADOW, (5, 190), radius=38, edge=10, cover="heath")
     shape(world, MEADOW, radius=52, edge=14, cover="meadow")
     strip(world, FIRE, MEADOW, radius=19, edge=8, cover="meadow")
-    shape(world, GLADE, radius=6, edge=5, cover="meadow")
+    strip(world, GLADE, (GLADE[0] - 2, GLADE[1] - 14), radius=4.5, edge=3, cover="heath")
     strip(world, FIRE, JETTY, radius=1.2, edge=1, cover="earth")
-    shape(world, FIRE, radius=3, edge=2, cover="earth")
+    shape(world, FIRE, radius=2.4, edge=1.2, cover="earth")
     for trail in TRAILS:
         for start, end in pairwise(trail):
             strip(world, start, end, radius=1, edge=1, ragged=0.3, cover="earth")

@@ -20,11 +20,11 @@ class Viewpoint(NamedTuple):
 
 
 VIEWPOINTS = (
-    Viewpoint("lake", (66, 1.5, -84), (-200, 28, -230), 0.9, 7.2),
-    Viewpoint("forest", (90, 9.3, 46), (70, 7.8, 24), 0.9, 8.3, 2),
-    Viewpoint("overlook", (420, 90, -20), (-60, 10, -240), 0.8, 16.3, 14),
-    Viewpoint("meadow", (-30, 6.4, 28), (-130, 24, 130), 0.85, 16.9),
-    Viewpoint("camp", (2.5, 2.7, -10.5), (-3, 3.4, -30), 0.9, 18.7),
+    Viewpoint("lake", (3.2, 1.5, -26.5), (-185, 14, -170), 0.85, 7.4),
+    Viewpoint("forest", (78.2, 8.6, 46.5), (69.5, 10.4, 20), 0.85, 7.9, 2),
+    Viewpoint("overlook", (-500, 104, -345), (0, 22, -70), 0.85, 16.6, 14),
+    Viewpoint("meadow", (-33, 5.5, 34), (-100, 16, 150), 0.85, 16.72),
+    Viewpoint("camp", (2.6, 2.7, -11.2), (-2, 3.2, -30), 0.85, 18.42),
 )
 NAMES = [view.name for view in VIEWPOINTS]
 
