@@ -62,6 +62,15 @@ class Shoot:
         """The last picture's light, before water, blending and exposure."""
         return self.read(self.scene._views[0].resources["lit"], np.float16)[..., :3].astype(float)
 
+    def positions(self):
+        """Where each pixel of the last picture is in the world. It needs one sample a pixel."""
+        main = self.scene._views[0]
+        depths = self.read(main.resources["depths"], np.float32, 1)[..., 0].clip(1e-12)
+        down, across = (np.indices(depths.shape) + 0.5) / np.reshape(depths.shape, (2, 1, 1))
+        clips = np.stack((2 * across - 1, 1 - 2 * down, depths, np.ones_like(down)), axis=2)
+        points = clips @ np.linalg.inv(main.to_clip).T
+        return points[..., :3] / points[..., 3:]
+
     def read(self, view, dtype, channels=4):
         width, height, _ = size = view.texture.size
         layout = {"bytes_per_row": width * channels * np.dtype(dtype).itemsize}
