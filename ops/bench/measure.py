@@ -31,6 +31,29 @@ class MemoryRow(Struct):
     met: bool
 
 
+class LimitRow(Struct, omit_defaults=True):
+    """A figure with no peer. `parts` may say what it is made of."""
+
+    name: str
+    ours_ms: float
+    floor: str = ""
+    met: bool | None = None
+    unit: str = "ms"
+    parts: dict[str, float] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        figure: float,
+        limit: float,
+        unit: str = "ms",
+        parts: dict[str, float] | None = None,
+    ) -> "LimitRow":
+        floor, met = (f"{limit:.4g} {unit}", figure <= limit) if limit else ("", None)
+        return cls(name, round(figure, 5), floor, met, unit, parts)
+
+
 def row(
     name: str, ours_ms: float, peer: str, peer_ms: float, speedup: float = 0, limit_ms: float = 0
 ) -> Row:

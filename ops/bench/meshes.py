@@ -33,12 +33,13 @@ def compare(
     separate, instanced = peers.values()
     if folder:
         Path(folder).mkdir(parents=True, exist_ok=True)
-    picture = folder and str(Path(folder, "meshes-tickwork.png").resolve())
-    with watched(room.game(), rasterises=True, picture=picture) as play:
+    with watched(room.game(), rasterises=True) as play:
         times = [
             (play(frames).wall, separate.play(min(frames, 8)), instanced.play(frames))
             for _ in range(rounds)
         ]
+        if folder:
+            play.photograph(Path(folder, "meshes-tickwork.png"))
     if folder:
         for name, peer in peers.items():
             pixels = peer.picture(WARM_UP_FRAMES + rounds * frames)

@@ -7,7 +7,7 @@ from importlib import import_module
 import msgspec
 
 from tickwork.messages.errors import ContentError, suggest
-from tickwork.ops.bench.measure import MemoryRow, Row
+from tickwork.ops.bench.measure import LimitRow, MemoryRow, Row
 
 # Each benchmark is the function of its name, in this module of the package.
 _MODULES = {
@@ -37,6 +37,7 @@ _MODULES = {
     "scatter": "scatter",
     "walking": "walking",
     "server": "server",
+    "valley": "valley",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",
@@ -64,11 +65,15 @@ def run(flags: argparse.Namespace) -> int:
     return 0
 
 
-def _line(row: Row | MemoryRow) -> str:
+def _line(row: Row | MemoryRow | LimitRow) -> str:
     verdict = "met" if row.met else "MISSED"
     if isinstance(row, MemoryRow):
         return f"{row.name:28}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
+    floor = f"   floor {row.floor}: {verdict}" if row.floor else ""
+    if isinstance(row, LimitRow):
+        parts = ", ".join(f"{name} {figure:g}" for name, figure in (row.parts or {}).items())
+        return f"{row.name:28}{row.ours_ms:10.5g} {row.unit}{floor}   {parts}".rstrip()
     line = (
         f"{row.name:28}{row.ours_ms:10.5g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
     )
-    return f"{line}{row.speedup:9.3g}x" + (f"   floor {row.floor}: {verdict}" if row.floor else "")
+    return f"{line}{row.speedup:9.3g}x{floor}"

@@ -93,6 +93,12 @@ class Painter:
         timed |= self._overlay.is_animated or self.window3d.scene is not None
         return timed or any(each.is_animated for each in self._sceneries)
 
+    @property
+    def draw_count(self) -> int:
+        """Of the last picture."""
+        scene = self.window3d.scene
+        return self.canvas.draw_count + (sum(scene.draws.values()) if scene else 0)
+
     def paint(self, moment: Moment, target: Texture, as_photograph: bool = False) -> None:
         """Whatever is still loading is left out. A 3D world's photograph has no 2D shapes."""
         framing = self.update(moment, target.size[:2])

@@ -133,12 +133,12 @@ class Render(Service):
         return ()
 
     def gauges(self) -> dict[str, float]:
-        draws = self._painter.canvas.draw_count
+        draws = self._painter.draw_count
         if (scene := self._painter.window3d.scene) is None:
             return {"draws": draws}
         times = scene.times_ms()
         return {
-            "draws": draws + sum(scene.draws.values()),
+            "draws": draws,
             **({"GPU ms": round(sum(times.values()), 2)} if times else {}),
             **{f"{name} ms": round(spent, 2) for name, spent in times.items()},
             **{f"{name} draws": count for name, count in scene.draws.items() if count},
