@@ -15,6 +15,7 @@ JUMP_SHARE = 0.25
 # In 3D, a move of more metres than this is.
 JUMP_METRES = 10.0
 ZOOM_MIN, ZOOM_MAX = 1 / 4096, 4096.0
+FOV_LIMITS = 1e-3, 3.0
 PARTICLES_MAX = 2**20
 PARTICLE_SECONDS_MAX = 60.0
 

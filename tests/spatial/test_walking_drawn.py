@@ -27,3 +27,16 @@ def test_beads_show_just_above_the_ground_and_not_just_under_it(offset):
     rows, columns = is_bead.nonzero()
     near = (abs(rows[:, None] - rows) < 5) & (abs(columns[:, None] - columns) < 5)
     assert np.count_nonzero(~np.tril(near, -1).any(1)) == (len(x) if offset > 0 else 0)
+
+
+def test_a_sightline_leads_to_what_is_drawn_at_its_point():
+    with Shoot((120, 64)) as shoot:
+        world, points = shoot.world, [(10, 8), (100, 20), (47, 55)]
+        eye = world.spawn(tw.Transform(1, 2, 3, 0.7, -0.4, 0.3), tw.Camera3D(fov=1.2))
+        for x, y in points:
+            way = np.array(tw.spatial.sightline(world, eye, x + 0.5, y + 0.5))
+            bead = tw.Model("tw:sphere", "magenta", glow=50)
+            world.spawn(tw.Transform(*(5 * way + (1, 2, 3)), scale=0.08), bead)
+        shoot.picture()
+        red, green, _ = np.moveaxis(shoot.light(), -1, 0)
+    assert [(x, y) for y, x in np.argwhere(red > 5 * green).tolist()] == points

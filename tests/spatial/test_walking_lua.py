@@ -126,6 +126,16 @@ def test_lua_finds_the_sun_and_moon_as_python_does(tmp_path, sky):
     assert said(test) == [list(tw.spatial.sun(test.world)), list(tw.spatial.moon(test.world))]
 
 
+def test_lua_picks_as_python_does(tmp_path):
+    init = """local eye = world:spawn({Transform = {y = 9, pitch = -1}, Camera3D = {fov = 0.8}})
+      say(spatial.ray(eye, {spatial.sightline(eye, 500, 40)}).x)"""
+    test = play(tmp_path, init, manifest="")
+    world, eye = test.world, test.world.first(tw.Camera3D)
+    hit = tw.spatial.ray(world, eye, tw.spatial.sightline(world, eye, 500, 40))
+    assert said(test) == [[hit.x]]
+    assert hit.x < -1
+
+
 def test_lua_hears_as_python_does(tmp_path):
     places = np.random.default_rng(0).uniform(-9, 9, (20, 3)).tolist()
     init = "world:spawn({Transform = {x = 1, yaw = 2, pitch = 0.4, roll = 1}, Camera3D = {}}) "

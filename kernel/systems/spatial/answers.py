@@ -65,6 +65,10 @@ def _ray(world: World, floor: int, fresh: Any = None, **fields: Any) -> dict[str
     return {name: value for name, value in found.items() if value is not None}
 
 
+def _sightline(world: World, turn: dict[str, float], fov: float, x: float, y: float) -> list[float]:
+    return list(rays.sightline_of(world, Transform(**turn), fov, x, y))
+
+
 ANSWERS = {
     "ground_height": _of_places(lambda ground, _, x, z: ground.height_at(x, z)),
     "ground_normal": _of_places(lambda ground, _, x, z: ground.normal_at(x, z)),
@@ -72,6 +76,7 @@ ANSWERS = {
     "water_level": _of_places(lambda _, waters, x, z: waters.level_at(x, z)),
     "water_depth": _of_places(api.depth_of),
     "ray": _ray,
+    "sightline": _sightline,
     # The sun is where a new moon is.
     "moon": lambda _, hour, phase, yaw: list(moon_direction(hour, phase, yaw)),
     "clip_seconds": api.clip_seconds,

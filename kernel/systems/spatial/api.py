@@ -13,13 +13,13 @@ from tickwork.kernel.systems.spatial.angles import facing, heading, look_at, ove
 from tickwork.kernel.systems.spatial.daytime import moon, sun
 from tickwork.kernel.systems.spatial.outdoors import Waters, ground_in, waters_in
 from tickwork.kernel.systems.spatial.posing import clip_seconds
-from tickwork.kernel.systems.spatial.rays import Hit, ray
+from tickwork.kernel.systems.spatial.rays import Hit, ray, sightline
 from tickwork.kernel.world import World
 from tickwork.messages import maths
 
 __all__ = [
     "Hit", "clip_seconds", "facing", "ground_height", "ground_normal", "ground_slope", "heading",
-    "look_at", "moon", "ray", "sun", "turn", "water_depth", "water_level",
+    "look_at", "moon", "ray", "sightline", "sun", "turn", "water_depth", "water_level",
 ]  # fmt: skip
 
 

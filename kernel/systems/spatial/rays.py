@@ -11,16 +11,19 @@ from tickwork.content.land.ground import Surface
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.access import alive
+from tickwork.kernel.systems.camera import picture_size
 from tickwork.kernel.systems.points import amount_of
 from tickwork.kernel.systems.scatter.finding import Placement
-from tickwork.kernel.systems.spatial.angles import Vector, place_of
+from tickwork.kernel.systems.spatial.angles import Vector, along, axes_of, place_of
 from tickwork.kernel.systems.spatial.bodies import Cylinder, OnGround, Walker
 from tickwork.kernel.systems.spatial.cylinders import Cylinders, cylinders_of
 from tickwork.kernel.systems.spatial.outdoors import ground_in
 from tickwork.kernel.systems.spatial.sheets import sheet_of
-from tickwork.kernel.systems.spatial.transforms import Transform
+from tickwork.kernel.systems.spatial.transforms import Camera3D, Transform
 from tickwork.kernel.systems.spatial.trunks import woods_in
 from tickwork.kernel.world import World
+from tickwork.messages import maths
+from tickwork.messages.viewing import FOV_LIMITS
 
 REACH_MAX = 100_000.0
 # Trunks are looked for in a row of circles, each over this much of the ray.
@@ -73,6 +76,19 @@ def cast(
         hits += _trunk_hits(world, ground, origin, direction, reach)
     near = [hit for hit in hits if hit.distance <= reach]
     return min(near, key=lambda hit: hit.distance, default=None)
+
+
+def sightline(world: World, camera: Entity, x: float, y: float) -> Vector:
+    """The direction from a camera to what it shows at a point of the picture, one metre long."""
+    return sightline_of(world, camera[Transform], camera[Camera3D].fov, x, y)
+
+
+def sightline_of(world: World, turn: Transform, fov: float, x: float, y: float) -> Vector:
+    width, height = picture_size(world)
+    unit = 2 * maths.tan(maths.clamp(fov, *FOV_LIMITS) / 2) / height
+    left, up = (width / 2 - x) * unit, (height / 2 - y) * unit
+    length = sqrt(left * left + up * up + 1)
+    return along(axes_of(turn.yaw, turn.pitch, turn.roll), (left / length, up / length, 1 / length))
 
 
 def to_ground(ground: Surface, origin: Vector, direction: Vector, reach: float) -> float:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tickwork.messages.viewing import JUMP_METRES
+from tickwork.messages.maths import clamp
+from tickwork.messages.viewing import FOV_LIMITS, JUMP_METRES
 from tickwork.services.render.playback import Columns, Moment
 from tickwork.services.render.spatial.views import MAIN, View, axes
 
@@ -90,7 +91,7 @@ def _stacked(view: Columns) -> np.ndarray:
 def camera_of(moment: Moment, row: int) -> Camera:
     view, place = moment.views["Camera3D"], transforms(moment, "Camera3D")[row]
     fov, near = (_finite(float(view[f"Camera3D.{name}"][row])) for name in ("fov", "near"))
-    return Camera(place[:3], axes(*place[3:6].tolist()), min(max(fov, 1e-3), 3.0), max(near, 1e-4))
+    return Camera(place[:3], axes(*place[3:6].tolist()), clamp(fov, *FOV_LIMITS), max(near, 1e-4))
 
 
 def linear(color: Any) -> np.ndarray:

@@ -120,6 +120,22 @@ function spatial.ray(origin, direction, given)
   })
 end
 
+---The direction from a camera to what it shows at a point of the picture, such as the pointer's
+---`screen_x` and `screen_y`.
+---@param camera Entity
+---@param x number
+---@param y number
+---@return number x
+---@return number y
+---@return number z
+---@api spatial.sightline(camera, x, y)
+function spatial.sightline(camera, x, y)
+  return table.unpack(kernel.inquire("spatial.sightline", {
+    turn = places.transform(camera, "the camera"), fov = camera:field("Camera3D", "fov"),
+    x = check.number(x, "x"), y = check.number(y, "y"),
+  }))
+end
+
 ---How long one of a model's animations lasts, at a speed of 1.
 ---@param model string
 ---@param clip string
