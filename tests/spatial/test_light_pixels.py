@@ -1,9 +1,13 @@
 """The sky, surfaces, lamps and fog, through the real renderer."""
 
+import re
 from itertools import pairwise, product
+from pathlib import Path
 
 import numpy as np
 import pytest
+from live import new_lab
+from PIL import Image
 from spatial.gltf_kit import Gltf
 from spatial.light_kit import LUMINANCE, Stage, hdr, sunny
 
@@ -378,3 +382,22 @@ def test_an_absurd_number_leaves_every_pixel_lit(stage, value):
         light = stage.shot()
         assert np.isfinite(light).all()
         assert light.min() > 0
+
+
+def test_the_manual_s_game_shows_its_sky_anew_when_the_image_is_saved():
+    page = (Path(__file__).parents[2] / "docs/light.md").read_text("utf-8")
+    game = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    game = game.replace("False", "False, size=(96, 54)").replace("hour=17.5", 'image="a"')
+    with new_lab() as lab:
+        (sky := lab.folder / "g/skies/a.hdr").parent.mkdir(parents=True)
+        lab.write("g/game.py", game)
+        lab.write("drawn.toml", 'extends = "offscreen"\nservices.audio = false')
+        sky.write_bytes(hdr(IMAGES["white"] * (1, 0, 0)))
+        run = lab.run("g/game.py", "drawn.toml", "--watch", "--screenshot", "s.png")
+        sky.write_bytes(hdr(IMAGES["white"] * (0, 1, 0)))
+        run.until_logged("Reloaded")
+        run.until_restarted("render", restarts=0)
+        run.act("stop")
+        assert run.wait().status == 0
+        red, green, *_ = np.asarray(Image.open(lab.folder / "s.png"), int)[:10].mean(axis=(0, 1))
+    assert green > red + 50

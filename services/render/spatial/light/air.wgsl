@@ -22,7 +22,7 @@ const OZONE = vec3f(2.0e-3, 1.8e-3, 0.08e-3);
 const LAND_ALBEDO = vec3f(0.13, 0.14, 0.09);
 // A true sky is darker beside the sunlit ground than the eye remembers it.
 const SKY_GAIN = 2.1;
-const LOW_SUN_TINT = vec3f(1.2, 0.96, 0.74);
+const LOW_SUN_TINT = vec3f(1.25, 0.97, 0.72);
 const MOON_TINT = vec3f(0.55, 0.75, 1.15);
 const NIGHT_GLOW = vec3f(0.0022, 0.0034, 0.0068);
 
@@ -169,7 +169,7 @@ fn key_at(height: f32) -> vec3f {
     let passed = clearness(vec3f(0.0, PLANET + height, 0.0), heavens.key);
     // The eye sees little of the red in a low moon's light.
     let is_moon = any(heavens.key != heavens.sun);
-    let golden = passed * mix(LOW_SUN_TINT, vec3f(1.0), smoothstep(0.05, 0.5, heavens.key.y));
+    let golden = passed * mix(LOW_SUN_TINT, vec3f(1.0), smoothstep(0.2, 0.62, heavens.key.y));
     return heavens.key_power * select(golden, vec3f(luminance(passed)) * MOON_TINT, is_moon);
 }
 

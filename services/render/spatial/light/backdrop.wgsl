@@ -39,10 +39,10 @@ fn moon_disc(ray: vec3f) -> vec3f {
     let normal = across - heavens.moon * sqrt(saturate(1.0 - dot(across, across)));
     let face = vec2f(dot(across, heavens.pole), dot(across, cross(heavens.pole, heavens.moon)));
     let seas = 0.65 * smooth_noise(face * 2.1 + 7.0).x + 0.35 * smooth_noise(face * 5.5).y;
-    let shade = mix(0.42, 1.0, smoothstep(0.35, 0.62, seas));
+    let shade = mix(0.3, 1.0, smoothstep(0.35, 0.62, seas));
     let craters = 0.88 + 0.24 * smooth_noise(face * 15.0).z;
     let sunlit = smoothstep(-0.02, 0.25, dot(normal, heavens.sun));
-    return vec3f(0.27, 0.31, 0.36) * shade * craters * (sunlit + 0.008);
+    return vec3f(0.5, 0.55, 0.6) * shade * craters * (sunlit + 0.005);
 }
 
 fn stars(ray: vec3f) -> vec3f {

@@ -56,8 +56,10 @@ fn behind_mist(color: vec3f, ray: vec3f, away: f32) -> vec3f {
     let ambient = sky_layer(normalize(vec3f(ray.x, max(ray.y, 0.0) + 0.45, ray.z)), 2);
     let lobe = mix(1.0, scatter_lobe(dot(ray, key_direction()), 0.65), 0.75);
     let left = exp(-mist_depth(ray, min(mist_start(ray), away), away));
-    let fill = ambient * mix(vec3f(0.9), HAZE_TINT, sqrt(left));
-    let glow = mist.color * (fill + key_light() * 0.2 * lobe * (1.0 - found.a));
+    // What hides the sun hides some of the sky too. Shadows end with the sun, and so must this.
+    let sunny = luminance(key_light()) / (luminance(key_light() + ambient) + 1e-9);
+    let fill = ambient * mix(vec3f(0.9), HAZE_TINT, sqrt(left)) * (1.0 - 0.55 * sunny * found.a);
+    let glow = mist.color * (fill + key_light() * 0.22 * lobe * (1.0 - found.a));
     return mix(glow, color, left) + mist.color * found.rgb;
 }
 
