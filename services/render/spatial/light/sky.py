@@ -20,7 +20,7 @@ _USUAL |= {"drift_x": 0.0, "drift_z": 0.0}
 _SUN, _MOON = 1.3, 0.05
 # By the sine of the sun's height: the stops by which its light is raised, and the sky's `fill`.
 _TWILIGHT = (-0.24, -0.16, -0.1, -0.05, 0.0, 0.1, 0.35), (9.5, 8.8, 6.4, 3.8, 1.9, 0.9, 0.0)
-_FILL = (-0.3, -0.1, 0.0, 0.35), (3.0, 2.0, 1.7, 1.15)
+_FILL = (-0.2, -0.1, 0.0, 0.35), (3.0, 2.0, 1.7, 1.15)
 # The sines of the sun's height at which the moon takes over, and at which it has all its strength.
 _MOONRISE, _NIGHT = -0.07, -0.15
 _BRIGHTNESS_MAX = 1000.0
