@@ -6,7 +6,7 @@ fn key_share(position: vec3f, normal: vec3f) -> f32 {
     if far <= 0.0 {
         return 0.0;
     }
-    return far * sun_shadow(position, normal);
+    return far * sun_shadow(position, normal) * canopy_shadow(position, key_direction());
 }
 
 fn light_of_key(coating: Coating, position: vec3f) -> vec3f {
@@ -53,7 +53,8 @@ fn light_of_lamps(coating: Coating, position: vec3f) -> vec3f {
 // With shadows and lamps, and before `fogged`.
 fn shaded(surface: Surface, position: vec3f) -> vec3f {
     let coating = coating_of(surface, normalize(view.eye - position));
-    let sky = light_of_sky(coating, surface.occlusion * ground_openness(position.xz));
+    let open = ground_openness(position.xz) * canopy_openness(position);
+    let sky = light_of_sky(coating, surface.occlusion * open);
     let direct = light_of_key(coating, position) + light_of_lamps(coating, position);
     return min(sky + direct + surface.emission, vec3f(6e4));
 }
