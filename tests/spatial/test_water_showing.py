@@ -11,12 +11,8 @@ from tickwork.services.render.spatial.views import MAIN, MIRROR
 def seen_water(shoot, lakes):
     """For each pixel, the level of the water in front of what was really drawn there, or NaN."""
     main = shoot.scene._views[MAIN]
-    depths = shoot.read(main.resources["depths"], np.float32, 1)[..., 0].astype(float)
-    down, across = (np.indices(depths.shape) + 0.5) / np.reshape(depths.shape, (2, 1, 1))
-    clips = np.stack((2 * across - 1, 1 - 2 * down, np.maximum(depths, 1e-12), down * 0 + 1), -1)
-    points = clips @ np.linalg.inv(main.to_clip).T
-    steps = points[..., :3] / points[..., 3:] - main.eye
-    seen = np.full(depths.shape, np.nan)
+    steps = shoot.positions() - main.eye
+    seen = np.full(steps.shape[:2], np.nan)
     for x, level, z, yaw, radius_x, radius_z in sorted(lakes, key=lambda lake: lake[1]):
         share = (level - main.eye[1]) / steps[..., 1]
         east, south = (main.eye[n] + share * steps[..., n] - at for n, at in ((0, x), (2, z)))
@@ -26,7 +22,7 @@ def seen_water(shoot, lakes):
             turned = east * cosine - south * sine, east * sine + south * cosine
             shows &= np.hypot(turned[0] / radius_x, turned[1] / radius_z) < 1
         seen[shows] = level
-    return seen, across, down
+    return seen
 
 
 def flood(shoot, x, y, z, yaw, radius_x, radius_z):
@@ -57,17 +53,16 @@ def test_all_water_that_shows_is_within_the_mirror(seed):
             shoot.camera[tw.Transform].roll = random.choice([0, random.uniform(-3, 3)])
             shoot.camera[tw.Camera3D].fov = random.uniform(0.3, 2.0)
             shoot.picture()
-            seen, across, down = seen_water(shoot, lakes)
-            mirror, is_wet = shoot.scene._views[MIRROR], seen == level
+            mirror, is_wet = shoot.scene._views[MIRROR], seen_water(shoot, lakes) == level
             skipped += not mirror.is_on
             if is_wet.any():
                 shown += 1
                 assert mirror.is_on, (x, y, z)
                 left, top, width, height = mirror.scissor
-                columns, rows = (1 - across[is_wet]) * 32 - left, down[is_wet] * 20 - top
+                down, across = (np.argwhere(is_wet).T + 0.5) / 2
+                columns, rows = 32 - across - left, down - top
                 assert columns.min() >= 0 and columns.max() <= width, (x, y, z)
                 assert rows.min() >= 0 and rows.max() <= height, (x, y, z)
-    print(shown, skipped)
     assert shown >= 5 and skipped >= 5
 
 

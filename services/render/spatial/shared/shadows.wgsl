@@ -64,8 +64,10 @@ fn cascade_tap(index: u32, texel: vec3f) -> f32 {
 // A bell over six texels by six, in nine bilinear taps. `facing` is the normal along the light.
 fn cascade_light(index: u32, point: vec3f, facing: vec3f) -> f32 {
     let tilt = vec2f(facing.x, -facing.y);
-    let lift = vec3f(tilt, facing.z) * (0.3 + 0.9 * length(tilt));
-    let middle = cascade_texel(index, point) + lift + vec3f(0.0, 0.0, 0.4);
+    // In a grazing light, enough that the filter does not reach under the foot of a wall.
+    let lift = 0.3 + length(tilt) * (2.1 - 1.5 * facing.z);
+    let middle = cascade_texel(index, point) + vec3f(tilt, facing.z) * lift + vec3f(0.0, 0.0, 0.4);
+    let spare = max(lift - 0.8, 0.0) / max(facing.z, 0.1);
     let slope = -tilt / max(facing.z, 0.1);
     let first = floor(middle.xy - 0.5) - 1.5 - middle.xy;
     var sum = vec2f(0.0);
@@ -76,7 +78,7 @@ fn cascade_light(index: u32, point: vec3f, facing: vec3f) -> f32 {
         let weights = bell.xy + bell.zw + 1e-6;
         let step = pair + bell.zw / weights;
         // Taps rise with the surface but never sink with it, since its normal may be a painted one.
-        let lit = cascade_tap(index, middle + vec3f(step, max(dot(step, slope), 0.0)));
+        let lit = cascade_tap(index, middle + vec3f(step, max(dot(step, slope) - spare, 0.0)));
         sum += vec2f(lit, 1.0) * weights.x * weights.y;
     }
     return sum.x / sum.y;

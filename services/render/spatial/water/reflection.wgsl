@@ -13,7 +13,7 @@ var mirror_depths: Exact;
 // How far ripples may move a reflection, as a share of the picture's side.
 const SWAY_MAX = 0.07;
 const MIRROR_STEPS = 6;
-const BLUR_TAPS = 8;
+const BLUR_TAPS = 12;
 const SEARCH_STEPS = 28;
 
 // Across and down from 0 to 1, and the depth. With a w of 0, it is of a direction.
@@ -48,7 +48,7 @@ fn mirrored(pixel: vec2f, position: vec3f, way: vec3f, blur: f32) -> vec3f {
     let step = spot_in(MIRROR, vec4f(way, 0.0)) - start;
     let share = mirror_hit(start, vec3f(swayed(step.xy), step.z));
     // Fine ripples smear it up and down, and hardly at all sideways.
-    let smear = 2.2 * blur * view.focal / view.size * vec2f(way.y, 1.0);
+    let smear = min(2.0 * blur, 0.6 * way.y) * view.focal / view.size * vec2f(way.y, 1.0);
     let jitter = fract(dot(pixel, vec2f(0.7548777, 0.5698403)));
     var sum = vec3f(0.0);
     for (var tap = 0; tap < BLUR_TAPS; tap++) {
