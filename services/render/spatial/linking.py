@@ -6,7 +6,7 @@ group or binding: they are numbered here, and bound by name.
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -81,12 +81,13 @@ def reached(known: Library, entry: str) -> set[str]:
 
 
 def link(
-    known: Library, names: set[str], stores_uniforms: bool = False
+    known: Library, names: set[str], stored: Collection[str] = ()
 ) -> tuple[str, list[Declaration]]:
-    """The module's source, and its resources in the order of their bindings."""
-    chosen = [known[name] for name in sorted(names)]
-    if stores_uniforms:
-        chosen = [_stored(each) if each.space == "uniform" else each for each in chosen]
+    """The module's source, and its resources in the order of their bindings.
+
+    The uniforms named in `stored` are read as storage.
+    """
+    chosen = [_stored(known[name]) if name in stored else known[name] for name in sorted(names)]
     resources = [each for each in chosen if each.is_resource]
     texts = [f"@group(0) @binding({index}) {each.text}" for index, each in enumerate(resources)]
     return "\n".join(texts + [each.text for each in chosen if not each.is_resource]), resources

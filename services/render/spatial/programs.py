@@ -56,10 +56,9 @@ class Program:
     def __init__(self, device: Any, shader: Shader | Kernel, formats: Formats) -> None:
         known = linking.library(shader.folder, _prelude(formats) + shader.prelude)
         stages = {stage: linking.reached(known, entry) for stage, entry in _entries(shader).items()}
-        # Mesa 22.3's lavapipe compiles a shader that branches on a uniform again at each use, and
-        # crashes if that is in a fourth buffer. Read as storage, they cause neither.
         is_software = device.adapter.info["adapter_type"] == "CPU"
-        code, resources = linking.link(known, set().union(*stages.values()), is_software)
+        stored = _safer_as_storage(known, stages) if is_software else set()
+        code, resources = linking.link(known, set().union(*stages.values()), stored)
         self.names = [each.name for each in resources]
         entries = [
             {
@@ -82,6 +81,16 @@ class Program:
         else:
             state = _render_state(module, shader, formats)
             self.pipeline = device.create_render_pipeline(label=label, layout=layout, **state)
+
+
+def _safer_as_storage(known: linking.Library, stages: dict[str, set[str]]) -> set[str]:
+    """Mesa 22.3's lavapipe compiles a shader that branches on a uniform again at each use, and
+    crashes if that is in a fourth buffer. Storage causes neither, but reads as 0 just outside a
+    triangle, which spoils derivatives: so a fragment shader keeps its uniforms if they are few.
+    """
+    uniforms = {name for name in set().union(*stages.values()) if known[name].space == "uniform"}
+    kept = uniforms & stages.get("FRAGMENT", set())
+    return uniforms - kept if len(kept) <= 3 else uniforms
 
 
 def _entries(shader: Shader | Kernel) -> dict[str, str]:

@@ -5,11 +5,12 @@ from functools import reduce
 import numpy as np
 
 from tickwork.content.land.ground import Ground
-from tickwork.content.land.seeded import COARSE_CELLS
 from tickwork.content.land.surroundings import SIDES
 
 # A grid holds the least of all that is within so many blocks of each block.
 _FIRST_SPREADS, _SPREADS = (2, 4), (3, 4)
+# Along a side of the terrain, in the finest grid.
+_BLOCKS_MAX = 256
 
 
 class Lows:
@@ -17,7 +18,7 @@ class Lows:
 
     def __init__(self, ground: Ground) -> None:
         self.ground, around = ground, ground.surroundings
-        count = min(ground.cells, COARSE_CELLS)
+        count = min(ground.cells, _BLOCKS_MAX)
         finer = count * SIDES // around.cells
         grid = around.block_bounds(1)[0].repeat(finer, axis=0).repeat(finer, axis=1)
         inner = (slice(count * (SIDES - 1) // 2, count * (SIDES + 1) // 2),) * 2
