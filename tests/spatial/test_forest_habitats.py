@@ -89,3 +89,17 @@ def test_settling_is_pinned():
 def test_a_bad_recipe_says_what_is_wrong(layer, said):
     with pytest.raises(tw.WorldError, match=said):
         tw.scatter.generate(tw.scatter.Recipe((0, 0, 9, 9), [layer]), "woods", 0)
+
+
+def test_a_rollback_to_before_it_settled_comes_to_the_same():
+    world = tw.Game("woods").world()
+    world.step()
+    before, hashes = world.snapshot(), []
+    for _ in range(2):
+        layer = Layer(0, 4, TREE, habitat=Habitat(coverage=0.5, patch=9))
+        tw.scatter.spawn(world, tw.scatter.Recipe((0, 0, 99, 99), [layer]), "woods")
+        assert not len(found(world))
+        world.step()
+        hashes.append((world.hash(), len(found(world))))
+        world.restore(before)
+    assert hashes[0] == hashes[1] and 100 < hashes[0][1] < 500

@@ -11,6 +11,7 @@ from spatial.forest_kit import (
     Recipe,
     Variant,
     listed,
+    pixel_of,
     plant,
     read,
     shoot_of,
@@ -160,3 +161,63 @@ def test_past_its_limits_it_keeps_the_nearest_and_says_so(monkeypatch):
 def test_its_shaders_hide_no_name_that_they_share():
     others = linking.library("meshes/store").keys()
     assert not linking._folder("forest").keys() & others
+
+
+def test_leaving_out_what_is_hidden_changes_no_pixel(monkeypatch):
+    careless = lists._PLANTS._replace(
+        prelude="fn is_behind_land(top: vec3f, girth: f32) -> bool { return false; }"
+        "fn shadow_shows(index: u32, middle: vec3f, radius: f32) -> bool { return true; }"
+    )
+    random, counts = np.random.default_rng(0), np.zeros((2, 6))
+    with shoot_of(tree=tree(width=5, height=12, is_lit=True), cascades=4) as shoot:
+        sky = shoot.world.spawn(tw.Sky(clouds=0))
+        shoot.world.spawn(tw.Terrain(seed=2, size=512, height=90, cells=64))
+        sow(shoot, 250, cell=1400)
+        for _ in range(8):
+            (x, z), sky[tw.Sky].hour = random.uniform(-150, 150, 2), random.uniform(6.7, 17.3)
+            y = ground_in(shoot.world).height_at(x, z) + random.uniform(2, 25)
+            shoot.look((x, y, z), (0, y - random.uniform(0, 60), 0))
+            lights = []
+            for count, kernel in zip(counts, (lists._PLANTS, careless), strict=True):
+                with monkeypatch.context() as patch:
+                    patch.setattr(lists, "_PLANTS", kernel)
+                    shoot.picture()
+                lights.append(shoot.light())
+                count += np.sum(listed(shoot), axis=0)
+            assert lights[0] == pytest.approx(lights[1], rel=0.01, abs=1e-3)
+    assert counts[0, 0] < 0.9 * counts[1, 0] and counts[0, 2:].sum() < 0.6 * counts[1, 2:].sum()
+
+
+def test_crowns_shade_the_ground_with_no_cascade_until_they_are_felled():
+    with shoot_of(tree=tree(width=8, height=12)) as shoot:
+        shoot.world.spawn(tw.Sky(hour=8, clouds=0))
+        shoot.world.spawn(tw.Terrain(size=128, height=0, cells=16))
+        shoot.look((0, 60, 0.01), (0, 0, 0), fov=0.7)
+        shoot.picture()
+        bare, sun = shoot.light().sum(axis=2), shoot.scene._sight.light_direction * (1, 0, 1)
+        plant(shoot, layer={"harvestable": True})
+        shoot.picture()
+        share = shoot.light().sum(axis=2) / bare
+        spots = [pixel_of(shoot, sun * metres).astype(int) for metres in (-8, 14)]
+        behind, before = (share[y, x] for x, y in spots)
+        assert behind < 0.7 and before == pytest.approx(1, abs=0.02)
+        assert shoot.read(shoot.scene.studio.resources["canopy"], np.float16)[40, 40, 1] > 0.3
+        tw.scatter.harvest(shoot.world, tw.scatter.in_circle(shoot.world, (0, 0), 1))
+        shoot.picture()
+        assert shoot.light().sum(axis=2) == pytest.approx(bare, rel=0.01)
+
+
+def test_empty_mixed_and_absurd_scatters_do_no_harm():
+    with shoot_of(tree=tree(), cascades=2) as shoot:
+        shoot.world.spawn(tw.Sky())
+        shoot.world.spawn(tw.Terrain(size=64, height=0, cells=16))
+        shoot.look((0, 2, -8), (0, 2, 0))
+        sow(shoot, 5, room="bare", keep_outs=[(-9, -9, 9, 9)])
+        assert not showing(shoot.picture(), GREEN).any()
+        sow(shoot, 5, room="vast", scale=1e6, at=(1e6, 1e6))
+        sow(shoot, 5, room="tiny", scale=1e-6)
+        shoot.picture()
+        mixed = [Variant(0.1, 0.1), Variant(model="tree", sway=16, sink=-1e6, seen_within=1e6)]
+        for room, variants in ("odd", mixed), ("even", [mixed[0], Variant(model="tree")]):
+            tw.scatter.spawn(shoot.world, Recipe((-3, -3, 3, 3), [Layer(0, 1, variants)]), room)
+        assert showing(shoot.picture(), GREEN).any() and np.isfinite(shoot.light()).all()

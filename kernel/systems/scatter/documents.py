@@ -81,7 +81,7 @@ class ScatterModel(Component):
 
 
 # The fields and defaults of `Habitat`.
-ScatterHabitat = type(Component)(
+ScatterHabitat: Any = type(
     "ScatterHabitat",
     (Component,),
     {
@@ -220,7 +220,8 @@ def _layer(record: Record, variants: list[Record]) -> Layer:
 def _variant(record: Record) -> Variant:
     if MODEL in record.components:
         given = {name: value for name, value in record.components[MODEL].items() if name != "layer"}
-        return Variant(**given | {name: None for name in ("half_x", "half_y") if given[name] < 0})
+        given |= {name: None for name in ("half_x", "half_y") if given.get(name, -1) < 0}
+        return Variant(**given)
     fields = record.components[VARIANT]
     rest = {name: fields[name] for name in _VARIANT_RULES if name not in ("layer", *_CHANNELS)}
     return Variant(color=_color(record), **rest)

@@ -13,8 +13,19 @@ struct Swatch {
     shape: vec4f,
 }
 
+// Of a cell, from the top down.
+const STRIPS = 16u;
+
+struct Survey {
+    // As the start of `Finish`.
+    sums: array<atomic<u32>, 8>,
+    // Of each strip of each row, in 255ths of a cell.
+    widths: array<atomic<u32>>,
+}
+
 var<uniform> sitter: Sitter;
-var<storage, read_write> finish_sums: array<atomic<u32>>;
+var<storage, read_write> survey: Survey;
+var<storage, read_write> finishes_out: array<Finish>;
 var finer_colors: texture_2d<f32>;
 var finer_shapes: texture_2d<f32>;
 var colors_out: texture_storage_2d<rgba8unorm, write>;
@@ -56,7 +67,7 @@ fn add_finish(surface: Surface) {
         emission.r, emission.g, emission.b, 1.0 / 255.0,
     );
     for (var part = 0u; part < 8u; part++) {
-        atomicAdd(&finish_sums[8u * sitter.sheet + part], u32(round(255.0 * parts[part])));
+        atomicAdd(&survey.sums[part], u32(round(255.0 * parts[part])));
     }
 }
 
@@ -74,6 +85,52 @@ fn resolve_sheet(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     store_swatch(id.xy, mean);
+    if mean.color.a > 0.0 {
+        let at = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(colors_out)) * SHEET;
+        let width = 1u + u32(510.0 * abs(fract(at.x) - 0.5));
+        atomicMax(&survey.widths[u32(at.y * f32(STRIPS))], width);
+    }
+}
+
+// Of the wider of the rows on either side of so many half rows, with a margin for the filter.
+fn strip_width(halves: u32, strip: u32) -> f32 {
+    let lower = atomicLoad(&survey.widths[halves / 2u * STRIPS + strip]);
+    let width = f32(max(lower, atomicLoad(&survey.widths[(halves + 1u) / 2u * STRIPS + strip])));
+    return select(0.0, min(width / 255.0 + 0.05, 1.0), width > 0.0);
+}
+
+fn trim_of(halves: u32) -> vec4f {
+    var span = vec2u(STRIPS, 0u);
+    for (var strip = 0u; strip < STRIPS; strip++) {
+        if strip_width(halves, strip) > 0.0 {
+            span = vec2u(min(span.x, strip), strip + 1u);
+        }
+    }
+    var best = vec2f(1.0);
+    for (var top = 0.0; top <= 1.0 && span.y > 0u; top += 0.0625) {
+        var bottom = 0.0;
+        for (var line = 2u * span.x; line < 2u * span.y; line++) {
+            let down = f32((line + 1u) / 2u - span.x) / f32(span.y - span.x);
+            bottom = max(bottom, top + (strip_width(halves, line / 2u) - top) / max(down, 1e-4));
+        }
+        best = select(best, vec2f(top, bottom), bottom <= 1.0 && top + bottom < best.x + best.y);
+    }
+    return vec4f(vec2f(vec2u(min(span.x, span.y), span.y)) / f32(STRIPS), best);
+}
+
+@compute @workgroup_size(9)
+fn finish_sheet(@builtin(local_invocation_index) lane: u32) {
+    let finish = &finishes_out[sitter.sheet];
+    (*finish).trims[lane] = pack4x8unorm(trim_of(lane));
+    if lane == 0u {
+        var sums: array<u32, 8>;
+        for (var part = 0; part < 8; part++) {
+            sums[part] = atomicLoad(&survey.sums[part]);
+        }
+        (*finish).matter = vec4u(sums[0], sums[1], sums[2], sums[3]);
+        (*finish).emission = vec3u(sums[4], sums[5], sums[6]);
+        (*finish).count = sums[7];
+    }
 }
 
 @compute @workgroup_size(8, 8)

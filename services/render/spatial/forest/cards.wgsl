@@ -16,15 +16,19 @@ struct Card {
     up: vec3f,
     fade: u32,
     turn: vec2u,
-    // Its column and row. Between two, both are mixed.
-    cell: vec2f,
+    // Its column and row, as halves. Between two, both are mixed.
+    cell: u32,
+    trim: u32,
 }
 
-// What a model has all over, in 255ths, added up over `count` texels.
 struct Finish {
+    // What a model has all over, in 255ths, added up over `count` texels.
     matter: vec4u,
     emission: vec3u,
     count: u32,
+    // For each row, and between each two, the trapezium that holds all that shows: its top and
+    // bottom, and its width at each, as bytes that are shares of a cell.
+    trims: array<u32, 9>,
 }
 
 struct CardCorner {
@@ -39,8 +43,8 @@ struct CardCorner {
 
 var<storage, read> cards: array<Card>;
 var<storage, read> finishes: array<Finish>;
-// The root of the albedo, and the normal and occlusion, all multiplied by the coverage. Normals turn
-// with the card, so that the light on a crown does not jump from one cell to the next.
+// The root of the albedo, and the normal and occlusion, all multiplied by the coverage. Normals
+// turn with the card, so that the light on a crown does not jump from one cell to the next.
 var sheet_colors: texture_2d_array<f32>;
 var sheet_shapes: texture_2d_array<f32>;
 
@@ -73,12 +77,16 @@ fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
     halves *= select(1.0 - forward / away, 1.0, is_shadow);
     let tallness = height * height / (height * height + 2.0 * kind.girth * kind.girth);
     let upright = tallness * local.y * cos(elevation) / (1.05 - local.y * local.y);
-    let push = vec3f(stance.bend.x, 0.0, stance.bend.y) * (0.4 * kind.top * kind.top * stance.scale);
+    let push = vec3f(stance.bend.x, 0.0, stance.bend.y) * 0.4 * kind.top * kind.top * stance.scale;
 
     let pixels = 2.0 * halves * views[index].focal / away;
     let level = clamp(0.5 * log2(woods.texels / (pixels.x * pixels.y)), 0.0, 15.0);
     let column = fract(azimuth / TAU) * SHEET.x;
     let row = clamp(elevation / ELEVATION_STEP + 1.0, 0.0, SHEET.y - 1.0);
+    // A shadow's soft edge hides a quicker change.
+    let quick = select(4.0, 12.0, is_shadow);
+    let exact = vec2f(column, row);
+    let cell = floor(exact) + saturate((fract(exact) - 0.5) * quick + 0.5);
     return Card(
         middle + toward * forward + push,
         (kind.sheet << 8u) | u32(level * 16.0),
@@ -87,23 +95,27 @@ fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
         turned_by(turn, vec3f(0.0, 1.0, upright)) * halves.y + push,
         stance.fade,
         vec2u(pack2x16snorm(turn.xy), pack2x16snorm(turn.zw)),
-        floor(vec2f(column, row)) + saturate((fract(vec2f(column, row)) - 0.5) * 4.0 + 0.5),
+        pack2x16float(cell),
+        finishes[kind.sheet].trims[u32(floor(cell.y) + ceil(cell.y))],
     );
 }
 
 @vertex
 fn card_vertex(@builtin(vertex_index) index: u32) -> CardCorner {
     let card = cards[index / 6u];
-    let uv = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u));
+    let corner = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u));
+    let trim = unpack4x8unorm(card.trim);
+    let edge = mix(trim.xz, trim.yw, corner.y);
+    let uv = vec2f(0.5 + (corner.x - 0.5) * edge.y, edge.x);
     let position = card.middle + card.right * (2.0 * uv.x - 1.0) + card.up * (1.0 - 2.0 * uv.y);
-    let finish = finishes[card.sheet >> 8u];
-    let share = 1.0 / (255.0 * f32(max(finish.count, 1u)));
-    let emission = vec3f(finish.emission) * share;
+    let finish = &finishes[card.sheet >> 8u];
+    let share = 1.0 / (255.0 * f32(max((*finish).count, 1u)));
+    let emission = vec3f((*finish).emission) * share;
     return CardCorner(
         clip_of(position),
         uv,
-        card.cell,
-        vec4u(card.sheet, card.fade, card.tint, pack4x8unorm(vec4f(finish.matter) * share)),
+        unpack2x16float(card.cell),
+        vec4u(card.sheet, card.fade, card.tint, pack4x8unorm(vec4f((*finish).matter) * share)),
         vec4u(card.turn, pack2x16float(emission.xy), pack2x16float(emission.zz)),
     );
 }

@@ -28,7 +28,8 @@ def planted_layers(head: Head) -> list[Layer]:
 
 
 def chunked(spread: Spread) -> Chunked:
-    ids, blocks, layers = spread.records.id, [], []
+    ids, blocks = spread.records.id, []
+    layers: list[int] = []
     slots = np.zeros(len(ids), np.int32)
     for number, layer in enumerate(planted_layers(spread.head)):
         rows = np.arange(*ids.searchsorted([layer.id << LAYER_SHIFT, layer.id + 1 << LAYER_SHIFT]))

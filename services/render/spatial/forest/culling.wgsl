@@ -122,7 +122,8 @@ fn shows_in(index: u32, kind: Species, middle: vec3f, radius: f32, scale: f32) -
         return false;
     }
     if index >= FIRST_CASCADE {
-        return kind.casts_shadow != 0u && radius * views[index].focal > 1.5;
+        let is_cast = kind.casts_shadow != 0u && radius * views[index].focal > 1.5;
+        return is_cast && shadow_shows(index, middle, radius);
     }
     return index != MAIN || !is_behind_land(middle + vec3f(0.0, radius, 0.0), kind.girth * scale);
 }
@@ -136,17 +137,25 @@ fn list_levels(index: u32, stance: Stance, kind: Species, level: f32) {
     }
 }
 
+// From 0 to 1, in the order that lets the depth test spare the most work.
+fn farness(index: u32, stance: Stance, kind: Species, level: u32) -> f32 {
+    if index >= FIRST_CASCADE {
+        let cascade = shadow_cascades.each[index - FIRST_CASCADE];
+        return 1.0 - (along_light(stance.place).z - cascade.origin.z) / (3.0 * cascade.radius);
+    }
+    let away = distance(stance.place, frame.eye);
+    if level == kind.levels {
+        return 0.1 * log2(1.0 + away / 4.0);
+    }
+    let steps = f32(level + 1u) - f32(kind.levels);
+    return apparent(away) / (card_distance(kind, stance.scale) * pow(LEVEL_STEP, steps));
+}
+
 fn list(index: u32, stance: Stance, kind: Species, level: u32) {
     let is_card = level == kind.levels;
-    let away = distance(stance.place, frame.eye);
-    // A mesh's bands span its level. A card's are each an eighth farther than the last.
-    let nearest = (kind.card_from * stance.scale + 4.0) * pow(LEVEL_STEP, f32(level) - f32(kind.levels));
-    var group = kind.group + level;
-    var band = u32(clamp(apparent(away) / (nearest * LEVEL_STEP), 0.0, 0.999) * f32(BANDS));
-    if is_card {
-        group = woods.groups - CARD_GROUPS;
-        band = min(u32(6.0 * log2(1.0 + away / 4.0)), BANDS * CARD_GROUPS - 1u);
-    }
+    let group = select(kind.group + level, woods.groups - CARD_GROUPS, is_card);
+    let bands = BANDS * select(1u, CARD_GROUPS, is_card);
+    let band = min(u32(saturate(farness(index, stance, kind, level)) * f32(bands)), bands - 1u);
     let slot = atomicAdd(&tallies[(index * woods.groups + group) * BANDS + band], 1u);
     if slot >= arrayLength(&stances_out) {
         return;
@@ -193,7 +202,8 @@ fn write_draws(@builtin(global_invocation_id) id: vec3u) {
     if id.x < woods.runs {
         let run = runs[id.x];
         let span = listed(id.y, run.group, 1u);
-        mesh_draws[id.y * woods.runs + id.x] = IndexedDraw(run.count, span.y, run.first, 0u, span.x);
+        let draw = IndexedDraw(run.count, span.y, run.first, 0u, span.x);
+        mesh_draws[id.y * woods.runs + id.x] = draw;
     }
     if id.x == 0u {
         let span = listed(id.y, woods.groups - CARD_GROUPS, CARD_GROUPS);

@@ -19,6 +19,10 @@ fn reach_of(kind: Species, scale: f32) -> f32 {
     return dot(kind.reach, vec3f(1.0, scale, scale * scale));
 }
 
+fn card_distance(kind: Species, scale: f32) -> f32 {
+    return kind.card_from * scale + 4.0;
+}
+
 // It shrinks away as it nears its reach, which differs a little from its neighbours'.
 fn growth_in(index: u32, away: f32, reach: f32, luck: f32) -> f32 {
     let sooner = select(1.0, 1.5, index != MAIN);
@@ -33,7 +37,7 @@ fn level_in(index: u32, kind: Species, scale: f32, away: f32) -> f32 {
     } else if index != MAIN && kind.is_leafy != 0u {
         remoteness = max(away * LEAF_SHADOWS_COARSER, USUAL_FOCAL / views[index].focal);
     }
-    let steps = log2(max(remoteness, 1e-3) / (kind.card_from * scale + 4.0)) / log2(LEVEL_STEP);
+    let steps = log2(max(remoteness, 1e-3) / card_distance(kind, scale)) / log2(LEVEL_STEP);
     let last = f32(kind.levels - u32(kind.sheet == NO_SHEET));
     return clamp(f32(kind.levels) + steps, 0.0, last);
 }
@@ -41,21 +45,4 @@ fn level_in(index: u32, kind: Species, scale: f32, away: f32) -> f32 {
 // The share of its pixels that it has given to the next level.
 fn yielded(level: f32) -> f32 {
     return saturate((fract(level) - 1.0) / LEVEL_FADE + 1.0);
-}
-
-// Whether a ridge stands well above the line from the camera to its top.
-fn is_behind_land(top: vec3f, girth: f32) -> bool {
-    let away = distance(top, frame.eye);
-    if terrain.cells == 0.0 || away < 50.0 || frame.eye.y < ground_height(frame.eye.xz) {
-        return false;
-    }
-    for (var step = 1.0; step < 12.0; step += 1.0) {
-        let along = step * step / 144.0;
-        let point = mix(frame.eye, top, along);
-        // Far land is drawn coarsely, and a crown may show past a sloping ridge.
-        if ground_height(point.xz) - point.y > 1.0 + along * (0.015 * away + 2.0 * girth) {
-            return true;
-        }
-    }
-    return false;
 }

@@ -24,8 +24,8 @@ struct Species {
     lean: f32,
     sink: f32,
     shade: f32,
-    // How far off it becomes a card, and is last seen: a + b * scale + c * scale².
     card_from: f32,
+    // How far off it is last seen: a + b * scale + c * scale².
     reach: vec3f,
     // The group of its finest level, and its layer of the sheets.
     group: u32,

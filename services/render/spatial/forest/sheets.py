@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.services.render.loader import Steps
-from tickwork.services.render.spatial.forest.records import FOLDER, record, uploaded
+from tickwork.services.render.spatial.forest.records import FOLDER, constant, record, uploaded
 from tickwork.services.render.spatial.meshes.store import Kind, Stored
 from tickwork.services.render.spatial.passes import Passes
 from tickwork.services.render.spatial.programs import Kernel, Shader
@@ -22,14 +22,14 @@ _CELLS = {True: (80, 5), False: (40, 4)}
 _NAMES = "colors", "shapes"
 _SAMPLES = 4
 _SIT = Shader(FOLDER, "sitter_vertex", "sitter_surface", cull="none")
-_RESOLVE, _HALVE = Kernel(FOLDER, "resolve_sheet"), Kernel(FOLDER, "halve_sheet")
+_RESOLVE, _HALVE, _FINISH = (Kernel(FOLDER, f"{n}_sheet") for n in ("resolve", "halve", "finish"))
+_SURVEY_BYTES = 4 * (8 + _ROWS * constant("STRIPS"))
 
 
 class Sheets:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        self._finish_bytes = record("Finish").itemsize
-        studio.resources["finishes"] = studio.buffer(SHEETS_MAX * self._finish_bytes)
+        studio.resources["finishes"] = studio.buffer(SHEETS_MAX * record("Finish").itemsize)
         self._cell = 0, 0
         self._capacity, self._is_baking = 0, False
         self._waiting: list[Stored] = []
@@ -91,13 +91,12 @@ class Sheets:
 
     def _bake(self, easel: View, model: Stored, layer: int) -> None:
         studio, passes = self._studio, Passes(self._studio)
-        bounds, finishes = model.bounds, studio.resources["finishes"]
+        bounds, survey = model.bounds, studio.buffer(_SURVEY_BYTES)
         sitter = np.array([(bounds.low[1], bounds.high[1], model.girth, layer)], record("Sitter"))
         easel.resources |= {
             "sitter": uploaded(studio, sitter, "UNIFORM|STORAGE"),
-            "finish_sums": finishes,
+            "survey": survey,
         }
-        passes.encoder.clear_buffer(finishes, layer * self._finish_bytes, self._finish_bytes)
         colors = [easel.resources[each] for each in SURFACES]
         with passes.drawing("sheets", easel, colors, easel.resources["depths"]) as drawing:
             drawing.raw.set_index_buffer(studio.resources["stored_indices"], "uint32")
@@ -113,6 +112,7 @@ class Sheets:
                 size = [side >> level for side in easel.size]
                 work.run(_HALVE if level else _RESOLVE, size, **outs, **finer)
                 finer = {f"finer_{name}": view for name, view in views.items()}
+            work.run(_FINISH, (1,))
         studio.queue.submit([passes.encoder.finish()])
 
     def _level(self, name: str, layer: int, level: int) -> Any:

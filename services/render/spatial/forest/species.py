@@ -66,7 +66,8 @@ def tables_of(
     for plot, layer in layers:
         firsts[plot, layer.id] = first
         for row, variant in zip(species[first:], layer.variants, strict=False):
-            if model := models.get(variant.model):
+            if variant.model in models:
+                model = models[variant.model]
                 _describe(row, plot.sent.head.scale, layer, variant, model)
                 row["group"], row["sheet"] = groups[variant.model], sheets.get(model, _NO_SHEET)
         first += len(layer.variants)
