@@ -11,7 +11,7 @@ from tickwork.ops.valley_assets.glb import Model
 from tickwork.ops.valley_assets.mesh import Mesh, ball, curve, join, linear, mix, smooth, tube
 from tickwork.ops.valley_assets.rig import Clip, Move, Moves, Rig, Station, pulse, wave
 
-COAT, DARK, CREAM, BLACK = "96734f", "6a533e", "e2d4b8", "1c1714"
+COAT, DARK, CREAM, BLACK = "b08658", "806448", "e2d4b8", "1c1714"
 FUR = "8c7558"
 SIDES = {"left": 1, "right": -1}
 
@@ -50,7 +50,7 @@ def eyes(rig: Rig, x: float, y: float, z: float, radius: float) -> Mesh:
 def strides(share: float, lags: Sequence[float], swing: float, fold: float) -> Moves:
     """`lags` are of the left fore and hind legs, then the right. A leg folds to come forward."""
     moves = {}
-    for side, fore, hind in (("left", *lags[:2]), ("right", *lags[2:])):
+    for side, fore, hind in zip(SIDES, lags[::2], lags[1::2], strict=True):
         lift, hind_lift = (max(0.0, wave(share, lag + 0.25)) * fold for lag in (fore, hind))
         moves[f"{side} shoulder"] = Move(wave(share, fore) * swing - lift * 0.35)
         moves[f"{side} knee"] = Move(lift * 1.2)

@@ -123,7 +123,7 @@ def fireflies() -> Model:
     for index in range(FIREFLIES):
         place = rng.uniform((-5, 0.7, -5), (5, 2, 5))
         flies.append(ball(0.016, 4).moved(place).bound(rig.add(f"fly{index}", "root", place)))
-    return Model([[(join(flies), Material("firefly", glow=(11, 14, 2)))]], rig)
+    return Model([[(join(flies), Material("firefly", glow=(4, 5, 0.7)))]], rig)
 
 
 def models() -> dict[str, Model]:

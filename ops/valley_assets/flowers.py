@@ -14,6 +14,7 @@ from tickwork.ops.valley_assets.mesh import (
     heading,
     join,
     lattice,
+    mix,
     sheet,
     smooth,
     srgb,
@@ -37,8 +38,8 @@ def face_up(part: tuple[float, ...], width: float) -> Mesh:
 
 
 def greenery(rng: Random) -> Canvas:
-    canvas = Canvas(256)
-    canvas.line([0.125, 0.125 + 0.98j], ramp(GREENS, 0.6), 0.016)
+    canvas = Canvas(512)
+    canvas.line([0.125, 0.125 + 0.98j], ramp(GREENS, 0.6), 0.011)
     for index, height in enumerate(np.linspace(0.04, 0.42, 7)):
         reach = 0.16j * turn(0.7 - index % 2 * 1.4)
         canvas.leaf(0.125 + height * 1j, reach, ramp(GREENS, rng.random()), 0.14)
@@ -65,12 +66,17 @@ def patch(rng: Random, canvas: Canvas, plants: list[Mesh], radius: float) -> Mod
 def spikes(seed: int, colors: str, height: float) -> Model:
     rng = np.random.default_rng(seed)
     canvas = greenery(rng)
-    for rise in np.linspace(0, 1, 19):
-        girth = 0.058 * (1.12 - rise) ** 0.6
-        for side in (-1, 1, -0.4, 0.4):
-            centre = 0.125 + side * girth * rng.uniform(0.75, 1.1) + (0.5 + rise * 0.47) * 1j
-            color = ramp(colors, 0.4 + rise * 0.4 - abs(side) * 0.25 + rng.normal(0, 0.14))
-            canvas.oval(centre, (0.008 + girth * 0.26) * turn(side * 0.6), color, 0.7)
+    for rise in np.linspace(0, 1, 21) ** 0.82:
+        girth, whorl = 0.046 * (1.08 - rise) ** 0.55, 0.125 + (0.52 + rise * 0.46) * 1j
+        # A whorl of florets, each a dark keel under a pale banner. The top ones are still buds.
+        for side in np.array((-1, 1, -0.55, 0.55, 0)) + rng.normal(0, 0.13, 5):
+            centre = whorl + side * girth + 1j * (abs(side) * 0.01 + rng.normal(0, 0.003))
+            size, tone = 0.003 + girth * 0.2, 0.3 + rise * 0.3 + rng.normal(0, 0.12)
+            bud = smooth(0.8, 1.1, rise)
+            keel, banner = (mix(ramp(colors, tone + up), srgb("a9c078"), bud) for up in (0, 0.4))
+            canvas.line([whorl, centre], ramp(GREENS, 0.4), 0.003)
+            canvas.oval(centre, size * turn(-side * 0.4), keel, 0.72)
+            canvas.oval(centre + size * (0.6j - side * 0.45), size * 0.6, banner)
     stem = quad(STEM, height / 4, height)
     plant = join([stem, stem.turned(TAU / 4), face_up(LEAF, 0.36).moved((0.12, height * 0.3, 0))])
     return patch(rng, canvas, [plant] * 9, 0.6)
@@ -89,8 +95,8 @@ def blooms(seed: int, colors: str, heart: str, petals: int, width: float) -> Mod
 
 def models() -> dict[str, Model]:
     return {
-        "lupins": spikes(30, "4a4088 7062b0 9c8cd2 d6cdee", 0.95),
-        "fireweed": spikes(31, "8c3e6c b85c92 d688b4 efc2d8", 1.15),
+        "lupins": spikes(30, "54489e 7c6cc6 a898e2 e6def6", 0.95),
+        "fireweed": spikes(31, "a04a80 c868a4 e298c4 f6d6e6", 1.15),
         "daisies": blooms(32, "dddcd2 f4f2ea", "e8b224", 14, 0.1),
         "buttercups": blooms(33, "e8b81e f6d63a", "c98f18", 5, 0.075),
     }

@@ -32,9 +32,9 @@ def meadow(rng: Random) -> Ground:
 
 def forest_floor(rng: Random) -> Ground:
     under = ramp("2a2018 463624", 0.5 + noise(rng, SIZE, 12) * 0.3)
-    color, height = litter(rng, under, "3d2e1e 5c452a 7a5e38 94794a", 14_000, 0.03)
+    color, height = litter(rng, under, "33291c 4c3d28 665234 806a42", 14_000, 0.03)
     tufts = noise(rng, SIZE, 90)
-    mossy = smooth(-0.5, 0.5, noise(rng, SIZE, 4) + tufts * 0.3)
+    mossy = smooth(-0.9, 0.1, noise(rng, SIZE, 4) + tufts * 0.3)
     moss = ramp(MOSS, 0.5 + tufts * 0.16 + noise(rng, SIZE, 12) * 0.12)
     return mix(color, moss, mossy * 0.9), height + mossy * (3 + tufts * 0.4)
 

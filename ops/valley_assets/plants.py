@@ -85,7 +85,7 @@ def crossed(count: int, width: float, height: float) -> Mesh:
     """Upright cards that show a whole texture, and lean apart."""
     top, foot = width / 2, width / 4
     points = [[(-foot, -0.05, 0), (foot, -0.05, 0)], [(-top, height, 0), (top, height, 0)]]
-    card = sheet(points, [[(0.25, 1), (0.75, 1)], [(0, 0), (1, 0)]])
+    card = sheet(points, np.array([[(0.25, 1), (0.75, 1)], [(0, 0), (1, 0)]]))
     cards = join(
         card.turned(0, -0.15).moved((0, 0, width * 0.2)).turned(index * GOLDEN_ANGLE)
         for index in range(count)
@@ -113,7 +113,7 @@ def lily_pads() -> Parts:
     rng, pads = np.random.default_rng(25), []
     for index in range(9):
         rim = [heading(yaw) for yaw in np.linspace(TAU - 0.2, 0.2, 9)]
-        pad = sheet([np.zeros((9, 3)), rim]).facing(UP).scaled(rng.uniform(0.13, 0.24))
+        pad = sheet([np.zeros((9, 3)), np.array(rim)]).facing(UP).scaled(rng.uniform(0.13, 0.24))
         place = heading(index * GOLDEN_ANGLE) * 0.36 * index**0.6 + UP * (0.015 + index / 1000)
         color = ramp("47702f 6f923c 9aa047", rng.random()) ** 2.2
         pads.append(pad.turned(rng.uniform(0, TAU)).moved(place).tinted(color))

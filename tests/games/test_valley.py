@@ -141,7 +141,7 @@ def test_the_menu_stops_time_and_its_save_plays_on_alike(play):
     hour = sky(play).hour
     play.choose("Graphics", "Low")
     play.step(5)
-    assert (sky(play).hour, play.settings.quality) == (hour, "low")
+    assert (sky(play).hour, play.settings.quality.value) == (hour, "low")
     play.choose("Resume")
     other = tw.Playtest(play.game)
     other.load(play.save())

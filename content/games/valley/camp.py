@@ -10,11 +10,11 @@ SEAT = (FIRE[0] - 1.72, FIRE[1] + 0.9)
 # Each model's place from the fire, its yaw, and the radius and height that it blocks.
 FURNITURE = (
     ("hearth", (0, 0), 0.0, 0.8, 1.8),
-    ("tent", (4.3, -2.2), -0.8, 1.6, 2.0),
+    ("tent", (5.2, -1.8), -1.0, 1.6, 2.0),
     ("seat", (-1.9, 1.0), 0.48, 0.0, 0.0),
     ("seat", (-1.6, -1.45), -0.74, 0.0, 0.0),
     ("friend", (-1.45, -1.31), 0.83, 0.35, 1.3),
-    ("woodpile", (4.6, 1.2), -1.3, 0.5, 0.5),
+    ("woodpile", (3.3, -3.9), -1.3, 0.5, 0.5),
 )
 
 
@@ -38,6 +38,7 @@ def pitch_camp(world: tw.World) -> None:
             thing.add(tw.Pose("sit"))
         if model == "tent":
             hang_lantern(world, thing, 0, 2.02, 1.63)
+            thing.add(tw.PointLight("#ffa850", 0.5, reach=3, height=0.6))
     fire = world.spawn(
         on_ground(world, FIRE),
         tw.Model("flames", casts_shadow=False),

@@ -28,13 +28,14 @@ KINDS = {
     "rabbit": Kind(0.6, 5, 4, 4),
     "duck": Kind(0.35, 1.6, 4, 5, swims=True),
 }
-HERDS: tuple[tuple[Place, str], ...] = (
-    (GLADE, "stag doe doe"),
-    ((-39, 46), "doe stag doe"),
-    ((-14, 6), "rabbit rabbit"),
-    ((-36, 30), "rabbit rabbit"),
-    ((-8, -39), "duck duck duck"),
-    ((24, -82), "duck duck"),
+# Each one's home, the way that its first member faces, and its members.
+HERDS: tuple[tuple[Place, float, str], ...] = (
+    ((GLADE[0] + 1, GLADE[1] + 1), 1.7, "stag doe doe"),
+    ((-44, 47.5), 1.4, "stag doe doe"),
+    ((-14, 6), 2.0, "rabbit rabbit"),
+    ((-36, 30), 0.0, "rabbit rabbit"),
+    ((-5, -37), 2.2, "duck duck duck"),
+    ((24, -82), 0.0, "duck duck"),
 )
 
 
@@ -56,15 +57,15 @@ class Soaring(tw.Component):
 @rules.start
 def release(world: tw.World) -> None:
     random = world.stream("creatures")
-    for home, herd in HERDS:
+    for home, yaw, herd in HERDS:
         for number, name in enumerate(herd.split()):
             place = home[0] + 2.2 * number - 2, home[1] + 1.5 * (number % 2)
-            at = on_ground(world, place, yaw=2.2 - 1.3 * number, scale=1 - 0.06 * number)
+            at = on_ground(world, place, yaw=yaw + 2.9 * number, scale=1.1 - 0.1 * number)
             if KINDS[name].swims:
                 at.y, body = 0, tw.Walker(gravity=0, turn_speed=2)
             else:
                 body = tw.Walker(deepest=0.1, turn_speed=5)
-            pose = tw.Pose("graze" if number else "idle", fade=0.5, time=random.uniform(0, 3))
+            pose = tw.Pose("graze" if number == 1 else "idle", fade=0.5, time=random.uniform(0, 3))
             creature = Creature(home, until=random.uniform(4, 9))
             world.spawn(at, tw.Model(name), pose, body, tw.Cylinder(0.25, 1), creature)
     for number in range(7):

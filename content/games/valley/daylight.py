@@ -1,5 +1,6 @@
 """The hours: mist at dawn, birds by day, and fireflies and an owl by night."""
 
+from creatures import Soaring
 from places import FIRE, GLADE, MEADOW, WOOD, distance, on_ground
 from walker import Party
 
@@ -8,7 +9,7 @@ import tickwork as tw
 rules = tw.Plugin()
 FIRST_HOUR, DAY_SECONDS = 15.5, 24 * 60
 SWARMS = (
-    (FIRE[0] - 9, FIRE[1] + 1),
+    (FIRE[0] - 6, FIRE[1] - 2),
     (FIRE[0] + 6, FIRE[1] - 6),
     (-14, 4),
     (-30, 26),
@@ -39,7 +40,7 @@ def darkness(hour: float) -> float:
 @rules.start
 def open_sky(world: tw.World, party: Party, ambience: Ambience) -> None:
     party.sky = world.spawn(
-        tw.Sky(FIRST_HOUR, DAY_SECONDS, moon_phase=0.466, clouds=0.25, yaw=1.9),
+        tw.Sky(FIRST_HOUR, DAY_SECONDS, moon_phase=0.467, clouds=0.25, yaw=1.9),
         tw.Fog(color="#fff4e0"),
         tw.Wind(yaw=2.2),
         tw.Exposure(bloom=0.05, saturation=1.05, vignette=0.2),
@@ -54,26 +55,27 @@ def open_sky(world: tw.World, party: Party, ambience: Ambience) -> None:
 
 @rules.system
 def stir_the_air(party: Party) -> None:
-    """Dawn is still, with mist on the lake that lingers under the trees."""
+    """Mist lies on the lake from dusk until morning, and lingers under the trees."""
     hour, fog = party.sky[tw.Sky].hour, party.sky[tw.Fog]
     dawn = near(hour, 6.5, 4)
+    mist = max(dawn, 0.75 * darkness(hour))
     wooded = tw.math.clamp((65 - distance(party.camera[tw.Transform], WOOD)) / 35, 0, 1)
-    fog.density = (
-        0.00022 + 0.0002 * near(hour, 17, 1.5) + 0.0035 * dawn + wooded * (0.002 + 0.006 * dawn)
-    )
-    fog.height = tw.math.lerp(tw.math.lerp(80, 5, min(1.0, dawn * 1.4)), 22, wooded)
-    party.sky[tw.Wind].strength = 0.08 + 0.5 * near(hour, 15, 7.5)
-    party.sky[tw.Exposure].stops = 1.1 * darkness(hour)
+    fog.density = 0.0003 + 0.0035 * mist + wooded * (0.002 + 0.006 * dawn)
+    fog.height = tw.math.lerp(tw.math.lerp(80, 5, min(1.0, mist * 1.4)), 22, wooded)
+    party.sky[tw.Wind].strength = 0.08 + 0.5 * near(hour, 17, 9.5)
+    party.sky[tw.Exposure].stops = 0.3 * wooded - 0.2 * darkness(hour)
 
 
 @rules.system
 def greet_the_night(world: tw.World, party: Party, ambience: Ambience) -> None:
     dark = darkness(party.sky[tw.Sky].hour)
-    if ambience.is_night != (dark > 0.5):
+    if ambience.crickets and ambience.is_night != (dark > 0.5):
         ambience.is_night = dark > 0.5
         tw.audio.adjust(ambience.crickets, gain=float(ambience.is_night), fade=6)
         for _, model in world.each(Fireflies, tw.Model):
             model.hidden = not ambience.is_night
+        for _, model in world.each(Soaring, tw.Model):
+            model.hidden = ambience.is_night
 
 
 @rules.system

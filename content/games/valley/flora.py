@@ -7,7 +7,9 @@ from viewpoints import VIEWPOINTS
 
 import tickwork as tw
 
-Habitat, Layer, Variant = tw.scatter.Habitat, tw.scatter.Layer, tw.scatter.Variant
+Habitat = tw.scatter.Habitat
+Layer = tw.scatter.Layer
+Variant = tw.scatter.Variant
 
 rules = tw.Plugin()
 # Not the world's seed: the viewpoints are framed by these very trees.
@@ -25,7 +27,7 @@ SAPLINGS = [tree(model="spruce_young", trunk_radius=0.15)]
 STONES = [stone(model="boulder"), stone(model="slab", trunk_height=0.55)]
 DEAD_WOOD = [Variant(model="log", lean=1), Variant(model="stump", trunk_radius=0.4, sink=0.05)]
 BUSHES = [Variant(model="bush", sway=1.5, seen_within=160)]
-FERNS = [herb(model="fern", casts_shadow=True)]
+FERNS = [herb(model="fern", seen_within=55)]
 SPIKES = [herb(model="lupins", weight=4), herb(model="fireweed")]
 BLOOMS = [herb(model="daisies", seen_within=45), herb(model="buttercups", seen_within=45)]
 REEDS = [herb(model="reeds", lean=0, seen_within=140)]
@@ -48,9 +50,11 @@ def layer(
     return Layer(id, round(metres * 100), variants, min_scale=low, max_scale=high, habitat=habitat)
 
 
-def crop(id: int, model: str, habitat: Habitat) -> Layer:
+def crop(id: int, model: str, scale: int, habitat: Habitat) -> Layer:
     plant = Variant(0.3, 0.3, model=model, seen_within=80)
-    return Layer(id, 1300, [plant], 1, 1000, 1400, True, regrow_seconds=600, habitat=habitat)
+    return Layer(
+        id, 1300, [plant], 1, scale, scale + 300, True, regrow_seconds=600, habitat=habitat
+    )
 
 
 FAR_AND_WIDE = [
@@ -72,8 +76,8 @@ NEAR_THE_CAMP = [
     layer(13, 4, STONES, (0.2, 0.9), SHORE),
     layer(14, 1.4, REEDS, (0.6, 1.15), in_shallows(shore_min=-0.45, shore_max=0.1, pattern=6)),
     layer(15, 3, LILIES, (0.8, 1.3), in_shallows(shore_min=-1.5, shore_max=-0.5, pattern=7)),
-    crop(MUSHROOMS, "mushrooms", in_wood()),
-    crop(BERRIES, "berries", in_meadow()),
+    crop(MUSHROOMS, "mushrooms", 1500, in_wood()),
+    crop(BERRIES, "berries", 1200, in_meadow()),
 ]
 
 
@@ -83,7 +87,7 @@ def around(x: float, z: float, metres: float) -> tuple[float, float, float, floa
 
 @rules.start
 def sow(world: tw.World) -> None:
-    bare = [around(*FIRE, 6.5), around(JETTY[0], JETTY[1] - 6, 5)]
+    bare = [around(FIRE[0], FIRE[1], 6.5), around(JETTY[0], JETTY[1] - 6, 5)]
     bare += [around(view.eye[0], view.eye[2], view.clearing) for view in VIEWPOINTS]
     for room, metres, layers in (("far", 1020, FAR_AND_WIDE), ("near", 210, NEAR_THE_CAMP)):
         recipe = tw.scatter.Recipe(around(0, 0, metres), layers, units_per_metre=100)

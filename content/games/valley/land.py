@@ -34,7 +34,7 @@ def raise_mountains(world: tw.World) -> None:
     for cover in (
         pictured("heath", "meadow", color="#d2dcc0", tile=3, grass=0.8),
         pictured("meadow", "meadow", tile=3, coverage=0, grass=1),
-        pictured("forest floor", "forest_floor", tile=3, coverage=0, grass=0.25),
+        pictured("forest floor", "forest_floor", tile=3, coverage=0, grass=0.2),
         pictured("shingle", "shingle", tile=2.5, shore=0.25, roughness=0.7),
         pictured("earth", "earth", tile=2.5, coverage=0),
         pictured("scree", "rock", color="#e0d8cc", tile=14, low=165),
@@ -66,7 +66,14 @@ def paint_ground(world: tw.World) -> None:
     strip(world, MEADOW, (5, 190), radius=38, edge=10, cover="heath")
     shape(world, MEADOW, radius=52, edge=14, cover="meadow")
     strip(world, FIRE, MEADOW, radius=19, edge=8, cover="meadow")
-    strip(world, GLADE, (GLADE[0] - 2, GLADE[1] - 14), radius=4.5, edge=3, cover="heath")
+    strip(
+        world,
+        (GLADE[0] + 1, GLADE[1] + 3),
+        (GLADE[0], GLADE[1] - 22),
+        radius=4,
+        edge=3,
+        cover="heath",
+    )
     strip(world, FIRE, JETTY, radius=1.2, edge=1, cover="earth")
     shape(world, FIRE, radius=2.4, edge=1.2, cover="earth")
     for trail in TRAILS:

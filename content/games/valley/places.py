@@ -10,7 +10,7 @@ START = (-3.0, -6.0)
 MEADOW = (-52.0, 48.0)
 WOOD = (84.0, 42.0)
 GLADE = (74.0, 36.0)
-ISLAND = (-28.0, -170.0)
+ISLAND = (-56.0, -165.0)
 
 
 def distance(at: tw.Transform, place: Place) -> float:

@@ -65,7 +65,7 @@ def cook(world: tw.World, basket: Basket, party: Party) -> None:
     at, body, sky = party.walker[tw.Transform], party.walker[tw.Walker], party.sky[tw.Sky]
     if world.input[0].pressed("use") and can_cook(basket, at):
         basket.cooked_at, party.walker[Legs].busy = world.time, "sit"
-        at.x, at.z, body.vx, body.vz = *SEAT, 0, 0
+        (at.x, at.z), body.vx, body.vz = SEAT, 0, 0
         at.yaw = bearing(at, FIRE)
         sky.day_seconds = EVENING_DAY_SECONDS
         world.play("supper")

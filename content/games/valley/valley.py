@@ -1,5 +1,7 @@
 """A walk in a mountain valley, to gather supper before dark."""
 
+from enum import Enum
+
 import camp
 import creatures
 import daylight
@@ -29,19 +31,22 @@ game.host_key("r", None)  # it is too near E
 play, pause = tw.Scene("play"), tw.Scene("pause")
 for part in (land, flora, walker, camp, daylight, creatures, supper, viewpoints, hud, pilot):
     play.use(part.rules)
-play.system(tw.audio.follow, phase="commit")
+play.system(phase="commit")(tw.audio.follow)
 
 THEME = tw.Theme(size=22, background="#141c16e8", item="#26342a", accent="#ffd682")
-QUALITIES = ["auto", "low", "medium", "high", "ultra"]
+
+
+class Quality(Enum):
+    AUTO, LOW, MEDIUM, HIGH, ULTRA = "auto", "low", "medium", "high", "ultra"
 
 
 class Options(tw.Settings):
-    quality: str = "auto"
+    quality: Quality = Quality.AUTO
 
 
 @game.draw(always=True)
 def graphics(screen: tw.Screen, options: Options) -> None:
-    screen.quality(options.quality if options.quality in QUALITIES else "auto")
+    screen.quality(options.quality.value)
 
 
 @play.system
@@ -60,9 +65,10 @@ def resume(world: tw.World) -> None:
 def paused(screen: tw.Screen, options: Options) -> None:
     menu = screen.menu("Valley", cancel=tw.scenes.Pop(), theme=THEME)
     menu.button("Resume", tw.scenes.Pop())
-    options.quality = menu.choice("Graphics", options.quality, QUALITIES, show=str.capitalize)
+    options.quality = menu.choice("Graphics", options.quality, list(Quality))
     options.volume = menu.slider("Volume", options.volume)
     options.fullscreen = menu.toggle("Full screen", options.fullscreen)
+    menu.button("Photograph", "photograph")
     menu.button("Save", tw.scenes.Pop(), "save")
     menu.button("Load", "load")
     menu.button("Quit", "quit")

@@ -20,11 +20,11 @@ class Viewpoint(NamedTuple):
 
 
 VIEWPOINTS = (
-    Viewpoint("lake", (3.2, 1.5, -26.5), (-185, 14, -170), 0.85, 7.4),
-    Viewpoint("forest", (78.2, 8.6, 46.5), (69.5, 10.4, 20), 0.85, 7.9, 2),
-    Viewpoint("overlook", (-500, 104, -345), (0, 22, -70), 0.85, 16.6, 14),
-    Viewpoint("meadow", (-33, 5.5, 34), (-100, 16, 150), 0.85, 16.72),
-    Viewpoint("camp", (2.6, 2.7, -11.2), (-2, 3.2, -30), 0.85, 18.42),
+    Viewpoint("lake", (2.6, 1.5, -25.9), (-178, 13, -180), 0.83, 7.4),
+    Viewpoint("forest", (78.9, 8.5, 46.2), (70, 10.3, 20), 0.85, 8.0, 1),
+    Viewpoint("overlook", (-500, 104, -345), (0, 24, -110), 0.85, 16.4, 14),
+    Viewpoint("meadow", (-37, 6.3, 40.5), (-108, 15, 150), 0.85, 16.72),
+    Viewpoint("camp", (2.4, 3.3, -11), (-1.2, 2.7, -30), 0.85, 18.38),
 )
 NAMES = [view.name for view in VIEWPOINTS]
 

@@ -57,6 +57,7 @@ def look(world: tw.World) -> None:
 
 @rules.system(phase="intent")
 def walk(world: tw.World, party: Party) -> None:
+    assert party.camera
     keys, yaw = world.input[0], party.camera[tw.Transform].yaw
     x, z = tw.spatial.heading(yaw, keys.axis("right"), -keys.axis("back"))
     for legs, body, pose in world.each(Legs, tw.Walker, tw.Pose):
