@@ -46,10 +46,11 @@ fn blade_vertex(
     var offset = vec3f(0.0);
     if shape != FLOWER {
         let up = sqrt(f32(corner / 2u) / 3.0) * (0.7 + 0.05 * f32(corner & 6u));
-        let side = (f32(corner & 1u) * 2.0 - 1.0) * select(1.0 - up * up * up, 1.3, corner < 2u && shape == STRAIGHT);
+        let taper = select(1.0 - up * up * up, 1.3, corner < 2u && shape == STRAIGHT);
+        let side = (f32(corner & 1u) * 2.0 - 1.0) * taper;
         offset = tip * vec3f(up * up, up * (1.35 - 0.35 * up * up), up * up) + across * side;
         // Deep in the grass it is dark, and the tips are paler.
-        let depth = mix(vec4f(0.3, 0.36, 0.3, 0.35), vec4f(1.55, 1.4, 1.3, 1.0), up);
+        let depth = mix(vec4f(0.38, 0.46, 0.4, 0.5), vec4f(1.6, 1.5, 1.35, 1.0), up);
         albedo *= mix(vec4f(1.0), depth, color.a);
     } else if corner < 12u {
         let right = cross(tip, across);
@@ -59,7 +60,7 @@ fn blade_vertex(
         albedo = vec4f(mix(albedo.rgb, vec3f(0.7, 0.35, 0.0), 0.9), 0.7);
     }
     let normal = packed(plain_surface(albedo.rgb, unpack4x8snorm(blade.form.w).xyz, 0.0)).normal;
-    let roughness = mix(0.9, 0.6, color.a);
+    let roughness = mix(1.0, 0.78, color.a);
     return BladePoint(clip_of(blade.root + offset), albedo, vec4f(normal.xyz, roughness));
 }
 

@@ -54,7 +54,7 @@ fn sward_at(xz: vec2f) -> Sward {
         // Cubed, since the ground shows mostly the cover that it has most of.
         let share = shares[index / 4u][index % 4u];
         let shown = share * share * share;
-        sum += vec4f(palette.covers[index].mean, 1.0) * palette.covers[index].grass * shown;
+        sum += vec4f(palette.covers[index].blades, 1.0) * palette.covers[index].grass * shown;
         whole += shown;
     }
     let color = tinted(sum.rgb / max(sum.a, 1e-6), shape, 1.0);
@@ -101,7 +101,7 @@ fn grow(root: vec3f, sward: Sward, cell: vec2i, away: f32, grown: f32) {
     let is_flower = rare.x < meadow.flowers * 3.0 * smoothstep(0.35, 0.85, drift.z);
     let is_stalk = is_flower || rare.y < 0.07 * drift.y * drift.y;
 
-    let lush = (0.55 + 0.55 * tuft.x) * (0.6 + 0.6 * drift.x) * (0.45 + 0.55 * sward.thickness);
+    let lush = (0.55 + 0.55 * tuft.x) * (0.6 + 0.6 * drift.x) * (0.75 + 0.25 * sward.thickness);
     let tall = meadow.height * lush * last * select(0.5 + 0.7 * own.x, 1.1 + 0.4 * own.x, is_stalk);
     let facing = heading(own.y);
     let droop = select(0.15 + 1.1 * own.z * own.z, 0.2 * own.z, is_stalk);
@@ -122,7 +122,7 @@ fn grow(root: vec3f, sward: Sward, cell: vec2i, away: f32, grown: f32) {
     color *= 1.0 + (tuft.x - 0.5) * vec3f(-0.5, -0.1, 0.0);
     color = mix(color, straw, select(0.6 * pow(own.z, 8.0), 0.8, is_stalk && !is_flower));
     let lit = meadow_normal(sward.upright, 1.0);
-    let normal = normalize(lit + vec3f(facing.x, 0.0, facing.y) * 0.65 * near);
+    let normal = normalize(lit + vec3f(facing.x, 0.0, facing.y) * 0.4 * near * near);
     let shape = select(STRAIGHT, CURVED, reaches < CURVED_REACH * (0.7 + 0.6 * own.w));
     plant(shape, root, tip, across, normal, mix(sward.color, color, near), near);
     if is_flower && reaches < 6.0 {
@@ -152,7 +152,9 @@ fn sow(@builtin(global_invocation_id) id: vec3u) {
     }
     var sward = sward_at(xz);
     sward.thickness *= smoothstep(0.02, 0.25, root.y - water_level(xz));
-    if sward.thickness > 0.02 + 0.97 * chance.w {
+    // Thin grass gathers in tufts.
+    let tufted = smoothstep(0.3, 0.8, smooth_noise(xz * 2.3).x) * 2.2;
+    if sward.thickness * mix(tufted, 1.0, sward.thickness) > 0.03 + 0.96 * chance.w {
         grow(root, sward, cell, away, saturate(5.0 - 5.0 * away / limit));
     }
 }

@@ -35,7 +35,7 @@ fn share_of(index: u32, site: Site) -> f32 {
     let cover = palette.covers[index];
     var share = within(site.height, cover.low, cover.high, site.blur);
     share *= within(site.slope, select(-9.0, cover.slope_min, cover.slope_min > 0.0),
-        select(9.0, cover.slope_max, cover.slope_max < 1.57), 0.14);
+        select(9.0, cover.slope_max, cover.slope_max < 1.57), 0.06 + 0.32 * site.slope);
     if cover.shore != 0.0 {
         share *= saturate((cover.shore - site.above_water) / (0.4 * site.blur) + 0.5);
     }
@@ -100,8 +100,11 @@ fn bake_covers(@builtin(global_invocation_id) id: vec3u) {
     let shares = shares_at(Site(xz, height + wander, slope, blur, above_water + 0.5 * wander));
 
     let wet = 1.0 - smoothstep(0.0, 0.3, above_water);
-    let bright = mix(0.9 * broad.z + 0.6 * fine.z + 0.15 * spur, -0.6, wet);
-    let dry = 2.2 * broad.w + 1.1 * fine.w + 0.3 * spur;
+    // Cliffs show their strata, which dip and fold a little.
+    let bed = height + dot(xz, vec2f(0.21, 0.13)) + 22.0 * broad.x;
+    let strata = mottled(vec2f(bed / 16.0, (xz.x - xz.y) / 400.0)) * smoothstep(0.6, 0.8, steep);
+    let bright = mix(0.7 * broad.z + 0.5 * fine.z + 0.2 * spur + 1.2 * strata.x, -0.6, wet);
+    let dry = 1.7 * broad.w + 0.9 * fine.w + 0.3 * spur + 2.5 * strata.y;
     textureStore(ground_shapes_out, id.xy, vec4f(normal.xz, bright, dry));
     textureStore(first_shares_out, id.xy, vec4f(shares[0], shares[1], shares[2], shares[3]));
     textureStore(last_shares_out, id.xy, vec4f(shares[4], shares[5], shares[6], shares[7]));

@@ -6,6 +6,8 @@ struct Cover {
     roughness: f32,
     mean: vec3f,
     grass: f32,
+    // The colour of the blades that grow on it.
+    blades: vec3f,
     tile: f32,
     low: f32,
     high: f32,
@@ -35,7 +37,7 @@ fn tinted(color: vec3f, shape: vec4f, grass: f32) -> vec3f {
     return color * (1.0 + dryness) * (1.0 + 0.6 * shape.z);
 }
 
-const MEADOW_TRANSLUCENCY = 0.35;
+const MEADOW_TRANSLUCENCY = 0.6;
 
 // Blades stand up into a low sun, so a meadow is brighter than level ground would be. The ground
 // and the blades both lean their normals to the light for that, and so match where the blades end.

@@ -21,22 +21,17 @@ _SIDE_MIN, _OUTLINE_SIDE_MAX = 128, 768
 def layers(studio: Studio, kind: str, images: Sequence[Sequence[np.ndarray]]) -> Any:
     """The view of an array of textures, each given as its mip levels."""
     size = *images[0][0].shape[1::-1], len(images)
-    texture = studio.texture(size, kind, "COPY_DST", mip_level_count=len(images[0])).texture
-    for level, pixels in enumerate(zip(*images, strict=True)):
-        _write(studio, texture, np.array(pixels), level)
-    return texture.create_view(dimension="2d-array")
+    view = studio.texture(size, kind, "COPY_DST", mip_level_count=len(images[0]))
+    for layer, levels in enumerate(images):
+        for level, texels in enumerate(levels):
+            studio.fill(view, texels, layer, level)
+    return view.texture.create_view(dimension="2d-array")
 
 
 def _heights(studio: Studio, heights: np.ndarray) -> Any:
     view = studio.texture(heights.shape, "r32float", "COPY_DST")
-    _write(studio, view.texture, heights[None])
+    studio.fill(view, heights)
     return view
-
-
-def _write(studio: Studio, texture: Any, pixels: np.ndarray, level: int = 0) -> None:
-    layout = {"bytes_per_row": pixels[0, 0].nbytes, "rows_per_image": pixels.shape[1]}
-    place = {"texture": texture, "mip_level": level}
-    studio.queue.write_texture(place, pixels, layout, pixels.shape[2::-1])
 
 
 def no_ground(studio: Studio) -> Resources:
@@ -55,18 +50,18 @@ class Maps:
             "ground_heights": _heights(studio, ground.heights),
             "ground_surroundings": _heights(studio, ground.surroundings.heights),
             "ground_outline": studio.texture(self._outline_size, "rgba16float"),
-            "ground_shade": studio.texture(self._outline_size, "rgba16float"),
             "paints": layers(studio, "r8unorm", paint),
         } | {
             name: studio.texture((side, side), kind, mip_level_count=_LEVELS)
             for name, kind in _MIPPED.items()
         }
         self._has_outline = False
+        self._shade: Any = None
 
     def bake_outline(self, work: Computing) -> None:
         if not self._has_outline:
-            # The shade's texture is free until the shade is baked.
-            spare, outline = self.resources["ground_shade"], self.resources["ground_outline"]
+            spare = self._studio.texture(self._outline_size, "rgba16float")
+            outline = self.resources["ground_outline"]
             work.run(_OUTLINE, self._outline_size, baked=spare)
             work.run(_OPENNESS, self._outline_size, ground_outline=spare, baked=outline)
             self._has_outline = True
@@ -85,4 +80,9 @@ class Maps:
             larger = views
 
     def bake_shade(self, work: Computing) -> None:
-        work.run(_SHADE, self._outline_size, baked=self.resources["ground_shade"])
+        """It is baked again as the sun moves, so its size goes with that of the cascades."""
+        side = min(self._outline_size[0], self._studio.quality.shadow_size * 3 // 8)
+        if not self._shade or self._shade.texture.width != side:
+            self._shade = self._studio.texture((side, side), "rgba16float")
+        self._studio.resources["ground_shade"] = self._shade
+        work.run(_SHADE, (side, side), baked=self._shade)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickwork.content.land.noise import mixed
 from tickwork.services.render.loader import Read
 from tickwork.services.render.spatial.land.covers import WHITE, Cover, Source
 from tickwork.services.render.spatial.land.maps import layers
@@ -51,3 +52,7 @@ class Palette:
             row["patch_width"] = cover.patch
             for field in set(Cover._fields) & set(row.dtype.names):
                 row[field] = getattr(cover, field)
+        # A few blades on bare soil are strays from the meadow, and have its colour.
+        rows = record["covers"]
+        meadow, own = rows["mean"][rows["grass"].argmax()], (2 * rows["grass"]).clip(0, 1)[:, None]
+        rows["blades"] = mixed(meadow, rows["mean"], own)

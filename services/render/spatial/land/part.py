@@ -21,14 +21,11 @@ from tickwork.services.render.spatial.land.patterns import PATTERNS
 from tickwork.services.render.spatial.land.wanted import Wanted
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Computing, Drawing
-from tickwork.services.render.spatial.sight import Sight
+from tickwork.services.render.spatial.sight import Sight, transforms
 from tickwork.services.render.spatial.studio import Resources, Studio
 from tickwork.services.render.spatial.views import Phase, View
 
-_KINDS = "Terrain", "Landform", "Cover", "Grass", "Water"
-_WATER_KEYS = [f"Transform.{n}" for n in ("x", "y", "z", "yaw")] + [
-    f"Water.radius_{n}" for n in "xz"
-]
+_KINDS = "Terrain", "Landform", "Cover", "Grass"
 # The shade is baked for the light's direction rounded to one part in this many.
 _SUN_STEPS = 1024
 _OVERHEAD = 0.0, 1.0, 0.0
@@ -39,8 +36,6 @@ class _Asked(NamedTuple):
     covers: tuple[Cover, ...]
     sources: tuple[Source, ...]
     blades: int
-    # It changes when shores do.
-    waters: bytes
 
 
 class _Held(NamedTuple):
@@ -66,8 +61,8 @@ class Land(Part):
         self.held: _Held | None = None
         # What the covers and the shade are baked for, or will be in this picture.
         self._dress: tuple[Any, ...] = ()
-        self._sun: list[float] | None = None
-        self._are_covers_stale = False
+        self._shores: bytes | None = None
+        self._shade: tuple[Any, ...] = ()
         self._show(None, {})
 
     def update(self, sight: Sight) -> None:
@@ -81,7 +76,7 @@ class Land(Part):
         elif self._palette.key == asked.sources and self._dress != (held, palette, asked[1:]):
             self._show(held, held.maps.resources | palette.resources)
             palette.fill(self._numbers, asked.covers, list(held.ground.paint), asked.blades)
-            self._dress, self._are_covers_stale = (held, palette, asked[1:]), True
+            self._dress = held, palette, asked[1:]
         sight.shared["ground"] = self.held and self.held.ground
         sight.shared["ground_is_loading"] = self._shape.is_loading or self._palette.is_loading
 
@@ -90,9 +85,7 @@ class Land(Part):
             del self.studio.resources[name]
         self._bound = self._nothing | resources
         self.studio.resources.update(self._bound)
-        if held is self.held and held:
-            return
-        self.held, self._dress, self._sun = held, (), None
+        self.held, self._dress, self._shores, self._shade = held, (), None, ()
         self._form[...] = 1.0, 0.0, 0.0, 1.0, _OVERHEAD, False
         if held:
             ground, form = held.ground, self._form
@@ -105,20 +98,29 @@ class Land(Part):
             return
         maps, light = self.held.maps, sight.light_direction
         maps.bake_outline(work)
-        if self._are_covers_stale:
+        if (shores := _shores(sight)) != self._shores:
+            self._shores = shores
             maps.bake_covers(work)
-            self._are_covers_stale = False
         self._form["has_shade"] = has_shade = light is not None and self.studio.quality.cascades > 0
         way = _OVERHEAD if light is None else light.tolist()
         self._form["sun"] = sun = [round(part * _SUN_STEPS) / _SUN_STEPS for part in way]
-        if has_shade and sun != self._sun:
-            self._sun = sun
+        if has_shade and (shade := (sun, self.studio.quality.shadow_size)) != self._shade:
+            self._shade = shade
             maps.bake_shade(work)
         self.held.patches.choose(work)
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         if self.held and phase in ("surface", "shadow"):
             self.held.patches.draw(drawing, view, phase)
+
+
+def _shores(sight: Sight) -> bytes:
+    """It changes when the water does, which may be between ticks."""
+    water = sight.columns("Water")
+    if not len(water["id"]):
+        return b""
+    parts = transforms(sight.moment, "Water"), water["Water.radius_x"], water["Water.radius_z"]
+    return b"".join(part.tobytes() for part in parts)
 
 
 def _load(studio: Studio, land: description.Land, read: Read) -> tuple[Ground, np.ndarray]:
@@ -131,15 +133,14 @@ def _hold(studio: Studio, loaded: tuple[Ground, np.ndarray]) -> _Held:
 
 
 def _asked(studio: Studio, names: Sequence[str], *views: Columns) -> _Asked | None:
-    terrains, forms, cover_rows, grass, water = views
+    terrains, forms, cover_rows, grass = views
     if (land := description.land_of(terrains, forms, names)) is None:
         return None
     covers = covers_of(cover_rows, names, land.relief)
     for fault in _faults(land, covers, len(forms["id"]), len(cover_rows["id"])):
         studio.notices.say(fault)
     blades = int(grass["Grass.color"][grass["id"].argmin()]) if len(grass["id"]) else WHITE
-    waters = b"".join(water[key].tobytes() for key in _WATER_KEYS if key in water)
-    return _Asked(land, covers, tuple(cover.source for cover in covers), blades, waters)
+    return _Asked(land, covers, tuple(cover.source for cover in covers), blades)
 
 
 def _faults(

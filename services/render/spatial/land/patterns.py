@@ -44,6 +44,20 @@ def _cells(seed: int, count: int, bend: float) -> tuple[np.ndarray, np.ndarray, 
     return second - nearest, face, chance
 
 
+def fractured() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A cliff of flat faces, each broken into lesser ones: their leans, and a shade, around 0."""
+    right, down = 0.035 * clouds(20, 10, 150, 0.5), 0.045 * clouds(21, 10, 150, 2.5)
+    # Water leaves streaks down it.
+    shade = 0.07 * clouds(22, 8, 200) + 0.06 * clouds(23, 14, 90, 0.2)
+    for count, size in ((6, 1.0), (17, 0.85), (46, 0.6)):
+        edge, _, chance = _cells(count, count, 0.13)
+        right += 0.3 * size * (chance - 0.5)
+        down += 0.3 * size * (chance * 37 % 1 - 0.5)
+        crack = ramp(edge, 0.012 * count**0.7 + 0.03, 0.0) * ramp(clouds(count, 5, 40), -0.2, 1.0)
+        shade += size * (0.13 * (chance * 91 % 1 - 0.5) - 0.25 * crack)
+    return right, down, shade - shade.mean()
+
+
 def _between(dark: tuple[float, ...], light: tuple[float, ...], share: np.ndarray) -> np.ndarray:
     return mixed(np.float32(dark), np.float32(light), share.clip(0, 1)[..., None])
 
@@ -82,9 +96,21 @@ def _rock() -> Pattern:
         crack = ramp(edge, 0.07, 0.0) * ramp(clouds(count, 3, 12), -0.3, 1.0)
         heights += size * (0.55 * face * ramp(edge, 0.0, 0.12) - 0.06 * crack)
         shade += 0.16 * (chance - 0.5) - 0.4 * size * crack
-    color = _between((0.07, 0.068, 0.066), (0.36, 0.335, 0.3), shade)
+    color = _between((0.05, 0.05, 0.052), (0.27, 0.255, 0.235), shade)
     lichen = 0.5 * ramp(clouds(11, 7, 120), 1.0, 1.8)[..., None]
     return mixed(color, np.float32((0.2, 0.21, 0.11)), lichen), heights, 55.0
+
+
+def _scree() -> Pattern:
+    heights, shade = np.zeros((2, SIDE, SIDE), np.float32)
+    for count, share in ((44, 1.0), (13, 0.3)):
+        edge, face, chance = _cells(3 * count, count, 0.05)
+        top = ramp(edge, 0.0, 0.25)
+        is_here = (chance < share) & (edge > 0.1 * (1 - share))
+        heights = np.where(is_here, 0.25 + (0.7 - 0.45 * share) * top * (0.8 + face), heights)
+        shade = np.where(is_here, top * (0.45 + 0.5 * (chance * 37 % 1)), shade)
+    color = _between((0.07, 0.068, 0.064), (0.3, 0.29, 0.27), shade + 0.07 * clouds(18, 4, 200))
+    return color, heights, 14.0
 
 
 def _sand() -> Pattern:
@@ -107,6 +133,7 @@ PATTERNS: dict[str, Callable[[], Pattern]] = {
     "grass": _grass,
     "earth": _earth,
     "rock": _rock,
+    "scree": _scree,
     "sand": _sand,
     "snow": _snow,
 }

@@ -12,7 +12,7 @@ from tickwork.content.images import decode_image
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.services.render.loader import Read
 from tickwork.services.render.spatial.land.covers import Source
-from tickwork.services.render.spatial.land.patterns import PATTERNS, SIDE, clouds
+from tickwork.services.render.spatial.land.patterns import PATTERNS, SIDE, clouds, fractured
 
 # The pixels of height that an image's alpha spans, where it has no normal map.
 _RELIEF = 10.0
@@ -56,10 +56,8 @@ def swatch_of(source: Source, files: Collection[str], read: Read) -> tuple[Swatc
 @cache
 def crags() -> list[np.ndarray]:
     """Laid over all covers at a large scale: a lean as in `Swatch.bumps`, and two noises."""
-    broken = -abs(clouds(20, 3, 7)) - 0.45 * abs(clouds(21, 8, 20, 1.6))
-    heights = broken + 0.1 * clouds(22, 20, 120, 1.6)
-    rough = 0.5 + 0.1 * (heights - heights.mean()) / heights.std() + 0.12 * clouds(23, 10, 200)
-    return _levels(*_leans(heights * 6), rough, 0.5 + 0.17 * clouds(24, 3, 9))
+    right, down, shade = fractured()
+    return _levels(0.5 + right, 0.5 + down, 0.5 + shade, 0.5 + 0.17 * clouds(24, 3, 9))
 
 
 def _fitted(name: str, files: Collection[str], read: Read) -> np.ndarray:
