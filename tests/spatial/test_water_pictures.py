@@ -1,5 +1,8 @@
 """What water looks like."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from spatial.kit3d import Shoot
@@ -108,15 +111,17 @@ def test_ripples_never_borrow_from_what_stands_in_front(samples):
         assert not (is_red & (shoot.light()[..., 0] < 0.1)).any()
 
 
-def test_a_bright_bed_leaves_no_rim_around_a_dark_post():
+def test_a_post_has_smooth_edges_with_no_rim_of_the_bright_bed():
     with stage(samples=4, reflection=0.0) as shoot:
         shoot.world.spawn(tw.Transform(), tw.Water(color="black", clarity=0.3, ripples=0))
         block(shoot, 0, -3, 0, (90, 1, 90), "white", glow=5)
-        block(shoot, 0, 0, 0, (0.3, 4, 0.3), "black")[tw.Transform].roll = 0.4
+        block(shoot, 0, 1, 0, (0.3, 1.9, 0.3), "#a00000", glow=1)[tw.Transform].roll = 0.4
         shoot.look((0, 4, 2), (0, 0, 0))
         picture = shoot.picture()
         assert shoot.light().max() > 4
-        assert picture[..., :3].max() < 70
+        assert picture[..., 1:3].max() < 70
+        is_edge = (shoot.light()[..., 1] > 0.3) & (shoot.light()[..., 1] < 4)
+        assert is_edge.sum() > 20 and (redness(picture)[is_edge] > 15).mean() > 0.9
 
 
 def test_ripples_move_nearby_and_do_not_sparkle_far_off():
@@ -203,3 +208,12 @@ def test_too_many_bodies_get_a_notice(capsys):
         shoot.look((0, 3, 0), (0, 0, 9))
         shoot.picture()
     assert "only the first 256" in capsys.readouterr().err
+
+
+def test_the_manuals_lake_shows():
+    page = (Path(__file__).parents[2] / "docs/water.md").read_text(encoding="utf-8")
+    names = {"__name__": "lake"}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    with Shoot(game=names["game"], reflection=0.5) as shoot:
+        shoot.picture()
+        assert "mirror" in shoot.scene.draws

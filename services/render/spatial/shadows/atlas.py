@@ -11,7 +11,7 @@ _SIZE_MIN = 128
 
 
 class Layout(NamedTuple):
-    count: int
+    cascades: int
     # Of one cascade's side, in texels.
     size: int
     columns: int
@@ -46,7 +46,9 @@ class Atlas:
             while smaller >= _SIZE_MIN and self._attempt(count, smaller):
                 smaller //= 2
             kept = self.layout
-            outcome = f"Using {kept.count} of {kept.size}." if kept.count else "There are none."
+            outcome = (
+                f"Using {kept.cascades} of {kept.size}." if kept.cascades else "There are none."
+            )
             self._studio.notices.say(
                 f"render: the adapter refused {count} shadow cascades of {size} texels "
                 f"({reason}). {outcome}"
@@ -66,7 +68,7 @@ class Atlas:
         return ""
 
     def _make(self, layout: Layout) -> None:
-        rows = max(-(-layout.count // layout.columns), 1)
+        rows = max(-(-layout.cascades // layout.columns), 1)
         extent = layout.columns * layout.size, rows * layout.size
         depths = self._studio.texture(extent, DEPTH_FORMAT, "RENDER_ATTACHMENT")
         self._studio.resources["shadow_atlas"], self.layout = depths, layout

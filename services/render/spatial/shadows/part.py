@@ -33,13 +33,13 @@ class Shadows(Part):
         quality, camera, record = self.studio.quality, sight.camera, self._record
         self.atlas.fit(quality.cascades, quality.shadow_size)
         layout = self.atlas.layout
-        if sight.light_direction is None or not layout.count:
+        if sight.light_direction is None or not layout.cascades:
             record["count"] = 0
             return
         turn = fitting.light_axes(sight.light_direction)
-        reaches = fitting.ends(fitting.world_scale(camera), quality.detail, layout.count)
+        reaches = fitting.ends(fitting.world_scale(camera), quality.detail, layout.cascades)
         record["axes"][:, :3] = turn
-        record["count"], record["size"], record["reach"] = layout.count, layout.size, reaches[-1]
+        record["count"], record["size"], record["reach"] = layout.cascades, layout.size, reaches[-1]
         width, height = sight.main.size
         turning = any(sight.columns("Sky").get("Sky.day_seconds", ()))
         cascades = fitting.fit(camera, width / height, turn, reaches, layout.size, turning)

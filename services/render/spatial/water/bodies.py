@@ -56,7 +56,8 @@ def _records(moment: Moment) -> np.ndarray:
     rows = rows[np.argsort(-places[rows, 1], kind="stable")]
 
     def field(name: str, low: float, high: float) -> np.ndarray:
-        return np.nan_to_num(view[f"Water.{name}"][rows].astype(float)).clip(low, high)
+        values = np.nan_to_num(view[f"Water.{name}"][rows].astype(float))
+        return np.asarray(values.clip(low, high))
 
     radii = np.array([field(name, 0, METRES_MAX) for name in ("radius_x", "radius_z")])
     across, ahead = radii.all(axis=0) / np.maximum(radii, 1e-3)
