@@ -69,6 +69,31 @@ def test_an_orbit_stays_out_of_the_ground_and_sees_its_target(world, seed):
     assert min(distances) < 5 < 10 < max(distances) < 12.001
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_orbit_stays_out_of_trunks_and_fixed_cylinders(world, seed):
+    tree = tw.scatter.Variant(model="tw:box", trunk_radius=0.4, trunk_height=9)
+    wood = tw.scatter.Recipe((-9, -9, 9, 9), [tw.scatter.Layer(0, 250, [tree])], 100)
+    tw.scatter.place(world, tw.scatter.generate(wood, "wood", seed, [(-1.5, -1.5, 1.5, 1.5)]))
+    world.spawn(tw.Transform(z=-5), tw.Cylinder(0.4, 9, fixed=True))
+    eye = world.spawn(tw.Transform(), tw.Camera3D(), tw.Orbit(world.spawn(tw.Transform())))
+    world.step()
+    found = tw.scatter.in_box(world, -9, -9, 9, 9).array
+    x, z, distances = np.append(found["x"], 0), np.append(found["y"], -5), []
+    for yaw in np.linspace(0, 2 * np.pi, 150):
+        eye[tw.Transform].yaw = yaw
+        world.step()
+        assert np.hypot(x - at(eye)[0], z - at(eye)[2]).min() > 0.699
+        distances.append(np.hypot(*at(eye)[::2]))
+    assert distances[0] < 4.301 and max(distances) > 4.7
+
+
+def test_an_orbit_lets_a_cylinder_pass_between(world):
+    world.spawn(tw.Transform(z=-2), tw.Cylinder(0.4, 9, fixed=True))
+    eye = world.spawn(tw.Transform(), tw.Camera3D(), tw.Orbit(world.spawn(tw.Transform())))
+    run(world, 2)
+    assert at(eye) == approx([0, 1.6, -5])
+
+
 def test_a_teleport_takes_along_what_is_carried(world):
     hero = walker(world)
     eye = world.spawn(tw.Transform(), tw.Orbit(hero))

@@ -12,7 +12,7 @@ from spatial.trail import hills, new_game, post, run, walker, wood
 import tickwork as tw
 from tickwork.kernel.component import fields_of
 
-PINNED = "7c6693053211a38f"
+PINNED = "fb6d87bd705cf0c8"
 TICKS = 120
 
 

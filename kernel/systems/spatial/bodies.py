@@ -67,7 +67,7 @@ class Orbit(Component):
     # What it looks at is this far above the target, and to the picture's right.
     height: f32 = 1.6
     side: f32 = 0.0
-    # It comes nearer to stay this far above the ground.
+    # It comes nearer to stay this far above the ground, and from trunks and fixed cylinders.
     clearance: f32 = 0.3
     # Kept by the engine: by how much it is nearer.
     drawn_in: f32 = 0.0

@@ -55,7 +55,7 @@ class Obstacles:
         """What is no more than `step` above a cylinder's bottom is its floor, and no wall."""
         found = Contact._make(np.zeros((len(Contact._fields), len(step))))
         found.floor.fill(-np.inf)
-        if not (touching := self._touching(moving)):
+        if not (touching := self.touching(moving)):
             return found
         rows, other = touching
         pushed = moving.picked(rows)
@@ -96,7 +96,7 @@ class Obstacles:
             rows, last = rows[now.depth > 0], ring[:, now.depth > 0]
         return pushed, left
 
-    def _touching(self, moving: Cylinders) -> tuple[np.ndarray, Cylinders] | None:
+    def touching(self, moving: Cylinders) -> tuple[np.ndarray, Cylinders] | None:
         circles = moving.x, moving.z, moving.radius, _FELT_MAX
         found = [each for wood in self._woods for each in wood.touching(*circles)]
         if self._fixed and len((pairs := self._fixed[1].touching(*circles))[0]):

@@ -1,12 +1,14 @@
-"""Cameras that stay behind their targets and above the ground."""
+"""Cameras that stay behind their targets, above the ground and out of trunks."""
 
 import numpy as np
 
 from tickwork.content.land.description import METRES_MAX
 from tickwork.kernel.systems.spatial.angles import Vector, sin_cos
 from tickwork.kernel.systems.spatial.bodies import Orbit
+from tickwork.kernel.systems.spatial.cylinders import Cylinders
+from tickwork.kernel.systems.spatial.obstacles import Obstacles
 from tickwork.kernel.systems.spatial.outdoors import ground_in, waters_in
-from tickwork.kernel.systems.spatial.rays import to_ground
+from tickwork.kernel.systems.spatial.rays import spans, to_ground
 from tickwork.kernel.systems.spatial.sheets import Sheet
 from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.world import World
@@ -14,6 +16,8 @@ from tickwork.kernel.world import World
 # It comes in at once, and keeps this share of that on each tick after the way is clear.
 _KEPT_IN = 0.9
 _ARRIVED = 0.001
+# Obstacles are looked for along this much of the way in.
+_FELT_METRES = 20.0
 
 
 def orbit(world: World, cameras: Sheet, jumped: set[int]) -> None:
@@ -58,8 +62,29 @@ def _behind(world: World, at: Vector, *settings: float) -> tuple[float, float, f
     free = to_ground(ground, (x, y - margin, z), back, distance)
     drawn_in = drawn_in * _KEPT_IN if drawn_in > _ARRIVED else 0.0
     drawn_in = min(max(drawn_in, distance - free), distance)
-    out = distance - drawn_in
+    out = _short_of(Obstacles(world, ground), (x, y, z), back, distance - drawn_in, clearance)
+    drawn_in = max(drawn_in, distance - out)
     x, z = x + back[0] * out, z + back[2] * out
     lowest, level = ground.height_at(x, z), waters_in(world).level_at(x, z)
     lowest = max(lowest, level) if level < y else lowest  # it dives only with its target
     return x, max(y + back[1] * out, lowest + clearance), z, drawn_in
+
+
+def _short_of(obstacles: Obstacles, start: Vector, back: Vector, out: float, gap: float) -> float:
+    """The furthest distance up to `out` that is `gap` clear of every obstacle.
+
+    One that only stands between is let pass, or the camera would lunge at each tree of a wood.
+    """
+    if not obstacles:
+        return out
+    half = min(out, _FELT_METRES) / 2
+    x, z = (start[axis] + back[axis] * (out - half) for axis in (0, 2))
+    around = Cylinders._make(np.array([[0], [x], [z], [half + gap], [0], [0]], float))
+    if not (touching := obstacles.touching(around)):
+        return out
+    near = touching[1].picked(touching[1].radius > 0)
+    wide = near._replace(radius=near.radius + gap, bottom=near.bottom - gap, top=near.top + gap)
+    enters, leaves, _ = spans(wide, start, back)
+    while np.count_nonzero(is_inside := (enters > 0) & (enters < out) & (out < leaves)):
+        out = float(enters[is_inside].min())
+    return out

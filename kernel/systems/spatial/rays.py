@@ -148,8 +148,8 @@ def _trunk_hits(
                 yield hit._replace(placement=wood.placement(int(found.id[row])))
 
 
-def _first(found: Cylinders, origin: Vector, direction: Vector) -> Iterator[tuple[Hit, int]]:
-    """The hit on the nearest, if there is one, and its row."""
+def spans(found: Cylinders, origin: Vector, direction: Vector) -> tuple[np.ndarray, ...]:
+    """The distances at which a line enters and leaves each, and meets its endless side."""
     (x, y, z), (east, up, south) = origin, direction
     dx, dz, level = x - found.x, z - found.z, east * east + south * south
     outside = dx * dx + dz * dz - found.radius * found.radius
@@ -163,6 +163,12 @@ def _first(found: Cylinders, origin: Vector, direction: Vector) -> Iterator[tupl
         ends = (found.bottom - y) / up, (found.top - y) / up
         enters = np.maximum(side_in, np.minimum(*ends))
         leaves = np.minimum(side_out, np.maximum(*ends))
+    return enters, leaves, side_in
+
+
+def _first(found: Cylinders, origin: Vector, direction: Vector) -> Iterator[tuple[Hit, int]]:
+    """The hit on the nearest, if there is one, and its row."""
+    (enters, leaves, side_in), up = spans(found, origin, direction), direction[1]
     (rows,) = ((enters >= 0) & (enters <= leaves) & (enters < inf) & (found.radius > 0)).nonzero()
     for row in rows[np.lexsort((found.id[rows], enters[rows]))[:1]].tolist():
         x, y, z = _point(origin, direction, distance := float(enters[row]))
