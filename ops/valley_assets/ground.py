@@ -49,14 +49,10 @@ def pebbled(rng: Random, ground: Ground, count: int, share: float) -> Ground:
     return mix(color, stones, smooth(0, 0.35, dome)), height + dome * SIZE / count / 4
 
 
-def earth(rng: Random, colors: str = "4c4230 6c604a 8a7e66") -> Ground:
+def earth(rng: Random) -> Ground:
     lumps, grit = noise(rng, SIZE, 6), noise(rng, SIZE, 150)
-    bare = ramp(colors, 0.5 + lumps * 0.12 + grit * 0.09), lumps * 1.5 + grit * 0.2
-    return pebbled(rng, pebbled(rng, bare, 90, 0.15), 36, 0.05)
-
-
-def shingle(rng: Random) -> Ground:
-    return pebbled(rng, pebbled(rng, earth(rng, "62563f 857659 a09274"), 56, 0.55), 24, 0.2)
+    bare = ramp("4c4230 6c604a 8a7e66", 0.5 + lumps * 0.12 + grit * 0.09), lumps * 1.5 + grit * 0.2
+    return pebbled(rng, pebbled(rng, bare, 90, 0.15), 36, 0.08)
 
 
 def rock(rng: Random) -> Ground:
@@ -66,7 +62,7 @@ def rock(rng: Random) -> Ground:
 
 def files() -> dict[str, bytes]:
     made = {}
-    for seed, cover in enumerate((meadow, forest_floor, earth, shingle, rock)):
+    for seed, cover in enumerate((meadow, forest_floor, earth, rock)):
         color, height = cover(np.random.default_rng(70 + seed))
         made[f"{cover.__name__}.jpg"] = jpeg(color, 72)
         made[f"{cover.__name__}_normal.jpg"] = jpeg(bumps(height), 50)

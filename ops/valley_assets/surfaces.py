@@ -68,5 +68,5 @@ def cloth() -> Material:
     seams = smooth(0.03, 0.015, np.abs(lattice(SIZE, SIZE)[..., 0] * 4 % 1 - 0.5))
     tone = 0.65 + noise(rng, SIZE, 2) * 0.1 + noise(rng, SIZE, 70) * 0.04 - seams * 0.3
     creases = noise(rng, SIZE, 5, stretch=4, rough=0.4) * 0.9 + seams
-    color = jpeg(ramp("a08a62 d2bf97 e8dbba", tone))
+    color = jpeg(ramp("94805a c2b088 d6c8a6", tone))
     return Material("canvas", color, jpeg(bumps(creases), 70), translucency=0.35)

@@ -53,6 +53,16 @@ def varied(rng: Random, leaves: Mesh) -> Mesh:
     return leaves.tinted(np.array([0.88 + warmth, 0.95, 0.88 - warmth]) * rng.uniform(0.8, 1.05))
 
 
+def snags(rng: Random, line: Array, bare: float, level: int) -> list[Mesh]:
+    """The dead branches below a crown, for the nearest level of a tree that has room for them."""
+    made = []
+    for index, share in enumerate(np.linspace(0.11, bare, 12 * (level == 0 and bare > 0.2))):
+        yaw, length = index * GOLDEN_ANGLE, rng.uniform(0.7, 1.3) * (0.5 + share * 6)
+        path = [0 * UP, heading(yaw, -0.1) * length / 2, heading(yaw + 0.15, -0.3) * length]
+        made.append(tube(line[round(share * 100)] + path, (0.04, 0.022, 0), 3).tinted(0.7))
+    return made
+
+
 def spruce(seed: int, height: float, spread: float, bare: float, level: int) -> Parts:
     """`spread` is the length of its lowest boughs, which are `bare` of the way up."""
     rng = np.random.default_rng(seed)
@@ -61,7 +71,7 @@ def spruce(seed: int, height: float, spread: float, bare: float, level: int) -> 
     boughs = []
     for index, rise in enumerate(np.linspace(0, 1, count) ** 0.8):
         # The furthest level's boughs are flat, so they hang more steeply, from higher up.
-        root = line[round((bare + (0.975 - bare) * rise) * 100 + 5 * (1 - rise) * (level == 2))]
+        root = line[round((bare + (0.995 - bare) * rise) * 100 + 5 * (1 - rise) * (level == 2))]
         full = spread * (1.1 - rise) ** 0.85 * (0.8 + 0.2 * smooth(0, 0.12, rise))
         length = full * rng.uniform(0.72, 1.15)
         yaw = index * GOLDEN_ANGLE + rng.normal(0, 0.25)
@@ -76,9 +86,9 @@ def spruce(seed: int, height: float, spread: float, bare: float, level: int) -> 
         light = (0.3 + 0.7 * smooth(0.1, 0.9, np.linalg.norm(out, axis=1))) * (0.85 + 0.15 * rise)
         boughs.append(varied(rng, bough.shaded(light).facing(out + UP * 0.55)))
     for yaw in (0, TAU / 4):
-        leader = sprays.card([line[88], line[-1] + UP * 0.6], heading(yaw) * height * 0.02)
+        leader = sprays.card([line[100], line[100] + UP * 0.7], heading(yaw) * 0.16)
         boughs.append(leader.facing(leader.positions - line[80]).tinted(0.85))
-    wood = trunk(line, height * 0.015, level)
+    wood = join([trunk(line, height * 0.015, level), *snags(rng, line, bare, level)])
     wood = wood.shaded(1 - 0.6 * smooth(bare * 0.5, bare + 0.15, wood.positions[:, 1] / height))
     return [(wood, surfaces.bark()), (join(boughs), sprays.spruce_spray())]
 

@@ -8,7 +8,7 @@ from tickwork.ops.valley_assets.glb import Model
 from tickwork.ops.valley_assets.mesh import TAU, Mesh, ball, curve, join, lathe, linear, tube
 from tickwork.ops.valley_assets.rig import Clip, Move, Moves, Rig, Station, pulse, wave
 
-COAT, TROUSERS, LEATHER, SKIN = "b87f34", "3f4a52", "4f3524", "cf9c7a"
+COAT, TROUSERS, LEATHER, SKIN = "b87f34", "3f4a52", "4f3524", "b98a6c"
 PACK, WOOL, HAIR = "5c6644", "9a3a2a", "3e2a1e"
 
 TORSO: list[Station] = [

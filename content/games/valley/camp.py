@@ -1,25 +1,21 @@
 """The fire, the tent and the jetty, with their lights and sounds."""
 
-from places import FIRE, JETTY, Place, on_ground
+from places import FIRE, JETTY, TENT, on_ground
 
 import tickwork as tw
 
 rules = tw.Plugin()
 DECK_HEIGHT = 0.5
-SEAT = (FIRE[0] - 1.72, FIRE[1] + 0.9)
-# Each model's place from the fire, its yaw, and the radius and height that it blocks.
+SEAT = (-1.72, -17.1)
+# Each model's place, its yaw, and the radius and height that it blocks.
 FURNITURE = (
-    ("hearth", (0, 0), 0.0, 0.8, 1.8),
-    ("tent", (5.2, -1.8), -1.0, 1.6, 2.0),
-    ("seat", (-1.9, 1.0), 0.48, 0.0, 0.0),
-    ("seat", (-1.6, -1.45), -0.74, 0.0, 0.0),
-    ("friend", (-1.45, -1.31), 0.83, 0.35, 1.3),
-    ("woodpile", (3.3, -3.9), -1.3, 0.5, 0.5),
+    ("hearth", FIRE, 0.0, 0.8, 1.8),
+    ("tent", TENT, -1.0, 1.6, 2.0),
+    ("seat", (-1.9, -17.0), 0.48, 0.0, 0.0),
+    ("seat", (-1.6, -19.45), -0.74, 0.0, 0.0),
+    ("friend", (-1.45, -19.31), 0.83, 0.35, 1.3),
+    ("woodpile", (3.0, -21.9), -1.3, 0.5, 0.5),
 )
-
-
-def by_the_fire(offset: Place) -> Place:
-    return FIRE[0] + offset[0], FIRE[1] + offset[1]
 
 
 def hang_lantern(world: tw.World, on: tw.Entity, x: float, y: float, z: float) -> None:
@@ -30,8 +26,8 @@ def hang_lantern(world: tw.World, on: tw.Entity, x: float, y: float, z: float) -
 
 @rules.start
 def pitch_camp(world: tw.World) -> None:
-    for model, offset, yaw, radius, height in FURNITURE:
-        thing = world.spawn(on_ground(world, by_the_fire(offset), yaw=yaw), tw.Model(model))
+    for model, place, yaw, radius, height in FURNITURE:
+        thing = world.spawn(on_ground(world, place, yaw=yaw), tw.Model(model))
         if radius:
             thing.add(tw.Cylinder(radius, height, fixed=True))
         if model == "friend":

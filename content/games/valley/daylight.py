@@ -63,7 +63,7 @@ def stir_the_air(party: Party) -> None:
     fog.density = 0.0003 + 0.0035 * mist + wooded * (0.002 + 0.006 * dawn)
     fog.height = tw.math.lerp(tw.math.lerp(80, 5, min(1.0, mist * 1.4)), 22, wooded)
     party.sky[tw.Wind].strength = 0.08 + 0.5 * near(hour, 17, 9.5)
-    party.sky[tw.Exposure].stops = 0.3 * wooded - 0.2 * darkness(hour)
+    party.sky[tw.Exposure].stops = 0.3 * wooded + 0.15 * darkness(hour)
 
 
 @rules.system

@@ -3,11 +3,12 @@
 from itertools import pairwise
 from typing import Any
 
-from places import FIRE, GLADE, ISLAND, JETTY, MEADOW, START, WOOD, Place, bearing, distance
+from places import FIRE, GLADE, ISLAND, JETTY, MEADOW, START, TENT, WOOD, Place, bearing, distance
 
 import tickwork as tw
 
 rules = tw.Plugin()
+SNOW = "#f0f4fa"
 TRAILS = [
     [FIRE, START, (-10, 8), (-24, 18), (-33, 34), (-50, 46), (-62, 68), (-84, 84)],
     [START, (14, 2), (32, 4), (48, 14), (62, 17), (84, 20), (104, 36), (128, 40)],
@@ -32,14 +33,15 @@ def strip(world: tw.World, start: Place, end: Place, height: float = 0, **form: 
 def raise_mountains(world: tw.World) -> None:
     world.spawn(tw.Terrain(seed=7, size=2048, height=340, base=-14, mountains=0.6, valley=400))
     for cover in (
-        pictured("heath", "meadow", color="#d2dcc0", tile=3, grass=0.8),
-        pictured("meadow", "meadow", tile=3, coverage=0, grass=1),
+        pictured("heath", "meadow", color="#d2dcc0", tile=3, roughness=1, grass=0.8),
+        pictured("meadow", "meadow", tile=3, roughness=1, coverage=0, grass=1),
         pictured("forest floor", "forest_floor", tile=3, coverage=0, grass=0.2),
-        pictured("shingle", "shingle", tile=2.5, shore=0.25, roughness=0.7),
-        pictured("earth", "earth", tile=2.5, coverage=0),
+        pictured("earth", "earth", tile=2.5, shore=0.25),
         pictured("scree", "rock", color="#e0d8cc", tile=14, low=165),
         pictured("rock", "rock", tile=30, slope_min=0.78),
-        tw.Cover("snow", color="#f0f4fa", low=240, slope_max=1.02, roughness=0.6),
+        # Drifts break up the snow line.
+        tw.Cover("drifts", SNOW, "snow", low=195, slope_max=0.8, coverage=0.4, patch=55),
+        tw.Cover("snow", SNOW, low=255, slope_max=0.95),
     ):
         world.spawn(cover)
     world.spawn(tw.Grass(height=0.42, flowers=0.004))
@@ -76,6 +78,7 @@ def paint_ground(world: tw.World) -> None:
     )
     strip(world, FIRE, JETTY, radius=1.2, edge=1, cover="earth")
     shape(world, FIRE, radius=2.4, edge=1.2, cover="earth")
+    shape(world, TENT, radius=1.6, edge=1, cover="earth")
     for trail in TRAILS:
         for start, end in pairwise(trail):
             strip(world, start, end, radius=1, edge=1, ragged=0.3, cover="earth")

@@ -5,6 +5,7 @@ import tickwork as tw
 Place = tuple[float, float]
 
 FIRE = (0.0, -18.0)
+TENT = (5.2, -19.8)
 JETTY = (-5.0, -23.5)
 START = (-3.0, -6.0)
 MEADOW = (-52.0, 48.0)
