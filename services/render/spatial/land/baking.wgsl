@@ -42,8 +42,9 @@ fn share_of(index: u32, site: Site) -> f32 {
     if share > 0.0 && cover.coverage < 1.0 {
         let field = mottled(site.xz / cover.patch_width + 31.7 * f32(index)).x;
         // The noise is spread like a bell, and this flattens it, so that `coverage` is an area.
-        let rank = smoothstep(-0.35, 0.35, field);
-        share *= saturate((cover.coverage * 1.3 - rank) / 0.3);
+        let rank = smoothstep(-0.3, 0.3, field);
+        let fringe = min(0.15, min(cover.coverage, 1.0 - cover.coverage));
+        share *= saturate((cover.coverage + fringe - rank) / (2.0 * fringe + 1e-6));
     }
     return share;
 }

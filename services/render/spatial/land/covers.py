@@ -55,7 +55,7 @@ def _usual(relief: Relief) -> tuple[Cover, ...]:
     snow_line = relief.base + max(0.6 * relief.height, 90.0)
     return (
         Cover("grass", tile=3.0, roughness=1.0, grass=1.0),
-        Cover("earth", tile=3.0, slope_min=0.6, coverage=0.25, patch=14.0, grass=0.1),
+        Cover("earth", tile=3.0, slope_min=0.6, coverage=0.15, patch=14.0, grass=0.1),
         Cover("scree", tile=5.0, low=relief.base + 0.2 * relief.height, slope_min=0.56),
         Cover("sand", tile=3.0, slope_max=0.6, shore=0.6),
         Cover("rock", tile=9.0, roughness=0.8, slope_min=0.72),
