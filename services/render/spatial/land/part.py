@@ -18,12 +18,12 @@ from tickwork.services.render.spatial.land.maps import Maps, no_ground
 from tickwork.services.render.spatial.land.palette import Palette, load_swatches
 from tickwork.services.render.spatial.land.patches import Patches, node_bounds
 from tickwork.services.render.spatial.land.patterns import PATTERNS
-from tickwork.services.render.spatial.land.wanted import Wanted
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Computing, Drawing
 from tickwork.services.render.spatial.sight import Sight, transforms
 from tickwork.services.render.spatial.studio import Resources, Studio
 from tickwork.services.render.spatial.views import Phase, View
+from tickwork.services.render.spatial.wanted import Wanted
 
 _KINDS = "Terrain", "Landform", "Cover", "Grass"
 # The shade is baked for the light's direction rounded to one part in this many.

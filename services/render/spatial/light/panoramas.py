@@ -8,9 +8,9 @@ from tickwork.content.assets import asset_paths
 from tickwork.content.skies import BRIGHTEST, Sun, read_panorama
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.services.render.loader import Read
-from tickwork.services.render.spatial.land.wanted import Wanted
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import LIT_FORMAT
+from tickwork.services.render.spatial.wanted import Wanted
 
 _Loaded = tuple[np.ndarray, np.ndarray, Sun | None]
 

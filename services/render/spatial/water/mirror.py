@@ -5,10 +5,10 @@ from math import hypot, tan
 import numpy as np
 
 from tickwork.content.land.ground import Ground
-from tickwork.services.render.spatial.land.wanted import Wanted
 from tickwork.services.render.spatial.sight import Sight
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import MIRROR, Window
+from tickwork.services.render.spatial.wanted import Wanted
 from tickwork.services.render.spatial.water.lows import Lows
 from tickwork.services.render.spatial.water.showing import EYE_STEP, most_shown, stretches
 
