@@ -19,7 +19,7 @@ from tickwork.services.render.viewport import Viewport
 if TYPE_CHECKING:
     from tickwork.services.render.spatial.scene import Scene
 
-_PLACED = "Camera3D", "Landform", "Model", "PointLight", "Water"
+_PLACED = "Camera3D", "Landform", "Model", "Orbit", "PointLight", "Water"
 _UNPLACED = (
     "Cover", "Exposure", "Fog", "Grass", "Morph", "Outline", "PlacementOutline", "Pose", "Sky",
     "Terrain", "Wind",

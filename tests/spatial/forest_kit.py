@@ -79,7 +79,7 @@ def pixel_of(shoot, point):
 
 
 def read(shoot, name, dtype=np.uint32):
-    buffer = shoot.scene.parts["forest"].lists.resources[name]
+    buffer = shoot.scene.forest.lists.resources[name]
     return np.frombuffer(shoot.gpu.queue.read_buffer(buffer), dtype)
 
 

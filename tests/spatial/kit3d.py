@@ -1,5 +1,7 @@
 """A world and the real renderer in this process. Any validation error raises."""
 
+from types import SimpleNamespace
+
 import numpy as np
 from PIL import Image
 
@@ -49,9 +51,9 @@ class Shoot:
 
     def picture(self, path=None):
         """Steps once, and gives rows of RGB once all has loaded."""
-        self.world.step()
-        shapes = self.game.screen(self.world).shapes
-        self._playback.push(Frame(self._feed.changes(), tick=self.world.tick, drawing=shapes), 0)
+        events = list(self.world.step().events)
+        shapes, changes = self.game.screen(self.world).shapes, self._feed.changes()
+        self._playback.push(Frame(changes, events, tick=self.world.tick, drawing=shapes), 0)
         self.painter.paint_whole(self._playback.newest, self._target.texture)
         pixels = self._target.read()
         if path:
@@ -70,6 +72,28 @@ class Shoot:
         clips = np.stack((2 * across - 1, 1 - 2 * down, depths, np.ones_like(down)), axis=2)
         points = clips @ np.linalg.inv(main.to_clip).T
         return points[..., :3] / points[..., 3:]
+
+    def surfaces(self):
+        """What each pixel was left for the light to work on. It needs one sample a pixel."""
+        resources = self.scene._views[0].resources
+        halves = self.read(resources["surfaces"], np.uint16).astype(int).transpose(2, 0, 1)
+        is_drawn = self.read(resources["depths"], np.float32, 1)[..., 0] > 0
+        color, shape = (halves[:2] | halves[2:] << 16) * is_drawn
+        x, z = ((shape >> shift & 2047) / 1023 - 1 for shift in (0, 11))
+        y = 1 - abs(x) - abs(z)
+        x, z = (each + np.where(each >= 0, 1, -1) * y.clip(max=0) for each in (x, z))
+        normal = np.dstack((x, y, z))
+        emission = self.read(resources["glows"], np.float16)[..., :3].astype(float)
+        return SimpleNamespace(
+            # In sRGB bytes.
+            albedo=np.dstack([color >> shift & 255 for shift in (0, 8, 16)]),
+            occlusion=(color >> 24 & 63) / 63,
+            emission=emission * (color >> 30 & 1)[..., None],
+            normal=normal / np.linalg.norm(normal, axis=2, keepdims=True),
+            roughness=(shape >> 22 & 63) / 63,
+            # Metallic less translucency.
+            matter=(shape >> 28) / 15 * np.where(color >> 31, -1, 1),
+        )
 
     def read(self, view, dtype, channels=4):
         width, height, _ = size = view.texture.size

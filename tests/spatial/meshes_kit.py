@@ -41,7 +41,7 @@ class Stand(Shoot):
 
     @property
     def meshes(self):
-        return self.scene.parts["meshes"]
+        return self.scene.meshes
 
     def clear(self):
         while self._shown:
@@ -61,29 +61,17 @@ class Stand(Shoot):
         self.clear().show(name, *more, **place)
         return self.picture()
 
-    def _surface(self, name, dtype):
-        return self.read(self.scene._views[0].resources[name], dtype)
-
     def albedo(self):
-        """In sRGB bytes, with the occlusion last."""
-        return self._surface("albedos", np.uint8).astype(int)
+        return self.surfaces().albedo
 
     def covered(self):
-        return self.albedo()[..., :3].any(axis=2)
-
-    def glow(self):
-        """Emission, and then metallic less translucency."""
-        return self._surface("glows", np.float16).astype(float)
+        return self.albedo().any(axis=2)
 
     def roughness(self):
-        return self._surface("normals", np.uint8)[SIDE // 2, SIDE // 2, 3] / 255
+        return self.surfaces().roughness[SIDE // 2, SIDE // 2]
 
     def normal(self, row=SIDE // 2, column=SIDE // 2):
-        high_x, high_z, low, _ = self._surface("normals", np.uint8)[row, column].tolist()
-        flat = np.array([high_x * 16 + low // 16, high_z * 16 + low % 16]) / 2047 - 1
-        y = 1 - np.abs(flat).sum()
-        x, z = flat + np.where(flat >= 0, 1, -1) * min(y, 0)
-        return np.array([x, y, z]) / np.linalg.norm([x, y, z])
+        return self.surfaces().normal[row, column]
 
     def listed(self):
         """How many instances each view drew."""

@@ -161,11 +161,11 @@ def test_a_harvest_shows_at_once_and_takes_the_outline_with_it():
         assert (rim - box_of(plain & (np.arange(96) > 34))) * (-1, -1, 1, 1) == pytest.approx(
             2, abs=1
         )
-        lists = shoot.scene.parts["forest"].lists
+        lists = shoot.scene.forest.lists
         tw.scatter.harvest(shoot.world, found)
         gone = shoot.picture()
         assert not showing(gone, RED).any() and not showing(gone, GREEN)[:, 34:].any()
-        assert showing(gone, GREEN).any() and shoot.scene.parts["forest"].lists is lists
+        assert showing(gone, GREEN).any() and shoot.scene.forest.lists is lists
         for _ in range(10):
             shoot.world.step()
         back = shoot.picture()

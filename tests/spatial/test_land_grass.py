@@ -26,7 +26,7 @@ def meadow():
 
 def blades(shoot, shapes=(CURVED, STRAIGHT)):
     shoot.picture()
-    field, read = shoot.scene.parts["grass"].field, shoot.gpu.queue.read_buffer
+    field, read = shoot.scene.grass.field, shoot.gpu.queue.read_buffer
     counts = np.frombuffer(read(field.resources["blade_counts"]), np.uint32)
     assert (counts < np.diff(field.starts)).all(), "a list is full"
     every = np.frombuffer(read(field.resources["blades"]), BLADE)
@@ -35,7 +35,7 @@ def blades(shoot, shapes=(CURVED, STRAIGHT)):
 
 def surface(shoot):
     shoot.picture()
-    return shoot.read(shoot.scene._views[0].resources["albedos"], np.uint8)[..., :3].astype(int)
+    return shoot.surfaces().albedo
 
 
 def test_blades_stand_on_the_ground_but_not_under_water_nor_on_a_path(meadow):
@@ -45,7 +45,7 @@ def test_blades_stand_on_the_ground_but_not_under_water_nor_on_a_path(meadow):
     meadow.world.spawn(tw.Transform(8), path)
     x, y, z = blades(meadow)["root"].astype(float).T
     assert len(x) > 3000
-    assert np.abs(y - meadow.scene.parts["land"].held.ground.height_at(x, z)).max() < 1e-3
+    assert np.abs(y - meadow.scene.land.held.ground.height_at(x, z)).max() < 1e-3
     assert -1 < y.min() < -0.6
     assert not (abs(x - 8) < 2).any() and (x > 14).any()
 
@@ -88,7 +88,7 @@ def test_the_number_follows_the_quality_and_the_density_within_the_budget(meadow
     assert count(1.0, 0.25) / usual == pytest.approx(0.25, rel=0.1)
     meadow.set_quality(grass=0)
     meadow.picture()
-    assert meadow.scene.parts["grass"].field is None
+    assert meadow.scene.grass.field is None
 
 
 def test_the_lists_hold_a_field_of_flowers_through_the_widest_lens(meadow):

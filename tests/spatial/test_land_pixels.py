@@ -23,7 +23,7 @@ def png(pixels):
 
 
 def ground(shoot):
-    return shoot.scene.parts["land"].held.ground
+    return shoot.scene.land.held.ground
 
 
 def points(shoot):
@@ -38,7 +38,7 @@ def points(shoot):
 
 
 def albedos(shoot):
-    return shoot.read(shoot.scene._views[0].resources["albedos"], np.uint8)[..., :3].astype(int)
+    return shoot.surfaces().albedo
 
 
 def from_above(shoot):
@@ -95,7 +95,7 @@ def test_only_the_patches_in_view_are_drawn(hills):
     def count(at):
         hills.look((0, 150, 0), at)
         hills.picture()
-        draws = hills.gpu.queue.read_buffer(hills.scene.parts["land"].held.patches.draws)
+        draws = hills.gpu.queue.read_buffer(hills.scene.land.held.patches.draws)
         return np.frombuffer(draws, np.uint32)[1]
 
     assert count((0, 0, 1)) < count((0, 100, 200)) < 200

@@ -161,7 +161,7 @@ def test_night_is_starry_and_dark_yet_can_be_played(stage):
     stage.look((0, 1, 0), (0, 0.7, 1))
     grounds = []
     for sky.hour, sky.moon_phase in (12, 0.5), (0, 0.5), (0, 0):
-        stage.scene.parts["post"].adapted_seconds = None
+        stage.scene.post._seen = None
         grounds.append(stage.picture()[40:].mean())
     assert 0.75 * grounds[0] > grounds[1] > grounds[2] > 15
 
@@ -198,7 +198,7 @@ def test_the_sky_is_baked_only_when_stale_and_owes_nothing_to_the_past(stage):
     stage.set_quality(sky_size=32)
     sky.image, sky.hour = "", 17
     stage.picture()
-    baker = stage.scene.parts["light"].sky
+    baker = stage.scene.light.sky
     count, sky.hour = baker.bake_count, 17.001
     stage.picture()
     assert baker.bake_count == count

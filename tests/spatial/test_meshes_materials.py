@@ -143,15 +143,17 @@ def test_a_long_thin_texture_is_as_sharp_as_a_square_one(stand):
 def test_each_map_multiplies_its_factor(stand):
     stand.only("full")
     assert stand.roughness() == pytest.approx(0.25, abs=0.01)
-    assert_allclose(stand.glow()[9, 9], [4, 2, 0, 0.125], atol=0.03)
-    assert stand.albedo()[9, 9, 3] == pytest.approx(0.6 * 255, abs=1)
+    found = stand.surfaces()
+    assert_allclose([*found.emission[9, 9], found.matter[9, 9]], [4, 2, 0, 0.125], atol=0.03)
+    assert found.occlusion[9, 9] == pytest.approx(0.6, abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["sheet", "tw:box"])
 def test_a_models_fields_take_the_place_of_its_materials(stand, name):
     stand.only(tw.Model(name, "#ff8000", metallic=0.75, roughness=0.2, glow=3))
     assert_allclose(stand.albedo()[32, 32, :3], [255, 128, 0], atol=1)
-    assert_allclose(stand.glow()[32, 32], [3, 0.648, 0, 0.75], atol=0.01)
+    assert_allclose(stand.surfaces().emission[32, 32], [3, 0.648, 0], atol=0.01)
+    assert stand.surfaces().matter[32, 32] == pytest.approx(0.75, abs=1 / 30)
     assert stand.roughness() == pytest.approx(0.2, abs=0.01)
 
 
@@ -182,7 +184,7 @@ def test_back_faces(stand):
     assert_allclose(stand.normal(), [0, 0, 1], atol=0.01)
     stand.only("leaf", yaw=np.pi)
     assert_allclose(stand.normal(), [0, 0, -1], atol=0.01)
-    assert stand.glow()[9, 9, 3] == -0.5
+    assert stand.surfaces().matter[9, 9] == pytest.approx(-0.5, abs=0.034)
 
 
 def test_a_cut_out_shows_what_is_behind_and_an_opaque_material_ignores_alpha(stand):

@@ -147,7 +147,7 @@ def test_quality_changes_live_and_a_size_too_large_falls_back(capsys):
             assert studio.resources["shadow_atlas"].texture.size[:2] == extent
         shoot.set_quality(cascades=4, shadow_size=1024)
         assert abs(shoot.picture() - first).max() <= 1
-        atlas = shoot.scene.parts["shadows"].atlas
+        atlas = shoot.scene.shadows.atlas
         atlas.fit(4, studio.device.limits["max-texture-dimension-2d"])
         assert atlas.layout.size == 1024
         assert "Using 4 of 1024" in capsys.readouterr().err

@@ -196,7 +196,7 @@ def test_absurd_values_leave_the_light_finite():
             body = tw.Water(radius_x=radius_x, radius_z=radius_z, clarity=clarity, ripples=ripples)
             water = shoot.world.spawn(tw.Transform(x=x, y=y, yaw=yaw), body)
             shoot.picture()
-            covered = shoot.read(shoot.scene.parts["water"]._covered, np.float16)
+            covered = shoot.read(shoot.scene.water._covered, np.float16)
             assert np.isfinite(covered).all(), (x, y, yaw, body)
             shoot.world.destroy(water)
 

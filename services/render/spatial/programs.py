@@ -31,6 +31,8 @@ class Shader(NamedTuple):
     buffers: tuple[tuple[str, int, tuple[tuple[str, int], ...]], ...] = ()
     # Declarations that come before the folder's, such as the constants of a variant.
     prelude: str = ""
+    # Whether a surface may have emission. If not, the second attachment is left alone.
+    glows: bool = False
 
 
 class Kernel(NamedTuple):
@@ -102,7 +104,8 @@ def _entries(shader: Shader | Kernel) -> dict[str, str]:
 def _prelude(formats: Formats) -> str:
     texture = "texture_multisampled_2d" if formats.read_samples > 1 else "texture_2d"
     count = max(formats.samples, formats.read_samples)
-    return f"const SAMPLES = {count}; alias Samples = {texture}<f32>;"
+    aliases = f"alias Samples = {texture}<f32>; alias SampledBits = {texture}<u32>;"
+    return f"const SAMPLES = {count}; {aliases}"
 
 
 def _workgroup(text: str) -> tuple[int, ...]:
@@ -125,7 +128,10 @@ def _render_state(module: Any, shader: Shader, formats: Formats) -> dict[str, An
             "depth_bias_slope_scale": -formats.slope_bias,
         }
     if shader.fragment:
-        targets = [{"format": each, "blend": _blend(shader.blend)} for each in formats.colors]
+        targets = [
+            {"format": each, "blend": _blend(shader.blend), "write_mask": 15 * writes}
+            for each, writes in zip(formats.colors, (True, shader.glows), strict=False)
+        ]
         state["fragment"] = {"module": module, "entry_point": shader.fragment, "targets": targets}
     return state
 

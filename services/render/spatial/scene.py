@@ -1,7 +1,6 @@
 """The order of the 3D picture's passes."""
 
 from collections.abc import Callable
-from importlib import import_module
 from math import cos, sin
 from typing import Any
 
@@ -13,9 +12,16 @@ from tickwork.messages.quality import Quality
 from tickwork.services.render.gpu import Gpu
 from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import Moment
+from tickwork.services.render.spatial.forest.part import Forest
+from tickwork.services.render.spatial.grass.part import Grass
+from tickwork.services.render.spatial.land.part import Land
+from tickwork.services.render.spatial.light.part import Light
+from tickwork.services.render.spatial.meshes.part import Meshes
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Drawing, Passes
 from tickwork.services.render.spatial.pins import pinned_shares
+from tickwork.services.render.spatial.post.part import Post
+from tickwork.services.render.spatial.shadows.part import Shadows
 from tickwork.services.render.spatial.sight import Sight, camera_of
 from tickwork.services.render.spatial.stopwatch import Stopwatch
 from tickwork.services.render.spatial.studio import Studio
@@ -28,12 +34,12 @@ from tickwork.services.render.spatial.views import (
     make_views,
     perspective,
 )
+from tickwork.services.render.spatial.water.part import Water
 from tickwork.services.render.viewport import Size
 
 # Shaders get the seconds of play less whole multiples of this, which keeps them precise.
 _CLOCK_SECONDS = 3600
 _CALM = {"strength": 0.3, "yaw": 0.0}
-_ORDER = "light land water shadows meshes forest grass post"
 
 
 class Scene:
@@ -42,19 +48,14 @@ class Scene:
     ) -> None:
         self.studio = studio = Studio(gpu, loader, notices, beat, quality)
         self._frame, self._views = studio.uniform("shared", "frame"), make_views(studio)
-        self.parts: dict[str, Any] = {}
-        for name in _ORDER.split():
-            try:
-                module = import_module(f"{__package__}.{name}.part")
-            except ModuleNotFoundError as error:
-                if not f"{__package__}.{name}.part".startswith(error.name or "?"):
-                    raise
-                continue
-            self.parts[name] = getattr(module, name.title())(studio)
-        self._all: list[Part] = list(self.parts.values())
-        self._drawn = [
-            self.parts[n] for n in ("meshes", "forest", "grass", "land") if n in self.parts
-        ]
+        self.light, self.land, self.water = Light(studio), Land(studio), Water(studio)
+        self.shadows, self.meshes, self.forest = Shadows(studio), Meshes(studio), Forest(studio)
+        self.grass, self.post = Grass(studio), Post(studio)
+        # Each may use what those before it share.
+        self._all: list[Part] = [self.light, self.land, self.water, self.shadows]
+        self._all += [self.meshes, self.forest, self.grass, self.post]
+        # What is likely to hide the most comes first.
+        self._drawn: list[Part] = [self.meshes, self.forest, self.grass, self.land]
         # Of the last picture, by pass.
         self.draws: dict[str, int] = {}
         self._stopwatch = Stopwatch(gpu)
@@ -80,27 +81,27 @@ class Scene:
 
     def paint(self) -> Any:
         """The view of a texture of sRGB bytes, which the GPU is now filling."""
-        sight, passes, parts = self._sight, Passes(self.studio, self._stopwatch), self.parts
+        sight, passes = self._sight, Passes(self.studio, self._stopwatch)
         with passes.computing("prepare") as work:
             for part in self._all:
                 part.prepare(work, sight)
-        if "shadows" in parts:
-            parts["shadows"].record(passes, sight, self._draw)
+        self.shadows.record(passes, sight, self._draw)
+        self.forest.record(passes, sight)
         if (mirror := self._views[MIRROR]).is_on:
             self._draw_surfaces(passes, mirror, "mirror", "mirror")
             with passes.computing("mirror", mirror) as work:
-                parts["light"].shade(work, sight)
+                self.light.shade(work, sight)
         main = self._views[MAIN]
         self._draw_surfaces(passes, main, "prepass", "surfaces")
-        parts["post"].occlude(passes, sight)
+        self.post.occlude(passes, sight)
         with passes.computing("light", main) as work:
-            parts["light"].shade(work, sight)
-        lit = parts["water"].cover(passes, sight) if "water" in parts else main.resources["lit"]
+            self.light.shade(work, sight)
+        lit = self.water.cover(passes, sight)
         if self._has_any("blended"):
             with passes.drawing("blended", main, [lit], keeps=[lit]) as drawing:
                 self._draw(drawing, main, "blended")
-        lit = parts["meshes"].rims.record(passes, main, self._drawn, lit)
-        picture = parts["post"].finish(passes, sight, lit)
+        lit = self.meshes.rims.record(passes, main, self._drawn, lit)
+        picture = self.post.finish(passes, sight, lit)
         self._stopwatch.stop(passes.encoder)
         self.studio.submit(passes.encoder)
         self.draws = passes.draws
@@ -122,12 +123,13 @@ class Scene:
         return pinned_shares(self._sight, ids, points)
 
     def _draw_surfaces(self, passes: Passes, view: View, prepass: str, name: str) -> None:
-        depths, keeps = view.resources["depths"], []
+        depths, colors = view.resources["depths"], [view.resources[each] for each in SURFACES]
+        # Clearing can cost as much as drawing, and the depth says which samples are stale.
+        keeps = [*colors]
         if self._has_any("prepass"):
-            keeps = [depths]
+            keeps.append(depths)
             with passes.drawing(prepass, view, depth=depths) as drawing:
                 self._draw(drawing, view, "prepass")
-        colors = [view.resources[each] for each in SURFACES]
         with passes.drawing(name, view, colors, depths, keeps) as drawing:
             self._draw(drawing, view, "surface")
 

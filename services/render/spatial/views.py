@@ -13,7 +13,7 @@ from tickwork.services.render.viewport import Size
 MAIN, MIRROR, FIRST_CASCADE, VIEWS_MAX = 0, 1, 2, 6
 Phase = Literal["shadow", "prepass", "surface", "blended", "outline"]
 # As `Packed` in shared/surface.wgsl.
-SURFACES = {"albedos": "rgba8unorm-srgb", "normals": "rgba8unorm", "glows": "rgba16float"}
+SURFACES = {"surfaces": "rgba16uint", "glows": "rgba16float"}
 LIT_FORMAT = "rgba16float"
 # A part of a view: its left, bottom, right and top, from -1 to 1.
 Window = tuple[float, float, float, float]

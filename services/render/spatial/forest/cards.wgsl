@@ -79,7 +79,8 @@ fn card_of(index: u32, stance: Stance, kind: Species) -> Card {
     let upright = tallness * local.y * cos(elevation) / (1.05 - local.y * local.y);
     let push = vec3f(stance.bend.x, 0.0, stance.bend.y) * 0.4 * kind.top * kind.top * stance.scale;
 
-    let pixels = 2.0 * halves * views[index].focal / away;
+    // Shadows are in an atlas of about half the size.
+    let pixels = select(2.0, 1.0, is_shadow) * halves * views[index].focal / away;
     let level = clamp(0.5 * log2(woods.texels / (pixels.x * pixels.y)), 0.0, 15.0);
     let column = fract(azimuth / TAU) * SHEET.x;
     let row = clamp(elevation / ELEVATION_STEP + 1.0, 0.0, SHEET.y - 1.0);

@@ -43,6 +43,8 @@ struct Woods {
     marks: u32,
     // Of a cell of the sheets.
     texels: f32,
+    // The metres from the camera to what it orbits, or 0.
+    focus: f32,
 }
 
 var<uniform> woods: Woods;
@@ -133,6 +135,7 @@ fn list_levels(index: u32, stance: Stance, kind: Species, level: f32) {
     for (var next = 0u; next <= u32(share > 0.0); next++) {
         var faded = stance;
         faded.fade = pack2x16unorm(select(vec2f(share, 1.0), vec2f(0.0, share), next == 1u));
+        faded.fade = (faded.fade & ~MAY_BLOCK) | u32(may_block(index, stance, kind));
         list(index, faded, kind, u32(level) + next);
     }
 }

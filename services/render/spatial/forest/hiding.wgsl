@@ -50,7 +50,7 @@ fn shadow_shows(index: u32, middle: vec3f, radius: f32) -> bool {
     let away = -views[index].planes[5].xyz;
     let end = shadow_end(middle, radius, away);
     // The filter reads a few texels to each side.
-    let wide = radius + 2.0 * SHADOW_SOFTNESS / views[index].focal;
+    let wide = radius + 4.0 * SHADOW_SOFTNESS / views[index].focal;
     let nearest = middle + away * clamp(dot(frame.eye - middle, away), 0.0, distance(middle, end));
     if distance(nearest, frame.eye) - wide > shadow_cascades.reach {
         return false;

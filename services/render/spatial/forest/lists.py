@@ -15,10 +15,14 @@ _CHUNKS, _PLANTS, _ALLOT, _DRAWS = (
     Kernel(FOLDER, name) for name in ("pick_chunks", "pick_plants", "allot", "write_draws")
 )
 _CUT_DEPTH = Shader(FOLDER, "cut_vertex", "cut_depth", cull="none")
-_CUT_SURFACE = Shader(FOLDER, "plant_vertex", "cut_surface", cull="none", depth="equal")
-_SOLID_SURFACE = Shader(FOLDER, "plant_vertex", "solid_surface")
+_CUT_SHADOW = Shader(FOLDER, "cut_vertex", "cut_shadow", cull="none")
+_SOLID_SHADOW = Shader(FOLDER, "solid_shadow", cull="none")
 _CARD_DEPTH = Shader(FOLDER, "card_vertex", "card_depth", cull="none")
-_CARD_SURFACE = Shader(FOLDER, "card_vertex", "card_surface", cull="none")
+_SURFACES = (
+    Shader(FOLDER, "plant_vertex", "solid_surface"),
+    Shader(FOLDER, "plant_vertex", "cut_surface", cull="none", depth="equal"),
+    Shader(FOLDER, "card_vertex", "card_surface", cull="none"),
+)
 _INDIRECT = "STORAGE|INDIRECT|COPY_SRC"
 
 
@@ -56,6 +60,7 @@ class Lists:
             ),
             "card_draws": studio.buffer(VIEWS_MAX * 16, _INDIRECT),
         }
+        self._surfaces = [each._replace(glows=tables.glows) for each in _SURFACES]
         own = self.resources
         self._counting = own | {"tallies": own["counts"], "stances": nowhere, "cards": nowhere}
         self._filling = own | {"tallies": own["cursors"]}
@@ -63,6 +68,10 @@ class Lists:
     @property
     def has_cut_outs(self) -> bool:
         return self.tables.solid_runs < len(self.tables.runs)
+
+    @property
+    def has_leaves(self) -> bool:
+        return self.has_cut_outs or self._has_cards
 
     def fill(self, work: Computing) -> None:
         own, tables = self.resources, self.tables
@@ -75,14 +84,18 @@ class Lists:
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         solid, runs = self.tables.solid_runs, len(self.tables.runs)
         if phase == "shadow":
-            self._draw_meshes(drawing, view, _CUT_DEPTH, 0, runs)
-            self._draw_cards(drawing, view, _CARD_DEPTH)
+            self._draw_meshes(drawing, view, _SOLID_SHADOW, 0, solid)
         elif phase == "prepass":
             self._draw_meshes(drawing, view, _CUT_DEPTH, solid, runs)
         elif phase == "surface":
-            self._draw_meshes(drawing, view, _SOLID_SURFACE, 0, solid)
-            self._draw_meshes(drawing, view, _CUT_SURFACE, solid, runs)
-            self._draw_cards(drawing, view, _CARD_SURFACE)
+            solids, cut_outs, cards = self._surfaces
+            self._draw_meshes(drawing, view, solids, 0, solid)
+            self._draw_meshes(drawing, view, cut_outs, solid, runs)
+            self._draw_cards(drawing, view, cards)
+
+    def draw_leaf_shadows(self, drawing: Drawing, view: View) -> None:
+        self._draw_meshes(drawing, view, _CUT_SHADOW, self.tables.solid_runs, len(self.tables.runs))
+        self._draw_cards(drawing, view, _CARD_DEPTH)
 
     def _draw_meshes(self, drawing: Drawing, view: View, how: Shader, first: int, end: int) -> None:
         if first < end:

@@ -40,7 +40,7 @@ fn pose_marks(@builtin(global_invocation_id) id: vec3u) {
 // Its `fade` is the mark's index.
 @fragment
 fn mark_rim(in: Cut, @builtin(front_facing) is_front: bool) -> @location(0) vec2u {
-    if material_coverage(in.codes.x, in.uvs, in.alpha, is_front) < 0.5 {
+    if cut_share(in, is_front) < 0.5 {
         discard;
     }
     return rim_texel(marks[in.codes.y].color, marks[in.codes.y].width, in.clip);

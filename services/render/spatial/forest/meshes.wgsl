@@ -1,13 +1,5 @@
 // Near placements, as triangles.
 
-struct Cut {
-    @builtin(position) @invariant clip: vec4f,
-    @location(0) uvs: vec4f,
-    @location(1) alpha: f32,
-    // Its material, its fade, and a number that differs from the next leaf's.
-    @location(2) @interpolate(flat) codes: vec3u,
-}
-
 struct Clothed {
     @builtin(position) @invariant clip: vec4f,
     @location(0) uvs: vec4f,
@@ -19,9 +11,8 @@ struct Clothed {
 
 // `Packed`, for some of a pixel's samples.
 struct Masked {
-    @location(0) albedo: vec4f,
-    @location(1) normal: vec4f,
-    @location(2) glow: vec4f,
+    @location(0) bits: vec4u,
+    @location(1) glow: vec4f,
     @builtin(sample_mask) mask: u32,
 }
 
@@ -29,7 +20,7 @@ var<storage, read> stances: array<Stance>;
 
 fn masked(surface: Surface, mask: u32) -> Masked {
     let all = packed(surface);
-    return Masked(all.albedo, all.normal, all.glow, mask);
+    return Masked(all.bits, all.glow, mask);
 }
 
 fn leaf_number(vertex: u32) -> u32 {
@@ -58,22 +49,6 @@ fn surface_of(in: Clothed, is_front: bool) -> Surface {
 }
 
 @vertex
-fn cut_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Cut {
-    let vertex = stored_vertex(index);
-    let stance = stances[slot];
-    let codes = vec3u(vertex.material, stance.fade, leaf_number(index));
-    return Cut(clip_of(swayed(stance, vertex.position)), vertex.uvs, vertex.color.a, codes);
-}
-
-@fragment
-fn cut_depth(in: Cut, @builtin(front_facing) is_front: bool) -> @builtin(sample_mask) u32 {
-    // Either side casts a shadow.
-    let shows = is_front || view.index >= FIRST_CASCADE;
-    let mask = rotated_mask(material_coverage(in.codes.x, in.uvs, in.alpha, shows), in.codes.z);
-    return select(mask, 0u, is_faded(in.codes.y, in.clip.xy));
-}
-
-@vertex
 fn plant_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Clothed {
     let vertex = stored_vertex(index);
     let stance = stances[slot];
@@ -89,7 +64,7 @@ fn cut_surface(in: Clothed, @builtin(front_facing) is_front: bool) -> Packed {
 @fragment
 fn solid_surface(in: Clothed) -> Packed {
     let surface = surface_of(in, true);
-    if is_faded(in.codes.y, in.clip.xy) {
+    if is_faded(in.codes.y, in.clip.xy) || is_in_the_way(in.codes.y, in.clip) {
         discard;
     }
     return packed(surface);

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from tickwork.services.render.spatial.forest.canopy import Canopy
+from tickwork.services.render.spatial.forest.dapples import Dapples
 from tickwork.services.render.spatial.part import Part
-from tickwork.services.render.spatial.passes import Computing, Drawing
+from tickwork.services.render.spatial.passes import Computing, Drawing, Passes
 from tickwork.services.render.spatial.sight import Sight
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import Phase, View
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 class Forest(Part):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self._canopy = Canopy(studio)
+        self._canopy, self._dapples = Canopy(studio), Dapples(studio)
         self._woods: Woods | None = None
         self.lists: Lists | None = None
         self._marks: Marks | None = None
@@ -37,6 +38,10 @@ class Forest(Part):
             self.lists.fill(work)
         if self._marks:
             self._marks.pose(work)
+
+    def record(self, passes: Passes, sight: Sight) -> None:
+        """The shadows of leaves."""
+        self._dapples.record(passes, sight, self.lists)
 
     def draws_in(self, phase: Phase) -> bool:
         if phase == "outline":

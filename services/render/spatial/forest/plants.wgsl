@@ -134,6 +134,7 @@ fn dither(pixel: vec2f) -> f32 {
 // Two levels share out the pixels as one gives way to the other. Each has a range of the dither.
 fn is_faded(fade: u32, pixel: vec2f) -> bool {
     let range = unpack2x16unorm(fade);
-    let here = dither(pixel);
+    // Clear of the lowest bit, which is `MAY_BLOCK`.
+    let here = 0.001 + 0.998 * dither(pixel);
     return here < range.x || here >= range.y;
 }

@@ -21,7 +21,7 @@ _COLUMNS, _ROWS = 8, 5
 _CELLS = {True: (80, 5), False: (40, 4)}
 _NAMES = "colors", "shapes"
 _SAMPLES = 4
-_SIT = Shader(FOLDER, "sitter_vertex", "sitter_surface", cull="none")
+_SIT = Shader(FOLDER, "sitter_vertex", "sitter_surface", cull="none", glows=True)
 _RESOLVE, _HALVE, _FINISH = (Kernel(FOLDER, f"{n}_sheet") for n in ("resolve", "halve", "finish"))
 _SURVEY_BYTES = 4 * (8 + _ROWS * constant("STRIPS"))
 

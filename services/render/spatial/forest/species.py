@@ -13,6 +13,8 @@ from tickwork.services.render.spatial.forest.records import constant, record
 from tickwork.services.render.spatial.meshes.store import Kind, Piece, Stored
 
 _LEVELS_MAX, _NO_SHEET = constant("LEVELS_MAX"), constant("NO_SHEET")
+# As in levels.wgsl.
+_LEVEL_STEP = 1.9
 # A model becomes a card at about the distance where a texel of its sheet is a pixel.
 _CARD_GIRTHS, _CARD_HEIGHTS = 17.0, 4.2
 # A card saves nothing on so few triangles, and a flat thing makes a poor one.
@@ -36,6 +38,7 @@ class Tables(NamedTuple):
     first_species: dict[tuple[Plot, int], int]
     has_crowns: bool
     has_crowns_to_fell: bool
+    glows: bool
 
     @property
     def plant_count(self) -> int:
@@ -52,14 +55,18 @@ def tables_of(
     plots: Sequence[Plot], models: Mapping[str, Stored], sheets: Mapping[Stored, int]
 ) -> Tables:
     """`models` are those that are ready to be drawn."""
-    groups, solid, cut = {}, [], []
-    group = 0
+    groups = {}
+    levels: list[tuple[float, int, Sequence[Piece]]] = []
     for name, model in models.items():
-        groups[name] = group
-        for pieces in _levels(model):
-            solid += _run(group, [each for each in pieces if each.kind <= Kind.SOLID])
-            cut += _run(group, [each for each in pieces if each.kind > Kind.SOLID])
-            group += 1
+        groups[name], own = len(levels), _levels(model)
+        for level, pieces in enumerate(own):
+            ends = _card_from(model) * _LEVEL_STEP ** (level - len(own))
+            levels.append((ends, len(levels), pieces))
+    solid, cut = [], []
+    # Nearest first, so that the depth test spares what is behind.
+    for _, group, pieces in sorted(levels):
+        solid += _run(group, [each for each in pieces if each.kind <= Kind.SOLID])
+        cut += _run(group, [each for each in pieces if each.kind > Kind.SOLID])
     layers = [(plot, layer) for plot in plots for layer in plot.layers]
     species = np.zeros(sum(len(layer.variants) for _, layer in layers), record("Species"))
     firsts, first = {}, 0
@@ -77,13 +84,19 @@ def tables_of(
     runs, shelters = np.array(solid + cut, record("Run")), species["shelters"] != 0
     to_fell = shelters[[layer.harvestable for _, layer in layers for _ in layer.variants]]
     crowns = bool(shelters.any()), bool(to_fell.any())
-    return Tables(species, chunks, runs, len(solid), group, firsts, *crowns)
+    glows = any(model.glows for model in models.values())
+    return Tables(species, chunks, runs, len(solid), len(levels), firsts, *crowns, glows)
 
 
 def _levels(model: Stored) -> Sequence[Sequence[Piece]]:
     """Of too many, the finest and the coarsest are among those that are kept."""
     count = min(len(model.levels), _LEVELS_MAX)
     return [*model.levels[: count - 1], model.levels[-1]]
+
+
+def _card_from(model: Stored) -> float:
+    height = float(model.bounds.high[1] - model.bounds.low[1])
+    return max(_CARD_GIRTHS * model.girth, _CARD_HEIGHTS * height)
 
 
 def _run(group: int, pieces: Sequence[Piece]) -> list[tuple[int, int, int]]:
@@ -101,7 +114,7 @@ def _describe(row: np.ndarray, metre: float, layer: Layer, variant: Variant, mod
     is_tall = top * metre * layer.max_scale / 1000 >= _CROWN_METRES
     row["shelters"] = is_leafy and is_tall and variant.casts_shadow
     farther, radius = 1 if is_leafy else _SOLID_FARTHER, hypot(model.girth, (top - bottom) / 2)
-    row["card_from"] = farther * max(_CARD_GIRTHS * model.girth, _CARD_HEIGHTS * (top - bottom))
+    row["card_from"] = farther * _card_from(model)
     by_size = 0, farther * _REACH_RADII * radius, farther * _REACH_GROWTH * radius * radius
     row["reach"] = (variant.seen_within, 0, 0) if variant.seen_within else by_size
 

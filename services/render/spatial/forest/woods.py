@@ -1,6 +1,7 @@
 """From the world's scatters, by way of their models and sheets, to what can be drawn."""
 
 from collections.abc import Mapping
+from math import dist
 
 from tickwork.messages.scatter import SentScatter
 from tickwork.services.render.latest import Latest
@@ -11,16 +12,25 @@ from tickwork.services.render.spatial.forest.plots import Plot, Plots
 from tickwork.services.render.spatial.forest.sheets import Sheets
 from tickwork.services.render.spatial.forest.species import tables_of, wants_card
 from tickwork.services.render.spatial.meshes.store import Stored
-from tickwork.services.render.spatial.sight import Sight
+from tickwork.services.render.spatial.sight import TRANSFORM, Sight
 from tickwork.services.render.spatial.studio import Studio
 
 # With less detail, cards are nearer, but the machine is likely to be short of memory and time.
 _FINE_DETAIL = 0.5
+_ORBIT = "Orbit.target", "Orbit.distance", "Orbit.drawn_in", *TRANSFORM[:3]
+# In metres. The camera is drawn part of the way from its last place.
+_SAME_PLACE, _FOCUS_MAX = 4.0, 50.0
 
 
 class Woods:
     def __init__(self, studio: Studio) -> None:
         self._studio, self._record = studio, studio.uniform("forest", "woods")
+        studio.resources["leaf_sampler"] = studio.device.create_sampler(
+            mag_filter="linear",
+            min_filter="linear",
+            address_mode_u="repeat",
+            address_mode_v="repeat",
+        )
         self._plots, self._sheets = Plots(studio), Sheets(studio)
         self._models, self._lists = Latest(self._own_models), Latest(self._make_lists)
         self._marks = Latest(self._make_marks)
@@ -30,6 +40,7 @@ class Woods:
     def follow(self, sight: Sight) -> tuple[Lists | None, Marks | None]:
         plots, self._names = self._plots, sight.moment.names
         plots.follow(sight.moment.scatters)
+        self._record["focus"] = _focus(sight)
         stored = sight.shared["store"].hold("forest", plots.models)
         models = self._models(plots.models, stored, self._studio.quality.detail > _FINE_DETAIL)
         lists = self._last = self._lists(plots.shown, models, self._sheets.baked)
@@ -67,3 +78,13 @@ class Woods:
         marks = Marks(self._studio, lists, self._plots.shown, outlines, self._names)
         self._record["marks"] = marks.count
         return marks if marks.count else None
+
+
+def _focus(sight: Sight) -> float:
+    """How far ahead the camera's target is, if it orbits one."""
+    orbits, eye = sight.columns("Orbit"), sight.camera.eye.tolist()
+    columns = (orbits[key].tolist() for key in _ORBIT if len(orbits["id"]))
+    for target, metres, drawn_in, *place in zip(*columns, strict=True):
+        if target >= 0 and dist(place, eye) < _SAME_PLACE and metres - drawn_in > 0:
+            return float(min(metres - drawn_in, _FOCUS_MAX))
+    return 0.0

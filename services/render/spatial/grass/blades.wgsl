@@ -19,8 +19,8 @@ struct BladePoint {
     @builtin(position) clip: vec4f,
     // With the occlusion. At the centroid, or a thin blade's would be taken from far outside it.
     @location(0) @interpolate(perspective, centroid) albedo: vec4f,
-    // As `Packed` has it, so that the fragments have nothing to work out.
-    @location(1) @interpolate(flat) normal: vec4f,
+    // All else, as `words_of` has it, so that the fragments have little to work out.
+    @location(1) @interpolate(flat) words: vec2u,
 }
 
 var<storage> blades: array<Blade>;
@@ -35,7 +35,7 @@ fn blade_vertex(
     let shape = vertex >> 10u;
     let number = instance * BUNCH + (vertex >> 4u) % BUNCH;
     if number >= blade_counts[shape] {
-        return BladePoint(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(0.0), vec4f(0.0));
+        return BladePoint(vec4f(0.0, 0.0, -1.0, 1.0), vec4f(0.0), vec2u(0u));
     }
     let blade = blades[meadow.starts[shape] + number];
     let corner = vertex & 15u;
@@ -59,14 +59,15 @@ fn blade_vertex(
     } else {
         albedo = vec4f(mix(albedo.rgb, vec3f(0.7, 0.35, 0.0), 0.9), 0.7);
     }
-    let normal = packed(plain_surface(albedo.rgb, unpack4x8snorm(blade.form.w).xyz, 0.0)).normal;
-    let roughness = mix(1.0, 0.78, color.a);
-    return BladePoint(clip_of(blade.root + offset), albedo, vec4f(normal.xyz, roughness));
+    let normal = unpack4x8snorm(blade.form.w).xyz;
+    var surface = plain_surface(vec3f(0.0), normal, mix(1.0, 0.78, color.a));
+    surface.occlusion = 0.0;
+    surface.translucency = MEADOW_TRANSLUCENCY;
+    return BladePoint(clip_of(blade.root + offset), albedo, words_of(surface));
 }
 
 @fragment
 fn blade_fragment(point: BladePoint) -> Packed {
-    var surface = plain_surface(point.albedo.rgb, vec3f(0.0, 1.0, 0.0), 0.0);
-    surface.translucency = MEADOW_TRANSLUCENCY;
-    return Packed(point.albedo, point.normal, packed(surface).glow);
+    let color = color_word(point.albedo.rgb, point.albedo.a);
+    return Packed(halves_of(point.words | vec2u(color, 0u)), vec4f(0.0));
 }

@@ -13,7 +13,9 @@ from tickwork.services.render.spatial.views import MAIN, VIEWS_MAX, Phase, View
 _QUADS, _PATCHES_MAX = 16, 16384
 _CLEAR, _CHOOSE = Kernel("land", "clear_patches"), Kernel("land", "choose_patches")
 _SURFACE = Shader("land", "land_vertex", "land_fragment")
-_MIRRORED, _SHADOW = _SURFACE._replace(cull="none"), Shader("land", "land_caster", cull="none")
+_MIRRORED = _SURFACE._replace(cull="none")
+# Any ray that the land stops leaves it by a slope that faces away from the light.
+_SHADOW = Shader("land", "land_caster", cull="front")
 
 
 def node_bounds(ground: Ground) -> np.ndarray:

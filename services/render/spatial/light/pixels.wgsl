@@ -10,9 +10,7 @@ fn sample_place(pixel: vec2i, sample: i32) -> vec2f {
 fn samples_agree(pixel: vec2i, one: i32, other: i32) -> bool {
     let depth = depth_at(pixel, one);
     return abs(depth - depth_at(pixel, other)) <= 0.02 * depth
-        && all(textureLoad(normals, pixel, one) == textureLoad(normals, pixel, other))
-        && all(textureLoad(albedos, pixel, one) == textureLoad(albedos, pixel, other))
-        && all(textureLoad(glows, pixel, one) == textureLoad(glows, pixel, other));
+        && (depth <= 0.0 || all(words_at(pixel, one) == words_at(pixel, other)));
 }
 
 fn light_sample(pixel: vec2i, sample: i32) -> vec4f {

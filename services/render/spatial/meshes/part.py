@@ -57,7 +57,7 @@ class Meshes(Part):
         self._keys, self._roster = Latest(self._keys_now), Latest(self._send_roster)
         self._motions = Latest(self._send_motions)
         self._last_keys = np.zeros(0, np.int64)
-        self._is_posed = False
+        self._is_posed = self._glows = False
         # The shader, first batch and count of batches of each draw that has any.
         self._draws: dict[Phase, list[tuple[Shader, int, int]]] = {}
         self.roster: Roster | None = None
@@ -79,7 +79,7 @@ class Meshes(Part):
         own, rims = map(view.get, looks.LOOK_COLUMNS), sight.columns("Outline")
         found = self._looks(poses, *own, *map(rims.get, looks.OUTLINE_COLUMNS))
         keys = self._keys(found, view["Model.name"], view["Model.hidden"], view["Transform.scale"])
-        self.roster = self._roster(keys, names, models, self._is_posed)
+        self.roster = self._roster(keys, names, models, self._is_posed, self._glows)
         self._motions(view, sight.moment.before.get("Model", view) if sight.moment.lag else view)
 
     def prepare(self, work: Computing, sight: Sight) -> None:
@@ -106,8 +106,8 @@ class Meshes(Part):
             drawing.indexed_indirect(records, start + first, count)
 
     def _send_looks(self, poses: np.ndarray, *columns: np.ndarray) -> np.ndarray:
-        self._is_posed = bool(poses.any())
         self._send("mesh_looks", found := looks.looks_of(poses, *columns))
+        self._is_posed, self._glows = bool(poses.any()), bool(found["glow"].any())
         return found
 
     def _keys_now(self, *columns: np.ndarray) -> np.ndarray:
@@ -120,7 +120,12 @@ class Meshes(Part):
         self._send("mesh_motions", looks.motions_of(now, before))
 
     def _send_roster(
-        self, keys: np.ndarray, names: Sequence[str], models: dict[str, Stored], is_posed: bool
+        self,
+        keys: np.ndarray,
+        names: Sequence[str],
+        models: dict[str, Stored],
+        is_posed: bool,
+        glows: bool,
     ) -> Roster:
         made = roster.roster_of(keys, names, models)
         if not made.is_whole:
@@ -137,7 +142,7 @@ class Meshes(Part):
         self._fit("mesh_lists", VIEWS_MAX * made.slots * 4)
         self._fit("pane_distances", panes * 4)
         self._fit("mesh_draws", (VIEWS_MAX * batches + 2 * panes) * _DRAW_BYTES)
-        self._draws = _draws_of(made, is_posed)
+        self._draws = _draws_of(made, is_posed, glows or made.glows)
         return made
 
     def _send(self, name: str, rows: np.ndarray) -> None:
@@ -156,11 +161,13 @@ def _names_in(column: np.ndarray, names: Sequence[str]) -> frozenset[str]:
     return frozenset(names[index] for index in np.unique(column).tolist() if index)
 
 
-def _draws_of(made: Roster, is_posed: bool) -> dict[Phase, list[tuple[Shader, int, int]]]:
+def _draws_of(
+    made: Roster, is_posed: bool, glows: bool
+) -> dict[Phase, list[tuple[Shader, int, int]]]:
     starts = made.starts
     draws = {
         phase: [
-            (_variant(shader, is_posed), starts[first], count)
+            (_variant(shader, is_posed, glows and phase == "surface"), starts[first], count)
             for first, last, shader in wanted
             if (count := starts[last + 1] - starts[first])
         ]
@@ -173,6 +180,6 @@ def _draws_of(made: Roster, is_posed: bool) -> dict[Phase, list[tuple[Shader, in
 
 
 @cache
-def _variant(shader: Shader, is_posed: bool) -> Shader:
+def _variant(shader: Shader, is_posed: bool, glows: bool = False) -> Shader:
     """A software adapter pays for a branch that is never taken."""
-    return shader._replace(prelude=f"const IS_POSED = {str(is_posed).lower()};")
+    return shader._replace(prelude=f"const IS_POSED = {str(is_posed).lower()};", glows=glows)

@@ -36,6 +36,8 @@ class Roster(NamedTuple):
     starts: list[int]
     slots: int
     is_whole: bool
+    # Whether any material has emission.
+    glows: bool
 
 
 def roster_of(keys: np.ndarray, names: Sequence[str], models: Mapping[str, Stored]) -> Roster:
@@ -56,12 +58,12 @@ class _Drafts:
         self._groups: list[tuple[object, ...]] = []
         self._batches: list[list[tuple[int, ...]]] = [[] for _ in range(RIM + 1)]
         self._member_count = self._pane_count = self._batch_count = self._slots = 0
-        self._is_whole = True
+        self._is_whole, self._glows = True, False
 
     def add(self, stored: Stored, manner: int, rows: np.ndarray) -> None:
         mine = range(self._member_count, self._member_count + len(rows))
         self._members.append(np.column_stack((rows, np.full(len(rows), len(self._groups)))))
-        self._member_count = mine.stop
+        self._member_count, self._glows = mine.stop, self._glows or stored.glows
         still, moving = stored.bounds, stored.moving_bounds
         spheres = [(*still.center, still.radius), (*moving.center, moving.radius)]
         self._groups.append((spheres, len(stored.levels), stored.first_vertex))
@@ -101,4 +103,5 @@ class _Drafts:
             np.cumsum([0, *map(len, self._batches)]).tolist(),
             self._slots,
             self._is_whole,
+            self._glows,
         )

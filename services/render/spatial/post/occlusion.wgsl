@@ -25,7 +25,7 @@ fn search_horizons(@builtin(global_invocation_id) id: vec3u) {
     let away = length(here);
     var hidden = 0.0;
     if depth_at(pixel, 0) > 0.0 {
-        let normal = unpacked_normal(textureLoad(normals, pixel, 0));
+        let normal = normal_in(words_at(pixel, 0));
         let radius = min((REACH + 0.02 * away) * view.focal / away, 0.12 * view.size.y);
         let reach = radius * away / view.focal;
         // Each pixel of four by four has its own turn, and the smoothing covers just as many.

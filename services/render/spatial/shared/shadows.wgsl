@@ -95,7 +95,8 @@ fn sun_shadow(position: vec3f, normal: vec3f) -> f32 {
     for (var index = 0u; index < shadow_cascades.count && left > 0.0; index++) {
         let share = left * cascade_share(index, point);
         if share > 0.0 {
-            dark += share * (1.0 - cascade_light(index, point, facing));
+            let lit = cascade_light(index, point, facing) * leaf_light(index, point, facing);
+            dark += share * (1.0 - lit);
             left -= share;
         }
     }
@@ -108,7 +109,8 @@ fn sun_shadow_tap(position: vec3f) -> f32 {
     for (var index = 0u; index < shadow_cascades.count; index++) {
         if cascade_share(index, point) > 0.0 {
             let lit = cascade_tap(index, cascade_texel(index, point) + vec3f(0.0, 0.0, 1.0));
-            return mix(1.0, lit, shadow_strength(position));
+            let through = leaf_tap(index, point, vec3f(0.0, 0.0, 1.0));
+            return mix(1.0, lit * through, shadow_strength(position));
         }
     }
     return 1.0;

@@ -15,14 +15,20 @@ struct Surface {
     is_unlit: bool,
 }
 
+// Each attachment takes as long to write as the next, whatever its width, so all but the emission
+// is in one. `glow` is written only by a shader that `glows`.
 struct Packed {
-    @location(0) albedo: vec4f,
-    @location(1) normal: vec4f,
-    @location(2) glow: vec4f,
+    // Two words, as halves. The first has the albedo in sRGB, 6 bits of occlusion and the flags
+    // below. The second has 11 bits for each axis of the normal, 6 of roughness and 4 of matter.
+    @location(0) bits: vec4u,
+    @location(1) glow: vec4f,
 }
 
-var albedos: Samples;
-var normals: Samples;
+const HAS_GLOW = 0x40000000u;
+// Its matter is translucency, and not metal. With none of that, it is unlit.
+const IS_THIN = 0x80000000u;
+
+var surfaces: SampledBits;
 var glows: Samples;
 var depths: Samples;
 // Light, with the share of each pixel that is unlit in alpha.
@@ -46,38 +52,60 @@ fn unfolded(point: vec2f) -> vec3f {
     return normalize(vec3f(flat.x, y, flat.y));
 }
 
-fn packed(surface: Surface) -> Packed {
-    // Twelve bits for each axis. Eight would show as bands on anything that shines.
-    let axes = round((folded(surface.normal) * 0.5 + 0.5) * 4094.0);
-    let high = floor(axes / 16.0);
-    let normal = vec3f(high, dot(axes - 16.0 * high, vec2f(16.0, 1.0))) / 255.0;
-    let matter = select(surface.metallic, -surface.translucency, surface.translucency > 0.0);
-    return Packed(
-        vec4f(surface.albedo, surface.occlusion),
-        vec4f(normal, surface.roughness),
-        vec4f(surface.emission, select(matter, 2.0, surface.is_unlit)),
+fn steps_of(share: f32, most: f32) -> u32 {
+    return u32(saturate(share) * most + 0.5);
+}
+
+fn color_word(albedo: vec3f, occlusion: f32) -> u32 {
+    return pack4x8unorm(vec4f(to_srgb(albedo), 0.0)) | (steps_of(occlusion, 63.0) << 24u);
+}
+
+fn halves_of(words: vec2u) -> vec4u {
+    return vec4u(words & vec2u(0xffffu), words >> vec2u(16u));
+}
+
+fn words_of(surface: Surface) -> vec2u {
+    let axes = vec2u(folded(surface.normal) * 1023.0 + 1023.5);
+    let thin = steps_of(surface.translucency, 15.0) * u32(!surface.is_unlit);
+    let is_thin = thin > 0u || surface.is_unlit;
+    let matter = select(steps_of(surface.metallic, 15.0), thin, is_thin);
+    let flags = (IS_THIN * u32(is_thin)) | (HAS_GLOW * u32(any(surface.emission > vec3f(0.0))));
+    return vec2u(
+        color_word(surface.albedo, surface.occlusion) | flags,
+        axes.x | (axes.y << 11u) | (steps_of(surface.roughness, 63.0) << 22u) | (matter << 28u),
     );
 }
 
-fn unpacked_normal(texel: vec4f) -> vec3f {
-    let bytes = round(texel.xyz * 255.0);
-    let low = floor(bytes.z / 16.0);
-    return unfolded((bytes.xy * 16.0 + vec2f(low, bytes.z - 16.0 * low)) / 2047.0 - 1.0);
+fn packed(surface: Surface) -> Packed {
+    return Packed(halves_of(words_of(surface)), vec4f(surface.emission, 0.0));
+}
+
+fn words_at(pixel: vec2i, sample: i32) -> vec2u {
+    let halves = textureLoad(surfaces, pixel, sample);
+    return halves.xy | (halves.zw << vec2u(16u));
+}
+
+fn normal_in(words: vec2u) -> vec3f {
+    return unfolded(vec2f(vec2u(words.y, words.y >> 11u) & vec2u(2047u)) / 1023.0 - 1.0);
 }
 
 fn surface_at(pixel: vec2i, sample: i32) -> Surface {
-    let albedo = textureLoad(albedos, pixel, sample);
-    let normal = textureLoad(normals, pixel, sample);
-    let glow = textureLoad(glows, pixel, sample);
+    let words = words_at(pixel, sample);
+    let is_thin = (words.x & IS_THIN) != 0u;
+    let matter = f32(words.y >> 28u) / 15.0;
+    var emission = vec3f(0.0);
+    if (words.x & HAS_GLOW) != 0u {
+        emission = textureLoad(glows, pixel, sample).rgb;
+    }
     return Surface(
-        albedo.rgb,
-        unpacked_normal(normal),
-        normal.a,
-        saturate(glow.a),
-        albedo.a,
-        saturate(-glow.a),
-        glow.rgb,
-        glow.a > 1.5,
+        from_srgb(unpack4x8unorm(words.x).rgb),
+        normal_in(words),
+        f32((words.y >> 22u) & 63u) / 63.0,
+        select(matter, 0.0, is_thin),
+        f32((words.x >> 24u) & 63u) / 63.0,
+        select(0.0, matter, is_thin),
+        emission,
+        is_thin && matter == 0.0,
     );
 }
 

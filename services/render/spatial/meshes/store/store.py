@@ -45,6 +45,7 @@ class Stored:
     # Each one's array and key.
     textures: tuple[tuple[int, Any], ...]
     is_stand_in: bool
+    glows: bool
 
 
 class Store:
@@ -152,6 +153,7 @@ class Store:
             first_material,
             tuple((each.array, each.key) for each in parcel.textures),
             is_stand_in,
+            bool(parcel.materials["emissive"].any()),
         )
         self.models = self.models | {name: stored}
         if parcel.rig:
@@ -172,4 +174,4 @@ class Store:
 
 def _nothing(bounds: Bounds) -> Stored:
     """For a store that is too full even for a stand-in."""
-    return Stored(((),), 0, bounds, bounds, 0.0, -1, -1, -1, (), True)
+    return Stored(((),), 0, bounds, bounds, 0.0, -1, -1, -1, (), True, False)
