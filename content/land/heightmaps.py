@@ -40,7 +40,7 @@ def read_heightmap(path: str, data: bytes) -> np.ndarray:
 
 def fitted(values: np.ndarray, cells: int) -> Grid:
     """From 0 to 1, stretched so that its corners are those of a grid of `cells`."""
-    grid = values.astype(np.float32) / np.iinfo(values.dtype).max
+    grid: Grid = values.astype(np.float32) / np.iinfo(values.dtype).max
     # Curves, or each pixel of a small map would be a facet.
     while min(grid.shape) > 1 and max(grid.shape) <= cells // 2 + 1:
         grid = doubled(grid).clip(0, 1)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Grid = NDArray[np.float32]
+# Of float32. NumPy's stubs wrongly widen that in arithmetic with Python's floats.
+Grid = NDArray[np.floating[Any]]
 
 
 def hashed(column: Any, row: Any, seed: int) -> NDArray[np.uint32]:
@@ -16,7 +17,8 @@ def hashed(column: Any, row: Any, seed: int) -> NDArray[np.uint32]:
     for multiplier in (0x85EBCA6B, 0xC2B2AE35):
         bits ^= bits >> 15
         bits *= np.uint32(multiplier)
-    return bits ^ (bits >> 16)
+    bits ^= bits >> 16
+    return bits
 
 
 def ramp(values: Any, start: float, end: float) -> Grid:

@@ -114,12 +114,14 @@ def _gullies(heights: Grid, density: int, period: int, seed: int) -> Grid:
         phase -= np.rint(phase)
         # From 0 on a sharp spur to 1 in a rounded furrow.
         np.abs(phase, out=phase)
-        return phase * (4 - 4 * phase)
+        wave: Grid = phase * (4 - 4 * phase)
+        return wave
 
     share = ramp(offset, 0, period)
     upper, lower = (mixed(wave_from(0, below), wave_from(1, below), share) for below in (0, 1))
     depth = np.minimum(slope, 4.5 / density) * (_DEPTHS.get(density, 0.06) * period)
-    return (0.667 - mixed(upper, lower, share[:, None])) * depth
+    cut: Grid = (0.667 - mixed(upper, lower, share[:, None])) * depth
+    return cut
 
 
 def _lumps(points: int, density: int, seed: int) -> Grid:

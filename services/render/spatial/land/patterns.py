@@ -19,7 +19,8 @@ def clouds(seed: int, coarsest: float, finest: float, squash: float = 1.0) -> np
     strength = np.exp(-((rate / finest) ** 2) - (coarsest / rate) ** 2) / rate
     parts = np.random.default_rng(seed).standard_normal((2, *rate.shape), np.float32)
     field: np.ndarray = np.fft.irfft2(strength * (parts[0] + 1j * parts[1]))
-    return field / field.std()
+    field /= field.std()
+    return field
 
 
 def _cells(seed: int, count: int, bend: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -59,7 +60,7 @@ def fractured() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _between(dark: tuple[float, ...], light: tuple[float, ...], share: np.ndarray) -> np.ndarray:
-    return mixed(np.float32(dark), np.float32(light), share.clip(0, 1)[..., None])
+    return mixed(np.array(dark, "f4"), np.array(light, "f4"), share.clip(0, 1)[..., None])
 
 
 def _grass() -> Pattern:
@@ -75,7 +76,7 @@ def _grass() -> Pattern:
     heights = np.asarray(blades, np.float32) / 255 * (1 + 0.13 * clouds(2, 6, 30))
     green = _between((0.035, 0.065, 0.014), (0.15, 0.26, 0.045), heights)
     dry = ramp(clouds(3, 8, 200), 0.6, 2.5)[..., None]
-    return green * (1 + dry * np.float32((0.9, 0.2, 0.5))), 0.2 + 0.6 * heights, 2.0
+    return green * (1 + dry * np.array((0.9, 0.2, 0.5), "f4")), 0.2 + 0.6 * heights, 2.0
 
 
 def _earth() -> Pattern:
@@ -98,7 +99,7 @@ def _rock() -> Pattern:
         shade += 0.16 * (chance - 0.5) - 0.4 * size * crack
     color = _between((0.05, 0.05, 0.052), (0.27, 0.255, 0.235), shade)
     lichen = 0.5 * ramp(clouds(11, 7, 120), 1.0, 1.8)[..., None]
-    return mixed(color, np.float32((0.2, 0.21, 0.11)), lichen), heights, 55.0
+    return mixed(color, np.array((0.2, 0.21, 0.11), "f4"), lichen), heights, 55.0
 
 
 def _scree() -> Pattern:
