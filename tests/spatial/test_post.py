@@ -72,6 +72,25 @@ def test_automatic_exposure_makes_up_for_a_brighter_day_over_a_second_or_two(sho
     assert abs(settled - usual) < (dazzled - usual) / 2
 
 
+@pytest.mark.parametrize("cut", ["teleport", "leap", "hour"])
+def test_automatic_exposure_is_settled_at_once_after_a_cut(shoot, cut):
+    shoot.lens[tw.Exposure].automatic = True
+    wait(shoot, 300)
+    shoot.picture()
+    shoot.sky[tw.Sky].brightness = 4
+    place = shoot.camera[tw.Transform]
+    if cut == "teleport":
+        tw.teleport(shoot.camera, place.x + 0.1, place.y, place.z)
+    elif cut == "leap":
+        place.x += 12
+    else:
+        shoot.sky[tw.Sky].hour += 1
+    first = shoot.picture().mean()
+    wait(shoot, 300)
+    assert first == pytest.approx(shoot.picture().mean(), abs=2)
+    shoot.camera[tw.Transform].x, shoot.sky[tw.Sky].hour = 0, 10
+
+
 def test_saturation_and_vignette(shoot):
     whole = shoot.picture()
     shoot.lens[tw.Exposure].saturation = 0

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 TRANSFORM = [f"Transform.{name}" for name in ("x", "y", "z", "yaw", "pitch", "roll", "scale")]
 # Past this, a float32 cannot tell one metre from the next.
 _NUMBER_MAX = 1e7
+_SHIFTS = np.array([24, 16, 8], np.uint32)
 _NOTHING: Columns = {"id": np.empty(0, np.int64)}
 
 
@@ -26,6 +27,7 @@ class Camera(NamedTuple):
     turn: np.ndarray
     fov: float
     near: float
+    entity: int = -1
 
 
 @dataclass
@@ -91,10 +93,11 @@ def _stacked(view: Columns) -> np.ndarray:
 def camera_of(moment: Moment, row: int) -> Camera:
     view, place = moment.views["Camera3D"], transforms(moment, "Camera3D")[row]
     fov, near = (_finite(float(view[f"Camera3D.{name}"][row])) for name in ("fov", "near"))
-    return Camera(place[:3], axes(*place[3:6].tolist()), clamp(fov, *FOV_LIMITS), max(near, 1e-4))
+    turn, entity = axes(*place[3:6].tolist()), int(view["id"][row])
+    return Camera(place[:3], turn, clamp(fov, *FOV_LIMITS), max(near, 1e-4), entity)
 
 
 def linear(color: Any) -> np.ndarray:
     """The red, green and blue light of one 0xRRGGBBAA, or of each."""
-    channels = (np.asarray(color, np.uint32)[..., None] >> np.uint32([24, 16, 8]) & 255) / 255
+    channels = (np.asarray(color, np.uint32)[..., None] >> _SHIFTS & 255) / 255
     return np.where(channels < 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)

@@ -1,7 +1,9 @@
 """From light to the picture."""
 
+from math import dist
 from typing import Any
 
+from tickwork.messages.viewing import JUMP_METRES
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Passes
 from tickwork.services.render.spatial.post.bloom import Bloom
@@ -15,6 +17,7 @@ _USUAL = {"stops": 0.0, "automatic": True, "bloom": 0.04, "saturation": 1.0, "vi
 # The eye goes most of the way to a new brightness in this many seconds.
 _ADAPTING_SECONDS = 0.6
 _STOPS_MAX = 16.0
+_JUMP_HOURS = 0.5
 
 
 class Post(Part):
@@ -24,8 +27,8 @@ class Post(Part):
         studio.resources["adapted"] = studio.buffer(4, "STORAGE|COPY_SRC")
         self._occlusion, self._bloom = Occlusion(studio), Bloom(studio)
         self._picture: Any = None
-        # When the eye last adapted. It is None while there is no picture to adapt from.
-        self.adapted_seconds: float | None = None
+        # What the eye last adapted to.
+        self._seen: Sight | None = None
 
     def update(self, sight: Sight) -> None:
         size, grade = sight.main.size, self._grade
@@ -45,12 +48,30 @@ class Post(Part):
 
     def finish(self, passes: Passes, sight: Sight, lit: Any) -> Any:
         """The picture, in sRGB bytes."""
-        before, self.adapted_seconds = self.adapted_seconds, sight.seconds
-        # A picture that does not follow on, as when the game is paused, shows what the eye comes to.
-        passed = sight.seconds - before if before is not None else 0.0
-        self._grade["lingering"] = 0.1 ** (passed / _ADAPTING_SECONDS) if passed > 0 else 0.0
+        before, self._seen = self._seen, sight
+        self._grade["lingering"] = 0.0
+        if before is not None and _follows_on(before, sight):
+            self._grade["lingering"] = 0.1 ** ((sight.seconds - before.seconds) / _ADAPTING_SECONDS)
         with passes.computing("post", sight.main) as work:
             halo, smallest = self._bloom.record(work, lit, bool(self._grade["bloom"]))
             work.run(_METER, (1,), source=smallest)
             work.run(_DEVELOP, sight.main.size, lit=lit, source=halo, picture=self._picture)
         return self._picture
+
+
+def _follows_on(before: Sight, now: Sight) -> bool:
+    """Not in a pause, nor after a cut in place or hour: those show what the eye comes to."""
+    old, new = before.camera, now.camera
+    ticks = max(now.moment.tick - before.moment.tick, 1)
+    return (
+        now.seconds > before.seconds
+        and new.entity == old.entity
+        and new.entity not in now.moment.teleported_since(before.moment.tick)
+        and dist(old.eye, new.eye) <= JUMP_METRES * ticks
+        and abs((_hour(now) - _hour(before) + 12) % 24 - 12) <= _JUMP_HOURS
+    )
+
+
+def _hour(sight: Sight) -> float:
+    sky = sight.first("Sky")
+    return float(sky["hour"]) if sky else 0.0
