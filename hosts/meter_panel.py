@@ -1,6 +1,12 @@
 """The F3 overlay: a table of frame times, with a graph to each row."""
 
-from tickwork.hosts.plan import HISTORY_READINGS, METER_HEADINGS, MeterReport, MeterRow
+from tickwork.hosts.plan import (
+    GAUGE_LETTERS,
+    HISTORY_READINGS,
+    METER_HEADINGS,
+    MeterReport,
+    MeterRow,
+)
 from tickwork.hosts.screen import Screen
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
@@ -11,7 +17,7 @@ _MARGIN, _LINE, _TEXT = 6, 12, 9
 # Where the name begins, where each figure ends, and where the graph and the gauges begin.
 _NAME, _FIGURES, _GRAPH, _GAUGES, _WIDTH = 4, (86, 126, 154, 192), 200, 254, 318
 _BAR = 2
-_NAME_LETTERS, _GAUGE_LETTERS = 12, 15
+_NAME_LETTERS = 12
 _TICK_MS = 1000 / TICKS_PER_SECOND
 _DIM, _NET = "#a0a8b4", "#8fd0ff"
 _NET_COLUMNS, _FOOT_LINES_MAX = 3, 12
@@ -33,7 +39,7 @@ def meter_panel(size: tuple[float, float], report: MeterReport) -> list[AnyShape
         for figure, right in zip(row.figures(), _FIGURES, strict=True):
             panel.text(figure, right, line, ends=True)
         panel.graph(row, line)
-        panel.text(row.gauges_text()[:_GAUGE_LETTERS], _GAUGES, line, _DIM)
+        panel.text(row.gauges_text()[:GAUGE_LETTERS], _GAUGES, line, _DIM)
     for line, texts in enumerate(net, start=len(rows) + 2):
         for column, text in enumerate(texts):
             panel.text(text, _NAME + column * _WIDTH / _NET_COLUMNS, line, _NET)

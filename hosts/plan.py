@@ -13,8 +13,9 @@ from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages.game import HostAction
 from tickwork.messages.protocol import Message
 
+# The room for gauges beside a row.
+GAUGE_LETTERS = 15
 # A graph has a bar for each of so many readings.
-_GAUGES_BESIDE = 2
 HISTORY_READINGS = 24
 METER_HEADINGS = ("mean ms", "worst ms", "per s", "restarts")
 
@@ -169,7 +170,15 @@ class MeterRow(Struct):
         return [each / max(self.worst_ms or 0, 1) for each in self.history_ms]
 
     def gauges_text(self) -> str:
-        return ", ".join(_figures(self.gauges)[:_GAUGES_BESIDE])
+        return ", ".join(self._parted_gauges()[0])
+
+    def further_gauges(self) -> list[str]:
+        return self._parted_gauges()[1]
+
+    def _parted_gauges(self) -> tuple[list[str], list[str]]:
+        figures = _figures(self.gauges)
+        beside = 2 if len(", ".join(figures[:2])) <= GAUGE_LETTERS else 1
+        return figures[:beside], figures[beside:]
 
 
 class MeterReport(Struct):
@@ -181,7 +190,7 @@ class MeterReport(Struct):
 
     def footnotes(self) -> list[str]:
         """The match's figures, and the gauges that have no room beside their rows."""
-        further = [each for row in self.rows for each in _figures(row.gauges)[_GAUGES_BESIDE:]]
+        further = [each for row in self.rows for each in row.further_gauges()]
         return _figures(self.net) + further
 
 

@@ -187,3 +187,14 @@ def test_the_panel_stays_inside_the_picture_with_any_number_of_services(size):
     for shape in (each for each in shapes if isinstance(each, Rect)):
         assert shape.x + shape.width <= size[0] and shape.y + shape.height <= size[1]
     assert "more in" in shapes[1].text
+
+
+def test_gauges_with_no_room_beside_their_row_go_under_the_table():
+    passes = {f"pass{n} {unit}": n + 0.5 for unit in ("ms", "draws") for n in range(12)}
+    row = MeterRow("render", 1, 2, 60, [], 0, {"draws": 9, "GPU ms": 3, **passes})
+    shapes = meter_panel((640, 360), MeterReport(1, 2, [row]))
+    texts = {each.text: each for each in shapes if isinstance(each, Text)}
+    notes = [texts[f"{name} {value}"] for name, value in passes.items()]
+    assert len({(each.x, each.y) for each in notes}) == len(passes)
+    assert all(texts["render"].y < each.y < shapes[0].y + shapes[0].height for each in notes)
+    assert any("GPU ms 3" in text for text in texts)
