@@ -23,6 +23,7 @@ from tickwork.services.render.loader import Loader
 from tickwork.services.render.playback import EVENTS, Moment
 from tickwork.services.render.shaders import Shaders
 from tickwork.services.render.staged import SceneParticles
+from tickwork.services.render.submitting import submit
 from tickwork.services.render.viewport import Size, fit
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class Painter:
         over = [] if as_photograph and self.window3d.scene else self._overlay.draws
         shapes = Batch(0, (0, 0, *framing.viewport.target), over)
         self._post.record(encoder, target, self._game.background, batches, shapes)
-        self._gpu.queue.submit([encoder.finish()])
+        submit(self._gpu, encoder, self._host.beat)
 
     def paint_bar(self, progress: float, target: Texture) -> None:
         """In place of a 3D picture that is loading."""
@@ -120,7 +121,7 @@ class Painter:
         encoder = self.canvas.begin([[*size, 0, 0, 1]], atlas)
         bar = Batch(0, (0, 0, *size), [self.window3d.bar(progress, atlas)])
         self.canvas.record(encoder, target, _BLACK, [bar])
-        self._gpu.queue.submit([encoder.finish()])
+        submit(self._gpu, encoder, self._host.beat)
 
     def paint_whole(self, moment: Moment, target: Texture, as_photograph: bool = False) -> None:
         """Wait for all that the picture needs."""

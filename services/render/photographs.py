@@ -50,7 +50,9 @@ class Photographs:
         folder = game_folder(self._game_name) / "photographs"
         stem = folder_name(name[:_NAME_LETTERS_MAX] or time.strftime("%Y-%m-%d %H-%M-%S"))
         try:
-            print(f"photograph: {_write_new(folder, stem[:200], png.getvalue())}", flush=True)
+            path = _write_new(folder, stem[:200], png.getvalue())
+            # In one write, or another thread's line could land inside it.
+            print(f"photograph: {path}\n", end="", flush=True)
         except OSError as error:
             self._notices.say(
                 f"{folder}: the photograph cannot be written: {error.strerror}. Make room there."

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tickwork.services.render.spatial.studio import Studio
+from tickwork.services.render.submitting import submit
 
 # Every adapter can bind this.
 BYTES_MAX = 128 * 2**20
@@ -53,4 +54,4 @@ class Arena:
         new = studio.resources[self._name] = studio.buffer(size, self._usage)
         encoder = studio.device.create_command_encoder()
         encoder.copy_buffer_to_buffer(old, 0, new, 0, min(old.size, size))
-        studio.queue.submit([encoder.finish()])
+        submit(studio.gpu, encoder, studio.beat)

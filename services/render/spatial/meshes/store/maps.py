@@ -7,6 +7,7 @@ from typing import Any
 
 from tickwork.services.render.spatial.meshes.store.texels import SIDES, Texels
 from tickwork.services.render.spatial.studio import Studio
+from tickwork.services.render.submitting import submit
 
 # Every adapter has so many.
 LAYERS_MAX = 256
@@ -51,7 +52,7 @@ class Layers:
             for level in range(levels):
                 ends = ({"texture": each, "mip_level": level} for each in (old.texture, made))
                 encoder.copy_texture_to_texture(*ends, (side >> level, side >> level, kept))
-            studio.queue.submit([encoder.finish()])
+            submit(studio.gpu, encoder, studio.beat)
         studio.resources[self._name] = made.create_view(dimension="2d-array")
         self._capacity = capacity
 
