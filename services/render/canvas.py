@@ -1,6 +1,7 @@
 """Draws, as plain values, and the render pass that carries them out."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tickwork.messages.drawing import Blend
+from tickwork.services.render.encoders import RenderEncoder
 from tickwork.services.render.gpu import Gpu, Instances, Texture
 from tickwork.services.render.viewport import Box
 
@@ -111,17 +113,15 @@ class Canvas:
 
     def record(self, encoder: Any, target: Texture, clear: int, batches: Iterable[Batch]) -> None:
         red, green, blue, _ = clear.to_bytes(4, "big")
-        attachment = {
-            "view": target.create_view(),
-            "clear_value": (red / 255, green / 255, blue / 255, 1.0),
-            "load_op": "clear",
-            "store_op": "store",
-        }
-        drawing = encoder.begin_render_pass(color_attachments=[attachment])
+        color = red / 255, green / 255, blue / 255, 1.0
+        with closing(RenderEncoder(encoder, [target.create_view()], clear=color)) as drawing:
+            self._draw(drawing, target.format, batches)
+
+    def _draw(self, drawing: RenderEncoder, target_format: str, batches: Iterable[Batch]) -> None:
         set_last: dict[str, tuple[Any, ...]] = {}
 
         def put(setter: str, *arguments: Any) -> None:
-            """Each call into wgpu costs microseconds, and most draws change little."""
+            """Most draws change little."""
             if set_last.get(setter) != arguments:
                 getattr(drawing, setter)(*arguments)
                 set_last[setter] = arguments
@@ -133,13 +133,12 @@ class Canvas:
                 if draw.end <= draw.start or min(scissor[2:]) <= 0:
                     continue
                 put("set_scissor_rect", *scissor)
-                put("set_pipeline", self.pipeline(draw.program, draw.blend, target.format))
+                drawing.set_pipeline(self.pipeline(draw.program, draw.blend, target_format))
                 put("set_bind_group", 1, self._group(draw.program.slots, draw.resources))
                 if draw.instances is not None:
                     put("set_vertex_buffer", 0, draw.instances.buffer)
                 drawing.draw(4, draw.end - draw.start, draw.first_vertex, draw.start)
                 self.draw_count += 1
-        drawing.end()
 
     def pipeline(self, program: Program, blend: Blend, target_format: str) -> Any:
         key = program, blend, target_format

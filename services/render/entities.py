@@ -12,7 +12,7 @@ import numpy as np
 
 from tickwork.messages.errors import ContentError
 from tickwork.services.render import ordering, styles
-from tickwork.services.render.canvas import Draw, Program, wgsl
+from tickwork.services.render.canvas import Draw, Program, Table, wgsl
 from tickwork.services.render.gpu import Buffer, Gpu, Instances
 from tickwork.services.render.images import Images
 from tickwork.services.render.latest import Latest
@@ -87,7 +87,7 @@ class Entities:
         self.instances = Instances(gpu)
         # `Starts` in entities.wgsl, for each kind.
         self._starts = np.zeros((len(_DRAWN), 3, 4), np.uint32)
-        self._starts_on_gpu = Instances(gpu, "UNIFORM")
+        self._starts_on_gpu = Table(gpu, "UNIFORM")
 
     @property
     def count(self) -> int:

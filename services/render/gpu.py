@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -89,6 +90,9 @@ def _prepare_drivers() -> None:
         os.environ.setdefault("NODEVICE_SELECT", "1")
     # Mesa's software rasteriser takes every core unless told otherwise.
     os.environ.setdefault("LP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // 2)))
+    # Only our own shaders write indirect draws, and checking them costs a compute pass for each
+    # render pass. But Direct3D 12 gets a draw's first vertex and instance from that check.
+    flags = ["Default" if sys.platform == "win32" else "Empty"]
     # Probing OpenGL is slow and noisy. This fails only if the process already uses wgpu.
     with suppress(RuntimeError):
-        wgpu_native.extras.set_instance_extras(backends=["Primary"])
+        wgpu_native.extras.set_instance_extras(backends=["Primary"], flags=flags)

@@ -1,5 +1,6 @@
 """Text as quads over a glyph atlas, rasterised at the size that it has on screen."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -33,6 +34,8 @@ _SIZE_SHIFT, _FACE_SHIFT = 24, 40
 _LAST_KEY = 2**63 - 1
 # Sums of advances vary in their last bit, which must not decide where half a pixel goes.
 _HALF = 0.5 + 1e-6
+# The words often stay while other shapes move. One set is the world's, and one the picture's.
+_RECENT_MAX = 2
 
 
 class Typesetter:
@@ -53,9 +56,17 @@ class Typesetter:
         self._rows = np.zeros((1, COLUMNS), np.float32)
         # Whether a glyph has been left out for lack of room.
         self.overflowed = False
+        self._recent: deque[tuple[tuple[object, ...], Quads]] = deque(maxlen=_RECENT_MAX)
 
     def quads(self, texts: Sequence[Text], scale: float) -> Quads:
         """Text whose font is still loading is left out."""
+        key = scale, self.fonts.revision, texts
+        made = next((quads for known, quads in self._recent if known == key), None)
+        if made is None:
+            self._recent.append((key, made := self._by_font(texts, scale)))
+        return Quads(made.owners, made.rows.copy())
+
+    def _by_font(self, texts: Sequence[Text], scale: float) -> Quads:
         fonts = [text.font for text in texts]
         if fonts.count(fonts[0]) == len(fonts):
             family = self.fonts.family(fonts[0])
@@ -65,7 +76,7 @@ class Typesetter:
             members.setdefault(names, []).append(index)
         parts = []
         for indices in members.values():
-            owners, rows = self.quads([texts[index] for index in indices], scale)
+            owners, rows = self._by_font([texts[index] for index in indices], scale)
             parts.append(Quads(np.take(indices, owners), rows))
         return joined(parts)
 

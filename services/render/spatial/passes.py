@@ -2,38 +2,40 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
-from wgpu.backends.wgpu_native import extras
-
+from tickwork.services.render.encoders import ComputeEncoder, RenderEncoder, Stamps
 from tickwork.services.render.gpu import Buffer
-from tickwork.services.render.spatial.programs import Formats, Kernel, Shader
+from tickwork.services.render.spatial.programs import Formats, Kernel, Program, Shader
 from tickwork.services.render.spatial.stopwatch import Stopwatch
 from tickwork.services.render.spatial.studio import Resources, Studio
 from tickwork.services.render.spatial.views import View
 
-_CLEAR = 0.0, 0.0, 0.0, 0.0
-
 
 class _Pass:
     def __init__(self, studio: Studio, raw: Any, formats: Formats, view: View | None) -> None:
-        self._studio, self._formats = studio, formats
-        # wgpu's own encoder.
-        self.raw = raw
+        self._studio, self._formats, self.raw = studio, formats, raw
         # Its resources come after a call's own, and before the studio's.
         self.view = view
 
-    def _use(self, shader: Shader | Kernel, own: Resources) -> Any:
+    def expect(self, *shaders: Shader | Kernel) -> None:
+        """Play may come to use these in this pass, so a rehearsal compiles them."""
+        if self._studio.is_rehearsing:
+            for shader in shaders:
+                self._studio.program(shader, self._formats)
+
+    def _use(self, shader: Shader | Kernel, own: Resources) -> Program:
         studio = self._studio
         program = studio.program(shader, self._formats)
-        resources = studio.resources | (self.view.resources if self.view else {}) | own
+        group = studio.groups.get(program, own, self.view.resources if self.view else {})
         self.raw.set_pipeline(program.pipeline)
-        self.raw.set_bind_group(0, studio.group(program, resources))
+        self.raw.set_bind_group(0, group)
         return program
 
 
 class Drawing(_Pass):
+    raw: RenderEncoder
     count = 0
 
     def use(self, shader: Shader, **resources: Any) -> None:
@@ -45,25 +47,27 @@ class Drawing(_Pass):
 
     def indirect(self, records: Buffer, first: int = 0, count: int = 1) -> None:
         """Each record is four words: vertices, instances, first vertex, first instance."""
-        extras.multi_draw_indirect(self.raw, records, offset=16 * first, count=count)
+        self.raw.draw_indirect(records, 16 * first, count)
         self.count += 1
 
     def indexed_indirect(self, records: Buffer, first: int = 0, count: int = 1) -> None:
         """Each is five words: indices, instances, first index, base vertex, first instance."""
-        extras.multi_draw_indexed_indirect(self.raw, records, offset=20 * first, count=count)
+        self.raw.draw_indexed_indirect(records, 20 * first, count)
         self.count += 1
 
 
 class Computing(_Pass):
+    raw: ComputeEncoder
+
     def run(self, kernel: Kernel, threads: Sequence[int], **resources: Any) -> None:
         """At least so many threads along each axis. Each run sees what the one before wrote."""
-        sides = self._use(kernel, resources).workgroup
-        groups = [-(-count // side) for count, side in zip(threads, sides, strict=False)]
-        self.raw.dispatch_workgroups(*groups)
+        wide, high, deep = self._use(kernel, resources).workgroup
+        x, y, z = (*threads, 1, 1)[:3]
+        self.raw.dispatch(-(-x // wide), -(-y // high), -(-z // deep))
 
     def run_indirect(self, kernel: Kernel, groups: Buffer, offset: int, **resources: Any) -> None:
         self._use(kernel, resources)
-        self.raw.dispatch_workgroups_indirect(groups, offset)
+        self.raw.dispatch_indirect(groups, offset)
 
 
 class Passes:
@@ -83,43 +87,19 @@ class Passes:
         slope_bias: float = 0.0,
     ) -> Iterator[Drawing]:
         """Into those texture views, each of which is cleared to zero unless it is among `keeps`."""
-        attachments = [
-            {
-                "view": each,
-                "clear_value": _CLEAR,
-                "load_op": _load(each, keeps),
-                "store_op": "store",
-            }
-            for each in colors
-        ]
-        depths = depth and {
-            "view": depth,
-            "depth_clear_value": 0.0,
-            "depth_load_op": _load(depth, keeps),
-            "depth_store_op": "store",
-        }
-        raw = self.encoder.begin_render_pass(
-            color_attachments=attachments,
-            depth_stencil_attachment=depths,
-            timestamp_writes=self._stamps(name),
-        )
         samples = (depth or colors[0]).texture.sample_count
         kinds = tuple(each.texture.format for each in colors)
         formats = Formats(kinds, bool(depth), samples, view.samples if view else 1, slope_bias)
-        yield (drawing := Drawing(self._studio, raw, formats, view))
-        raw.end()
+        with closing(RenderEncoder(self.encoder, colors, depth, keeps, self._stamps(name))) as raw:
+            yield (drawing := Drawing(self._studio, raw, formats, view))
         self.draws[name] += drawing.count
 
     @contextmanager
     def computing(self, name: str, view: View | None = None) -> Iterator[Computing]:
-        raw = self.encoder.begin_compute_pass(timestamp_writes=self._stamps(name))
-        yield Computing(self._studio, raw, Formats(read_samples=view.samples if view else 1), view)
-        raw.end()
+        formats = Formats(read_samples=view.samples if view else 1)
+        with closing(ComputeEncoder(self.encoder, self._stamps(name))) as raw:
+            yield Computing(self._studio, raw, formats, view)
         self.draws[name] += 0
 
-    def _stamps(self, name: str) -> dict[str, Any] | None:
+    def _stamps(self, name: str) -> Stamps | None:
         return self._stopwatch.stamps(name) if self._stopwatch else None
-
-
-def _load(attachment: Any, keeps: Sequence[Any]) -> str:
-    return "load" if attachment in keeps else "clear"

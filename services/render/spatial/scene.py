@@ -108,8 +108,9 @@ class Scene:
         return picture
 
     def rehearse(self, compiled: Callable[[], None]) -> None:
-        """Paint for nobody, with a call after each shader that it has to compile."""
+        """Paint for nobody, with every pass that play may need, and a call for each new shader."""
         self.studio.compiled = compiled
+        self.water.rehearse(self._sight)
         self.paint()
         self.studio.compiled = None
 
@@ -134,7 +135,7 @@ class Scene:
             self._draw(drawing, view, "surface")
 
     def _has_any(self, phase: Phase) -> bool:
-        return any(part.draws_in(phase) for part in self._drawn)
+        return self.studio.is_rehearsing or any(part.draws_in(phase) for part in self._drawn)
 
     def _draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         drawing.view = view

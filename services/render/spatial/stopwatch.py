@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from wgpu.backends import wgpu_native
 
+from tickwork.services.render.encoders import Stamps
 from tickwork.services.render.gpu import Gpu
 
 _PASSES_MAX = 32
@@ -30,17 +31,12 @@ class Stopwatch:
     def start(self) -> None:
         self._names, self.is_started = [], self._can_time
 
-    def stamps(self, name: str) -> dict[str, Any] | None:
-        """A pass's `timestamp_writes`."""
+    def stamps(self, name: str) -> Stamps | None:
         first = 2 * len(self._names)
         if not self.is_started or len(self._names) == _PASSES_MAX:
             return None
         self._names.append(name)
-        return {
-            "query_set": self._stamps,
-            "beginning_of_pass_write_index": first,
-            "end_of_pass_write_index": first + 1,
-        }
+        return self._stamps, first, first + 1
 
     def stop(self, encoder: Any) -> None:
         if self.is_started:

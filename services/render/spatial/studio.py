@@ -1,7 +1,7 @@
 """What all parts of the 3D picture share: the device, uniforms, and resources by name."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -9,22 +9,16 @@ from tickwork.messages.notices import Notices
 from tickwork.messages.quality import Quality
 from tickwork.services.render.gpu import Buffer, Gpu
 from tickwork.services.render.loader import Loader
+from tickwork.services.render.spatial.groups import Groups, Resources, Span
 from tickwork.services.render.spatial.layouts import dtype_of
 from tickwork.services.render.spatial.linking import library
 from tickwork.services.render.spatial.programs import Formats, Kernel, Program, Shader
+from tickwork.services.render.submitting import submit
 
-Resources = dict[str, Any]
+__all__ = ["Resources", "Span", "Studio"]
 _UNIFORM_BYTES = 2**16
 # Every adapter accepts multiples of this as an offset.
 _ALIGNMENT = 256
-
-
-class Span(NamedTuple):
-    """A part of a buffer, which can be bound as a whole one can."""
-
-    buffer: Buffer
-    offset: int
-    size: int
 
 
 class Studio:
@@ -33,6 +27,7 @@ class Studio:
     ) -> None:
         self.gpu, self.device, self.queue = gpu, gpu.device, gpu.queue
         self.loader, self.notices, self.beat = loader, notices, beat
+        # During a rehearsal, what to call after each shader is compiled.
         self.compiled: Callable[[], None] | None = None
         # Buffers, spans, texture views and samplers, by their names in WGSL.
         self.resources: Resources = {
@@ -42,10 +37,12 @@ class Studio:
         self._uniforms, self._uniforms_end = np.zeros(_UNIFORM_BYTES, np.uint8), 0
         self._uniform_buffer = self.buffer(_UNIFORM_BYTES, "UNIFORM|STORAGE")
         self._programs: dict[tuple[Shader | Kernel, Formats], Program] = {}
-        # Those of this picture and of the last, so that a replaced resource is let go.
-        self._groups: dict[tuple[Any, ...], Any] = {}
-        self._old_groups: dict[tuple[Any, ...], Any] = {}
+        self.groups = Groups(self.device, self.resources)
         self.set_quality(quality)
+
+    @property
+    def is_rehearsing(self) -> bool:
+        return self.compiled is not None
 
     def set_quality(self, quality: Quality) -> None:
         self.quality = quality
@@ -93,28 +90,13 @@ class Studio:
                 self.compiled()
         return program
 
-    def group(self, program: Program, resources: Resources) -> Any:
-        """`x_out` is bound to `x` unless it is given, for a shader that writes what others read."""
-        bound = [
-            resources.get(name) or resources[name.removesuffix("_out")] for name in program.names
-        ]
-        key = program, *bound
-        if (group := self._groups.get(key)) is None:
-            group = self._groups[key] = self._old_groups.get(key) or self._bind(program, bound)
-        return group
+    def upload(self) -> None:
+        """The uniforms, once a picture's passes are recorded."""
+        self.queue.write_buffer(self._uniform_buffer, 0, self._uniforms[: self._uniforms_end])
 
     def submit(self, encoder: Any) -> None:
-        """Ends a picture."""
-        self.queue.write_buffer(self._uniform_buffer, 0, self._uniforms[: self._uniforms_end])
-        self.queue.submit([encoder.finish()])
-        self._old_groups, self._groups = self._groups, {}
-
-    def _bind(self, program: Program, bound: list[Any]) -> Any:
-        entries = [
-            {"binding": index, "resource": each._asdict() if isinstance(each, Span) else each}
-            for index, each in enumerate(bound)
-        ]
-        return self.device.create_bind_group(layout=program.layout, entries=entries)
+        self.upload()
+        submit(self.gpu, encoder, self.beat)
 
 
 _SMOOTH = {"mag_filter": "linear", "min_filter": "linear", "mipmap_filter": "linear"}

@@ -1,6 +1,6 @@
 """The points of view that one picture is made from, and the textures of those that are lit."""
 
-from math import ceil, cos, sin, tan
+from math import ceil, cos, hypot, sin, tan
 from typing import Literal
 
 import numpy as np
@@ -47,10 +47,9 @@ class View:
             width, height = ceil((1 + right) * size[0] / 2), ceil((1 - bottom) * size[1] / 2)
             self.scissor = x, y, width - x, height - y
         planes = sums @ to_clip
-        lengths = np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
-        self.planes = planes / np.maximum(lengths, 1e-12)
+        self.planes = planes / [[max(hypot(*each[:3]), 1e-12)] for each in planes.tolist()]
         self.eye, self.to_clip, self.size, self.is_on = eye, to_clip, size, True
-        focal = np.sqrt(to_clip[1, :3] @ to_clip[1, :3]) * size[1] / 2
+        focal = hypot(*to_clip[1, :3].tolist()) * size[1] / 2
         from_clip = np.linalg.inv(to_clip)
         self._record[...] = to_clip.T, from_clip.T, self.planes, eye, self.index, size, focal
 
@@ -69,21 +68,22 @@ class View:
 
 def make_views(studio: Studio) -> list[View]:
     records = studio.uniform("shared", "views")
-    buffer, start, _ = studio.resources["views"]
-    size = records.dtype.itemsize
+    span, size = studio.resources["views"], records.dtype.itemsize
     return [
-        View(index, records[index : index + 1], Span(buffer, start + index * size, size))
+        View(index, records[index : index + 1], Span(span.buffer, span.offset + index * size, size))
         for index in range(VIEWS_MAX)
     ]
 
 
 def axes(yaw: float, pitch: float, roll: float) -> np.ndarray:
     """The rows are a camera's right, up and forward."""
-    forward = np.array([sin(yaw) * cos(pitch), sin(pitch), cos(yaw) * cos(pitch)])
-    right = np.array([-cos(yaw), 0.0, sin(yaw)])
-    up = np.array([-sin(yaw) * sin(pitch), cos(pitch), -cos(yaw) * sin(pitch)])
+    east, south, rise, level = sin(yaw), cos(yaw), sin(pitch), cos(pitch)
+    # Before it rolls, for each coordinate: its right and its up.
+    upright = (-south, -east * rise), (0.0, level), (east, -south * rise)
     along, across = cos(roll), sin(roll)
-    return np.array([right * along - up * across, up * along + right * across, forward])
+    rights = [right * along - up * across for right, up in upright]
+    ups = [up * along + right * across for right, up in upright]
+    return np.array([rights, ups, (east * level, rise, south * level)])
 
 
 def perspective(
@@ -91,7 +91,9 @@ def perspective(
 ) -> np.ndarray:
     """World to clip, for the `axes` in `turn`. Depth is 1 at `near` and 0 at infinity."""
     focal = 1 / tan(fov / 2)
-    rows = np.array([turn[0] * focal / aspect, turn[1] * focal, np.zeros(3), turn[2]])
-    to_clip = np.column_stack((rows, -rows @ eye))
-    to_clip[2, 3] = near
-    return to_clip
+    x, y, z = eye.tolist()
+    across, up, ahead = (
+        (a * zoom, b * zoom, c * zoom, -(a * x + b * y + c * z) * zoom)
+        for (a, b, c), zoom in zip(turn.tolist(), (focal / aspect, focal, 1.0), strict=True)
+    )
+    return np.array([across, up, (0.0, 0.0, 0.0, near), ahead])

@@ -9,9 +9,14 @@ from tickwork.messages.placements import LAYER_SHIFT
 from tickwork.services.render.playback import Columns
 from tickwork.services.render.spatial.forest.lists import Lists
 from tickwork.services.render.spatial.forest.plots import Plot
-from tickwork.services.render.spatial.forest.records import FOLDER, constant, record, uploaded
+from tickwork.services.render.spatial.forest.records import (
+    MARK_RIM,
+    POSE_MARKS,
+    constant,
+    record,
+    uploaded,
+)
 from tickwork.services.render.spatial.passes import Computing, Drawing
-from tickwork.services.render.spatial.programs import Kernel, Shader
 from tickwork.services.render.spatial.studio import Studio
 
 MARKS_MAX = 256
@@ -19,8 +24,6 @@ _RUNS_MAX = constant("RUNS_MAX")
 _FIELDS = [
     f"PlacementOutline.{each}" for each in ("room", "placement", "ordinal", "color", "width")
 ]
-_POSE = Kernel(FOLDER, "pose_marks")
-_RIM = Shader(FOLDER, "cut_vertex", "mark_rim", cull="none")
 
 
 class Marks:
@@ -52,10 +55,10 @@ class Marks:
         }
 
     def pose(self, work: Computing) -> None:
-        work.run(_POSE, (self.count,), **self._own)
+        work.run(POSE_MARKS, (self.count,), **self._own)
 
     def draw(self, drawing: Drawing) -> None:
-        drawing.use(_RIM, **self._own)
+        drawing.use(MARK_RIM, **self._own)
         drawing.raw.set_index_buffer(self._studio.resources["stored_indices"], "uint32")
         drawing.indexed_indirect(self._own["mesh_draws"], 0, self.count * _RUNS_MAX)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from tickwork.services.render.spatial.forest.canopy import Canopy
 from tickwork.services.render.spatial.forest.dapples import Dapples
+from tickwork.services.render.spatial.forest.records import MARK_RIM, POSE_MARKS
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Computing, Drawing, Passes
 from tickwork.services.render.spatial.sight import Sight
@@ -36,6 +37,7 @@ class Forest(Part):
         self._canopy.prepare(work, sight, self.lists)
         if self.lists:
             self.lists.fill(work)
+            work.expect(POSE_MARKS)
         if self._marks:
             self._marks.pose(work)
 
@@ -51,5 +53,7 @@ class Forest(Part):
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         if phase == "outline" and self._marks:
             self._marks.draw(drawing)
+        elif phase == "outline" and self.lists:
+            drawing.expect(MARK_RIM)
         elif self.lists:
             self.lists.draw(drawing, view, phase)

@@ -6,9 +6,12 @@ import numpy as np
 
 from tickwork.services.render.spatial.layouts import dtype_of
 from tickwork.services.render.spatial.linking import library
+from tickwork.services.render.spatial.programs import Kernel, Shader
 from tickwork.services.render.spatial.studio import Studio
 
 FOLDER = "forest meshes/store"
+POSE_MARKS = Kernel(FOLDER, "pose_marks")
+MARK_RIM = Shader(FOLDER, "cut_vertex", "mark_rim", cull="none")
 
 
 def record(name: str) -> np.dtype[Any]:

@@ -39,6 +39,7 @@ class Lamps:
             self._studio.queue.write_buffer(self._studio.resources["lamps_given"], 0, lamps)
 
     def sort(self, work: Computing) -> None:
+        work.expect(_FLICKER, _SORT)
         if self._count:
             work.run(_FLICKER, (self._count,))
             work.run(_SORT, (_SLABS, self._words))

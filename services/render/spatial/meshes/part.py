@@ -85,6 +85,7 @@ class Meshes(Part):
     def prepare(self, work: Computing, sight: Sight) -> None:
         if not self.roster or not len(self.roster.members):
             return
+        work.expect(_MEASURE, _SORT)
         self.store.rigs.prepare(work)
         work.run(_PLACE, (len(self.roster.members),))
         if batches := len(self.roster.batches):
@@ -97,6 +98,8 @@ class Meshes(Part):
         return bool(self.roster and self._draws.get(phase))
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
+        if self.roster and self.studio.is_rehearsing:
+            drawing.expect(*self._shaders(phase))
         if not self.roster or not (draws := self._draws.get(phase)):
             return
         drawing.raw.set_index_buffer(self.store.indices, "uint32")
@@ -104,6 +107,13 @@ class Meshes(Part):
         for shader, first, count in draws:
             drawing.use(shader)
             drawing.indexed_indirect(records, start + first, count)
+
+    def _shaders(self, phase: Phase) -> list[Shader]:
+        """For every kind of batch, since a model of another kind may be spawned."""
+        assert self.roster
+        glows = (self._glows or self.roster.glows) and phase == "surface"
+        shaders = [_PANES] if phase == "blended" else [each[2] for each in _DRAWS[phase]]
+        return [_variant(shader, self._is_posed, glows) for shader in shaders]
 
     def _send_looks(self, poses: np.ndarray, *columns: np.ndarray) -> np.ndarray:
         self._send("mesh_looks", found := looks.looks_of(poses, *columns))

@@ -22,9 +22,12 @@ class Rims:
         """`lit`, with a rim around whatever the parts draw in the "outline" phase."""
         if self._own and self._own["rimmed"].texture.size[:2] != view.size:
             self._own = {}
-        if not (parts := [part for part in parts if part.draws_in("outline")]):
+        if any(part.draws_in("outline") for part in parts):
+            own = self._own = self._own or self._make(view)
+        elif self._studio.is_rehearsing:
+            own = self._make(view)
+        else:
             return lit
-        own = self._own = self._own or self._make(view)
         with passes.drawing("outlines", view, [own["rim_mask"]], own["rim_depths"]) as drawing:
             for part in parts:
                 part.draw(drawing, view, "outline")

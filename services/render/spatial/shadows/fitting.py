@@ -66,11 +66,12 @@ def fit(
     ahead, share = cone_sphere(camera.fov, aspect)
     eye, forward = (turn @ camera.eye).tolist(), (turn @ camera.turn[2]).tolist()
     toward = _CASTER_REACHES * REACH * world_scale(camera)
-    cascades = []
+    cascades, rows, place = [], turn.tolist(), camera.eye.tolist()
     for reach in reaches:
         radius = share * reach
         step = 2 * radius / size * ceil(size * _STEP_SHARE)
-        origin = (turn @ np.round(camera.eye / radius) * radius).tolist() if turning else [0.0] * 3
+        east, up, south = (round(each / radius) * radius * turning for each in place)
+        origin = [a * east + b * up + c * south for a, b, c in rows]
         x, y, z = (
             start + round((at + along * ahead * reach - start) / step) * step
             for at, along, start in zip(eye, forward, origin, strict=True)
@@ -82,13 +83,6 @@ def fit(
 def projection(cascade: Cascade, turn: np.ndarray) -> np.ndarray:
     """World to clip. Depth is 0 at its back, where floats are finest and the receivers are."""
     x, y, back, radius, length = cascade
-    to_clip = np.array(
-        [
-            [1 / radius, 0, 0, -x / radius],
-            [0, 1 / radius, 0, -y / radius],
-            [0, 0, 1 / length, -back / length],
-            [0, 0, 0, 1],
-        ]
-    )
-    to_clip[:3, :3] = to_clip[:3, :3] @ turn
-    return to_clip
+    rows = zip(turn.tolist(), (x, y, back), (radius, radius, length), strict=True)
+    scaled = [(a / side, b / side, c / side, -start / side) for (a, b, c), start, side in rows]
+    return np.array([*scaled, (0.0, 0.0, 0.0, 1.0)])

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tickwork.services.render.latest import Latest
 from tickwork.services.render.spatial.part import Part
 from tickwork.services.render.spatial.passes import Drawing, Passes
 from tickwork.services.render.spatial.shadows import fitting
@@ -25,7 +26,7 @@ class Shadows(Part):
         studio.resources["shadow_compare"] = studio.device.create_sampler(
             mag_filter="linear", min_filter="linear", compare="greater-equal"
         )
-        self.atlas = Atlas(studio)
+        self.atlas, self._turn = Atlas(studio), Latest(self._turn_to)
         # What each view was last aimed by.
         self._aims: dict[int, tuple[Cascade, bytes, Layout]] = {}
 
@@ -36,15 +37,18 @@ class Shadows(Part):
         if sight.light_direction is None or not layout.cascades:
             record["count"] = 0
             return
-        turn = fitting.light_axes(sight.light_direction)
+        turn = self._turn(sight.light_direction)
         reaches = fitting.ends(fitting.world_scale(camera), quality.detail, layout.cascades)
-        record["axes"][:, :3] = turn
         record["count"], record["size"], record["reach"] = layout.cascades, layout.size, reaches[-1]
         width, height = sight.main.size
         turning = any(sight.columns("Sky").get("Sky.day_seconds", ()))
         cascades = fitting.fit(camera, width / height, turn, reaches, layout.size, turning)
         for index, cascade in enumerate(cascades):
             self._aim(sight.views[FIRST_CASCADE + index], cascade, turn)
+
+    def _turn_to(self, direction: np.ndarray) -> np.ndarray:
+        self._record["axes"][:, :3] = turn = fitting.light_axes(direction)
+        return turn
 
     def _aim(self, view: View, cascade: Cascade, turn: np.ndarray) -> None:
         index, layout = view.index - FIRST_CASCADE, self.atlas.layout

@@ -34,9 +34,10 @@ class Mirror:
             self._lows.want(None)
             self._key, view.resources = (), {"view": view.resources["view"]}
             return None
-        lows, eye = self._hiding_land(sight), np.round(sight.camera.eye / EYE_STEP) * EYE_STEP
-        if self._key != (key := (eye.tobytes(), bodies.tobytes(), lows)):
-            self._key, self._stretches = key, stretches(bodies, lows, eye)
+        lows = self._hiding_land(sight)
+        eye = [round(each / EYE_STEP) * EYE_STEP for each in sight.camera.eye.tolist()]
+        if self._key != (key := (eye, bodies.tobytes(), lows)):
+            self._key, self._stretches = key, stretches(bodies, lows, np.array(eye))
         if (shown := most_shown(self._stretches, sight.main)) is None:
             return None
         level, (left, bottom, right, top) = shown
@@ -46,10 +47,14 @@ class Mirror:
             min(-left + _MARGIN, 1.0),
             min(top + _MARGIN, 1.0),
         )
+        self.show(sight, level, window)
+        return level
+
+    def show(self, sight: Sight, level: float, window: Window) -> None:
+        share, view = self._studio.quality.reflection, sight.views[MIRROR]
         width, height = (max(round(side * share), 1) for side in sight.main.size)
         view.aim(*_mirrored(sight, level), (width, height), window)
         view.fit_textures(self._studio, 1)
-        return level
 
     def _hiding_land(self, sight: Sight) -> Lows | None:
         """None too if the picture begins under the ground, through which one then sees."""
@@ -73,12 +78,11 @@ def _corner_reach(sight: Sight) -> float:
 
 def _mirrored(sight: Sight, level: float) -> tuple[np.ndarray, np.ndarray]:
     """Its projection and its eye. Left and right swap too, which keeps triangles' winding."""
-    to_clip, eye = sight.main.to_clip.copy(), sight.camera.eye.copy()
-    to_clip[:, 3] += 2 * level * to_clip[:, 1]
-    to_clip[:, 1] *= -1
-    to_clip[0] *= -1
-    eye[1] = 2 * level - eye[1]
+    (x, y, z), share = sight.camera.eye.tolist(), 0.9 / _corner_reach(sight)
+    across, up, _, ahead = (
+        (a, -b, c, d + 2 * level * b) for a, b, c, d in sight.main.to_clip.tolist()
+    )
     # The near plane is the water. Depth falls slowly enough from there to stay over 0 for ever.
-    plane = max(level, eye[1] + _CLEARANCE_MIN * sight.camera.near)
-    to_clip[2] = to_clip[3] - np.array([0, 1, 0, -plane]) * 0.9 / _corner_reach(sight)
-    return to_clip, eye
+    plane = max(level, 2 * level - y + _CLEARANCE_MIN * sight.camera.near)
+    depth = ahead[0], ahead[1] - share, ahead[2], ahead[3] + plane * share
+    return np.array([[-each for each in across], up, depth, ahead]), np.array((x, 2 * level - y, z))

@@ -30,6 +30,11 @@ class Water(Part):
         if not self._is_under:
             self._mirroring["level"] = self._mirror.aim(sight, self._bodies.each) or 0.0
 
+    def rehearse(self, sight: Sight) -> None:
+        """Turn the mirror on, though no water may show yet."""
+        if self.studio.quality.reflection and len(self._bodies.each):
+            self._mirror.show(sight, float(self._bodies.each["center"][0, 1]), (-1, -1, 1, 1))
+
     def cover(self, passes: Passes, sight: Sight) -> Any:
         """The main view's light with the water over it."""
         main, mirror = sight.main, sight.views[MIRROR]
@@ -43,6 +48,7 @@ class Water(Part):
         unread = dict.fromkeys(("lit", "depths"), main.resources["lit"])
         seen = mirror.resources if mirror.is_on else unread
         with passes.computing("water", main) as work:
+            work.expect(_FROM_AIR, _FROM_BELOW)
             work.run(
                 _FROM_BELOW if self._is_under else _FROM_AIR,
                 main.size,

@@ -28,13 +28,17 @@ _CENTERS = (_RINGS[1:] + _RINGS[:-1]) / 2
 _RADII = np.hypot(_RINGS[1:] - _CENTERS, _RINGS[1:] * _HALF_WEDGE) + EYE_STEP * 0.71
 # The land's triangles are at most this share of their distance wide (land/patches.wgsl).
 _COARSENESS = 1 / 28
+# Sums of a projection's rows: left, bottom, right and top, each counted outward, then the depth,
+# and then how far past each side a point is.
+_EDGES = np.array([[-1.0, 0, 0, 0], [0, -1, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]])
+_OUTWARD = np.vstack((_EDGES, (0, 0, 0, 1), _EDGES - (0, 0, 0, 1)))
 
 
 class Stretches(NamedTuple):
     """For each wedge in which a body may show, a quad that holds all that does."""
 
     levels: np.ndarray
-    # Four corners each: x and z from the eye, the level, and 1.
+    # By coordinate (x and z from the eye, the level, and 1), then by corner, then by quad.
     corners: np.ndarray
     # About how much of the view each fills.
     angles: np.ndarray
@@ -93,34 +97,34 @@ def _quads(
     corners = np.ones((len(levels), 4, 4))
     corners[..., ::2] = (ends[:, :, None, None] * _SIDES[wedges, None]).reshape(-1, 4, 2)
     corners[..., 1] = levels[:, None]
-    return Stretches(
-        levels, corners, np.arctan2(top - levels, near) - np.arctan2(top - levels, far)
-    )
+    angles = np.arctan2(top - levels, near) - np.arctan2(top - levels, far)
+    return Stretches(levels, corners.T.copy(), angles)
 
 
 def most_shown(found: Stretches, view: View) -> tuple[float, Window] | None:
     """The level that fills most of the view, and the part of the view that it is within."""
-    to_clip = view.to_clip.copy()
-    to_clip[:, 3] += to_clip[:, :3:2] @ view.eye[::2]
-    # Left, bottom, right and top, each counted outward.
-    outward = np.concatenate((-to_clip[:2], to_clip[:2], to_clip[3:]))
-    clips = (outward @ found.corners.reshape(-1, 4).T).reshape(5, -1, 4)
-    is_out = (clips[:4] > clips[4]).all(axis=2).any(axis=0) | (clips[4] <= 0).all(axis=1)
-    shown = np.flatnonzero(~is_out & (found.levels < view.eye[1]))
-    if not len(shown):
-        return None
+    x, y, z = view.eye.tolist()
+    outward = _OUTWARD @ view.to_clip
+    outward[:, 3] = outward @ (x, 0.0, z, 1.0)
+    clips = (outward @ found.corners.reshape(4, -1)).reshape(9, 4, -1)
+    shown = (clips[5:].min(axis=1).max(axis=0) <= 0) & (found.levels < y)
+    shown &= clips[4].max(axis=0) > 0
     levels = found.levels[shown]
-    if (levels != (level := levels[0])).any():
+    if not len(levels):
+        return None
+    if len(set(levels.tolist())) > 1:
         distinct, which = np.unique(levels, return_inverse=True)
-        level = distinct[np.bincount(which, found.angles[shown]).argmax()]
-    return float(level), _bounds(clips[:, shown[levels == level]].reshape(5, -1))
+        levels = distinct[np.bincount(which, found.angles[shown]).argmax(keepdims=True)]
+        shown &= found.levels == levels
+    return levels.item(0), _bounds(clips[:5].compress(shown, axis=2).reshape(5, -1))
 
 
 def _bounds(clips: np.ndarray) -> Window:
     """A quad that goes behind the eye is open on each side that its corners there are past."""
     is_ahead = clips[4] > 0
-    ahead, behind = clips[:, is_ahead], clips[:, ~is_ahead]
+    ahead, behind = clips.compress(is_ahead, axis=1), clips.compress(~is_ahead, axis=1)
     most = (ahead[:4] / ahead[4]).max(axis=1)
-    most[(behind[:4] > most[:, None] * behind[4]).any(axis=1)] = 1.0
-    left, bottom, right, top = most.clip(-1, 1).tolist()
+    if behind.size:
+        most[(behind[:4] > most[:, None] * behind[4]).any(axis=1)] = 1.0
+    left, bottom, right, top = (min(max(each, -1.0), 1.0) for each in most.tolist())
     return -left, -bottom, right, top
