@@ -27,7 +27,7 @@ from tickwork.hosts.quicksaves import read_save
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import ContentError, TickworkError, suggest
-from tickwork.ops.model_names import check_model_names
+from tickwork.ops.spatial_names import check_spatial_names
 from tickwork.ops.worlds import Judge
 
 # Returns what the file is, or None for one that is not ours to judge.
@@ -186,7 +186,7 @@ def _game(entry: Path, trust: bool = False) -> str:
     settings = Settings(game=str(entry), paced=False, trust=trust)
     try:
         with embedded(settings, load_profile("server")) as started:
-            check_model_names(started.session.simulation.world)
+            check_spatial_names(started.session.simulation.world)
             return f"game {started.session.simulation.game.name!r}"
     except RulesError as error:  # each file's own verdict has the rest
         raise ContentError(str(error).partition("\n")[0]) from None
