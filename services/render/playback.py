@@ -26,6 +26,8 @@ JITTER_NS_MAX = 2 * TICK_NS
 _TELEPORTS_MAX = 64
 # How many ticks the GPU's kernels make up for in one picture.
 CATCH_UP_TICKS_MAX = 4
+# The columns that a teleport sets at once.
+_PLACES = "Pos.", "Transform."
 
 Columns = dict[str, np.ndarray]
 Views = dict[str, Columns]
@@ -251,14 +253,15 @@ def _landed(before: Views, views: Views, ids: list[int]) -> Views:
     landed = dict(before)
     for name, old in before.items():
         view = views.get(name, old)
-        if view is old or "Pos.x" not in old:
+        places = [key for key in old if key.startswith(_PLACES)]
+        if view is old or not places:
             continue
         rows, old_rows = (np.flatnonzero(np.isin(each["id"], ids)) for each in (view, old))
         _, found, old_found = np.intersect1d(
             view["id"][rows], old["id"][old_rows], assume_unique=True, return_indices=True
         )
         if len(found):
-            landed[name] = old | {key: old[key].copy() for key in ("Pos.x", "Pos.y")}
-            for key in ("Pos.x", "Pos.y"):
+            landed[name] = old | {key: old[key].copy() for key in places}
+            for key in places:
                 landed[name][key][old_rows[old_found]] = view[key][rows[found]]
     return landed

@@ -94,6 +94,20 @@ def test_a_short_teleport_does_not_streak_while_others_glide(skipped):
     assert where(stage.see(0.5), RED)[0] == 20
 
 
+def test_a_short_teleport_in_3d_does_not_streak_while_others_glide():
+    stage = Stage()
+    stage.world.spawn(tw.Transform(z=-8), tw.Camera3D())
+    hero = stage.world.spawn(tw.Transform(2, 1), tw.Model("tw:box"))
+    other = stage.world.spawn(tw.Transform(2, -1), tw.Model("tw:box"))
+    stage.play()
+    tw.teleport(hero, -2, 1, 0)
+    other[tw.Transform].x = -2
+    stage.step()
+    stage.send()
+    before = stage.moment(0.5).before["Model"]
+    assert dict(zip(before["id"], before["Transform.x"], strict=True)) == {hero.id: -2, other.id: 2}
+
+
 @pytest.mark.parametrize("follows", [False, True])
 def test_a_camera_cuts_with_a_teleport(follows):
     stage = Stage()
