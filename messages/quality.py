@@ -16,7 +16,7 @@ class Quality(Struct, frozen=True, forbid_unknown_fields=True):
     scale: Annotated[float, Meta(ge=0.25, le=2)] = 1.0
     samples: Literal[1, 4] = 4
     # Along a cascade's side. With no cascades there are no shadows.
-    shadow_size: Annotated[int, Meta(ge=128, le=8192)] = 2048
+    shadow_size: Annotated[int, Meta(ge=128, le=8192)] = 1536
     cascades: Annotated[int, Meta(ge=0, le=4)] = 4
     # The mirrored picture's size, as a share of the 3D one's. With 0, water mirrors only the sky.
     reflection: Annotated[float, Meta(ge=0, le=1)] = 0.5

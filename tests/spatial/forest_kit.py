@@ -26,7 +26,7 @@ def _panels(width, height, count):
     return points, uvs, indices
 
 
-def tree(colors=(GREEN,), width=2, height=4, panels=4, has_gap=False, is_lit=False):
+def tree(colors=(GREEN,), width=2, height=4, panels=4, has_gap=False, is_lit=False, **more):
     """A level for each colour. The gap is cut out from half to three quarters of its height."""
     file, png = Gltf(), io.BytesIO()
     texels = np.full((64, 64, 4), 255, np.uint8)
@@ -36,9 +36,9 @@ def tree(colors=(GREEN,), width=2, height=4, panels=4, has_gap=False, is_lit=Fal
     points, uvs, indices = _panels(width, height, panels)
     for level, color in enumerate(colors):
         finish = {"baseColorFactor": [*color, 1], "baseColorTexture": texture, "metallicFactor": 0}
-        unlit = {} if is_lit else {"extensions": {"KHR_materials_unlit": {}}}
+        more |= {} if is_lit else {"extensions": {"KHR_materials_unlit": {}}}
         look = file.add(
-            "materials", pbrMetallicRoughness=finish, alphaMode="MASK", doubleSided=True, **unlit
+            "materials", pbrMetallicRoughness=finish, alphaMode="MASK", doubleSided=True, **more
         )
         mesh = file.mesh(
             np.add(points, (0, 0, 0.01 * level)), indices, TEXCOORD_0=uvs, material=look

@@ -190,3 +190,27 @@ def test_a_missing_model_and_absurd_outlines_do_no_harm():
             shoot.world.spawn(tw.scatter.PlacementOutline("one", placement, width=width))
         shoot.look((0, 1, -3), (0, 0, 0))
         assert showing(shoot.picture(), (1, 0, 1)).any()
+
+
+def test_a_tree_dissolves_between_an_orbiting_camera_and_its_target():
+    with shoot_of(tree=tree(width=8, height=8, panels=1)) as shoot:
+        plant(shoot, (0, -4))
+        red = tw.Model("tw:sphere", "red", glow=4)
+        hero = shoot.world.spawn(tw.Transform(y=2, scale=0.5), red)
+        shoot.look((0, 2, -8), (0, 2, 0))
+        assert showing(shoot.picture(), GREEN)[32, 48]
+        shoot.camera.add(tw.Orbit(hero, distance=8, height=0))
+        shoot.world.step()
+        pixels = shoot.picture()
+        assert pixels[32, 48, 0] > 200 and showing(pixels, GREEN)[2, 48]
+
+
+def test_a_placement_glows_as_a_mesh_and_as_a_card():
+    with shoot_of((64, 96), tree=tree(is_lit=True, emissiveFactor=RED)) as shoot:
+        plant(shoot)
+        shoot.look((0, 2, -12), (0, 2, 0), fov=0.5)
+        for detail, cards in (1.0, 0), (0.2, 1):
+            shoot.set_quality(detail=detail)
+            shoot.picture()
+            assert listed(shoot)[1][0] == cards
+            assert shoot.surfaces().emission[48, 32] == pytest.approx(RED, abs=0.01)

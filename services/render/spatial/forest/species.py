@@ -16,7 +16,7 @@ _LEVELS_MAX, _NO_SHEET = constant("LEVELS_MAX"), constant("NO_SHEET")
 # As in levels.wgsl.
 _LEVEL_STEP = 1.9
 # A model becomes a card at about the distance where a texel of its sheet is a pixel.
-_CARD_GIRTHS, _CARD_HEIGHTS = 17.0, 4.2
+_CARD_GIRTHS, _CARD_HEIGHTS = 15.0, 3.7
 # A card saves nothing on so few triangles, and a flat thing makes a poor one.
 _CARD_TRIANGLES, _CARD_FLATNESS = 24, 0.3
 # It is seen from so many times its radius, and from so many more for each metre of that.
