@@ -72,7 +72,7 @@ class Viewer(Service):
         canvas = Canvas if rasterises else _Unrasterised
         self._painter = Painter(self._gpu, welcome.game, host, Notices(), canvas)
         self._painter.window3d.usual = Graphics(0, 0, options.get("quality", "auto"))
-        self._playback = Playback(paced=False)
+        self._playback, self._is_rehearsed = Playback(paced=False), False
         width, height = options.get("size", welcome.game.size)
         # Clearing is rasterising too.
         self._target = Offscreen(open_gpu(), (width, height) if rasterises else (16, 9))
@@ -98,5 +98,9 @@ class Viewer(Service):
         painter.paint_whole(moment, self._target.texture)
         self._gpu.wait()
         draws, times = painter.draw_count, scene.times_ms() if scene else {}
+        if (scene := painter.window3d.scene) and not self._is_rehearsed:
+            self._is_rehearsed = True
+            scene.rehearse(lambda: None)  # as a window does, behind its loading bar
+            self._gpu.wait()
         report = Report(time.process_time(), self._queue.waiting_cpu_s, draws, times)
         self._report.write_bytes(msgspec.json.encode(report))

@@ -109,7 +109,7 @@ class Painter:
             Batch(index, shot.box, self._world_draws(index))
             for index, shot in enumerate(framing.shots)
         ]
-        batches[:0] = [Batch(0, framing.viewport[1:5], self.window3d.paint())]
+        batches[:0] = [Batch(0, framing.viewport[1:5], self.window3d.paint(encoder))]
         over = [] if as_photograph and self.window3d.scene else self._overlay.draws
         shapes = Batch(0, (0, 0, *framing.viewport.target), over)
         self._post.record(encoder, target, self._game.background, batches, shapes)

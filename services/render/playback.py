@@ -239,11 +239,16 @@ class Playback:
             differing = {
                 key: column
                 for key, column in columns.items()
-                if key not in old or not np.array_equal(column, old[key])
+                if key not in old or not _is_same(column, old[key])
             }
             if differing:
                 views = {**views, name: old | differing}
         return views, names
+
+
+def _is_same(new: np.ndarray, old: np.ndarray) -> bool:
+    """Copying a short column's bytes takes a fraction of the time of one numpy call."""
+    return new.tobytes() == old.tobytes() if new.nbytes < 4096 else np.array_equal(new, old)
 
 
 def _landed(before: Views, views: Views, ids: list[int]) -> Views:

@@ -60,9 +60,9 @@ class Window3D:
         self._fallback.lighten(quality)
         self.update(moment, viewport)
 
-    def paint(self) -> list[Draw]:
+    def paint(self, encoder: object) -> list[Draw]:
         """What puts it under the 2D world."""
-        return [] if self.scene is None else [self._quad(self.scene.paint(), 1.0)]
+        return [] if self.scene is None else [self._quad(self.scene.paint(encoder), 1.0)]
 
     def bar(self, progress: float, any_texture: object) -> Draw:
         """In place of the picture, with `progress` below 1."""

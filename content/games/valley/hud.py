@@ -38,9 +38,11 @@ def glints(screen: tw.Screen, world: tw.World, basket: Basket, party: Party, tou
     for layer in () if tour.viewpoint else lacking(basket):
         for plant in tw.scatter.in_circle(world, (at.x, at.z), GLINT_REACH, layer=layer)[:3]:
             nearness = max(0, 1 - distance(at, (plant.x, plant.y)) / GLINT_REACH)
+            # In steps, since a drawing that has not changed costs nothing to send or lay out.
+            alpha = 17 * round(15 * nearness)
             height = tw.spatial.ground_height(world, plant.x, plant.y) + 1.1
             with screen.pinned((plant.x, height, plant.y)):
-                screen.rect((0, 0), (8, 8), (*GOLD, round(255 * nearness)), "center", angle=0.785)
+                screen.rect((0, 0), (8, 8), (*GOLD, alpha), "center", angle=0.785)
 
 
 @rules.draw

@@ -71,9 +71,11 @@ class Computing(_Pass):
 
 
 class Passes:
-    def __init__(self, studio: Studio, stopwatch: Stopwatch | None = None) -> None:
+    def __init__(
+        self, studio: Studio, stopwatch: Stopwatch | None = None, encoder: Any = None
+    ) -> None:
         self._studio, self._stopwatch = studio, stopwatch
-        self.encoder = studio.device.create_command_encoder()
+        self.encoder = encoder or studio.device.create_command_encoder()
         self.draws: Counter[str] = Counter()
 
     @contextmanager

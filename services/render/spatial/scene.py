@@ -59,12 +59,12 @@ class Scene:
         # Of the last picture, by pass.
         self.draws: dict[str, int] = {}
         self._stopwatch = Stopwatch(gpu)
+        self._firsts: dict[str, Any] = {}
 
     def update(self, moment: Moment, camera_row: int, size: Size) -> None:
         camera, quality = camera_of(moment, camera_row), self.studio.quality
-        self._sight = sight = Sight(
-            moment, camera, self._views, moment.exact_tick / TICKS_PER_SECOND
-        )
+        seconds, self._firsts = moment.exact_tick / TICKS_PER_SECOND, self._firsts.copy()
+        self._sight = sight = Sight(moment, camera, self._views, seconds, firsts=self._firsts)
         for view in self._views:
             view.is_on = False
         width, height = (max(round(side * quality.scale), 1) for side in size)
@@ -79,9 +79,9 @@ class Scene:
         frame["views_on"] = sum(view.is_on << view.index for view in self._views)
         frame["lag"], frame["ticks"], frame["detail"] = moment.lag, moment.ticks, quality.detail
 
-    def paint(self) -> Any:
-        """The view of a texture of sRGB bytes, which the GPU is now filling."""
-        sight, passes = self._sight, Passes(self.studio, self._stopwatch)
+    def paint(self, encoder: Any) -> Any:
+        """The view of a texture of sRGB bytes, which the encoder's commands will fill."""
+        sight, passes = self._sight, Passes(self.studio, self._stopwatch, encoder)
         with passes.computing("prepare") as work:
             for part in self._all:
                 part.prepare(work, sight)
@@ -102,8 +102,8 @@ class Scene:
                 self._draw(drawing, main, "blended")
         lit = self.meshes.rims.record(passes, main, self._drawn, lit)
         picture = self.post.finish(passes, sight, lit)
-        self._stopwatch.stop(passes.encoder)
-        self.studio.submit(passes.encoder)
+        self._stopwatch.stop(encoder)
+        self.studio.upload()
         self.draws = passes.draws
         return picture
 
@@ -111,7 +111,8 @@ class Scene:
         """Paint for nobody, with every pass that play may need, and a call for each new shader."""
         self.studio.compiled = compiled
         self.water.rehearse(self._sight)
-        self.paint()
+        self.paint(encoder := self.studio.device.create_command_encoder())
+        self.studio.submit(encoder)
         self.studio.compiled = None
 
     def times_ms(self) -> dict[str, float]:

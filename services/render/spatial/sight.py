@@ -41,6 +41,8 @@ class Sight:
     light_direction: np.ndarray | None = None
     # What parts leave for those after them.
     shared: "Resources" = field(default_factory=dict)
+    # What `first` has read from which columns. Each picture begins with a copy of the last's.
+    firsts: dict[str, tuple[Columns, dict[str, Any]]] = field(default_factory=dict)
 
     @property
     def main(self) -> View:
@@ -55,11 +57,16 @@ class Sight:
         columns = self.columns(kind)
         if not len(columns["id"]):
             return None
-        row = columns["id"].argmin()
-        return {
-            key.partition(".")[2] or key: _finite(column[row].tolist())
-            for key, column in columns.items()
-        }
+        if (known := self.firsts.get(kind)) is None or known[0] is not columns:
+            known = self.firsts[kind] = columns, _fields(columns, columns["id"].argmin())
+        return known[1]
+
+
+def _fields(columns: Columns, row: Any) -> dict[str, Any]:
+    return {
+        key.partition(".")[2] or key: _finite(column[row].tolist())
+        for key, column in columns.items()
+    }
 
 
 def _finite(value: Any) -> Any:

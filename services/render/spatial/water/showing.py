@@ -114,7 +114,7 @@ def most_shown(found: Stretches, view: View) -> tuple[float, Window] | None:
         return None
     if len(set(levels.tolist())) > 1:
         distinct, which = np.unique(levels, return_inverse=True)
-        levels = distinct[np.bincount(which, found.angles[shown]).argmax(keepdims=True)]
+        levels = distinct[np.bincount(which, found.angles[shown]).argmax(0, keepdims=True)]
         shown &= found.levels == levels
     return levels.item(0), _bounds(clips[:5].compress(shown, axis=2).reshape(5, -1))
 
