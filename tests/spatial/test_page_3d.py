@@ -56,7 +56,7 @@ def test_a_script_asks_for_photographs(tmp_path):
 
 def test_a_script_s_wrong_quality_says_what_is_allowed(tmp_path):
     script = lua_with('function main.render() ui:quality("low", { scale = 9 }) end')
-    with pytest.raises(TickworkError, match="scale is a number from 0.25 to 2"):
+    with pytest.raises(TickworkError, match=r"scale is a number from 0\.25 to 2"):
         play = tw.Playtest(in_lua(tmp_path, script))
         play.step(3)
         play.shapes()

@@ -22,9 +22,9 @@ def pinned_shares(sight: Sight, ids: np.ndarray, points: np.ndarray) -> np.ndarr
             found = now["id"][rows] == ids
             places[found] = transforms(few, "Model")[rows[found], :3] + points[found]
     clip = places @ sight.main.to_clip[:, :3].T + sight.main.to_clip[:, 3]
-    shares: np.ndarray = clip[:, :2] / np.where(clip[:, 3:] > 0, clip[:, 3:], np.nan)
-    shares *= 0.5, -0.5
-    return shares + 0.5
+    centred = clip[:, :2] / np.where(clip[:, 3:] > 0, clip[:, 3:], np.nan)
+    shares: np.ndarray = centred * (0.5, -0.5) + 0.5
+    return shares
 
 
 def _only(view: Columns, ids: np.ndarray) -> Columns:

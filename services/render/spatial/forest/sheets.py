@@ -12,6 +12,7 @@ from tickwork.services.render.spatial.passes import Passes
 from tickwork.services.render.spatial.programs import Kernel, Shader
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import MAIN, SURFACES, View
+from tickwork.services.render.submitting import submit
 
 # Further models stay meshes at any distance.
 SHEETS_MAX = 64
@@ -77,7 +78,7 @@ class Sheets:
             for level in range(levels if kept else 0):
                 ends = ({"texture": each, "mip_level": level} for each in (old.texture, made))
                 encoder.copy_texture_to_texture(*ends, (size[0] >> level, size[1] >> level, kept))
-        studio.queue.submit([encoder.finish()])
+        submit(studio.gpu, encoder, studio.beat)
 
     def _bake_all(self) -> Steps:
         easel = View(MAIN, np.empty(0), self._studio.resources["views"])
@@ -113,7 +114,7 @@ class Sheets:
                 work.run(_HALVE if level else _RESOLVE, size, **outs, **finer)
                 finer = {f"finer_{name}": view for name, view in views.items()}
             work.run(_FINISH, (1,))
-        studio.queue.submit([passes.encoder.finish()])
+        submit(studio.gpu, passes.encoder, studio.beat)
 
     def _level(self, name: str, layer: int, level: int) -> Any:
         return self._studio.resources[f"sheet_{name}"].texture.create_view(
