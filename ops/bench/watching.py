@@ -16,6 +16,8 @@ from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.ops.bench.viewer import Report
 
 WARM_UP_FRAMES = 3
+# A software adapter takes long over its first picture.
+_PATIENCE: dict[str, Any] = {"silence_s": 120, "answer_s": 120}
 
 
 class Cost(NamedTuple):
@@ -69,7 +71,7 @@ def watched(game: tw.Game, autopilot: bool = False, **options: Any) -> Iterator[
     with TemporaryDirectory() as folder:
         report, handler = Path(folder, "report"), f"{__package__}.viewer:Viewer"
         options["report"] = str(report)
-        spec = ServiceSpec(kind="follower", handler=handler, options=options, silence_s=60)
+        spec = ServiceSpec(kind="follower", handler=handler, options=options, **_PATIENCE)
         settings = Settings(paced=False, autopilot=autopilot)
         with embedded(settings, Profile(services={"render": spec}), game) as run:
             (watch := Watch(run, report))(WARM_UP_FRAMES)

@@ -24,10 +24,16 @@ def shoot():
         yield shoot
 
 
+def programs_of(shoot):
+    return {
+        each for by_shader in shoot.scene.studio.programs.values() for each in by_shader.values()
+    }
+
+
 def test_after_a_rehearsal_play_compiles_nothing(shoot):
     assert not shoot.scene._views[MIRROR].is_on
     shoot.scene.rehearse(lambda: None)
-    compiled = set(shoot.scene.studio._programs)
+    compiled = programs_of(shoot)
     shoot.world.spawn(tw.Transform(x=2, y=3), tw.Model("sphere"), tw.Outline(), tw.PointLight())
     shoot.world.spawn(tw.Transform(x=-2, y=3), tw.Model("cube", color=(255, 255, 255, 99)))
     shoot.look((0, 2, 9), (0, 1, 0))
@@ -35,7 +41,7 @@ def test_after_a_rehearsal_play_compiles_nothing(shoot):
     assert all(shoot.scene.draws[name] for name in ("mirror", "outlines", "blended"))
     shoot.look((0, -1, 0), (0, -1, 1))
     shoot.picture()
-    assert set(shoot.scene.studio._programs) == compiled
+    assert programs_of(shoot) == compiled
 
 
 def test_a_bake_that_comes_now_and_then_keeps_its_bind_groups(shoot, monkeypatch):

@@ -16,6 +16,7 @@ from tickwork.services.render.spatial.views import View
 class _Pass:
     def __init__(self, studio: Studio, raw: Any, formats: Formats, view: View | None) -> None:
         self._studio, self._formats, self.raw = studio, formats, raw
+        self._programs = studio.programs[formats]
         # Its resources come after a call's own, and before the studio's.
         self.view = view
 
@@ -27,7 +28,7 @@ class _Pass:
 
     def _use(self, shader: Shader | Kernel, own: Resources) -> Program:
         studio = self._studio
-        program = studio.program(shader, self._formats)
+        program = self._programs.get(shader) or studio.program(shader, self._formats)
         group = studio.groups.get(program, own, self.view.resources if self.view else {})
         self.raw.set_pipeline(program.pipeline)
         self.raw.set_bind_group(0, group)

@@ -79,7 +79,7 @@ def transforms(moment: Moment, kind: str) -> np.ndarray:
     """For each row of a small view, the seven numbers of its `Transform` at this moment."""
     view = moment.views[kind]
     now, old = _stacked(view), moment.before.get(kind, view)
-    if old is view or not moment.lag:
+    if not moment.lag or all(old[key] is view[key] for key in ("id", *TRANSFORM)):
         return now
     rows: Any = slice(None)
     old_rows: Any = rows

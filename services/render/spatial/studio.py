@@ -1,5 +1,6 @@
 """What all parts of the 3D picture share: the device, uniforms, and resources by name."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -36,7 +37,7 @@ class Studio:
         }
         self._uniforms, self._uniforms_end = np.zeros(_UNIFORM_BYTES, np.uint8), 0
         self._uniform_buffer = self.buffer(_UNIFORM_BYTES, "UNIFORM|STORAGE")
-        self._programs: dict[tuple[Shader | Kernel, Formats], Program] = {}
+        self.programs: defaultdict[Formats, dict[Shader | Kernel, Program]] = defaultdict(dict)
         self.groups = Groups(self.device, self.resources)
         self.set_quality(quality)
 
@@ -83,8 +84,8 @@ class Studio:
         self.queue.write_texture(place, rows, {"bytes_per_row": rows[0].nbytes}, size)
 
     def program(self, shader: Shader | Kernel, formats: Formats) -> Program:
-        if (program := self._programs.get((shader, formats))) is None:
-            program = self._programs[shader, formats] = Program(self.device, shader, formats)
+        if (program := self.programs[formats].get(shader)) is None:
+            program = self.programs[formats][shader] = Program(self.device, shader, formats)
             self.beat()
             if self.compiled:
                 self.compiled()

@@ -33,12 +33,16 @@ class View:
         # The pixels of the window that it was last narrowed to: x, y, width and height.
         self.scissor: tuple[int, int, int, int] | None = None
         self.eye, self.to_clip, self.planes = np.zeros(3), np.eye(4), np.zeros((6, 4))
+        self._aimed: tuple[object, ...] = ()
 
     def aim(
         self, to_clip: np.ndarray, eye: np.ndarray, size: Size, window: Window | None = None
     ) -> None:
         """Turns it on. A point is inside where its product with each of `planes` is positive."""
-        sums = _PLANES
+        self.is_on = True
+        if self._aimed == (aimed := (to_clip.tobytes(), eye.tobytes(), size, window)):
+            return
+        self._aimed, sums = aimed, _PLANES
         if window:
             left, bottom, right, top = window
             sums = sums.copy()
@@ -48,9 +52,10 @@ class View:
             self.scissor = x, y, width - x, height - y
         planes = sums @ to_clip
         self.planes = planes / [[max(hypot(*each[:3]), 1e-12)] for each in planes.tolist()]
-        self.eye, self.to_clip, self.size, self.is_on = eye, to_clip, size, True
+        self.eye, self.to_clip, self.size = eye, to_clip, size
         focal = hypot(*to_clip[1, :3].tolist()) * size[1] / 2
-        from_clip = np.linalg.inv(to_clip)
+        # Nothing is lit as a cascade sees it.
+        from_clip = np.linalg.inv(to_clip) if self.index < FIRST_CASCADE else to_clip
         self._record[...] = to_clip.T, from_clip.T, self.planes, eye, self.index, size, focal
 
     def fit_textures(self, studio: Studio, samples: int) -> None:

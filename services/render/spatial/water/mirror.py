@@ -5,6 +5,7 @@ from math import hypot, tan
 import numpy as np
 
 from tickwork.content.land.ground import Ground
+from tickwork.services.render.latest import Latest
 from tickwork.services.render.spatial.sight import Sight
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import MIRROR, Window
@@ -26,6 +27,7 @@ class Mirror:
         )
         # What `_stretches` were found for.
         self._key: tuple[object, ...] = ()
+        self._shown = Latest(lambda found, main, _: most_shown(found, main))
 
     def aim(self, sight: Sight, bodies: np.ndarray) -> float | None:
         """The level that it mirrors, if it is needed."""
@@ -38,7 +40,7 @@ class Mirror:
         eye = [round(each / EYE_STEP) * EYE_STEP for each in sight.camera.eye.tolist()]
         if self._key != (key := (eye, bodies.tobytes(), lows)):
             self._key, self._stretches = key, stretches(bodies, lows, np.array(eye))
-        if (shown := most_shown(self._stretches, sight.main)) is None:
+        if (shown := self._shown(self._stretches, sight.main, sight.main.to_clip)) is None:
             return None
         level, (left, bottom, right, top) = shown
         window: Window = (
