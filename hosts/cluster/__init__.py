@@ -1,0 +1,1 @@
+"""Jobs on a game, spread over the workers of a Dask cluster."""
