@@ -147,6 +147,15 @@ class Lockstep:
                 assign_settings(game, reply.settings)
         return whole
 
+    def check_invariants(self) -> None:
+        """Of the services that have any. One that does not hold is its service's fault."""
+        for seat in self.seats:
+            reply = None
+            while reply is None and (peer := seat.peer or self._await(seat)).subscription.checks:
+                request = protocol.DrawRequest(_changes(peer), checks=True)
+                request.input = self._simulation.world.input.current()
+                reply = self._ask(peer, request, protocol.Drawing)
+
     def try_candidates(self, can_tick: bool = True) -> None:
         """Seat each replacement that gets one request right. Its answer is not used."""
         while self._hub.candidates:

@@ -33,6 +33,7 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         self.draws: list[Routine] = []
         self.pilot: Routine | None = None
         self.waiting: list[Routine] = []
+        self.invariants: list[Routine] = []
         self.vets: list[Routine] = []
         self.scenes: dict[str, Plugin] = {}
         self.transitions: dict[str, Callable[..., Any]] = {}
@@ -85,6 +86,14 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         No tick runs while all such functions are true.
         """
         self.waiting.append(Routine(function))
+        return function
+
+    def invariant(self, function: Function) -> Function:
+        """Decorate a function that asserts, or returns False, if the world is wrong. It only reads.
+
+        Playtests, `synctest` and `soak` call it after each tick. A run never does.
+        """
+        self.invariants.append(Routine(function))
         return function
 
     def migration(self, version: int) -> Callable[[Migration], Migration]:
@@ -144,7 +153,7 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
             self._add_scene(plugin)
             return
         pairs = [(self.phases[phase], systems) for phase, systems in plugin.phases.items()]
-        pairs.append((self.waiting, plugin.waiting))
+        pairs += (self.waiting, plugin.waiting), (self.invariants, plugin.invariants)
         for ours, theirs in (*pairs, (self.starts, plugin.starts), (self.draws, plugin.draws)):
             ours += [routine for routine in theirs if routine not in ours]
         for kind, handler in plugin.handlers.values():

@@ -129,6 +129,7 @@ def stage(game: "Game") -> None:
     game.starts = [*(start for start in game.starts if start is not _CHANGE), _CHANGE]
     game.draws = [*_merged(game.draws, {n: s.draws for n, s in scenes.items()}), _TRANSITION]
     game.waiting = _merged(game.waiting, {n: s.waiting for n, s in scenes.items()})
+    game.invariants = _merged(game.invariants, {n: s.invariants for n, s in scenes.items()})
     _route_orders(game, scenes)
     pilots = {"": _own(game.pilot)} | {name: scene.pilot for name, scene in scenes.items()}
     if any(scene.pilot for scene in scenes.values()):

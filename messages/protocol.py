@@ -61,6 +61,8 @@ class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     drawing: bool = False
     # Whether this lockstep service answers `DrawRequest`.
     draws: bool = False
+    # Whether it has invariants, and answers a `DrawRequest` with `checks`.
+    checks: bool = False
     window_events: bool = False
     # What each `TileGrid` shows, chunk by chunk.
     grids: bool = False
@@ -257,6 +259,8 @@ class DrawRequest(Message):
     net: NetStatus = OFFLINE
     # Whether the world is a server's view, which has none of the service's tables, and no ticks.
     withheld: bool = False
+    # Whether it is to check its invariants and draw nothing. A broken one is a `Fault`.
+    checks: bool = False
 
 
 class Drawing(Message):

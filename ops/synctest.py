@@ -9,7 +9,9 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.embedded import Embedded, embedded
 from tickwork.hosts.faults import games_code
+from tickwork.hosts.generated import generated_input
 from tickwork.hosts.guard.guard import off_by_default
+from tickwork.hosts.invariants import check_invariants
 from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.loading import load_with
 from tickwork.hosts.modding import chosen_mods
@@ -20,15 +22,13 @@ from tickwork.hosts.simulation import Stopped
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import GameFault
-from tickwork.messages.orders import Order, SetControl
+from tickwork.messages.orders import Order
 from tickwork.ops.diff import Finding, world_after
 
 # Rollbacks go from one tick deep to this, in turn.
 _DEPTH_MAX = 8
 _RESTARTS = 30
 _SNAPSHOT_TICKS = 64
-# How often generated input changes each control.
-_CHANGE_CHANCE = 0.08
 _LIKELY_CAUSES = {
     "rollback": "Something outside the world changes: a module's variable, `random` or the clock.",
     "restart": "A lockstep service keeps something that it cannot rebuild from the world.",
@@ -62,6 +62,7 @@ class _Test:
                 self._session.advance(self._orders[-1])
             except Stopped:  # the game ended itself
                 break
+            check_invariants(self._session)
             self._recent[tick] = self._simulation.save()
             self._recent.pop(tick - _DEPTH_MAX, None)
             if finding := self._again(1 + tick % _DEPTH_MAX):
@@ -80,13 +81,7 @@ class _Test:
         if self._game.pilot:
             with games_code():
                 return self._session.autopilot_orders()
-        random = self._world.random_at("synctest", self._world.tick)
-        return [
-            SetControl(player, name, float(random.randint(-(kind == "axis"), 1)), by="input")
-            for player in range(self._game.players)
-            for name, kind in self._game.controls.items()
-            if random.chance(_CHANGE_CHANCE)
-        ]
+        return generated_input(self._session, self._flags.seed)
 
     @repeating()
     def _again(self, depth: int) -> Finding | None:

@@ -58,6 +58,11 @@ def choose(
     return replace(effect, orders=[replace(order, player=player) for order in effect.orders])
 
 
+def enabled_items(declared: Sequence[Menu], player: int) -> list[AnyWidget]:
+    """All that `player` could choose now, in the order that `choose` counts them."""
+    return [item for menu, item in _items(reachable(declared, player)) if _is_enabled(menu, item)]
+
+
 def still_held(kept: dict[str, Edit], declared: Sequence[Menu]) -> dict[str, Edit]:
     """The viewer's values last while their menu is open, and until the game passes others."""
     given = {widget.key: getattr(widget, "value", None) for _, widget in _items(declared)}

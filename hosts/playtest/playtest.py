@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from tickwork.hosts import loading
 from tickwork.hosts.game import Game
 from tickwork.hosts.inbox import outcomes_of
+from tickwork.hosts.invariants import check_invariants
 from tickwork.hosts.outside.kept import Profile, Settings
 from tickwork.hosts.piloting import device_orders
 from tickwork.hosts.playtest.errors import runs_game
@@ -325,6 +326,7 @@ class Playtest(Observed):
             orders += self._session.autopilot_orders()
         entry = self._session.advance(orders)
         self._events += entry.events
+        check_invariants(self._session)
         for player in [player for player, kept in self._entered.items() if kept]:
             self._draw(player)  # to notice a menu that closes
         self._asked.carry_out()

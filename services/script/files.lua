@@ -11,11 +11,12 @@ local tables = require "tables"
 
 local CALLBACKS = {
   "init", "load", "update", "render", "on_event", "on_timer", "cover", "uncover", "unload",
-  "on_saved", "on_loaded", "on_save_failed", "on_load_failed",
+  "on_saved", "on_loaded", "on_save_failed", "on_load_failed", "invariant",
 }
 
--- `scenes` maps a name to {file, callbacks}. `listens` is whether anything needs events.
-local files = { scenes = {}, listens = false, mention_has_save = false }
+-- `scenes` maps a name to {file, callbacks}. `listens` is whether anything needs events, and
+-- `checks` whether any scene has an invariant.
+local files = { scenes = {}, listens = false, checks = false, mention_has_save = false }
 
 local environment = {}
 local chunks, loaded, roots = {}, {}, {}
@@ -105,6 +106,7 @@ function files.find_scenes()
         return ("%s: `%s` must be a function, not a %s"):format(file, callback, type(fn))
       end
       callbacks[callback] = fn
+      files.checks = files.checks or fn ~= nil and callback == "invariant"
       files.listens = files.listens or fn ~= nil and callback:sub(1, 3) == "on_"
     end
     for key, value in tables.pairs(scene) do

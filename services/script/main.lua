@@ -84,6 +84,15 @@ function main.draw(number, ...)
   return ui.finish(serve("render", number, true, ui.record, render, ...))
 end
 
+local function check()
+  scenes.check()
+  entities.finish()
+end
+
+function main.check(number, ...)
+  return ui.finish(serve("render", number, true, ui.record, check, ...))
+end
+
 function main.attach(call)
   return nil, memory.attach(call)
 end
@@ -98,10 +107,11 @@ end
 
 local function load_files()
   files.execute_all()
-  return files.find_scenes(), scenes.wanted()
+  return files.find_scenes(), scenes.wanted(), files.checks
 end
 
--- Gives what is wrong with a scene, and the names of the events that are wanted.
+-- Gives what is wrong with a scene, the names of the events that are wanted, and whether there are
+-- invariants.
 function main.load()
   return serve("load", 0, true, load_files)
 end

@@ -245,6 +245,18 @@ function scenes.render()
   end
 end
 
+---After each tick of a playtest, `synctest` or `soak`, while the scene runs. It may only read, and
+---fails by `assert`, `error` or returning false.
+---@api Scene.invariant()
+function scenes.check()
+  for _, visit in ipairs(list()) do
+    if visit.kept and not visit.kept.unloaded and visit.level >= stack.running then
+      enter(visit)
+      if call("invariant") == false then error(visit.file .. ": `invariant` returned false", 0) end
+    end
+  end
+end
+
 -- Packed: where each scene's shapes end, and whether a scene has yet to run its `init`.
 function scenes.drawn()
   local is_arriving = false

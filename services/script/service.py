@@ -83,12 +83,13 @@ class Script(Service):
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game.files, folder).values()):
                 self._compile(path, host.ask(ReadFile(welcome.game.files[path])))
-        mistake, wanted = self._machine.call("load")
+        mistake, wanted, has_invariants = self._machine.call("load")
         if mistake:
             raise ContentError(text_of(mistake))
         return Subscription(
             tables=True,
             draws=True,
+            checks=has_invariants,
             states=[STACK] if STACK in welcome.game.states else [],
             events=wanted.decode().split(),
         )
@@ -159,7 +160,8 @@ class Script(Service):
             self._is_withheld = request.withheld
             self._machine.call("withhold", request.withheld)
         size = request.size or (None, None)
-        (shapes,) = self._machine.call("draw", request.tick, request.paused, self._measure, *size)
+        entry = "check" if request.checks else "draw"
+        (shapes,) = self._machine.call(entry, request.tick, request.paused, self._measure, *size)
         drawing = viewing.drawing(_decode_shapes(shapes))
         drawing.scenes, drawing.arriving = _decode_drawn(*self._machine.call("drawn"))
         return drawing
