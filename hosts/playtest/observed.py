@@ -1,8 +1,9 @@
 """What a test may ask of the game that it plays."""
 
 from collections import defaultdict, deque
+from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from tickwork.hosts.coalescing import Move
 from tickwork.hosts.game import Game
@@ -19,6 +20,9 @@ from tickwork.messages.drawing import AnyShape, Text
 from tickwork.messages.menus import Edit, Edits, Menu
 from tickwork.messages.orders import SOUND_EVENT, Event
 from tickwork.messages.protocol import Drawing
+
+if TYPE_CHECKING:
+    from tickwork.hosts.playtest.photograph import Photographer
 
 E = TypeVar("E", bound=declared.Event)
 S = TypeVar("S", bound=State)
@@ -103,10 +107,14 @@ class Observed:
     @runs_game
     def screenshot(self, path: str | Path, *, player: int = 0) -> Path:
         """Write a PNG of this tick, drawn by the real renderer."""
-        from tickwork.hosts.playtest.photograph import photograph  # loads the GPU's libraries
-
-        photograph(self._simulation, self.shapes(player=player), Path(path), player)
+        with closing(self.photographer(player)) as photographer:
+            photographer.write(self.shapes(player=player), Path(path))
         return Path(path)
+
+    def photographer(self, player: int) -> "Photographer":
+        from tickwork.hosts.playtest.photograph import Photographer  # loads the GPU's libraries
+
+        return Photographer(self._simulation, player)
 
     def __repr__(self) -> str:
         states = [repr(self.world[kind]) for kind in self.game.named(State).values()]

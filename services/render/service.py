@@ -96,7 +96,7 @@ class Render(Service):
         elif isinstance(message, Finish):
             self._photograph()
             if self._options.screenshot:
-                write_screenshot(self._options.screenshot, self._still(self._game.size))
+                write_screenshot(self._options.screenshot, self.still(self._game.size))
         elif isinstance(message, Command) and message.action == "photograph":
             self._photographs.ask(message.text, time.monotonic_ns())
         elif isinstance(message, Command) and message.action == "toggle_fullscreen" and self.target:
@@ -238,9 +238,9 @@ class Render(Service):
 
     def _photograph(self) -> None:
         if target := self.target:
-            self._photographs.take(lambda: self._still(target.size, as_photograph=True))
+            self._photographs.take(lambda: self.still(target.size, as_photograph=True))
 
-    def _still(self, size: Size, as_photograph: bool = False) -> np.ndarray:
+    def still(self, size: Size, as_photograph: bool = False) -> np.ndarray:
         with closing(Offscreen(self._gpu, size)) as still:
             self._painter.paint_whole(self._playback.newest, still.texture, as_photograph)
             while self._gpu.is_busy():  # seconds, for a crowded world on a software adapter
