@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.compute_kernel import Kernel
     from tickwork.hosts.game import Game, data
     from tickwork.hosts.guard.guard import unguarded
+    from tickwork.hosts.gym.env import Env as Env
     from tickwork.hosts.kit import api as kit
     from tickwork.hosts.loading import load
     from tickwork.hosts.menus.builder import Menu
@@ -152,6 +153,7 @@ _HOMES = {
     "hosts.compute_kernel": "Kernel",
     "hosts.game": "Game data",
     "hosts.guard.guard": "unguarded",
+    "hosts.gym.env": "Env",
     "hosts.loading": "load",
     "hosts.menus.builder": "Menu",
     "hosts.outside.kept": "Profile Settings",

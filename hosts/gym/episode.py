@@ -1,0 +1,73 @@
+"""A playtest that one player's actions drive, and that can go back."""
+
+from typing import NamedTuple
+
+from tickwork.hosts.piloting import pilot_orders
+from tickwork.hosts.playtest.errors import runs_game
+from tickwork.hosts.playtest.playtest import Playtest
+from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.net.roster import seat_count
+from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.orders import Order
+
+# A turn that has not come to rest by then is carried on by the next step.
+_TURN_TICKS_MAX = 60 * TICKS_PER_SECOND
+
+
+class Bookmark(NamedTuple):
+    world: Snapshot
+    slots: dict[str, bytes]
+    owed_saves: bytes
+
+
+class Episode(Playtest):
+    """Its `events` are those of the last step."""
+
+    player = 0
+
+    @runs_game
+    def begin(self, seed: int) -> None:
+        self._seed, self.slots = seed, {}
+        self._asked.resume(b"")
+        self._jump(self.game.world(seed))
+
+    @runs_game
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.world.snapshot(), {**self.slots}, self._session.chronicle.owed_saves())
+
+    @runs_game
+    def return_to(self, mark: Bookmark) -> None:
+        self._session.restore(mark.world, "load")
+        self.slots, self._events = {**mark.slots}, []
+        self._asked.resume(mark.owed_saves)
+
+    @runs_game
+    def orders_for(self, wanted: object) -> list[Order]:
+        """`wanted` is what an autopilot may return."""
+        lockstep = self._session.lockstep
+        return pilot_orders(
+            self.world,
+            self.player,
+            wanted or {},
+            "",
+            lambda edits: lockstep.drawing(False, None, edits, self.player).menus,
+        )
+
+    @runs_game
+    def take(self, orders: list[Order], ticks: int) -> None:
+        """So many ticks or, in a turn-based game, until it waits again."""
+        self._events, takes_turns = [], self.game.takes_turns
+        for taken in range(_TURN_TICKS_MAX if takes_turns else ticks):
+            self._queue(orders + self._rivals_orders())
+            if takes_turns and taken and not self._why_not_waiting():
+                return
+            self._advance()
+            orders = []
+
+    def _rivals_orders(self) -> list[Order]:
+        seats = range(seat_count(self.world) if self.game.pilot else 0)
+        pilot = self._session.autopilot_orders
+        return [order for seat in seats if seat != self.player for order in pilot(seat)]
+
+    def close(self) -> None:
+        self._session.hub.close()
