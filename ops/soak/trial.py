@@ -55,3 +55,5 @@ class Verdict(Struct):
     failure: Failure | None = None
     # With a failure, the bytes of a recording that leads up to it.
     recording: bytes = b""
+    # Of wall clock. Whoever calls `run` fills it in.
+    seconds: float = 0.0
