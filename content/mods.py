@@ -15,6 +15,8 @@ from tickwork.content.worldgen.paths import MISNAMED, MODS_FOLDER, kind_by_name
 from tickwork.messages.errors import ContentError
 
 OWN_FOLDER = "mods"
+# In a copy of a game on a cluster's worker: the mods from outside it, each under its label.
+SHIPPED_FOLDER = ".shipped-mods"
 # A game with this folder takes mods, and a file in it that cannot be read is skipped as theirs are.
 MODDED = "worldgen"
 FILE_BYTES_MAX = 16 * 2**20
@@ -49,6 +51,11 @@ class ModFile(NamedTuple):
 
 def is_mod(path: str) -> bool:
     return path.removeprefix("images/").startswith(MODS_FOLDER)
+
+
+def is_outside_mod(path: str) -> bool:
+    """Whether it is the user's, or from a named folder."""
+    return path.removeprefix("images/").startswith((f"{MODS_FOLDER}2-", f"{MODS_FOLDER}3-"))
 
 
 def user_mod_folder(game_name: str) -> Path:
@@ -90,9 +97,11 @@ class Search:
     def files(self, choice: ModChoice, game_name: str, top: Path, own: Origin) -> Iterator[ModFile]:
         for name in own.top_names() if choice.own else ():
             if name.lower() == OWN_FOLDER:
-                yield from self._files_in(own, name, top / name, "1-game")
-        named = {"2-user": user_mod_folder(game_name)} if choice.user else {}
-        named |= {f"3-extra-{n:02}": Path(each) for n, each in enumerate(choice.folders, 1)}
+                yield from self._files_in(own, name, top / name, "1-game/")
+        if choice.own and SHIPPED_FOLDER in own.top_names():
+            yield from self._files_in(own, SHIPPED_FOLDER, top / SHIPPED_FOLDER, "")
+        named = {"2-user/": user_mod_folder(game_name)} if choice.user else {}
+        named |= {f"3-extra-{n:02}/": Path(each) for n, each in enumerate(choice.folders, 1)}
         seen = {os.path.realpath(top / OWN_FOLDER)} if choice.own else set()
         for label, folder in named.items():
             if (real := os.path.realpath(folder)) not in seen:
@@ -128,7 +137,7 @@ class Search:
             self._file_count += 1
             self._size_bytes += len(data)
             kind = "images/" if is_image else ""
-            yield ModFile(f"{kind}{MODS_FOLDER}{label}/{with_plain_suffix(inside)}", place, data)
+            yield ModFile(f"{kind}{MODS_FOLDER}{label}{with_plain_suffix(inside)}", place, data)
 
     def _skip(self, place: str, cause: str) -> None:
         self.skipped.append(f"{place if place.isprintable() else ascii(place)}: {cause}")

@@ -17,6 +17,13 @@ GRACE_S = 3.0
 _LINE_BYTES_MAX = 8192
 
 
+def ending_of(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    names = {number.value: number.name for number in signal.Signals}
+    return f"was killed by {names.get(-status, f'signal {-status}')}"
+
+
 class Janitor:
     """A small process that outlives a killed supervisor just long enough to tidy up."""
 
@@ -136,8 +143,5 @@ class Child:
                 break
         os.close(self.output)
         self.output_open = False
-        if status < 0:
-            names = {number.value: number.name for number in signal.Signals}
-            return f"was killed by {names.get(-status, f'signal {-status}')}"
-        last_words = f": {self._last_line[:300]}" if status and self._last_line else ""
-        return f"exited with status {status}{last_words}"
+        last_words = f": {self._last_line[:300]}" if status > 0 and self._last_line else ""
+        return ending_of(status) + last_words

@@ -15,11 +15,11 @@ from tickwork.content.user_files import folder_name, make_folders, write_atomica
 from tickwork.hosts.embedded import embedded
 from tickwork.hosts.game import Game
 from tickwork.hosts.loading import load
+from tickwork.hosts.packing import files_of
 from tickwork.hosts.plan import Settings
 from tickwork.hosts.recordings.trust import remember_code
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import ContentError, TickworkError
-from tickwork.ops.packing import files_of
 
 
 def run(flags: argparse.Namespace) -> int:

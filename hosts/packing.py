@@ -12,7 +12,7 @@ from pathlib import Path
 from tickwork.content import packs
 from tickwork.content.files import Content
 from tickwork.content.locate import PACK_SUFFIX
-from tickwork.content.mods import MODDED
+from tickwork.content.mods import MODDED, is_outside_mod
 from tickwork.content.walking import is_litter, suffix_of
 from tickwork.messages.errors import ContentError
 
@@ -24,7 +24,7 @@ _DATA = re.compile(rb"\b(tw|tickwork)\.data\b|from tickwork import (\([^)]*|.*)\
 _BY_NAME = ("import_module", "__import__")
 
 
-def files_of(content: Content, entry: str, out: Path) -> dict[str, bytes]:
+def files_of(content: Content, entry: str, out: Path | None = None) -> dict[str, bytes]:
     """`content` is that of the game once started."""
     assert content.origin and content.folder
     if isinstance(content.origin, packs.Pack):
@@ -33,6 +33,8 @@ def files_of(content: Content, entry: str, out: Path) -> dict[str, bytes]:
     spelled = dict(content.asset_files())
     files = {}
     for path in content.hashes:
+        if is_outside_mod(path):
+            continue
         inside = str(content.place(path).relative_to(content.folder))
         files[spelled.get(path, inside)] = content.read(path)
     code = _code(content, entry)

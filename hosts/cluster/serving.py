@@ -1,0 +1,43 @@
+"""The main thread of a child: one job after another."""
+
+import faulthandler
+import os
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from tickwork.hosts.cluster.cargo import Cargo
+from tickwork.hosts.cluster.keeper import STACK_SIGNAL
+from tickwork.hosts.cluster.letters import Raised, dumps_renamed, renamer
+
+
+def serve(descriptor: int) -> None:
+    os.set_inheritable(descriptor, False)
+    jobs = Connection(descriptor)
+    stacks = os.dup(2)  # a job may point its standard error elsewhere
+    faulthandler.enable(stacks)
+    faulthandler.register(STACK_SIGNAL, stacks)
+    with suppress(EOFError, ConnectionError):
+        jobs.send(os.getpid())
+        while True:
+            jobs.send(_outcome(*jobs.recv()))
+
+
+def _outcome(cargo: Cargo, entry: Path, call: bytes) -> bytes | Raised:
+    try:
+        function, job = pickle.loads(call)
+        return dumps_renamed(function(entry, job), cargo, entry)
+    except Exception as error:
+        assert error.__traceback__
+        lines = traceback.format_exception(type(error), error, error.__traceback__.tb_next)
+        pickled = b""
+        with suppress(Exception):
+            pickled = dumps_renamed(error, cargo, entry)
+        return Raised(pickled, renamer(cargo, entry)("".join(lines)))
+    finally:
+        with suppress(Exception):
+            sys.stdout.flush()
+            sys.stderr.flush()
