@@ -18,9 +18,10 @@ from tickwork.hosts.hash_seed import pin_hashes
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.quality import LEVELS
+from tickwork.ops.soak.flags import add_soak_flags
 
 # The commands that may step a world in their own process.
-_STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join")
+_STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join", "soak")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -88,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N")
     synctest.add_argument("--profile", default="server", help="one with your lockstep services")
     synctest.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_soak_flags(command("soak", "ops.soak.command:run", "test a game under seeded faults"))
     diff = command("diff", "ops.diff:run", "name what differs first in two saves or recordings")
     diff.add_argument("files", nargs=2, metavar="FILE")
     diff.add_argument("--profile", default="server", help="one with the services that they need")

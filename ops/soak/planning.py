@@ -1,0 +1,105 @@
+"""Which trial has which number, and running one in whichever process is asked to."""
+
+import time
+import traceback
+from bdb import BdbQuit
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol, cast
+
+from msgspec import Struct, structs
+
+from tickwork.messages.errors import ContentError
+from tickwork.ops.soak.flags import KINDS
+from tickwork.ops.soak.trial import Failure, Kind, Trial, Verdict
+
+# The first four have one of each, so that the shortest soak tries everything.
+_MIX: tuple[Kind, ...] = (
+    "fast", "fast", "net", "full", "fast", "fast", "fast", "net", "fast", "fast",
+)  # fmt: skip
+_MESSAGE_CHARACTERS_MAX = 4000
+_PLACE_CHARACTERS_MAX = 300
+
+
+class _Package(Protocol):
+    def suits(self, entry: Path) -> bool: ...
+    def plan(self, entry: Path, seed: int, ticks: int) -> Trial: ...
+    def run(self, entry: Path, trial: Trial) -> Verdict: ...
+
+
+class Ticket(Struct, frozen=True):
+    """Stands for the trial that its kind plans. Planning loads the game, so a worker does it."""
+
+    kind: Kind
+    seed: int
+    ticks: int
+
+
+class Series(Struct, frozen=True):
+    """All that decides what each trial of a soak is."""
+
+    game: str
+    content: str
+    engine: str
+    seed: int
+    ticks: int
+    kinds: tuple[Kind, ...]
+
+    def ticket(self, number: int) -> Ticket:
+        mix = [kind for kind in _MIX if kind in self.kinds]
+        digest = sha256(f"{self.seed} {number}".encode()).digest()
+        return Ticket(mix[number % len(mix)], int.from_bytes(digest[:4]) >> 1, self.ticks)
+
+
+def _package(kind: str) -> _Package:
+    return cast(_Package, import_module(f"tickwork.ops.soak.{kind}"))
+
+
+def kinds_for(entry: Path, asked: Sequence[str] | None) -> tuple[Kind, ...]:
+    suited = tuple(cast(Kind, kind) for kind in asked or KINDS if _package(kind).suits(entry))
+    for kind in asked or ():
+        if kind not in suited:
+            why = ", as it declares no netplay" if kind == "net" else ""
+            raise ContentError(f"--kinds: {kind} trials do not suit this game{why}")
+    return suited
+
+
+def planned(entry: Path, job: Ticket | Trial) -> Trial:
+    if isinstance(job, Trial):
+        return job
+    return _package(job.kind).plan(entry, job.seed, job.ticks)
+
+
+def attempt(entry: Path, job: Ticket | Trial) -> Verdict:
+    start, trial = time.perf_counter(), Trial(job.kind, job.seed, job.ticks, "idle")
+    try:
+        trial = planned(entry, job)
+        verdict = _package(job.kind).run(entry, trial)
+    except BdbQuit:
+        raise
+    except Exception as error:  # the engine's own, which must not end a night's soak
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+        verdict = Verdict(trial, failure=Failure("error", 0, traceback.format_exc(), place))
+    verdict.seconds = time.perf_counter() - start
+    verdict.failure = verdict.failure and storable(verdict.failure)
+    return verdict
+
+
+def attempt_numbered(entry: Path, job: tuple[int, Ticket]) -> Verdict:
+    return attempt(entry, job[1])
+
+
+def storable(failure: Failure) -> Failure:
+    """A game's message may be of any length, and hold what UTF-8 cannot."""
+    message = _clipped(failure.message, _MESSAGE_CHARACTERS_MAX)
+    place = _clipped(failure.place, _PLACE_CHARACTERS_MAX)
+    return structs.replace(failure, message=message, place=place, tick=int(failure.tick))
+
+
+def _clipped(text: str, length_max: int) -> str:
+    if len(text) > length_max:
+        text = f"{text[: length_max // 2]} [...] {text[-length_max // 2 :]}"
+    return text.encode(errors="backslashreplace").decode()

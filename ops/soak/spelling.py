@@ -1,0 +1,84 @@
+"""A trial as one word of a command line, and as words for people."""
+
+import re
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from tickwork.messages.errors import ContentError
+from tickwork.ops.soak.flags import TICKS_MAX
+from tickwork.ops.soak.planning import Ticket
+from tickwork.ops.soak.trial import Failure, Fault, Trial
+
+# What XML forbids, which takes in all that a terminal would obey.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CHECKS = {
+    "hash": "the world differs from the undisturbed run's",
+    "invariant": "an invariant is broken",
+    "error": "an error",
+    "stall": "it hung or crashed",
+    "memory": "memory keeps growing",
+    "processes": "a process was left behind",
+    "data": "data was lost",
+}
+
+
+def spell(job: Ticket | Trial) -> str:
+    """Such as `fast,7,41,idle,40:rewind::3`, which no shell needs quoted."""
+    parts = [job.kind, str(job.seed), str(job.ticks)]
+    if isinstance(job, Trial):
+        parts += [job.driver, *map(_spell_fault, job.faults)]
+    return ",".join(parts)
+
+
+def _spell_fault(fault: Fault) -> str:
+    parts = (fault.tick, quote(fault.kind), quote(fault.target), fault.amount or "")
+    return ":".join(map(str, parts)).rstrip(":")
+
+
+def read(word: str) -> Ticket | Trial:
+    parts = word.strip().split(",")
+    fields: dict[str, object] = dict(zip(("kind", "seed", "ticks", "driver"), parts, strict=False))
+    fields["faults"] = [[*map(unquote, part.split(":"))] for part in parts[4:]]
+    try:
+        job: Ticket | Trial = msgspec.convert(fields, Trial if parts[3:] else Ticket, strict=False)
+        if job.seed < 0 or not 1 <= job.ticks <= TICKS_MAX:
+            raise ValueError(f"the seed is from 0, and the ticks from 1 to {TICKS_MAX}")
+    except (msgspec.ValidationError, ValueError) as error:
+        raise ContentError(
+            f"--repeat: {word[:80]!r} is no trial, and no file of one ({error}). Copy the whole "
+            "command that the soak printed."
+        ) from None
+    return job
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
+def headline(failure: Failure) -> str:
+    place = f" ({' '.join(failure.place.split())})" if failure.place else ""
+    return printable(f"{failure.check}: {_CHECKS[failure.check]}{place}")
+
+
+def describe(job: Ticket | Trial) -> str:
+    told = f"a {job.kind} trial of {counted(job.ticks, 'tick')}"
+    if isinstance(job, Trial):
+        told += f", {job.driver} input and {counted(len(job.faults), 'fault')}"
+    return told
+
+
+def describe_fault(fault: Fault) -> str:
+    amount = f" ({fault.amount})" if fault.amount else ""
+    return printable(f"after tick {fault.tick}: {fault.kind} {fault.target}".rstrip() + amount)
