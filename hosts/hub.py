@@ -309,14 +309,16 @@ class Hub:
         # First, or the supervisor could take the old one's exit for a death.
         self.link.send(control.Serving(peer.name, peer.instance))
         if (old := seat.peer) is not None:
-            # It will still work through the frames that it has been sent.
-            seat.events_seen = old.events_sent
+            # It will still work through the frames that it has been sent, unless it was cut off.
+            if not (seat.listed and old.spec.placement == "remote"):
+                seat.events_seen = old.events_sent
             self._drop(old)
         self.seats[peer.name], seat.peer, seat.spec = seat, peer, peer.spec
         seat.viewing = peer.viewing
         world = self.simulation.world
         peer.feed, peer.holdings = self._feed_for(peer), Holdings(world)
-        seen = peer.events_had if seat.events_seen is None else seat.events_seen
+        # Its own word counts too, since its last answers may have been lost with a link.
+        seen = max((n for n in (peer.events_had, seat.events_seen) if n is not None), default=None)
         # After a power cut, it may have had events that the world has yet to come to again.
         peer.cursor = world.journal.events.cursor(seen and min(seen, world.journal.events.end))
         seat.events_seen = peer.events_sent = peer.cursor.position
@@ -360,7 +362,10 @@ class Hub:
     def lose(self, peer: Peer, cause: str, unfit: bool = False) -> None:
         """Give up on an instance. It is `unfit` if another just like it would do no better."""
         if not peer.lost:
-            self.link.send(control.Lost(peer.name, peer.instance, cause, peer.silent_s, unfit))
+            # Those from outside have no number, so the loss would be laid to the one that serves.
+            seat = self.seats.get(peer.name)
+            if peer.instance or not seat or seat.peer in (None, peer):
+                self.link.send(control.Lost(peer.name, peer.instance, cause, peer.silent_s, unfit))
             # The supervisor ends its own. One from outside that was only cut off finds its way
             # back by its next heartbeat.
             if not peer.instance:

@@ -60,6 +60,8 @@ class SupervisorLink:
                 raise Abandoned
             self._pulsed_ns = now_ns
             self.send(self.describe())
+            if self.server.door:
+                self.server.door.check()
 
     def _await_supervisor(self) -> None:
         """A server can address only those that it has heard from."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import zmq
 from msgspec import Struct
@@ -12,12 +12,18 @@ from tickwork.messages.codec import MESSAGE_BYTES_MAX, Codec
 from tickwork.messages.errors import ContentError, ProtocolError
 from tickwork.messages.protocol import Message
 
+if TYPE_CHECKING:
+    from tickwork.messages.handshakes import Door
+
 # Plain ints, since arithmetic on pyzmq's enums costs more than a send.
 _MORE, _NO_WAIT, _READABLE = int(zmq.SNDMORE), int(zmq.DONTWAIT), int(zmq.POLLIN)
 # Past this many messages for one peer, more are dropped. Flow control keeps far below it.
 QUEUE_MESSAGES_MAX = 4096
 _LINGER_MS = 250
 _RECONNECT_MS = 10
+# Left alone, TCP tries a dead link for a quarter of an hour, with pauses that grow to minutes.
+# ZeroMQ's own pings would not do: they wait behind a long message, and so fail a slow link.
+_UNACKNOWLEDGED_MS_MAX, _CONNECT_MS_MAX, _HANDSHAKE_MS_MAX = 3000, 2000, 5000
 _KEY = re.compile(rb"[0-9a-zA-Z.\-:+=^!/*?&<>()\[\]{}@%$#]{40}")
 
 
@@ -42,14 +48,6 @@ class Keys(Struct, frozen=True):
         return cls(public, private or b"" if secret else b"")
 
 
-class _AllowList:
-    def __init__(self, keys: Sequence[Keys]) -> None:
-        self._allowed = {key.public for key in keys}
-
-    def callback(self, domain: str, key: bytes) -> bool:
-        return key in self._allowed
-
-
 class _Link:
     def __init__(self, kind: int, accepted: Any) -> None:
         # A context each, since a context has one authenticator.
@@ -60,6 +58,11 @@ class _Link:
         self._codec = Codec(accepted)
         self._send_part, self._receive_part = self.socket.send, self.socket.recv
         self._timeout_ms = -1
+
+    def _give_up_on_dead_links(self) -> None:
+        self.socket.tcp_maxrt = _UNACKNOWLEDGED_MS_MAX
+        self.socket.connect_timeout = _CONNECT_MS_MAX
+        self.socket.handshake_ivl = _HANDSHAKE_MS_MAX
 
     def _send(self, parts: list[Any]) -> None:
         for part in parts[:-1]:
@@ -99,6 +102,7 @@ class Client(_Link):
         if own and server:
             self.socket.curve_publickey, self.socket.curve_secretkey = own.public, own.secret
             self.socket.curve_serverkey = server.public
+            self._give_up_on_dead_links()
         elif not address.startswith("ipc://"):
             raise ContentError(f"{address}: a TCP address needs --key and --server-key")
         try:
@@ -125,6 +129,7 @@ class Server(_Link):
     def __init__(self, accepted: Any, address: str) -> None:
         super().__init__(zmq.ROUTER, accepted)
         self._authenticator: Any = None
+        self.door: Door | None = None
         self.socket.router_handover = True
         self.socket.maxmsgsize = MESSAGE_BYTES_MAX
         self.socket.bind(address)
@@ -133,9 +138,13 @@ class Server(_Link):
         """Also take TCP clients that hold one of `allowed`. Returns the address as bound."""
         from zmq.auth.thread import ThreadAuthenticator
 
+        from tickwork.messages.handshakes import Door
+
+        self.door = Door(self.socket, [key.public for key in allowed])
         self._authenticator = ThreadAuthenticator(self._context)
         self._authenticator.start()
-        self._authenticator.configure_curve_callback("*", _AllowList(allowed))
+        self._authenticator.configure_curve_callback("*", self.door)
+        self._give_up_on_dead_links()
         # Each bind keeps the options that it was made with, so ipc stays without keys.
         self.socket.curve_secretkey, self.socket.curve_server = own.secret, True
         try:

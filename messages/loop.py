@@ -8,7 +8,6 @@ from time import monotonic_ns
 from typing import Any
 
 import msgspec
-import zmq
 
 from tickwork.messages import protocol
 from tickwork.messages.collector import import_for_good
@@ -20,7 +19,6 @@ from tickwork.messages.service import Service, as_fault, make_service, respond
 
 _HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
 _WAIT_MS_MAX = int(HEARTBEAT_S * 500)
-_HINT_AFTER_NS = 5 * 10**9
 _OWN = [
     f"tickwork.services.{name}.service"
     for name in ("audio", "compute", "input", "render", "script")
@@ -39,9 +37,11 @@ class Connection:
     ) -> None:
         self._service, self._hello, self._address = service, hello, address
         self._client = Client(protocol.ToService)
-        self._denials = None
+        self._dialling = None
         if keys:
-            self._denials = self._client.socket.get_monitor_socket(zmq.EVENT_HANDSHAKE_FAILED_AUTH)
+            from tickwork.messages.handshakes import Dialling  # only a remote service pays
+
+            self._dialling = Dialling(self._client.socket, address)
         self._client.connect(address, *keys)
         self._backlog: deque[Message] = deque()
         self._heard: Message = hello
@@ -49,7 +49,6 @@ class Connection:
         self._run, self._followed = "", (-1, 0)
         self._sequence = self._sent_ns = self._refusals = 0
         self._serving = self._stopped = False
-        self._hint_ns: int | None = monotonic_ns() + _HINT_AFTER_NS if keys else None
 
     def run(self) -> None:
         """Serve until told to stop."""
@@ -98,7 +97,7 @@ class Connection:
             wait_ms = 0
         message = self._backlog.popleft() if self._backlog else self._receive(wait_ms)
         if type(message) is protocol.Welcome:
-            self._heard, self._serving, self._hint_ns = message, True, None
+            self._heard, self._serving = message, True
             if message.run != self._run:
                 self._run, self._followed = message.run, (-1, 0)
             self._service = unmetered(self._service)
@@ -170,17 +169,16 @@ class Connection:
         self._client.send(message)
 
     def _check_kernel_is_reachable(self) -> None:
-        if self._denials is None:
-            if not os.path.isdir(os.path.dirname(self._address.removeprefix("ipc://"))):
-                self._serving, self._stopped = False, True
-                if self._heard is self._hello:
-                    raise _Dismissed(f"{self._address}: no run is live there")
-        elif self._denials.poll(0) and self._denials.recv_multipart():
-            self._serving = False
-            raise _Dismissed(f"{self._address} refused this key. Add it to `allow` in the profile.")
-        elif self._hint_ns and self._sent_ns > self._hint_ns:
-            self._hint_ns = None
-            print(f"no answer yet from {self._address}: check it and --server-key", file=sys.stderr)
+        if self._dialling:
+            try:
+                self._dialling.check()
+            except ContentError as error:
+                self._serving = False
+                raise _Dismissed(str(error)) from None
+        elif not os.path.isdir(os.path.dirname(self._address.removeprefix("ipc://"))):
+            self._serving, self._stopped = False, True
+            if self._heard is self._hello:
+                raise _Dismissed(f"{self._address}: no run is live there")
 
 
 def _check_query(query: protocol.AnyQuery) -> None:

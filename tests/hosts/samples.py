@@ -160,3 +160,29 @@ class Scribe(tw.Service):
 
     def gauges(self):
         return {"pens": 2}
+
+
+class Listener(tw.Service):
+    """A follower that writes down each gust as it comes, and remembers nothing."""
+
+    kind = "follower"
+
+    def start(self, welcome, host):
+        return protocol.Subscription(events=["gust"])
+
+    def handle(self, message):
+        if isinstance(message, protocol.Frame):
+            with open("gusts.txt", "a") as file:
+                file.writelines(f"{event.data['number']}\n" for event in message.events)
+        return []
+
+
+class Pauser(Stacker):
+    """While there is a file named `hold`, it waits in the middle of a request, before it asks."""
+
+    def handle(self, message):
+        while message.tick % 10 == 0 and Path("hold").exists():
+            Path("holding").touch()
+            self.host.beat()
+            time.sleep(0.01)
+        return super().handle(message)

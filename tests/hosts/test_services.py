@@ -23,8 +23,8 @@ def listening(lab, *parts, flags=BRIEF):
     return run, run.until(lambda: re.search(r"listening on (\S+)\n", run.log))[1]
 
 
-def connect(lab, address, name="stacker", sample="Stacker", key="friend"):
-    keys = ("--key", f"{key}.key_secret", "--server-key", "hub.key")
+def connect(lab, address, name="stacker", sample="Stacker", key="friend", server="hub"):
+    keys = ("--key", f"{key}.key_secret", "--server-key", f"{server}.key")
     handler = f"{SAMPLES}:{sample}"
     return lab.start("service", name, "--connect", address, "--handler", handler, *keys)
 
@@ -52,6 +52,12 @@ def test_tcp_clients_need_an_allowed_key(lab):
         monitor.close()
     other = connect(lab, address, key="other").wait()
     assert other.status == 2 and "refused this key" in other.log
+    unlisted = Keys.load(lab.folder / "other.key", secret=False).public.decode()
+    run.until_logged(f"its key {unlisted} is not among `allow`")
+    misled = connect(lab, address, server="other")
+    misled.until_logged("check that --server-key is that run's")
+    run.until_logged("its --server-key is not this run's public key")
+    assert run.log.count("turned a connection away: its") == 2
     assert "refused a message" not in run.log
     assert run.rows()["stacker"].state == "waiting"
     connect(lab, address)
