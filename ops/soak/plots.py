@@ -60,7 +60,7 @@ def _megabytes(rows: Sequence[Row]) -> float:
 
 
 def _by_kind(rows: list[Row], measure: Callable[[Sequence[Row]], float]) -> dict[str, _Points]:
-    series = {}
+    series: dict[str, _Points] = {}
     for kind in KINDS:
         if own := [row for row in rows if row.kind == kind]:
             size = math.ceil(len(own) / _POINTS_MAX)

@@ -1,6 +1,9 @@
 """Making a failing trial smaller, for as long as it fails in the same way."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import takewhile
+from operator import ne
 
 from msgspec.structs import replace
 
@@ -22,14 +25,11 @@ def shrink(failed: Verdict, first_failing: FirstFailing) -> Iterator[Verdict]:
             while True:
                 candidates = [job for job in dict.fromkeys(step(failed)) if job not in tried]
                 found = first_failing(candidates) if candidates else None
-                # Those after the one that failed may or may not have run, by the number of workers.
-                is_listed = found and found.trial in candidates
-                tried.update(
-                    candidates[: candidates.index(found.trial)] if is_listed else candidates
-                )
                 if not found:
+                    tried.update(candidates)
                     break
-                tried.add(found.trial)
+                # Which of those after it ran depends on the number of workers, so none counts.
+                tried.update(takewhile(partial(ne, found.trial), candidates), [found.trial])
                 yield (failed := found)
 
 

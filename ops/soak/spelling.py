@@ -1,6 +1,7 @@
 """A trial as one word of a command line, and as words for people."""
 
 import re
+from functools import partial
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -41,7 +42,8 @@ def read(word: str) -> Ticket | Trial:
     fields: dict[str, object] = dict(zip(("kind", "seed", "ticks", "driver"), parts, strict=False))
     fields["faults"] = [[*map(unquote, part.split(":"))] for part in parts[4:]]
     try:
-        job: Ticket | Trial = msgspec.convert(fields, Trial if parts[3:] else Ticket, strict=False)
+        convert = partial(msgspec.convert, fields, strict=False)
+        job: Ticket | Trial = convert(Trial) if parts[3:] else convert(Ticket)
         if job.seed < 0 or not 1 <= job.ticks <= TICKS_MAX:
             raise ValueError(f"the seed is from 0, and the ticks from 1 to {TICKS_MAX}")
     except (msgspec.ValidationError, ValueError) as error:

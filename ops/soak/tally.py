@@ -3,7 +3,6 @@
 from array import array
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -59,7 +58,7 @@ class Tally:
     rows: dict[int, Row] = field(default_factory=dict)
     faults: Counter[str] = field(default_factory=Counter)
     recoveries_ms: "dict[str, array[float]]" = field(
-        default_factory=lambda: defaultdict(partial(array, "f"))
+        default_factory=lambda: defaultdict(lambda: array("f"))
     )
     causes: dict[str, Cause] = field(default_factory=dict)
     ticks: int = 0
