@@ -19,6 +19,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     _add_player_flags(parser)
     add = parser.add_argument
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the world's seed (default 0)")
+    add("--generated-input", action="store_true", help="play at random, by the seed, as soaks do")
     add("--level", metavar="FILE", help="start in that level, or one of the game's by name")
     add("--load", metavar="FILE", help="start from a save")
     add("--slot", metavar="SLOT", help="start from the save in a slot, such as quick")

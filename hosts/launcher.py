@@ -99,10 +99,13 @@ def run(
         )
     if flags.slot is not None and (flags.load or not is_slot(flags.slot)):
         raise ContentError("--slot takes a word, such as `quick`, and goes in place of --load")
+    if (generated := getattr(flags, "generated_input", False)) and flags.autopilot:
+        raise ContentError("--generated-input goes in place of --autopilot")
     settings = Settings(
         game=str(entry or ""),
         seed=flags.seed,
-        autopilot=flags.autopilot,
+        autopilot=flags.autopilot or generated,
+        generated=generated,
         paced=not flags.unpaced,
         load=_whole(flags.load) if flags.load else flags.slot or "",
         level=level_named(getattr(flags, "level", None)),
@@ -116,6 +119,8 @@ def run(
     )
     profile = load_profile(flags.profile)
     settings.outside, (settings.settings_of, settings.progress_of) = True, users_of(flags, profile)
+    if generated and flags.user is None:
+        settings.progress_of = ""  # as for an autopilot
     if entry is None:
         profile.kernel.placement = "inline"
     title = game.name if game else _title(entry)

@@ -48,7 +48,7 @@ class Live(Director):
         super().__init__(session)
         self._opening, self._settings = opening, session.link.plan.settings
         self._simulation, self._chronicle = session.simulation, session.chronicle
-        if self._settings.autopilot and opening.game.pilot is None:
+        if self._settings.autopilot and not (opening.game.pilot or self._settings.generated):
             raise opening.game.no_autopilot()
         self.recovering = opening.note is not None
         self._saves = Quicksaves()
@@ -168,7 +168,9 @@ class Live(Director):
         self.recovering = False
 
     def waits(self) -> bool:
-        return self._simulation.game.takes_turns and not self._rewinding and self._turns.waits()
+        # Generated input goes by the tick, so it would never end a wait.
+        takes_turns = self._simulation.game.takes_turns and not self._settings.generated
+        return takes_turns and not self._rewinding and self._turns.waits()
 
     def set_waiting(self, waiting: bool) -> int | None:
         super().set_waiting(waiting)
@@ -199,7 +201,11 @@ class Live(Director):
         session.publish(due_ns)
 
     def _advance(self, from_sources: list[Order]) -> Entry:
-        if self._settings.autopilot:
+        if self._settings.generated:
+            from tickwork.hosts.generated import generated_input  # only its users pay
+
+            from_sources += generated_input(self.session, self._settings.seed)
+        elif self._settings.autopilot:
             with games_code():
                 from_sources += self.session.autopilot_orders()
         return self.session.advance(from_sources)

@@ -27,6 +27,8 @@ class Settings(Struct, kw_only=True):
     seed: int = 0
     ticks: int | None = None
     autopilot: bool = False
+    # With `autopilot`: input made from the seed plays, and not the game's own player.
+    generated: bool = False
     paced: bool = True
     # Whole paths, or empty. `load` may also be a slot.
     load: str = ""
