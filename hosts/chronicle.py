@@ -82,6 +82,7 @@ class Chronicle:
         self.owed_saves: Callable[[], bytes] = bytes
         # Why the recording stopped early, if it did.
         self.failure = ""
+        self._stopped: Writer | None = None
         # Off until the first checkpoint, and from a jump to the checkpoint after it.
         self._journal: Writer | None = None
         self._note = Note(run, 0, 0, 0)
@@ -215,6 +216,8 @@ class Chronicle:
         if recorder := self.recorder:
             note.recording, note.recording_bytes = str(recorder.path), recorder.size
             note.recording_tail = recorder.tail()
+        elif stopped := self._stopped:  # or a new kernel would write over what it holds
+            note.recording, note.recording_bytes = str(stopped.path), stopped.size
 
         def fill(journal: Writer) -> None:
             keyframe = self._final().encode(compressed=False)
@@ -262,6 +265,7 @@ class Chronicle:
         recorder, self.recorder = self.recorder, None
         assert recorder
         recorder.abandon()
+        self._stopped = recorder
         tick = self._simulation.world.tick
         self.failure = f"{recorder.path}: the recording stopped at tick {tick}: {error.strerror}"
         print(self.failure, file=sys.stderr)
