@@ -56,7 +56,7 @@ def _open(name: str) -> Recording | Save:
     return Recording(path) if is_recording else read_save(path)
 
 
-class _Moment(NamedTuple):
+class Moment(NamedTuple):
     """A world that a recording passes through."""
 
     stretch: Stretch
@@ -69,17 +69,17 @@ class _Moment(NamedTuple):
         return self.position == self.stretch.start
 
 
-def _moments(recording: Recording, from_tick: int = 0) -> Iterator[_Moment]:
+def moments(recording: Recording, from_tick: int = 0) -> Iterator[Moment]:
     """Where it jumps, both the world before and the one after."""
     every = (moment for each in recording.stretches for moment in _moments_in(recording, each))
     return dropwhile(lambda moment: moment.tick < from_tick, every)
 
 
-def _moments_in(recording: Recording, stretch: Stretch) -> Iterator[_Moment]:
+def _moments_in(recording: Recording, stretch: Stretch) -> Iterator[Moment]:
     head = recording.keyframe(stretch, stretch.start).head
-    yield _Moment(stretch, stretch.start, head.tick, head.hash)
+    yield Moment(stretch, stretch.start, head.tick, head.hash)
     for tick, position in enumerate(range(stretch.start, stretch.end), head.tick + 1):
-        yield _Moment(stretch, position + 1, tick, recording.tick(stretch, position).hash)
+        yield Moment(stretch, position + 1, tick, recording.tick(stretch, position).hash)
 
 
 def _game_of(source: Recording | Save) -> str:
@@ -87,7 +87,7 @@ def _game_of(source: Recording | Save) -> str:
     return save.head.game
 
 
-class _Comparison:
+class Comparison:
     def __init__(self, flags: argparse.Namespace) -> None:
         self._flags = ["--profile", flags.profile, *["--trust"] * flags.trust]
         self._flags += ["--game", flags.game] if flags.game else []
@@ -106,12 +106,12 @@ class _Comparison:
     def _at_tick(self, source: Recording | Save, tick: int) -> Save:
         if isinstance(source, Save):
             return source
-        for moment in _moments(source):
-            if moment.tick == tick and (world := self._world(source, moment)):
+        for moment in moments(source):
+            if moment.tick == tick and (world := self.world_at(source, moment)):
                 return world
         raise ContentError(f"{source.path}: it has no tick {tick} that replays as it was recorded")
 
-    def _world(self, recording: Recording, moment: _Moment) -> Save | None:
+    def world_at(self, recording: Recording, moment: Moment) -> Save | None:
         """None if it does not come out as it was recorded."""
         if moment.position in moment.stretch.keyframes:
             return recording.keyframe(moment.stretch, moment.position)
@@ -131,9 +131,9 @@ class _Comparison:
                 f"{left.path} is from simulation {left.simulation} and {right.path} from "
                 f"{right.simulation}, so their hashes cannot be compared. Compare saves instead."
             )
-        start = max(next(_moments(each)).tick for each in (left, right))
+        start = max(next(moments(each)).tick for each in (left, right))
         last = None
-        for ours, theirs in zip_longest(_moments(left, start), _moments(right, start)):
+        for ours, theirs in zip_longest(moments(left, start), moments(right, start)):
             if not (ours and theirs):
                 if last is None:
                     break
@@ -146,11 +146,9 @@ class _Comparison:
             last = ours.tick
         return Finding(start, None, "they have no tick in common") if last is None else None
 
-    def _explain(
-        self, left: Recording, right: Recording, ours: _Moment, theirs: _Moment
-    ) -> Finding:
+    def _explain(self, left: Recording, right: Recording, ours: Moment, theirs: Moment) -> Finding:
         tick = min(ours.tick, theirs.tick)
-        a, b = self._world(left, ours), self._world(right, theirs)
+        a, b = self.world_at(left, ours), self.world_at(right, theirs)
         if a and b:
             difference = first_difference(a, b)
             remark = "" if difference else "only the types or the order of fields differ"
@@ -167,7 +165,7 @@ class _Comparison:
 
 
 def run(flags: argparse.Namespace) -> int:
-    finding = _Comparison(flags).compare(*map(_open, flags.files))
+    finding = Comparison(flags).compare(*map(_open, flags.files))
     if flags.json:
         print(json.dumps({"same": finding is None, **(finding.as_json() if finding else {})}))
     else:
