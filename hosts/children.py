@@ -11,6 +11,7 @@ from pathlib import Path
 from time import monotonic
 
 from tickwork.hosts.hash_seed import PINNED
+from tickwork.hosts.monitoring import log
 
 # How long a process that was told to stop gets to do so.
 GRACE_S = 3.0
@@ -95,15 +96,16 @@ class Child:
         if self.output_open and not data:
             self.output_open, self._closed_at = False, monotonic()
         *lines, self._partial = (self._partial + data).split(b"\n")
-        if self._partial and (not data or len(self._partial) > _LINE_BYTES_MAX):
+        is_long = len(self._partial) > _LINE_BYTES_MAX and not log.is_record(self._partial)
+        if self._partial and (not data or is_long):
             lines, self._partial = [*lines, self._partial], b""
         for line in lines:
             text = line.decode(errors="replace").rstrip()
             if self.takes_line(text):
                 continue
-            self._last_line = text or self._last_line
-            # One write, as an inline kernel on another thread ends any line that it finds open.
-            sys.stderr.write(f"[{self.name}] {text}\n")
+            if not log.is_record(line):
+                self._last_line = text or self._last_line
+            log.relay(self.name, text)
         return bool(data)
 
     def _has(self, state: int) -> bool:

@@ -15,6 +15,8 @@ from tickwork.hosts.flags import (
     whole_number,
 )
 from tickwork.hosts.hash_seed import pin_hashes
+from tickwork.hosts.monitoring.flags import add_monitoring_flags
+from tickwork.hosts.monitoring.stopping import exit_on_sigterm
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.quality import LEVELS
@@ -212,6 +214,7 @@ def _add_serve_flags(serve: argparse.ArgumentParser) -> None:
     add("--record", metavar="FILE", help="write a recording of each match")
     add("--state", metavar="FOLDER", help="keep the codes and matches there, and resume from it")
     add("--json", action="store_true", help="print the codes, then each result, as lines of JSON")
+    add_monitoring_flags(serve)
     add_mod_flags(serve)
     add_pack_trust(serve)
 
@@ -266,6 +269,8 @@ def _add_kernel_commands(kernel: argparse.ArgumentParser) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None and sys.argv[1:2] and sys.argv[1] in _STEPPING:
         pin_hashes()
+    if arguments is None and sys.argv[1:2] in (["run"], ["serve"]):
+        exit_on_sigterm()
     flags = _parser().parse_args(arguments)
     # Starting a thread for each core is a good part of the time that numpy takes to import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

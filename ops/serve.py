@@ -2,24 +2,33 @@
 
 import argparse
 import json
+import os
 import select
 import signal
 import socket
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic_ns, sleep
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from tickwork.hosts.loading import load_with
 from tickwork.hosts.modding import chosen_mods, tell_problems
+from tickwork.hosts.monitoring import log, stopping
+from tickwork.hosts.monitoring.operated import operated
 from tickwork.hosts.net.server.addresses import advertised
 from tickwork.hosts.net.server.keeping import kept_server
 from tickwork.hosts.net.server.options import SECOND_NS, Options
 from tickwork.hosts.net.server.server import Played, Server
 from tickwork.hosts.net.transport import UdpNetwork
 from tickwork.messages.errors import ContentError
+
+if TYPE_CHECKING:
+    from tickwork.hosts.monitoring.monitor import Monitor
+    from tickwork.hosts.monitoring.of_rooms import RoomsWatch
 
 PORT = 47_600
 STUCK_S = 5
@@ -29,16 +38,56 @@ _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 
 
 def run(flags: argparse.Namespace) -> int:
-    report = _Report(sys.stdout, flags.json)
+    return operated(flags, "server", partial(_run, flags))
+
+
+def _run(flags: argparse.Namespace, monitor: "Monitor | None") -> int:
+    report = _Report(log.records.stdout if log.records else sys.stdout, flags.json)
+    log.note("start", f"serving {flags.game}", pid=os.getpid())
     with redirect_stdout(sys.stderr if flags.json else sys.stdout):  # a game may print
         game = load_with(flags.game, chosen_mods(flags), flags.trust)
         tell_problems(game.content)
         with closing(UdpNetwork((flags.host, _port(flags)))) as network:
-            server = Server(game, network, monotonic_ns, _options(flags, network))
+            watch = _watch_of(monitor, network)
+            options = replace(_options(flags, network), work=watch.work if watch else None)
+            server = Server(game, watch or network, monotonic_ns, options)
+            if log.records:
+                log.records.place = partial(_place, server)
             with closing(server), _Signals(server).installed() as signals:
                 report.opened(server, network)
-                _serve(server, network, signals, report)
-    return int(report.has_failed)
+                _serve(server, network, signals, report, watch)
+    stopping.keep_exit_status()
+    status = int(report.has_failed)
+    log.note("stop", "the server has stopped", "error" if status else "info", status=status)
+    return status
+
+
+def _watch_of(monitor: "Monitor | None", network: UdpNetwork) -> "RoomsWatch | None":
+    if monitor is None:
+        return None
+    from tickwork.hosts.monitoring.of_rooms import RoomsWatch  # only its users pay
+
+    return RoomsWatch(monitor, network)
+
+
+def _place(server: Server) -> dict[str, Any]:
+    stepping = server.stepping
+    return {"room": stepping[0] + 1, "tick": stepping[1]} if stepping else {}
+
+
+def _stop(server: Server, signals: "_Signals") -> None:
+    """A match that SIGTERM cuts short is kept: in the state folder, or else as a save."""
+    state = server.terms.options.state
+    for room in server.rooms:
+        if not (contest := room.playing) or signals.is_for_good:
+            continue
+        if state:
+            room.note("the match is suspended", "save", path=state)
+        elif signals.echoes.was_terminated:
+            advice = "With --state FOLDER, the same command resumes its matches, codes and seats."
+            save = contest.session.simulation.save
+            stopping.rescue(server.terms.game.name, save, advice, f"-room{room.index + 1}")
+    server.stop(signals.is_for_good)
 
 
 def _port(flags: argparse.Namespace) -> int:
@@ -64,12 +113,20 @@ def _options(flags: argparse.Namespace, network: UdpNetwork) -> Options:
     )
 
 
-def _serve(server: Server, network: UdpNetwork, signals: "_Signals", report: "_Report") -> None:
+def _serve(
+    server: Server,
+    network: UdpNetwork,
+    signals: "_Signals",
+    report: "_Report",
+    watch: "RoomsWatch | None",
+) -> None:
     while True:
         began_ns = monotonic_ns()
         if signals.endings:
-            server.stop(signals.is_for_good)
+            _stop(server, signals)
         server.poll()
+        if watch:
+            watch.report(server, is_stopping=signals.endings > 0)
         while server.played:
             report.played(server.played.pop(0))
         if server.is_done or signals.endings > 1:
@@ -85,7 +142,7 @@ class _Signals:
 
     def __init__(self, server: Server) -> None:
         self._server, self.endings = server, 0
-        self.is_for_good = False
+        self.is_for_good, self.echoes = False, stopping.Echoes()
         self._stepping: tuple[int, int] | None = None
         self._stuck_s = 0
 
@@ -118,7 +175,7 @@ class _Signals:
 
     def _end(self, number: int, _: object) -> None:
         self.is_for_good |= number == signal.SIGUSR1
-        self.endings += 1
+        self.endings += not self.echoes.is_echo(number)
 
     def _watch(self, *_: object) -> None:
         """One long compiled call counts as a second, so that a first compile is not cut off."""
@@ -137,6 +194,8 @@ class _Report:
         self.has_failed = False
 
     def _print(self, data: dict[str, Any], text: str) -> None:
+        if log.records and not self._as_json:
+            return
         encoding = self._out.encoding or "utf-8"
         shown = text.encode(encoding, "backslashreplace").decode(encoding)
         print(json.dumps(data) if self._as_json else shown, file=self._out, flush=True)
@@ -150,13 +209,22 @@ class _Report:
             "To join: tickwork join GAME CODE",
             *(f"room {number}: {code}" for number, code in enumerate(codes, 1)),
         ]
-        data = {"codes": codes, "host": host, "port": network.address[1], "mode": terms.mode}
+        data: dict[str, Any] = {
+            "codes": codes,
+            "host": host,
+            "port": network.address[1],
+            "mode": terms.mode,
+        }
+        # A code is a password, so it is in the log only if it is nowhere else.
+        log.note(
+            "listening", lines[0], "info", **data | {"codes": None if self._as_json else codes}
+        )
         self._print(data, "\n".join(lines))
 
     def played(self, played: Played) -> None:
         result, room = played.result, played.room + 1
         self.has_failed |= result.is_fault or bool(played.failure)
-        data = {
+        data: dict[str, Any] = {
             "room": room,
             "match": result.number,
             "tick": result.tick,
@@ -168,4 +236,6 @@ class _Report:
             "recording": str(played.recording) if played.recording else None,
         }
         ending = f"room {room}: match {result.number} ended at tick {result.tick}"
-        self._print(data, f"{ending}, hash {result.hash}. {result.reason} {result.text}".rstrip())
+        text = f"{ending}, hash {result.hash}. {result.reason} {result.text}".rstrip()
+        log.note("match_end", text, "error" if result.is_fault else "info", **data)
+        self._print(data, text)

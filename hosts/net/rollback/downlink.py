@@ -1,7 +1,7 @@
 """The server's half: each tick's orders for everyone, and a world for whoever needs one."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -40,6 +40,7 @@ class RollbackDownlink:
         self._session, self._simulation = session, session.simulation
         self._simulation.snapshot_every(wire.CHECK_TICKS, _EVIDENCE_TICKS)
         self._packet_ticks = max(match.rate // PACKETS_PER_SECOND, 1)
+        self.on_desync: Callable[[Member, int], None] = lambda member, tick: None
         self._listeners: dict[Member, _Listener] = {}
         self._tick = self._simulation.world.tick
         self._blocks: deque[bytes] = deque(maxlen=_BACKLOG_TICKS_MAX + self._packet_ticks)
@@ -84,6 +85,7 @@ class RollbackDownlink:
             listener.desyncs += 1
             if listener.desyncs > wire.RECOVERIES_MAX + 1 or message.tick > self._tick:
                 raise ProtocolError("it told of a desync that it cannot have had")
+            self.on_desync(member, message.tick)
             self._answer(member, message)
         elif listener.reports < listener.desyncs:
             listener.reports += 1

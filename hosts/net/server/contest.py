@@ -1,8 +1,9 @@
 """One match on the server: its world, its clock, its members and its recording."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from tickwork.hosts.chronicle import Note
 from tickwork.hosts.debugging.repeats import repeating
@@ -55,6 +56,11 @@ class Contest:
     def world(self) -> World:
         return self.session.simulation.world
 
+    @property
+    def tick(self) -> int | None:
+        """None if it never got a world."""
+        return self.world.tick if self._is_open else None
+
     def begin(self, names: Mapping[int, str]) -> None:
         terms = self._terms
         with games_code():
@@ -93,16 +99,21 @@ class Contest:
         self.session: Session = open_session(self._terms.game, world, self._state)
         self.session.simulation.recovers = self._is_open = True
         self.session.tell = self._tell
+        self.session.chronicle.work = self._terms.options.work
         if self.recording:
             self.session.chronicle.record(self.recording, False, note)
 
     def _tell(self, text: str) -> None:
         self._terms.tell(self._room, text)
 
+    def _note_desync(self, member: Member, tick: int) -> None:
+        fields: dict[str, Any] = {"tick": tick, "name": member.name, "seat": member.player}
+        self._terms.note(self._room, "a client is out of step", "desync", "warning", **fields)
+
     def _open_downlink(self) -> None:
         self.session.chronicle.checkpoint()
         self._first_tick = self.world.tick
-        self.downlink = _downlink(self.session, self._match(None))
+        self.downlink = _downlink(self.session, self._match(None), self._note_desync)
 
     def _match(self, player: int | None) -> Match:
         terms = self._terms
@@ -178,6 +189,8 @@ class Contest:
     def run(self, now_ns: int) -> None:
         """Take the ticks that are due."""
         if self.is_running and self._place(now_ns) > self.world.tick + _BEHIND_TICKS_MAX:
+            if work := self._terms.options.work:
+                work.clock.discarded_ticks += int(self._place(now_ns)) - self.world.tick - 1
             self._set_clock(self.world.tick + 1, now_ns)
         clock = self._terms.clock
         began_ns = clock()
@@ -256,11 +269,13 @@ class Contest:
             self._state = None
 
 
-def _downlink(session: Session, match: Match) -> Downlink:
+def _downlink(session: Session, match: Match, on_desync: Callable[[Member, int], None]) -> Downlink:
     if match.mode == "rollback":
         from tickwork.hosts.net.rollback.downlink import RollbackDownlink
 
-        return RollbackDownlink(session, match)
+        downlink = RollbackDownlink(session, match)
+        downlink.on_desync = on_desync
+        return downlink
     from tickwork.hosts.net.authority.downlink import AuthorityDownlink
 
     return AuthorityDownlink(session, match)

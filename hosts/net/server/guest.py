@@ -18,6 +18,8 @@ class Guest:
         self.link = link
         self.came_ns = now_ns
         self.is_admitted = self.was_told_files = self.is_ready = self.has_settled = False
+        # Whether the log has told of it, as a player or a spectator.
+        self.has_joined = False
         self.name = self.token = ""
         self.player: int | None = None
         # What it has asked for. One that wants a seat watches until there is one.

@@ -1,12 +1,15 @@
 """How a server is told to serve, and what follows from that and the game."""
 
 import secrets
-import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tickwork.hosts.game import Game
+from tickwork.hosts.monitoring import log
+from tickwork.hosts.monitoring.work import Work
 from tickwork.hosts.net.allowed import Allowed
 from tickwork.hosts.net.declaring import SEATS_MAX
 from tickwork.hosts.net.fingerprint import Fingerprint
@@ -18,10 +21,6 @@ ROOMS_MAX = 256
 SECOND_NS = 10**9
 # From one room's seeds to the next one's.
 _ROOM_SEEDS = 1_000_000
-
-
-def _to_stderr(text: str) -> None:
-    print(text, file=sys.stderr)
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,10 @@ class Options:
     state: Path | None = None
     # What the invitations name, if it is not the network's own address.
     advertised: Address | None = None
-    # Gives the operator one line.
-    tell: Callable[[str], None] = _to_stderr
+    # Takes each line for the operator, in place of the log.
+    tell: Callable[[str], None] | None = None
+    # Where every match counts its ticks, if anyone asks.
+    work: Work | None = None
 
 
 class Terms:
@@ -62,9 +63,24 @@ class Terms:
         self.allowed, self.fingerprint = Allowed(info, self.net.scene_orders), Fingerprint(game)
         # Goes up with each start of a server that keeps its state.
         self.incarnation = 1
+        # How often each event of the log has happened.
+        self.events: Counter[str] = Counter()
 
-    def tell(self, room: int, text: str) -> None:
-        self.options.tell(f"room {room + 1}: {text}")
+    def tell(
+        self, room: int, text: str, event: str = "notice", level: log.Level = "info", **fields: Any
+    ) -> None:
+        self.events[event] += 1
+        if self.options.tell:
+            self.options.tell(f"room {room + 1}: {text}")
+        else:
+            log.tell(event, text, level, f"room {room + 1}: ", room=room + 1, **fields)
+
+    def note(
+        self, room: int, text: str, event: str, level: log.Level = "info", **fields: Any
+    ) -> None:
+        """For what only a JSON log and the metrics tell."""
+        self.events[event] += 1
+        log.note(event, text, level, room=room + 1, **fields)
 
     def seed_of(self, room: int, number: int) -> int:
         if self.options.seed is None:

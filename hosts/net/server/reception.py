@@ -22,7 +22,8 @@ def hear(room: "Room", guest: Guest, now_ns: int) -> None:
                 return
             _take(room, guest, message, now_ns)
     except ProtocolError as error:
-        room.tell(f"{guest.name or 'a guest'} is sent away: {plain_line(str(error), 300)}")
+        text = f"{guest.name or 'a guest'} is sent away: {plain_line(str(error), 300)}"
+        room.tell(text, "refusal", "warning", name=guest.name or None)
         room.send_away(guest, f"The server refused a message: {error}")
     if guest.link.ended:
         room.remove(guest, may_return=True)
@@ -61,13 +62,14 @@ def _greet(room: "Room", guest: Guest, hello: Hello) -> None:
     game, files = room.terms.game.name, room.terms.fingerprint
     if hello.engine != engine():
         ours = f"The server runs Tickwork {engine()}, and you run {hello.engine[:80]}."
-        room.send_away(guest, f"{ours} Both need the same release.")
+        room.refuse(guest, f"{ours} Both need the same release.")
     elif hello.game != game:
-        room.send_away(guest, f"The server plays {game}, not {hello.game[:80]}.")
+        room.refuse(guest, f"The server plays {game}, not {hello.game[:80]}.")
     elif hello.content == files.digest:
         room.admit(guest, hello)
     elif guest.was_told_files:
         raise ProtocolError("its files are not the server's")
     else:
         guest.was_told_files = True
+        room.note("Its files are not the server's.", "refusal", "warning")
         say(guest.link, Files(files.digest, files.hashes))

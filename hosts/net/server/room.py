@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 from tickwork.hosts.faults import game_fault
+from tickwork.hosts.monitoring.log import Level
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.links import Link
 from tickwork.hosts.net.messages import Hello, Lobby, Result, say
@@ -64,7 +65,7 @@ class Room:
             contest.release()
             self.contest = None
             return
-        self.tell(f"resuming match {self.number} at tick {contest.world.tick}")
+        self.tell(f"resuming match {self.number} at tick {contest.world.tick}", "load")
         now_ns = self.terms.clock()
         self._gathered_by_ns = now_ns + GATHERING_NS
         self.seating.restore(kept.holders, now_ns + KEPT_NS)
@@ -72,7 +73,7 @@ class Room:
     def arrive(self, link: Link) -> None:
         guest = Guest(link, self.terms.clock())
         if sum(not each.is_admitted for each in self.guests) >= STRANGERS_MAX + self.terms.seats:
-            guest.send_away("The room is busy.", is_final=False)
+            self.refuse(guest, "The room is busy.", is_final=False)
         else:
             self.guests.append(guest)
 
@@ -97,7 +98,7 @@ class Room:
             yield
         except (Exception, SystemExit) as error:
             cause = str(game_fault(error)) or "the game ended its process"
-            self.tell(cause)
+            self.tell(cause, "fault", "error")
             if contest := self.playing:
                 origin = error.__cause__ or error
                 brief = plain_line(f"{type(origin).__name__}: {origin}", 300)
@@ -112,8 +113,11 @@ class Room:
         if self._seat(guest):
             return
         if self._has_too_many_spectators():
-            self.send_away(guest, "The room is full.")
-        elif contest := self.playing:
+            self.refuse(guest, "The room is full.")
+            return
+        self.note(f"{player_name(guest.name, None)} watches", "join", name=guest.name)
+        guest.has_joined = True
+        if contest := self.playing:
             contest.admit(guest)
 
     def _admitted(self) -> list[Guest]:
@@ -131,7 +135,8 @@ class Room:
             return False
         self.seating.sit(guest, number)
         self.has_news = True
-        self.tell(f"{player_name(guest.name, number)} takes seat {number}")
+        guest.has_joined, name = True, player_name(guest.name, number)
+        self.tell(f"{name} takes seat {number}", "join", name=name, seat=number)
         if contest := self.playing:
             self._keep()
             contest.dismiss(guest)
@@ -161,6 +166,10 @@ class Room:
         guest.spectates, guest.wanted_seat = wish.spectates, wish.seat
         self._seat(guest)
 
+    def refuse(self, guest: Guest, reason: str, is_final: bool = True) -> None:
+        self.note(reason, "refusal", "warning", name=guest.name or None)
+        self.send_away(guest, reason, is_final)
+
     def send_away(self, guest: Guest, reason: str, is_final: bool = True) -> None:
         guest.send_away(reason, is_final)
         self.remove(guest, may_return=False)
@@ -171,8 +180,11 @@ class Room:
         self.guests.remove(guest)
         self.has_news = True
         if guest.player is not None:
-            self.tell(f"{player_name(guest.name, guest.player)} leaves seat {guest.player}")
+            name = player_name(guest.name, guest.player)
+            self.tell(f"{name} leaves seat {guest.player}", "leave", name=name, seat=guest.player)
             self._rise(guest, may_return)
+        elif guest.has_joined:
+            self.note(f"{player_name(guest.name, None)} stops watching", "leave", name=guest.name)
         if self.contest:
             self.contest.dismiss(guest)
 
@@ -187,7 +199,7 @@ class Room:
         self.has_news |= self.seating.expire(now_ns)
         for guest in list(self.guests):
             if not guest.is_admitted and now_ns - guest.came_ns > GREETING_NS:
-                self.send_away(guest, "No greeting came.", is_final=False)
+                self.refuse(guest, "No greeting came.", is_final=False)
             elif guest.is_admitted and guest.player is None and guest in self.guests:
                 self._seat(guest)
         players, contest = self.seating.players, self.playing
@@ -224,7 +236,7 @@ class Room:
         seats = enumerate(self.seating.places)
         contest.begin({number: place.name for number, place in seats if place.guest})
         self._keep()
-        self.tell(f"match {self.number} begins")
+        self.tell(f"match {self.number} begins", "match_start")
         for guest in self._admitted():
             contest.admit(guest)
 
@@ -262,7 +274,11 @@ class Room:
         try:
             self._keeping.write_room(self.index, KeptRoom(self.number, bool(self.playing), holders))
         except OSError as error:
-            self.tell(f"cannot keep its seats in {self._keeping.path}: {error.strerror}")
+            self.tell(
+                f"cannot keep its seats in {self._keeping.path}: {error.strerror}",
+                "save_failed",
+                "error",
+            )
 
     def _announce(self) -> None:
         if not self.has_news:
@@ -277,5 +293,12 @@ class Room:
             own = guest.player, watching.index(guest) if guest.player is None else None
             say(guest.link, Lobby(phase, terms.mode, terms.needed, seats, names, *own, self.result))
 
-    def tell(self, text: str) -> None:
-        self.terms.tell(self.index, text)
+    def tell(self, text: str, event: str, level: Level = "info", **fields: Any) -> None:
+        self.terms.tell(self.index, text, event, level, **self._place(), **fields)
+
+    def note(self, text: str, event: str, level: Level = "info", **fields: Any) -> None:
+        self.terms.note(self.index, text, event, level, **self._place(), **fields)
+
+    def _place(self) -> dict[str, Any]:
+        contest = self.playing
+        return {"match": self.number, "tick": contest.tick} if contest else {}

@@ -99,7 +99,9 @@ class Server:
             elif index < len(self.rooms):
                 self.rooms[index].arrive(link)
             else:
-                Guest(link, now_ns).send_away("The server no longer has that room.")
+                reason = "The server no longer has that room."
+                self.terms.note(index, reason, "refusal", "warning")
+                Guest(link, now_ns).send_away(reason)
         if self._parted_by_ns is None:
             for room in self.rooms:
                 room.poll(now_ns)
@@ -113,6 +115,7 @@ class Server:
                 contest = room.ended.pop(0)
                 assert contest.result
                 recorded = contest.recording, contest.recording_failure
+                self.terms.events["match_end"] += 1
                 self.played.append(Played(room.index, contest.result, *recorded))
 
     def _wind_down(self, now_ns: int) -> None:
