@@ -9,6 +9,8 @@ from time import perf_counter
 import msgspec
 from msgspec import Struct
 
+from tickwork.hosts.debugging.repeats import is_repeating
+from tickwork.hosts.monitoring.work import Work
 from tickwork.hosts.recordings import records, trust
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.writer import Writer
@@ -77,6 +79,8 @@ class Chronicle:
         # Ticks since the run began, less those that were rolled back.
         self.played = 0
         self.recorder: Writer | None = None
+        # For an operator's metrics.
+        self.work: Work | None = None
         self.owed_events: Callable[[], list[Event]] = list
         self.owed_outside: Callable[[], bytes] = bytes
         self.owed_saves: Callable[[], bytes] = bytes
@@ -120,6 +124,8 @@ class Chronicle:
     ) -> None:
         """Call before the tick is published, or for a guess, with its hash once it is final."""
         self.played += 1
+        if self.work is not None and not is_repeating():
+            self.work.ticked(spent_s)
         if journal := self._journal:
             budget = self._checkpoints
             budget.since_s, budget.ticks = budget.since_s + spent_s, budget.ticks + 1
@@ -229,6 +235,8 @@ class Chronicle:
             with self._checkpoints.paying():
                 self._state.checkpoint(fill, simulation.game.content.hashes.values())
             self._journal = self._state.journal
+            if self.work is not None:
+                self.work.checkpoints += 1
         except OSError as error:
             self._lose_state(error)
 

@@ -89,6 +89,9 @@ class Director:
         pulse.waiting = self.waiting
         pulse.keeps_state = self.session.chronicle.keeps_state
         pulse.hidden, pulse.meters_shown = self.hidden, self.meters.shown
+        pulse.has_begun = self.session.hub.begun and not self.recovering
+        if (work := self.session.chronicle.work) is not None:
+            pulse.work, pulse.entities = work, self.session.simulation.world.count()
         return pulse
 
     def answer(self, act: Act, error: str = "") -> None:

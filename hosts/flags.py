@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 
+from tickwork.hosts.monitoring.flags import add_monitoring_flags
 from tickwork.messages.quality import LEVELS
 
 
@@ -25,6 +26,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add("--slot", metavar="SLOT", help="start from the save in a slot, such as quick")
     add("--watch", action="store_true", help="reload the game's files when they change")
     add("--state", metavar="FOLDER", help="keep the world there, and resume from it")
+    add_monitoring_flags(parser)
     add_output_flags(parser)
 
 

@@ -18,6 +18,8 @@ from tickwork.hosts.director import Director
 from tickwork.hosts.faults import Stopped
 from tickwork.hosts.game import Game
 from tickwork.hosts.live import Live
+from tickwork.hosts.monitoring import log
+from tickwork.hosts.monitoring.stopping import Reprieve
 from tickwork.hosts.plan import Ended, Plan
 from tickwork.hosts.recovery import open_world
 from tickwork.hosts.runner import Runner, failure
@@ -25,7 +27,10 @@ from tickwork.hosts.session import Session, services_for
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.hosts.supervisor_link import Abandoned, SupervisorLink
+from tickwork.launch.profile import KERNEL
 from tickwork.messages.errors import TickworkError
+
+_REPRIEVE = Reprieve()
 
 
 def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> None:
@@ -45,7 +50,9 @@ def _serve(link: SupervisorLink, game: Game | None) -> None:
         link.listen()
         with stamping_prints(), debugging(link.plan.settings), ExitStack() as resources:
             director = _director(link, game, resources)
-            ended = Runner(director).run()
+            runner = Runner(director)
+            _show_operator(runner, director.session.simulation)
+            ended = runner.run()
     except TickworkError as error:
         ended = failure(error)
     except Stopped:  # in a debugger, before there was a world
@@ -56,6 +63,12 @@ def _serve(link: SupervisorLink, game: Game | None) -> None:
     # A kernel that crashes leaves them running, for the next one.
     if director:
         director.session.hub.close()
+
+
+def _show_operator(runner: Runner, simulation: Simulation) -> None:
+    if log.records:
+        log.records.place = lambda: {"tick": simulation.world.tick}
+    _REPRIEVE.is_stopping = lambda: runner.was_told_to_stop
 
 
 def _director(link: SupervisorLink, game: Game | None, resources: ExitStack) -> Director:
@@ -83,7 +96,13 @@ def main() -> None:
     parent = os.getppid()
     gc.freeze()  # no game is loaded yet, and the engine is never garbage
     faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
-    run_kernel(plan, None, lambda: os.getppid() != parent)
+    signal.signal(signal.SIGTERM, _REPRIEVE.hear)
+    with ExitStack() as held:
+        if plan.log_mark:
+            from tickwork.hosts.monitoring.records import recording  # only its users pay
+
+            held.enter_context(recording(plan.log_mark, plan.log_name, KERNEL, sys.stdout))
+        run_kernel(plan, None, lambda: os.getppid() != parent)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ from tickwork.launch.profile import KERNEL
 from tickwork.messages.endpoints import Client
 from tickwork.messages.protocol import Message
 
+# A large world's last save, or a slow disk, is no hang.
+_CLOSING_S = 60.0
+
 
 class KernelWatch:
     def __init__(self, plan: control.Plan) -> None:
@@ -29,6 +32,7 @@ class KernelWatch:
         self._link.connect(self._plan.address)
         self._link.send(control.Attached())
         self.silent_s, self.loaded, self.told_to_stop = 0.0, False, False
+        self._is_closing = False
 
     @property
     def child(self) -> Child | None:
@@ -75,6 +79,8 @@ class KernelWatch:
                 self.loaded = True
                 if listen := self._plan.profile.listen:
                     listen.address = message.listening
+            elif isinstance(message, control.Closing):
+                self._is_closing = True
             elif isinstance(message, control.Pulse):
                 self.pulse = message
                 if (current := self.ward.current) and not message.recovering:
@@ -86,8 +92,9 @@ class KernelWatch:
 
     def hang(self) -> str:
         """How it has hung, if it has."""
-        if self.told_to_stop and self.silent_s > GRACE_S:
-            return f"did not stop in {GRACE_S:g} s"
+        grace_s = _CLOSING_S if self._is_closing else GRACE_S
+        if self.told_to_stop and self.silent_s > grace_s:
+            return f"did not stop in {grace_s:g} s"
         limit_s = self._spec.silence_s if self.loaded else self._spec.ready_s
         # An inline kernel shares this process, and may well be sitting in a debugger.
         if self.child and self.silent_s > limit_s:

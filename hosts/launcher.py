@@ -3,6 +3,7 @@
 import argparse
 import ast
 import json
+import os
 import secrets
 import shlex
 import signal
@@ -10,10 +11,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from math import inf
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from tickwork.content.locate import locate_game
 from tickwork.hosts.faults import TRACEBACK
@@ -21,18 +23,21 @@ from tickwork.hosts.flags import add_run_flags
 from tickwork.hosts.hash_seed import pin_scripts_hashes
 from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.modding import chosen_mods
+from tickwork.hosts.monitoring import log, stopping
+from tickwork.hosts.monitoring.operated import operated
 from tickwork.hosts.outside.users import DEFAULT_USER, users_of
 from tickwork.hosts.plan import Ended, Joining, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
 from tickwork.hosts.saves.container import MAGICS
 from tickwork.hosts.saves.files import is_slot
 from tickwork.hosts.supervisor import Supervisor, say
-from tickwork.launch.profile import Profile, load_profile
+from tickwork.launch.profile import KERNEL, Profile, load_profile
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
     from tickwork.hosts.game import Game
+    from tickwork.hosts.monitoring.monitor import Monitor
 
 # Under --debug, Ctrl-C in a tick that has lasted this long opens the debugger.
 _STUCK_S = 1.0
@@ -57,7 +62,7 @@ def run_from_script(game: "Game", arguments: Sequence[str]) -> NoReturn:
             pin_scripts_hashes(callers_globals(), is_only_a_game=bool(flags.game))
         sys.exit(run(flags, game))
     except ContentError as error:
-        say(str(error))
+        say(str(error), "fault", "error")
         sys.exit(2)
 
 
@@ -89,6 +94,15 @@ def run(
     flags: argparse.Namespace, game: "Game | None" = None, joining: Joining | None = None
 ) -> int:
     """Returns the exit status."""
+    return operated(flags, KERNEL, partial(_run, flags, game, joining))
+
+
+def _run(
+    flags: argparse.Namespace,
+    game: "Game | None",
+    joining: Joining | None,
+    monitor: "Monitor | None",
+) -> int:
     entry = locate_game(flags.game) if flags.game else None
     if flags.full and not flags.record:
         raise ContentError("--full says how to record, so it needs --record FILE")
@@ -124,7 +138,7 @@ def run(
     if entry is None:
         profile.kernel.placement = "inline"
     title = game.name if game else _title(entry)
-    return _launch(settings, profile, flags, title, None if entry else game, joining)
+    return _launch(settings, profile, flags, title, None if entry else game, joining, monitor)
 
 
 def replay(flags: argparse.Namespace) -> int:
@@ -153,6 +167,7 @@ def _launch(
     title: str,
     game: "Game | None" = None,
     joining: Joining | None = None,
+    monitor: "Monitor | None" = None,
 ) -> int:
     settings.ticks, settings.save = flags.ticks, _output("save", flags.save)
     _direct_output(profile, "render", "screenshot", flags.screenshot)
@@ -168,8 +183,12 @@ def _launch(
     sys.stdout.flush()  # or what a script has printed would come after its kernel's lines
     with new_run(flags.name, title) as folder:
         plan = make_plan(settings, profile, folder)
-        plan.joining = joining
-        ended = _supervise(plan, folder, game)
+        plan.joining, plan.is_monitored = joining, monitor is not None
+        if log.records:
+            log.records.run = plan.log_name = folder.name
+            plan.log_mark = log.records.mark
+        log.note("start", f"running {title}", source="supervisor", pid=os.getpid())
+        ended = _supervise(plan, folder, game, monitor)
     _report(ended, flags, _advice(ended, settings, profile, flags))
     return ended.status
 
@@ -224,16 +243,29 @@ def _advice(
 
 def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
     if ended.error:
-        say(ended.error)
+        say(ended.error, "fault", "error", tick=ended.tick)
     if ended.status == 1 and "position" not in ended.details:
-        say(f"the last {'good tick' if ended.is_kernels else 'tick heard of'} was {ended.tick}")
+        say(
+            f"the last {'good tick' if ended.is_kernels else 'tick heard of'} was {ended.tick}",
+            "advice",
+            "info",
+        )
     for line in advice:
-        say(line)
+        say(line, "advice", "info")
+    fields: dict[str, Any] = {
+        "tick": ended.tick,
+        "hash": ended.hash or None,
+        "status": ended.status,
+    }
+    level: log.Level = "error" if ended.status else "info"
+    log.note("stop", "the run has ended", level, source="supervisor", **fields)
     if flags.json:
         error = {"error": ended.error} if ended.error else {}
-        print(
+        log.result(
             json.dumps({"tick": ended.tick, "hash": ended.hash or None, **error, **ended.details})
         )
+    elif log.records:
+        return
     elif not ended.error and "verified" in ended.details:
         print(f"tick {ended.tick}, hash {ended.hash}, {ended.details['verified']} ticks verified")
     elif not ended.error and "match_hash" in ended.details:
@@ -290,9 +322,11 @@ def _set_window_option(profile: Profile, option: str, value: int | str | None) -
 
 
 @contextmanager
-def supervising(plan: Plan, folder: RunFolder) -> Iterator[Supervisor]:
+def supervising(
+    plan: Plan, folder: RunFolder, monitor: "Monitor | None" = None
+) -> Iterator[Supervisor]:
     """A supervisor on a thread, which leaves this one free for an inline kernel or a window."""
-    supervisor = Supervisor(plan, folder)
+    supervisor = Supervisor(plan, folder, monitor)
     caller = threading.current_thread()
 
     def supervise() -> None:
@@ -315,10 +349,16 @@ class _Interrupted(BaseException):
     """Not a `KeyboardInterrupt`, which a debugger's prompt would swallow."""
 
 
-def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
-    with supervising(plan, folder) as supervisor:
+def _supervise(
+    plan: Plan, folder: RunFolder, game: "Game | None", monitor: "Monitor | None"
+) -> Ended:
+    settings, echoes = plan.settings, stopping.Echoes()
+    has_place = settings.state or settings.save or settings.replay or plan.joining
+    with supervising(plan, folder, monitor) as supervisor:
 
         def stop(number: int, frame: FrameType | None) -> None:
+            if echoes.is_echo(number):
+                return
             if supervisor.stop_requested or supervisor.kernel_is_stuck:
                 raise _Interrupted
             if plan.settings.debug and number == signal.SIGINT:
@@ -326,6 +366,7 @@ def _supervise(plan: Plan, folder: RunFolder, game: "Game | None") -> Ended:
 
                 if take_interrupt(frame, is_stuck=supervisor.kernel_silent_s > _STUCK_S):
                     return
+            supervisor.rescues = echoes.was_terminated and not (has_place or plan.profile.personal)
             supervisor.stop_requested = True
 
         with _on_signals(stop), suppress(_Interrupted, KeyboardInterrupt):
@@ -349,3 +390,5 @@ def _on_signals(handler: Callable[[int, FrameType | None], None]) -> Iterator[No
     finally:
         for number, earlier in before.items():
             signal.signal(number, earlier)
+        if on_main_thread:
+            stopping.keep_exit_status()

@@ -1,6 +1,5 @@
 """Live play: ticks from the sources, and the saves, rewinds and reloads that users ask for."""
 
-import sys
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -15,6 +14,7 @@ from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.fault_recording import write_fault_recording
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.late_orders import correct
+from tickwork.hosts.monitoring import log
 from tickwork.hosts.plan import Act, Joining
 from tickwork.hosts.quicksaves import Job, Quicksaves, save_path
 from tickwork.hosts.recordings.records import Fault
@@ -336,11 +336,11 @@ class Live(Director):
             else:
                 reason = "unreadable" if job.path.exists() else "missing"
                 self._asked.note(LoadFailed.NAME, slot, reason)
-            self._tell(str(error))
+            self._tell(str(error), event=f"{job.act.action}_failed", level="error")
             return str(error)
         except Declined as error:
             return str(error)
-        self._tell("Loaded" if save else "Saved", job.path)
+        self._tell("Loaded" if save else "Saved", job.path, job.act.action)
         return ""
 
     def _load_asked(self, data: bytes, slot: str) -> None:
@@ -368,7 +368,7 @@ class Live(Director):
         if not (self._watcher and mendable and (seen or self._reloader.is_broken)):
             return False
         if str(fault) != str(self.fault):
-            print(f"{fault}\nThe world is held until the game's files change.", file=sys.stderr)
+            log.tell("fault", f"{fault}\nThe world is held until the game's files change.", "error")
         hub.fault, self._rewinding = None, False
         self._set_fault(fault)
         return True
@@ -391,8 +391,10 @@ class Live(Director):
             self.session.restart_scripts()
             self._set_fault(None)
 
-    def _tell(self, text: str, path: Path | None = None) -> None:
-        print(f"{text} {path}" if path else text, file=sys.stderr)
+    def _tell(
+        self, text: str, path: Path | None = None, event: str = "notice", level: log.Level = "info"
+    ) -> None:
+        log.tell(event, f"{text} {path}" if path else text, level, path=path)
         if not self.fault:
             self.session.publisher.show(partial(overlay.notice, text=text))
             self._notice_until = monotonic() + _NOTICE_S
@@ -418,6 +420,9 @@ class Live(Director):
         self._chronicle.close(failed)
         if self._settings.save and self._has_begun:
             write_save(Path(self._settings.save), self._simulation.save().encode())
+        for place in filter(None, (self._settings.state, self._settings.save)):
+            if self._has_begun and not fault:
+                log.note("save", f"the world is saved in {place}", path=place)
         if self._has_begun:
             self.session.outside.await_followers()
         if self._chronicle.failure:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from tickwork.content.mods import OWN_MODS, ModChoice
+from tickwork.hosts.monitoring.work import Work
 from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages.game import HostAction
 from tickwork.messages.protocol import Message
@@ -91,6 +92,11 @@ class Plan(Struct):
     paused: bool = False
     meters_shown: bool = False
     joining: Joining | None = None
+    # Whether the kernel counts its work, for an operator.
+    is_monitored: bool = False
+    # Under `--log-format json`: the secret that marks a record, and the run's name.
+    log_mark: str = ""
+    log_name: str = ""
 
     @property
     def run(self) -> str:
@@ -122,6 +128,8 @@ class Act(Message):
     target: str = ""
     # The player's, on the way to a room.
     name: str = ""
+    # For "stop": whether a world that has no place to be saved is saved all the same.
+    rescues: bool = False
 
 
 class Served(Message):
@@ -219,6 +227,11 @@ class Pulse(Message):
     # Whether a turn-based game waits for an order.
     waiting: bool = False
     meters_shown: bool = False
+    # Whether it has its world and its services, and is taking ticks or could.
+    has_begun: bool = False
+    # Only for a plan that `is_monitored`.
+    work: Work | None = None
+    entities: int = 0
     # The answer to "measure".
     meters: MeterReport | None = None
 
@@ -249,6 +262,10 @@ class Lost(Message):
     silent_s: float = 0.0
     # Whether it is set up wrongly, so that another just like it would do no better.
     unfit: bool = False
+
+
+class Closing(Message):
+    """It has taken its last tick, and is writing what the run leaves behind."""
 
 
 class Ended(Message):
@@ -299,5 +316,5 @@ class Reply(Message):
 
 
 ToKernel = Attached | Expect | Gone | Restarted | Act | Served
-FromKernel = Loaded | Bridges | Pulse | Dismissed | Serving | Lost | InRoom | Ended
+FromKernel = Loaded | Bridges | Pulse | Dismissed | Serving | Lost | InRoom | Closing | Ended
 Request = ListProcesses | Replace | Act

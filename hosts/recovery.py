@@ -11,6 +11,7 @@ from tickwork.hosts.faults import games_code
 from tickwork.hosts.game import Game
 from tickwork.hosts.loading import load_content, load_with
 from tickwork.hosts.modding import tell_problems
+from tickwork.hosts.monitoring import log
 from tickwork.hosts.outside.progress import Progress
 from tickwork.hosts.plan import Plan, Settings
 from tickwork.hosts.quicksaves import read_save, save_path
@@ -51,6 +52,7 @@ def open_world(plan: Plan, game: Game | None, state: StateFolder | None) -> Open
     if settings.load:
         path = save_path(game.name, settings.load)
         world = world_from(read_save(path), game, path, states=states)
+        log.note("load", f"starting from {path}", path=path, tick=world.tick)
     else:
         with games_code():
             world = game.world(settings.seed, states=states)
@@ -98,5 +100,6 @@ def _recovered(plan: Plan, journal: Recording) -> Opening:
         game = load_content(content, stretch.segment.entry, stacks_lua(save))
     world = world_from(save, game, journal.path)
     if not same_run:
-        print(f"resuming {journal.path.parent} at tick {world.tick + len(ticks)}", file=sys.stderr)
+        folder, tick = journal.path.parent, world.tick + len(ticks)
+        log.tell("load", f"resuming {folder} at tick {tick}", path=folder, tick=tick)
     return Opening(game, world, note, ticks, is_outdated=bool(ticks) and not same_run)

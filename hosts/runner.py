@@ -11,7 +11,9 @@ from msgspec import structs
 
 from tickwork.hosts.director import Declined, Director
 from tickwork.hosts.driver import TickDriver
-from tickwork.hosts.plan import Act, Ended
+from tickwork.hosts.monitoring.stopping import rescue
+from tickwork.hosts.monitoring.work import Work
+from tickwork.hosts.plan import Act, Closing, Ended
 from tickwork.hosts.simulation import Stopped
 from tickwork.hosts.viewers import nobody_is_watching
 from tickwork.messages.errors import ContentError, TickworkError
@@ -39,10 +41,14 @@ class Runner:
         self._debug = plan.settings.debug
         self._meters = director.meters
         self._driver = TickDriver(self._clock)
+        if plan.is_monitored:
+            self._session.chronicle.work = Work(clock=self._driver.totals)
         self._speed = 1.0
         # Acts that wait for the gap between two ticks.
         self._deferred: deque[Act] = deque()
-        self._stopping = False
+        self._stopping = self._rescues = False
+        # Unlike `_stopping`, this stays set.
+        self.was_told_to_stop = False
         # During a wait, when the picture is next due.
         self._redraw_ns: int | None = None
         self._lockstep.should_stop = self._should_stop
@@ -62,8 +68,12 @@ class Runner:
             fault = self._director.fault
         except TickworkError as error:
             fault = error
+        self._session.link.send(Closing())
         try:
             details = self._director.end(fault)
+            if self._rescues and self._hub.begun and fault is None:
+                advice = "With --state FOLDER, the same command resumes where it stopped."
+                rescue(simulation.game.name, simulation.save, advice)
             if fault is None:
                 details["clock"] = msgspec.to_builtins(self._driver.totals)
                 return Ended(hash=simulation.hash(), details=details, tick=simulation.world.tick)
@@ -188,7 +198,8 @@ class Runner:
         while self._hub.acts:
             act = self._hub.acts.popleft()
             if act.action == "stop":
-                self._stopping = True
+                self._stopping = self.was_told_to_stop = True
+                self._rescues |= act.rescues
                 continue
             if act.action == "measure":
                 pulse = director.pulse()

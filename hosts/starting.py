@@ -27,7 +27,7 @@ def start_kernel(plan: Plan, janitor: Janitor) -> Child:
     packed = b64encode(msgspec.msgpack.encode(plan)).decode()
     command = python_module("tickwork.hosts.kernel_process")
     environment = {**_ENVIRONMENT, "TICKWORK_PLAN": packed}
-    return Child(KERNEL, command, environment, janitor, keep_stdout=True)
+    return Child(KERNEL, command, environment, janitor, keep_stdout=not plan.log_mark)
 
 
 def start_service(

@@ -3,7 +3,6 @@
 import os
 import secrets
 import signal
-import sys
 import threading
 from collections.abc import Container
 from itertools import count
@@ -16,6 +15,7 @@ import zmq
 from tickwork.hosts import plan as control
 from tickwork.hosts.children import GRACE_S, Child, Janitor
 from tickwork.hosts.kernel_watch import KernelWatch
+from tickwork.hosts.monitoring import log
 from tickwork.hosts.plan import Ended, Plan, Reply
 from tickwork.hosts.runs import RunFolder
 from tickwork.hosts.starting import start_service
@@ -26,6 +26,7 @@ from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.protocol import Message
 
 if TYPE_CHECKING:
+    from tickwork.hosts.monitoring.monitor import Monitor
     from tickwork.hosts.net.playing.hosting import HostedServer
 
 _TURN_S = 0.1
@@ -33,14 +34,18 @@ _TURN_S = 0.1
 _UNFIT = 2
 
 
-def say(text: str) -> None:
-    sys.stderr.write(f"tickwork: {text}\n")
+def say(text: str, event: str, level: log.Level = "warning", **fields: Any) -> None:
+    log.tell(event, text, level, "tickwork: ", source="supervisor", **fields)
+
+
+def _restarting(wait_s: float) -> str:
+    return "restarting it" + (f" in {wait_s:.2g} s" if wait_s else "")
 
 
 class Supervisor:
-    """`run` may be on any thread. Other threads only set `stop_requested` and `aborted`."""
+    """`run` may be on any thread. Other threads only set the flags that stop it."""
 
-    def __init__(self, plan: Plan, folder: RunFolder) -> None:
+    def __init__(self, plan: Plan, folder: RunFolder, monitor: "Monitor | None" = None) -> None:
         self._plan, self._folder = plan, folder
         self._hosted: HostedServer | None = None
         self._janitor = Janitor(folder.path)
@@ -53,7 +58,13 @@ class Supervisor:
         # Those who wait for a new kernel.
         self._restarters: list[bytes] = []
         self._tickets = count(1)
-        self.stop_requested = self.aborted = False
+        self._run_watch = None
+        if monitor:
+            from tickwork.hosts.monitoring.of_run import RunWatch  # only its users pay
+
+            self._run_watch = RunWatch(monitor, plan, self._kernel)
+        # `rescues` is as in `Act`, and is set before `stop_requested`.
+        self.stop_requested = self.aborted = self.rescues = False
         # Set if an inline kernel is past stopping by a message.
         self.kernel_is_stuck = False
         self.ended: Ended | None = None
@@ -72,6 +83,8 @@ class Supervisor:
                 # Capped, so that a suspended machine does not wake to find everything hung.
                 elapsed_s, turned = min(monotonic() - turned, 2 * _TURN_S), monotonic()
                 self._watch(elapsed_s)
+                if self._run_watch and self._run_watch.is_due:
+                    self._run_watch.report(self._rows(), self._wards.values())
         except ContentError as error:
             self.ended = Ended(2, str(error))
         finally:
@@ -131,6 +144,7 @@ class Supervisor:
                 while self._restarters and not message.recovering:
                     self._reply(self._restarters.pop(), Reply())
             case control.Loaded():
+                self._note_start(KERNEL, self._kernel.ward.restarts)
                 self._do_without(message.unneeded)
                 for ward in self._wards.values():
                     if ward.spec.kind == "lockstep" and not (ward.current or ward.start_at):
@@ -210,9 +224,22 @@ class Supervisor:
         self._kernel.send(control.Restarted(ward.name, ward.restarts))
         if (current := ward.current) and current.number == number:
             current.serving_since, ward.has_served = monotonic(), True
+            self._note_start(ward.name, ward.restarts)
             if current.asker:
                 self._reply(current.asker, Reply())
                 current.asker = None
+
+    def _note_start(self, name: str, restarts: int) -> None:
+        if restarts:
+            fields: dict[str, Any] = {"service": name, "restarts": restarts, "tick": self._tick}
+            log.note("restart", f"{name} is back", source="supervisor", **fields)
+
+    def _say_death(self, text: str, name: str, cause: str) -> None:
+        say(text, "death", service=name, cause=cause, tick=self._tick)
+
+    @property
+    def _tick(self) -> int:
+        return self._kernel.pulse.tick
 
     def _lose(
         self,
@@ -230,11 +257,11 @@ class Supervisor:
         if instance is ward.candidate:
             ward.candidate = None
             error = f"the replacement for {ward.name} {cause}. The old one is still in place."
-            say(error)
+            self._say_death(error, ward.name, cause)
             self._reply(instance.asker, Reply(error, status=1))
         elif instance.spec.placement == "remote":
             ward.current, ward.last_death = None, cause
-            say(f"{who} {cause}; waiting for it to connect again")
+            self._say_death(f"{who} {cause}; waiting for it to connect again", ward.name, cause)
             return
         else:
             hopeless = unfit and not ward.has_served
@@ -249,13 +276,14 @@ class Supervisor:
         self, ward: Ward[ServiceSpec], death: str, wait_s: float | None, hopeless: bool
     ) -> None:
         if wait_s is not None:
-            say(f"{death}; restarting it" + (f" in {wait_s:.2g} s" if wait_s else ""))
+            self._say_death(f"{death}; {_restarting(wait_s)}", ward.name, ward.last_death)
             return
         why = (
             "it is set up wrongly" if hopeless else f"that is death {ward.deaths_in_a_row} in a row"
         )
         if ward.spec.optional:
-            say(f"{death}; {why}, so the run goes on without it")
+            text = f"{death}; {why}, so the run goes on without it"
+            self._say_death(text, ward.name, ward.last_death)
         else:
             self._fail(f"{death}; {why}, so the run ends", 2 if hopeless else 1)
 
@@ -264,14 +292,14 @@ class Supervisor:
 
     def _watch(self, elapsed_s: float) -> None:
         if self.stop_requested and not self._kernel.told_to_stop:
-            self._kernel.send(control.Act("stop"))
+            self._kernel.send(control.Act("stop", rescues=self.rescues))
         for child, deadline in list(self._leaving.items()):
             if child.has_exited() or monotonic() > deadline:
                 del self._leaving[child]
                 child.end()
         self._watch_kernel(elapsed_s)
         if self._hosted and (death := self._hosted.watch()):
-            say(death)
+            self._say_death(death, self._hosted.ward.name, self._hosted.ward.last_death)
         for ward in list(self._wards.values()):
             for instance in ward.instances():
                 # What was heard while watching the one before may have ended this one.
@@ -307,13 +335,16 @@ class Supervisor:
         kernel = self._kernel
         if self.ended is None and (exited or hang):
             self.kernel_is_stuck = kernel.child is None
+            if self.stop_requested and not kernel.loaded:
+                self.ended = Ended()  # it has no world yet, so none is lost
+                return
             who = f"the kernel (pid {kernel.child.pid if kernel.child else os.getpid()})"
             cause = kernel.end(hang)
             if (wait_s := kernel.bury(cause)) is None:
                 again = kernel.ward.deaths_in_a_row
                 self._fail(f"{who} {cause}" + f"; that is death {again} in a row" * (again > 1))
             else:
-                say(f"{who} {cause}; restarting it" + (f" in {wait_s:.2g} s" if wait_s else ""))
+                self._say_death(f"{who} {cause}; {_restarting(wait_s)}", KERNEL, cause)
                 self._brief_new_kernel()
         if self.ended is None and kernel.ward.start_at and monotonic() >= kernel.ward.start_at:
             kernel.start(self._janitor)
