@@ -40,6 +40,7 @@ class ModChoice(Struct, frozen=True):
 
 
 OWN_MODS = ModChoice()
+Mods = ModChoice | Iterable[str | Path] | bool
 
 
 class ModFile(NamedTuple):
@@ -73,6 +74,15 @@ def given_folders(folders: Iterable[str | Path]) -> tuple[str, ...]:
             cause = f"it is a file. {remedy}" if os.path.exists(folder) else "no such folder"
             raise ContentError(f"{folder}: cannot take mods from it: {cause}")
     return whole
+
+
+def mod_choice(mods: Mods) -> ModChoice:
+    """From the `mods` of `tw.load`."""
+    if isinstance(mods, ModChoice):
+        return mods
+    if isinstance(mods, bool):
+        return ModChoice(own=mods, user=mods)
+    return ModChoice(folders=given_folders([mods] if isinstance(mods, str | Path) else mods))
 
 
 def _remark_on(path: str) -> str:

@@ -9,7 +9,7 @@ from msgspec import structs
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game
 from tickwork.content.manifest import MANIFEST, Manifest, ShareTable, read_manifest
-from tickwork.content.mods import ModChoice, given_folders
+from tickwork.content.mods import ModChoice, mod_choice
 from tickwork.hosts.faults import declaring
 from tickwork.hosts.game import Game
 from tickwork.hosts.importing import GameImporter, source_path
@@ -35,10 +35,7 @@ def load(name: str | Path, *, mods: Iterable[str | Path] | bool = (), trust: boo
     It has the mods in its own folder, and those in the folders `mods`. With `True` it has this
     user's too, and with `False` none. `trust` runs a pack's Python, whoever wrote it.
     """
-    if isinstance(mods, bool):
-        return load_with(name, ModChoice(own=mods, user=mods), trust)
-    folders = [mods] if isinstance(mods, str | Path) else mods
-    return load_with(name, ModChoice(folders=given_folders(folders)), trust)
+    return load_with(name, mod_choice(mods), trust)
 
 
 def load_with(name: str | Path, mods: ModChoice, trust: bool) -> Game:

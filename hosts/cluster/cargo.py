@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from tickwork.content import packs
 from tickwork.content.files import Content
@@ -14,13 +15,11 @@ from tickwork.content.mods import (
     OWN_FOLDER,
     SHIPPED_FOLDER,
     ModChoice,
-    given_folders,
     is_outside_mod,
 )
+from tickwork.content.walking import is_litter
 from tickwork.content.worldgen.paths import MODS_FOLDER
 from tickwork.messages.errors import ContentError
-
-Mods = ModChoice | Iterable[str | Path] | bool
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,6 @@ class Cargo:
     entry: Path
     # For each mod from outside the game: its path in the pack, and the user's file.
     moved: tuple[tuple[str, str], ...] = ()
-
-
-def mod_choice(mods: Mods) -> ModChoice:
-    if isinstance(mods, ModChoice):
-        return mods
-    if isinstance(mods, bool):
-        return ModChoice(own=mods, user=mods)
-    return ModChoice(folders=given_folders([mods] if isinstance(mods, str | Path) else mods))
 
 
 def pack(entry: Path, choices: tuple[ModChoice, bool]) -> tuple[Cargo, bytes]:
@@ -74,7 +65,7 @@ def unpack(data: bytes, cargo: Cargo, folder: Path) -> None:
     """Loose files need no trust, and a game can open them as it does at home."""
     if sha256(data).hexdigest() != cargo.digest:
         raise ContentError(f"{cargo.name} reached a worker damaged: it fails its checksum")
-    (file := folder / "pack").write_bytes(data)
+    (file := folder / cargo.digest).write_bytes(data)
     for path, held in packs.open_pack(file).files.items():
         (place := entry_in(folder, cargo).parent / path).parent.mkdir(parents=True, exist_ok=True)
         place.write_bytes(held)
@@ -82,7 +73,7 @@ def unpack(data: bytes, cargo: Cargo, folder: Path) -> None:
 
 
 def entry_in(folder: Path, cargo: Cargo) -> Path:
-    return folder / "game" / cargo.entry.name
+    return folder / cargo.entry.parent.name / cargo.entry.name
 
 
 def _is_in_mods(path: str, content: Content) -> bool:
@@ -95,22 +86,23 @@ def _place_in_pack(path: str) -> str:
 
 @contextmanager
 def _files_opened_in(folder: Path) -> Iterator[list[str]]:
-    """A game may open a file beside it by its path. The list is filled as the block ends."""
+    """A game may read a file beside it by its path. The list is filled as the block ends."""
     seen: set[str] = set()
 
-    def note(event: str, arguments: tuple[object, ...]) -> None:
-        if event == "open" and isinstance(path := arguments[0], str | Path):
-            seen.add(os.path.abspath(path))
+    def note(event: str, given: tuple[Any, ...]) -> None:
+        is_path = event == "open" and isinstance(given[0], str | Path)
+        if is_path and given[2] & os.O_ACCMODE == os.O_RDONLY:
+            seen.add(os.path.realpath(given[0]))
 
     sys.addaudithook(note)
     found: list[str] = []
     yield found
-    # An environment, or Tickwork's own caches, may lie inside the game's folder.
-    others = [Path(each) for each in (sys.prefix, sys.base_prefix)]
-    others = [each for each in others if not folder.is_relative_to(each)]
+    folder = folder.resolve()
+    # A one-file game may lie above Python's environment, or above hidden folders of secrets.
+    pythons = [Path(each).resolve() for each in (sys.prefix, sys.base_prefix)]
+    pythons = [each for each in pythons if not folder.is_relative_to(each)]
     for file in map(Path, sorted(seen)):
-        is_inside = file.is_relative_to(folder) and not any(map(file.is_relative_to, others))
-        if is_inside and file.is_file() and file.suffix not in (".py", ".pyc"):
+        if file.is_relative_to(folder) and not any(map(file.is_relative_to, pythons)):
             inside = file.relative_to(folder)
-            if not any(part.startswith((".", "__pycache__")) for part in inside.parts):
+            if file.is_file() and file.suffix != ".pyc" and not any(map(is_litter, inside.parts)):
                 found.append(str(inside))

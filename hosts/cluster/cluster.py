@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from tickwork.content.locate import locate_game
-from tickwork.hosts.cluster.cargo import Cargo, Mods, mod_choice, pack
+from tickwork.content.mods import Mods, mod_choice
+from tickwork.hosts.cluster.cargo import Cargo, pack
 from tickwork.hosts.cluster.died import Died
 from tickwork.hosts.cluster.flags import Where
 from tickwork.messages.errors import ContentError

@@ -11,6 +11,8 @@ import dask
 from dask.system import CPU_COUNT
 from distributed import Client, Scheduler, Security, SpecCluster, Worker
 from distributed.comm import inproc, parse_address
+from tornado.httpserver import HTTPServer
+from tornado.web import Application
 
 from tickwork.hosts.cluster.flags import WORKERS_MAX, Where
 from tickwork.messages.errors import ContentError
@@ -32,17 +34,14 @@ class _Portless:
     """Dask serves HTTP even with no dashboard."""
 
     def start_http_server(self, *given: Any, **named: Any) -> None:
-        from tornado.httpserver import HTTPServer
-        from tornado.web import Application
-
         self.http_server = HTTPServer(Application())
 
 
-class _Scheduler(_Portless, Scheduler):
+class _Scheduler(_Portless, Scheduler):  # type: ignore[misc]
     pass
 
 
-class _Worker(_Portless, Worker):
+class _Worker(_Portless, Worker):  # type: ignore[misc]
     pass
 
 

@@ -106,7 +106,7 @@ class Dispatch:
             self._client.submit,
             *(operator.call, work, self._release, flight.errand),
             key=(f"tickwork-{self.caller}", number),
-            priority=-number,
+            fifo_timeout=0,
         )
 
         async def land() -> None:
