@@ -97,6 +97,7 @@ def test_a_mistake_is_told_with_its_file_and_place(load, text, told):
 
 
 def test_every_setting_is_in_the_manual():
-    page = (Path(__file__).parents[2] / "docs/running.md").read_text()
+    docs = Path(__file__).parents[2] / "docs"
+    page = (docs / "running.md").read_text() + (docs / "split.md").read_text()
     for table in (profiles.KernelSpec, profiles.ServiceSpec, profiles.Listen, profiles.Clock):
         assert not [field.name for field in structs.fields(table) if f"`{field.name}`" not in page]
