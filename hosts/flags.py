@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from tickwork.hosts.monitoring.flags import add_monitoring_flags
+from tickwork.hosts.tracing.flags import add_trace_flags
 from tickwork.messages.quality import LEVELS
 
 
@@ -70,6 +71,7 @@ def _add_shown_flags(parser: argparse.ArgumentParser) -> None:
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
     add("--name", metavar="RUN", help="a name for this run (default: the game's)")
     add("--json", action="store_true", help="print the result as JSON, on the last line")
+    add_trace_flags(parser)
 
 
 def add_mod_flags(parser: argparse.ArgumentParser) -> None:

@@ -13,6 +13,7 @@ from tickwork.hosts.inbox import Inbox
 from tickwork.hosts.peers import InlinePeer, Peer, Seat, SocketPeer
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.supervisor_link import SupervisorLink
+from tickwork.hosts.tracing.tracer import Tracer
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.kernel.systems.holding import Holdings
 from tickwork.launch.profile import ServiceSpec
@@ -171,6 +172,7 @@ class Hub:
                 run=self.link.plan.run,
                 window=peer.viewing.window,
                 preferences=None if peer.spec.kind == "lockstep" else self._preferences,
+                trace=Tracer.current is not None,
             )
         )
 
@@ -226,6 +228,8 @@ class Hub:
                 peer.viewing = message
                 if serving:
                     self.seats[peer.name].viewing = message
+            case protocol.Spans() if Tracer.current:
+                Tracer.current.take(peer.name, message, is_remote=not peer.instance)
             case protocol.Timings():
                 peer.timings = message
             case _:

@@ -1,6 +1,5 @@
 """A kernel's life from its plan to its last word: `python -m tickwork.hosts.kernel_process`."""
 
-import faulthandler
 import gc
 import os
 import signal
@@ -27,6 +26,9 @@ from tickwork.hosts.session import Session, services_for
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.hosts.supervisor_link import Abandoned, SupervisorLink
+from tickwork.hosts.tracing.flags import ticks_traced
+from tickwork.hosts.tracing.last_ticks import leave
+from tickwork.hosts.tracing.last_words import answer_signals, leaving_last_ticks
 from tickwork.launch.profile import KERNEL
 from tickwork.messages.errors import TickworkError
 
@@ -37,7 +39,7 @@ def run_kernel(plan: Plan, game: Game | None, abandoned: Callable[[], bool]) -> 
     """`abandoned` says whether the supervisor has gone, after which there is no one to tell."""
     link = SupervisorLink(plan, abandoned)
     try:
-        with suppress(Abandoned):
+        with suppress(Abandoned), ticks_traced(plan.settings.trace, KERNEL):
             _serve(link, game)
     finally:
         link.server.close()
@@ -52,7 +54,10 @@ def _serve(link: SupervisorLink, game: Game | None) -> None:
             director = _director(link, game, resources)
             runner = Runner(director)
             _show_operator(runner, director.session.simulation)
-            ended = runner.run()
+            with leaving_last_ticks(director.session):
+                ended = runner.run()
+            if ended.error:
+                leave(director.session)
     except TickworkError as error:
         ended = failure(error)
     except Stopped:  # in a debugger, before there was a world
@@ -95,7 +100,7 @@ def main() -> None:
     plan = msgspec.msgpack.decode(b64decode(os.environ.pop("TICKWORK_PLAN")), type=Plan)
     parent = os.getppid()
     gc.freeze()  # no game is loaded yet, and the engine is never garbage
-    faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
+    answer_signals()
     signal.signal(signal.SIGTERM, _REPRIEVE.hear)
     with ExitStack() as held:
         if plan.log_mark:

@@ -110,6 +110,12 @@ class KernelWatch:
         ending = self.child.end() if self.child else ""
         return cause or ending
 
+    def ask_for_last_ticks(self) -> None:
+        """The run has failed without it. On this signal it leaves them, and exits."""
+        if self.loaded and (child := self.child) and not child.has_exited():
+            os.kill(child.pid, signal.SIGUSR2)
+            child.wait_until(monotonic() + GRACE_S)
+
     def row(self) -> control.ProcessRow:
         return self.ward.row(os.getpid())
 

@@ -31,6 +31,8 @@ from tickwork.hosts.runs import RunFolder, new_run
 from tickwork.hosts.saves.container import MAGICS
 from tickwork.hosts.saves.files import is_slot
 from tickwork.hosts.supervisor import Supervisor, say
+from tickwork.hosts.tracing.flags import traced_if_asked
+from tickwork.hosts.tracing.last_ticks import keep_what_was_left
 from tickwork.launch.profile import KERNEL, Profile, load_profile
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError
@@ -181,7 +183,11 @@ def _launch(
     if settings.debug:
         _call_off_watchdogs(profile)
     sys.stdout.flush()  # or what a script has printed would come after its kernel's lines
-    with new_run(flags.name, title) as folder:
+    seen: dict[str, object] = {}
+    with (
+        new_run(flags.name, title) as folder,
+        traced_if_asked(flags, "supervisor", seen, folder.path) as settings.trace,
+    ):
         plan = make_plan(settings, profile, folder)
         plan.joining, plan.is_monitored = joining, monitor is not None
         if log.records:
@@ -189,6 +195,9 @@ def _launch(
             plan.log_mark = log.records.mark
         log.note("start", f"running {title}", source="supervisor", pid=os.getpid())
         ended = _supervise(plan, folder, game, monitor)
+        if ended.error and (dump := keep_what_was_left(plan, ended.error, ended.is_kernels)):
+            seen["last_ticks"] = str(dump)
+    ended.details |= seen
     _report(ended, flags, _advice(ended, settings, profile, flags))
     return ended.status
 
@@ -202,7 +211,7 @@ def _call_off_watchdogs(profile: Profile) -> None:
 
 def _check_distinct(settings: Settings, flags: argparse.Namespace) -> None:
     """An output must not overwrite another, or an input. A save may replace the one loaded."""
-    outputs = [path for path in (settings.record, flags.screenshot, flags.wav) if path]
+    outputs = [path for path in (settings.record, flags.screenshot, flags.wav, flags.trace) if path]
     level = settings.level if Path(settings.level).is_absolute() else ""
     pack = str(Path(settings.game).parent)
     others = [path for path in (settings.replay, settings.game, pack, level) if path]
@@ -250,6 +259,8 @@ def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
             "advice",
             "info",
         )
+    if dump := ended.details.get("last_ticks"):
+        say(f"the last ticks are in {dump}")
     for line in advice:
         say(line, "advice", "info")
     fields: dict[str, Any] = {

@@ -27,6 +27,7 @@ from tickwork.hosts.saves.save import Save
 from tickwork.hosts.saves.slots import SlotFolder
 from tickwork.hosts.session import Session
 from tickwork.hosts.simulation import REWIND_TICKS
+from tickwork.hosts.tracing.last_ticks import leave
 from tickwork.hosts.watcher import Watcher
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.saves.orders import LoadFailed, Saved, SaveFailed
@@ -153,6 +154,8 @@ class Live(Director):
             session.hub.pump(0)
         if note.saves_after == len(self._opening.ticks):  # or the last tick has told what is owed
             self._asked.resume(note.saves)
+        if same_run:
+            leave(session)  # the checkpoint that follows would lose the ticks before a crash
         self._opening.ticks.clear()
         if not same_run:
             session.outside.begin_new_run()

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from time import monotonic_ns
+from weakref import finalize
 
 from tickwork.hosts.meter_panel import meter_panel
 from tickwork.hosts.plan import HISTORY_READINGS, MeterReport, MeterRow
 from tickwork.hosts.session import Session
+from tickwork.hosts.tracing.systems import SystemTimes
 from tickwork.launch.profile import KERNEL
 from tickwork.messages.metering import Metered, Tally
 from tickwork.messages.protocol import Measure, Timings
@@ -18,6 +20,7 @@ READING_NS = 250 * 10**6
 _LEASE_NS = 3 * 10**9
 # Means and rates are over the last second.
 _RECENT_READINGS = 4
+_SYSTEMS_SHOWN = 5
 _WAITING = "(waiting)"
 
 
@@ -69,11 +72,14 @@ class Meters:
             self._show()
         else:
             self.due_ns = None
+            self._stop_timing_systems()
         self._ask_services()
 
     def _start(self) -> None:
         if self.due_ns is None:
             self._tallies = {KERNEL: Tally(), _WAITING: Tally()}
+            self._systems = SystemTimes(_RECENT_READINGS)
+            self._stop_timing_systems = finalize(self, self._systems.close)
             self._readings: dict[str, deque[Timings]] = {}
             self.due_ns = monotonic_ns() + READING_NS
             self._ask_services()
@@ -92,6 +98,7 @@ class Meters:
     def _read(self) -> None:
         """The services' readings are their answers to the last request."""
         latest: dict[str, Timings | None] = {name: t.take() for name, t in self._tallies.items()}
+        self._systems.read(ticks.frames if (ticks := latest[KERNEL]) else 0)
         for name, seat in self._hub.seats.items():
             latest[name] = seat.peer.timings if seat.peer else None
         old, self._readings = self._readings, {}
@@ -104,7 +111,8 @@ class Meters:
         restarts = {KERNEL: hub.incarnation - 1, _WAITING: 0}
         restarts |= {name: seat.restarts for name, seat in hub.seats.items()}
         rows = [_row(name, self._readings.get(name, ()), count) for name, count in restarts.items()]
-        return MeterReport(world.tick, world.count(), rows, self.net())
+        systems = self._systems.costliest(_SYSTEMS_SHOWN)
+        return MeterReport(world.tick, world.count(), rows, self.net(), systems)
 
     def _show(self) -> None:
         panel = partial(meter_panel, report=self._report()) if self.shown else None

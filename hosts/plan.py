@@ -53,6 +53,8 @@ class Settings(Struct, kw_only=True):
     # Whether a recording's or a pack's Python runs, whoever wrote it.
     trust: bool = False
     mods: ModChoice = OWN_MODS
+    # The whole path of the run's trace, if it has one.
+    trace: str = ""
 
 
 class Expect(Message):
@@ -197,6 +199,8 @@ class MeterReport(Struct):
     rows: list[MeterRow]
     # In a match: the round trip, the loss, the bandwidth and the mode's own figures.
     net: dict[str, float] = {}
+    # The costliest systems and draw functions, in milliseconds a tick.
+    systems: dict[str, float] = {}
 
     def footnotes(self) -> list[str]:
         """The match's figures, and the gauges that have no room beside their rows."""

@@ -1,6 +1,7 @@
 """A world among its services: how it takes a tick, and how it jumps."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -20,7 +21,7 @@ from tickwork.hosts.publisher import Publisher
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.state_folder import StateFolder
 from tickwork.hosts.supervisor_link import SupervisorLink
-from tickwork.kernel.journal import Entry
+from tickwork.kernel.journal import JOURNAL_TICKS, Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.compute.stored import TICKETS
 from tickwork.kernel.world import World
@@ -72,6 +73,8 @@ class Session:
         self.outside = Outside(self)
         # The sources' orders for a tick that is under way, or that failed.
         self.attempted: list[Order] | None = None
+        # For the dump after a fault: each of the last ticks, when it began and what it took.
+        self.times: deque[tuple[int, float, float]] = deque(maxlen=JOURNAL_TICKS)
         # Told of each tick before it is written down.
         self.on_tick: Callable[[Entry], None] = lambda entry: None
         # Gives the user one line.
@@ -103,7 +106,9 @@ class Session:
         if TICKETS in self.simulation.world.stores:
             self.computing.follow()
         self.on_tick(entry)
-        self.chronicle.ticked(entry, from_sources, perf_counter() - started)
+        spent_s = perf_counter() - started
+        self.times.append((entry.tick, started, spent_s))
+        self.chronicle.ticked(entry, from_sources, spent_s)
         return entry
 
     def guess(self, from_sources: list[Order]) -> Entry:

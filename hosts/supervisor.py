@@ -21,6 +21,7 @@ from tickwork.hosts.runs import RunFolder
 from tickwork.hosts.starting import start_service
 from tickwork.hosts.wards import Instance, Ward
 from tickwork.launch.profile import KERNEL, ServiceSpec, respecified
+from tickwork.messages import spans
 from tickwork.messages.endpoints import Server
 from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.protocol import Message
@@ -140,6 +141,7 @@ class Supervisor:
                 self._plan.meters_shown = message.meters_shown
                 if asker := self._askers.pop(message.ticket, None):
                     reply = Reply(message.error, 2, hash=message.hash, meters=message.meters)
+                    reply.processes = self._rows() if message.meters else []
                     self._reply(asker, reply)
                 while self._restarters and not message.recovering:
                     self._reply(self._restarters.pop(), Reply())
@@ -230,11 +232,16 @@ class Supervisor:
                 current.asker = None
 
     def _note_start(self, name: str, restarts: int) -> None:
+        spans.mark(
+            f"{name} is back" if restarts else f"{name} is ready",
+            "restart" if restarts else "start",
+        )
         if restarts:
             fields: dict[str, Any] = {"service": name, "restarts": restarts, "tick": self._tick}
             log.note("restart", f"{name} is back", source="supervisor", **fields)
 
     def _say_death(self, text: str, name: str, cause: str) -> None:
+        spans.mark(f"{name} died", "death", {"cause": cause})
         say(text, "death", service=name, cause=cause, tick=self._tick)
 
     @property
@@ -286,8 +293,10 @@ class Supervisor:
             self._say_death(text, ward.name, ward.last_death)
         else:
             self._fail(f"{death}; {why}, so the run ends", 2 if hopeless else 1)
+            self._kernel.ask_for_last_ticks()
 
     def _fail(self, error: str, status: int = 1) -> None:
+        spans.mark("the run fails", "death", {"cause": error})
         self.ended = self.ended or Ended(status, error, tick=self._kernel.pulse.tick)
 
     def _watch(self, elapsed_s: float) -> None:

@@ -16,9 +16,12 @@ from tickwork.messages.errors import ContentError, GameFault, ProtocolError, Tic
 from tickwork.messages.metering import measure, unmetered
 from tickwork.messages.protocol import HEARTBEAT_S, Message
 from tickwork.messages.service import Service, as_fault, make_service, respond
+from tickwork.messages.tracing import Outbox, trace_service
 
 _HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
 _WAIT_MS_MAX = int(HEARTBEAT_S * 500)
+# The kernel may hear nothing more after one of these.
+_LAST_WORDS = protocol.Finished, protocol.Fault, protocol.Results
 _OWN = [
     f"tickwork.services.{name}.service"
     for name in ("audio", "compute", "input", "render", "script")
@@ -49,6 +52,7 @@ class Connection:
         self._run, self._followed = "", (-1, 0)
         self._sequence = self._sent_ns = self._refusals = 0
         self._serving = self._stopped = False
+        self._outbox: Outbox | None = None
 
     def run(self) -> None:
         """Serve until told to stop."""
@@ -60,6 +64,8 @@ class Connection:
                 except Exception as error:
                     self._fail(error)
         finally:
+            if self._outbox:
+                self._outbox.close()
             self._service.close()
             self._client.close()
 
@@ -87,6 +93,8 @@ class Connection:
     def _turn(self) -> None:
         due_ns = self._service.due_ns() if self._serving else None
         wait_ms = _WAIT_MS_MAX
+        if self._outbox:
+            self._send_spans()
         if due_ns is not None:
             wait_ms = min(max(-((monotonic_ns() - due_ns) // 10**6), 0), wait_ms)
         wakes = self._service.wakes
@@ -102,6 +110,9 @@ class Connection:
                 self._run, self._followed = message.run, (-1, 0)
             self._service = unmetered(self._service)
             subscription = self._service.start(message, self)
+            if message.trace:
+                self._outbox = self._outbox or Outbox()
+                trace_service(self._service, self._hello.name)
             timeline, events_to = self._followed
             had = events_to if timeline == message.timeline else None
             self._reply([protocol.Ready(subscription, had)])
@@ -124,7 +135,7 @@ class Connection:
             if isinstance(error, _Dismissed):
                 raise error
         elif isinstance(error, ContentError | GameFault):
-            self._send(as_fault(error))
+            self._reply([as_fault(error)])
             self._serving = False
         else:
             raise error
@@ -158,7 +169,13 @@ class Connection:
         # Work that a lost connection cut across is not the new connection's business.
         if self._serving:
             for message in messages:
+                if self._outbox and isinstance(message, _LAST_WORDS):
+                    self._send_spans(at_once=True)
                 self._send(message)
+
+    def _send_spans(self, at_once: bool = False) -> None:
+        if self._outbox and self._serving and (spans := self._outbox.take(at_once)):
+            self._send(spans)
 
     def _send(self, message: Message) -> None:
         heard = self._heard

@@ -16,6 +16,7 @@ from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
 from tickwork.messages.scatter import ScatterChange
+from tickwork.messages.spans import Span
 from tickwork.messages.window import Count
 from tickwork.messages.window import WindowEvent as WindowEvent
 
@@ -24,6 +25,7 @@ HEARTBEAT_S = 0.25
 PREVIEW_TICKS_MAX = 600
 ORDERS_PER_MESSAGE_MAX = 262_144
 PICTURE_SIDE_MAX = 2**20
+SPANS_MAX = 65_536
 
 Kind = Literal["lockstep", "follower", "source"]
 ServiceName = Annotated[str, Meta(pattern=r"\A[a-z][a-z0-9_-]{0,31}\Z")]
@@ -135,6 +137,8 @@ class Welcome(Message):
     window: WindowPlace | None = None
     # Never for a lockstep service, whose orders must not depend on them.
     preferences: Preferences | None = None
+    # Whether the run is being traced, and so takes `Spans`.
+    trace: bool = False
 
 
 class Prefer(Message):
@@ -332,6 +336,14 @@ class Timings(Message):
     gauges: Annotated[dict[_GaugeName, float], Meta(max_length=48)] = {}
 
 
+class Spans(Message):
+    """For the run's trace. Their times and `sent_ns` are on the sender's monotonic clock."""
+
+    spans: Annotated[list[Span], Meta(max_length=SPANS_MAX)]
+    pid: Count
+    sent_ns: Count
+
+
 class WindowEvents(Message):
     """From whoever owns the window. The host passes them to those who subscribe."""
 
@@ -526,6 +538,7 @@ FromService = (
     | WindowEvents
     | Viewing
     | Timings
+    | Spans
     | Ask
     | Fault
     | Finished

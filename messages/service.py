@@ -69,6 +69,9 @@ class Service:
         """Figures to show beside its frame times, such as {"voices": 12}."""
         return {}
 
+    def trace(self) -> None:
+        """Called after `start` in a run that is traced, to `probe` what is worth seeing."""
+
     def close(self) -> None:
         """Give back devices and files."""
 

@@ -17,6 +17,7 @@ from tickwork.hosts.flags import (
 from tickwork.hosts.hash_seed import pin_hashes
 from tickwork.hosts.monitoring.flags import add_monitoring_flags
 from tickwork.hosts.monitoring.stopping import exit_on_sigterm
+from tickwork.hosts.tracing.flags import add_trace_flags
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.quality import LEVELS
@@ -210,6 +211,7 @@ def _add_serve_flags(serve: argparse.ArgumentParser) -> None:
     add("--mode", choices=("rollback", "authority"), help="default: as the game says")
     add("--seed", type=whole_number(0), metavar="N", help="the first match's; default: at random")
     add("--ticks", type=whole_number(1), metavar="N", help="end each match after N ticks")
+    add_trace_flags(serve)
     add("--matches", type=whole_number(1), metavar="N", help="exit once each room has played N")
     add("--record", metavar="FILE", help="write a recording of each match")
     add("--state", metavar="FOLDER", help="keep the codes and matches there, and resume from it")

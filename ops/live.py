@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Sequence
 from math import ceil
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,9 +15,13 @@ from tickwork.hosts import plan
 from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.runs import RunFolder, find_run
 from tickwork.hosts.saves.files import is_slot
+from tickwork.hosts.tables import aligned, plain
 from tickwork.messages.endpoints import Client
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.protocol import Message
+
+if TYPE_CHECKING:
+    from tickwork.ops.usage import Usage
 
 # The first figures take two readings to arrive, and a mean is over a second.
 _FIRST_TOP_S, _TOP_S = 1.0, 0.5
@@ -64,25 +69,30 @@ def list_processes(flags: argparse.Namespace) -> int:
         (row.name, str(row.pid or "-"), row.state, str(row.restarts), row.placement, row.last_death)
         for row in reply.processes
     ]
-    print(_aligned([[" ".join(cell.split()) for cell in line] for line in table]))
+    print(aligned([[" ".join(cell.split()) for cell in line] for line in table]))
     return 0
 
 
 def top(flags: argparse.Namespace) -> int:
     """In a terminal, until the run ends. Anywhere else, once."""
-    run = find_run(flags.name)
+    from tickwork.ops.usage import UsageMeter  # the other commands have no use for psutil
+
+    run, meter = find_run(flags.name), UsageMeter()
     keeps_on = sys.stdout.isatty() and not flags.json
-    request(run, plan.Act("measure"))
+    meter.look(request(run, plan.Act("measure")).processes)
     time.sleep(_FIRST_TOP_S)
     reply = request(run, plan.Act("measure"))
     if reply.meters is None:
         raise TickworkError(f"the run {run.name} has ended")
     while reply.meters:
+        usages = meter.look(reply.processes)
         if flags.json:
-            print(msgspec.json.encode(reply.meters).decode())
+            figures = msgspec.structs.asdict(reply.meters) | {"processes": usages}
+            print(msgspec.json.encode(figures).decode())
         else:
             heading = f"{run.name}: tick {reply.tick}{_why_still(reply)}"
-            print(_CLEAR_SCREEN * keeps_on + _meter_table(heading, reply.meters), flush=True)
+            tables = _meter_table(heading, reply.meters), _usage_table(usages), _costs(reply.meters)
+            print(_CLEAR_SCREEN * keeps_on + "\n\n".join(filter(None, tables)), flush=True)
         if not keeps_on:
             break
         time.sleep(_TOP_S)
@@ -103,12 +113,20 @@ def _meter_table(heading: str, report: plan.MeterReport) -> str:
     lines = [
         ", ".join(notes[at : at + _NOTES_A_LINE]) for at in range(0, len(notes), _NOTES_A_LINE)
     ]
-    return "\n".join([f"{heading}, entities {report.entities:,}", _aligned(table), *lines])
+    return "\n".join([f"{heading}, entities {report.entities:,}", aligned(table), *lines])
 
 
-def _aligned(table: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
+def _usage_table(usages: Sequence["Usage"]) -> str:
+    table = [["PROCESS", "PID", "CPU %", "MEMORY MB"]]
+    for usage in usages:
+        cpu = "-" if usage.cpu_percent is None else f"{usage.cpu_percent:.0f}"
+        table.append([usage.name, str(usage.pid), cpu, f"{usage.memory_mb:.0f}"])
+    return aligned(table)
+
+
+def _costs(report: plan.MeterReport) -> str:
+    rows = [[plain(name), f"{spent_ms:.3f}"] for name, spent_ms in report.systems.items()]
+    return aligned([["COSTLIEST", "MS A TICK"], *rows]) if rows else ""
 
 
 def _why_still(reply: plan.Reply) -> str:

@@ -24,6 +24,7 @@ from tickwork.hosts.net.server.keeping import kept_server
 from tickwork.hosts.net.server.options import SECOND_NS, Options
 from tickwork.hosts.net.server.server import Played, Server
 from tickwork.hosts.net.transport import UdpNetwork
+from tickwork.hosts.tracing.flags import ticks_traced, traced_if_asked
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -44,7 +45,12 @@ def run(flags: argparse.Namespace) -> int:
 def _run(flags: argparse.Namespace, monitor: "Monitor | None") -> int:
     report = _Report(log.records.stdout if log.records else sys.stdout, flags.json)
     log.note("start", f"serving {flags.game}", pid=os.getpid())
-    with redirect_stdout(sys.stderr if flags.json else sys.stdout):  # a game may print
+    seen: dict[str, object] = {}
+    with (
+        traced_if_asked(flags, "server", seen) as trace,
+        ticks_traced(trace, "server"),
+        redirect_stdout(sys.stderr if flags.json else sys.stdout),  # a game may print
+    ):
         game = load_with(flags.game, chosen_mods(flags), flags.trust)
         tell_problems(game.content)
         with closing(UdpNetwork((flags.host, _port(flags)))) as network:
@@ -56,6 +62,8 @@ def _run(flags: argparse.Namespace, monitor: "Monitor | None") -> int:
             with closing(server), _Signals(server).installed() as signals:
                 report.opened(server, network)
                 _serve(server, network, signals, report, watch)
+    if seen:
+        report.traced(seen)
     stopping.keep_exit_status()
     status = int(report.has_failed)
     log.note("stop", "the server has stopped", "error" if status else "info", status=status)
@@ -221,6 +229,10 @@ class _Report:
         )
         self._print(data, "\n".join(lines))
 
+    def traced(self, seen: dict[str, object]) -> None:
+        if self._as_json:
+            self._print(seen, "")
+
     def played(self, played: Played) -> None:
         result, room = played.result, played.room + 1
         self.has_failed |= result.is_fault or bool(played.failure)
@@ -235,6 +247,8 @@ class _Report:
             "text": result.text,
             "recording": str(played.recording) if played.recording else None,
         }
+        if played.last_ticks:
+            data["last_ticks"] = str(played.last_ticks)
         ending = f"room {room}: match {result.number} ended at tick {result.tick}"
         text = f"{ending}, hash {result.hash}. {result.reason} {result.text}".rstrip()
         log.note("match_end", text, "error" if result.is_fault else "info", **data)

@@ -100,6 +100,11 @@ def _refuse_unserved(world: World) -> None:
         _CHECKED[world] = world.storage.live
 
 
+def run_step(step: Callable[[World], None], world: World) -> None:
+    """The place where a host that traces can time each of them."""
+    step(world)
+
+
 def built_in_systems(world: World) -> None:
     """They run after the game's own and the commit, so that nothing is drawn before they see it."""
     storage = world.storage
@@ -116,7 +121,7 @@ def built_in_systems(world: World) -> None:
         _refuse_unserved(world)
     for step, kinds in _SYSTEMS:
         if any(storage.matching((kind,)) for kind in kinds):
-            step(world)
+            run_step(step, world)
     if world not in _IDLE or _IDLE[world] is not None:
         is_idle = all(table.components.isdisjoint(_STEPPED) for table in storage.live)
         _IDLE[world] = storage.live if is_idle else None

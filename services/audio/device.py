@@ -5,6 +5,7 @@ import time
 from collections import deque
 from typing import Any
 
+from tickwork.messages import spans
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import Frame
@@ -34,7 +35,7 @@ class Device(Sink):
         self._blocks: deque[Stereo] = deque()
         self._blocks_ahead = 0
         self._refill_ns = 0
-        self._is_mixing = False
+        self._is_mixing = self._is_fed = False
         # The loops whose sound has been decoded at the place where they were joined.
         self._primed: set[tuple[int, str, int]] = set()
         bank.meanwhile = self._refill
@@ -138,6 +139,10 @@ class Device(Sink):
 
     def _copy_block(self, out: Stereo, frames: int, times: object, status: object) -> None:
         """Runs on PortAudio's thread and needs the GIL, so it only copies."""
+        has_run_dry = self._is_fed and not self._blocks and self._mixer.voices
+        if spans.listeners and (status or has_run_dry):
+            spans.mark("audio underrun", "underrun")
+        self._is_fed = bool(self._blocks)
         out[:] = self._blocks.popleft() if self._blocks else 0
 
     def _go_silent(self, cause: object, remedy: str) -> None:

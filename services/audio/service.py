@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from tickwork.messages import spans
 from tickwork.messages.notices import Notices
 from tickwork.messages.orders import SOUND_EVENT, Event, Fields
 from tickwork.messages.protocol import Finish, Frame, Message, Prefer, Subscription, Welcome
@@ -14,6 +15,7 @@ from tickwork.messages.service import Host, Service, read_options
 from tickwork.services.audio.bank import Bank
 from tickwork.services.audio.cues import Cue, checked
 from tickwork.services.audio.device import Device
+from tickwork.services.audio.mixer import Mixer
 from tickwork.services.audio.recorder import Recorder
 from tickwork.services.audio.scape import VIEWS, Watch, read_change
 from tickwork.services.audio.sink import News, Onset, Sink
@@ -75,6 +77,10 @@ class Audio(Service):
         self._sink.poll()
         return ()
 
+    def trace(self) -> None:
+        spans.probe(Mixer, "mix", "mix", "audio", _count_voices)
+        spans.probe(Bank, "source", "find sound", "audio")
+
     def close(self) -> None:
         self._sink.leave()
         self._sink.close()
@@ -119,6 +125,10 @@ class Audio(Service):
                 onsets.append(Onset(event.tick, event.sequence, cue, source, event.key))
         self._bank.hold(self._watch.scape.loops.values())  # the null sink, too, names a bad file
         return News(onsets, changes, self._watch.scape)
+
+
+def _count_voices(span: spans.Span, _: object, mixer: Mixer, *rest: object) -> None:
+    span.notes = {"voices": len(mixer.voices)}
 
 
 def _viewers_sound(data: Fields, frame: Frame) -> Event:

@@ -3,8 +3,9 @@
 import weakref
 from collections.abc import Sequence
 from time import monotonic_ns
+from typing import TYPE_CHECKING
 
-from tickwork.messages import protocol
+from tickwork.messages import protocol, spans
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.compute import Result, output_key
 from tickwork.messages.jobs import PIECE_BYTES, Done, Piece, reuse_freed_pages
@@ -12,7 +13,14 @@ from tickwork.messages.protocol import HEARTBEAT_S, Message, Results
 from tickwork.messages.service import Host, Service
 from tickwork.services.compute.worker import Worker
 
+if TYPE_CHECKING:
+    from tickwork.services.compute.running import Running
+
 _REPORT_NS = int(HEARTBEAT_S * 1e9)
+
+
+def _name_slice(span: spans.Span, _: object, worker: Worker, running: "Running") -> None:
+    span.name, span.notes = running.task.kernel, {"due": running.task.due}
 
 
 class Compute(Service):
@@ -34,6 +42,9 @@ class Compute(Service):
             self._worker.warm_up()
             reuse_freed_pages()
         return protocol.Subscription()
+
+    def trace(self) -> None:
+        spans.probe(Worker, "advance", "", "compute", _name_slice)
 
     def handle(self, message: Message) -> Sequence[Message]:
         if type(message) is protocol.Jobs:

@@ -84,6 +84,10 @@ class Worker:
         if thread:
             thread.join(_CLOSING_S)
 
+    def advance(self, running: "Running") -> Result | None:
+        """One slice. A trace times it here, where the compiler need not be loaded for that."""
+        return running.advance()
+
     def _stop_if_cancelled(self) -> None:
         if self._running and self._running.task.key not in self.board.tasks:
             self._running.interrupt()
@@ -92,7 +96,7 @@ class Worker:
         begun: dict[bytes, Running] = {}
         try:
             while running := self._choose(begun):
-                result = running.advance()
+                result = self.advance(running)
                 with self._changed:
                     self._running, self._has_progressed = None, True
                     if result or running.is_interrupted:

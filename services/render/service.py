@@ -144,6 +144,11 @@ class Render(Service):
             **{f"{name} draws": count for name, count in scene.draws.items() if count},
         }
 
+    def trace(self) -> None:
+        from tickwork.services.render.probes import probe_renderer  # only a traced run pays
+
+        probe_renderer(self)
+
     def close(self) -> None:
         self._loss.close()
         self._close_painter()

@@ -18,6 +18,7 @@ local scenes = require "scenes"
 local spawning = require "spawning"
 local store = require "store"
 local ui = require "ui"
+local visits = require "visits"
 local world = require "world"
 
 local globals = library.globals
@@ -95,6 +96,10 @@ end
 
 function main.attach(call)
   return nil, memory.attach(call)
+end
+
+function main.trace(now, note)
+  visits.time_with(now, note)
 end
 
 function main.place(index)

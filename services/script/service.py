@@ -3,12 +3,14 @@
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Sequence
+from time import monotonic_ns
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 from msgspec.msgpack import Decoder
 
 from tickwork.content.assets import lua_paths
+from tickwork.messages import spans
 from tickwork.messages.drawing import AnyShape, Text
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo
@@ -100,6 +102,9 @@ class Script(Service):
         if isinstance(message, DrawRequest):
             return [self._draw(message)]
         return ()
+
+    def trace(self) -> None:
+        self._machine.call("trace", monotonic_ns, _note_callback)
 
     def _compile(self, path: str, source: bytes) -> None:
         source = self._machine.admit(source.removeprefix(BOM_UTF8))
@@ -204,6 +209,10 @@ class Script(Service):
             else:
                 self._tables[id] = data
         return changed
+
+
+def _note_callback(began_ns: int, file: bytes, name: bytes) -> None:
+    spans.emit_since(began_ns, f"{text_of(file)}: {text_of(name)}", "lua")
 
 
 def _check_first_scene(game: GameInfo) -> None:

@@ -56,10 +56,23 @@ function visits.enter(visit)
   end
 end
 
+-- For a trace: from now on, `note` is told when each callback began, as it ends.
+function visits.time_with(now, note)
+  local function invoke(callback, ...) return callback(...) end
+  local function ended(began, file, name, ...)
+    note(began, file, name)
+    return ...
+  end
+  function visits.timed(name, callback, ...)
+    return ended(now(), faults.file, name, invoke(callback, ...))
+  end
+end
+
 function visits.call(name, ...)
   local callback = visits.current.callbacks[name]
   if callback then
     faults.callback = name
+    if visits.timed then return visits.timed(name, callback, ...) end
     -- A tail call, so that the stack does not name the function after this local.
     return callback(...)
   end

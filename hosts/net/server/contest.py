@@ -21,6 +21,7 @@ from tickwork.hosts.recordings.records import Fault
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.session import Session
 from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.tracing.last_ticks import keep, last_ticks_of
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.kernel.systems.net import api as net
 from tickwork.kernel.world import World
@@ -44,6 +45,8 @@ class Contest:
         self._state = StateFolder(folder, durable=True) if folder else None
         self.queues: dict[Guest, Queue] = {}
         self.result: Result | None = None
+        # Where its last ticks are written down, if it failed.
+        self.last_ticks: Path | None = None
         # The tick that the game's code is running, if it is.
         self.stepping: int | None = None
         self._is_open = False
@@ -235,6 +238,10 @@ class Contest:
         tick, state_hash = 0, ""
         if self._is_open:
             tick, attempted = self.world.tick, self.session.attempted
+            with suppress(Exception):
+                if dump := keep(last_ticks_of(self.session), cause):
+                    self.last_ticks = dump
+                    self._tell(f"the last ticks are in {dump}")
             with suppress(TickworkError):
                 state_hash = self.session.simulation.hash()
             with suppress(Exception):

@@ -26,6 +26,7 @@ class Played(NamedTuple):
     recording: Path | None
     # Why the recording stopped early, if it did.
     failure: str
+    last_ticks: Path | None = None
 
 
 class Server:
@@ -114,7 +115,7 @@ class Server:
             while room.ended:
                 contest = room.ended.pop(0)
                 assert contest.result
-                recorded = contest.recording, contest.recording_failure
+                recorded = contest.recording, contest.recording_failure, contest.last_ticks
                 self.terms.events["match_end"] += 1
                 self.played.append(Played(room.index, contest.result, *recorded))
 

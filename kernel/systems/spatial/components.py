@@ -8,7 +8,11 @@ from tickwork.kernel.world import World
 
 
 def _step_of(module: str) -> Callable[[World], None]:
-    return lambda world: import_module(f"{__package__}.{module}").step(world)
+    def step(world: World) -> None:
+        import_module(f"{__package__}.{module}").step(world)
+
+    step.__name__ = module  # as a trace shows it
+    return step
 
 
 COMPONENTS = (
