@@ -1,0 +1,82 @@
+"""The run that a trial is held to: in this process, with its script inline and no faults."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tickwork.hosts import loading
+from tickwork.hosts.faults import games_code
+from tickwork.hosts.generated import generated_input
+from tickwork.hosts.invariants import InvariantBroken, check_invariants
+from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.saves.asked import AskedSaves
+from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.save import Save
+from tickwork.kernel.systems.saves.orders import Loaded, LoadFailed, Saved, SaveFailed, SaveSlots
+from tickwork.messages.errors import TickworkError
+from tickwork.ops.soak.full.failing import Failed, place_in
+from tickwork.ops.soak.trial import Trial
+
+_NEWS = {each.NAME for each in (Loaded, LoadFailed, Saved, SaveFailed)}
+
+
+@contextmanager
+def _failing(tick: int) -> Iterator[None]:
+    try:
+        with games_code():
+            yield
+    except InvariantBroken as error:
+        raise Failed("invariant", tick, str(error), error.place) from None
+    except TickworkError as error:
+        raise Failed("error", tick, str(error), place_in(str(error))) from None
+
+
+class Undisturbed:
+    def __init__(self, entry: Path, trial: Trial) -> None:
+        self._trial = trial
+        with _failing(0):
+            self.game = loading.load(entry, trust=True)
+            self._session = open_session(self.game, self.game.world(trial.seed))
+        self.simulation = self._session.simulation
+        self._asked = AskedSaves(self._session, {}, self._load, lambda complaint: None)
+        self.taken = 0
+        # By tick. A game that loads its own saves comes to a tick more than once.
+        self.hashes: dict[int, set[str]] = defaultdict(set)
+        self._note_hash()
+
+    @property
+    def uses_saves(self) -> bool:
+        """Whether the game has made saves of its own, or would hear of ours."""
+        hears = self.game.types.get(SaveSlots.__name__) is SaveSlots
+        return hears or bool(self._asked.slots or _NEWS & self._session.lockstep.events_wanted())
+
+    def play_to(self, ticks: int) -> None:
+        """Until it has taken that many. Raises `Failed`."""
+        while self.taken < ticks:
+            with _failing(self.simulation.world.tick + 1):
+                self._tick()
+            self.taken += 1
+
+    def close(self) -> None:
+        self._session.hub.close()
+
+    def _tick(self) -> None:
+        session, orders = self._session, self._asked.orders()
+        if self._trial.driver == "autopilot":
+            orders += session.autopilot_orders()
+        elif self._trial.driver == "generated":
+            orders += generated_input(session, self._trial.seed)
+        session.advance(orders)
+        self._note_hash()
+        check_invariants(session)
+        self._asked.carry_out()
+
+    def _note_hash(self) -> None:
+        self.hashes[self.simulation.world.tick].add(self.simulation.hash())
+
+    def _load(self, data: bytes, slot: str) -> None:
+        world = world_from(Save.decode(data, slot), self.game, slot)
+        with self._asked.loading(slot):
+            self._session.restore(world.snapshot(), "load")
+        self._note_hash()
