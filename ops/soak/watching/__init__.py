@@ -1,0 +1,1 @@
+"""What trials of any kind watch for: growth, and the game's own failures."""
