@@ -126,6 +126,10 @@ class AuthorityDownlink:
         self._is_finished = True
         self._send_views(list(self._streams.values()))
 
+    def last_view(self, member: Member) -> Contents:
+        """Once the match has finished, what that member must come to hold."""
+        return self._streams[member].base
+
     def _source_of(self, event: Event) -> int:
         """Where a start function played a sound was not noted, so it may have been anywhere."""
         is_early = event.sequence < self._first_event and event.name == SOUND_EVENT

@@ -70,6 +70,10 @@ class ViewReader:
             del self._views[old]
         self._views[number], self.acknowledged = view, number
 
+    @property
+    def newest(self) -> Contents:
+        return self._views[self.acknowledged]
+
     def take(self) -> View | None:
         """The newest, unless it has been taken."""
         if self._taken == self.acknowledged:
@@ -77,7 +81,7 @@ class ViewReader:
         self._taken, news = self.acknowledged, list(self._news)
         self._news.clear()
         try:
-            return self._written(self._views[self._taken], news)
+            return self._written(self.newest, news)
         except ProtocolError:
             raise
         except Exception as error:  # states and stored words have many ways to be wrong

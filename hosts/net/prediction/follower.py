@@ -25,7 +25,7 @@ class AuthorityFollower:
     def __init__(self, session: Session, match: Match, line: Line) -> None:
         self._session, self._match = session, match
         self._predictor = Predictor(session.simulation.game, match.player)
-        self._reader = ViewReader(self._predictor.guess.world, match.player)
+        self.reader = ViewReader(self._predictor.guess.world, match.player)
         self.view: View | None = None
         self.is_ready = self._is_settled = False
         self.confirmed_tick = self.tick = self.taken_batch = self.acknowledged = 0
@@ -37,8 +37,8 @@ class AuthorityFollower:
         self.holds_last_view = False
 
     def hear(self, data: bytes) -> None:
-        self._reader.hear(data)
-        self.acknowledged = self._reader.acknowledged
+        self.reader.hear(data)
+        self.acknowledged = self.reader.acknowledged
 
     def outward(self, order: Order) -> Order | None:
         """One that names what only a guess has made is dropped, as the server knows no such id."""
@@ -104,7 +104,7 @@ class AuthorityFollower:
         }
 
     def _take(self, pending: Mapping[int, Sequence[Pending]]) -> None:
-        if (view := self._reader.take()) is None:
+        if (view := self.reader.take()) is None:
             return
         self.view, self.confirmed_tick, self.taken_batch = view, view.tick, view.taken_batch
         self._is_stale = True

@@ -1,7 +1,7 @@
 """A bad network and its clock, from a seed. Time passes only in `advance`."""
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 from random import Random
@@ -20,6 +20,10 @@ class Datagram:
     source: Address
     to: Address
     data: bytes
+
+
+def _untouched(datagram: Datagram) -> Iterable[tuple[bytes, float]]:
+    return [(datagram.data, 0)]
 
 
 class SimulatedNetwork:
@@ -47,6 +51,8 @@ class SimulatedNetwork:
         self.bytes_per_second, self.queue_ms = bytes_per_second, queue_ms
         # Each is called with every datagram that is sent, whether or not it will arrive.
         self.taps: list[Callable[[Datagram], object]] = []
+        # What goes in each datagram's place: any number of others, each so many ms later.
+        self.meddle: Callable[[Datagram], Iterable[tuple[bytes, float]]] = _untouched
         self._random = Random(seed)
         self._now = 0
         self._order = count()
@@ -93,16 +99,20 @@ class SimulatedNetwork:
             unread.append((data, source))
 
     def _carry(self, data: bytes, source: Address, to: Address) -> None:
+        datagram = Datagram(self._now, source, to, data)
         for tap in self.taps:
-            tap(Datagram(self._now, source, to, data))
-        if any(cut <= {source, to} for cut in self._cuts):
-            return
+            tap(datagram)
+        if not any(cut <= {source, to} for cut in self._cuts):
+            for carried, later_ms in self.meddle(datagram):
+                self._fly(carried, source, to, later_ms)
+
+    def _fly(self, data: bytes, source: Address, to: Address, later_ms: float) -> None:
         random = self._random
         leaves_at = self._through_line(len(data) + header_bytes(to), to)
         if leaves_at is None or random.random() < self.loss:
             return
         for _ in range(1 + (random.random() < self.duplication)):
-            delay_ms = self.delay_ms + random.uniform(-self.jitter_ms, self.jitter_ms)
+            delay_ms = self.delay_ms + later_ms + random.uniform(-self.jitter_ms, self.jitter_ms)
             if random.random() < self.reordering:
                 delay_ms += random.uniform(0, self.reorder_ms)
             due = leaves_at + max(0, round(delay_ms * MILLISECOND))
@@ -134,6 +144,12 @@ class SimulatedSocket:
         datagrams = self._unread.copy()
         self._unread.clear()
         return datagrams
+
+    def move(self) -> None:
+        """To another port, as when a router forgets its mapping."""
+        moved = self._network.open()
+        del self._network._unread[self.address]
+        self.address, self._unread = moved.address, moved._unread
 
     def close(self) -> None:
         if not self._is_closed:

@@ -1,0 +1,39 @@
+"""How much the server and each client hold for netplay, beside their worlds."""
+
+import gc
+import sys
+from types import FunctionType, MethodType, ModuleType
+
+from tickwork.hosts.net.table import Table
+from tickwork.hosts.net.transport.simulated import SimulatedSocket
+from tickwork.ops.soak.watching.sizes import Holder
+
+_CODE = (type, ModuleType, FunctionType, MethodType)
+_NETPLAY = "tickwork.hosts.net."
+
+
+def sizes_at(table: Table) -> dict[Holder, int]:
+    """Counted, not read from the system, so they are the same in every run."""
+    return {
+        Holder("what the server keeps for netplay"): _bytes_under(table.server),
+        Holder("what a client keeps for netplay"): max(map(_bytes_under, table.clients), default=0),
+    }
+
+
+def _bytes_under(root: object) -> int:
+    total, waiting, seen = 0, [root], set[int]()
+    while waiting:
+        value = waiting.pop()
+        if id(value) not in seen and _is_netplays(value):
+            seen.add(id(value))
+            total += sys.getsizeof(value)
+            waiting += gc.get_referents(value)
+    return total
+
+
+def _is_netplays(value: object) -> bool:
+    """Worlds are left out, as the game's own growth is for fast trials to find."""
+    if isinstance(value, (*_CODE, SimulatedSocket)):
+        return False
+    module = type(value).__module__
+    return module.startswith((_NETPLAY, "tickwork.messages.")) or not module.startswith("tickwork.")
