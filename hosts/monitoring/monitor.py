@@ -60,7 +60,7 @@ class _Exporter:
         host, port = self._socket.getsockname()[:2]
         url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         text = f"metrics are at {url}/metrics, and health at {url}/health"
-        log.tell("metrics", text, prefix="tickwork: ", source=source, host=host, port=port)
+        log.tell("metrics", text, "info", "tickwork: ", source=source, host=host, port=port)
 
     def _start(self) -> None:
         descriptor = self._socket.fileno()

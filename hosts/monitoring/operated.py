@@ -19,6 +19,8 @@ def operated(
 ) -> int:
     """The exit status of `work`, which has a monitor to report to if anyone is listening."""
     as_json = getattr(flags, "log_format", "") == "json"
+    if as_json and getattr(flags, "debug", False):
+        raise ContentError("--debug needs the terminal, so it cannot go with --log-format json")
     address = getattr(flags, "metrics", None)
     # Taken, or a server that this one starts would answer for it.
     systemd = os.environ.pop("NOTIFY_SOCKET", "")
