@@ -45,7 +45,7 @@ def pack(entry: Path, choices: tuple[ModChoice, bool]) -> tuple[Cargo, bytes]:
         game = load_with(entry, *choices)
     content = game.content
     tell_problems(content)
-    files = {path: (entry.parent / path).read_bytes() for path in opened}
+    files = {path: (entry.parent / path).read_bytes() for path in opened if not content.is_packed}
     files |= files_of(content, entry.name)
     if not content.mods.own:
         files = {path: files[path] for path in files if not _is_in_mods(path, content)}
@@ -65,6 +65,7 @@ def unpack(data: bytes, cargo: Cargo, folder: Path) -> None:
     """Loose files need no trust, and a game can open them as it does at home."""
     if sha256(data).hexdigest() != cargo.digest:
         raise ContentError(f"{cargo.name} reached a worker damaged: it fails its checksum")
+    folder.mkdir(exist_ok=True)
     (file := folder / cargo.digest).write_bytes(data)
     for path, held in packs.open_pack(file).files.items():
         (place := entry_in(folder, cargo).parent / path).parent.mkdir(parents=True, exist_ok=True)

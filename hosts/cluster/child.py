@@ -1,6 +1,7 @@
 """A process that does jobs, as its owner sees it. Nothing that it does can hurt the owner."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -22,6 +23,10 @@ from tickwork.hosts.hash_seed import PINNED
 
 OUTPUT_BYTES_MAX = 16_384
 _LOOK_S = 0.2
+_LAST_LINES = 20
+_OWN_LINES = re.compile(
+    r"^.*(cluster/(serving|keeper)\.py|frozen runpy|Extension modules).*\n?", re.M
+)
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL")
 _OWN_FOLDERS = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "TICKWORK_RUN_DIR", "TMPDIR")
 
@@ -41,10 +46,12 @@ class Child:
         self._lifeline, lifeline = socket.socketpair()
         self._jobs, jobs = Pipe()
         self._printed, printing = os.pipe()
+        self._stacks, stacking = os.pipe()
         os.set_blocking(self._printed, False)
-        passed = (lifeline.fileno(), jobs.fileno())
+        os.set_blocking(self._stacks, False)
+        passed = (lifeline.fileno(), jobs.fileno(), stacking)
         module = "tickwork.hosts.cluster.keeper"
-        with lifeline, jobs, open(printing, "wb") as output:
+        with lifeline, jobs, open(printing, "wb") as output, open(stacking, "wb"):
             self._keeper = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", module, *map(str, passed), home],
                 stdin=subprocess.DEVNULL,
@@ -55,7 +62,7 @@ class Child:
                 start_new_session=True,
             )
         self._pid = 0
-        self._output = b""
+        self._output = self._stack = b""
         self._has_ended = False
 
     @property
@@ -87,8 +94,8 @@ class Child:
             raise
         else:
             return Reply(outcome, rename(self._text()), monotonic() - started)
-        died = Died(is_stall, rename(f"{cause}\n{self._text()}".strip()))
-        return Reply(died, "", monotonic() - started)
+        died = Died(is_stall, rename(f"{cause}\n{self._last_words()}".strip()))
+        return Reply(died, rename(self._text()) if self._stack else "", monotonic() - started)
 
     def end(self) -> str:
         """With all that it started. Says how it ended."""
@@ -103,14 +110,15 @@ class Child:
                 self._lifeline.shutdown(socket.SHUT_WR)
             status = self._lifeline.recv(16)
         kept = self._keeper.wait()
-        self._read_output()
+        self._read()
         os.close(self._printed)
+        os.close(self._stacks)
         return ending_of(int(status or kept))
 
     def _receive(self, deadline: float, is_wanted: Callable[[], bool]) -> Any:
         while True:
             ready = wait([self._jobs, self._printed], min(_LOOK_S, deadline - monotonic()))
-            self._read_output()
+            self._read()
             if self._jobs in ready:
                 return self._jobs.recv()
             if not is_wanted():
@@ -119,21 +127,22 @@ class Child:
                 raise TimeoutError
 
     def _ask_for_stack(self) -> None:
-        self._output = b""
         with suppress(OSError):
             os.kill(self._pid, STACK_SIGNAL)
-        deadline = monotonic() + 2
-        while monotonic() < deadline and wait([self._printed], _LOOK_S if self._output else 2):
-            self._read_output()
-            # A job that prints without end would push its own stack out.
-            if (start := self._output.find(b"Current thread 0x")) >= 0 and (
-                len(self._output) - start > OUTPUT_BYTES_MAX // 4
-            ):
-                break
+        # It comes in many small writes.
+        while wait([self._stacks], _LOOK_S if self._stack else 2) and not self._jobs.poll():
+            self._read()
 
-    def _read_output(self) -> None:
+    def _read(self) -> None:
         with suppress(BlockingIOError):
             self._output = (self._output + os.read(self._printed, 2**20))[-OUTPUT_BYTES_MAX:]
+        with suppress(BlockingIOError):
+            self._stack += os.read(self._stacks, 2**20)
+
+    def _last_words(self) -> str:
+        """Its stack or, with none, the end of what it printed."""
+        stack = _OWN_LINES.sub("", self._stack.decode(errors="replace"))
+        return stack or "\n".join(self._text().splitlines()[-_LAST_LINES:])
 
     def _text(self) -> str:
         return self._output.decode(errors="replace")

@@ -18,17 +18,40 @@ if TYPE_CHECKING:
 
     from tickwork.hosts.cluster.dispatch import Dispatch
 
-__all__ = ["Cargo", "Cluster", "Died", "open_cluster"]
+__all__ = ["Cargo", "Cluster", "Died", "open_cluster", "packed"]
 
 J = TypeVar("J")
 R = TypeVar("R")
 
 
+def packed(game: str | Path, mods: Mods = (), trust: bool = False) -> tuple[Cargo, bytes]:
+    """It needs no open cluster. The game is loaded in a child, so none of it stays here."""
+    _need_extra()
+    from tickwork.hosts.cluster.child import Child
+    from tickwork.hosts.cluster.letters import call_of, result_of, show
+
+    entry, call = locate_game(str(game)), call_of(pack, (mod_choice(mods), trust))
+    child = Child(is_user=True)
+    try:
+        reply = child.do(Cargo("unpacked", "", entry), entry, call)
+    finally:
+        child.end()
+    show(reply.output)
+    result: tuple[Cargo, bytes] | Died = result_of(reply.outcome)
+    if isinstance(result, Died):
+        raise ContentError(f"{entry}: as the game loaded, {result.message}")
+    return result
+
+
+def _need_extra() -> None:
+    if not all(map(find_spec, ("distributed", "jinja2", "psutil"))):
+        raise ContentError('this needs Dask. Install it with: pip install "tickwork[cluster]"')
+
+
 @contextmanager
 def open_cluster(where: Where, client: "Client | None" = None) -> Iterator["Cluster"]:
     """`client` is the user's own, and stays open."""
-    if not all(map(find_spec, ("distributed", "jinja2", "psutil"))):
-        raise ContentError('this needs Dask. Install it with: pip install "tickwork[cluster]"')
+    _need_extra()
     if client and where != Where():
         raise ContentError("a `client` says where to run, so give no scheduler, workers or TLS")
     from tickwork.hosts.cluster.connecting import connected
@@ -52,20 +75,11 @@ class Cluster:
 
     def ship(self, game: str | Path, mods: Mods = (), trust: bool = False) -> Cargo:
         """The game as it is now: later edits reach no job. The options are those of `tw.load`."""
-        from tickwork.hosts.cluster.child import Child
-        from tickwork.hosts.cluster.letters import call_of, result_of, show
+        return self.publish(*packed(game, mods, trust))
 
-        entry, call = locate_game(str(game)), call_of(pack, (mod_choice(mods), trust))
-        child = Child(is_user=True)
-        try:
-            reply = child.do(Cargo("unpacked", "", entry), entry, call)
-        finally:
-            child.end()
-        show(reply.output)
-        if isinstance(packed := result_of(reply.outcome), Died):
-            raise ContentError(f"{entry}: as the game loaded, {packed.message}")
-        cargo: Cargo = packed[0]
-        self._dispatch.publish(cargo, packed[1])
+    def publish(self, cargo: Cargo, data: bytes) -> Cargo:
+        """Ship what `packed` gave."""
+        self._dispatch.publish(cargo, data)
         return cargo
 
     def results(

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from typing import Any
 import dask
 from dask.system import CPU_COUNT
 from distributed import Client, Scheduler, Security, SpecCluster, Worker
-from distributed.comm import inproc, parse_address
+from distributed.comm import get_address_host_port, inproc, parse_address
 from tornado.httpserver import HTTPServer
 from tornado.web import Application
 
@@ -98,7 +99,7 @@ def _remote(where: Where) -> Client:
             direct_to_workers=False,
         )
     except (OSError, ValueError, RuntimeError) as error:
-        raise ContentError(f"{address}: {_why_not(error)}") from None
+        raise ContentError(f"{address}: {_why_not(address, error)}") from None
 
 
 def _security(where: Where) -> Security:
@@ -125,18 +126,20 @@ def _security(where: Where) -> Security:
     return security
 
 
-def _why_not(error: BaseException) -> str:
-    causes = [error]
-    while cause := causes[-1].__cause__ or causes[-1].__context__:
-        causes.append(cause)
-    text = " ".join(map(repr, causes))
-    if any(isinstance(each, ssl.SSLCertVerificationError) for each in causes) or "VERIFY" in text:
-        return "its certificate is out of date, or not from the authority in --tls-ca-file."
+def _why_not(address: str, error: Exception) -> str:
+    """Dask retries until its time is up, so what it raises seldom has the cause."""
     if isinstance(error, ValueError):
         return "that is no scheduler's address. Write it as tls://HOST:PORT."
-    if any(sign in text for sign in ("Refused", "gaierror", "nreachable", "No route")):
-        return "no scheduler answers. Check the address, and that `dask scheduler` runs there."
+    if isinstance(error.__cause__, ssl.SSLCertVerificationError):
+        return "its certificate is out of date, or not from the authority in --tls-ca-file."
+    try:
+        socket.create_connection(get_address_host_port(address), timeout=2).close()
+    except OSError as refusal:
+        return (
+            f"no scheduler answers ({refusal.strerror or refusal}). Check the address and any "
+            "firewall, and that `dask scheduler` runs there."
+        )
     return (
-        "it did not answer, or hung up. Check the address and any firewall, that both ends use "
-        "TLS or neither, and that --tls-cert is from the authority that the scheduler trusts."
+        "it did not answer as a scheduler. Check that both ends use TLS or neither, and that "
+        "--tls-cert is from the authority that the scheduler trusts."
     )

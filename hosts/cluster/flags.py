@@ -19,9 +19,10 @@ class Where(Struct, frozen=True):
     tls_key: str = ""
 
 
-def add_cluster_flags(parser: argparse.ArgumentParser) -> None:
+def add_cluster_flags(parser: argparse.ArgumentParser, workers_min: int = 1) -> None:
     add, count = parser.add_argument_group("where it runs").add_argument, whole_number
-    add("--workers", type=count(1, WORKERS_MAX), metavar="N", help="here (default: one a core)")
+    here = "here (default: one a core)" + "; 0 for this process alone" * (not workers_min)
+    add("--workers", type=count(workers_min, WORKERS_MAX), metavar="N", help=here)
     add("--scheduler", default="", metavar="ADDRESS", help="on a Dask cluster, as tls://HOST:8786")
     add("--tls-ca-file", default="", metavar="PEM", help="the authority that the cluster trusts")
     add("--tls-cert", default="", metavar="PEM", help="your certificate from that authority")

@@ -1,7 +1,7 @@
 """Starts the process that does jobs, and ends all its descendants once it or its owner is gone.
 
-Run as a module with two sockets' descriptors, and a folder to remove at the end. The owner closes
-the lifeline, or dies, to end it all. Otherwise it reads there how the process ended.
+Run as a module with the arguments of `main`. The owner closes the lifeline, or dies, to end it all.
+It reads there how the process ended. The folder is removed last.
 """
 
 import ctypes
@@ -17,7 +17,7 @@ STACK_SIGNAL = signal.SIGUSR2
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(lifeline: socket.socket, jobs: int, folder: str) -> None:
+def main(lifeline: socket.socket, jobs: int, stacks: int, folder: str) -> None:
     if sys.platform == "linux":
         # Orphans are then ours, even those that began sessions of their own.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -26,7 +26,7 @@ def main(lifeline: socket.socket, jobs: int, folder: str) -> None:
 
         os.setpgid(0, 0)
         lifeline.close()
-        return serve(jobs)
+        return serve(jobs, stacks)
     os.close(jobs)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: os.kill(pid, signal.SIGKILL))
@@ -62,4 +62,4 @@ def _end_descendants(group: int) -> None:
 
 
 if __name__ == "__main__":
-    main(socket.socket(fileno=int(sys.argv[1])), int(sys.argv[2]), sys.argv[3])
+    main(socket.socket(fileno=int(sys.argv[1])), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4])

@@ -1,10 +1,12 @@
 """What a caller and a child say to each other. Workers and the scheduler only carry it."""
 
 import io
+import marshal
 import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -41,9 +43,21 @@ class JobTraceback(Exception):
     """Where a job raised the exception that this is the cause of."""
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    # Its own way with code drops the file's name, which tracebacks need.
+    dispatch_table = cloudpickle.Pickler.dispatch_table.new_child(
+        {CodeType: lambda code: (marshal.loads, (marshal.dumps(code),))}
+    )
+
+
+def _dumps(value: object, pickler: type[_Pickler]) -> bytes:
+    pickler(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
 def call_of(function: Callable[..., object], job: object) -> bytes:
     try:
-        return bytes(cloudpickle.dumps((function, job)))
+        return _dumps((function, job), _Pickler)
     except (pickle.PicklingError, TypeError) as error:
         raise ContentError(f"a job, or its function, cannot be sent to a worker: {error}") from None
 
@@ -68,19 +82,18 @@ def renamer(cargo: Cargo, entry: Path) -> Callable[[str], str]:
 
 def dumps_renamed(value: object, cargo: Cargo, entry: Path) -> bytes:
     """Any text or path in it, however deep, names the user's files."""
-    data: bytes = cloudpickle.dumps(value)
+    data = _dumps(value, _Pickler)
     if cargo.digest.encode() not in data:  # which is in the name of the worker's folder
         return data
     rename = renamer(cargo, entry)
 
-    class Renaming(cloudpickle.Pickler):  # type: ignore[misc]
+    class Renaming(_Pickler):
         def persistent_id(self, each: object) -> bytes | None:
             if isinstance(each, str | Path) and (text := rename(str(each))) != str(each):
                 return pickle.dumps(text if isinstance(each, str) else Path(text))
             return None
 
-    Renaming(file := io.BytesIO()).dump(value)
-    return file.getvalue()
+    return _dumps(value, Renaming)
 
 
 class _Renamed(pickle.Unpickler):

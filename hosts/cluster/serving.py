@@ -14,10 +14,10 @@ from tickwork.hosts.cluster.keeper import STACK_SIGNAL
 from tickwork.hosts.cluster.letters import Raised, dumps_renamed, renamer
 
 
-def serve(descriptor: int) -> None:
+def serve(descriptor: int, stacks: int) -> None:
     os.set_inheritable(descriptor, False)
     jobs = Connection(descriptor)
-    stacks = os.dup(2)  # a job may point its standard error elsewhere
+    os.set_inheritable(stacks, False)
     faulthandler.enable(stacks)
     faulthandler.register(STACK_SIGNAL, stacks)
     with suppress(EOFError, ConnectionError):

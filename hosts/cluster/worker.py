@@ -58,8 +58,7 @@ class _Store:
         if not (self._top and self._top.exists()):
             self._top = Path(tempfile.mkdtemp(prefix="tickwork-games-")).resolve()
             self._janitor = Janitor(self._top)
-        (folder := self._top / cargo.digest).mkdir(exist_ok=True)
-        unpack(data, cargo, folder)
+        unpack(data, cargo, folder := self._top / cargo.digest)
         return folder
 
 

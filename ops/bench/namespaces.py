@@ -43,6 +43,11 @@ class Star:
             _ip("-n", _namespace(name), "link", "set", wire, "up")
         return address
 
+    def cut(self, host: str) -> None:
+        """Its packets vanish from now on, and nobody is told."""
+        wire = f"wire{[*self.addresses].index(host) + 1}"
+        _ip("-n", _namespace(host), "link", "set", wire, "down")
+
     def start(self, host: str, command: list[str], **options: Any) -> "subprocess.Popen[str]":
         process = subprocess.Popen(
             ["ip", "netns", "exec", _namespace(host), *command],

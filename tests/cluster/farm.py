@@ -1,0 +1,75 @@
+"""Real `dask scheduler` and `dask worker` processes, set up as docs/cluster.md says."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from live import until
+
+from tickwork.hosts.cluster.flags import Where
+from tickwork.ops.bench.namespaces import HUB, kill
+
+PAGE = (Path(__file__).parents[2] / "docs/cluster.md").read_text()
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def documented(start):
+    return next(
+        each for each in re.findall(r"```sh\n(.*?)```", PAGE, re.S) if each.startswith(start)
+    )
+
+
+def certify(folder):
+    if not shutil.which("openssl"):
+        pytest.skip("making certificates needs openssl")
+    folder.mkdir(exist_ok=True)
+    subprocess.run(["sh", "-ec", documented("umask")], cwd=folder, check=True, **QUIET)
+    return folder
+
+
+def is_gone(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+class Farm:
+    """On loopback, or with a `star` in its namespaces."""
+
+    def __init__(self, stack, folder, star=None, **variables):
+        self._stack, self._star, self.folder = stack, star, certify(folder)
+        self._variables = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)} | variables
+        file = folder / "scheduler.json"
+        where = ("--host", HUB if star else "127.0.0.1", "--port", "0", "--scheduler-file", file)
+        self.scheduler = self._start("hub", documented("dask scheduler"), *where)
+        until(lambda: file.exists() and file.read_text().rstrip().endswith("}"), "the scheduler")
+        self.address = json.loads(file.read_text())["address"]
+        files = [str(folder / name) for name in ("ca.pem", "me.pem", "me.key")]
+        self.where = Where(self.address, None, *files)
+
+    def add_worker(self, host="worker", **variables):
+        address = self._star.add(host) if self._star else "127.0.0.1"
+        line = documented("dask worker").replace("tls://hub:8786", self.address)
+        options = ("--host", address, "--nthreads", "1", "--no-nanny")
+        return self._start(host, line, *options, **variables)
+
+    def wait_for_workers(self, count):
+        until(lambda: (self.folder / "hub.log").read_text().count("Register worker") >= count)
+
+    def _start(self, host, line, *more, **variables):
+        command = [sys.executable, "-m", *line.replace("\\", "").split(), *map(str, more)]
+        log = self._stack.enter_context((self.folder / f"{host}.log").open("a"))
+        options = {"cwd": self.folder, "env": self._variables | variables}
+        options |= {"stdout": log, "stderr": log}
+        if self._star:
+            return self._star.start(host, command, **options)
+        process = subprocess.Popen(command, start_new_session=True, **options)
+        self._stack.callback(kill, process)
+        return process
