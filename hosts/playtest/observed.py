@@ -10,7 +10,7 @@ from tickwork.hosts.game import Game
 from tickwork.hosts.outside.kept import Settings
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.screen import Screen, Viewer
-from tickwork.hosts.session import Session
+from tickwork.hosts.session import SCRIPT, Session
 from tickwork.hosts.turns.motion import hovering
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
@@ -62,7 +62,16 @@ class Observed:
     @overload
     def __getitem__(self, state: str) -> Any: ...
     def __getitem__(self, state: Any) -> Any:
-        """A state, by its class or, for a game that was loaded from its files, by name."""
+        """A state, by its class or, for a game that was loaded from its files, by name.
+
+        "game" and "state" give a copy of Lua's table, which is empty before the first tick.
+        """
+        if state in ("game", "state") and self.game.lua_scene:
+            from tickwork.services.script.reading import read_store
+
+            store = self.world.stores.get(SCRIPT)
+            root = read_store(store.tables, self.world.entity) if store else None
+            return _as_dicts((root or {}).get(state) or {}, {})
         return self.world[self.game.type_named(state, State) if isinstance(state, str) else state]
 
     @overload
@@ -134,3 +143,13 @@ class Observed:
             viewer, lockstep = self._viewers[player], self._session.lockstep
             screen = self.game.screen(self.world, player, self.paused, None, edits, viewer)
             return screen, lockstep.drawing(self.paused, None, edits, player, viewer.net)
+
+
+def _as_dicts(value: Any, made: dict[int, dict[Any, Any]]) -> Any:
+    """Lua's tables are equal only to themselves, and may hold each other."""
+    if not isinstance(value, dict):
+        return value
+    if id(value) not in made:
+        copy = made[id(value)] = {}
+        copy.update({key: _as_dicts(item, made) for key, item in value.items()})
+    return made[id(value)]

@@ -33,7 +33,7 @@ from tickwork.kernel.systems.controls import is_typing
 from tickwork.kernel.systems.saves.orders import Saved
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.world import World
-from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
 from tickwork.messages.menus import Edits, Effect, Value
 from tickwork.messages.orders import Order, Outcome
 from tickwork.messages.protocol import Drawing
@@ -69,7 +69,8 @@ class Playtest(Observed):
             from tickwork.hosts.levels import given
 
             given.start_in(game := given.apart(game), str(level), seed)
-        super().__init__(open_session(game, game.world(seed, states=states)), settings)
+        world = game.world(seed, states=states)
+        super().__init__(open_session(game, world, describe=self._describe), settings)
         self.autopilot, self._seed = autopilot, seed
         self._hands = Hands(game, self._simulation.info)
         self._waiting: list[Order] = []
@@ -244,6 +245,9 @@ class Playtest(Observed):
         name = "the save" if isinstance(save, bytes) else save
         data = save if isinstance(save, bytes) else read_file(Path(save))
         self._jump(world_from(Save.decode(data, name), self.game, name, states=self._profile()))
+
+    def _describe(self, game: Game) -> GameInfo:
+        return game.info()
 
     def _load_slot(self, data: bytes, slot: str) -> None:
         place = f"the slot {slot!r}"

@@ -1,6 +1,7 @@
 """A session with no supervisor or socket, whose only service is the inline script."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any, cast
 
 from tickwork.hosts.game import Game
@@ -12,6 +13,7 @@ from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.kernel.world import World
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import TickworkError
+from tickwork.messages.game import GameInfo
 from tickwork.messages.protocol import Message
 
 
@@ -32,10 +34,15 @@ class _NoSupervisor(SupervisorLink):
         """Nobody is listening."""
 
 
-def open_session(game: Game, world: World, state: StateFolder | None = None) -> Session:
+def open_session(
+    game: Game,
+    world: World,
+    state: StateFolder | None = None,
+    describe: Callable[[Game], GameInfo] = Game.info,
+) -> Session:
     profile = load_profile("server")
     link = _NoSupervisor(Plan(Settings(paced=False), profile, "", b"playtest"))
-    simulation = Simulation(game, world)
+    simulation = Simulation(game, world, describe=describe)
     simulation.recovers = False
     specs = services_for(game, profile.services)
     link.waiting += [Expect(name, 1, spec) for name, spec in specs.items()]

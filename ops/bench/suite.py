@@ -38,6 +38,7 @@ _MODULES = {
     "walking": "walking",
     "server": "server",
     "valley": "valley",
+    "batch": "batches",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",

@@ -1,0 +1,1 @@
+"""Many worlds of one game, over seeds and parameters, into a table."""
