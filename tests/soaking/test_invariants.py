@@ -69,7 +69,8 @@ def test_a_lua_scene_has_an_invariant(tmp_path, body, told):
     (tmp_path / "scenes").mkdir()
     (tmp_path / "scenes/main.lua").write_text(
         "local S = {}\nfunction S.init() state.n = 0 end\n"
-        f"function S.update() state.n = state.n + 1 end\nfunction S.invariant() {body} end\nreturn S"
+        "function S.update() state.n = state.n + 1 end\n"
+        f"function S.invariant() {body} end\nreturn S"
     )
     with pytest.raises(InvariantBroken, match=f"(?s)scenes/main.lua.*after tick 3.*{told}"):
         tw.Playtest(tmp_path).step(9)

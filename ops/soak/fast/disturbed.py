@@ -53,7 +53,7 @@ class Disturbed:
         """As the command does: with new services, and from the state folder if that has any."""
         settings = Settings(game=str(self._entry), seed=self._seed, record=str(self.recording))
         self._runs, self._heard = self._runs + 1, {}
-        plan = plan_for(settings, self._runs)
+        plan = plan_for(settings, self.around.folder, self._runs)
         plan.profile.services[witness.NAME] = _WITNESS
         self.link = Supervision(plan, self.around.clock, self._make_service)
         self.start_kernel()

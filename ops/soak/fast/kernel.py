@@ -17,10 +17,10 @@ from tickwork.messages.orders import Order
 from tickwork.ops.soak.fast.supervision import Supervision
 
 
-def plan_for(settings: Settings, run: int = 0) -> Plan:
-    """With inline services. Each `run` is a new start of the command."""
+def plan_for(settings: Settings, folder: Path, run: int = 0) -> Plan:
+    """With inline services. Each `run` is a new start of the command, in the same `folder`."""
     settings.paced, settings.trust = False, True
-    return Plan(settings, load_profile("server"), "", b"soak %d" % run)
+    return Plan(settings, load_profile("server"), f"ipc://{folder}/kernel", b"soak %d" % run)
 
 
 class SteppedFolder(StateFolder):
@@ -33,6 +33,17 @@ class SteppedFolder(StateFolder):
     def sync(self) -> None:
         if self._newest:
             self._tidy()
+
+
+class _HashedOnce(Simulation):
+    """The recording and the trial both want each tick's hash."""
+
+    _known: tuple[object, str] = (None, "")
+
+    def hash(self) -> str:
+        if self._known[0] != (moment := (self.timeline, self.world.tick)):
+            self._known = moment, super().hash()
+        return self._known[1]
 
 
 class Kernel(Live):
@@ -48,7 +59,7 @@ class Kernel(Live):
     ) -> None:
         self._own_slots, self._orders = slots, orders
         specs = services_for(opening.game, link.plan.profile.services)
-        session = Session(link, Simulation(opening.game, opening.world), specs, state)
+        session = Session(link, _HashedOnce(opening.game, opening.world), specs, state)
         # As under an autopilot, there are no devices to bring the controls back to at a jump.
         session.inbox._piloted = True
         self._link, link.hub = link, session.hub

@@ -13,7 +13,7 @@ from tickwork.ops.soak.watching.failures import Broken
 
 def verify(recording: Path, clock: Clock) -> int:
     """Returns the ticks that it took. It loads the game, in place of any that is loaded."""
-    link = Supervision(plan_for(Settings(replay=str(recording))), clock)
+    link = Supervision(plan_for(Settings(replay=str(recording)), recording.parent), clock)
     try:
         replay = Replay(link)
         link.hub = replay.session.hub

@@ -53,7 +53,7 @@ class Undisturbed:
     def running(self, is_recorded: bool = False) -> Iterator[None]:
         settings = Settings(game=str(self._entry), seed=self._trial.seed)
         settings.record = str(self._around.folder / RECORDING) * is_recorded
-        self._link = Supervision(plan_for(settings), self._around.clock)
+        self._link = Supervision(plan_for(settings, self._around.folder), self._around.clock)
         opening = open_world(self._link.plan, None, None)
         self.kernel = Kernel(self._link, opening, None, self._slots, self._orders)
         fault = None

@@ -20,7 +20,7 @@ _VIEWS, _STATES = 4, 2
 
 
 def subscription_for(simulation: Simulation, seed: int) -> Subscription:
-    """A few of the components that the world has entities of, and of the states that can be sent."""
+    """A few of the components that the world has, and of the states that can be sent."""
     game, world = simulation.game, simulation.world
     components = [name for name, kind in game.named(Component).items() if world.count(kind)]
     states = [name for name in game.named(State) if _can_be_sent(simulation, name)]

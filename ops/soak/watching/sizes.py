@@ -16,6 +16,7 @@ from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.plugin import Plugin
 from tickwork.hosts.session import SCRIPT
 from tickwork.kernel.component import State
+from tickwork.kernel.systems.undo.stacks import PREFIX as HISTORY
 from tickwork.kernel.world import World
 
 _OPAQUE = (ModuleType, CodeType, FrameType, Plugin, World, State)
@@ -48,6 +49,8 @@ def sizes_of(game: Game, world: World) -> dict[Holder, int]:
     sizes[Holder("the list of timers")] = len(snapshot.records["timers"])
     sizes[Holder("the table of names")] = len(snapshot.records["names"])
     for name, tables in snapshot.stores.items():
+        if name.startswith(HISTORY):  # it grows with play by design, up to its own `steps_max`
+            continue
         shown = "what Lua keeps in `game` and `state`" if name == SCRIPT else f"the store {name}"
         sizes[Holder(shown, is_own=name == SCRIPT)] = sum(map(len, tables.values()))
     for name, value in _variables(game):
