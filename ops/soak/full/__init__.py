@@ -57,6 +57,8 @@ def _disturb(entry: Path, undisturbed: Undisturbed, verdict: Verdict) -> None:
             judging.check_hashes(recording, undisturbed, entry, trial)
             if not (injector.may_lose_recording or uses_saves):
                 judging.check_whole(recording, real.tick)
+            if not conductor.has_stopped_it:
+                judging.check_ending(recording, undisturbed, real)
             judging.check_replay(real)
         except Failed:
             with suppress(OSError):

@@ -4,6 +4,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tickwork.hosts.plan import Act
 from tickwork.launch.profile import KERNEL
@@ -24,7 +25,11 @@ _OWN_DEATH = re.compile(
     r"((?:exited with status|was killed by (?!SIGKILL)|raised|faulted"
     r"|could not start|broke the protocol).*)"
 )
-_RECORDING_STOPPED = "the recording stopped"
+_RECORDING_STOPPED = r"(?m)^tickwork: \S+ the recording stopped"
+
+
+class _GameOver(Exception):
+    """The run has ended by itself, and in order."""
 
 
 class Conductor:
@@ -34,18 +39,21 @@ class Conductor:
         self._under_way: dict[Steps, Fault] = {}
         self.gauges = Gauges(self._run)
         # Those seen to pass, whatever a load or a rewind has taken back.
-        self.played = 0
+        self.played, self.has_stopped_it = 0, False
         self._patience = Patience(_STARTING_S)
 
     def conduct(self) -> None:
         """Raises `Failed`."""
         run = self._run
         run.start()
-        self._see_through(until(run.serves))
-        self._patience = Patience(STALL_S)
-        self._see_through(self._faults())
+        with suppress(_GameOver):
+            self._see_through(until(run.serves))
+            self._patience = Patience(STALL_S)
+            self._see_through(self._faults())
+            run.ask(Act("stop"))
+            self.has_stopped_it = True
         self.gauges.judge()
-        self._see_through(self._stop())
+        self._see_through(self._ending())
 
     def _see_through(self, steps: Steps) -> None:
         for _ in steps:
@@ -81,23 +89,30 @@ class Conductor:
             yield from file_faults.FAULTS[fault.kind](injector, fault)
             injector.has_files = False
 
-    def _stop(self) -> Steps:
+    def _ending(self) -> Steps:
         run = self._run
-        self._injector.may_end = True
-        run.ask(Act("stop"))
+        self._injector.may_end, self._patience = True, Patience(STALL_S)
         yield from until(lambda: run.supervisor.status is not None)
         self._check_deaths()
-        is_excused = self._injector.may_lose_recording and _RECORDING_STOPPED in run.supervisor.log
-        if run.supervisor.status and not is_excused:
-            raise run.ended_badly()
+        self._check_status()
         yield from run.emptying()
+
+    def _check_status(self) -> None:
+        supervisor = self._run.supervisor
+        # Such a run goes on, and then ends with that as its error.
+        is_excused = self._injector.may_lose_recording and re.search(
+            _RECORDING_STOPPED, supervisor.log
+        )
+        if supervisor.status and not is_excused:
+            raise self._run.ended_badly()
 
     def _look(self) -> None:
         run, before = self._run, self._run.tick
         run.look()
         self.played += max(run.tick - before, 0)
         if run.supervisor.status is not None and not self._injector.may_end:
-            raise run.ended_badly()
+            self._check_status()
+            raise _GameOver
         if run.fault:
             raise Failed("error", run.tick, run.fault, place_in(run.fault))
         if self.gauges.read_if_due(self.played):

@@ -4,15 +4,19 @@ import os
 import re
 from time import monotonic
 
+from tickwork.messages.errors import TickworkError
 from tickwork.ops.soak.trial import Check, Failure
-
-_FRAME = re.compile(r'File "(?:[^"]*/)?([^"/]+)", line (\d+)')
+from tickwork.ops.soak.watching.failures import failure_of
 
 
 class Failed(Exception):
     def __init__(self, check: Check, tick: int, message: str, place: str = "") -> None:
         super().__init__(message)
         self.failure = Failure(check, tick, message, place)
+
+    @classmethod
+    def of(cls, failure: Failure) -> "Failed":
+        return cls(failure.check, failure.tick, failure.message, failure.place)
 
 
 class Patience:
@@ -29,7 +33,7 @@ class Patience:
 
 
 def place_in(words: str) -> str:
-    """A traceback's last line of code. With none, the words without their paths and numbers."""
-    if frames := _FRAME.findall(words):
-        return ":".join(frames[-1])
+    """The line of code that a log blames. With none, its last words less paths and numbers."""
+    if ":" in (place := failure_of(TickworkError(words), 0).place):
+        return place
     return re.sub(r"/\S+/|\d+", "", words.strip().rpartition("\n")[2])[:120]

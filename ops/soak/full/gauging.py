@@ -13,7 +13,7 @@ from tickwork.ops.soak.full.running import RealRun
 from tickwork.ops.soak.trial import Check
 from tickwork.ops.soak.watching.growth import keeps_growing
 
-_READ_S = 0.25
+READ_S = 0.25
 _TOTALS_APART = 4
 # A younger process may still be loading.
 _READINGS_MIN = 16
@@ -36,7 +36,7 @@ class Gauges:
     def read_if_due(self, played: int) -> bool:
         if monotonic() < self._due:
             return False
-        self._due, run = monotonic() + _READ_S, self._run
+        self._due, run = monotonic() + READ_S, self._run
         serving = [row for row in run.rows.values() if row.state == "running"]
         names = {row.pid: row.name for row in serving if row.placement != "inline"}
         names |= {run.supervisor.pid: "supervisor"}

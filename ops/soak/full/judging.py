@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from tickwork.hosts.recordings.reader import Recording
-from tickwork.hosts.saves.compare import Difference, first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.messages.errors import ContentError
 from tickwork.ops.diff import Comparison, Moment, moments
@@ -15,6 +14,7 @@ from tickwork.ops.soak.full.failing import Failed, place_in
 from tickwork.ops.soak.full.running import RealRun
 from tickwork.ops.soak.full.undisturbed import Undisturbed
 from tickwork.ops.soak.trial import Trial
+from tickwork.ops.soak.watching.failures import hash_failure
 
 
 def read_recording(run: RealRun) -> Recording:
@@ -46,6 +46,13 @@ def check_whole(recording: Recording, last_tick: int) -> None:
         raise Failed("data", ticks[-1], message, "recording")
 
 
+def check_ending(recording: Recording, undisturbed: Undisturbed, run: RealRun) -> None:
+    """Of a run that nobody stopped. Only the game itself may have ended it."""
+    undisturbed.play_to(max(undisturbed.taken, recording.length) + 1)
+    if not undisturbed.has_ended:
+        raise run.ended_badly()
+
+
 def check_replay(run: RealRun) -> None:
     replay = run.yard.start("replay", run.recording, "--trust")
     while replay.status is None:
@@ -56,11 +63,13 @@ def check_replay(run: RealRun) -> None:
 
 
 def _explained(recording: Recording, moment: Moment, entry: Path, trial: Trial) -> Failed:
-    message, place = f"at tick {moment.tick} the hash is not the undisturbed run's", "hash"
-    if (ours := _world_from(recording, moment)) and (found := _difference(ours, entry, trial)):
-        when = f"by tick {ours.head.tick}, " * (ours.head.tick != moment.tick)
-        message, place = f"{message}: {when}{found}", f"{found.component}.{found.field}".strip(".")
-    return Failed("hash", moment.tick, message, place)
+    if (ours := _world_from(recording, moment)) is None:
+        return Failed("hash", moment.tick, "the hash differs from the undisturbed run's")
+    with closing(Undisturbed(entry, trial)) as again:
+        again.play_to(ours.head.tick)
+        failure = hash_failure(again.simulation.save(), ours, moment.tick)
+    when = f" (by tick {ours.head.tick})" * (ours.head.tick != moment.tick)
+    return Failed("hash", moment.tick, failure.message + when, failure.place)
 
 
 def _world_from(recording: Recording, moment: Moment) -> Save | None:
@@ -76,9 +85,3 @@ def _world_from(recording: Recording, moment: Moment) -> Save | None:
         if position >= moment.position
     )
     return next((save for save in later if save.head.tick >= moment.tick), None)
-
-
-def _difference(ours: Save, entry: Path, trial: Trial) -> Difference | None:
-    with closing(Undisturbed(entry, trial)) as again:
-        again.play_to(ours.head.tick)
-        return first_difference(ours, again.simulation.save())

@@ -6,17 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tickwork.hosts import loading
-from tickwork.hosts.faults import games_code
+from tickwork.hosts.faults import Stopped, games_code
 from tickwork.hosts.generated import generated_input
-from tickwork.hosts.invariants import InvariantBroken, check_invariants
+from tickwork.hosts.invariants import check_invariants
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.saves.asked import AskedSaves
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
 from tickwork.kernel.systems.saves.orders import Loaded, LoadFailed, Saved, SaveFailed, SaveSlots
 from tickwork.messages.errors import TickworkError
-from tickwork.ops.soak.full.failing import Failed, place_in
+from tickwork.ops.soak.full.failing import Failed
 from tickwork.ops.soak.trial import Trial
+from tickwork.ops.soak.watching.failures import failure_of
 
 _NEWS = {each.NAME for each in (Loaded, LoadFailed, Saved, SaveFailed)}
 
@@ -26,10 +27,8 @@ def _failing(tick: int) -> Iterator[None]:
     try:
         with games_code():
             yield
-    except InvariantBroken as error:
-        raise Failed("invariant", tick, str(error), error.place) from None
     except TickworkError as error:
-        raise Failed("error", tick, str(error), place_in(str(error))) from None
+        raise Failed.of(failure_of(error, tick)) from None
 
 
 class Undisturbed:
@@ -40,7 +39,7 @@ class Undisturbed:
             self._session = open_session(self.game, self.game.world(trial.seed))
         self.simulation = self._session.simulation
         self._asked = AskedSaves(self._session, {}, self._load, lambda complaint: None)
-        self.taken = 0
+        self.taken, self.has_ended = 0, False
         # By tick. A game that loads its own saves comes to a tick more than once.
         self.hashes: dict[int, set[str]] = defaultdict(set)
         self._note_hash()
@@ -52,11 +51,14 @@ class Undisturbed:
         return hears or bool(self._asked.slots or _NEWS & self._session.lockstep.events_wanted())
 
     def play_to(self, ticks: int) -> None:
-        """Until it has taken that many. Raises `Failed`."""
-        while self.taken < ticks:
-            with _failing(self.simulation.world.tick + 1):
-                self._tick()
-            self.taken += 1
+        """Until it has taken that many, or the game ends itself. Raises `Failed`."""
+        while self.taken < ticks and not self.has_ended:
+            try:
+                with _failing(self.simulation.world.tick + 1):
+                    self._tick()
+                self.taken += 1
+            except Stopped:
+                self.has_ended = True
 
     def close(self) -> None:
         self._session.hub.close()
