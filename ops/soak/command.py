@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from tickwork.hosts.cluster.cluster import Cargo, Cluster, Died, open_cluster
+from tickwork.hosts.cluster.cluster import Cargo, Cluster, Died, open_cluster, packed
 from tickwork.hosts.cluster.flags import where_of
 from tickwork.hosts.modding import chosen_mods
 from tickwork.messages.errors import ContentError
@@ -39,8 +39,9 @@ def run(flags: argparse.Namespace) -> int:
     stall_s = flags.stall or round(_STALL_S + ticks * _STALL_S_A_TICK)
     goal = Goal(flags.trials or (inf if flags.time else _TRIALS), flags.time or inf)
     with Interrupts() as interrupts, ExitStack() as stack:
+        cargo, data = packed(flags.game, chosen_mods(flags), flags.trust)
         cluster = stack.enter_context(open_cluster(where_of(flags)))
-        cargo = cluster.ship(flags.game, chosen_mods(flags), flags.trust)
+        cluster.publish(cargo, data)
         ((_, kinds),) = cluster.results(kinds_for, cargo, [flags.kinds], quiet=True)
         if isinstance(kinds, Died):
             raise ContentError(f"{flags.game}: as the game loaded, {kinds.message}")

@@ -13,6 +13,7 @@ from tickwork.ops.soak.tally import Row, Tally
 # The box inside the axes, in the units of the SVG.
 WIDTH, HEIGHT = 440, 170
 _POINTS_MAX = 80
+_SUFFIXES = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _Points = list[tuple[float, float]]
 
 
@@ -44,19 +45,19 @@ def line_plots(tally: Tally) -> Iterator[Lines]:
     }
     yield _lines("Trials and failures", "time", counts, clock)
     rows.sort()
-    speeds = _by_kind([row for row in rows if row.ticks and row.seconds], _speed)
-    memory = _by_kind([row for row in rows if row.memory_bytes], _megabytes)
-    for title, series in (("Ticks a second, on one worker", speeds), ("Memory, in MB", memory)):
-        if series:
-            yield _lines(title, "trial", series, _short)
+    if speeds := _by_kind([row for row in rows if row.ticks and row.seconds], _speed):
+        yield _lines("Ticks a second, on one worker", "trial", speeds, _short)
+    # One kind counts what the game holds, and another whole processes, so they share no scale.
+    for kind, points in _by_kind([row for row in rows if row.memory_bytes], _peak).items():
+        yield _lines("Peak of watched memory, in bytes", "trial", {kind: points}, _short)
 
 
 def _speed(rows: Sequence[Row]) -> float:
     return sum(row.ticks for row in rows) / sum(row.seconds for row in rows)
 
 
-def _megabytes(rows: Sequence[Row]) -> float:
-    return max(row.memory_bytes for row in rows) / 1e6
+def _peak(rows: Sequence[Row]) -> float:
+    return max(row.memory_bytes for row in rows)
 
 
 def _by_kind(rows: list[Row], measure: Callable[[Sequence[Row]], float]) -> dict[str, _Points]:
@@ -91,7 +92,7 @@ def _marks(top: float) -> range:
 
 
 def _short(value: float) -> str:
-    size, suffix = next(((s, x) for s, x in ((1e6, "M"), (1e3, "k")) if value >= s), (1, ""))
+    size, suffix = next(((s, x) for s, x in _SUFFIXES if value >= s), (1, ""))
     return f"{value / size:.4g}{suffix}"
 
 

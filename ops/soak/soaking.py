@@ -5,17 +5,21 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tickwork.ops.soak.accounts import Account, Repeater, account_of
 from tickwork.ops.soak.interrupts import Interrupts
 from tickwork.ops.soak.investigating import Investigation, Spread
 from tickwork.ops.soak.ledger import Finished, Ledger, Line, Result
 from tickwork.ops.soak.planning import Ticket, attempt_numbered
 from tickwork.ops.soak.progress import Progress
-from tickwork.ops.soak.spelling import clock, counted, describe, headline
+from tickwork.ops.soak.spelling import clock, counted, describe, headline, spell
 from tickwork.ops.soak.tally import Cause, Tally, cause_of
 from tickwork.ops.soak.trial import Failure, Verdict
 
 _SHRUNK_MAX, _TOLD_MAX = 10, 50
+# Of the message of a failure whose cause is in the ledger already.
+_ECHO_CHARACTERS_MAX = 200
 
 
 class Goal(NamedTuple):
@@ -69,25 +73,19 @@ class Soak:
                 yield number, self._tally.series.ticket(number)
 
     def _take(self, number: int, ticket: Ticket, outcome: Verdict | Failure) -> None:
-        result = Result(number, ticket.kind, round(self._seconds(), 3), 0)
-        if isinstance(outcome, Failure):
-            result.failure = outcome
-        else:
-            result.seconds, result.ticks = round(outcome.seconds, 4), outcome.ticks
-            result.faults, result.failure = outcome.faults, outcome.failure
-            result.memory_bytes = max((size for _, size in outcome.memory), default=0)
-            result.recoveries_ms = {
-                kind: [round(float(each), 2) for each in times_ms]
-                for kind, times_ms in outcome.recoveries_ms.items()
-            }
-            if outcome.failure and self._tally.is_first(number, outcome.failure):
-                result.trial, result.has_recording = outcome.trial, bool(outcome.recording)
-                self._keep_recording(outcome.failure, outcome.recording)
+        result = _result_of(number, ticket, round(self._seconds(), 3), outcome)
+        if (failure := result.failure) and not self._tally.is_first(number, failure):
+            result.failure = replace(failure, message=failure.message[-_ECHO_CHARACTERS_MAX:])
+        elif failure and isinstance(outcome, Verdict):
+            result.trial, result.has_recording = outcome.trial, bool(outcome.recording)
+            self._keep_recording(failure, outcome.recording)
         known = len(self._tally.causes)
         self._note(result)
         self._faults += sum(result.faults.values())
-        if result.failure and known < len(self._tally.causes) <= _TOLD_MAX:
-            self.progress.say(f"trial {number} failed: {headline(result.failure)}")
+        if failure and known < len(self._tally.causes) <= _TOLD_MAX:
+            # Shrinking may be hours away.
+            command = self._repeater.command(spell(ticket), failure)
+            self.progress.say(f"Trial {number} failed. {headline(failure)}\n  {command}")
 
     def _investigate(self, cause: Cause, investigation: Investigation) -> None:
         self.progress.line = lambda: (
@@ -116,3 +114,22 @@ class Soak:
             f"{counted(tally.failures, 'failure')}  {counted(self._faults, 'fault')}  "
             f"{counted(tally.ticks, 'tick')}"
         )
+
+
+def _result_of(number: int, ticket: Ticket, at_s: float, outcome: Verdict | Failure) -> Result:
+    if isinstance(outcome, Failure):
+        return Result(number, ticket.kind, at_s, 0, failure=outcome)
+    return Result(
+        number,
+        ticket.kind,
+        at_s,
+        round(outcome.seconds, 4),
+        outcome.ticks,
+        {kind: count for kind, count in outcome.faults.items() if count},
+        int(max((size for _, size in outcome.memory), default=0)),
+        {
+            kind: [round(float(each), 2) for each in times_ms]
+            for kind, times_ms in outcome.recoveries_ms.items()
+        },
+        outcome.failure,
+    )

@@ -115,7 +115,7 @@ def test_reports_stay_small_and_valid_whatever_a_game_says(tmp_path):
 
     page, xml = html_report(tally, [account]), junit_report(tally, [account])
     assert len(page) < 50_000 and len(xml) < 50_000
-    assert page.count(b"<svg") == 5 and b"<script" not in page and b"<b>" not in page
+    assert page.count(b"<svg") == 6 and b"<script" not in page and b"<b>" not in page
     suite = ElementTree.fromstring(xml)[0]
     assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("3", "1", "0")
     assert "In 1,000 trials" in suite.find("*/failure").text
