@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
+from tickwork.hosts.batches.flags import add_batch_flags
 from tickwork.hosts.flags import (
     add_join_flags,
     add_mod_flags,
@@ -24,7 +25,7 @@ from tickwork.messages.quality import LEVELS
 from tickwork.ops.soak.flags import add_soak_flags
 
 # The commands that may step a world in their own process.
-_STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join", "soak")
+_STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join", "soak", "batch")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -92,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N")
     synctest.add_argument("--profile", default="server", help="one with your lockstep services")
     synctest.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_batch_flags(command("batch", "ops.batch:run", "play many worlds into a table"))
     add_soak_flags(command("soak", "ops.soak.command:run", "test a game under seeded faults"))
     diff = command("diff", "ops.diff:run", "name what differs first in two saves or recordings")
     diff.add_argument("files", nargs=2, metavar="FILE")

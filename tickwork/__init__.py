@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tickwork.hosts.batches.batch import batch
     from tickwork.hosts.compute_kernel import Kernel
     from tickwork.hosts.game import Game, data
     from tickwork.hosts.guard.guard import unguarded
@@ -212,6 +213,7 @@ __all__ = [
     "WorldGen",
     "animation",
     "audio",
+    "batch",
     "controls",
     "data",
     "f32",
@@ -280,6 +282,7 @@ _MODULES = {
 }
 _HOMES = {
     "messages.spans": "span",
+    "hosts.batches.batch": "batch",
     "hosts.compute_kernel": "Kernel",
     "hosts.game": "Game data",
     "hosts.guard.guard": "unguarded",
