@@ -55,7 +55,7 @@ class Farm:
         self.where = Where(self.address, None, *files)
 
     def add_worker(self, host="worker", **variables):
-        address = self._star.add(host) if self._star else "127.0.0.1"
+        address = self._star.addresses[host] if self._star else "127.0.0.1"
         line = documented("dask worker").replace("tls://hub:8786", self.address)
         options = ("--host", address, "--nthreads", "1", "--no-nanny")
         return self._start(host, line, *options, **variables)
