@@ -260,7 +260,7 @@ def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
             "info",
         )
     if dump := ended.details.get("last_ticks"):
-        say(f"the last ticks are in {dump}")
+        say(f"the last ticks are in {dump}", "advice", "info", path=dump)
     for line in advice:
         say(line, "advice", "info")
     fields: dict[str, Any] = {
