@@ -14,6 +14,11 @@ from tickwork.ops.soak.tally import Row, Tally
 WIDTH, HEIGHT = 440, 170
 _POINTS_MAX = 80
 _SUFFIXES = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
+_STEPS = [digit * 10**power for power in range(20) for digit in (1, 2, 5)]
+_TIME_STEPS = [
+    *(unit * count for unit in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
+    *(3600 * count for count in _STEPS),
+]
 _Points = list[tuple[float, float]]
 
 
@@ -43,13 +48,13 @@ def line_plots(tally: Tally) -> Iterator[Lines]:
         "trials": [(0, 0), *((rows[index].at_s, index + 1) for index in picked)],
         "failures": [(0, 0), *((rows[index].at_s, failed[index]) for index in picked)],
     }
-    yield _lines("Trials and failures", "time", counts, clock)
+    yield _lines("Trials and failures", "time", counts)
     rows.sort()
     if speeds := _by_kind([row for row in rows if row.ticks and row.seconds], _speed):
-        yield _lines("Ticks a second, on one worker", "trial", speeds, _short)
+        yield _lines("Ticks a second, on one worker", "trial", speeds)
     # One kind counts what the game holds, and another whole processes, so they share no scale.
     for kind, points in _by_kind([row for row in rows if row.memory_bytes], _peak).items():
-        yield _lines("Peak of watched memory, in bytes", "trial", {kind: points}, _short)
+        yield _lines("Peak of watched memory, in bytes", "trial", {kind: points})
 
 
 def _speed(rows: Sequence[Row]) -> float:
@@ -70,10 +75,10 @@ def _by_kind(rows: list[Row], measure: Callable[[Sequence[Row]], float]) -> dict
     return series
 
 
-def _lines(
-    title: str, across: str, series: Mapping[str, _Points], spell: Callable[[float], str]
-) -> Lines:
-    xs, ys = (_marks(max(point[i] for own in series.values() for point in own)) for i in (0, 1))
+def _lines(title: str, across: str, series: Mapping[str, _Points]) -> Lines:
+    spell, steps = (clock, _TIME_STEPS) if across == "time" else (_short, _STEPS)
+    xs = _marks(max(x for points in series.values() for x, _ in points), steps)
+    ys = _marks(max(y for points in series.values() for _, y in points), _STEPS)
     x_scale, y_scale = WIDTH / xs[-1], HEIGHT / ys[-1]
     placed = {
         name: [(round(x * x_scale, 1), round(HEIGHT - y * y_scale, 1)) for x, y in points]
@@ -84,9 +89,8 @@ def _lines(
     return Lines(title, across, placed, x_marks, y_marks)
 
 
-def _marks(top: float) -> range:
+def _marks(top: float, steps: list[int]) -> range:
     """At most six steps of a round whole size, from 0 to `top` or beyond."""
-    steps = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
     step = next(step for step in steps if step * 6 >= top)
     return range(0, max(math.ceil(top / step), 1) * step + 1, step)
 

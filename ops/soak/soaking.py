@@ -85,7 +85,7 @@ class Soak:
         if failure and known < len(self._tally.causes) <= _TOLD_MAX:
             # Shrinking may be hours away.
             command = self._repeater.command(spell(ticket), failure)
-            self.progress.say(f"Trial {number} failed. {headline(failure)}\n  {command}")
+            self.progress.say(f"Trial {number}: {headline(failure)}\n  {command}")
 
     def _investigate(self, cause: Cause, investigation: Investigation) -> None:
         self.progress.line = lambda: (

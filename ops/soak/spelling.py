@@ -13,15 +13,6 @@ from tickwork.ops.soak.trial import Failure, Fault, Trial
 
 # What XML forbids, which takes in all that a terminal would obey.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_CHECKS = {
-    "hash": "the world differs from the undisturbed run's",
-    "invariant": "an invariant is broken",
-    "error": "an error",
-    "stall": "it hung or crashed",
-    "memory": "memory keeps growing",
-    "processes": "a process was left behind",
-    "data": "data was lost",
-}
 
 
 def spell(job: Ticket | Trial) -> str:
@@ -70,8 +61,8 @@ def clock(seconds: float) -> str:
 
 
 def headline(failure: Failure) -> str:
-    place = f" ({' '.join(failure.place.split())})" if failure.place else ""
-    return printable(f"{failure.check}: {_CHECKS[failure.check]}{place}")
+    place = " ".join(failure.place.split())
+    return printable(f"{failure.check} check failed" + f": {place}" * bool(place))
 
 
 def describe(job: Ticket | Trial) -> str:
