@@ -186,7 +186,7 @@ def _launch(
     seen: dict[str, object] = {}
     with (
         new_run(flags.name, title) as folder,
-        traced_if_asked(flags, "supervisor", seen, folder.path) as settings.trace,
+        traced_if_asked(flags, "supervisor", seen) as settings.trace,
     ):
         plan = make_plan(settings, profile, folder)
         plan.joining, plan.is_monitored = joining, monitor is not None
@@ -195,8 +195,6 @@ def _launch(
             plan.log_mark = log.records.mark
         log.note("start", f"running {title}", source="supervisor", pid=os.getpid())
         ended = _supervise(plan, folder, game, monitor)
-        if ended.error and (dump := keep_what_was_left(plan, ended.error, ended.is_kernels)):
-            seen["last_ticks"] = str(dump)
     ended.details |= seen
     _report(ended, flags, _advice(ended, settings, profile, flags))
     return ended.status
@@ -388,7 +386,11 @@ def _supervise(
 
                 run_kernel(plan, game, supervisor.finished.is_set)
             supervisor.finished.wait()
-    return supervisor.outcome()
+        ended = supervisor.outcome()
+        # Now, while the run's folder is still there.
+        if ended.error and (dump := keep_what_was_left(plan, ended.error, ended.is_kernels)):
+            ended.details["last_ticks"] = str(dump)
+    return ended
 
 
 @contextmanager

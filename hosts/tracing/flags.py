@@ -2,7 +2,6 @@
 
 import argparse
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
 
 
 def add_trace_flags(parser: argparse.ArgumentParser) -> None:
@@ -12,14 +11,14 @@ def add_trace_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def traced_if_asked(
-    flags: argparse.Namespace, name: str, results: dict[str, object], scratch: Path | None = None
+    flags: argparse.Namespace, name: str, results: dict[str, object]
 ) -> AbstractContextManager[str]:
     """Around a whole run. Gives the trace's whole path, and adds to `results` for --json."""
     if flags.trace is None and not flags.pacing:
         return nullcontext("")
     from tickwork.hosts.tracing.report import traced_run  # only its users pay
 
-    return traced_run(flags, name, results, scratch)
+    return traced_run(flags, name, results)
 
 
 def ticks_traced(path: str, name: str) -> AbstractContextManager[None]:

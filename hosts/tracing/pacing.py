@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -37,6 +38,8 @@ class Hitch(Struct):
     cause: str
     category: str
     cause_ms: float
+    # Whether the kernel's thread was off the CPU for most of it, though it waited for no service.
+    is_stalled: bool
 
 
 class Cost(Struct):
@@ -217,7 +220,16 @@ class _Reading:
             ]
             _, cause, cause_us = max(theirs, key=lambda each: each.cause_us, default=timed)
         spent_ms, cause_ms = round(event.dur / 1e3, 2), round(cause_us / 1e3, 2)
-        return Hitch(self._tick_at(event.ts), event.name, spent_ms, cause.name, cause.cat, cause_ms)
+        is_stalled = timed.cause.cat != "wait" and self._cpu_ms_of(event) < spent_ms / 2
+        tick = self._tick_at(event.ts)
+        return Hitch(tick, event.name, spent_ms, cause.name, cause.cat, cause_ms, is_stalled)
+
+    def _cpu_ms_of(self, event: Event) -> float:
+        """At most, since it is counted from the end of the tick before."""
+        index = bisect_left(self._ticks, event.ts, key=lambda tick: tick.ts)
+        if event.cat != "tick" or not index or self._ticks[index - 1].tid != event.tid:
+            return inf
+        return _note(event, "thread_cpu_ms") - _note(self._ticks[index - 1], "thread_cpu_ms")
 
     def _costs(self) -> list[Cost]:
         costs = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import thread_time_ns
 from typing import Any
 
 from tickwork.hosts.chronicle import Chronicle
@@ -71,14 +72,14 @@ def _probe_services() -> None:
 def _end_tick(span: Span, session: Session, due_ns: int | None) -> None:
     world = session.simulation.world
     has_failed = session.attempted is not None
-    span.notes = {"tick": world.tick + has_failed}
+    span.notes = {"tick": world.tick + has_failed, "thread_cpu_ms": thread_time_ns() / 1e6}
     if due_ns:
         span.notes["late_ms"] = max(span.began_ns - due_ns, 0) / 1e6
     # Not `world.count`, which may commit, and so could make a traced run differ.
     spans.count("entities", {"entities": sum(table.count for table in world.storage.live)})
     if not has_failed:
         last = world.journal.last
-        spans.count("tick", {"orders": len(last.orders), "events": len(last.events)})
+        spans.count("each tick:", {"orders": len(last.orders), "events": len(last.events)})
     if Tracer.current:
         Tracer.current.keep_up()
 

@@ -30,14 +30,13 @@ _REMEDIES = {
     "compute": "The world waited for a kernel's result. Ask for that result more ticks ahead.",
     "render": _DRAWING,
     "picture": _DRAWING,
+    "service": "The service was busy or off the CPU. For the renderer, that is often the GPU.",
 }
 
 
 @contextmanager
-def traced_run(
-    flags: argparse.Namespace, name: str, results: dict[str, object], scratch: Path | None
-) -> Iterator[str]:
-    with _trace_file(flags.trace, scratch) as file:
+def traced_run(flags: argparse.Namespace, name: str, results: dict[str, object]) -> Iterator[str]:
+    with _trace_file(flags.trace) as file:
         try:
             with tracing(str(file.path), name):
                 yield str(file.path)
@@ -52,11 +51,13 @@ def traced_run(
 
 
 @contextmanager
-def _trace_file(named: str | None, scratch: Path | None) -> Iterator[TraceFile]:
-    """A report alone needs a trace too. In a run's folder, even a killed run's is cleared away."""
+def _trace_file(named: str | None) -> Iterator[TraceFile]:
+    """A report alone needs a trace too."""
     with ExitStack() as held:
         if named is None:
-            named = f"{held.enter_context(TemporaryDirectory(dir=scratch))}/trace.json.gz"
+            named = (
+                f"{held.enter_context(TemporaryDirectory(prefix='tickwork-pacing-'))}/trace.json.gz"
+            )
         path = Path(named).absolute()
         if path.is_dir() or not path.parent.is_dir():
             raise ContentError(f"--trace {named}: name a file in a folder that exists")
@@ -113,7 +114,9 @@ def _systems(pacing: Pacing) -> str:
 
 def _remedy(hitch: Hitch) -> str:
     if hitch.tick <= 1:
-        return "It was the first call, which compiles and loads. It does not recur in a run."
+        return "The first tick also loads and compiles. Later ticks do not pay for that."
+    if hitch.is_stalled:
+        return "The kernel was mostly off the CPU: the machine is busy, or that code sleeps."
     return _REMEDIES.get(hitch.category, "Look at that tick in a --trace.")
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from tickwork.hosts.screen import Screen
 from tickwork.kernel import world as world_module
@@ -19,6 +20,7 @@ _MARGIN_NS = 20
 
 # The phases of the step that is under way.
 _phases: dict[str, Span] = {}
+_PHASE_OF: WeakKeyDictionary[Routine, str] = WeakKeyDictionary()
 
 
 def probe_routines() -> None:
@@ -43,14 +45,21 @@ def _name_routine(
     span.name = routine.name
     if Screen in extras:
         span.category = "draw"
-    elif world.is_stepping:
-        for name, systems in world.blueprint.phases.items():
-            if routine in systems:
-                # The engine's own are shown one by one, inside it.
-                span.category = "kernel" if routine.name == "built_in_systems" else "system"
-                began_ns = span.began_ns - _MARGIN_NS
-                phase = _phases.setdefault(name, Span(name, "phase", began_ns, 0, span.thread))
-                phase.ended_ns = span.ended_ns + _MARGIN_NS
+    elif world.is_stepping and routine in world._systems:
+        # The engine's own are shown one by one, inside it.
+        span.category = "kernel" if routine.name == "built_in_systems" else "system"
+        name = _PHASE_OF.get(routine) or _PHASE_OF.setdefault(routine, _phase_of(routine, world))
+        began_ns = span.began_ns - _MARGIN_NS
+        phase = _phases.setdefault(name, Span(name, "phase", began_ns, 0, span.thread))
+        phase.ended_ns = span.ended_ns + _MARGIN_NS
+
+
+def _phase_of(routine: Routine, world: World) -> str:
+    """By its function, since a scene's systems are copies. A predicting client has a stand-in."""
+    for name, systems in world.blueprint.phases.items():
+        if any(each.function is routine.function for each in systems):
+            return name
+    return "commit"
 
 
 def _name_built_in(span: Span, _: None, step: Callable[[World], None], world: World) -> None:
