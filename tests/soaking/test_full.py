@@ -119,7 +119,7 @@ def test_a_hang_is_found(tmp_path, monkeypatch):
 def test_files_that_are_never_closed_are_found(tmp_path, monkeypatch):
     monkeypatch.setattr(gauging, "READ_S", 0.05)
     entry = planted(tmp_path, "in_kernel and hidden.append(open(os.devnull))")
-    failure = full.run(entry, trial(ticks=120)).failure
+    failure = full.run(entry, trial(ticks=200)).failure
     assert (failure.check, failure.place) == ("memory", "kernel: open files")
 
 

@@ -119,6 +119,24 @@ def test_a_full_disk_ends_a_server_and_loses_nothing_published(lab):
     assert result["hash"] == straight_hash(lab, result["tick"])
 
 
+def test_a_recording_that_a_full_disk_stopped_outlasts_a_kernel(lab):
+    path = profile(lab, INLINE, 'kernel.placement = "process"')
+    run, recording = lab.run(MILL, path, "--record", "run.twrec"), lab.folder / "run.twrec"
+    run.act("pause")
+    run.act("step", 2000)  # so that it is larger than any journal
+    run.act("rewind", 1)
+    pid, unlimited = run.rows()["kernel"].pid, resource.RLIM_INFINITY
+    kept = recording.read_bytes()
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (len(kept), unlimited))
+    run.act("step", 2)
+    run.until_logged("the recording stopped")
+    run.act("rewind", 1)  # which takes a checkpoint
+    assert lab.call("restart", "kernel").status == 0
+    run.act("stop")
+    assert recording.read_bytes().startswith(kept)
+    assert lab.call("replay", recording).status == 0
+
+
 def test_a_full_disk_costs_other_runs_only_their_kernels_restart(lab):
     path = profile(lab, INLINE, 'kernel.placement = "process"', FAST_CLOCK)
     run = lab.start("run", MILL, "--profile", path, "--json", program=limited(4000))

@@ -29,7 +29,7 @@ class Gauges:
     def __init__(self, run: RealRun) -> None:
         self._run, self._due, self._count = run, 0.0, 0
         # By name, pid and gauge. A replacement starts afresh.
-        self._readings: dict[tuple[str, int, str], list[int]] = defaultdict(list)
+        self._readings: dict[tuple[str, int, str], list[tuple[int, int]]] = defaultdict(list)
         # The ticks played, and the memory of all the processes.
         self.totals: list[tuple[int, int]] = []
 
@@ -42,18 +42,20 @@ class Gauges:
         names |= {run.supervisor.pid: "supervisor"}
         names |= {run.far.pid: run.remote} if run.far and run.serves(run.remote) else {}
         processes = run.yard.processes()
-        total = sum(self._read(names[each.pid], each) for each in processes if each.pid in names)
+        total = sum(
+            self._read(names[each.pid], each, played) for each in processes if each.pid in names
+        )
         if run.serves():
             self._count += 1
             if self._count % _TOTALS_APART == 1:
                 self.totals.append((played, total))
         return True
 
-    def _read(self, name: str, process: psutil.Process) -> int:
+    def _read(self, name: str, process: psutil.Process, played: int) -> int:
         with suppress(psutil.Error):
             figures = process.memory_info().rss, process.num_fds(), len(process.children())
             for gauge, figure in zip(_GAUGES, figures, strict=True):
-                self._readings[name, process.pid, gauge].append(figure)
+                self._readings[name, process.pid, gauge].append((played, figure))
             return int(figures[0])
         return 0
 
@@ -62,7 +64,8 @@ class Gauges:
             check, floor = _GAUGES[gauge]
             # The snapshots for a rewind take a while to fill their ring.
             floor += RING_BYTES_MAX * (name == KERNEL and gauge == "bytes of memory")
-            is_settled = len(readings) >= _READINGS_MIN
-            if is_settled and keeps_growing([*enumerate(readings)], floor / len(readings)):
-                message = f"{name} keeps growing: from {readings[0]:,} {gauge} to {readings[-1]:,}"
+            (early, first), (late, last) = readings[0], readings[-1]
+            is_settled = len(readings) >= _READINGS_MIN and late > early
+            if is_settled and keeps_growing(readings, floor / (late - early)):
+                message = f"{name} keeps growing: from {first:,} {gauge} to {last:,}"
                 raise Failed(check, self._run.tick, message, f"{name}: {gauge}")

@@ -38,6 +38,7 @@ class Undisturbed:
             self.game = loading.load(entry, trust=True)
             self._session = open_session(self.game, self.game.world(trial.seed))
         self.simulation = self._session.simulation
+        self.simulation.recovers = True  # as in a run, where `sys.exit()` is an orderly end
         self._asked = AskedSaves(self._session, {}, self._load, lambda complaint: None)
         self.taken, self.has_ended = 0, False
         # By tick. A game that loads its own saves comes to a tick more than once.
