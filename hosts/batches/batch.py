@@ -157,8 +157,12 @@ class Batch:
     def _row(self, result: Result) -> Row:
         job = self._plan.jobs[result.row]
         return {
-            "row": job.row, "seed": job.seed, **self._plan.shown(job),
-            "tick": result.tick, "hash": result.hash, "ended": result.ended,
+            "row": job.row,
+            "seed": job.seed,
+            **self._plan.shown(job),
+            "tick": result.tick,
+            "hash": result.hash,
+            "ended": result.ended,
             **{name: result.columns.get(name) for name in self._script.columns},
             "error": result.error,
         }

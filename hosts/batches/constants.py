@@ -122,7 +122,7 @@ def _in_rules(game: Game) -> Iterator[tuple[str, Constant]]:
     nodes = [node for path in game.catalog.sources for node in parse(path, source_of(game, path))]
     macros = {node.words[1]: node for node in nodes if node.kind == "macro"}
     seen = set()
-    for name, node in (each for node in nodes for each in _in_declaration(node, macros)):
+    for name, node in (each for top in nodes for each in _in_declaration(top, macros)):
         if node.kind != "text" and name not in seen:
             seen.add(name)
             yield name, Constant(node.file.path, node.start, node.end, node.written)
@@ -141,7 +141,9 @@ def _in_declaration(node: Node, macros: dict[str, Node]) -> Iterator[tuple[str, 
         found = [each for base in (bases.parts if bases else ()) for each in _passed(base, macros)]
         found += [each for clause in (body.parts if body else ()) for each in _in_clause(clause)]
         for name, value in found:
-            yield f"{node.words[1]}.{name}", value
+            # A name in a template is mostly one of its own parameters, handed on.
+            if not (node.kind == "macro" and value.kind == "name"):
+                yield f"{node.words[1]}.{name}", value
 
 
 def _passed(base: Node, macros: dict[str, Node]) -> Iterator[tuple[str, Node]]:

@@ -21,6 +21,7 @@ _SIGNS = {
     "<": operator.lt, ">": operator.gt, "=": operator.eq,
 }  # fmt: skip
 _COMPARISON = re.compile(f"(.+?)({'|'.join(_SIGNS)})(.+)")
+_NAMING_EVENTS = (".py", ".lua", ".toml", ".json", ".ldtk", ".tmx", ".tmj")
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""["']([\w:.-]+)["']""")
 
@@ -110,7 +111,7 @@ class Readings:
     def _code(self) -> str:
         """Nothing for a game that was not loaded from files."""
         content = self._game.content
-        paths = [path for path in content.hashes if path.endswith((".py", ".lua", ".toml"))]
+        paths = [path for path in content.hashes if path.endswith(_NAMING_EVENTS)]
         return "\n".join(content.read(path).decode(errors="replace") for path in paths)
 
 

@@ -113,7 +113,8 @@ class Table(dict[str, np.ndarray]):
     def _csv(self) -> bytes:
         text = io.StringIO()
         lines = [list(self), *(row.values() for row in self.rows)]
-        csv.writer(text).writerows(map(_as_text, line) for line in lines)
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows(map(_as_text, line) for line in lines)
         # Without the mark, a spreadsheet takes other letters for those of its own code page.
         return text.getvalue().encode(
             "utf-8" if text.getvalue().isascii() else "utf-8-sig", "replace"

@@ -1,4 +1,4 @@
-"""Lua's stored tables as Python dicts, for tools that show or set them. docs/lua.md has the bytes."""
+"""Lua's stored tables as Python dicts, to show or to set them. docs/lua.md has the bytes."""
 
 import struct
 from collections.abc import Callable, Iterator, Mapping
