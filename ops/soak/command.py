@@ -2,7 +2,7 @@
 
 import argparse
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from math import inf
@@ -66,7 +66,9 @@ def _repeater(flags: argparse.Namespace, stall_s: float) -> Repeater:
 
 
 def _spread(cluster: Cluster, cargo: Cargo, stall_s: float) -> Spread:
-    def spread(function: Callable[[Path, Any], Any], jobs: Iterable[Any]) -> Iterator[Any]:
+    def spread(
+        function: Callable[[Path, Any], Any], jobs: Iterable[Any]
+    ) -> Generator[Any, None, None]:
         for job, result in cluster.results(function, cargo, jobs, stall_s, quiet=True):
             if isinstance(result, Died):
                 result = death(result.is_stall, result.message, cargo.entry.parent)

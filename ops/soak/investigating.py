@@ -6,8 +6,9 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,8 @@ from tickwork.ops.soak.tally import Cause, cause_of
 from tickwork.ops.soak.trial import Failure, Trial, Verdict
 
 # A function of a game's entry and a job, run on the cluster. A death comes back as a `Failure`.
-Spread = Callable[[Callable[[Path, Any], Any], Iterable[Any]], Iterator[tuple[Any, Any]]]
-_START_S = 60
+Spread = Callable[[Callable[[Path, Any], Any], Iterable[Any]], Generator[Any, None, None]]
+_START_S, _QUICK_S = 60, 2
 # What faulthandler says as `--stall` ends the process.
 _TIMED_OUT = re.compile(rb"Timeout \([\d:.]+\)!")
 
@@ -71,18 +72,28 @@ class Investigation:
         return trial if isinstance(trial, Trial) else None
 
     def _first_failing(self, candidates: Iterable[Ticket | Trial]) -> Verdict | None:
-        jobs, alike = list(candidates), dict[Ticket | Trial, Verdict | Failure]()
-        wanted = (job for job in jobs if not alike and time.monotonic() < self._deadline)
-        for job, result in self._spread(attempt, wanted):
-            self.attempts += 1
-            if self._is_alike(result.failure if isinstance(result, Verdict) else result):
-                alike[job] = result
-        for job in filter(alike.__contains__, jobs):
-            if isinstance(found := alike[job], Verdict):
-                return found
-            if trial := self._planned(job):
-                return Verdict(trial, failure=found)
-        return None
+        """The first in their order, not the first to end, so that workers make no difference."""
+        waiting = deque(candidates)
+        results: dict[Ticket | Trial, Verdict | Failure] = {}
+        found: Verdict | None = None
+        wanted = (job for job in [*waiting] if not found and time.monotonic() < self._deadline)
+        with closing(self._spread(attempt, wanted)) as finished:
+            for job, result in finished:
+                self.attempts += 1
+                results[job] = result
+                while not found and waiting and waiting[0] in results:
+                    first = waiting.popleft()
+                    found = self._if_alike(first, results[first])
+                # Leaving kills the warm processes, which is dearer than waiting for quick trials.
+                if found and not (isinstance(result, Verdict) and result.seconds < _QUICK_S):
+                    break
+        return found
+
+    def _if_alike(self, job: Ticket | Trial, result: Verdict | Failure) -> Verdict | None:
+        if isinstance(result, Verdict):
+            return result if self._is_alike(result.failure) else None
+        trial = self._planned(job) if self._is_alike(result) else None
+        return trial and Verdict(trial, failure=result)
 
     def _is_alike(self, failure: Failure | None) -> bool:
         return failure is not None and cause_of(failure) == self._cause.name

@@ -48,9 +48,13 @@ def _halves(whole: int) -> Iterator[int]:
 
 
 def _cut(failed: Verdict) -> Candidates:
-    """A fault that comes before the failure may need one more tick to show."""
+    """A fault may need one more tick to show.
+
+    A process that died has told no tick. Short trials that pass are cheap, and each hang is dear.
+    """
     assert failed.failure
-    for ticks in (failed.failure.tick, failed.failure.tick + 1):
+    tick = failed.failure.tick
+    for ticks in (tick, tick + 1) if tick else sorted(_halves(failed.trial.ticks)):
         if 0 < ticks < failed.trial.ticks:
             yield _lasting(failed.trial, ticks)
 
