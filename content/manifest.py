@@ -80,6 +80,7 @@ class Manifest(ControlTables):
     y_sort: list[int] = []
     players: int = 1
     guard: bool = True
+    may_grow: list[str] = []
     physics: PhysicsSettings | None = None
     netplay: NetOptions | None = None
     # Python files in the folder. Every `tw.Plugin` that they define is used, in this order.

@@ -114,6 +114,7 @@ def _from_manifest(manifest: Manifest, content: Content, importer: GameImporter)
         if not (source.column or source.grid):
             raise ContentError(f"facts.{name}: give it a `column` or a `grid`")
         game.fact(name, **structs.asdict(source))
+    game.may_grow(*manifest.may_grow)
     if not manifest.fog:
         game.fog(False)
     if manifest.share:

@@ -34,6 +34,7 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         self.pilot: Routine | None = None
         self.waiting: list[Routine] = []
         self.invariants: list[Routine] = []
+        self.growing: set[str] = set()
         self.vets: list[Routine] = []
         self.scenes: dict[str, Plugin] = {}
         self.transitions: dict[str, Callable[..., Any]] = {}
@@ -95,6 +96,13 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         """
         self.invariants.append(Routine(function))
         return function
+
+    def may_grow(self, *parts: type | str) -> None:
+        """Tell `tickwork soak` that these grow without end by design, and are no leak.
+
+        Each is a component, a state, "State.field", a module's variable, or "script" for Lua's.
+        """
+        self.growing |= {part if isinstance(part, str) else part.__name__ for part in parts}
 
     def migration(self, version: int) -> Callable[[Migration], Migration]:
         """Decorate a function that turns a `tw.SavedWorld` of `version` into one of the next."""
@@ -172,6 +180,7 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         ]
         self.namespaces += [n for n in plugin.namespaces if id(n) not in map(id, self.namespaces)]
         self.transitions |= plugin.transitions
+        self.growing |= plugin.growing
         for schema in plugin.world_schemas.values():
             self.world_schema(schema)
         self.level_code.take(plugin.level_code)

@@ -168,3 +168,8 @@ def fade_slashes(world: tw.World) -> None:
         sprite.color = (255, 255, 255, 28 * slash.ticks_left)
         if not slash.ticks_left:
             entity.destroy()
+
+
+@rules.invariant
+def hearts_stay_in_bounds(world: tw.World) -> bool:
+    return all(hero.hearts <= hero.hearts_max for hero in world.each(Hero))

@@ -21,6 +21,7 @@ game.button("blast", keys="space")
 game.button("outlines", keys="tab")
 game.axis("drive", keys=("a", "d"), pad="left_x")
 game.host_key("backspace", "rewind")
+game.may_grow(tw.Body)  # players drop as many as they like
 
 
 class Driven(tw.Component):

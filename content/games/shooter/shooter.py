@@ -236,6 +236,12 @@ def farewell(screen: tw.Screen, run: Run, progress: Progress) -> None:
     results(screen, "The end", run, progress).button("Title", LEAVE)
 
 
+@game.invariant
+def each_player_has_one_ship_at_most(world: tw.World, run: Run) -> None:
+    flying = [ship.player for ship in world.each(ships.Ship)]
+    assert len(flying) == len(set(flying)) and run.spares >= 0
+
+
 @game.autopilot
 def browse(world: tw.World, player: int) -> dict[str, object]:
     if world.tick % 60 or [player] != tw.net.players(world)[:1] or tw.net.result(world):

@@ -92,6 +92,13 @@ def play(world: tw.World, board: Board, progress: Progress) -> None:
         walk(world, board, ways[0])
 
 
+@game.invariant
+def no_crate_is_lost_or_stood_on(board: Board, progress: Progress) -> None:
+    start = tw.Grid.of(LEVELS[progress.level][1])
+    assert sum(map(board.cells.count, "$*")) == sum(map(start.count, "$*"))
+    assert board.cells[board.keeper] in WITH_CRATE, "the keeper is not on bare floor"
+
+
 @game.draw
 def show(screen: tw.Screen, board: Board, progress: Progress) -> None:
     name, _, solution = LEVELS[progress.level]

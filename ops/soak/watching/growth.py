@@ -12,6 +12,7 @@ LEAK_TICKS = 7200
 _RATES_MIN = {"entities": 1 / 30, "bytes": 1.0}
 _QUARTERS, _SAMPLES = 4, 12
 _STRIDE_TICKS_MIN = 4
+_IF_MEANT = "If it is meant to, name it in `game.may_grow`."
 
 
 def keeps_growing(samples: Sequence[tuple[int, int]], rate_min: float) -> bool:
@@ -47,7 +48,8 @@ class GrowthWatch:
             self._samples.append((played, measure()))
         if played < self.goal or len(self._samples) < _SAMPLES:
             return None
-        holders = set(self._samples[-1][1]) if self._suspects is None else self._suspects
+        holders = {holder for holder in self._samples[-1][1] if holder.can_leak}
+        holders &= holders if self._suspects is None else self._suspects
         self._suspects = {h for h in holders if keeps_growing(self._of(h), _RATES_MIN[h.unit])}
         if self._suspects and played >= LEAK_TICKS:
             return self._leak(min(self._suspects, key=self._blame))
@@ -75,4 +77,4 @@ class GrowthWatch:
     def _leak(self, holder: Holder) -> Leak:
         (early, first), *_, (late, last) = self._of(holder)
         told = f"{first:,} {holder.unit} after {early:,} ticks, and {last:,} after {late:,}"
-        return Leak(holder, f"{holder.name} keeps growing: {told}")
+        return Leak(holder, f"{holder.name} keeps growing: {told}. {_IF_MEANT}")

@@ -16,6 +16,7 @@ from tickwork.hosts.importing import GameImporter
 from tickwork.hosts.plugin import Plugin
 from tickwork.hosts.session import SCRIPT
 from tickwork.kernel.component import State
+from tickwork.kernel.systems.physics.stored import STORE as PHYSICS
 from tickwork.kernel.systems.undo.stacks import PREFIX as HISTORY
 from tickwork.kernel.world import World
 
@@ -27,53 +28,67 @@ class Holder(NamedTuple):
     name: str
     unit: Literal["entities", "bytes"] = "bytes"
     is_own: bool = True
+    # False for what only follows from other holders, or has a limit of its own.
+    can_leak: bool = True
 
 
 def sizes_of(game: Game, world: World) -> dict[Holder, int]:
-    sizes: Counter[Holder] = Counter()
-    snapshot, seen = world.snapshot(), set[int]()
-    for table in world.storage.live:
-        for component in table.ordered:
-            name = f"the component {component.__name__}"
-            sizes[Holder(name, "entities", _is_games(component))] += table.count
-    for columns in snapshot.tables.values():
-        for key, column in columns.items():
-            if column.dtype.hasobject:
-                sizes[Holder(f"the field {key}")] += sum(map(sys.getsizeof, column))
-            else:
-                sizes[Holder("the world's columns", is_own=False)] += column.nbytes
-    for kind, state in world.states.objects.items():
-        for field, value in vars(state).items():
-            holder = Holder(f"the state {kind.__name__}.{field}", is_own=_is_games(kind))
-            sizes[holder] = _reachable_bytes(value, seen)
+    sizes, seen = _entities(game, world), set[int]()
+    snapshot = world.snapshot()
+    sizes[Holder("the columns", can_leak=False)] = sum(each.nbytes for each in snapshot.arrays())
     sizes[Holder("the list of timers")] = len(snapshot.records["timers"])
     sizes[Holder("the table of names")] = len(snapshot.records["names"])
     for name, tables in snapshot.stores.items():
-        if name.startswith(HISTORY):  # it grows with play by design, up to its own `steps_max`
-            continue
         shown = "what Lua keeps in `game` and `state`" if name == SCRIPT else f"the store {name}"
-        sizes[Holder(shown, is_own=name == SCRIPT)] = sum(map(len, tables.values()))
-    for name, value in _variables(game):
-        sizes[Holder(name)] = _reachable_bytes(value, seen)
+        can_leak = not (name in game.growing or name == PHYSICS or name.startswith(HISTORY))
+        holder = Holder(shown, is_own=name == SCRIPT, can_leak=can_leak)
+        sizes[holder] = sum(map(len, tables.values()))
+    for kind, state in world.states.objects.items():
+        for field, value in vars(state).items():
+            name = f"{kind.__name__}.{field}"
+            can_leak = game.growing.isdisjoint((kind.__name__, name))
+            holder = Holder(f"the state {name}", is_own=_is_games(kind), can_leak=can_leak)
+            sizes[holder] = _reachable_bytes(value, seen)
+    for name, place, value in _variables(game):
+        holder = Holder(f"`{name}`{place}", can_leak=name not in game.growing)
+        sizes[holder] = _reachable_bytes(value, seen)
     return sizes
 
 
-def _variables(game: Game) -> Iterator[tuple[str, Any]]:
+def _entities(game: Game, world: World) -> Counter[Holder]:
+    sizes: Counter[Holder] = Counter()
+    for table in world.storage.live:
+        if not game.growing.isdisjoint(table.names):
+            continue
+        for kind in table.ordered:
+            holder = Holder(f"the component {kind.__name__}", "entities", _is_games(kind))
+            sizes[holder] += table.count
+        if not table.ordered:
+            sizes[Holder("what has no component", "entities", False)] += table.count
+        for key, column in table.columns.items():
+            if column.data.dtype.hasobject and key not in game.growing:
+                values = column.data[: table.count]
+                sizes[Holder(f"the field {key}")] += sum(map(sys.getsizeof, values))
+    return sizes
+
+
+def _variables(game: Game) -> Iterator[tuple[str, str, Any]]:
     """Data first, so that it goes by its own name and not by a function that leads to it."""
     found = [
-        (f"`{name}` in {Path(module.__file__ or '').name}", value)
+        (name, f" in {Path(module.__file__ or '').name}", value)
         for module in _modules()
         for name, value in vars(module).items()
         if not name.startswith("__")
     ]
-    yield from sorted(found, key=lambda pair: callable(pair[1]))
+    yield from sorted(found, key=lambda each: callable(each[2]))
     for name in sorted(vars(game).keys() - game._guard._engines_attributes):
-        yield f"`game.{name}`", vars(game)[name]
+        yield f"game.{name}", "", vars(game)[name]
 
 
 def _modules() -> list[ModuleType]:
     importers = [finder for finder in sys.meta_path if isinstance(finder, GameImporter)]
-    return [sys.modules[name] for each in importers for name in each._loaded if name in sys.modules]
+    loaded = [sys.modules.get(name) for each in importers for name in each._loaded]
+    return [module for module in loaded if module and hasattr(module, "__file__")]
 
 
 def _is_games(kind: type | FunctionType) -> bool:

@@ -123,6 +123,11 @@ function level.uncover(args)
   if args.save then save_state() end
 end
 
+function level.invariant()
+  assert(game.coins <= game.coins_seen, "a coin was counted twice")
+  assert(game.gems <= game.gems_seen, "a gem was counted twice")
+end
+
 function level.render() hud(LEVELS[state.number].title) end
 
 return level
