@@ -144,7 +144,7 @@ class _Reading:
         for events in (ticks, self._pictures, *self.marks.values()):
             events.sort(key=lambda event: event.ts)
         for mark in self.marks["clock"]:
-            clock.update({name: _note(mark, name) for name in mark.args or ()})  # type: ignore[misc]
+            clock.update({name: _note(mark, name) for name in mark.args or ()})
         intervals = self._intervals()
         return Pacing(
             _spread(tick.dur / 1e3 for tick in ticks),
