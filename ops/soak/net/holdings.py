@@ -10,10 +10,11 @@ from tickwork.ops.soak.watching.sizes import Holder
 
 _CODE = (type, ModuleType, FunctionType, MethodType)
 _NETPLAY = "tickwork.hosts.net."
+# Sizes are rounded to this, which hides a link's short queues and Python's own spare room.
+_STEP_BYTES = 16 * 2**10
 
 
 def sizes_at(table: Table) -> dict[Holder, int]:
-    """Counted, not read from the system, so they are the same in every run."""
     return {
         Holder("what the server keeps for netplay"): _bytes_under(table.server),
         Holder("what a client keeps for netplay"): max(map(_bytes_under, table.clients), default=0),
@@ -28,7 +29,7 @@ def _bytes_under(root: object) -> int:
             seen.add(id(value))
             total += sys.getsizeof(value)
             waiting += gc.get_referents(value)
-    return total
+    return total - total % _STEP_BYTES
 
 
 def _is_netplays(value: object) -> bool:
