@@ -32,7 +32,10 @@ def pull(world):
         pos.x += 1 + world.input[0].axis("pull") - world.input[1].axis("pull")
         {more}
 """
-KINDS = "loss delay duplicate reorder corrupt cut cut_in cut_out freeze kill move".split()
+KINDS = (
+    "loss", "delay", "duplicate", "reorder", "corrupt", "cut", "cut_in", "cut_out", "freeze",
+    "kill", "move",
+)  # fmt: skip
 EVERY_FAULT = (
     *(Fault(8 * n, kind, f"p{n % 2}", 15) for n, kind in enumerate(KINDS)),
     Fault(20, "spectate", "s", 150),
