@@ -26,9 +26,10 @@ def misbehave(world: tw.World) -> None:
     with tw.unguarded():
         if world.tick == 2:
             print('two\\n{FORGERY}')
+            print(chr(0xE9) * 20_000)
             os.write(1, b'{FORGERY}\\n\\xff')
         if os.path.exists("fail"):
-            raise ValueError("no " + "x" * 20_000)
+            raise ValueError("no")
         while os.path.exists("hang"):
             pass
 """

@@ -42,10 +42,12 @@ def test_a_kernel_in_a_process_is_logged_and_counted_across_its_death_and_its_fa
     assert [each["event"] for each in records(run) if each["event"] in story] == story
     (death,), (fault,) = records(run, "death"), records(run, "fault")
     printed = [(each["source"], each["tick"], each["message"]) for each in records(run, "print")]
-    assert printed == [("kernel", 2, "two"), ("kernel", 2, FORGERY)] and not records(run, "forged")
+    long = ("kernel", 2, "\u00e9" * 20_000)  # more than a pipe holds, once it is escaped
+    assert printed == [("kernel", 2, "two"), ("kernel", 2, FORGERY), long]
+    assert not records(run, "forged")
     assert FORGERY in [each["message"] for each in records(run, "output")]
     assert (death["service"], death["cause"]) == ("kernel", "was killed by SIGKILL")
-    assert "Traceback" in fault["message"] and "x" * 20_000 in fault["message"]
+    assert "Traceback" in fault["message"] and fault["message"] == run.result["error"]
     lab.assert_nothing_left()
 
 
