@@ -218,3 +218,9 @@ def test_a_plain_script_leaves_nothing_behind(cargo, tmp_path, number):
 def test_mistakes_are_refused_before_connecting(where, cause):
     with pytest.raises(ContentError, match=cause), open_cluster(where):
         pass
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(ContentError, match=r"tickwork\[cluster\]"), open_cluster(Where()):
+        pass
