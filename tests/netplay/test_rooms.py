@@ -1,7 +1,9 @@
 """Rooms, seats and the arbiter, through whole matches over the simulated network."""
 
 import math
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from netplay.matches import BAD, Table, world_of
@@ -285,6 +287,8 @@ def test_a_fault_ends_one_rooms_match_and_no_other(game):
     table.until(lambda: others[1].result)
     assert others[1].result.is_fault and "a bad note" in others[1].result.reason
     assert any("room 2" in line and "notes.py" in line for line in table.log)
+    (dump,) = (line.partition("are in ")[2] for line in table.log if "the last ticks" in line)
+    assert re.search(r"a bad note.*did not end\n  order +Call .*-1", Path(dump).read_text(), re.S)
     tick = table.world.tick
     table.run(30)
     assert table.world.tick == tick + 30 and not log_of(table.world).notes
