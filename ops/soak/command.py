@@ -35,6 +35,8 @@ _STALL_S, _STALL_S_A_TICK = 120, 0.1
 def run(flags: argparse.Namespace) -> int:
     if flags.repeat is not None:
         return repeat(flags)
+    if flags.debug:
+        raise ContentError("--debug is for one trial. Add it to the command that a failure prints.")
     ticks = flags.ticks or _TICKS
     stall_s = flags.stall or round(_STALL_S + ticks * _STALL_S_A_TICK)
     goal = Goal(flags.trials or (inf if flags.time else _TRIALS), flags.time or inf)

@@ -56,6 +56,7 @@ def add_soak_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--stall", type=_some_time, metavar="TIME", help="a trial that takes longer has hung")
     add("--repeat", metavar="TRIAL", help="run one trial in this process, as a failure says to")
+    add("--debug", action="store_true", help="with --repeat, stop at breakpoints and errors")
     add("--json", action="store_true", help="print the result as JSON, on the last line")
     add_mod_flags(parser)
     add_pack_trust(parser)

@@ -2,7 +2,6 @@
 
 import time
 import traceback
-from bdb import BdbQuit
 from collections.abc import Sequence
 from hashlib import sha256
 from importlib import import_module
@@ -11,7 +10,7 @@ from typing import Protocol, cast
 
 from msgspec import Struct, structs
 
-from tickwork.messages.errors import ContentError
+from tickwork.messages.errors import ContentError, suggest
 from tickwork.ops.soak.flags import KINDS
 from tickwork.ops.soak.trial import Failure, Kind, Trial, Verdict
 
@@ -24,6 +23,7 @@ _PLACE_CHARACTERS_MAX = 300
 
 
 class _Package(Protocol):
+    def fault_kinds(self) -> set[str]: ...
     def suits(self, entry: Path) -> bool: ...
     def plan(self, entry: Path, seed: int, ticks: int) -> Trial: ...
     def run(self, entry: Path, trial: Trial) -> Verdict: ...
@@ -66,19 +66,29 @@ def kinds_for(entry: Path, asked: Sequence[str] | None) -> tuple[Kind, ...]:
     return suited
 
 
+def check_faults(trial: Trial) -> None:
+    known = _package(trial.kind).fault_kinds()
+    for fault in trial.faults:
+        if fault.kind not in known:
+            remedy = suggest(fault.kind, known)
+            raise ContentError(f"a {trial.kind} trial has no fault {fault.kind!r}. {remedy}")
+
+
 def planned(entry: Path, job: Ticket | Trial) -> Trial:
     if isinstance(job, Trial):
         return job
     return _package(job.kind).plan(entry, job.seed, job.ticks)
 
 
-def attempt(entry: Path, job: Ticket | Trial) -> Verdict:
+def attempt(entry: Path, job: Ticket | Trial, debug: bool = False) -> Verdict:
+    from tickwork.hosts.debugging.debugger import debugging  # the soak's own process does without
+    from tickwork.hosts.plan import Settings
+
     start, trial = time.perf_counter(), Trial(job.kind, job.seed, job.ticks, "idle")
     try:
-        trial = planned(entry, job)
-        verdict = _package(job.kind).run(entry, trial)
-    except BdbQuit:
-        raise
+        with debugging(Settings(debug=debug)):
+            trial = planned(entry, job)
+            verdict = _package(job.kind).run(entry, trial)
     except Exception as error:  # the engine's own, which must not end a night's soak
         frame = traceback.extract_tb(error.__traceback__)[-1]
         place = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

@@ -15,9 +15,9 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.cluster.cargo import entry_in, pack, unpack
 from tickwork.hosts.modding import chosen_mods
 from tickwork.messages.errors import ContentError
-from tickwork.ops.soak.planning import attempt, kinds_for
-from tickwork.ops.soak.spelling import counted, describe, headline, printable, read
-from tickwork.ops.soak.trial import Failure
+from tickwork.ops.soak.planning import attempt, check_faults, kinds_for
+from tickwork.ops.soak.spelling import describe, headline, printable, read
+from tickwork.ops.soak.trial import Failure, Trial
 
 _FILE_CHARACTERS_MAX = 1 << 24
 
@@ -35,6 +35,10 @@ def repeat(flags: argparse.Namespace) -> int:
         if getattr(flags, name):
             raise ContentError(f"--repeat runs one trial, here, so it cannot go with --{name}")
     job = read(_word(flags.repeat))
+    if isinstance(job, Trial):
+        check_faults(job)
+    if flags.debug and job.kind == "full":
+        raise ContentError("--debug: a full trial plays in other processes. Debug its recording.")
     with ExitStack() as stack:
         entry = _entry(flags, stack)
         kinds_for(entry, [job.kind])
@@ -43,13 +47,15 @@ def repeat(flags: argparse.Namespace) -> int:
             if flags.stall:
                 faulthandler.dump_traceback_later(flags.stall, exit=True, file=sys.__stderr__)
                 stack.callback(faulthandler.cancel_dump_traceback_later)
-        verdict = attempt(entry, job)
+        verdict = attempt(entry, job, flags.debug)
     faults, causes = sum(verdict.faults.values()), [*filter(None, [verdict.failure])]
     if failure := verdict.failure:
         print(f"{headline(failure)}\n{printable(failure.message.strip())}")
         print(f"It failed at tick {failure.tick} in {describe(verdict.trial)}.")
+    elif flags.debug:  # where it may have been quit
+        print("It ended, and nothing had failed by then.")
     else:
-        print(f"It passed: {describe(verdict.trial)}, with {counted(faults, 'fault')} injected.")
+        print(f"It passed, as {describe(verdict.trial)}.")
     if flags.json:
         print(msgspec.json.encode(Repeated(1, faults, len(causes), verdict.ticks, causes)).decode())
     return len(causes)

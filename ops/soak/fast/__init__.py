@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from tickwork.ops.soak.fast.planning import plan
+from tickwork.ops.soak.fast.planning import fault_kinds, plan
 from tickwork.ops.soak.fast.running import run
 
-__all__ = ["plan", "run", "suits"]
+__all__ = ["fault_kinds", "plan", "run", "suits"]
 
 
 def suits(entry: Path) -> bool:

@@ -51,6 +51,10 @@ def _traits(entry: Path) -> tuple[bool, bool, bool]:
     return game.pilot is not None, bool(game.lua_scene), may_use_kernels(game)
 
 
+def fault_kinds() -> set[str]:
+    return {kind.name for kind in _kinds((), ())}
+
+
 def plan(entry: Path, seed: int, ticks: int) -> Trial:
     has_pilot, has_lua, has_kernels = _traits(entry)
     random = Random(f"fast {seed}")

@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import numpy as np
 
+from tickwork.hosts.debugging.repeats import DEBUGGING
 from tickwork.hosts.guard.guard import is_on_by_default, off_by_default
 from tickwork.ops.soak.fast.clock import Clock
 from tickwork.ops.soak.fast.disk import Disk
@@ -37,8 +38,9 @@ def surroundings(trial: Trial, is_disturbed: bool) -> Iterator[Surroundings]:
         homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(top / "home"))
         nowhere = stack.enter_context(Path(os.devnull).open("w"))
         stack.enter_context(patch.dict(os.environ, homes))
-        stack.enter_context(redirect_stdout(nowhere))
-        stack.enter_context(redirect_stderr(nowhere))
+        if not DEBUGGING.get():  # which needs its prompt
+            stack.enter_context(redirect_stdout(nowhere))
+            stack.enter_context(redirect_stderr(nowhere))
         stack.enter_context(clock.for_hosts())
         stack.enter_context(disk.mounted())
         stack.enter_context(_seeded((trial.seed * 2 + is_disturbed) % 2**32))

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import psutil
 
+from tickwork.ops.soak import fast
 from tickwork.ops.soak.full import judging
 from tickwork.ops.soak.full.conducting import Conductor
 from tickwork.ops.soak.full.failing import Failed
 from tickwork.ops.soak.full.injecting import Injector
-from tickwork.ops.soak.full.planning import plan
+from tickwork.ops.soak.full.planning import fault_kinds, plan
 from tickwork.ops.soak.full.running import RealRun
 from tickwork.ops.soak.full.undisturbed import Undisturbed
 from tickwork.ops.soak.full.yard import Yard
 from tickwork.ops.soak.trial import Fault, Trial, Verdict
 
-__all__ = ["plan", "run", "suits"]
+__all__ = ["fault_kinds", "plan", "run", "suits"]
 
 
 def suits(entry: Path) -> bool:
@@ -39,6 +40,9 @@ def run(entry: Path, trial: Trial) -> Verdict:
                 verdict.ticks += undisturbed.taken
         except Failed as failed:
             verdict.failure = failed.failure
+    if verdict.failure and not verdict.recording:  # it failed with no need of a real run
+        plain = Trial("fast", trial.seed, verdict.failure.tick, trial.driver)
+        verdict.recording = fast.run(entry, plain).recording
     return verdict
 
 

@@ -13,6 +13,8 @@ LINK_FAULTS = ("drop", "delay", "cut")
 _FAULTS_MIN, _FAULTS_MAX = 8, 15
 # The share of trials with a relay, and of faults that land on the recovery from the one before.
 _RELAY_CHANCE, _OVERLAP_CHANCE, _AUTOPILOT_CHANCE = 0.4, 0.25, 0.75
+# No tick passes while a kernel recovers, so a kill is spread over that time by its amount.
+_RECOVERY_MS = 1000
 # By kind, its weight and the range of its amount. The slow ones are rare.
 _KINDS = {
     "kill": (10, 0, 0),
@@ -35,6 +37,10 @@ _KINDS = {
 _FILES = ("journal", "recording", "save")
 
 
+def fault_kinds() -> set[str]:
+    return set(_KINDS)
+
+
 def plan(entry: Path, seed: int, ticks: int) -> Trial:
     random, game = Random(f"full {seed}"), loading.load(entry, trust=True)
     is_piloted = game.pilot is not None and random.random() < _AUTOPILOT_CHANCE
@@ -48,10 +54,12 @@ def plan(entry: Path, seed: int, ticks: int) -> Trial:
         (kind,) = random.choices(kinds, [_KINDS[each][0] for each in kinds])
         if kind == "load" and not any(each.kind == "save" for each in faults):
             kind = "save"
+        amount = random.randint(*_KINDS[kind][1:])
         if faults and random.random() < _OVERLAP_CHANCE:
             tick = faults[-1].tick
+            amount = random.randrange(_RECOVERY_MS) if kind == "kill" else amount
         target = random.choice(_targets(kind, services, remote))
-        faults.append(Fault(tick, kind, target, random.randint(*_KINDS[kind][1:])))
+        faults.append(Fault(tick, kind, target, amount))
     return Trial("full", seed, ticks, driver, tuple(faults))
 
 

@@ -32,6 +32,10 @@ def player_count(game: Game, seed: int) -> int:
     return Random(f"players {seed}").randint(least, max(least, min(most, _PLAYERS_MAX)))
 
 
+def fault_kinds() -> set[str]:
+    return set(_WEIGHTS)
+
+
 def plan(entry: Path, seed: int, ticks: int) -> Trial:
     game, random = loading.load(entry), Random(f"net {seed}")
     players = [f"p{seat}" for seat in range(player_count(game, seed))]
