@@ -16,7 +16,7 @@ from tickwork.messages.lobby import OFFLINE, NetStatus
 from tickwork.messages.menus import MENUS_MAX, STROKES_MAX, Edits, Grab, Menu, Stroke
 from tickwork.messages.orders import AnyOrder, Call, Event, Fields, Outcome
 from tickwork.messages.scatter import ScatterChange
-from tickwork.messages.spans import Span
+from tickwork.messages.span_record import Span
 from tickwork.messages.window import Count
 from tickwork.messages.window import WindowEvent as WindowEvent
 

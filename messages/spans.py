@@ -10,32 +10,17 @@ from contextlib import contextmanager
 from functools import wraps
 from threading import get_native_id
 from time import monotonic_ns
-from typing import Any, Literal
+from typing import Any
 from zlib import crc32
 
-from msgspec import Struct
+from tickwork.messages.span_record import Notes as Notes
+from tickwork.messages.span_record import Shape
+from tickwork.messages.span_record import Span as Span
 
-Notes = dict[str, int | float | str]
-# A stretch of time, a moment, the values of a counter, and the two ends of an arrow.
-Shape = Literal["span", "mark", "counter", "from", "to"]
 # In place of a thread's id.
 GPU_THREAD = 0
 # The categories of the spans that are a game's to make cheaper.
 COSTS = ("system", "draw", "routine", "lua", "game")
-
-
-class Span(Struct, array_like=True, gc=False):
-    name: str
-    category: str
-    began_ns: int
-    ended_ns: int
-    thread: int
-    notes: Notes | None = None
-    shape: Shape = "span"
-    # The same at both ends of an arrow.
-    arrow: int = 0
-
-
 # Told of a call that has ended: its span, its result (None if it raised) and its arguments. It
 # may change the span, and returns False to drop it.
 Describe = Callable[..., bool | None]
