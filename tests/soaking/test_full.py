@@ -13,7 +13,14 @@ from live import until
 from tickwork.content.locate import locate_game
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.ops.soak import full
-from tickwork.ops.soak.full import conducting, file_faults, gauging, process_faults, running, staging
+from tickwork.ops.soak.full import (
+    conducting,
+    file_faults,
+    gauging,
+    process_faults,
+    running,
+    staging,
+)
 from tickwork.ops.soak.trial import Fault, Trial
 
 pytestmark = pytest.mark.skipif(not full.suits(Path()), reason="full trials need Linux")
@@ -93,6 +100,14 @@ def test_hidden_state_that_a_kernel_takes_with_it_is_found(tmp_path):
     assert "entity" in verdict.failure.message
     (tmp_path / "kept.twrec").write_bytes(verdict.recording)
     assert Recording(tmp_path / "kept.twrec").length >= verdict.failure.tick
+
+
+def test_a_broken_invariant_is_found_and_recorded(tmp_path):
+    module = "@game.invariant\ndef is_young(world):\n    return world.tick < 9"
+    verdict = full.run(planted(tmp_path, module=module), trial())
+    assert (verdict.failure.check, verdict.failure.tick) == ("invariant", 9)
+    (tmp_path / "kept.twrec").write_bytes(verdict.recording)
+    assert Recording(tmp_path / "kept.twrec").length == 9
 
 
 def sleepers(mark):

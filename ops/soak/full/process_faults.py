@@ -20,7 +20,8 @@ def _signal(
     """To whichever process has that name now, though it may still be starting."""
     while True:
         with suppress(psutil.NoSuchProcess):
-            if process := injector.run.process(fault.target):
+            process = injector.run.process(fault.target)
+            if process and process.status() != psutil.STATUS_ZOMBIE:
                 send(process)
                 injector.done[fault.kind] += 1
                 return process
@@ -29,7 +30,7 @@ def _signal(
 
 def _replaced(injector: Injector, fault: Fault, old: psutil.Process, since: float) -> Steps:
     run, name = injector.run, fault.target
-    if name == run.remote:  # its row has no pid, and says "running" until it is missed
+    if name == run.remote and run.rows:  # its row has no pid, and says "running" until it is missed
         restarts, supervisor = run.rows[name].restarts, run.supervisor
         yield from until(
             lambda: (
@@ -43,6 +44,7 @@ def _replaced(injector: Injector, fault: Fault, old: psutil.Process, since: floa
 
 
 def kill(injector: Injector, fault: Fault) -> Steps:
+    yield from pause(fault.amount / 1000)
     process = yield from _signal(injector, fault, psutil.Process.kill)
     yield from _replaced(injector, fault, process, monotonic())
 
