@@ -69,7 +69,7 @@ def test_health_follows_an_inline_kernel_whatever_clients_do(lab):
     assert probe.metrics()["healthy"] == 0
     (lab.folder / "hang").unlink()
     probe.until_health(200)
-    assert not records(run, "forged") and len(records(run, "output")) == 2
+    assert not records(run, "forged") and records(run, "output")[0]["message"] == FORGERY
     run.process.kill()
     lab.assert_nothing_left()
 
