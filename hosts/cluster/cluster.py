@@ -87,7 +87,7 @@ class Cluster:
         function: Callable[[Path, J], R],
         cargo: Cargo,
         jobs: Iterable[J],
-        seconds_max: float | None = None,
+        seconds_max: float | Callable[[J], float] | None = None,
         *,
         fresh: bool = False,
         quiet: bool = False,
@@ -100,7 +100,8 @@ class Cluster:
         from tickwork.hosts.cluster.letters import Errand, call_of, result_of, show
 
         def errand_for(job: J) -> Errand:
-            return Errand(self._dispatch.caller, cargo, call_of(function, job), seconds_max, fresh)
+            limit = seconds_max(job) if callable(seconds_max) else seconds_max
+            return Errand(self._dispatch.caller, cargo, call_of(function, job), limit, fresh)
 
         with closing(self._dispatch.replies(jobs, errand_for)) as replies:
             for job, reply in replies:

@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from tickwork.ops.soak.ledger import Ledger
-from tickwork.ops.soak.planning import Ticket
+from tickwork.ops.soak.planning import Ticket, stall_limit_s
 from tickwork.ops.soak.spelling import (
     counted,
     describe,
@@ -28,15 +28,15 @@ class Repeater(NamedTuple):
 
     game: str
     flags: Sequence[str]
-    stall_s: float
+    stall_s: float | None
 
-    def words(self, trial: str, is_timed: bool) -> list[str]:
+    def words(self, job: Ticket | Trial, is_timed: bool, file: str = "") -> list[str]:
         game = f"./{self.game}" if self.game.startswith("-") else self.game
-        limit = ["--stall", f"{self.stall_s:.3f}".rstrip("0").rstrip(".") + "s"] * is_timed
-        return ["soak", game, *self.flags, "--repeat", trial, *limit]
+        limit = ["--stall", f"{stall_limit_s(job, self.stall_s):.10g}s"] * is_timed
+        return ["soak", game, *self.flags, "--repeat", file or spell(job), *limit]
 
-    def command(self, trial: str, failure: Failure) -> str:
-        return shlex.join(["tickwork", *self.words(trial, failure.check == "stall")])
+    def command(self, job: Ticket | Trial, failure: Failure, file: str = "") -> str:
+        return shlex.join(["tickwork", *self.words(job, failure.check == "stall", file)])
 
 
 class Account(NamedTuple):
@@ -73,10 +73,10 @@ class Account(NamedTuple):
 
 def account_of(cause: Cause, ledger: Ledger, repeater: Repeater) -> Account:
     """A plan that is too long for a command line is written to a file."""
-    job, word = cause.job, spell(cause.job)
+    job, word, file = cause.job, spell(cause.job), ""
     if len(word) > _WORD_CHARACTERS_MAX:
         ledger.keep(name := f"failure-{cause.name}.trial", f"{word}\n".encode())
-        word = str((ledger.folder / name).absolute())
+        file = str((ledger.folder / name).absolute())
     plan = cause.first.trial or job if isinstance(job, Ticket) else job
     faults = [*map(describe_fault, plan.faults)] if isinstance(plan, Trial) else []
     if (more := len(faults) - _FAULTS_TOLD_MAX) > 1:
@@ -88,7 +88,7 @@ def account_of(cause: Cause, ledger: Ledger, repeater: Repeater) -> Account:
         printable(cause.failure.message.strip()),
         _plan_told(cause, describe(plan)),
         faults,
-        repeater.command(word, cause.failure),
+        repeater.command(job, cause.failure, file),
         ledger.folder / cause.recording if cause.recording else None,
     )
 

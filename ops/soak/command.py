@@ -20,7 +20,7 @@ from tickwork.ops.soak.deaths import death
 from tickwork.ops.soak.interrupts import Interrupts
 from tickwork.ops.soak.investigating import Spread
 from tickwork.ops.soak.ledger import JUNIT, REPORT, Ledger, default_ledger
-from tickwork.ops.soak.planning import Series, kinds_for
+from tickwork.ops.soak.planning import Series, kinds_for, stall_limit_s
 from tickwork.ops.soak.repeating import repeat
 from tickwork.ops.soak.reports import html_report, junit_report
 from tickwork.ops.soak.soaking import Goal, Soak
@@ -28,8 +28,6 @@ from tickwork.ops.soak.spelling import clock, counted
 from tickwork.ops.soak.tally import Tally
 
 _TRIALS, _TICKS = 20, 600
-# A worker's first trial may have to compile the game's systems, and a full one is paced.
-_STALL_S, _STALL_S_A_TICK = 120, 0.1
 
 
 def run(flags: argparse.Namespace) -> int:
@@ -38,7 +36,6 @@ def run(flags: argparse.Namespace) -> int:
     if flags.debug:
         raise ContentError("--debug is for one trial. Add it to the command that a failure prints.")
     ticks = flags.ticks or _TICKS
-    stall_s = flags.stall or round(_STALL_S + ticks * _STALL_S_A_TICK)
     goal = Goal(flags.trials or (inf if flags.time else _TRIALS), flags.time or inf)
     with Interrupts() as interrupts, ExitStack() as stack:
         cargo, data = packed(flags.game, chosen_mods(flags), flags.trust)
@@ -51,27 +48,30 @@ def run(flags: argparse.Namespace) -> int:
         ledger = Ledger(Path(flags.out), series) if flags.out else default_ledger(series)
         stack.callback(ledger.close)
         tally = _resumed(ledger, series, goal)
-        soak = Soak(ledger, tally, goal, _repeater(flags, stall_s), interrupts)
+        soak = Soak(ledger, tally, goal, _repeater(flags), interrupts)
         try:
             with suppress(KeyboardInterrupt), soak.progress:
-                soak.run(_spread(cluster, cargo, stall_s), flags.shrink)
+                soak.run(_spread(cluster, cargo, flags.stall), flags.shrink)
         finally:
             with suppress(KeyboardInterrupt), interrupts.held():
                 _tell(tally, soak.accounts(), ledger, flags.json)
     return min(tally.failures, 1) if tally.is_finished else 128 + interrupts.signal
 
 
-def _repeater(flags: argparse.Namespace, stall_s: float) -> Repeater:
+def _repeater(flags: argparse.Namespace) -> Repeater:
     words = [f"--mods={folder}" for folder in flags.mods]
     words += ["--no-mods"] * flags.no_mods + ["--trust"] * flags.trust
-    return Repeater(flags.game, words, stall_s)
+    return Repeater(flags.game, words, flags.stall)
 
 
-def _spread(cluster: Cluster, cargo: Cargo, stall_s: float) -> Spread:
+def _spread(cluster: Cluster, cargo: Cargo, stall_s: float | None) -> Spread:
+    def limit_s(job: Any) -> float:
+        return stall_limit_s(job[1] if isinstance(job, tuple) else job, stall_s)
+
     def spread(
         function: Callable[[Path, Any], Any], jobs: Iterable[Any]
     ) -> Generator[Any, None, None]:
-        for job, result in cluster.results(function, cargo, jobs, stall_s, quiet=True):
+        for job, result in cluster.results(function, cargo, jobs, limit_s, quiet=True):
             if isinstance(result, Died):
                 result = death(result.is_stall, result.message, cargo.entry.parent)
             yield job, result

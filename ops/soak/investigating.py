@@ -18,10 +18,9 @@ from tickwork.hosts.hash_seed import PINNED
 from tickwork.ops.soak.accounts import Repeater
 from tickwork.ops.soak.deaths import CRASHED, HUNG
 from tickwork.ops.soak.ledger import Finding
-from tickwork.ops.soak.planning import Ticket, attempt, planned
+from tickwork.ops.soak.planning import Ticket, attempt, planned, stall_limit_s
 from tickwork.ops.soak.repeating import Repeated
 from tickwork.ops.soak.shrinking import shrink
-from tickwork.ops.soak.spelling import spell
 from tickwork.ops.soak.tally import Cause, cause_of
 from tickwork.ops.soak.trial import Failure, Trial, Verdict
 
@@ -93,15 +92,16 @@ class Investigation:
         if isinstance(result, Verdict):
             return result if self._is_alike(result.failure) else None
         trial = self._planned(job) if self._is_alike(result) else None
-        return trial and Verdict(trial, failure=result)
+        return Verdict(trial, failure=result) if trial else None
 
     def _is_alike(self, failure: Failure | None) -> bool:
         return failure is not None and cause_of(failure) == self._cause.name
 
     def _repeats(self, job: Ticket | Trial) -> bool:
         """By the very command that the user will be given."""
-        words = self._repeater.words(spell(job), is_timed=True)
-        status, printed, complaints = _finish([*words, "--json"], self._repeater.stall_s + _START_S)
+        words = self._repeater.words(job, is_timed=True)
+        limit_s = stall_limit_s(job, self._repeater.stall_s) + _START_S
+        status, printed, complaints = _finish([*words, "--json"], limit_s)
         with suppress(msgspec.DecodeError):
             last = printed.rstrip().rpartition(b"\n")[2]
             causes = msgspec.json.decode(last, type=Repeated).causes

@@ -18,6 +18,8 @@ from tickwork.ops.soak.trial import Failure, Kind, Trial, Verdict
 _MIX: tuple[Kind, ...] = (
     "fast", "fast", "net", "full", "fast", "fast", "fast", "net", "fast", "fast",
 )  # fmt: skip
+# A worker's first trial may have to compile. A full one is paced, and has limits of its own.
+_STALL_S, _STALL_S_A_TICK = {"fast": 120, "net": 120, "full": 600}, 0.1
 _MESSAGE_CHARACTERS_MAX = 4000
 _PLACE_CHARACTERS_MAX = 300
 
@@ -72,6 +74,10 @@ def check_faults(trial: Trial) -> None:
         if fault.kind not in known:
             remedy = suggest(fault.kind, known)
             raise ContentError(f"a {trial.kind} trial has no fault {fault.kind!r}. {remedy}")
+
+
+def stall_limit_s(job: Ticket | Trial, given: float | None) -> float:
+    return given or round(_STALL_S[job.kind] + job.ticks * _STALL_S_A_TICK)
 
 
 def planned(entry: Path, job: Ticket | Trial) -> Trial:

@@ -13,7 +13,7 @@ from tickwork.ops.soak.investigating import Investigation, Spread
 from tickwork.ops.soak.ledger import Finished, Ledger, Line, Result
 from tickwork.ops.soak.planning import Ticket, attempt_numbered
 from tickwork.ops.soak.progress import Progress
-from tickwork.ops.soak.spelling import clock, counted, describe, headline, spell
+from tickwork.ops.soak.spelling import clock, counted, describe, headline
 from tickwork.ops.soak.tally import Cause, Tally, cause_of
 from tickwork.ops.soak.trial import Failure, Verdict
 
@@ -84,7 +84,7 @@ class Soak:
         self._faults += sum(result.faults.values())
         if failure and known < len(self._tally.causes) <= _TOLD_MAX:
             # Shrinking may be hours away.
-            command = self._repeater.command(spell(ticket), failure)
+            command = self._repeater.command(ticket, failure)
             self.progress.say(f"Trial {number}: {headline(failure)}\n  {command}")
 
     def _investigate(self, cause: Cause, investigation: Investigation) -> None:

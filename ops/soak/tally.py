@@ -99,7 +99,8 @@ class Tally:
         )
         self.faults.update(result.faults)
         for kind, times_ms in result.recoveries_ms.items():
-            self.recoveries_ms[kind].extend(times_ms)
+            # Apart, as some kinds of trial have a simulated clock.
+            self.recoveries_ms[f"{kind} ({result.kind})"].extend(times_ms)
         self.ticks += result.ticks
         self.seconds = max(self.seconds, result.at_s)
         if result.failure:
