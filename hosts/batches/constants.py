@@ -95,7 +95,7 @@ def _in_lua(text: str) -> Iterator[tuple[str, int, int]]:
 def _in_python(text: str) -> Iterator[tuple[str, int, int]]:
     lines = text.split("\n")
 
-    def offset(line: Any, column_bytes: Any) -> int:
+    def offset(line: int, column_bytes: int) -> int:
         before = sum(map(len, lines[: line - 1])) + line - 1
         return before + len(lines[line - 1].encode()[:column_bytes].decode())
 

@@ -47,7 +47,7 @@ class Parameters:
     def _fields(self) -> dict[str, tuple[Any, str]]:
         """Not those of a scene's own states, which are wiped as it begins."""
         scenes = self.game.scenes.values()
-        wiped = {kind for scene in scenes for kind in scene.states}
+        wiped = {kind for scene in scenes for kind in getattr(scene, "states", ())}
         return {
             f"{name}.{field}": (kind, field)
             for name, kind in self.game.named(State).items()

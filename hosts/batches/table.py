@@ -82,7 +82,7 @@ class Table(dict[str, np.ndarray]):
             return "no rows"
         names = list(dict.fromkeys(name for group in groups for name in group.columns))
         fails = any(group.failed for group in groups)
-        lines = [[*groups[0].parameters, "worlds", *["failed"] * fails, *names]]
+        lines: list[list[Any]] = [[*groups[0].parameters, "worlds", *["failed"] * fails, *names]]
         for group in groups:
             values = ["-" if value is None else value for value in group.parameters.values()]
             estimates = [group.columns.get(name, "-") for name in names]
@@ -169,7 +169,7 @@ def _array(values: list[Any]) -> np.ndarray:
 
 
 def _group(parameters: Row, rows: list[Row], kinds: dict[str, list[str] | None]) -> Group:
-    good, columns = [row for row in rows if not row["error"]], {}
+    good, columns = [row for row in rows if not row["error"]], dict[str, Estimate]()
     for name, texts in kinds.items() if good else ():
         values = [row[name] for row in good]
         known = [value for value in values if value is not None and value == value]

@@ -9,6 +9,8 @@ from tickwork.messages.errors import TickworkError
 from tickwork.ops.bench.measure import Row, row
 
 _WORLDS, _FLOOR = 40, 1.7
+# Without the pauses for showing cards, matches are short, so the last one idles a worker less.
+_BRISK = {"Flourish": 1, "Mind.Flourish": 1, "Ponder.windup": 1}
 
 
 class _Timed(NamedTuple):
@@ -31,7 +33,13 @@ def _timed(workers: int, worlds: int) -> _Timed:
     started = monotonic()
     columns = {"ended_at": lambda play: monotonic()}  # every process has the same clock
     table = tw.batch(
-        "duel", worlds, until="rules.winner", columns=columns, workers=workers, progress=False
+        "duel",
+        worlds,
+        grid=_BRISK,
+        until="rules.winner",
+        columns=columns,
+        workers=workers,
+        progress=False,
     )
     call_s = monotonic() - started
     if not table.is_whole:
