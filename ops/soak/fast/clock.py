@@ -53,7 +53,7 @@ class Clock:
         for name in _CALENDARS:
             readings[name] = self._calendar(getattr(time, name))
         stand_ins = {name: _for_games(getattr(time, name), own) for name, own in readings.items()}
-        with patch.multiple(time, **stand_ins):
+        with patch.dict(vars(time), stand_ins):
             yield
 
     def _calendar(self, real: Callable[[float], Any]) -> Callable[..., Any]:
