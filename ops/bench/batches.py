@@ -8,7 +8,7 @@ import tickwork as tw
 from tickwork.messages.errors import TickworkError
 from tickwork.ops.bench.measure import Row, row
 
-_WORLDS, _FLOOR = 40, 1.7
+_WORLDS, _FLOOR = 32, 1.7
 # Without the pauses for showing cards, matches are short, so the last one idles a worker less.
 _BRISK = {"Flourish": 1, "Mind.Flourish": 1, "Ponder.windup": 1}
 
