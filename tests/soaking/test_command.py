@@ -143,7 +143,8 @@ def test_an_interrupted_soak_resumes_and_agrees_with_one_on_other_workers(tmp_pa
     assert trials_in(out)[: len(earlier)] == earlier
     assert sorted(trial["number"] for trial in trials_in(out)) == [*range(resumed["trials"])]
     whole, _ = soak(tmp_path, *words, "--workers=1", status=0)
-    assert all(whole[key] == resumed[key] for key in ("trials", "ticks", "faults_by_kind"))
+    for key in ("trials", "ticks", "faults_by_kind"):
+        assert whole[key] == resumed[key]
 
     again = tickwork(tmp_path, "soak", *words, "--out=out")
     assert again.returncode == 2 and "finished soak" in again.stderr

@@ -101,7 +101,9 @@ class Disk:
                 path.unlink()
             else:
                 synced = min(self._synced_bytes.get(status.st_ino, 0), status.st_size)
-                os.truncate(path, random.choice((synced, random.randint(synced, status.st_size))))
+                # `randint` draws bits by its range, so one file's would shift the next one's cut.
+                share = random.choice((0, random.random()))
+                os.truncate(path, synced + round((status.st_size - synced) * share))
 
 
 class _File(io.FileIO):
