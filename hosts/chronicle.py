@@ -51,6 +51,8 @@ class Note(Struct):
     # so many of the journal's ticks.
     saves: bytes = b""
     saves_after: int = 0
+    # Why the recording has a gap, if it has.
+    recording_failure: str = ""
 
     @classmethod
     def of(cls, journal: Recording) -> "Note":
@@ -216,7 +218,7 @@ class Chronicle:
         simulation = self._simulation
         note = self._note = Note(self._run, self.played, simulation.timeline, simulation.began)
         note.events, note.outside = self.owed_events(), self.owed_outside()
-        note.saves = self.owed_saves()
+        note.saves, note.recording_failure = self.owed_saves(), self.failure
         if (final := simulation.final_tick) is not None:
             note.events = [event for event in note.events if event.tick <= final]
         if recorder := self.recorder:

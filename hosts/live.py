@@ -96,7 +96,7 @@ class Live(Director):
         session, settings, note = self.session, self._settings, self._opening.note
         same_run = note is not None and note.run == session.link.plan.supervisor_route
         if note and same_run:
-            self._chronicle.played = note.played
+            self._chronicle.played, self._chronicle.failure = note.played, note.recording_failure
             self._simulation.timeline, self._simulation.began = note.timeline, note.began
             self._simulation.world.journal.events.records.extend(note.events)
         elif note:

@@ -85,7 +85,8 @@ class Dialling:
         if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
             raise ContentError(f"{address} refused this key. Add it to `allow` in the profile.")
         if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
-            self._is_up, self._hang_ups, self._hint_at = True, 0, None
+            self._is_up, self._hint_at = True, None
+            self._hang_ups = _HANG_UPS_MAX  # the key is right, so it is never blamed
             _say(f"connected to {address}")
         elif event == zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL:
             self._hang_ups += 1

@@ -4,7 +4,6 @@ Run as a module with the arguments of `main`. The owner closes the lifeline, or 
 It reads there how the process ended. The folder is removed last.
 """
 
-import ctypes
 import os
 import shutil
 import signal
@@ -13,14 +12,13 @@ import sys
 import threading
 from contextlib import suppress
 
+from tickwork.hosts.descendants import adopt_orphans, end_descendants
+
 STACK_SIGNAL = signal.SIGUSR2
-_PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(lifeline: socket.socket, jobs: int, stacks: int, folder: str) -> None:
-    if sys.platform == "linux":
-        # Orphans are then ours, even those that began sessions of their own.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     if (pid := os.fork()) == 0:
         from tickwork.hosts.cluster.serving import serve
 
@@ -33,7 +31,9 @@ def main(lifeline: socket.socket, jobs: int, stacks: int, folder: str) -> None:
     threading.Thread(target=_watch, args=(lifeline, pid), daemon=True).start()
     while (ended := os.wait())[0] != pid:
         pass
-    _end_descendants(pid)
+    with suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+    end_descendants()
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         lifeline.sendall(b"%d" % os.waitstatus_to_exitcode(ended[1]))
@@ -45,20 +45,6 @@ def _watch(lifeline: socket.socket, pid: int) -> None:
         lifeline.recv(1)
     with suppress(OSError):
         os.kill(pid, signal.SIGKILL)
-
-
-def _end_descendants(group: int) -> None:
-    with suppress(OSError):
-        os.killpg(group, signal.SIGKILL)
-    with suppress(ChildProcessError):  # which is how it ends: there are none left
-        while True:
-            if os.waitpid(-1, os.WNOHANG)[0] == 0:
-                import psutil  # most jobs leave nothing, and then need not pay
-
-                for process in psutil.Process().children(recursive=True):
-                    with suppress(psutil.Error):
-                        process.kill()
-                os.wait()
 
 
 if __name__ == "__main__":

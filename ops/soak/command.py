@@ -44,7 +44,8 @@ def run(flags: argparse.Namespace) -> int:
         ((_, kinds),) = cluster.results(kinds_for, cargo, [flags.kinds], quiet=True)
         if isinstance(kinds, Died):
             raise ContentError(f"{flags.game}: as the game loaded, {kinds.message}")
-        series = Series(cargo.name, cargo.digest, version("tickwork"), flags.seed, ticks, kinds)
+        subject = cargo.name, cargo.digest, version("tickwork")
+        series = Series(*subject, flags.seed, ticks, kinds, flags.faults or 0)
         ledger = Ledger(Path(flags.out), series) if flags.out else default_ledger(series)
         stack.callback(ledger.close)
         tally = _resumed(ledger, series, goal)

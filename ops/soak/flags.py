@@ -44,6 +44,7 @@ def add_soak_flags(parser: argparse.ArgumentParser) -> None:
     add("--time", type=_some_time, metavar="TIME", help="start trials for so long, such as 10m")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="of all trials (default: 0)")
     add("--ticks", type=whole_number(1, TICKS_MAX), metavar="N", help="in each (default: 600)")
+    add("--faults", type=whole_number(1, TICKS_MAX), metavar="N", help="in each fast trial")
     add(
         "--kinds",
         type=_kinds,

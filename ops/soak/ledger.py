@@ -25,6 +25,7 @@ _DIFFERENCES = {
     "seed": "another --seed",
     "ticks": "other --ticks",
     "kinds": "other --kinds",
+    "faults": "other --faults",
 }
 _FINISHED_BYTES = 64
 

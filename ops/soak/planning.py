@@ -37,6 +37,8 @@ class Ticket(Struct, frozen=True):
     kind: Kind
     seed: int
     ticks: int
+    # For a fast trial. With 0, they go by its ticks.
+    faults: int = 0
 
 
 class Series(Struct, frozen=True):
@@ -48,11 +50,13 @@ class Series(Struct, frozen=True):
     seed: int
     ticks: int
     kinds: tuple[Kind, ...]
+    faults: int = 0
 
     def ticket(self, number: int) -> Ticket:
         mix = [kind for kind in _MIX if kind in self.kinds]
         digest = sha256(f"{self.seed} {number}".encode()).digest()
-        return Ticket(mix[number % len(mix)], int.from_bytes(digest[:4]) >> 1, self.ticks)
+        kind, seed = mix[number % len(mix)], int.from_bytes(digest[:4]) >> 1
+        return Ticket(kind, seed, self.ticks, self.faults if kind == "fast" else 0)
 
 
 def _package(kind: str) -> _Package:
@@ -77,12 +81,17 @@ def check_faults(trial: Trial) -> None:
 
 
 def stall_limit_s(job: Ticket | Trial, given: float | None) -> float:
-    return given or round(_STALL_S[job.kind] + job.ticks * _STALL_S_A_TICK)
+    faults = len(job.faults) if isinstance(job, Trial) else job.faults
+    return given or round(_STALL_S[job.kind] + job.ticks * _STALL_S_A_TICK + faults)
 
 
 def planned(entry: Path, job: Ticket | Trial) -> Trial:
     if isinstance(job, Trial):
         return job
+    if job.faults:
+        from tickwork.ops.soak import fast
+
+        return fast.plan(entry, job.seed, job.ticks, job.faults)
     return _package(job.kind).plan(entry, job.seed, job.ticks)
 
 

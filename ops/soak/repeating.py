@@ -31,7 +31,7 @@ class Repeated(Struct):
 
 
 def repeat(flags: argparse.Namespace) -> int:
-    for name in ("trials", "time", "ticks", "kinds", "out", "scheduler", "workers"):
+    for name in ("trials", "time", "ticks", "faults", "kinds", "out", "scheduler", "workers"):
         if getattr(flags, name):
             raise ContentError(f"--repeat runs one trial, here, so it cannot go with --{name}")
     job = read(_word(flags.repeat))

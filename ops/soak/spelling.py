@@ -20,6 +20,8 @@ def spell(job: Ticket | Trial) -> str:
     parts = [job.kind, str(job.seed), str(job.ticks)]
     if isinstance(job, Trial):
         parts += [job.driver, *map(_spell_fault, job.faults)]
+    elif job.faults:
+        parts.append(str(job.faults))
     return ",".join(parts)
 
 
@@ -32,9 +34,11 @@ def read(word: str) -> Ticket | Trial:
     parts = word.strip().split(",")
     fields: dict[str, object] = dict(zip(("kind", "seed", "ticks", "driver"), parts, strict=False))
     fields["faults"] = [[*map(unquote, part.split(":"))] for part in parts[4:]]
+    if is_ticket := len(parts) < 4 or (parts[0] == "fast" and ",".join(parts[3:]).isdigit()):
+        fields["faults"] = fields.get("driver", 0)
     try:
         convert = partial(msgspec.convert, fields, strict=False)
-        job: Ticket | Trial = convert(Trial) if parts[3:] else convert(Ticket)
+        job: Ticket | Trial = convert(Ticket) if is_ticket else convert(Trial)
         if job.seed < 0 or not 1 <= job.ticks <= TICKS_MAX:
             raise ValueError(f"the seed is from 0, and the ticks from 1 to {TICKS_MAX}")
     except (msgspec.ValidationError, ValueError) as error:

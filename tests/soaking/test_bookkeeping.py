@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from tickwork.content.locate import locate_game
 from tickwork.messages.errors import ContentError
 from tickwork.ops.soak.accounts import Repeater, account_of
 from tickwork.ops.soak.deaths import death
 from tickwork.ops.soak.flags import duration
 from tickwork.ops.soak.ledger import Finding, Finished, Ledger, Result, default_ledger
-from tickwork.ops.soak.planning import Series, Ticket, storable
+from tickwork.ops.soak.planning import Series, Ticket, planned, storable
 from tickwork.ops.soak.reports import html_report, junit_report
 from tickwork.ops.soak.shrinking import shrink
 from tickwork.ops.soak.spelling import read, spell
@@ -119,3 +120,11 @@ def test_reports_stay_small_and_valid_whatever_a_game_says(tmp_path):
     suite = ElementTree.fromstring(xml)[0]
     assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("3", "1", "0")
     assert "In 1,000 trials" in suite.find("*/failure").text
+
+
+def test_a_ticket_keeps_its_count_of_faults():
+    series = Series("game", "", "", 0, 50, ("fast", "full"), faults=20)
+    tickets = [series.ticket(number) for number in range(3)]
+    assert [each.faults for each in tickets] == [20, 20, 0]
+    assert [read(spell(each)) for each in tickets] == tickets
+    assert len(planned(locate_game("pong"), tickets[0]).faults) == 20

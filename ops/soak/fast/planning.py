@@ -55,13 +55,13 @@ def fault_kinds() -> set[str]:
     return {kind.name for kind in _kinds((), ())}
 
 
-def plan(entry: Path, seed: int, ticks: int) -> Trial:
+def plan(entry: Path, seed: int, ticks: int, count: int = 0) -> Trial:
     has_pilot, has_lua, has_kernels = _traits(entry)
     random = Random(f"fast {seed}")
     is_piloted = random.random() < 0.5 and has_pilot
     connected = ("follower", *["script"] * has_lua)
     kinds = _kinds(connected, (*connected, *["compute"] * has_kernels))
-    count = min(max(ticks // _TICKS_PER_FAULT, _FAULTS_MIN), _FAULTS_MAX, ticks)
+    count = min(count or min(max(ticks // _TICKS_PER_FAULT, _FAULTS_MIN), _FAULTS_MAX), ticks)
     faults = [
         Fault(tick, kind.name, random.choice(kind.targets), random.choice(kind.amounts))
         for tick in sorted(random.sample(range(ticks), count))

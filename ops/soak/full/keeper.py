@@ -5,7 +5,6 @@ a log's path and a command, and is answered with a pid. `PID.status` in the fold
 process ended. When its input closes, however that came about, it leaves nothing behind.
 """
 
-import ctypes
 import json
 import os
 import select
@@ -16,9 +15,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from tickwork.hosts.descendants import adopt_orphans, end_descendants
 
-_PR_SET_CHILD_SUBREAPER = 36
 _REAP_S = 0.02
 
 
@@ -49,24 +47,14 @@ def _serve(folder: Path) -> None:
         _reap(folder, started)
 
 
-def _end_descendants() -> None:
-    """Again and again, since one may have started another meanwhile."""
-    while descendants := psutil.Process().children(recursive=True):
-        for process in descendants:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        psutil.wait_procs(descendants, _REAP_S)
-
-
 def main(folder: Path) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: None)  # its children would inherit SIG_IGN
-    # Orphans become its children, so even one that has left its session stays in sight.
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     try:
         _serve(folder)
     finally:
-        _end_descendants()
+        end_descendants()
         shutil.rmtree(folder, ignore_errors=True)
 
 
