@@ -132,7 +132,8 @@ def test_a_recording_that_a_full_disk_stopped_outlasts_a_kernel(lab):
     run.until_logged("the recording stopped")
     run.act("rewind", 1)  # which takes a checkpoint
     assert lab.call("restart", "kernel").status == 0
-    run.act("stop")
+    lab.call("stop")
+    assert run.wait().status == 1, "the recording has a gap"
     assert recording.read_bytes().startswith(kept)
     assert lab.call("replay", recording).status == 0
 
