@@ -58,7 +58,7 @@ class TickDriver:
         if self.paused:
             return None
         if self._interrupted or self._latest_ns is None:
-            return 0
+            return self._latest_ns or 0
         wait_ns = -((self.phase - PHASE_PER_TICK) // self._clock.rate)
         # Under a clamp shorter than a tick, sleeping until the tick would lose time to it.
         return self._latest_ns + min(wait_ns, self._clock.clamp_ms * 10**6 // 2)

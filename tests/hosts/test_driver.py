@@ -102,3 +102,11 @@ def test_a_loop_that_wakes_late_never_runs_a_double_tick(seed):
     chance, driver = random.Random(seed), started()
     for _ in range(3000):
         assert len(driver.advance(driver.next_due_ns() + chance.randrange(8 * MS))) == 1
+
+
+def test_after_a_hold_it_sleeps_through_a_clock_that_went_back():
+    driver = started()
+    driver.advance(SECOND)
+    driver.interrupt()
+    assert driver.advance(MS) == [] and driver.next_due_ns() == SECOND
+    assert driver.advance(SECOND) == [] and driver.advance(driver.next_due_ns())
