@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from tickwork.hosts.hash_seed import PINNED
 from tickwork.ops.soak.accounts import Repeater
 from tickwork.ops.soak.deaths import CRASHED, HUNG
 from tickwork.ops.soak.ledger import Finding
-from tickwork.ops.soak.planning import Ticket, attempt, planned, stall_limit_s
+from tickwork.ops.soak.planning import Ticket, attempt_again, planned, stall_limit_s
 from tickwork.ops.soak.repeating import Repeated
 from tickwork.ops.soak.shrinking import shrink
 from tickwork.ops.soak.tally import Cause, cause_of
@@ -76,6 +77,7 @@ class Investigation:
         results: dict[Ticket | Trial, Verdict | Failure] = {}
         found: Verdict | None = None
         wanted = (job for job in [*waiting] if not found and time.monotonic() < self._deadline)
+        attempt = partial(attempt_again, failure=self._cause.failure)
         with closing(self._spread(attempt, wanted)) as finished:
             for job, result in finished:
                 self.attempts += 1

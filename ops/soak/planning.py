@@ -113,6 +113,15 @@ def attempt(entry: Path, job: Ticket | Trial, debug: bool = False) -> Verdict:
     return verdict
 
 
+def attempt_again(entry: Path, job: Ticket | Trial, failure: Failure) -> Verdict:
+    """In search of `failure`, which need not be waited for as long if it is a hang."""
+    from tickwork.ops.soak.watching import endless
+
+    if failure.check == "stall":
+        endless.known_places.add(failure.place)
+    return attempt(entry, job)
+
+
 def attempt_numbered(entry: Path, job: tuple[int, Ticket]) -> Verdict:
     return attempt(entry, job[1])
 

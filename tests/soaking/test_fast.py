@@ -10,7 +10,7 @@ from tickwork.content.locate import locate_game
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.ops.soak import fast
 from tickwork.ops.soak.trial import Fault, Trial
-from tickwork.ops.soak.watching import growth
+from tickwork.ops.soak.watching import endless, growth
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GAME = """
@@ -230,3 +230,20 @@ def test_a_broken_engine_is_noticed(tmp_path, monkeypatch, target, sabotage, fau
     monkeypatch.setattr(target, sabotage)
     failure = fast.run(entry, trial(*faults)).failure
     assert (failure.check, failure.place) == ("data", place)
+
+
+@pytest.mark.parametrize("seed", [UNGUARDED, GUARDED])
+def test_an_endless_loop_is_stopped_at_its_line_and_recorded(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(endless, "LIMIT_S", 0.5)
+    verdict = fast.run(planted(tmp_path, "while world.tick == 9: pass"), trial(seed=seed))
+    assert (verdict.failure.check, verdict.failure.place) == ("stall", "step in game.py")
+    assert "while world.tick == 9" in verdict.failure.message
+    (tmp_path / "found.twrec").write_bytes(verdict.recording)
+    assert Recording(tmp_path / "found.twrec").length >= 8
+
+
+def test_many_slow_calls_are_no_endless_loop(tmp_path, monkeypatch):
+    monkeypatch.setattr(endless, "_LOOK_S", 0.01)
+    monkeypatch.setattr(endless, "LIMIT_S", 0.1)
+    entry = planted(tmp_path, "for _ in range(200_000): pass")
+    assert fast.run(entry, trial()).failure is None

@@ -10,7 +10,7 @@ from tickwork.hosts.net.transport.connection import Connection
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.ops.soak import net
 from tickwork.ops.soak.trial import Fault, Trial
-from tickwork.ops.soak.watching import growth
+from tickwork.ops.soak.watching import endless, growth
 
 GAME = """
 import tickwork as tw
@@ -131,3 +131,9 @@ def test_a_server_that_keeps_something_of_each_tick(play, monkeypatch):
     monkeypatch.setattr(growth, "LEAK_TICKS", 200)
     failure = play().failure
     assert (failure.check, failure.place) == ("memory", "what the server keeps for netplay")
+
+
+def test_an_endless_loop_is_stopped(play, monkeypatch):
+    monkeypatch.setattr(endless, "LIMIT_S", 0.5)
+    failure = play(more="while world.tick == 9: pass").failure
+    assert (failure.check, failure.place) == ("stall", "pull in tug.py")

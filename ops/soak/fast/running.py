@@ -41,7 +41,7 @@ def _play_undisturbed(entry: Path, verdict: Verdict) -> Course:
         except Exception as error:
             failure = failure_of(error, calm.position)
             # An error may be the next tick's. A leak is seen within the trial, and proved later.
-            tick = calm.position + (failure.check == "error")
+            tick = calm.position + (failure.check in ("error", "stall"))
             tick = verdict.trial.ticks if failure.check == "memory" else tick
             verdict.failure = replace(failure, tick=tick)
     verdict.ticks, verdict.memory = calm.position, calm.growth.bytes_in_use()

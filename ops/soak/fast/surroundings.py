@@ -16,6 +16,7 @@ from tickwork.hosts.guard.guard import is_on_by_default, off_by_default
 from tickwork.ops.soak.fast.clock import Clock
 from tickwork.ops.soak.fast.disk import Disk
 from tickwork.ops.soak.trial import Trial
+from tickwork.ops.soak.watching.endless import stopping_endless_calls
 
 # The guard names a line, but slows each tick and stops at what the hashes should be left to find.
 GUARDED_ONE_IN = 8
@@ -38,7 +39,8 @@ def surroundings(trial: Trial, is_disturbed: bool) -> Iterator[Surroundings]:
         homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(top / "home"))
         nowhere = stack.enter_context(Path(os.devnull).open("w"))
         stack.enter_context(patch.dict(os.environ, homes))
-        if not DEBUGGING.get():  # which needs its prompt
+        if not DEBUGGING.get():  # which needs its prompt, and takes its time
+            stack.enter_context(stopping_endless_calls())
             stack.enter_context(redirect_stdout(nowhere))
             stack.enter_context(redirect_stderr(nowhere))
         stack.enter_context(clock.for_hosts())

@@ -9,6 +9,7 @@ from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.messages.errors import TickworkError
 from tickwork.ops.soak.trial import Check, Failure
+from tickwork.ops.soak.watching.endless import STILL_RUNNING
 
 _TRACED = re.compile(r'File "([^"]+)", line (\d+)')
 _NAMED = re.compile(r"([^\s:\"']+\.(?:py|lua|rules|cu)):(\d+)")
@@ -29,6 +30,8 @@ def failure_of(error: BaseException, tick: int) -> Failure:
         return Failure("invariant", tick, str(error), error.place)
     is_told = isinstance(error, TickworkError)
     told = str(error) if is_told else "".join(traceback.format_exception(error)).rstrip()
+    if endless := STILL_RUNNING.search(told):  # it is stopped at any line of its loop
+        return Failure("stall", tick, told, endless[1])
     lines = _NAMED.findall(told)[:1] or _TRACED.findall(told)[-1:]
     place = f"{Path(lines[0][0]).name}:{lines[0][1]}" if lines else type(error).__name__
     return Failure("error", tick, told, place)
