@@ -9,6 +9,7 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
+from tickwork.hosts.debugging.frames import is_routine_call
 from tickwork.hosts.debugging.repeats import DEBUGGING, is_repeating
 from tickwork.hosts.plan import Settings
 from tickwork.kernel.blueprint import Routine
@@ -26,7 +27,7 @@ def take_interrupt(frame: FrameType | None, is_stuck: bool) -> bool:
     stack = [each for each, _ in walk_stack(frame)] if frame else []
     if any(each.f_code.co_name == "cmdloop" for each in stack):
         raise KeyboardInterrupt
-    in_game = any(each.f_code is Routine.call.__code__ for each in stack)
+    in_game = any(map(is_routine_call, stack))
     if not (is_stuck and in_game and os.isatty(0)) or is_repeating():
         return False
     # An IDE has a button for this.

@@ -1,10 +1,15 @@
 """Telling the game's frames from the engine's."""
 
 import os
+from inspect import unwrap
 from pathlib import Path
 from types import FrameType, TracebackType
 
 import tickwork
+from tickwork.kernel.blueprint import Routine
+
+# A trace wraps the method, in code that all its wrappers share.
+_ROUTINE_CALL = unwrap(Routine.call).__code__
 
 _PACKAGE = Path(tickwork.__file__).parent
 # In a checkout the parts lie beside the package, which has links to them.
@@ -39,3 +44,8 @@ def without_engine(trace: TracebackType | None) -> TracebackType | None:
 
 def is_debuggers(frame: FrameType) -> bool:
     return frame.f_globals.get("__name__") in _DEBUGGERS
+
+
+def is_routine_call(frame: FrameType) -> bool:
+    """Whether the engine calls one of the game's functions from it."""
+    return frame.f_code is _ROUTINE_CALL

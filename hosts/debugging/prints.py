@@ -6,16 +6,15 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, TextIO
 
-from tickwork.hosts.debugging.frames import is_debuggers
+from tickwork.hosts.debugging.frames import is_debuggers, is_routine_call
 from tickwork.hosts.debugging.repeats import Printed, hold_print, is_repeating
-from tickwork.kernel.blueprint import Routine
 from tickwork.messages.notices import stamped
 
 
 def _tick_of(frame: FrameType | None) -> int | None:
     """That of the game's function which is writing. Looked for now, so that no tick pays for it."""
     while frame and not is_debuggers(frame):
-        if frame.f_code is Routine.call.__code__:
+        if is_routine_call(frame):
             return int(frame.f_locals["world"].tick)
         frame = frame.f_back
     return None

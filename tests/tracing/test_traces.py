@@ -189,3 +189,15 @@ def test_a_server_and_its_client_are_traced(lab):
     events = read(Path(client.result["trace"]))
     assert {"tick", "step"} <= {event["name"] for event in events}
     assert_nested(events)
+
+
+def test_a_traced_game_may_print(lab, tmp_path):
+    (game := tmp_path / "talker.py").write_text(
+        "import tickwork as tw\n"
+        "game = tw.Game('talker')\n"
+        "@game.system\n"
+        "def talk(world):\n"
+        "    print('hello')\n"
+    )
+    done = lab.call("run", game, "--profile", "server", "--ticks", 2, "--pacing")
+    assert "[tick 2] hello" in done.output
