@@ -12,6 +12,9 @@ from tickwork.content.walking import read_bytes
 from tickwork.messages.errors import ContentError
 
 BYTES_MAX = 64 * 2**20
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
+# By what parts the cells, the mark that some spreadsheets use for thousands and some for decimals.
+_DOUBTFUL = {";": ".", "\t": ","}
 
 
 def read_cases(path: str | Path) -> list[dict[str, Any]]:
@@ -73,7 +76,11 @@ def _case(names: list[str], cells: list[str], delimiter: str) -> dict[str, Any]:
     case: dict[str, Any] = dict.fromkeys(filter(None, names))
     for index, text in enumerate(cells):
         if text and not (index < len(names) and names[index]):
-            raise csv.Error(f"{text!r} is in a column with no name. Name it in the first line.")
+            remedy = "The first line must name every column, with no title above it."
+            raise csv.Error(f"{text!r} is in a column with no name. {remedy}")
+        if (grouped := _THOUSANDS.fullmatch(text)) and _DOUBTFUL.get(delimiter) == grouped[1]:
+            whole = text.replace(grouped[1], "")
+            raise csv.Error(f"{text!r} may be thousands or a fraction. Write {whole} or {text}0.")
         if text:
             # Where commas do not part the cells, they may mark the decimals.
             is_decimal = delimiter != "," and re.fullmatch(r"-?\d+,\d+", text)

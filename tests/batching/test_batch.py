@@ -261,6 +261,15 @@ def test_a_stray_cell_is_named_with_its_line():
         read_cases("cases.csv")
 
 
+@pytest.mark.parametrize(("gap", "number"), [(";", "1.200"), ("\t", "1,200")])
+def test_thousands_are_not_taken_for_a_fraction(gap, number):
+    Path("cases.csv").write_text(f"a{gap}b\n{number}0{gap}0,125\n")
+    assert read_cases("cases.csv") == [{"a": "1.2000", "b": "0.125"}]
+    Path("cases.csv").write_text(f"a{gap}b\n{number}{gap}1\n")
+    with pytest.raises(tw.ContentError, match=r"cases\.csv:2: .* Write 1200 or"):
+        read_cases("cases.csv")
+
+
 def test_ranges_are_exact():
     assert listed("0.1..0.3:0.1, 9..7:-2,x") == ["0.1", "0.2", "0.3", "9", "7", "x"]
 
