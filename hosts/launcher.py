@@ -28,8 +28,8 @@ from tickwork.hosts.monitoring.operated import operated
 from tickwork.hosts.outside.users import DEFAULT_USER, users_of
 from tickwork.hosts.plan import Ended, Joining, Plan, Settings
 from tickwork.hosts.runs import RunFolder, new_run
-from tickwork.hosts.saves.container import MAGICS
 from tickwork.hosts.saves.files import is_slot
+from tickwork.hosts.saves.replacing import check_replaceable
 from tickwork.hosts.supervisor import Supervisor, say
 from tickwork.hosts.tracing.flags import traced_if_asked
 from tickwork.hosts.tracing.last_ticks import keep_what_was_left
@@ -178,8 +178,8 @@ def _launch(
     _set_window_option(profile, "frame_rate", flags.frame_rate)
     _set_window_option(profile, "quality", flags.quality)
     _check_distinct(settings, flags)
-    _check_replaceable(settings.save, "save")
-    _check_replaceable(settings.record, "recording")
+    check_replaceable(settings.save, "save")
+    check_replaceable(settings.record, "recording")
     if settings.debug:
         _call_off_watchdogs(profile)
     sys.stdout.flush()  # or what a script has printed would come after its kernel's lines
@@ -217,15 +217,6 @@ def _check_distinct(settings: Settings, flags: argparse.Namespace) -> None:
         paths = [Path(path).resolve() for path in (*outputs, *others, save) if path]
         if twice := [path for path in paths if paths.count(path) > 1]:
             raise ContentError(f"{twice[0]}: it is named twice, and one use would overwrite it")
-
-
-def _check_replaceable(path: str, kind: str) -> None:
-    with suppress(OSError):
-        if path and Path(path).is_file():
-            with open(path, "rb") as file:
-                start = file.read(len(MAGICS[kind]))
-            if not MAGICS[kind].startswith(start):
-                raise ContentError(f"{path}: it is there, and is not a {kind}. Name another file.")
 
 
 def _advice(

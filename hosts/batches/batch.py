@@ -20,6 +20,7 @@ from tickwork.hosts.cluster.cluster import open_cluster
 from tickwork.hosts.cluster.flags import WORKERS_MAX, Where
 from tickwork.hosts.game import Game
 from tickwork.hosts.playtest.playtest import count_of
+from tickwork.hosts.saves.replacing import check_replaceable
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -120,9 +121,11 @@ class Batch:
         return self._table(results, total)
 
     def one_row(self, row: int, record: str | Path | None) -> Table:
+        check_replaceable(record and Path(record).expanduser(), "recording")
         return self._table([*self.player.results(self._script, [self._job(row)], record)], 1)
 
     def repeat(self, row: int, record: str | Path | None) -> Played:
+        check_replaceable(record and Path(record).expanduser(), "recording")
         until, _, counts_rules = self.player.readings(self._script)
         played = self.player.begin(self._script, job := self._job(row), counts_rules)
         self.player.finish(played, self._script, job, until, record)

@@ -225,6 +225,15 @@ def test_a_failed_row_sets_the_status_and_can_be_recorded(capsys):
     assert "no dice" in "".join(capsys.readouterr())
 
 
+def test_a_rows_recording_replaces_no_other_kind_of_file():
+    Path("mine.csv").write_text("kept")
+    words = shlex.split("batch dice.py --seeds 1 --ticks 2 --row 0 --record")
+    assert [main([*words, name]) for name in ("mine.csv", "a.twrec", "a.twrec")] == [2, 0, 0]
+    with pytest.raises(tw.ContentError, match="not a recording"):
+        here(seeds=1).repeat(0, record="mine.csv")
+    assert Path("mine.csv").read_text() == "kept"
+
+
 def test_files_keep_text_as_text():
     texts = ["=1+1", 'é,"\n', "007"]
     table = here(seeds=1, grid={"Match.mode": texts, "Match.bonus": -1}, columns={"file": "tick"})
