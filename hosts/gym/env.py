@@ -100,7 +100,7 @@ class Env(gymnasium.Env[Any, Any]):
             self._steps = None
             return as_arrays(self._seen), 0.0, True, False, {"tick": play.tick}
         seen, info = self._arrive(steps + 1)
-        gain = self._scored - scored + float(self._reward(play))
+        gain = self._scored - scored + _number(self._reward(play), "reward")
         return seen, gain, bool(self._done(play)), steps + 1 >= self._steps_max, info
 
     def snapshot(self) -> EnvSnapshot:
@@ -144,7 +144,11 @@ class Env(gymnasium.Env[Any, Any]):
         if shape_of(seen) != shape_of(self._seen):
             cause = f"it gave the shape {shape_of(self._seen)} at first, and now {shape_of(seen)}"
             raise WorldError(f"observe: {cause}. Pad it to one shape.")
-        self._seen, self._steps, self._scored = seen, steps, float(self._score(self.play))
+        self._seen, self._steps, self._scored = (
+            seen,
+            steps,
+            _number(self._score(self.play), "score"),
+        )
         mask = self._actions.mask(self.play)
         return seen, {"tick": self.play.tick} | ({} if mask is None else {"action_mask": mask})
 
@@ -152,6 +156,12 @@ class Env(gymnasium.Env[Any, Any]):
         if self._steps is None:
             raise gymnasium.error.ResetNeeded("there is no episode under way. Call `reset` first.")
         return self._steps
+
+
+def _number(given: SupportsFloat, option: str) -> float:
+    if not isinstance(given, SupportsFloat):
+        raise WorldError(f"{option}: it returns a number, not {given!r:.80}")
+    return float(given)
 
 
 def _check(options: dict[str, Any]) -> None:

@@ -16,7 +16,6 @@ from tickwork.messages.errors import suggest
 from tickwork.messages.num import Num
 
 LUA_TABLE = "game"
-_PLACES = "Pos", "Transform"
 _KINDS = "int", "float", "bool", "enum"
 # A longer list in a state is a table of data, and left out.
 _ITEMS_MAX, _DEPTH_MAX = 16, 3
@@ -33,16 +32,14 @@ class Numbers:
         components, states = play.game.named(Component), [*play.game.named(State)]
         states += [LUA_TABLE] * bool(play.game.lua_scene)
         if names is None:
-            built_in = {name for name, kind in play.game.types.items() if _is_built_in(kind)}
-            names = [each for each in (*components, *states) if each not in built_in]
-            names += [
-                each for each in _PLACES if each in built_in and play.world.count(components[each])
-            ] or ["Pos"]
+            types = play.game.types
+            names = [each for each in (*components, *states) if not _is_built_in(types.get(each))]
+            is_3d = _is_built_in(types["Transform"]) and play.world.count(components["Transform"])
+            names.append("Transform" if is_3d else "Pos")
         for name in set(names) - {*components, *states}:
             remedy = suggest(name, [*components, *states])
             raise WorldError(f"observe: there is no component or state {name!r}. {remedy}")
         self._states, self._rows = [each for each in names if each in states], entities_max
-        self._components = [components[each] for each in names if each in components]
         self.columns = {"states": [*self._state_numbers(play)], "entities": []}
         # By each component's name, the place of its flag, and each field's key and places.
         self._places: dict[str, tuple[int, list[tuple[str, slice]]]] = {}
@@ -88,8 +85,8 @@ class Numbers:
         return rows
 
 
-def _is_built_in(kind: type) -> bool:
-    return kind.__module__.startswith("tickwork.kernel.")
+def _is_built_in(kind: type | None) -> bool:
+    return kind is not None and kind.__module__.startswith("tickwork.kernel.")
 
 
 def _numbers(name: str, value: Any, depth: int) -> Iterator[tuple[str, float]]:

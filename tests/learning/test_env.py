@@ -159,6 +159,7 @@ def test_many_at_once(mode):
         ({"observe": lambda play: "far"}, "it gives numbers"),
         ({"observe": lambda play: [0] * (play.tick + 1)}, r"shape \(1,\) at first, and now \(5,\)"),
         ({"score": "Purse.coins"}, "score is a function"),
+        ({"score": lambda play: None}, "score: it returns a number, not None"),
         ({"ticks_per_step": 0}, "whole number from 1"),
         ({"player": 1}, "player is from 0 to 0"),
         ({"actions": ["walk"]}, "is not an action of MultiDiscrete"),

@@ -40,7 +40,8 @@ class Supervision(SupervisorLink):
         self.plan, self.describe, self.listening = plan, Pulse, ""
         self._clock, self._make = clock, make
         self.processes: list[Process] = []
-        self.server = cast(Any, _Socket(self.processes))
+        self._socket = _Socket(self.processes)
+        self.server = cast(Any, self._socket)
         self.hub: Hub
         # By name, the instance that serves, or is on its way to an empty seat.
         self.current: dict[str, Expect] = {}
@@ -69,9 +70,9 @@ class Supervision(SupervisorLink):
 
     def lose_kernel(self) -> None:
         """Inline services die with it. The others live on, and must find the next one."""
-        self.server.is_open = False
+        self._socket.is_open = False
         self.hub.close()
-        self.server.is_open = True
+        self._socket.is_open = True
         self._words.clear()
         self.plan.incarnation += 1
         for process in self.processes:

@@ -76,9 +76,9 @@ class Mischief:
     def apply(self) -> None:
         """Call before each step, since machines and their addresses come and go."""
         table = self._table
-        for client in [each for each in self.leaving if each.has_parted]:
-            self.leaving.remove(client)
-            table.kill(client)
+        for parted in [each for each in self.leaving if each.has_parted]:
+            self.leaving.remove(parted)
+            table.kill(parted)
         table.stalled, self._kinds = [], {}
         for fault in self.active:
             client = self._client(fault.target)
