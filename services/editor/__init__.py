@@ -1,0 +1,1 @@
+"""The editor: Dear ImGui panels around the game's own picture. It keeps nothing that matters."""
