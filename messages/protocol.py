@@ -465,6 +465,13 @@ class Preview(Query):
     ] = []
 
 
+class Edit(Query):
+    """From a source, and answered between ticks. Unlike the rest, it may change the world."""
+
+    # One of `messages.editing.Request`, which only a run that is edited imports.
+    request: Any
+
+
 AnyQuery = (
     ReadFile
     | ReadEntity
@@ -481,6 +488,7 @@ AnyQuery = (
     | Release
     | LendIds
     | Preview
+    | Edit
 )
 
 
