@@ -25,6 +25,7 @@ _TO_PLAY = (
 )  # fmt: skip
 _TO_TEST = (
     *_TO_PLAY,
+    "binutils", "libpython3-dev",  # PyInstaller needs objdump, and Python as a shared library
     "fonts-dejavu-core", "g++", "git", "imagemagick", "openbox", "procps", "xauth", "xdotool",
     "xvfb",
 )  # fmt: skip

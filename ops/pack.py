@@ -24,14 +24,9 @@ from tickwork.messages.errors import ContentError, TickworkError
 
 def run(flags: argparse.Namespace) -> int:
     entry = locate_game(flags.game)
-    game, first_hash = _started(entry, flags.trust)
+    game, first_hash = started(entry, flags.trust)
     out = _output(flags.out, game.name)
-    files = files_of(game.content, entry.name, out)
-    try:
-        data = packs.encode(entry.name, files)
-    except ContentError as error:
-        raise ContentError(f"{entry.parent}: it cannot be packed: {error}") from None
-    _try_out(data, first_hash, entry)
+    files, data = packed(game, first_hash, entry, out)
     try:
         make_folders(out.parent)
         write_atomically(out, data)
@@ -49,7 +44,20 @@ def run(flags: argparse.Namespace) -> int:
     return 0
 
 
-def _started(entry: Path, trust: bool) -> tuple[Game, str]:
+def packed(
+    game: Game, first_hash: str, entry: Path, out: Path | None = None
+) -> tuple[dict[str, bytes], bytes]:
+    """Its files, and a pack of them that starts with the same world."""
+    files = files_of(game.content, entry.name, out)
+    try:
+        data = packs.encode(entry.name, files)
+    except ContentError as error:
+        raise ContentError(f"{entry.parent}: it cannot be packed: {error}") from None
+    _try_out(data, first_hash, entry)
+    return files, data
+
+
+def started(entry: Path, trust: bool) -> tuple[Game, str]:
     """As `check` does, so that what the game reads as it starts is pinned too."""
     settings = Settings(game=str(entry), paced=False)
     with redirect_stdout(sys.stderr):  # a game may print as it loads
@@ -64,7 +72,7 @@ def _try_out(data: bytes, first_hash: str, entry: Path) -> None:
         trial = Path(folder, f"trial{PACK_SUFFIX}")
         trial.write_bytes(data)
         try:
-            if _started(locate_game(str(trial)), trust=True)[1] == first_hash:
+            if started(locate_game(str(trial)), trust=True)[1] == first_hash:
                 return
             cause = "It starts with another world."
         except TickworkError as error:
