@@ -100,6 +100,12 @@ class Painter:
         scene = self.window3d.scene
         return self.canvas.draw_count + (sum(scene.draws.values()) if scene else 0)
 
+    def image_size(self, name: str) -> Size:
+        """In pixels, of one that the last picture used. It has none until it has loaded."""
+        found = self._images.find(name)
+        _, _, width, height = self._images.locate(*found) if found else self._images.placeholder
+        return width, height
+
     def paint(self, moment: Moment, target: Texture, as_photograph: bool = False) -> None:
         """Whatever is still loading is left out. A 3D world's photograph has no 2D shapes."""
         framing = self.update(moment, target.size[:2])
