@@ -82,6 +82,7 @@ def test_a_manifest_declares_controls_and_components(tmp_path, save):
     assert info.host_keys == {
         "f3": "toggle_meters",
         "f11": "toggle_fullscreen",
+        "f12": "photograph",
         "p": "toggle_pause", "n": "step", "escape": "stop", "f5": "save", "f9": "load",
     }  # fmt: skip
     assert {name: (f.dtype, f.default) for name, f in info.components["Health"].items()} == {
