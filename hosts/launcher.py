@@ -33,7 +33,7 @@ from tickwork.hosts.saves.replacing import check_replaceable
 from tickwork.hosts.supervisor import Supervisor, say
 from tickwork.hosts.tracing.flags import traced_if_asked
 from tickwork.hosts.tracing.last_ticks import keep_what_was_left
-from tickwork.launch.profile import KERNEL, Profile, load_profile
+from tickwork.launch.profile import KERNEL, VIEWERS, Profile, load_profile
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError
 
@@ -149,7 +149,7 @@ def replay(flags: argparse.Namespace) -> int:
     profile = load_profile(
         flags.profile or ("desktop" if windowed else "offscreen" if shown else "server")
     )
-    watched = "render" in profile.services and (windowed or flags.profile)
+    watched = profile.services.keys() & VIEWERS and (windowed or flags.profile)
     settings = Settings(
         game=str(locate_game(flags.game)) if flags.game else "",
         paced=bool(watched) and not flags.unpaced,
@@ -190,6 +190,7 @@ def _launch(
     ):
         plan = make_plan(settings, profile, folder)
         plan.joining, plan.is_monitored = joining, monitor is not None
+        plan.paused = "editor" in profile.services
         if log.records:
             log.records.run = plan.log_name = folder.name
             plan.log_mark = log.records.mark

@@ -20,11 +20,12 @@ from tickwork.hosts.recordings.reader import Recording, Stretch
 from tickwork.hosts.recordings.trust import check_trusted
 from tickwork.hosts.saves.files import write_save
 from tickwork.hosts.saves.fitting import stacks_lua, world_from
+from tickwork.hosts.saves.save import Save
 from tickwork.hosts.session import Session
 from tickwork.hosts.simulation import Simulation
 from tickwork.hosts.supervisor_link import SupervisorLink
 from tickwork.kernel.snapshot import SIMULATION_VERSION
-from tickwork.launch.profile import ServiceSpec
+from tickwork.launch.profile import VIEWERS, ServiceSpec
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo, HostAction
 
@@ -75,7 +76,7 @@ class Replay(Director):
 
     def __init__(self, link: SupervisorLink) -> None:
         self._settings = settings = link.plan.settings
-        self._recording = recording = Recording(Path(settings.replay))
+        self.recording = recording = Recording(Path(settings.replay))
         if settings.seek > recording.length:
             raise ContentError(
                 f"--seek {settings.seek}: the recording has {recording.length} ticks"
@@ -83,14 +84,14 @@ class Replay(Director):
         if not settings.trust:
             check_trusted(recording, settings.game)
         specs = link.plan.profile.services
-        self._viewed = "render" in specs
+        self._viewed = not VIEWERS.isdisjoint(specs)
         self._verifiable = recording.simulation == SIMULATION_VERSION
         self._start, self._goal = settings.seek, recording.length
         if settings.ticks is not None:
             self._goal = min(settings.seek + settings.ticks, self._goal)
         if not (self._verifiable or self._viewed):  # nothing is gained from the ticks on the way
             self._start = self._goal
-        self._stretch = stretch = (
+        self.stretch = stretch = (
             recording.stretch_at(self._start) if self._start else recording.stretches[0]
         )
         self.position = self._keyframe_before(stretch, self._start)
@@ -102,6 +103,7 @@ class Replay(Director):
         # Only a window that someone watches stays open at the end.
         self._lingers = self._viewed and settings.paced and settings.ticks is None
         self._verified = 0
+        self.session.replay = self
 
     @property
     def finished(self) -> bool:
@@ -116,7 +118,7 @@ class Replay(Director):
         self._seek(self._start)
 
     def tick(self, due_ns: int | None = None) -> None:
-        if self.position < self._recording.length:
+        if self.position < self.recording.length:
             self._advance()
         elif self._fault_is_next():
             self._repeat_fault()
@@ -126,18 +128,18 @@ class Replay(Director):
         self.session.publish(due_ns)
 
     def _advance(self) -> None:
-        session, stretch = self.session, self._stretch
+        session, stretch = self.session, self.stretch
         try:
-            tick = self._recording.tick(stretch, self.position)
+            tick = self.recording.tick(stretch, self.position)
             session.computing.take_recorded(tick.orders)
             session.advance(session.from_sources(tick.orders))
         except (ContentError, GameFault):
             # Another simulation's orders may mean nothing here, but its keyframes are saves.
             later = [position for position in stretch.keyframes if position > self.position]
-            if self._verifiable or not (later or stretch is not self._recording.stretches[-1]):
+            if self._verifiable or not (later or stretch is not self.recording.stretches[-1]):
                 raise
             position = min(later, default=stretch.end)
-            self._jump(self._recording.stretch_at(position), position)
+            self._jump(self.recording.stretch_at(position), position)
             return
         self.position += 1
         if tick.hash and self._verifiable:
@@ -149,36 +151,41 @@ class Replay(Director):
     def _check(self, recorded: str) -> None:
         if (found := self.session.simulation.hash()) != recorded:
             raise GameFault(
-                f"{self._recording.path}: tick {self.session.simulation.world.tick} comes out as "
+                f"{self.recording.path}: tick {self.session.simulation.world.tick} comes out as "
                 f"{found}, and was recorded as {recorded}. `tickwork synctest` finds what makes a "
                 "game differ from run to run."
             )
 
     def _check_keyframe(self) -> None:
-        if self.position in self._stretch.keyframes:
+        if self.position in self.stretch.keyframes:
             if not self._verifiable:
-                self._jump(self._stretch, self.position)
-            elif recorded := self._recording.keyframe(self._stretch, self.position).head.hash:
+                self._jump(self.stretch, self.position)
+            elif recorded := self.recording.keyframe(self.stretch, self.position).head.hash:
                 self._check(recorded)
 
     def _cross_segments(self) -> None:
-        if (stretch := self._recording.stretch_at(self.position)) is not self._stretch:
+        if (stretch := self.recording.stretch_at(self.position)) is not self.stretch:
             self._jump(stretch, self.position)
 
     def _jump(self, stretch: Stretch, position: int) -> None:
-        recording, session = self._recording, self.session
+        recording, session = self.recording, self.session
         save = recording.keyframe(stretch, position)
-        same_files = stretch.segment.files == self._stretch.segment.files
-        same_files &= stacks_lua(save) == session.simulation.game.stacks_lua
-        game = session.simulation.game if same_files else _game_of(recording, stretch)
+        game = self.game_for(stretch, save)
         world = world_from(save, game, recording.path)
-        self._stretch, self.position = stretch, position
-        if same_files:
+        self.stretch, self.position = stretch, position
+        if game is session.simulation.game:
             session.restore(world.snapshot(), "load")
         else:
             session.switch(game, world, "reload")
         if save.head.hash and self._verifiable:
             self._check(save.head.hash)
+
+    def game_for(self, stretch: Stretch, keyframe: Save) -> Game:
+        """The one that is playing, if that stretch has the same."""
+        game = self.session.simulation.game
+        is_same = stretch.segment.files == self.stretch.segment.files
+        is_same &= stacks_lua(keyframe) == game.stacks_lua
+        return game if is_same else _game_of(self.recording, stretch)
 
     @staticmethod
     def _keyframe_before(stretch: Stretch, position: int) -> int:
@@ -187,9 +194,9 @@ class Replay(Director):
 
     def _seek(self, position: int) -> None:
         session = self.session
-        stretch = self._recording.stretch_at(position)
+        stretch = self.recording.stretch_at(position)
         keyframe = self._keyframe_before(stretch, position)
-        if stretch is not self._stretch or not keyframe <= self.position <= position:
+        if stretch is not self.stretch or not keyframe <= self.position <= position:
             self._jump(stretch, keyframe)
         skipped = self.position < position
         while self.position < position:
@@ -204,11 +211,11 @@ class Replay(Director):
         self._show_progress()
 
     def _fault_is_next(self) -> bool:
-        at_end = self.position == self._recording.length and self._settings.ticks is None
-        return at_end and self._stretch.fault is not None
+        at_end = self.position == self.recording.length and self._settings.ticks is None
+        return at_end and self.stretch.fault is not None
 
     def _repeat_fault(self) -> None:
-        fault = self._stretch.fault
+        fault = self.stretch.fault
         assert fault
         self.session.simulation.game.guard = "DesyncError" in fault.cause
         if fault.between_ticks:
@@ -233,11 +240,11 @@ class Replay(Director):
     def carry_out(self, act: Act) -> None:
         steps = {"skip_back": -_SKIP_TICKS, "skip_forward": _SKIP_TICKS, "restart": -self.position}
         if act.action in steps:
-            self._seek(min(max(self.position + steps[act.action], 0), self._recording.length))
+            self._seek(min(max(self.position + steps[act.action], 0), self.recording.length))
         elif act.action == "seek" or (act.action == "rewind" and act.ticket):
             position = act.count if act.action == "seek" else self.position - act.count
-            if not 0 <= position <= self._recording.length:
-                raise Declined(f"the recording runs from 0 to {self._recording.length}")
+            if not 0 <= position <= self.recording.length:
+                raise Declined(f"the recording runs from 0 to {self.recording.length}")
             self._seek(position)
         elif act.action in ("faster", "slower"):
             speed = self.speed * (2 if act.action == "faster" else 0.5)
@@ -249,19 +256,19 @@ class Replay(Director):
 
     def _show_progress(self) -> None:
         if self._lingers:
-            length = self._recording.length
+            length = self.recording.length
             text = f"{self.position} of {length}   {self.speed:g}x   {_HELP}"
             share = self.position / (length or 1)
             self.session.publisher.show(partial(overlay.progress, share=share, text=text))
 
     def _unverifiable(self) -> str:
         return (
-            f"{self._recording.path}: it is from simulation {self._recording.simulation}, and this "
+            f"{self.recording.path}: it is from simulation {self.recording.simulation}, and this "
             f"is {SIMULATION_VERSION}, so it opens at its keyframes and cannot be verified"
         )
 
     def end(self, fault: TickworkError | None) -> dict[str, Any]:
-        recording = self._recording
+        recording = self.recording
         if self._settings.save and self.session.hub.begun:
             write_save(Path(self._settings.save), self.session.simulation.save().encode())
         if not recording.closed:

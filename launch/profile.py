@@ -16,6 +16,8 @@ _HERE = Path(__file__).parent
 _EXTENDS_DEPTH_MAX = 8
 SERVICES_MAX = 32
 KERNEL = "kernel"
+# The services of our own profiles that show the game to someone.
+VIEWERS = frozenset(("render", "editor"))
 # The last two sign the orders that the host itself gives.
 RESERVED_NAMES = (KERNEL, "host", "autopilot")
 _NAME_PATTERN = get_args(ServiceName)[1].pattern

@@ -54,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
     add_run_flags(run)
 
+    _add_edit_flags(command("edit", "ops.edit:run", "open a game or a recording in the editor"))
     _add_serve_flags(command("serve", "ops.serve:run", "host a game's online matches"))
     join = command("join", "ops.join:run", "play a game online")
     join.add_argument("game", metavar="GAME", help="your own copy of the server's game")
@@ -175,6 +176,19 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("names", nargs="*", metavar="NAME", help="default: all but the longest")
     bench.add_argument("--json", action="store_true", help="end with the rows as JSON")
     return parser
+
+
+def _add_edit_flags(edit: argparse.ArgumentParser) -> None:
+    add = edit.add_argument
+    add("game", nargs="?", metavar="GAME|RECORDING", help="a file, a folder or a sample")
+    add("--level", metavar="FILE", help="edit that level, or one of the game's by name")
+    add("--attach", action="store_true", help="join a live run, and leave it running")
+    add("--name", metavar="RUN", help="the run to attach to, or a name for the new one")
+    add("--seed", type=whole_number(0), default=0, metavar="N", help="the world's seed (default 0)")
+    add("--profile", default="editor", help="a file that extends editor, with your own services")
+    add("--game", dest="own_game", metavar="GAME", help="your copy, for a recording's Python")
+    add("--trust", action="store_true", help="run whatever Python a pack or a recording holds")
+    add_mod_flags(edit)
 
 
 def _add_view_flags(view: argparse.ArgumentParser) -> None:

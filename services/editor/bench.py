@@ -1,11 +1,18 @@
 """What every panel works with: the run, the selection and the picture."""
 
+import time
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+import msgspec
+
+from tickwork.content.worlds.rules import Rules
+from tickwork.messages import editing
+from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import GameInfo, HostAction
 from tickwork.messages.orders import AnyOrder, Outcome
-from tickwork.messages.protocol import AnyQuery, Command, Message, Outcomes, Submit
+from tickwork.messages.protocol import AnyQuery, Command, Edit, Message, Outcomes, Submit
 from tickwork.messages.service import Host
 from tickwork.services.render.playback import Moment
 
@@ -25,15 +32,83 @@ class Bench:
         self.paused = True
         # Goes up whenever an answer may have changed: at each frame, and each order's outcome.
         self.revision = 0
-        # Entity ids. The inspector shows the last.
-        self.selection: list[int] = []
-        self.status, self.is_refusal = "", False
+        # As the host last gave it.
+        self.status = editing.Status()
+        # Records' ids while a level is edited, or else entities. The inspector shows the last.
+        self.selection: list[editing.Target] = []
+        # The prefab that the next click in the viewport places.
+        self.placing = ""
+        # Whether the timeline shows an earlier tick, which cannot be edited.
+        self.is_past = False
+        # The field whose last change the timeline is to find: its entity (0 for a state), its
+        # component or state, and its name.
+        self.asked_about: tuple[int, str, str] | None = None
+        self.said, self.is_refusal = "", False
         # Set by a panel that moves by itself, to be drawn again without input. Cleared each time.
         self.is_animated = False
+        # By level, with the game's own components under "".
+        self.schemas: dict[str, Rules] = {}
         self._outbox: list[Message] = []
         self._waiting: dict[int, Then | None] = {}
         self._tickets = 0
         self._known: dict[str, Any] = {}
+        # From the clock, so that a new editor cannot take up a dead one's gesture.
+        self._gestures = count(time.time_ns() // 1000)
+
+    @property
+    def is_playing(self) -> bool:
+        """Whether the game has the picture's camera, the keys and the pointer."""
+        return not self.paused
+
+    @property
+    def shows_records(self) -> bool:
+        """Whether it is a level that is edited, and not the live world."""
+        return bool(self.status.level) and not self.status.playing
+
+    @property
+    def can_edit(self) -> bool:
+        return not (self.status.locked or self.is_past)
+
+    def edit(self, request: editing.Request) -> Any:
+        """Its typed answer. A refusal raises `ProtocolError`, as in `ask`."""
+        answer = msgspec.convert(self.ask(Edit(request)), editing.answer_type(request))
+        if isinstance(answer, editing.Status):
+            self._take_status(answer)
+        return answer
+
+    def read(self, request: editing.Request) -> Any:
+        """As `edit`, for a request that changes nothing: once for each revision."""
+        key = repr(request)
+        if key not in self._known:
+            self._known[key] = self.edit(request)
+        return self._known[key]
+
+    def change(self, *edits: editing.AnyEdit, gesture: int = 0) -> bool:
+        """One step of the history, if it is taken. What it makes is selected."""
+        if self.attempt(editing.Change(list(edits), gesture)) and self.status.made:
+            self.selection = list(self.status.made)
+        return not self.is_refusal
+
+    def attempt(self, request: editing.Request) -> bool:
+        """As `edit`, with a refusal put on the status line."""
+        self.say("")
+        try:
+            self.edit(request)
+        except ProtocolError as error:
+            self.say(str(error), is_refusal=True)
+        return not self.is_refusal
+
+    def new_gesture(self) -> int:
+        return next(self._gestures)
+
+    def _take_status(self, status: editing.Status) -> None:
+        before, self.status = self.status, status
+        if status.revision != before.revision:
+            self.revise()
+        if status.level != before.level:
+            self.selection = []
+        if status.notice and status.notice != before.notice:
+            self.say(status.notice)
 
     def ask(self, query: AnyQuery) -> Any:
         """A round trip to the kernel. A `ProtocolError` that is let out goes to the status line."""
@@ -60,7 +135,7 @@ class Bench:
         self._outbox.append(message)
 
     def say(self, text: str, is_refusal: bool = False) -> None:
-        self.status, self.is_refusal = text, is_refusal
+        self.said, self.is_refusal = text, is_refusal
 
     def revise(self) -> None:
         self.revision += 1

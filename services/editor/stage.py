@@ -9,6 +9,11 @@ from tickwork.services.render.painter import Painter
 from tickwork.services.render.playback import Moment
 from tickwork.services.render.viewport import Size
 
+_THROUGH_HANDLES = (
+    imgui.HoveredFlags_.allow_when_blocked_by_active_item
+    | imgui.HoveredFlags_.allow_when_overlapped_by_item
+)
+
 
 class Stage:
     def __init__(self, gpu: Gpu, painter: Painter, backend: ImguiWgpuBackend) -> None:
@@ -38,7 +43,7 @@ class Stage:
         corner = imgui.get_cursor_screen_pos()
         self.corner = corner.x, corner.y
         imgui.image(self._image, size)
-        self.is_hovered = imgui.is_item_hovered()
+        self.is_hovered = imgui.is_item_hovered(_THROUGH_HANDLES)
         assert self.painter.framing
         return self.painter.framing
 

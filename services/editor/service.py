@@ -1,0 +1,158 @@
+"""The editor service: the render service, with panels around its picture."""
+
+import time
+from collections.abc import Sequence
+
+from imgui_bundle import imgui
+from msgspec.structs import replace
+
+from tickwork.messages.errors import ContentError
+from tickwork.messages.protocol import (
+    Command,
+    Frame,
+    Message,
+    Outcomes,
+    Subscription,
+    Viewing,
+    Welcome,
+)
+from tickwork.messages.service import Host
+from tickwork.services.editor.bench import Bench, Panel
+from tickwork.services.editor.panels import standard_panels
+from tickwork.services.editor.shell import Shell
+from tickwork.services.editor.stage import Stage
+from tickwork.services.editor.window import EditorWindow
+from tickwork.services.render.pacing import picture_rate
+from tickwork.services.render.service import Options, Render
+from tickwork.services.render.target import Target
+from tickwork.services.render.viewport import expanded_size
+
+# ImGui takes a few pictures to settle after a change, as its layout comes from the one before.
+_SETTLING_PICTURES = 3
+# With nothing happening, for tooltips, the caret and what the host has not announced.
+_IDLE_NS = 400_000_000
+# In play, panels ask again this often. Each question may wait for a tick to end.
+_REREAD_NS = 100_000_000
+
+
+class Editor(Render):
+    kind = "source"
+    bench: Bench
+    _window: EditorWindow
+
+    def panels(self) -> list[Panel]:
+        return standard_panels()
+
+    def leave(self) -> None:
+        """The user has quit. A guest leaves the run as it is."""
+        raise SystemExit
+
+    def start(self, welcome: Welcome, host: Host) -> Subscription:
+        if welcome.inline:
+            raise ContentError("the editor needs a process of its own")
+        wanted, last = super().start(welcome, host), getattr(self, "bench", None)
+        stage = Stage(self._gpu, self._painter, self._window.backend)
+        self.bench = Bench(welcome.game, host, stage, self._playback.newest)
+        if last:
+            last.stage.close()
+            self.bench.status, self.bench.selection = last.status, last.selection
+        self.shell = Shell(self.panels())
+        self._pictures_owed, self._revised_ns = _SETTLING_PICTURES, 0
+        self._viewing: Viewing | None = None
+        self._told: Viewing | None = None
+        views = dict(wanted.views)
+        for panel in self.shell.panels:
+            views |= panel.views(welcome.game)
+        return replace(wanted, views=views)
+
+    def handle(self, message: Message) -> Sequence[Message]:
+        replies, bench = super().handle(message), self.bench
+        if isinstance(message, Frame):
+            bench.moment, bench.paused = self._playback.newest, message.paused
+            if message.paused or time.monotonic_ns() - self._revised_ns > _REREAD_NS:
+                self._revise()
+        elif isinstance(message, Outcomes):
+            bench.hear_outcomes(message)
+        for panel in self.shell.panels:
+            panel.hear(bench, message)
+        self._pictures_owed = _SETTLING_PICTURES
+        return [*replies, *bench.take_outbox()]
+
+    def poll(self, now_ns: int) -> Sequence[Message]:
+        bench = self.bench
+        for message in super().poll(now_ns):
+            if isinstance(message, Viewing):
+                self._viewing = message
+            elif isinstance(message, Command):  # the window's own button
+                self.shell.dialogs.leave(bench)
+                self._pictures_owed = _SETTLING_PICTURES
+            else:
+                bench.send(message)
+        if now_ns - self._revised_ns > _IDLE_NS:
+            self._pictures_owed = max(self._pictures_owed, 1)
+            self._revise()
+        self._tell_size()
+        if self.shell.dialogs.has_left:
+            self.shell.dialogs.has_left = False
+            self.leave()
+        return bench.take_outbox()
+
+    def _revise(self) -> None:
+        self._revised_ns = time.monotonic_ns()
+        self.bench.revise()
+
+    def _tell_size(self) -> None:
+        """The game's picture is the viewport, and not the window."""
+        if self._viewing and (framing := self._painter.framing):
+            size = expanded_size(self._game, framing.viewport.target)
+            if (viewing := replace(self._viewing, size=size)) != self._told:
+                self._told = replace(viewing)  # the one that is sent gets stamps
+                self.bench.send(viewing)
+
+    def _open_target(self, options: Options, welcome: Welcome) -> Target:
+        if self.target is None:
+            self._window = EditorWindow(self._gpu, welcome.game, welcome.window)
+        self._window.attach(welcome.game, self._host.beat, pauses=False)
+        return self._window
+
+    def _is_stale(self, target: Target) -> bool:
+        is_moving = self.bench.is_animated or not self._is_shown(self._playback.newest)
+        return target.damaged or is_moving or self._pictures_owed > 0 or self._has_input()
+
+    def _has_input(self) -> bool:
+        return self._window.listener.has_news
+
+    def _draw(self, target: Target, now_ns: int) -> None:
+        rate_hz = picture_rate(target.refresh_hz, self._options.frame_rate, vsync=True)
+        moment = self._playback.at(self._pacer.take_slot(now_ns, rate_hz))
+        if self._is_loading(target, moment) or (texture := target.acquire()) is None:
+            return
+        bench, listener = self.bench, self._window.listener
+        if target.damaged:
+            bench.stage.damage()
+        bench.stage.moment, bench.stage.is_hovered, bench.is_animated = moment, False, False
+        self._shown, target.damaged = moment, False
+        owed = _SETTLING_PICTURES if listener.has_news else self._pictures_owed - 1
+        self._pictures_owed, listener.has_news = max(owed, 0), False
+        with self._window.picture(texture):
+            self.shell.draw(bench, listener.game_has_keys)
+            self._share_input()
+        target.present()
+        status = bench.status
+        name = " - ".join(filter(None, [status.level, self._game.name, "Tickwork"]))
+        self._window.set_title("* " * status.unsaved + name)
+        self.frames_made += 1
+        if self._gpu.is_software:
+            self._began_ns = now_ns
+            self._look_at_gpu(now_ns, time.monotonic_ns())
+
+    def _share_input(self) -> None:
+        bench, listener = self.bench, self._window.listener
+        is_busy = imgui.get_io().want_text_input or imgui.is_popup_open(
+            "", imgui.PopupFlags_.any_popup
+        )
+        plays = bench.is_playing and not is_busy
+        listener.corner = bench.stage.corner
+        listener.share(keys=plays, pointer=plays and bench.stage.is_hovered)
+        # ImGui takes one change of a key or button in each picture, and queues the rest.
+        listener.has_news = len(imgui.get_current_context().input_events_queue) > 0
