@@ -19,10 +19,11 @@ from tickwork.services.audio.mixer import Mixer
 from tickwork.services.audio.recorder import Recorder
 from tickwork.services.audio.scape import VIEWS, Watch, read_change
 from tickwork.services.audio.sink import News, Onset, Sink
+from tickwork.services.audio.streamed import Streamed
 
 
 class Options(msgspec.Struct):
-    sink: Literal["device", "null"] = "device"
+    sink: Literal["device", "null", "browser"] = "device"
     # Where to record, in place of the sink.
     wav: str = ""
 
@@ -52,6 +53,8 @@ class Audio(Service):
             self._sink = Recorder(Path(options.wav), welcome, host, self._bank, self._notices)
         elif options.sink == "device":
             self._sink = Device(self._bank, self._notices)
+        elif options.sink == "browser":
+            self._sink = Streamed(self._bank, self._notices)
         states, records = states_of(welcome.game), bool(options.wav)
         return Subscription(views=VIEWS, states=states, events=[SOUND_EVENT], all_cues=records)
 

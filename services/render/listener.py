@@ -4,16 +4,13 @@ import time
 from typing import Any
 
 import glfw
-from msgspec.structs import replace
 
 from tickwork.messages.keys import KEYS, MOUSE_BUTTONS, WHEEL_KEYS
-from tickwork.messages.protocol import Message, WindowEvents
-from tickwork.messages.window import COORDINATE_MAX, TEXT_LENGTH_MAX, Place, WindowEvent
+from tickwork.messages.window import TEXT_LENGTH_MAX, Place, WindowEvent
 from tickwork.services.render.camera import Framing
+from tickwork.services.render.placing import Cursor, Placing, place_of
 from tickwork.services.render.pointer_lock import PointerLock
-from tickwork.services.render.viewport import Box
 
-_EVENTS_PER_MESSAGE = 4096
 _BUTTONS = {
     glfw.MOUSE_BUTTON_LEFT: "mouse_left",
     glfw.MOUSE_BUTTON_RIGHT: "mouse_right",
@@ -22,21 +19,12 @@ _BUTTONS = {
 _KEYS = {getattr(glfw, f"KEY_{name.upper()}"): name for name in KEYS - MOUSE_BUTTONS - WHEEL_KEYS}
 _ACTIONS: dict[int, Any] = {glfw.PRESS: "down", glfw.RELEASE: "up", glfw.REPEAT: "repeat"}
 
-# In the window's coordinates, which are not pixels on every desktop, and whether it is over it.
-_Cursor = tuple[float, float, bool]
 
-
-class Listener:
+class Listener(Placing):
     def __init__(self, handle: Any) -> None:
+        super().__init__()
         self._handle = handle
-        # Whether the game wants to know where the cursor is.
-        self.pointing = True
         self.lock = PointerLock(handle)
-        # Each with the cursor, if it is to be placed.
-        self._events: list[tuple[WindowEvent, _Cursor | None]] = []
-        self._cursor: _Cursor | None = None
-        self._placed_from: tuple[_Cursor, Framing] | None = None
-        self._place: Place | None = None
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_char_callback(handle, self._on_character)
         glfw.set_mouse_button_callback(handle, self._on_button)
@@ -45,42 +33,17 @@ class Listener:
         glfw.set_scroll_callback(handle, self._on_wheel)
         glfw.set_window_focus_callback(handle, self._on_focus)
 
-    def take(self, framing: Framing | None) -> list[Message]:
-        """Called after each poll of the window. `framing` is that of the picture on show."""
-        recorded, self._events = self._events, []
-        events = [event for event, _ in recorded]
-        if framing and self.pointing:
-            for at, (event, cursor) in enumerate(recorded):
-                if cursor:
-                    self._place, self._placed_from = self._locate(cursor, framing), None
-                    events[at] = replace(event, place=self._place)
-            events += self._moves(framing)
-        events += self.lock.take(time.monotonic_ns())
-        messages: list[Message] = [
-            WindowEvents(events[first : first + _EVENTS_PER_MESSAGE])
-            for first in range(0, len(events), _EVENTS_PER_MESSAGE)
-        ]
-        return messages
+    def _motion(self) -> list[WindowEvent]:
+        return self.lock.take(time.monotonic_ns())
 
-    def _moves(self, framing: Framing) -> list[WindowEvent]:
-        """The cursor has moved, or the world has moved under it."""
-        cursor = self._shown_cursor()
-        if cursor is None or self._placed_from == (cursor, framing):
-            return []
-        self._placed_from = cursor, framing
-        before, self._place = self._place, self._locate(cursor, framing)
-        return [WindowEvent("point", "", time.monotonic_ns(), self._place)] * (
-            self._place != before
-        )
-
-    def _shown_cursor(self) -> _Cursor | None:
+    def _shown_cursor(self) -> Cursor | None:
         """A locked pointer rests in the middle."""
         if not self.lock.is_locked:
             return self._cursor
         width, height = glfw.get_window_size(self._handle)
         return width / 2, height / 2, True
 
-    def _locate(self, cursor: _Cursor, framing: Framing) -> Place:
+    def _locate(self, cursor: Cursor, framing: Framing) -> Place:
         (width, height), target = glfw.get_window_size(self._handle), framing.viewport.target
         x, y = cursor[0] * target[0] / (width or 1), cursor[1] * target[1] / (height or 1)
         return place_of(x, y, framing, over_window=cursor[2])
@@ -124,27 +87,10 @@ class Listener:
     def _record_text(self, text: str) -> None:
         self._record(WindowEvent("text", text[:TEXT_LENGTH_MAX], time.monotonic_ns()))
 
-    def _record(self, event: WindowEvent, cursor: _Cursor | None = None) -> None:
+    def _record(self, event: WindowEvent, cursor: Cursor | None = None) -> None:
         if event.key:
             self._events.append((event, cursor))
             self.lock.hear(event)
-
-
-def place_of(x: float, y: float, framing: Framing, over_window: bool = True) -> Place:
-    """A pixel of the target, through the topmost shot that has it, or else the nearest."""
-    shot = min(reversed(framing.shots), key=lambda shot: _outside(shot.box, x, y))
-    view = framing.viewport
-    in_world = (x - shot.origin[0]) / shot.scale, (y - shot.origin[1]) / shot.scale
-    on_screen = (x - view.x) / view.scale, (y - view.y) / view.scale
-    a, b, c, d = (min(max(each, -COORDINATE_MAX), COORDINATE_MAX) for each in in_world + on_screen)
-    inside = over_window and not _outside((view.x, view.y, view.width, view.height), x, y)
-    return Place(a, b, c, d, inside, max(shot.player, 0))
-
-
-def _outside(box: Box, x: float, y: float) -> float:
-    """By how many pixels."""
-    left, top, width, height = box
-    return max(left - x // 1, x // 1 - left - width + 1, top - y // 1, y // 1 - top - height + 1, 0)
 
 
 def _is_paste(key: int, scancode: int, mods: int) -> bool:

@@ -4,9 +4,9 @@ from typing import Any
 
 import glfw
 
-from tickwork.messages.controls import POINTER_LOCK
 from tickwork.messages.protocol import Frame
 from tickwork.messages.window import COORDINATE_MAX, WindowEvent
+from tickwork.services.render.placing import LockWish
 
 
 class PointerLock:
@@ -15,21 +15,18 @@ class PointerLock:
     def __init__(self, handle: Any) -> None:
         self._handle = handle
         self.is_locked = False
-        # Whether the world asks for it, whether anything else needs the pointer, and whether the
-        # user has turned to the game since they last left it.
-        self._is_asked = self._is_needed = self._is_engaged = False
+        self._wish = LockWish()
+        # Whether the user has turned to the game since they last left it.
+        self._is_engaged = False
         self._last: tuple[float, float] | None = None
         self._moved = 0.0, 0.0
 
     def follow(self, frame: Frame) -> None:
-        if frame.changes and POINTER_LOCK in frame.changes.states:
-            self._is_asked = bool(frame.changes.states[POINTER_LOCK]["locked"])
-        holds = frame.grab.holds if frame.grab else ()
-        self._is_needed = frame.paused or any(hold.player == 0 for hold in holds)
+        self._wish.follow(frame)
         self._settle()
 
     def forget_game(self) -> None:
-        self._is_asked = False
+        self._wish = LockWish()
         self._settle()
 
     def hear(self, event: WindowEvent) -> None:
@@ -57,7 +54,7 @@ class PointerLock:
         return bool(glfw.get_window_attrib(self._handle, glfw.FOCUSED))
 
     def _settle(self) -> None:
-        wanted = self._is_asked and self._is_engaged and not self._is_needed
+        wanted = self._wish.is_wanted and self._is_engaged
         if wanted == self.is_locked:
             return
         self.is_locked, self._last = wanted, None

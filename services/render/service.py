@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
+from importlib.util import find_spec
 from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
-from tickwork.messages.controls import POINTER_LOCK
+from tickwork.messages.controls import INPUT_MODE, POINTER_LOCK
 from tickwork.messages.drawing import Graphics
 from tickwork.messages.errors import ContentError
 from tickwork.messages.notices import Notices
@@ -36,13 +37,16 @@ _FIRST_LOAD_NS = 500_000_000
 
 
 class Options(msgspec.Struct, frozen=True):
-    target: Literal["window", "offscreen"] = "window"
+    target: Literal["window", "offscreen", "browser"] = "window"
     screenshot: Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]+\Z")] | None = None
     vsync: bool = True
     fullscreen: bool = False
     frame_rate: Annotated[int, msgspec.Meta(ge=1, le=1000)] | None = None
     pause_hidden: bool = True
     quality: Level = "auto"
+    # Where the browser's page is served. Port 0 is any that is free.
+    host: Annotated[str, msgspec.Meta(pattern=r"\A[A-Za-z0-9.:-]{1,253}\Z")] = "127.0.0.1"
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
 
 
 class Render(Service):
@@ -80,11 +84,12 @@ class Render(Service):
         self._began_ns: int | None = None
         self._look_ns = self._loaded_ns = 0
         # Until when the first picture may wait for its assets, once it has been tried.
-        self._waits_for_assets = self._options.target == "window"
+        self._waits_for_assets = self._options.target != "offscreen"
         self._patient_until_ns: int | None = None
         wanted = subscription(welcome.game)
         locks = [POINTER_LOCK] * welcome.game.pointer
-        return msgspec.structs.replace(wanted, states=[*wanted.states, *locks])
+        modes = [INPUT_MODE] * (self._options.target == "browser")
+        return msgspec.structs.replace(wanted, states=[*wanted.states, *locks, *modes])
 
     def handle(self, message: Message) -> Sequence[Message]:
         if isinstance(message, Frame):
@@ -163,24 +168,38 @@ class Render(Service):
     def _close_target(self) -> None:
         if self.target is not None:
             self.target.close()
-            self.target = None
+            self.target = self.wakes = None
 
     def _open_target(self, options: Options, welcome: Welcome) -> Target:
         if options.target == "offscreen":
             self._close_target()
             return Offscreen(self._gpu, self._game.size)
+        full = options.fullscreen or bool(welcome.preferences and welcome.preferences.fullscreen)
+        if options.target == "browser":
+            return self._open_browser(options, full)
         from tickwork.services.render.window import Window  # GLFW is slow to load
 
         window = self.target
         if not isinstance(window, Window):
             self._close_target()
-            place = welcome.window
-            full = options.fullscreen or bool(
-                welcome.preferences and welcome.preferences.fullscreen
-            )
-            window = Window(self._gpu, self._game, options.vsync, full, place)
+            window = Window(self._gpu, self._game, options.vsync, full, welcome.window)
         window.attach(self._game, self._host.beat, options.pause_hidden)
         return window
+
+    def _open_browser(self, options: Options, fullscreen: bool) -> Target:
+        if not find_spec("websockets"):
+            raise ContentError(
+                'render: a browser needs websockets. Install it: pip install "tickwork[browser]"'
+            )
+        from tickwork.services.render.web.browser import Browser
+
+        browser = self.target
+        if not isinstance(browser, Browser):
+            self._close_target()
+            browser = Browser(self._gpu, self._game, options.host, options.port, fullscreen)
+        browser.attach(self._game, options.pause_hidden)
+        self.wakes = browser.wakes
+        return browser
 
     def _is_stale(self, target: Target) -> bool:
         return target.damaged or not self._is_shown(self._playback.newest)
@@ -203,7 +222,7 @@ class Render(Service):
             return
         self._painter.paint(moment, texture)
         if moment.stack.has_entered_since(self._shown.stack):
-            self._waits_for_assets = self._options.target == "window"
+            self._waits_for_assets = self._options.target != "offscreen"
         self._shown, target.damaged = moment, False
         if self._waits_for_assets and self._has_frame:  # painting is what asks for them
             self._waits_for_assets, self._patient_until_ns = False, now_ns + _FIRST_LOAD_NS

@@ -90,8 +90,11 @@ class Offscreen:
 
     def read(self) -> np.ndarray:
         """Rows of RGB pixels, once all that was drawn has finished."""
+        return self.read_rgba()[..., :3]
+
+    def read_rgba(self) -> np.ndarray:
         width, height, _ = self.texture.size
         data = self._gpu.queue.read_texture(
             {"texture": self.texture}, {"bytes_per_row": 4 * width}, self.texture.size
         )
-        return np.frombuffer(data, np.uint8).reshape(height, width, 4)[..., :3]
+        return np.frombuffer(data, np.uint8).reshape(height, width, 4)

@@ -15,7 +15,8 @@ from tickwork.messages.controls import POINTER_LOCK
 from tickwork.messages.menus import Grab, Hold
 from tickwork.messages.protocol import Frame, Subscription
 from tickwork.services.render.camera import Eye, Framing, Shot
-from tickwork.services.render.listener import Listener, place_of
+from tickwork.services.render.listener import Listener
+from tickwork.services.render.placing import place_of
 from tickwork.services.render.viewport import fit
 
 # The game is 200x100, so it lies between bars at y = 50 and y = 250.

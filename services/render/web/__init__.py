@@ -1,0 +1,1 @@
+"""The target that is a browser's tab. See docs/browser.md."""
