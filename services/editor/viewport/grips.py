@@ -34,6 +34,7 @@ def grips_of(tool: Tool, lens: Lens, rig: Rig) -> list[Grip]:
     """Less any that is seen end on. Of two that are as near to the pointer, the first is taken."""
     middle, is_flat = lens.pixels(rig.pivot), isinstance(lens, FlatLens)
     arms = (rig.own_axes if tool == "scale" else AXES) * ARM_PX * lens.pixel_length(rig.pivot)
+    lines: dict[tuple[int, ...], np.ndarray]
     if tool == "rotate":
         rings = {n: np.cos(_STEPS) * arms[n - 2] + np.sin(_STEPS) * arms[n - 1] for n in range(3)}
         lines = {(n,): lens.pixels(rig.pivot + rings[n]) for n in ([2] if is_flat else range(3))}

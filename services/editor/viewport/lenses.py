@@ -99,7 +99,7 @@ def cut_at_eye(lens: DeepLens, lines: np.ndarray) -> np.ndarray:
     lines, depths = lines[seen], depths[seen][..., None]
     with np.errstate(all="ignore"):
         cut = lines + (lines[:, ::-1] - lines) * depths / (depths - depths[:, ::-1])
-    return np.where(depths < 0, cut, lines)
+    return np.asarray(np.where(depths < 0, cut, lines))
 
 
 def are_inside(pixels: np.ndarray, area: Area) -> np.ndarray:

@@ -77,7 +77,7 @@ class Picture:
         """The point that is seen there: in 3D on a model's bounds, the terrain or the ground."""
         ray = self.lens.ray(pixel)
         if self.is_flat:
-            return ray.start * (1, 1, 0)
+            return np.append(ray.start[:2], 0.0)
         assert isinstance(self.looks, Solids)
         lengths = self.looks.hits(ray)[1].tolist()
         if (scene := self._painter.window3d.scene) and (land := scene.land.held):
@@ -103,7 +103,7 @@ class Picture:
         sizes = np.zeros((indices.max() + 1, 2), np.float32)
         for index, name in self._named(indices):
             sizes[index] = self._painter.image_size(name)
-        return sizes[indices]
+        return sizes.take(indices, axis=0)
 
     def _model_bounds(self, indices: np.ndarray) -> np.ndarray:
         bounds = np.full((indices.max() + 1, 2, 3), np.nan, np.float32)
@@ -111,7 +111,7 @@ class Picture:
         for index, name in self._named(indices):
             if scene and (stored := scene.meshes.store.models.get(name)):
                 bounds[index] = stored.bounds[:2]
-        return bounds[indices]
+        return bounds.take(indices, axis=0)
 
     def _named(self, indices: np.ndarray) -> list[tuple[int, str]]:
         names = self.moment.names

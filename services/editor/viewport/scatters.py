@@ -30,7 +30,7 @@ def corners_of(head: Head, is_flat: bool) -> np.ndarray:
     left, top, right, bottom = head.recipe.region
     metres = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
     corners = metres * (head.scale, -head.scale if head.flip_y else head.scale) + head.at
-    return np.insert(corners, 2 if is_flat else 1, 0.0, axis=1)
+    return np.asarray(np.insert(corners, 2 if is_flat else 1, 0.0, axis=1))
 
 
 def counts_of(sent: SentScatter) -> dict[int, int]:

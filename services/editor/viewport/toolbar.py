@@ -33,7 +33,7 @@ class Toolbar:
         for tool, key in _TOOL_KEYS.items():
             if imgui.radio_button(tool.title(), tool == self.tool) or is_pressed(key):
                 self.tool = tool
-            imgui.set_item_tooltip(key.name.upper())
+            imgui.set_item_tooltip(imgui.get_key_name(key))
             imgui.same_line()
         _, self._snaps = imgui.checkbox("Snap", self._snaps)
         imgui.set_item_tooltip("Or hold Ctrl")
