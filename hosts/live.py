@@ -233,6 +233,9 @@ class Live(Director):
                 self._restart()
             case "rewind" if act.ticket:
                 self._rewind_exactly(act.count)
+            case "go_on" if self.session.history:
+                self.session.history.go_on(self._lift_hold)
+                self.set_paused(self.paused)
             case "rewind" | "end_rewind":
                 if act.action == "rewind":
                     self._lift_hold()

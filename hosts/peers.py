@@ -21,6 +21,7 @@ from tickwork.messages.protocol import Message, Subscription
 from tickwork.messages.service import Service, as_fault, respond
 
 if TYPE_CHECKING:
+    from tickwork.hosts.history.visitor import Visitor
     from tickwork.hosts.hub import Hub
 
 # Beyond this, the oldest are dropped.
@@ -91,6 +92,10 @@ class Peer:
         # While it is hidden, when it may have its next frame.
         self.rests_until_ns = 0
         self.timings: protocol.Timings | None = None
+        # While it is shown a past tick, what gives it frames and answers.
+        self.past: Visitor | None = None
+        # How often what it is shown has jumped while the world did not.
+        self.detours = 0
 
     def subscribed(self, events: Iterable[Event]) -> list[Event]:
         names = self.subscription.events
@@ -100,7 +105,8 @@ class Peer:
 
     def send(self, message: Message, tick: int | None = None) -> None:
         simulation = self.hub.simulation
-        message.incarnation, message.timeline = self.hub.incarnation, simulation.timeline
+        message.incarnation = self.hub.incarnation
+        message.timeline = simulation.timeline + self.detours
         message.tick = simulation.world.tick if tick is None else tick
         message.sequence = self._sequence
         self._sequence += 1

@@ -122,7 +122,7 @@ class Restarted(Message):
 
 
 class Act(Message):
-    action: HostAction | Literal["seek", "measure", "level"]
+    action: HostAction | Literal["seek", "measure", "level", "go_on"]
     ticket: int = 0
     count: int = 1
     # For "save" and "load": a slot or a whole path. Empty for the quick slot.

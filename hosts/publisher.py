@@ -16,6 +16,7 @@ from tickwork.hosts.screen import Viewer
 from tickwork.hosts.seating import heard_by, local_grab, own_menus, prompting
 from tickwork.hosts.turns.motion import hovering
 from tickwork.hosts.viewers import Size, picture_size
+from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages import protocol
 from tickwork.messages.blobs import abridged
 from tickwork.messages.drawing import AnyShape
@@ -115,7 +116,7 @@ class Publisher:
 
     def _skip_frame(self, peer: Peer) -> None:
         if peer.missed.wants(tick := self._simulation.world.tick):
-            peer.missed.skip(self._drawing(self._size_for(peer)), tick)
+            peer.missed.skip(self.drawing(self.size_for(peer)), tick)
 
     @property
     def _grab(self) -> Grab | None:
@@ -154,9 +155,9 @@ class Publisher:
         viewer = max(
             self._viewers(), key=lambda peer: peer.viewing.window is not None, default=None
         )
-        self._drawing(self._size_for(viewer) if viewer else None)
+        self.drawing(self.size_for(viewer) if viewer else None)
 
-    def _size_for(self, peer: Peer) -> Size | None:
+    def size_for(self, peer: Peer) -> Size | None:
         return peer.viewing.size and picture_size(self._simulation.info, peer.viewing.size)
 
     def _keep_cues_for(self, peer: Peer) -> None:
@@ -190,8 +191,10 @@ class Publisher:
                 self.send_frame(peer, always=True)
 
     def send_frame(self, peer: Peer, always: bool = False) -> None:
+        if peer.past:
+            return peer.past.send_frame()
         simulation, wanted = self._simulation, peer.subscription
-        size, sounds = self._size_for(peer), self._sounds_for(peer)
+        size, sounds = self.size_for(peer), self._sounds_for(peer)
         hears_of_menus = wanted.drawing or wanted.window_events
         # What else it is shown: the host's overlays and the viewer's menus.
         others = (self._overlays_shown, self._revision) if wanted.drawing else None
@@ -199,7 +202,7 @@ class Publisher:
         grab = self._grab if hears_of_menus else None
         if (*moment, grab) == peer.shown and not (always or sounds):
             return
-        drawing = self._drawing(size) + self._overlay(size) if wanted.drawing else None
+        drawing = self.drawing(size) + self._overlay(size) if wanted.drawing else None
         grab = self._grab if hears_of_menus else None
         if peer.lost or (wanted.drawing and not always and self._awaits_scene(peer)):
             return
@@ -237,6 +240,13 @@ class Publisher:
             peer.send(frame)
         elif not peer.unseen:
             self._hub.seats[peer.name].events_seen = frame.events_to
+
+    def start_afresh(self, peer: Peer) -> None:
+        """Its next frame is a keyframe, with none of the events so far."""
+        world = self._simulation.world
+        peer.feed = Feed(world, peer.name, peer.subscription, self._hub.inbox.player)
+        peer.shown, peer.cues, peer.missed = None, Cues(), Missed()
+        peer.events_sent = peer.cursor.position = world.journal.events.end
 
     def _awaits_scene(self, peer: Peer) -> bool:
         """A Lua scene fills the world a tick after it begins, so the last picture stays."""
@@ -308,7 +318,7 @@ class Publisher:
         self.has_undrawn_guess = False
         self._redraw()
 
-    def _drawing(self, size: Size | None) -> list[AnyShape]:
+    def drawing(self, size: Size | None) -> list[AnyShape]:
         """If a guess cannot be drawn, the last picture stays."""
         simulation, paused = self._simulation, self.paused or self.looks_paused
         key = (simulation.timeline, simulation.world.tick, paused, size, self._revision)

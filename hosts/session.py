@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from time import monotonic_ns, perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tickwork.hosts.chronicle import Chronicle
 from tickwork.hosts.computing.computing import Computing
@@ -30,7 +30,10 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Computed, Order
 
 if TYPE_CHECKING:
+    from tickwork.hosts.history.history import History
     from tickwork.hosts.levels.aside import Aside
+    from tickwork.hosts.peers import Peer
+    from tickwork.hosts.replay import Replay
 
 SCRIPT = "script"
 
@@ -79,6 +82,16 @@ class Session:
         self.on_tick: Callable[[Entry], None] = lambda entry: None
         # Gives the user one line.
         self.tell: Callable[[str], None] = lambda text: print(text, file=sys.stderr)
+        # Kept only while some service asks about the past. In a replay, that is the recording.
+        self.history: History | None = None
+        self.replay: Replay | None = None
+        self.hub.on_recall = self._recall
+
+    def _recall(self, peer: "Peer", request: Any) -> Any:
+        from tickwork.hosts.history.history import History  # only its users pay
+
+        self.history = self.history or History(self)
+        return self.history.answer(peer, request)
 
     @cached_property
     def _levels(self) -> "Aside":
@@ -126,6 +139,8 @@ class Session:
         entry = simulation.step(landing + orders if landing else orders)
         if self.services:
             self.lockstep.hearing.amend(entry)
+        if self.history:
+            self.history.ticked(entry)
         if levels:
             levels.after_tick(entry, self.tell)
         self.attempted = None
@@ -135,7 +150,7 @@ class Session:
 
     def take_back(self, tick: int) -> None:
         """Undo the guesses after `tick`. None was written down, so nothing is cut or rewritten."""
-        with self._jumping(rollback=True, is_written=False):
+        with self._jumping(None, is_written=False):
             self.simulation.rollback(tick)
         self.outside.took_back()
 
@@ -163,14 +178,14 @@ class Session:
 
     def restore(self, snapshot: Snapshot, reason: str) -> None:
         """Jump to another world of the same game."""
-        with self._jumping():
+        with self._jumping(reason):
             self.simulation.restore(snapshot)
         self.computing.follow()
         self.chronicle.jumped(reason)
 
     def guess_from(self, snapshot: Snapshot, stride: int, reach: int) -> None:
         """Jump to a world that others share. See `Simulation.begin_guessing`."""
-        with self._jumping():
+        with self._jumping("load"):
             self.simulation.restore(snapshot)
             self.simulation.begin_guessing(stride, reach)
         self.computing.follow()
@@ -180,7 +195,7 @@ class Session:
         """Jump to another content. Every service starts again from it, as after a restart."""
         if bool(game.lua_scene) != bool(self.simulation.game.lua_scene):
             raise ContentError(f"{game.file}: a running game cannot gain or lose its Lua scene")
-        with self._jumping():
+        with self._jumping(reason):
             self.hub.dismiss()
             self.simulation.replace(game, world)
         self.hub.recall()
@@ -199,7 +214,7 @@ class Session:
         A new kernel finds the world as it was before the block or after it, never in between.
         """
         undone = self.simulation.world.journal.ticks.since(tick)
-        with self._jumping(rollback=True):
+        with self._jumping(None):
             self.simulation.rollback(tick)
         self.chronicle.rolled_back(len(undone))
         self.outside.went_back(undone)
@@ -208,7 +223,9 @@ class Session:
         self.chronicle.checkpoint()
 
     @contextmanager
-    def _jumping(self, rollback: bool = False, is_written: bool = True) -> Iterator[None]:
+    def _jumping(self, reason: str | None, is_written: bool = True) -> Iterator[None]:
+        """A rollback has no `reason`."""
+        rollback = reason is None
         if not rollback:
             self.publisher.flush()
         for seat in self.lockstep.seats:
@@ -220,6 +237,8 @@ class Session:
         self.attempted = None
         yield
         self.simulation.timeline += 1
+        if self.history:
+            self.history.jumped(reason)
         self.publisher.after_jump(rollback)
         if not rollback:
             self.outside.jumped()

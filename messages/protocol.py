@@ -472,6 +472,13 @@ class Edit(Query):
     request: Any
 
 
+class Recall(Query):
+    """About the run's past. It may change which tick the asker is shown."""
+
+    # One of `messages.history.AnyRequest`, which only a run that is asked imports.
+    request: Any
+
+
 AnyQuery = (
     ReadFile
     | ReadEntity
@@ -488,6 +495,7 @@ AnyQuery = (
     | Release
     | LendIds
     | Preview
+    | Recall
     | Edit
 )
 

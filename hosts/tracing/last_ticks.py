@@ -125,33 +125,33 @@ def _lines(
     for index in sorted(chosen[:_LINES_A_TICK_MAX]):
         fields = msgspec.structs.asdict(order := orders[index])
         giver = f" by {by}" if (by := fields.pop("by")) else ""
-        lines.append(f"  order    {type(order).__name__}{giver} {_brief(fields)}")
+        lines.append(f"  order    {type(order).__name__}{giver} {brief(fields)}")
         if index in refused:
             lines.append(f"  refused  {refused[index]}")
-    lines += [f"  event    {each.name} {_brief(each.data)}" for each in events[:_LINES_A_TICK_MAX]]
+    lines += [f"  event    {each.name} {brief(each.data)}" for each in events[:_LINES_A_TICK_MAX]]
     for kind, count in (("orders", len(orders)), ("events", len(events))):
         if count > _LINES_A_TICK_MAX:
             lines.append(f"  and {count - _LINES_A_TICK_MAX} more {kind}")
-    return [_one_line(line) for line in lines]
+    return [one_line(line) for line in lines]
 
 
-def _one_line(line: str) -> str:
+def one_line(line: str) -> str:
     """Players' text must not pass for a line of its own."""
     line = line if len(line) <= _LETTERS_MAX else f"{line[:_LETTERS_MAX]}..."
     return line if line.isprintable() else repr(line)[1:-1]
 
 
-def _brief(value: Any, depth: int = 4) -> str:
+def brief(value: Any, depth: int = 4) -> str:
     """In a time that does not grow with the value, since an order may hold whole columns."""
     if isinstance(value, Struct):
         value = msgspec.structs.asdict(value)
     if isinstance(value, bytes | memoryview):
         return f"<{len(value)} bytes>"
     if isinstance(value, dict):
-        items = (f"{key}: {_brief(each, depth - 1)}" for key, each in value.items())
+        items = (f"{key}: {brief(each, depth - 1)}" for key, each in value.items())
         return f"{{{_some(items, len(value), depth)}}}"
     if isinstance(value, list | tuple):
-        return f"[{_some((_brief(each, depth - 1) for each in value), len(value), depth)}]"
+        return f"[{_some((brief(each, depth - 1) for each in value), len(value), depth)}]"
     return repr(value[:_LETTERS_MAX] if isinstance(value, str) else value)
 
 

@@ -62,9 +62,13 @@ def _phase_of(routine: Routine, world: World) -> str:
     return "commit"
 
 
-def _name_built_in(span: Span, _: None, step: Callable[[World], None], world: World) -> None:
+def built_in_name(step: Callable[[World], None]) -> str:
     package = step.__module__.removeprefix("tickwork.kernel.systems.").partition(".")[0]
-    span.name = package if step.__name__ == "step" else step.__name__
+    return package if step.__name__ == "step" else step.__name__
+
+
+def _name_built_in(span: Span, _: None, step: Callable[[World], None], world: World) -> None:
+    span.name = built_in_name(step)
 
 
 def _end_step(span: Span, _: object, world: World, *rest: Any, **options: Any) -> None:
