@@ -28,6 +28,8 @@ _TO_TEST = (
     "binutils", "libpython3-dev",  # PyInstaller needs objdump, and Python as a shared library
     "fonts-dejavu-core", "g++", "git", "imagemagick", "openbox", "procps", "xauth", "xdotool",
     "xvfb",
+    # Debian's would clash with a Node from elsewhere.
+    *(() if shutil.which("node") and shutil.which("npm") else ("nodejs", "npm")),
 )  # fmt: skip
 
 
