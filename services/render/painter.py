@@ -84,6 +84,8 @@ class Painter:
         self._sceneries: list[Scenery] = []
         self._drawing: Sequence[AnyShape] = ()
         self._look: Look | None = None
+        # Whether more of the world is shown in place of the bars, at the same scale.
+        self.fills_target = False
         # Of the last picture.
         self.framing: Framing | None = None
 
@@ -148,6 +150,8 @@ class Painter:
     def update(self, moment: Moment, size: Size) -> Framing:
         """All but the drawing. It asks for whatever the picture needs."""
         viewport = fit(self._game, size)
+        if self.fills_target:
+            viewport = viewport._replace(x=0, y=0, width=size[0], height=size[1])
         if moment.drawing is not self._drawing:
             self._drawing, self._look = moment.drawing, camera.last_look(moment.drawing)
         self.framing = camera.frame(moment, self._game, viewport, self._notices, self._look)

@@ -57,6 +57,7 @@ class Viewport(Panel):
         imgui.end_disabled()
         room, corner = imgui.get_content_region_avail(), imgui.get_cursor_screen_pos()
         size = max(int(room.x), 1), max(int(room.y), 1)
+        bench.stage.painter.fills_target = bool(self.camera) and not bench.is_playing
         if bench.is_playing:
             self.scene, self._press = None, None
             bench.stage.show(size, bench.stage.moment)
@@ -117,17 +118,16 @@ class Viewport(Panel):
         prefabs.take_drop(bench, picture, grid)
         if imgui.is_key_pressed(imgui.Key.escape):
             bench.placing = ""
-        if self._press:
-            if not self._press.goes_on(bench, scene, grid):
-                self._press = None
+        if press := self._press:
+            self._press = press if press.goes_on(bench, scene, grid) else None
+            if press.drag and press.has_moved:  # the game's camera might follow what is dragged
+                self.camera = self.camera or picture.camera
             return
         self._steer(bench, scene, is_hovered, is_held)
         if is_hovered and bench.placing:
             prefabs.offer(bench, picture, grid)
         elif is_hovered and imgui.is_mouse_clicked(LEFT) and not steering.is_steering():
             self._press = Press(bench, scene)
-            if self._press.drag:  # the game's camera might follow what is dragged
-                self.camera = self.camera or picture.camera
 
     def _steer(self, bench: Bench, scene: Scene, is_hovered: bool, is_held: bool) -> None:
         picture = scene.picture

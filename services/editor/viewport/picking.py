@@ -54,7 +54,8 @@ class Chosen(NamedTuple):
     @property
     def rig(self) -> Rig:
         pivot = (self.places.min(axis=0) + self.places.max(axis=0)) / 2
-        return Rig(pivot, self.looks.own_axes()) if len(self.looks.ids) else Rig(pivot)
+        is_alone = len(self.placed) == 1 and len(self.looks.ids)
+        return Rig(pivot, self.looks.own_axes()) if is_alone else Rig(pivot)
 
     @property
     def unseen_places(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import atan
 
 import numpy as np
 
@@ -48,7 +49,9 @@ class Picture:
         else:
             eye, turn, fov, near, _ = camera_of(moment, row)
             self.lens = DeepLens.filling(self.area, eye, turn, fov)
-            self.camera = DeepCamera.like(eye, turn[2], fov, near)
+            # The editor's own camera has no bars, and so sees as much more as they hide.
+            whole_fov = 2 * atan(painter.framing.viewport.target[1] / 2 / self.lens.focal)
+            self.camera = DeepCamera.like(eye, turn[2], whole_fov, near)
 
     @cached_property
     def looks(self) -> Shapes | Solids:

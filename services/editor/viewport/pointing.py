@@ -33,7 +33,7 @@ class Press:
     """From the left button's going down until it comes up."""
 
     def __init__(self, bench: Bench, scene: Scene) -> None:
-        self._start, self._has_moved = pointer(), False
+        self._start, self.has_moved = pointer(), False
         self._adds = imgui.get_io().key_shift
         self.drag: Drag | None = None
         if not self._adds and (grip := self._grasped(bench, scene)):
@@ -54,12 +54,12 @@ class Press:
                 self.drag.cancel(bench)
             return False
         at, is_down = pointer(), imgui.is_mouse_down(LEFT)
-        self._has_moved |= bool(np.abs(at - self._start).max() >= _CLICK_PX)
-        if self._has_moved and self.drag:
+        self.has_moved |= bool(np.abs(at - self._start).max() >= _CLICK_PX)
+        if self.has_moved and self.drag:
             self._follow(bench, self.drag, at, grid)
-        elif self._has_moved and is_down:
+        elif self.has_moved and is_down:
             ink.box(self._start, at)
-        elif self._has_moved:
+        elif self.has_moved:
             self._select_box(bench, scene, at)
         elif not is_down:
             under = picking.targets_under(bench, scene.picture, scene.markers, self._start)
