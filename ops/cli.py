@@ -118,13 +118,23 @@ def _parser() -> argparse.ArgumentParser:
 
     pack = command("pack", "ops.pack:run", "put a game in one file")
     pack.add_argument("--out", metavar="FILE", help="default: NAME.twpack, here")
+    export = command("export", "ops.export.command:run", "make a game run without Python")
+    export.add_argument("--out", metavar="DIR", help="default: dist/NAME")
+    export.add_argument(
+        "--with",
+        dest="forced",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="carry a module too, or lua, kernels, 3d, physics, rules, paths, near or all",
+    )
     mods = command("mods", "ops.mods:run", "show your mod folder for a game, and what loads")
-    for each in (pack, mods):
+    for each in (pack, export, mods):
         each.add_argument("game", metavar="GAME")
         each.add_argument("--json", action="store_true", help="print the result as JSON")
     for each in (mods, synctest):
         add_mod_flags(each)
-    for each in (check, play, synctest, controls, pack, mods):
+    for each in (check, play, synctest, controls, pack, export, mods):
         add_pack_trust(each)
 
     live("ps", "list_processes", "list a live run's processes")
