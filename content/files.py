@@ -175,11 +175,14 @@ class Content:
 
     def pin(self, path: str, data: bytes) -> None:
         """A file that no folder has, in place of any that was pinned there."""
+        self.unpin(path)
+        self._pin(path, data)
+
+    def unpin(self, path: str) -> None:
         if (old := self.hashes.pop(path, None)) is not None:
             self._size_bytes -= len(self.blobs[old])
             if old not in self.hashes.values():
                 del self.blobs[old]
-        self._pin(path, data)
 
     def _pin(self, path: str, data: bytes) -> None:
         self._size_bytes += len(data)

@@ -27,6 +27,7 @@ _WATCH_NS = int(HEARTBEAT_S * 1e9) // 2
 # So that a flood of messages cannot keep the world from ticking.
 _MESSAGES_PER_PUMP_MAX = 256
 _REFUSALS_TOLD_MAX = 20
+_EDITS_WAITING_MAX = 256
 # One that keeps sending any of these sends no heartbeat, and must still learn that it is unknown.
 _UNPROMPTED = (
     protocol.Heartbeat
@@ -61,8 +62,11 @@ class Hub:
         # Ready to replace a peer that still serves, once they have passed a trial.
         self.candidates: deque[Peer] = deque()
         self.acts: deque[control.Act] = deque()
+        # An editor's requests, which wait for the gap between two ticks.
+        self.edits: deque[tuple[Peer, protocol.Edit]] = deque()
         self.served: control.Served | None = None
         self.on_results: Callable[[Peer, protocol.Results], None] = lambda peer, results: None
+        self.on_recall: Callable[[Peer, Any], Any] = lambda peer, request: None
         self.fault: TickworkError | None = None
         # Whether no edit to the game could mend it.
         self.fault_is_final = False
@@ -201,6 +205,10 @@ class Hub:
     def _take(self, peer: Peer, message: Message) -> None:
         serving = self.serves(peer)
         match message:
+            case protocol.Ask(query=protocol.Edit() as edit) if peer.spec.kind == "source":
+                if sum(asker is peer for asker, _ in self.edits) >= _EDITS_WAITING_MAX:
+                    raise ProtocolError(f"{_EDITS_WAITING_MAX} edits are waiting already")
+                self.edits.append((peer, edit))
             case protocol.Ask():
                 peer.send(self.answer(peer, message.query))
             case protocol.Seen() if peer.unseen:
@@ -250,8 +258,14 @@ class Hub:
 
     def answer(self, peer: Peer, query: protocol.AnyQuery) -> protocol.Answer:
         try:
+            if isinstance(query, protocol.Edit):
+                raise ProtocolError("only a source in a process of its own can edit")
             if isinstance(query, protocol.Hold | protocol.Release):
                 return protocol.Answer(self._hold(peer, query))
+            if isinstance(query, protocol.Recall):
+                return protocol.Answer(self.on_recall(peer, query.request))
+            if peer.past:
+                return protocol.Answer(peer.past.answer(query))
             return protocol.Answer(self.simulation.answer(query, peer.name, peer.ids_skipped))
         except TickworkError as error:
             return protocol.Answer(error=str(error))

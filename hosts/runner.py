@@ -4,7 +4,9 @@ import sys
 import time
 from collections import deque
 from contextlib import suppress
+from functools import cached_property
 from time import monotonic_ns
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import structs
@@ -17,6 +19,9 @@ from tickwork.hosts.plan import Act, Closing, Ended
 from tickwork.hosts.simulation import Stopped
 from tickwork.hosts.viewers import nobody_is_watching
 from tickwork.messages.errors import ContentError, TickworkError
+
+if TYPE_CHECKING:
+    from tickwork.hosts.editing.desk import Desk
 
 _IDLE_MS = 100
 # Unpaced, ticks run back to back for this long between looks at the socket.
@@ -52,6 +57,12 @@ class Runner:
         # During a wait, when the picture is next due.
         self._redraw_ns: int | None = None
         self._lockstep.should_stop = self._should_stop
+
+    @cached_property
+    def _editing(self) -> "Desk":
+        from tickwork.hosts.editing.desk import Desk  # only a run that is edited pays
+
+        return Desk(self._session)
 
     def run(self) -> Ended:
         """The services are left running, for `hub.close` to stop."""
@@ -105,6 +116,8 @@ class Runner:
             if self._hub.fault:
                 raise self._hub.fault
             self._lockstep.try_candidates(can_tick=not director.fault)
+            if self._hub.edits:
+                self._editing.serve(director)
             self._follow_director()
             self._follow_turns()
             if self._deferred:
@@ -112,6 +125,8 @@ class Runner:
             elif not (director.waiting or director.keeps_time):
                 self._run_ticks()
             self._follow_turns()
+            if self._session.history:
+                self._session.history.work()
             self._session.publisher.publish()
         except TickworkError as fault:
             if not director.hold(fault):
@@ -180,7 +195,9 @@ class Runner:
         waiting = self._director.waiting
         times += self._redraw_ns if waiting else self._driver.next_due_ns(), self._meters.due_ns
         times.append(self._director.due_ns())
-        if self._deferred or not (self._paced or self._driver.paused or waiting):
+        history = self._session.history
+        has_work = self._deferred or self._hub.edits or (history and history.is_busy)
+        if has_work or not (self._paced or self._driver.paused or waiting):
             times.append(0)
         now_ns = monotonic_ns()
         wait_ns = min([_IDLE_MS * 10**6] + [due - now_ns for due in times if due is not None])

@@ -8,7 +8,7 @@ from tickwork.content.worlds.rules import Rule
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component
 from tickwork.kernel.systems.worlds.library import kinds_of
-from tickwork.kernel.systems.worlds.schema import Part, Schema
+from tickwork.kernel.systems.worlds.schema import Part, Place, Schema
 from tickwork.messages.documents import convert
 from tickwork.messages.errors import ContentError, suggest
 
@@ -22,6 +22,7 @@ class _Part(Struct, forbid_unknown_fields=True):
     needs: list[str] = []
     excludes: list[str] = []
     spawned: bool = True
+    place: Place | None = None
 
 
 class _Schema(Struct, forbid_unknown_fields=True):

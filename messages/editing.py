@@ -152,7 +152,9 @@ class Revert(Part):
 
 
 class Play(Part):
-    """Let the world run from here."""
+    """Let the world run from here, or if `paused`, be stepped."""
+
+    paused: bool = False
 
 
 class StopPlaying(Part):
@@ -172,6 +174,7 @@ class Status(Struct):
     path: str = ""
     levels: list[str] = []
     prefabs: list[str] = []
+    # From `Play` or any tick until `StopPlaying`, paused or not. A level is not edited meanwhile.
     playing: bool = False
     unsaved: bool = False
     # What `Undo` and `Redo` would do, in words. Empty if nothing.

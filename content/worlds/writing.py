@@ -21,21 +21,37 @@ Spell = Callable[[Any], str]
 
 def canonical(document: Document, rules: Rules | None) -> bytes:
     """A line for each component, so that a change to one is a small difference."""
-    names = {record.id: quoted(record.uuid or record.id) for record in document.entities}
-    spellers = {
-        name: {field: _speller(each, names) for field, each in component.fields.items()}
-        for name, component in (rules.components if rules else {}).items()
-    }
-    head = [f'"version": {document.version}']
-    head += [f'"schema": {quoted(document.schema)}'] * bool(document.schema)
-    head += [f'"document": "{document.uuid}"'] * bool(document.uuid)
-    entities = _block("[]", [_entity(each, spellers) for each in document.entities], 1)
-    data = (_block("{}", [*head, f'"entities": {entities}'], 0) + "\n").encode()
+    names = {record.id: record.uuid or record.id for record in document.entities}
+    writer = Writer(rules, names.__getitem__)
+    data = writer.file(document, [writer.entity(each) for each in document.entities])
     try:
         check_json_limits(data)
     except Flaw as flaw:
         raise ContentError(f"the document could not be read again: {flaw}") from None
     return data
+
+
+class Writer:
+    """Spells records one at a time. `name_of` gives what the file has for a reference to an id."""
+
+    def __init__(self, rules: Rules | None, name_of: Spell) -> None:
+        self._spellers = {
+            name: {field: _speller(each, name_of) for field, each in component.fields.items()}
+            for name, component in (rules.components if rules else {}).items()
+        }
+
+    def entity(self, record: Record) -> bytes:
+        return _entity(record, self._spellers).encode()
+
+    def file(self, document: Document, entities: list[bytes]) -> bytes:
+        head = [f'"version": {document.version}']
+        head += [f'"schema": {quoted(document.schema)}'] * bool(document.schema)
+        head += [f'"document": "{document.uuid}"'] * bool(document.uuid)
+        # No text of the head has a null left in it, so that can mark the entities' place.
+        body = _block("[]", ["\0"] * bool(entities), 1)
+        text = _block("{}", [*head, f'"entities": {body}'], 0) + "\n"
+        before, _, after = text.encode().partition(b"\0")
+        return b"".join((before, b",\n    ".join(entities), after))
 
 
 def _entity(record: Record, spellers: Mapping[str, Mapping[str, Spell]]) -> str:
@@ -57,10 +73,10 @@ def _block(brackets: str, lines: list[str], depth: int) -> str:
     return f"{brackets[0]}{margin}  {f',{margin}  '.join(lines)}{margin}{brackets[1]}"
 
 
-def _speller(rules: FieldRules, names: Mapping[str, str]) -> Spell:
+def _speller(rules: FieldRules, name_of: Spell) -> Spell:
     spell: Spell = _plain
     if rules.kind == "entity":
-        spell = lambda id: "null" if id is None else names[id]  # noqa: E731
+        spell = lambda id: "null" if id is None else quoted(name_of(id))  # noqa: E731
     elif rules.kind == "float" and np.dtype(rules.dtype) == "f4":
         spell = lambda value: _plain(value and _shortest(value))  # noqa: E731
     return partial(_list, spell) if rules.length else spell

@@ -38,6 +38,7 @@ _RELEASED = {
     _Code("rules.py", "f9d85b9faeb1263ee9b9a1178cf33a065ea7c4fa86eb434e995523481ccd513c", True),
     _Code("pilot.py", "2d7572ba9867d734ef06586e78d5272f02c37d4f43e2c349719535ae9038fb65", True),
     _Code("rules.py", "7e2b0e56f5f1da7c7d9484cbec5d627c324b142bbc0ea9f7ceb1ac3903dbf0a1", True),
+    _Code("schema.py", "619202447251996f4635a2b1e42ebb3c02a08d26ab07e89289a72de023153167", False),
     _Code("sokoban.py", "1026603864572aba1fd69d370083deb8f8439f5c478ffcc51300fc2b752d3a6d", True),
     _Code("shooter.py", "35742096604fc8163bfb34df754c43b1a9c8b5819ab2a9d71d140f6db2c31852", True),
     _Code("sandbox.py", "6f03405f74c2367b40bcb2b86e637198025a666b02a9f369231ff34ad508fda0", True),

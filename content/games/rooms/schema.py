@@ -1,9 +1,11 @@
 """The world files that the game plays: those of Ludus, in metres and radians, with y up."""
 
+from rules import METRE
+
 import tickwork as tw
 from tickwork import worlds
 
-Part, Rule = worlds.Part, worlds.Rule
+Part, Place, Rule = worlds.Part, worlds.Place, worlds.Rule
 ID = "[a-z0-9-]{1,31}"
 SIZE = Rule(min=1e-6)
 
@@ -56,16 +58,22 @@ TARGET = {"target": Rule(target="player", nullable=False)}
 BOX = {"half_x": SIZE, "half_y": SIZE}
 NEXT = {"next_level": Rule(choices=["first-room", "second-room"])}
 ROOM = {"id": Rule(pattern=ID), "seed": Rule(uint64=True), "vertical_extent": SIZE}
+# For the editor's handles.
+FIGURE = Place(
+    "x", "y", angle="rotation", scale_x="scale_x", scale_y="scale_y", unit=METRE, flip_y=True
+)
+BLOCK = Place("x", "y", scale_x="half_x", scale_y="half_y", unit=METRE, flip_y=True)
+REACH = Place(scale_x="half_x", scale_y="half_y")
 
 # None is spawned as it is written: building.py turns them into the components of rules.py.
 LUDUS = worlds.Schema(
     "ludus.world-demo.v1",
     {
-        "transform": Part(Transform, spawned=False),
+        "transform": Part(Transform, spawned=False, place=FIGURE),
         "player": Part(Player, fields=ACTOR, least=1, most=1, spawned=False),
         "enemy": Part(Enemy, fields=ACTOR | TARGET, spawned=False),
-        "exit": Part(Doorway, fields=BOX | NEXT, spawned=False),
-        "collision": Part(Collision, fields=BOX, spawned=False),
+        "exit": Part(Doorway, fields=BOX | NEXT, spawned=False, place=REACH),
+        "collision": Part(Collision, fields=BOX, spawned=False, place=BLOCK),
         "settings": Part(Room, fields=ROOM, least=1, most=1, spawned=False),
         **tw.scatter.PARTS,
     },

@@ -47,6 +47,11 @@ def entity(world: World, id: str) -> Entity | None:
     return found if found and found.alive else None
 
 
+def authored(world: World) -> np.ndarray:
+    """The entities that the active level's file gave, in the order of their ids there."""
+    return _read(world, _AUTHORED)
+
+
 def members(world: World) -> np.ndarray:
     """The ids of those that would go with the active level now. Nothing may await the commit."""
     if not (active := in_play(world).active):

@@ -21,18 +21,18 @@ from tickwork.kernel.systems.worlds import capturing
 from tickwork.kernel.systems.worlds.components import Authored
 from tickwork.kernel.systems.worlds.library import Library, library_of
 from tickwork.kernel.systems.worlds.plan import Plan
-from tickwork.kernel.systems.worlds.schema import Part, Schema
+from tickwork.kernel.systems.worlds.schema import Part, Place, Schema
 from tickwork.kernel.world import World
 
 __all__ = [
-    "Authored", "Document", "Identities", "Part", "Plan", "Problem", "Record", "Rule", "Schema",
-    "capture", "check", "describe", "encode", "load", "names", "parse", "prepare", "read", "spawn",
-    "write",
+    "Authored", "Document", "Identities", "Part", "Place", "Plan", "Problem", "Record", "Rule",
+    "Schema", "capture", "check", "describe", "encode", "load", "names", "parse", "prepare", "read",
+    "spawn", "write",
 ]  # fmt: skip
 
 _IN_CODE = "document"
 _PLANS_KEPT = 16
-# By path. Their documents are shown to nobody, so nobody can change them.
+# By a file's hash. Their documents are shown to nobody, so nobody can change them.
 _PLANS: WeakKeyDictionary[Library, dict[str, Plan]] = WeakKeyDictionary()
 
 
@@ -86,11 +86,14 @@ def spawn(world: World, source: Document | str, *extra: Component) -> dict[str, 
 
 
 def _plan_named(game: Blueprint, name: str) -> Plan:
-    plans = _PLANS.setdefault(library_of(game), {})
-    plans[name] = plans.pop(name) if name in plans else prepare(game, name)
+    library = library_of(game)
+    if name not in library.spawned:
+        library.spawned[name] = library.path_of(name)
+    plans, key = _PLANS.setdefault(library, {}), library.content.hashes[library.spawned[name]]
+    plans[key] = plans.pop(key) if key in plans else prepare(game, name)
     if len(plans) > _PLANS_KEPT:
         del plans[next(iter(plans))]
-    return plans[name]
+    return plans[key]
 
 
 @uncollected()

@@ -37,6 +37,8 @@ class Library:
         self.named: dict[str, Schema] = dict(getattr(blueprint, "world_schemas", {}))
         # A game may have a class of that name, and then goes without.
         self.marks = blueprint.met.get("Authored", Authored) is Authored
+        # The path of each file that was spawned by a name.
+        self.spawned: dict[str, str] = {}
         self._checks = checks_of(blueprint, self.content)
 
     def schema(self, name: str) -> Schema:

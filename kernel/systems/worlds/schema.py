@@ -33,6 +33,25 @@ _SUITS = {
 
 
 @dataclass(frozen=True)
+class Place:
+    """For an editor's handles: the fields that hold a place, an angle in radians and a size.
+
+    One of `x`, `y` or `z` is `unit` in the world. With `flip_y`, y and the angle run the other way.
+    """
+
+    x: str = ""
+    y: str = ""
+    z: str = ""
+    _: KW_ONLY
+    angle: str = ""
+    scale: str = ""
+    scale_x: str = ""
+    scale_y: str = ""
+    unit: float = 1.0
+    flip_y: bool = False
+
+
+@dataclass(frozen=True)
 class Part:
     """A component of a schema. Its class gives its fields, with their types and defaults.
 
@@ -48,6 +67,7 @@ class Part:
     needs: Sequence[str] = ()
     excludes: Sequence[str] = ()
     spawned: bool = True
+    place: Place | None = None
 
 
 class Schema:
@@ -109,6 +129,8 @@ class Schema:
             for name, each in fields.items()
         }
         self.hidden |= {(key, name): each.default for name, each in ruled.items() if each.hidden}
+        if part.place:
+            self._check_place(f"{key}: place", part.place, ruled)
         doc = part.type.__doc__ or ""
         return ComponentRules(
             type=part.type.__name__,
@@ -120,6 +142,18 @@ class Schema:
             excludes=list(part.excludes),
             spawned=part.spawned,
         )
+
+    def _check_place(self, where: str, place: Place, ruled: Mapping[str, FieldRules]) -> None:
+        numbers = [
+            name
+            for name, each in ruled.items()
+            if each.kind in ("int", "float") and not (each.length or each.hidden)
+        ]
+        for name in vars(place).values():
+            if name and isinstance(name, str) and name not in numbers:
+                raise self._mistake(where, f"{name!r} is no number of it. {suggest(name, numbers)}")
+        if bool(place.x) != bool(place.y) or not place.unit > 0:
+            raise self._mistake(where, "give both x and y or neither, and a unit above 0.")
 
     def _field(self, place: str, column: Field, rule: Rule, scratch: World) -> FieldRules:
         info, given = column.info(scratch), structs.asdict(rule)

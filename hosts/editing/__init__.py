@@ -1,0 +1,1 @@
+"""The host's side of editing: a level's document or the live world, with one history each."""
