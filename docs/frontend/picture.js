@@ -55,7 +55,7 @@ function thingsOf({ game, mirror, scatters, images }) {
     ...styled("Sprite").flatMap((sprite) => {
       const image = images.get(mirror.names[sprite.image]);
       // Shaders are WGSL. One on a stretched image is likely to tile it, as its mean colour hints.
-      const tiles = mirror.names[sprite.shader] && sprite.stretch_x * sprite.stretch_y > 2;
+      const tiles = mirror.names[sprite.shader] && Math.max(sprite.stretch_x, sprite.stretch_y) > 1;
       const shade = tiles ? { shade: () => image.mean } : {};
       return image ? { ...pictured(sprite, image), ...shade } : [];
     }),
