@@ -1,6 +1,7 @@
 """The editor on its run's own machine, where it can also reach the supervisor."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -8,7 +9,7 @@ from tickwork.hosts import plan
 from tickwork.hosts.runs import RunFolder
 from tickwork.messages import editing
 from tickwork.messages.endpoints import Client
-from tickwork.messages.protocol import Subscription, Welcome
+from tickwork.messages.protocol import Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host
 from tickwork.services.editor.bench import Panel
 from tickwork.services.editor.processes import Processes
@@ -82,11 +83,17 @@ class OwnEditor(LocalEditor):
         super().__init__(RunFolder(socket.parent))
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
-        wanted = super().start(welcome, host)
-        if not welcome.late:
-            self.bench.attempt(editing.OpenLevel())
-            self.bench.say("")
-        return wanted
+        self._opens_level = not welcome.late
+        return super().start(welcome, host)
+
+    def handle(self, message: Message) -> Sequence[Message]:
+        replies, bench = super().handle(message), self.bench
+        # The host takes no edit before the run has begun.
+        if self._opens_level and isinstance(message, Frame):
+            self._opens_level = False
+            if bench.attempt(editing.ReadStatus()) and bench.status.levels and bench.can_edit:
+                bench.attempt(editing.OpenLevel())
+        return replies
 
     def leave(self) -> None:
         self.bench.command("stop")

@@ -40,7 +40,6 @@ class SharedListener(Listener):
         self.game_has_keys = self.game_has_pointer = False
         # Where the game's picture lies in the window, in pixels.
         self.corner = 0.0, 0.0
-        self.has_news = False
         self._down: set[int] = set()
         # Keys, and buttons as their complements.
         self._lent: set[int] = set()
@@ -58,10 +57,6 @@ class SharedListener(Listener):
         if action == glfw.RELEASE:
             self._lent.discard(code)
         return is_lent
-
-    def _io(self) -> imgui.IO:
-        self.has_news = True
-        return imgui.get_io()
 
     def _in_pixels(self, x: float, y: float) -> tuple[float, float]:
         width, height = glfw.get_window_size(self._handle)
@@ -81,7 +76,7 @@ class SharedListener(Listener):
 
     def _on_key(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
         (self._down.discard if action == glfw.RELEASE else self._down.add)(key)
-        io, typed = self._io(), _as_typed(key, scancode)
+        io, typed = imgui.get_io(), _as_typed(key, scancode)
         for modifier, keys in _MODIFIERS.items():
             io.add_key_event(modifier, not self._down.isdisjoint(keys))
         if typed in _KEYS:
@@ -91,35 +86,35 @@ class SharedListener(Listener):
             super()._on_key(window, key, scancode, action, mods)
 
     def _on_character(self, window: Any, code_point: int) -> None:
-        self._io().add_input_character(code_point)
+        imgui.get_io().add_input_character(code_point)
         if self.game_has_keys:
             super()._on_character(window, code_point)
 
     def _on_button(self, window: Any, button: int, action: int, mods: int) -> None:
         if button < _BUTTONS_MAX and not (self.lock.is_locked and action == glfw.PRESS):
-            self._io().add_mouse_button_event(button, action == glfw.PRESS)
+            imgui.get_io().add_mouse_button_event(button, action == glfw.PRESS)
         if self._is_games(~(button + 1), action, self.game_has_pointer):
             super()._on_button(window, button, action, mods)
 
     def _on_cursor(self, window: Any, x: float, y: float) -> None:
         if not self.lock.is_locked:
-            self._io().add_mouse_pos_event(*self._in_pixels(x, y))
+            imgui.get_io().add_mouse_pos_event(*self._in_pixels(x, y))
         super()._on_cursor(window, x, y)
 
     def _on_enter(self, window: Any, entered: int) -> None:
         if entered:
             self._on_cursor(window, *glfw.get_cursor_pos(self._handle))
         elif not imgui.is_any_mouse_down():
-            self._io().add_mouse_pos_event(-imgui.FLT_MAX, -imgui.FLT_MAX)
+            imgui.get_io().add_mouse_pos_event(-imgui.FLT_MAX, -imgui.FLT_MAX)
         super()._on_enter(window, entered)
 
     def _on_wheel(self, window: Any, left: float, up: float) -> None:
-        self._io().add_mouse_wheel_event(left, up)
+        imgui.get_io().add_mouse_wheel_event(left, up)
         if self.game_has_pointer:
             super()._on_wheel(window, left, up)
 
     def _on_focus(self, window: Any, focused: int) -> None:
-        self._io().add_focus_event(bool(focused))
+        imgui.get_io().add_focus_event(bool(focused))
         super()._on_focus(window, focused)
 
 

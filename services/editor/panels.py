@@ -3,6 +3,7 @@
 from tickwork.services.editor.bench import Panel
 from tickwork.services.editor.entity_list import EntityList
 from tickwork.services.editor.inspector import Inspector, States
+from tickwork.services.editor.timeline.panel import Timeline
 from tickwork.services.editor.viewport.panel import Viewport
 from tickwork.services.editor.viewport.prefabs import Prefabs
 
@@ -14,4 +15,5 @@ def standard_panels() -> list[Panel]:
         Inspector(),
         States(),
         Prefabs(),
+        Timeline(),
     ]

@@ -36,7 +36,7 @@ _REREAD_NS = 100_000_000
 
 
 class Editor(Render):
-    kind = "source"
+    kind = "source"  # type: ignore[assignment]
     bench: Bench
     _window: EditorWindow
 
@@ -117,10 +117,7 @@ class Editor(Render):
 
     def _is_stale(self, target: Target) -> bool:
         is_moving = self.bench.is_animated or not self._is_shown(self._playback.newest)
-        return target.damaged or is_moving or self._pictures_owed > 0 or self._has_input()
-
-    def _has_input(self) -> bool:
-        return self._window.listener.has_news
+        return target.damaged or is_moving or self._pictures_owed > 0 or self._window.has_input
 
     def _draw(self, target: Target, now_ns: int) -> None:
         rate_hz = picture_rate(target.refresh_hz, self._options.frame_rate, vsync=True)
@@ -132,8 +129,8 @@ class Editor(Render):
             bench.stage.damage()
         bench.stage.moment, bench.stage.is_hovered, bench.is_animated = moment, False, False
         self._shown, target.damaged = moment, False
-        owed = _SETTLING_PICTURES if listener.has_news else self._pictures_owed - 1
-        self._pictures_owed, listener.has_news = max(owed, 0), False
+        owed = _SETTLING_PICTURES if self._window.has_input else self._pictures_owed - 1
+        self._pictures_owed = max(owed, 0)
         with self._window.picture(texture):
             self.shell.draw(bench, listener.game_has_keys)
             self._share_input()
@@ -154,5 +151,3 @@ class Editor(Render):
         plays = bench.is_playing and not is_busy
         listener.corner = bench.stage.corner
         listener.share(keys=plays, pointer=plays and bench.stage.is_hovered)
-        # ImGui takes one change of a key or button in each picture, and queues the rest.
-        listener.has_news = len(imgui.get_current_context().input_events_queue) > 0

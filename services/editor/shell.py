@@ -28,6 +28,7 @@ class Shell:
         self.panels, self.dialogs = panels, Dialogs()
         self._closed: set[str] = set()
         self._resets_layout = False
+        self._to_front: list[str] = []
         self._save = Action("Save", "Ctrl+S", self.dialogs.save, _is_unlocked)
         self._menus: dict[str, Sequence[Action]] = {
             "File": [
@@ -57,6 +58,9 @@ class Shell:
                 if imgui.begin(panel.title, None, _BAR if panel.dock == "centre" else 0)[0]:
                     _guarded(bench, panel.draw)
                 imgui.end()
+        if self._to_front:  # one in each picture, once ImGui has made their tabs
+            imgui.set_window_focus(self._to_front.pop())
+            bench.is_animated = True
         self.dialogs.draw(bench)
 
     def _take_shortcuts(self, bench: Bench, game_has_keys: bool) -> None:
@@ -135,6 +139,8 @@ class Shell:
         for panel in self.panels:
             builder.dock_builder_dock_window(panel.title, nodes[panel.dock])
         builder.dock_builder_finish(docks)
+        fronts = {panel.dock: panel.title for panel in reversed(self.panels)}
+        self._to_front = [fronts.pop("centre"), *fronts.values(), self.panels[0].title]
         self._closed, self._resets_layout = set(), False
 
 

@@ -62,17 +62,20 @@ def heading(words: str, is_open: bool = True, can_remove: bool = False) -> tuple
     corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     flags = imgui.TreeNodeFlags_.default_open if is_open else 0
     imgui.push_style_color(imgui.Col_.header, imgui.get_style_color_vec4(imgui.Col_.button))
-    is_open, is_kept = imgui.collapsing_header("##heading", can_remove or None, flags)
+    if can_remove:
+        is_open, is_kept = imgui.collapsing_header("##heading", True, flags)
+    else:
+        is_open, is_kept = imgui.collapsing_header("##heading", flags), True
     imgui.pop_style_color()
     _write(imgui.get_window_draw_list(), corner + imgui.ImVec2(em(1), 0), width - em(2.5), words)
-    return is_open, is_kept is not False
+    return is_open, is_kept
 
 
 def _write(canvas: imgui.ImDrawList, corner: imgui.ImVec2, width: float, words: str) -> None:
     """As the label of a framed widget."""
     box = imgui.ImVec4(corner.x, corner.y, corner.x + width, corner.y + imgui.get_frame_height())
     start, color = corner + imgui.get_style().frame_padding, imgui.get_color_u32(imgui.Col_.text)
-    canvas.add_text(imgui.get_font(), em(1), start, color, one_line(words), None, 0.0, box)
+    canvas.add_text(imgui.get_font(), em(1), start, color, one_line(words), 0.0, box)
 
 
 def choose(key: str, shown: str, among: Sequence[str]) -> int | None:

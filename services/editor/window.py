@@ -24,7 +24,7 @@ _STEP_S_MAX = 0.1
 
 class EditorWindow(Window):
     def __init__(self, gpu: Gpu, game: GameInfo, place: WindowPlace | None) -> None:
-        imgui.create_context()
+        self._imgui = imgui.create_context()
         super().__init__(gpu, replace(game, size=_SIZE), True, False, place)
         self._gpu = gpu
         self.listener = self._listener = SharedListener(self._handle)
@@ -36,11 +36,16 @@ class EditorWindow(Window):
         io.config_drag_click_to_input_text = io.config_windows_move_from_title_bar_only = True
         # A refused question cuts a panel short, and its window is then closed for it.
         io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
-        imgui.get_current_context().debug_log_flags = 0
+        self._imgui.debug_log_flags = 0
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: _pasted()
         platform.platform_set_clipboard_text_fn = lambda _, text: self.copy(text)
         apply_theme(glfw.get_window_content_scale(self._handle)[0] or 1.0)
+
+    @property
+    def has_input(self) -> bool:
+        """ImGui takes one change of a key or button in each picture, and queues the rest."""
+        return len(self._imgui.input_events_queue) > 0
 
     def set_title(self, title: str) -> None:
         if title != self._title:
