@@ -81,6 +81,17 @@ class TestRooms:
         assert not desk.do(editing.Undo()).undo
         assert desk.fields("guard-1", "transform")["x"] == 3
 
+    def test_the_pause_menu_does_not_hide_the_level(self, desk):
+        def blue_in_the_middle():
+            x, y = desk.pixel(0, 0).astype(int)
+            _, green, blue, _ = desk.picture()[y - 20 : y + 20, x - 20 : x + 20].mean(axis=(0, 1))
+            return blue > green
+
+        assert not blue_in_the_middle()
+        desk.viewport.toolbar.hud = True
+        assert blue_in_the_middle()
+        desk.viewport.toolbar.hud = None
+
     def test_escape_calls_a_drag_off(self, desk):
         desk.click(desk.pixel(*GUARD))
         with desk.holding(LEFT):
@@ -175,7 +186,7 @@ class TestFlat:
         desk.click(desk.pixel(100, 100))
         (box,) = desk.bench.selection
         with desk.holding(Key.mod_ctrl):
-            desk.drag(desk.grip(0), desk.grip(0) + (29, 50))
+            desk.drag(desk.grip(0), np.add(desk.grip(0), (29, 50)))
         assert desk.fields(box, "Pos") == {"x": 128, "y": 100}
         desk.point(start := desk.grip())
         with desk.holding(LEFT):
@@ -186,7 +197,7 @@ class TestFlat:
     def test_an_arm_scales_one_side(self, desk):
         desk.click(desk.pixel(100, 100))
         desk.tap(Key.r)
-        desk.drag(desk.grip(0), desk.grip(0) + (36, 0))
+        desk.drag(desk.grip(0), np.add(desk.grip(0), (36, 0)))
         looks = desk.viewport.scene.chosen.looks
         assert (*looks.half_x, *looks.half_y) == pytest.approx((45, 30))
 
@@ -214,7 +225,7 @@ class TestFlat:
 
 def test_in_3d_a_box_is_moved_turned_and_built_on_while_the_camera_roams(tmp_path):
     with desk_for(written(tmp_path, DEEP)) as desk:
-        desk.drag(at := desk.pixel(0, 0, 0), at + (30, 10), button=MIDDLE)
+        desk.drag(at := desk.pixel(0, 0, 0), np.add(at, (30, 10)), button=MIDDLE)
         assert desk.viewport.camera.yaw == pytest.approx(0.6 - 0.15)
         eye = desk.viewport.camera.eye
         with desk.holding(RIGHT):

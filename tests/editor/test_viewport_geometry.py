@@ -172,7 +172,7 @@ def test_a_ray_meets_the_models_that_a_walk_along_it_does(random):
 def test_a_move_keeps_the_grasped_point_under_the_pointer(random, axes):
     lens, (pivot, arm, shift) = lens_of(any_camera(random)), random.uniform(-2, 2, (3, 3))
     free = AXES[list(axes)].sum(axis=0)
-    start, end = lens.pixels(pivot + [arm * free, (arm + shift) * free])
+    start, end = lens.pixels(pivot + np.array([arm, arm + shift]) * free)
     found = grips.shift_of(axes, lens, pivot, start, end)
     assert found == pytest.approx(shift * free)
     assert (found[free == 0] == 0).all()

@@ -3,6 +3,7 @@
 import numpy as np
 from imgui_bundle import imgui
 
+from tickwork.messages.drawing import AnyShape, GpuShape, Unseen
 from tickwork.messages.game import GameInfo
 from tickwork.services.editor.bench import Bench, Panel
 from tickwork.services.editor.viewport import ink, prefabs, scatters, steering
@@ -30,9 +31,9 @@ class Viewport(Panel):
         self.camera: Camera | None = None
         # As last drawn, unless the game was playing.
         self.scene: Scene | None = None
-        self._toolbar = Toolbar()
+        self.toolbar = Toolbar()
         self._press: Press | None = None
-        self._aimed = Latest(lambda camera, moment: camera.put_in(moment))
+        self._aimed = Latest(_aimed)
         self._unseen = Latest(lambda _: self._picture.unseen())
         self._picture: Picture
         self._markers: Markers
@@ -49,11 +50,11 @@ class Viewport(Panel):
         }
 
     def draw(self, bench: Bench) -> None:
-        is_flat = camera_row(bench.moment) is None
+        is_flat, needs_hud = camera_row(bench.moment) is None, _needs_hud(bench)
         if isinstance(self.camera, FlatCamera) != is_flat:
             self.camera = None
         imgui.begin_disabled(bench.is_playing)
-        self._toolbar.draw(is_flat, _has_keys(bench))
+        self.toolbar.draw(is_flat, _has_keys(bench), needs_hud)
         imgui.end_disabled()
         room, corner = imgui.get_content_region_avail(), imgui.get_cursor_screen_pos()
         size = max(int(room.x), 1), max(int(room.y), 1)
@@ -62,7 +63,7 @@ class Viewport(Panel):
             self.scene, self._press = None, None
             bench.stage.show(size, bench.stage.moment)
             return
-        moment = self._aimed(self.camera, bench.moment) if self.camera else bench.moment
+        moment = self._aimed(bench.moment, self.camera, self.toolbar.shows_hud(needs_hud))
         bench.stage.show(size, moment)
         imgui.set_cursor_screen_pos(corner)
         imgui.invisible_button("picture", size, _ANY_BUTTON)
@@ -88,7 +89,7 @@ class Viewport(Panel):
         return Scene(self._picture, self._markers, self._chosen, self._grips(bench))
 
     def _grips(self, bench: Bench) -> list[Grip]:
-        tool, placed = self._toolbar.tool, self._chosen.placed
+        tool, placed = self.toolbar.tool, self._chosen.placed
         is_able = {
             "move": bool(placed),
             "rotate": len(placed) > 1 or any(each.turns for each in placed),
@@ -113,7 +114,7 @@ class Viewport(Panel):
             ink.grip(grip, grip.axes == held.axes if held else grip is lit)
 
     def _take_input(self, bench: Bench, scene: Scene) -> None:
-        picture, grid = scene.picture, self._toolbar.grid(scene.picture.is_flat)
+        picture, grid = scene.picture, self.toolbar.grid(scene.picture.is_flat)
         is_hovered, is_held = imgui.is_item_hovered(), imgui.is_item_active()
         prefabs.take_drop(bench, picture, grid)
         if imgui.is_key_pressed(imgui.Key.escape):
@@ -133,11 +134,27 @@ class Viewport(Panel):
         picture = scene.picture
         before = self.camera or picture.camera
         after = steering.steered(before, picture.lens, is_hovered, is_held)
-        if self._toolbar.frames and len(points := _to_frame(bench, scene)):
+        if self.toolbar.frames and len(points := _to_frame(bench, scene)):
             after = after.framing(picture.lens, points, picture.size)  # type: ignore[arg-type]
-        if after is not before or self._toolbar.goes_home:
-            self.camera = None if self._toolbar.goes_home else after
+        if after is not before or self.toolbar.goes_home:
+            self.camera = None if self.toolbar.goes_home else after
             bench.is_animated = True
+
+
+def _aimed(moment: Moment, camera: Camera | None, shows_hud: bool) -> Moment:
+    if not shows_hud:
+        moment = moment._replace(drawing=[each for each in moment.drawing if not _is_hud(each)])
+    return camera.put_in(moment) if camera else moment
+
+
+def _is_hud(shape: AnyShape) -> bool:
+    return not (isinstance(shape, Unseen | GpuShape) or (shape.setting and shape.setting.world))
+
+
+def _needs_hud(bench: Bench) -> bool:
+    """A pause menu would hide what is edited. But a game may be nothing but its drawing."""
+    has_places = any(len(bench.moment.views.get(name, {}).get("id", ())) for name in VIEWS)
+    return bool(bench.status.locked) or not has_places
 
 
 def _has_keys(bench: Bench) -> bool:
