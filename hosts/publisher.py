@@ -321,6 +321,7 @@ class Publisher:
     def drawing(self, size: Size | None) -> list[AnyShape]:
         """If a guess cannot be drawn, the last picture stays."""
         simulation, paused = self._simulation, self.paused or self.looks_paused
+        paused = paused and not any(peer.subscription.hides_pause for peer in self._viewers())
         key = (simulation.timeline, simulation.world.tick, paused, size, self._revision)
         if self._drawn[0] == key or self.frozen or (self._undrawn == key and simulation.is_guess):
             return self._drawn[1]

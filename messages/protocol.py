@@ -72,6 +72,8 @@ class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     scatters: bool = False
     # Each cue's sound, no later than the frame of its tick, even if nobody is shown that tick.
     all_cues: bool = False
+    # Whether the game is to draw as in play during a pause, for every viewer, while this serves.
+    hides_pause: bool = False
 
 
 class Changes(Struct, kw_only=True, omit_defaults=True):

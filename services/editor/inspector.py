@@ -15,9 +15,12 @@ from tickwork.services.editor.schemas import schema_of
 _TEXT = FieldRules(kind="str", dtype="O")
 
 
-class _FormPanel(Panel):
+class Inspector(Panel):
+    title, dock = "Inspector", "right"
+
     def __init__(self) -> None:
-        self._form = Form()
+        self._form, self._search = Form(), ""
+        self._target: editing.Target | None = None
         self._held: tuple[object, ...] = ()
         self._gesture = 0
 
@@ -27,15 +30,6 @@ class _FormPanel(Panel):
         if held != self._held or not imgui.is_mouse_down(0):
             self._held, self._gesture = held, bench.new_gesture()
         return self._gesture
-
-
-class Inspector(_FormPanel):
-    title, dock = "Inspector", "right"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._search = ""
-        self._target: editing.Target | None = None
 
     def draw(self, bench: Bench) -> None:
         # A click on something else first ends the typing, which is for the one that was on show.
@@ -102,21 +96,30 @@ def _record_of(bench: Bench, target: editing.Target) -> editing.Record | None:
     return editing.Record(target, entity_label(bench, target), target, components)
 
 
-class States(_FormPanel):
+class States(Panel):
     title, dock = "States", "right"
 
+    def __init__(self) -> None:
+        self._form = Form()
+        # By state, what has been ordered and waits for a tick.
+        self._ordered: dict[str, Fields] = {}
+
     def draw(self, bench: Bench) -> None:
+        imgui.push_text_wrap_pos()
         if bench.shows_records:
-            imgui.push_text_wrap_pos()
             widgets.faint("A level's file has no states. They can be changed in play.")
-            imgui.pop_text_wrap_pos()
+        else:
+            widgets.faint("A change comes with the next tick, and cannot be undone.")
+        imgui.pop_text_wrap_pos()
         for place, state in enumerate(bench.game.states):
             imgui.push_id(place)
-            if widgets.heading(state, is_open=state not in bench.game.built_in and place < 4)[0]:
-                values, owner = (
-                    bench.know(ReadState(state)),
-                    Owner(0, state, not bench.shows_records),
-                )
-                for key, value in self._form.changes(bench, values, {}, owner):
-                    bench.give([SetState(state, {key: value})])
+            if widgets.heading(state, is_open=False)[0]:
+                self._draw_state(bench, state)
             imgui.pop_id()
+
+    def _draw_state(self, bench: Bench, state: str) -> None:
+        values = bench.know(ReadState(state)) | self._ordered.get(state, {})
+        owner = Owner(0, state, can_change=not bench.shows_records)
+        for key, value in self._form.changes(bench, values, {}, owner):
+            self._ordered.setdefault(state, {})[key] = value
+            bench.give([SetState(state, {key: value})], lambda _: self._ordered.clear())

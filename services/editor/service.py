@@ -63,7 +63,7 @@ class Editor(Render):
         views = dict(wanted.views)
         for panel in self.shell.panels:
             views |= panel.views(welcome.game)
-        return replace(wanted, views=views)
+        return replace(wanted, views=views, hides_pause=True)
 
     def handle(self, message: Message) -> Sequence[Message]:
         replies, bench = super().handle(message), self.bench
