@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from tickwork.hosts.monitoring.flags import add_monitoring_flags
+from tickwork.hosts.monitoring.flags import add_monitoring_flags, host_and_port
 from tickwork.hosts.tracing.flags import add_trace_flags
 from tickwork.messages.quality import LEVELS
 
@@ -42,7 +42,9 @@ def add_join_flags(parser: argparse.ArgumentParser) -> None:
 
 def _add_player_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--profile", default="desktop", help="desktop (the default), offscreen, server, or a file")
+    add(
+        "--profile", default="desktop", help="desktop (default), browser, offscreen, server or FILE"
+    )
     add("--autopilot", action="store_true", help="let the game's own scripted player play")
     add("--record", metavar="FILE", help="write a recording")
     add("--full", action="store_true", help="record so that a replay needs no service")
@@ -67,6 +69,7 @@ def _add_shown_flags(parser: argparse.ArgumentParser) -> None:
     add("--fullscreen", action="store_true", help="fill the monitor (F11 switches)")
     add("--frame-rate", type=whole_number(1, 1000), metavar="N", help="draw at most N a second")
     add("--quality", choices=LEVELS, type=str.lower, help="of a 3D picture (default: auto)")
+    add("--listen", type=host_and_port, metavar="[HOST:]PORT", help="for the browser profile")
     add("--screenshot", metavar="PNG", help="write the last frame to a file")
     add("--wav", metavar="FILE", help="record the sound to a file instead of playing it")
     add("--name", metavar="RUN", help="a name for this run (default: the game's)")

@@ -177,6 +177,7 @@ def _launch(
     _set_window_option(profile, "fullscreen", flags.fullscreen)
     _set_window_option(profile, "frame_rate", flags.frame_rate)
     _set_window_option(profile, "quality", flags.quality)
+    _set_address(profile, getattr(flags, "listen", None))
     _check_distinct(settings, flags)
     check_replaceable(settings.save, "save")
     check_replaceable(settings.record, "recording")
@@ -310,6 +311,15 @@ def _direct_output(profile: Profile, service: str, option: str, path: str | None
         raise ContentError(f"--{option} needs the {service} service. Use --profile offscreen.")
     spec = profile.services[service]
     spec.options, spec.optional = {**spec.options, option: _output(option, path)}, False
+
+
+def _set_address(profile: Profile, address: tuple[str, int] | None) -> None:
+    if address is None:
+        return
+    spec = profile.services.get("render")
+    if spec is None or spec.options.get("target") != "browser":
+        raise ContentError("--listen says where a page is served. Use --profile browser.")
+    spec.options = {**spec.options, "host": address[0], "port": address[1]}
 
 
 def _set_window_option(profile: Profile, option: str, value: int | str | None) -> None:

@@ -26,8 +26,8 @@ _TO_PLAY = (
 _TO_TEST = (
     *_TO_PLAY,
     "binutils", "libpython3-dev",  # PyInstaller needs objdump, and Python as a shared library
-    "fonts-dejavu-core", "g++", "git", "imagemagick", "openbox", "procps", "xauth", "xdotool",
-    "xvfb",
+    "chromium", "fonts-dejavu-core", "g++", "git", "imagemagick", "openbox", "procps", "xauth",
+    "xdotool", "xvfb",
     # Debian's would clash with a Node from elsewhere.
     *(() if shutil.which("node") and shutil.which("npm") else ("nodejs", "npm")),
 )  # fmt: skip

@@ -3,7 +3,7 @@
 import argparse
 
 
-def _address(text: str) -> tuple[str, int]:
+def host_and_port(text: str) -> tuple[str, int]:
     host, _, port = text.strip().rpartition(":")
     is_bare_ipv6 = ":" in host and not host.startswith("[")
     if is_bare_ipv6 or not (port.isascii() and port.isdigit() and int(port) < 2**16):
@@ -23,7 +23,7 @@ def add_monitoring_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--metrics",
-        type=_address,
+        type=host_and_port,
         metavar="[HOST:]PORT",
         help="serve /metrics and /health over HTTP; on loopback unless a host is named",
     )

@@ -176,7 +176,9 @@ class Render(Service):
             return Offscreen(self._gpu, self._game.size)
         full = options.fullscreen or bool(welcome.preferences and welcome.preferences.fullscreen)
         if options.target == "browser":
-            return self._open_browser(options, full)
+            return self._open_browser(
+                options, welcome.window.fullscreen if welcome.window else full
+            )
         from tickwork.services.render.window import Window  # GLFW is slow to load
 
         window = self.target

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tickwork.messages.controls import INPUT_MODE, NOBODY
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
-from tickwork.messages.protocol import Frame, Message, Viewing
+from tickwork.messages.protocol import Frame, Message, Viewing, WindowPlace
 from tickwork.messages.streaming import run_folder, sound_address
 from tickwork.services.render.camera import Framing
 from tickwork.services.render.gpu import Gpu, Texture
@@ -44,8 +44,7 @@ class Browser:
         self.damaged = self.hidden = True
         self._tab: Tab | None = None
         self._hands = Hands()
-        # A replacement finds the page as the user has left it.
-        self._owes_fullscreen = fullscreen and listening is not None
+        self._fullscreen = fullscreen
         # Whether the canvas has a picture that is to be read once the GPU has finished it.
         self._is_presented = False
 
@@ -67,8 +66,8 @@ class Browser:
         self._tell_wishes()
 
     def toggle_fullscreen(self) -> None:
-        if self._tab:
-            self._tab.tell(wire.Fullscreen())
+        self._fullscreen = not self._fullscreen
+        self._tell_wishes()
 
     def copy(self, text: str) -> None:
         if self._tab:
@@ -83,15 +82,12 @@ class Browser:
         self._send_if_drawn()
         if (tab := self._server.tab) is not self._tab:
             self._change_to(tab, now_ns)
-        for _ in range(len(tab.unread)) if tab else ():
-            assert tab
-            said, at_ns = tab.unread.popleft()
-            if isinstance(said, wire.Shape):
-                self.size, self.hidden, self.damaged = _drawn_size(said), said.hidden, True
-            else:
-                self._hands.hear(said, at_ns, framing)
+        if tab:
+            for _ in range(len(tab.unread)):
+                self._hear(*tab.unread.popleft(), framing)
         messages, pauses = self._hands.take(framing), self.hidden and self._pauses
-        viewing = Viewing(expanded_size(self._game, self.size), self.hidden, pauses)
+        place = WindowPlace(0, 0, *self.size, fullscreen=self._fullscreen)
+        viewing = Viewing(expanded_size(self._game, self.size), self.hidden, pauses, place)
         if viewing != self._told:
             self._told = viewing
             messages.append(replace(viewing))  # sending stamps it
@@ -113,6 +109,15 @@ class Browser:
         self._server.close()
         self._canvas.close()
 
+    def _hear(self, said: wire.Said, at_ns: int, framing: Framing | None) -> None:
+        if isinstance(said, wire.Shape):
+            self.size, self.hidden, self.damaged = _drawn_size(said), said.hidden, True
+        elif isinstance(said, wire.Filled):
+            self._fullscreen = said.fullscreen
+            self._tell_wishes()
+        else:
+            self._hands.hear(said, at_ns, framing)
+
     def _send_if_drawn(self) -> None:
         if self._is_presented and not self._gpu.is_busy():
             self._is_presented = False
@@ -125,14 +130,11 @@ class Browser:
             self._hands.hear(wire.Blur(), now_ns, None)
         self._tab, self._wishes, self.hidden = tab, None, True
         self._tell_wishes()
-        if tab and self._owes_fullscreen:
-            self._owes_fullscreen = False
-            self.toggle_fullscreen()
 
     def _tell_wishes(self) -> None:
         holds = self._hands.grab.holds if self._hands.grab else ()
         typing = self._takes_text or any(hold.types for hold in holds)
-        wishes = wire.Wishes(self._game.name, self._lock.is_wanted, typing)
+        wishes = wire.Wishes(self._game.name, self._lock.is_wanted, typing, self._fullscreen)
         if self._tab and wishes != self._wishes:
             self._wishes = wishes
             self._tab.tell(wishes)

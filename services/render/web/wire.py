@@ -69,12 +69,18 @@ class Locked(Said, frozen=True):
     locked: bool
 
 
+class Filled(Said, frozen=True):
+    """The page has entered or left fullscreen."""
+
+    fullscreen: bool
+
+
 class Blur(Said, frozen=True):
     pass
 
 
 decode = msgspec.json.Decoder(
-    Shape | Drawn | Key | Text | Point | Button | Shift | Finger | Locked | Blur
+    Shape | Drawn | Key | Text | Point | Button | Shift | Finger | Locked | Filled | Blur
 ).decode
 
 
@@ -84,10 +90,7 @@ class Wishes(Struct, tag=True, frozen=True):
     title: str
     lock: bool
     typing: bool
-
-
-class Fullscreen(Struct, tag=True):
-    """Toggles it, as soon as the browser allows."""
+    fullscreen: bool
 
 
 class Copy(Struct, tag=True):

@@ -8,8 +8,7 @@ export class Hands {
   #canvas;
   #field;
   #send;
-  #wishes = { lock: false, typing: false };
-  #owesFullscreen = false;
+  #wishes = { lock: false, typing: false, fullscreen: false };
   // Whether the user has turned to the game since they last left it.
   #engaged = false;
   #held = new Set();
@@ -31,22 +30,16 @@ export class Hands {
     on(canvas, "mousedown", (event) => event.preventDefault());
     on(canvas, "contextmenu", (event) => event.preventDefault());
     on(document, "pointerlockchange", this.#lockChanged);
+    on(document, "fullscreenchange", this.#fullscreenChanged);
     on(window, "blur", this.#blur);
     on(document, "visibilitychange", () => document.hidden && this.#blur());
   }
 
   follow(wishes) {
-    this.#wishes = wishes;
+    Object.assign(this.#wishes, wishes);
     if (wishes.typing) this.#field.focus();
     else this.#field.blur();
-    this.#settleLock();
-  }
-
-  toggleFullscreen() {
-    if (document.fullscreenElement) return void document.exitFullscreen();
-    // Without a recent gesture it is refused, and waits for the next.
-    this.#owesFullscreen = false;
-    document.documentElement.requestFullscreen?.().catch(() => (this.#owesFullscreen = true));
+    this.#settle();
   }
 
   get #locked() {
@@ -56,15 +49,23 @@ export class Hands {
   #engage() {
     this.#engaged = true;
     if (this.#wishes.typing) this.#field.focus();
-    // In this order, as going fullscreen uses the gesture up.
-    this.#settleLock();
-    if (this.#owesFullscreen) this.toggleFullscreen();
+    this.#settle();
   }
 
-  #settleLock() {
+  // A request without a recent gesture is refused, and is made again at the next. The lock comes
+  // first, as going fullscreen uses the gesture up.
+  #settle() {
     const wanted = this.#wishes.lock && this.#engaged;
     if (wanted && !this.#locked) this.#canvas.requestPointerLock?.()?.catch(() => {});
     if (!wanted && this.#locked) document.exitPointerLock();
+    if (this.#wishes.fullscreen === !!document.fullscreenElement) return;
+    if (document.fullscreenElement) document.exitFullscreen().catch(() => {});
+    else document.documentElement.requestFullscreen?.().catch(() => {});
+  }
+
+  #fullscreenChanged() {
+    const fullscreen = (this.#wishes.fullscreen = !!document.fullscreenElement);
+    this.#send("Filled", { fullscreen });
   }
 
   #lockChanged() {
@@ -76,7 +77,7 @@ export class Hands {
     this.#engaged = false;
     this.#held.clear();
     this.#send("Blur");
-    this.#settleLock();
+    this.#settle();
   }
 
   #keyDown(event) {

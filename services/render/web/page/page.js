@@ -41,8 +41,6 @@ function obey(message) {
   if (message.type === "Wishes") {
     document.title = message.title;
     hands.follow(message);
-  } else if (message.type === "Fullscreen") {
-    hands.toggleFullscreen();
   } else if (message.type === "Copy") {
     navigator.clipboard?.writeText(message.text).catch(() => {});
   }
