@@ -16,9 +16,7 @@ ENGINE = Path(tickwork.__file__).parent
 # Each of these goes whole, since the engine imports much of itself by name.
 _WHOLE = ("content", "hosts", "kernel", "launch", "messages", "services")
 _COMMANDS = ("cli", "controls", "join", "mods", "serve", "export.program", "export.portable")
-_NEVER = (
-    "content.games", "content.templates", "hosts.cluster", "ops.bench", "services.editor",
-)  # fmt: skip
+_NEVER = ("content.games", "content.templates", "ops.bench", "services.editor")
 # Libraries import these for their own tools. Readline is under the GPL.
 _IDLE_STANDARD = ("readline", "tkinter", "_tkinter", "lib2to3", "pydoc_data")
 

@@ -26,7 +26,9 @@ RUNTIME = "game-runtime"
 # beside older ones.
 _PLAYERS_OWN = re.compile(
     r"lib(stdc\+\+|gcc_s|z|zstd|expat|tinfo|X\w*|xcb[\w-]*|xkbcommon[\w-]*|wayland-\w+|drm\w*|gbm"
-    r"|E?GL\w*|vulkan|asound|pulse[\w-]*|dbus-1|systemd|udev)\.so[.\d]*"
+    r"|E?GL\w*|vulkan|asound|pulse[\w-]*|dbus-1|systemd|udev|mvec|freetype|png16|brotli\w+"
+    # JACK, which Debian's PortAudio links, links Berkeley DB, whose licence would bind the game.
+    r"|db-[.\d]+)\.so[.\d]*"
 )
 _SPEC = """from tickwork.ops.export.freezing import specify
 specify({order!r}, Analysis, PYZ, EXE, COLLECT)

@@ -16,8 +16,9 @@ def write_licences(folder: Path, distributions: Iterable[str], system: Iterable[
     """Returns the names of those for which no text was found."""
     python = Path(sysconfig.get_path("stdlib"), "LICENSE.txt")
     entries = [(f"python-{sysconfig.get_python_version()}", "PSF-2.0", [python])]
-    # PyInstaller's loader is the program itself.
-    entries += map(_of_distribution, map(distribution, sorted({*distributions, "pyinstaller"})))
+    loader, _, texts = _of_distribution(distribution("pyinstaller"))
+    entries.append((loader, "its loader: GPL-2.0-or-later, with an exception for any use", texts))
+    entries += map(_of_distribution, map(distribution, sorted({*distributions} - {"pyinstaller"})))
     entries += ((library.name, "", [*_of_system(library)]) for library in sorted(system))
     lines, lacking = [], []
     for name, terms, files in entries:
