@@ -39,6 +39,7 @@ _MODULES = {
     "server": "server",
     "valley": "valley",
     "batch": "batches",
+    "browser": "browser",
     "restart": "commands",
     "start": "commands",
     "memory": "memory",
