@@ -10,6 +10,7 @@ from editor.viewport_kit import LEFT, MIDDLE, RIGHT, Key, desk_for
 
 from tickwork.messages import editing
 from tickwork.services.editor.viewport import scatters
+from tickwork.services.editor.viewport.dragging import FOLLOWING_MAX
 
 ROOMS = Path(__file__).parents[2] / "content/games/rooms"
 METRE = 32
@@ -84,7 +85,7 @@ class TestRooms:
     def test_the_pause_menu_does_not_hide_the_level(self, desk):
         def blue_in_the_middle():
             x, y = desk.pixel(0, 0).astype(int)
-            _, green, blue, _ = desk.picture()[y - 20 : y + 20, x - 20 : x + 20].mean(axis=(0, 1))
+            _, green, blue = desk.picture()[y - 20 : y + 20, x - 20 : x + 20].mean(axis=(0, 1))
             return blue > green
 
         assert not blue_in_the_middle()
@@ -193,6 +194,17 @@ class TestFlat:
             desk.point(start + 40)
             desk.tap(Key.y)
         assert desk.fields(box, "Pos") == {"x": 128, "y": 140}
+
+    def test_a_crowd_is_moved_when_the_drag_ends(self, desk):
+        crowd = [editing.AddPrefab("coin", [200, 250])] * (FOLLOWING_MAX + 1)
+        desk.do(editing.Change(crowd))
+        desk.drag(desk.pixel(180, 230), desk.pixel(220, 270))
+        assert len(desk.bench.selection) == len(crowd)
+        desk.point(desk.grip())
+        with desk.holding(LEFT):
+            desk.point(desk.pixel(230, 250))
+            assert desk.fields(desk.bench.selection[0], "Pos")["x"] == 200
+        assert set(desk.bench.moment.views["Circle"]["Pos.x"].tolist()) == {100, 230}
 
     def test_an_arm_scales_one_side(self, desk):
         desk.click(desk.pixel(100, 100))

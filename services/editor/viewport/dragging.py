@@ -10,12 +10,17 @@ from tickwork.services.editor.viewport import grips
 from tickwork.services.editor.viewport.grips import Grip, Rig
 from tickwork.services.editor.viewport.lenses import FlatLens, Lens
 
+# More than these are changed only when the drag ends, as the host could not keep up.
+FOLLOWING_MAX = 256
+
 
 class Drag:
     def __init__(self, bench: Bench, grip: Grip, lens: Lens, rig: Rig, start: np.ndarray) -> None:
         self.tool, self.axes, self._pivot = grip.tool, grip.axes, rig.pivot
         self._grasped, self._lens, self._rig, self._start = grip.axes, lens, rig, start
         self._targets, self._gesture = list(bench.selection), bench.new_gesture()
+        self.is_followed = len(self._targets) <= FOLLOWING_MAX
+        self._wanted: list[AnyEdit] = []
         self._sent: list[AnyEdit] = []
         self._angle = 0.0
         # How far it has come, in words.
@@ -26,12 +31,13 @@ class Drag:
         if not (isinstance(self._lens, FlatLens) and (axis == 2 or self.tool == "rotate")):
             self.axes = self._grasped if self.axes == (axis,) else (axis,)
 
-    def follow(self, bench: Bench, pixel: np.ndarray, grid: float) -> None:
+    def follow(self, bench: Bench, pixel: np.ndarray, grid: float, ends: bool) -> None:
         """With a `grid` above 0, it snaps. What the level refuses leaves it where it last was."""
         edits_for = {"move": self._move, "rotate": self._turn, "scale": self._scale}[self.tool]
-        if (edits := edits_for(pixel, grid)) != self._sent:
-            self._sent = edits
-            bench.change(*edits, gesture=self._gesture)
+        self._wanted = edits_for(pixel, grid)
+        if self._wanted != self._sent and (ends or self.is_followed):
+            self._sent = self._wanted
+            bench.change(*self._sent, gesture=self._gesture)
 
     def cancel(self, bench: Bench) -> None:
         bench.change(gesture=self._gesture)
@@ -48,7 +54,7 @@ class Drag:
     def _move(self, pixel: np.ndarray, grid: float) -> list[AnyEdit]:
         shift = grips.shift_of(self.axes, self._lens, self._pivot, self._start, pixel)
         if shift is None:
-            return self._sent
+            return self._wanted
         if grid > 0:
             shift = grips.on_grid(self._pivot, shift, grid)
         self.reading = "  ".join(f"{each:+.4g}" for each in shift[: self._dimensions] + 0.0)

@@ -95,7 +95,7 @@ class Viewport(Panel):
             "rotate": len(placed) > 1 or any(each.turns for each in placed),
             "scale": len(placed) > 1 or any(each.scales for each in placed),
         }
-        if not is_able[tool] or bench.status.locked or bench.placing:
+        if not (is_able[tool] and bench.can_edit) or bench.placing:
             return []
         return grips_of(tool, self._picture.lens, self._chosen.rig)
 

@@ -32,7 +32,7 @@ class Markers(NamedTuple):
     def drawn(self, bench: Bench) -> np.ndarray:
         """The pixels of those that can be edited."""
         step = _step(len(self.ids), MARKERS_MAX)
-        targets = bench.read(Identify(self.ids[::step].tolist())) if len(self.ids) else []
+        targets = _identified(bench, self.ids[::step])
         return self.pixels[::step][[each is not None for each in targets]]
 
 
@@ -93,8 +93,14 @@ def after_click(selection: list[Target], under: list[Target], adds: bool) -> lis
 
 
 def _targets(bench: Bench, *ids: np.ndarray) -> list[Target]:
-    found = bench.read(Identify(np.concatenate(ids).tolist()))
+    found = _identified(bench, np.concatenate(ids))
     return [each for each in dict.fromkeys(found) if each is not None]
+
+
+def _identified(bench: Bench, ids: np.ndarray) -> list[Target | None]:
+    """In the live world, each entity stands for itself."""
+    found: list[Target | None] = ids.tolist()
+    return bench.read(Identify(ids.tolist())) if found and bench.status.level else found
 
 
 def _step(count: int, most: int) -> int:

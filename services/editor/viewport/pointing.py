@@ -71,8 +71,8 @@ class Press:
         for axis, key in enumerate(_AXIS_KEYS):
             if imgui.is_key_pressed(key, repeat=False):
                 drag.constrain(axis)
-        drag.follow(bench, at, grid)
-        ink.label(at + 18, drag.reading)
+        drag.follow(bench, at, grid, ends=not imgui.is_mouse_down(LEFT))
+        ink.label(at + 18, drag.reading + ", on release" * (not drag.is_followed))
 
     def _select_box(self, bench: Bench, scene: Scene, end: np.ndarray) -> None:
         (left, top), (right, bottom) = np.sort([self._start, end], axis=0).tolist()
