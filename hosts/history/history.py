@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tickwork.hosts.debugging.repeats import repeating
+from tickwork.hosts.faults import games_code
 from tickwork.hosts.history.course import Course, Work
 from tickwork.hosts.history.fields import Watched
 from tickwork.hosts.history.kept import Kept
@@ -94,6 +95,8 @@ class History:
     def answer(self, peer: Peer, plain: Any) -> Any:
         if not peer.ready or peer.spec.kind == "lockstep":
             raise ProtocolError("the history is for a follower or a source, after its Ready")
+        if self._simulation.is_view:
+            raise ProtocolError("this world is a server's view, so it has no history of its own")
         request, visitor = _request_of(plain), self._visitor(peer)
         match request:
             case asked.Visit(position=None):
@@ -103,7 +106,8 @@ class History:
             case asked.GoOn():
                 self._go_on(visitor)
             case asked.ReadTick():
-                return self._happenings(visitor, request.search)
+                with games_code():
+                    return self._happenings(visitor, request.search)
             case asked.FindChange():
                 watched = Watched(request.entity, request.owner, request.field)
                 watched.check(visitor.side.world if peer.past else self._simulation.world)

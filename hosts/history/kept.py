@@ -17,7 +17,7 @@ from tickwork.messages.history import Era
 from tickwork.messages.orders import Event, Order, Outcome, RecordedOrder, decode_ref
 
 # Past any of these, the oldest ticks go.
-TICKS_MAX, ORDER_BYTES_MAX, ERAS_MAX = 10 * 60 * TICKS_PER_SECOND, 256 * 2**20, 64
+TICKS_MAX, ORDER_BYTES_MAX, ERAS_MAX = 10 * 60 * TICKS_PER_SECOND, 256 * 2**20, 256
 # Past either of these, keyframes are thinned out, so that the reach stays and seeks take longer.
 KEYFRAME_BYTES_MAX, KEYFRAMES_MAX = 256 * 2**20, 1024
 KEYFRAME_TICKS = 64
@@ -54,7 +54,7 @@ class Kept(Course):
         self._keyframes: list[_Keyframe] = []
         # As bytes, they have a known size and give the garbage collector nothing to walk.
         self._ticks: dict[int, bytes] = {}
-        self._order_bytes, self._stride = 0, KEYFRAME_TICKS
+        self._order_bytes = 0
         oldest = simulation.ring.oldest() or self._snapshot()
         self.last = oldest.tick
         self.eras.append(Era(self.last, oldest.tick, "kept" if oldest.tick else "start"))
@@ -65,7 +65,7 @@ class Kept(Course):
     def ticked(self, entry: Entry) -> None:
         self._add_tick(entry)
         is_heavy = self._order_bytes > ORDER_BYTES_MAX
-        is_due = self.last - self._keyframes[-1].position >= self._stride
+        is_due = self.last - self._keyframes[-1].position >= KEYFRAME_TICKS
         if is_due or (is_heavy and len(self._keyframes) == 1):
             self._add_keyframe(self._snapshot())
         if is_due or is_heavy:
@@ -73,10 +73,8 @@ class Kept(Course):
 
     def jumped(self, reason: str) -> int:
         """Returns the last position that is as it was. A run of like jumps counts as one."""
-        if len(self.eras) > 1 and (self.eras[-1].position, self.eras[-1].reason) == (
-            self.last,
-            reason,
-        ):
+        era = self.eras[-1]
+        if len(self.eras) > 1 and era.position == self.last and era.reason == reason:
             self.cut(self.last - 1)
         self._begin_era(reason)
         return self.last - 1

@@ -8,7 +8,8 @@ from tickwork.messages.history import REFUSED
 
 # Further names get no marks.
 NAMES_MAX = 256
-_SPREAD = 256
+# The most that are told of for one name, and for all.
+_SPREAD, _SPREAD_IN_ALL = 256, 2048
 
 
 class Marks:
@@ -36,8 +37,9 @@ class Marks:
 
     def spread(self, search: str, reach: int) -> dict[str, list[int]]:
         """Of marks too close to tell apart on a bar, the first."""
-        gap, spread = reach // _SPREAD + 1, dict[str, list[int]]()
-        for name, positions in sorted(self._matching(search).items()):
+        matching, spread = self._matching(search), dict[str, list[int]]()
+        gap = reach // min(_SPREAD, _SPREAD_IN_ALL // (len(matching) or 1)) + 1
+        for name, positions in sorted(matching.items()):
             at, spread[name] = 0, []
             while at < len(positions):
                 spread[name].append(positions[at])

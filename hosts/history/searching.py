@@ -18,12 +18,12 @@ class Searcher:
         course, found = self._course, self.found
         try:
             while found.reached > course.first and found.change is None:
+                yield
                 if course.era_at(found.reached).position == found.reached:
                     found.change = yield from self._over_jump(found.reached)
                     found.reached -= found.change is None
                 else:
                     yield from self._back_to_keyframe()
-                yield
         except Forgotten:  # while it was being searched
             pass
         if found.change:

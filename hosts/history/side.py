@@ -68,6 +68,7 @@ class Side:
         if self._course.is_whole:
             self._unsettle()
             self.world.step(orders)
+            self.world.journal.ticks.records.clear()  # or it would hold their columns
         else:
             self.session.guess(self.session.from_sources(orders))
         self.position = goal
@@ -85,7 +86,7 @@ class Side:
             self._game, self.world = game, game.world(start=False)
             self.world.watcher = None  # the guard has seen these ticks
         self._unsettle()
-        self.world.restore(snapshot)
+        (self._session.simulation if self._session else self.world).restore(snapshot)
         self.position = position
 
     def _unsettle(self) -> None:

@@ -53,9 +53,9 @@ def _asking(request: editing.Request) -> Callable[[Bench], bool]:
     return lambda bench: bench.attempt(request)
 
 
-PLAY = Action("Play", "Ctrl+P", _play, lambda bench: bench.paused)
+PLAY = Action("Play", "Ctrl+P", _play, lambda bench: bench.paused and not bench.is_past)
 PAUSE = Action("Pause", "Ctrl+P", lambda bench: bench.command("pause"), lambda b: not b.paused)
-STEP = Action("Step", "Ctrl+.", _step)
+STEP = Action("Step", "Ctrl+.", _step, lambda bench: not bench.is_past)
 STOP = Action("Stop", "Ctrl+Shift+P", _asking(editing.StopPlaying()), lambda b: b.status.playing)
 UNDO = Action("Undo", "Ctrl+Z", _asking(editing.Undo()), lambda bench: bench.status.undo)
 REDO = Action("Redo", "Ctrl+Y", _asking(editing.Redo()), lambda bench: bench.status.redo)

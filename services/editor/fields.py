@@ -183,6 +183,7 @@ def _draw_label(bench: Bench, owner: Owner, field: str, rules: FieldRules) -> No
     if isinstance(owner.target, int) and imgui.begin_popup_context_item("field"):
         if imgui.menu_item("When did this last change?", "", False)[0]:
             bench.asked_about = owner.target, owner.name, field
+            imgui.set_window_focus("Timeline")
         imgui.end_popup()
 
 

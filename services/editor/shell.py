@@ -122,6 +122,8 @@ class Shell:
         imgui.same_line(0, widgets.em(1))
         if bench.is_playing:
             widgets.text("Playing", theme.GOOD)
+        elif bench.is_past:
+            widgets.text("The past", theme.ACCENT)
         else:
             widgets.faint("Editing" if bench.shows_records else "Paused")
         imgui.same_line()

@@ -1,5 +1,7 @@
 """The timeline: scrubbing, a tick's orders and events, and a field's changes."""
 
+import time
+
 from imgui_bundle import imgui
 
 from tickwork.messages import history
@@ -12,6 +14,9 @@ from tickwork.services.editor.timeline.asking import jump_words, recall
 from tickwork.services.editor.timeline.bar import Bar, color_of, time_words
 from tickwork.services.editor.timeline.why import Why
 
+# While the run plays, so that an open editor costs a server little.
+_REFRESH_S = 0.1
+
 
 class Timeline(Panel):
     title, dock = "Timeline", "below"
@@ -23,17 +28,21 @@ class Timeline(Panel):
         self.timeline: history.Timeline | None = None
         self._happenings = history.Happenings(0, [])
         self._trouble, self._read_at = "", (-1, "")
+        self._read_s = 0.0
 
     def hear(self, bench: Bench, message: Message) -> None:
-        """The host keeps history from the first question, so that must not wait to be drawn."""
-        if isinstance(message, Frame) and self._read_at[0] < 0:
+        """The host keeps history from the first question, so that must not wait to be drawn.
+
+        Nor must the news that a visit has ended.
+        """
+        if isinstance(message, Frame) and (self._read_at[0] < 0 or bench.is_past):
             self._refresh(bench)
 
     def _refresh(self, bench: Bench) -> None:
         is_seeking = self.timeline is not None and self.timeline.is_seeking
         if self._read_at == (now := (bench.revision, self._search)) and not is_seeking:
             return
-        self._read_at = now
+        self._read_at, self._read_s = now, time.monotonic()
         try:
             self._take(bench, recall(bench, history.ReadTimeline(self._search)))
             self._happenings = recall(bench, history.ReadTick(self._search))
@@ -46,7 +55,8 @@ class Timeline(Panel):
         self.timeline, bench.is_past = timeline, timeline.visited is not None
 
     def draw(self, bench: Bench) -> None:
-        self._refresh(bench)
+        if bench.paused or bench.is_past or time.monotonic() - self._read_s > _REFRESH_S:
+            self._refresh(bench)
         if (timeline := self.timeline) is None:
             widgets.faint(self._trouble)
             return

@@ -46,7 +46,7 @@ class Why:
         if self._is_searching:
             self._search, bench.is_animated = recall(bench, history.ReadSearch()), True
             self._is_searching = not self._search.is_done
-            if self._search.change:
+            if self._search.is_done and self._search.change:
                 self.changes.append(self._search.change)
             self._has_news = self._search.is_done
 
