@@ -68,10 +68,8 @@ def _build(
     extras = ", ".join([*sorted(needs.parts), *needs.libraries]) or "no optional part"
     _say(f"Bundling {name}, with {extras}")
     with ThreadPoolExecutor(1) as pool, freezing.workshop(name) as work:
-        compiled, expected = (
-            pool.submit(_compile, needs),
-            pool.submit(trial.play_loose, entry, trust),
-        )
+        compiled = pool.submit(_compile, needs)
+        expected = pool.submit(trial.play_loose, entry, trust)
         system = freezing.freeze(name, needs, work, folder)
         for each in compiled.result():
             shutil.copytree(each, folder / freezing.RUNTIME / COMPILED / each.parent.name)

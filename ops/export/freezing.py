@@ -113,7 +113,7 @@ def _unseen(needs: Needs, carried: set[str]) -> tuple[list[str], list[tuple[str,
     from PyInstaller.utils import hooks
 
     def libraries(package: str, *patterns: str) -> list[tuple[str, str]]:
-        return hooks.collect_dynamic_libs(package, search_patterns=list(patterns))
+        return [*hooks.collect_dynamic_libs(package, search_patterns=list(patterns))]
 
     modules = ["_cffi_backend", "sdl2dll"]
     files = hooks.collect_data_files("font_source_sans_pro", includes=["**/*.ttf"])

@@ -1,0 +1,42 @@
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from live import TICKWORK
+from PIL import Image
+
+FLAGS = ("--profile", "offscreen", "--autopilot", "--ticks", "330", "--json")
+
+
+@pytest.mark.timeout(900)
+def test_platformer_plays_with_no_python_to_the_same_hash_through_kills(lab):
+    command = [*TICKWORK, "export", "platformer", "--out", "made", "--json"]
+    done = subprocess.run(command, cwd=lab.folder, env=lab.environment, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    assert json.loads(done.stdout)["program"] == str(lab.folder / "made" / "platformer")
+    expected = lab.call("run", "platformer", *FLAGS, "--unpaced").result["hash"]
+
+    moved = (lab.folder / "made").rename(lab.folder / "móved away")
+    kept = {name: text for name, text in lab.environment.items() if not name.startswith("PYTHON")}
+    lab.environment = kept | {"PATH": "", "XDG_CACHE_HOME": str(lab.folder / "cache")}
+    run = lab.start(*FLAGS, "--screenshot", "last.png", program=[moved / "platformer"])
+    run.until(lambda: all(row.state == "running" for row in run.rows().values()), "the start")
+    run.act("pause")
+    for name, row in run.rows().items():
+        mapped = Path(f"/proc/{row.pid}/maps").read_text().splitlines()
+        assert not [line for line in mapped if "python" in line and str(moved) not in line], name
+    run.act("step", 30)
+    for name in ("script", "render", "kernel"):
+        run.signal(name, signal.SIGKILL)
+        run.until_restarted(name)
+    run.act("resume")
+
+    assert run.result["hash"] == expected and run.status == 0
+    assert "Compiling" not in run.log and "Traceback" not in run.log
+    assert len(Image.open(lab.folder / "last.png").getcolors(2**24)) > 20
+    lab.assert_nothing_left()
+    names = {file.name for file in moved.rglob("*")}
+    assert not names & {"sokoban", "distributed", "editor", "libstdc++.so.6", "pytest"}
+    assert list(moved.glob("third-party-licences/numpy-*/LICENSE*"))
