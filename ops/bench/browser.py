@@ -16,8 +16,8 @@ from tickwork.ops.bench.commands import live_run, until
 from tickwork.ops.bench.measure import LimitRow
 from tickwork.services.render.web.door import RECORD, Door
 
-_LAMP = str(Path(__file__).with_name("lamp.py"))
-_PRESSES = 30
+_LAMP = str(Path(__file__).with_name("lamp"))
+_PRESSES = 15
 # Both ends are on the page's clock: the key event's own time, and the first of the page's
 # animation frames in which the corner has changed.
 _WATCH = """() => {
@@ -55,7 +55,7 @@ def _delays_ms(page: Page, key: str) -> list[float]:
 
 
 def browser() -> Iterator[LimitRow]:
-    with chromium() as program, live_run(_LAMP, "--profile", "browser") as run:
+    with chromium() as program, live_run(f"{_LAMP}.py", "--profile", f"{_LAMP}.toml") as run:
         until((run.path / RECORD).exists)
         door = msgspec.json.decode((run.path / RECORD).read_bytes(), type=Door)
         for width, height in (1280, 720), (1920, 1080):

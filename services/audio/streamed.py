@@ -22,7 +22,7 @@ class _Outlet:
     active = True
 
     def __init__(self, address: str) -> None:
-        self._socket = zmq.Context.instance().socket(zmq.PUB)
+        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUB)
         self._socket.linger, self._socket.sndhwm = 0, _BLOCKS_QUEUED_MAX
         self._socket.bind(address)
 
