@@ -53,7 +53,7 @@ def tidied(desk):
     while desk.bench.status.undo:
         desk.do(editing.Undo())
     desk.bench.selection = []
-    desk.tap(Key.home)
+    desk.tap(Key.g)
     desk.tap(Key.w)
     return desk
 
@@ -82,16 +82,12 @@ class TestRooms:
         assert not desk.do(editing.Undo()).undo
         assert desk.fields("guard-1", "transform")["x"] == 3
 
-    def test_the_pause_menu_does_not_hide_the_level(self, desk):
-        def blue_in_the_middle():
-            x, y = desk.pixel(0, 0).astype(int)
-            _, green, blue = desk.picture()[y - 20 : y + 20, x - 20 : x + 20].mean(axis=(0, 1))
-            return blue > green
-
-        assert not blue_in_the_middle()
-        desk.viewport.toolbar.hud = True
-        assert blue_in_the_middle()
-        desk.viewport.toolbar.hud = None
+    def test_the_hud_can_be_hidden(self, desk):
+        shown = desk.picture()
+        desk.viewport.toolbar.shows_hud = False
+        rows = np.flatnonzero((desk.picture() != shown)[40:].any(axis=(1, 2))) + 40
+        desk.viewport.toolbar.shows_hud = True
+        assert len(rows) and rows.max() < desk.pixel(*GUARD)[1]
 
     def test_escape_calls_a_drag_off(self, desk):
         desk.click(desk.pixel(*GUARD))

@@ -43,7 +43,11 @@ class Desk(Guest):
         stage = Stage(self._gpu, self.painter, self._backend)
         self.bench, wanted = Bench(game, self, stage, self._playback.newest), subscription(game)
         views = wanted.views | self.viewport.views(game)
-        self.send(protocol.Ready(protocol.Subscription(**asdict(wanted) | {"views": views})))
+        self.send(
+            protocol.Ready(
+                protocol.Subscription(**asdict(wanted) | {"views": views, "hides_pause": True})
+            )
+        )
         self.send(protocol.Command("pause"))
         self.follow(lambda: self.frame.paused)
 

@@ -50,11 +50,11 @@ class Viewport(Panel):
         }
 
     def draw(self, bench: Bench) -> None:
-        is_flat, needs_hud = camera_row(bench.moment) is None, _needs_hud(bench)
+        is_flat = camera_row(bench.moment) is None
         if isinstance(self.camera, FlatCamera) != is_flat:
             self.camera = None
         imgui.begin_disabled(bench.is_playing)
-        self.toolbar.draw(is_flat, _has_keys(bench), needs_hud)
+        self.toolbar.draw(is_flat, _has_keys(bench))
         imgui.end_disabled()
         room, corner = imgui.get_content_region_avail(), imgui.get_cursor_screen_pos()
         size = max(int(room.x), 1), max(int(room.y), 1)
@@ -63,7 +63,7 @@ class Viewport(Panel):
             self.scene, self._press = None, None
             bench.stage.show(size, bench.stage.moment)
             return
-        moment = self._aimed(bench.moment, self.camera, self.toolbar.shows_hud(needs_hud))
+        moment = self._aimed(bench.moment, self.camera, self.toolbar.shows_hud)
         bench.stage.show(size, moment)
         imgui.set_cursor_screen_pos(corner)
         imgui.invisible_button("picture", size, _ANY_BUTTON)
@@ -149,12 +149,6 @@ def _aimed(moment: Moment, camera: Camera | None, shows_hud: bool) -> Moment:
 
 def _is_hud(shape: AnyShape) -> bool:
     return not (isinstance(shape, Unseen | GpuShape) or (shape.setting and shape.setting.world))
-
-
-def _needs_hud(bench: Bench) -> bool:
-    """A pause menu would hide what is edited. But a game may be nothing but its drawing."""
-    has_places = any(len(bench.moment.views.get(name, {}).get("id", ())) for name in VIEWS)
-    return bool(bench.status.locked) or not has_places
 
 
 def _has_keys(bench: Bench) -> bool:

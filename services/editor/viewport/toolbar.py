@@ -16,9 +16,7 @@ _GRID_LIMITS = 0.001, 10_000.0
 class Toolbar:
     def __init__(self) -> None:
         self.tool: Tool = "move"
-        self._snaps = False
-        # Whether the game's menus and shapes are shown. None until the user has chosen.
-        self.hud: bool | None = None
+        self._snaps, self.shows_hud = False, True
         # By whether the picture is flat: in the units of `Pos`, or in metres.
         self._grids = {True: 8.0, False: 0.5}
         # What was asked for in this picture.
@@ -28,10 +26,7 @@ class Toolbar:
         """0 if nothing snaps. Ctrl does the opposite of the tick box."""
         return self._grids[is_flat] * (self._snaps != imgui.get_io().key_ctrl)
 
-    def shows_hud(self, needs_hud: bool) -> bool:
-        return needs_hud if self.hud is None else self.hud
-
-    def draw(self, is_flat: bool, has_keys: bool, needs_hud: bool) -> None:
+    def draw(self, is_flat: bool, has_keys: bool) -> None:
         def is_pressed(key: imgui.Key) -> bool:
             return has_keys and imgui.is_key_chord_pressed(key)
 
@@ -50,12 +45,11 @@ class Toolbar:
         )
         imgui.set_item_tooltip("The side of the grid")
         imgui.same_line()
-        chooses, shows_hud = imgui.checkbox("HUD", self.shows_hud(needs_hud))
-        self.hud = shows_hud if chooses else self.hud
+        _, self.shows_hud = imgui.checkbox("HUD", self.shows_hud)
         imgui.set_item_tooltip("The menus and shapes that the game draws over its world")
         imgui.same_line()
         self.frames = imgui.button("Frame") or is_pressed(imgui.Key.f)
         imgui.set_item_tooltip("F: show the selection, or everything")
         imgui.same_line()
-        self.goes_home = imgui.button("Home") or is_pressed(imgui.Key.home)
-        imgui.set_item_tooltip("Home: go back to the game's camera")
+        self.goes_home = imgui.button("Game view") or is_pressed(imgui.Key.g)
+        imgui.set_item_tooltip("G: go back to the game's camera")
