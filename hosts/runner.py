@@ -4,7 +4,6 @@ import sys
 import time
 from collections import deque
 from contextlib import suppress
-from functools import cached_property
 from time import monotonic_ns
 from typing import TYPE_CHECKING
 
@@ -56,13 +55,8 @@ class Runner:
         self.was_told_to_stop = False
         # During a wait, when the picture is next due.
         self._redraw_ns: int | None = None
+        self._desk: Desk | None = None
         self._lockstep.should_stop = self._should_stop
-
-    @cached_property
-    def _editing(self) -> "Desk":
-        from tickwork.hosts.editing.desk import Desk  # only a run that is edited pays
-
-        return Desk(self._session)
 
     def run(self) -> Ended:
         """The services are left running, for `hub.close` to stop."""
@@ -116,8 +110,8 @@ class Runner:
             if self._hub.fault:
                 raise self._hub.fault
             self._lockstep.try_candidates(can_tick=not director.fault)
-            if self._hub.edits:
-                self._editing.serve(director)
+            if self._hub.edits or self._desk:
+                self._serve_editors()
             self._follow_director()
             self._follow_turns()
             if self._deferred:
@@ -140,6 +134,13 @@ class Runner:
         self._hand_over()
         self._follow_director()
         self._wait()
+
+    def _serve_editors(self) -> None:
+        if not self._desk:
+            from tickwork.hosts.editing.desk import Desk  # only a run that is edited pays
+
+            self._desk = Desk(self._session)
+        self._desk.serve(self._director)
 
     def _follow_director(self) -> None:
         director, clock = self._director, self._clock

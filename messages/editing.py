@@ -11,6 +11,8 @@ from msgspec import Meta, Struct
 from tickwork.messages.orders import Fields
 
 ROWS_MAX = 4096
+# For one `Change` or `Locate`, during which the world waits.
+TARGETS_MAX = 10_000
 
 # A record's id in a level, or an entity in the live world. In a level an entity stands for its
 # record, but only an id still does so after the next edit.
@@ -136,7 +138,10 @@ class OpenLevel(Part):
 
 
 class CloseLevel(Part):
-    """Edit the live world from now on. Unsaved edits are kept for the next `OpenLevel`."""
+    """Edit the live world from now on: that from before `OpenLevel`, if it had been played.
+
+    Unsaved edits are kept for the next `OpenLevel`.
+    """
 
 
 class Save(Part):

@@ -1,6 +1,6 @@
 """Takes an editor's requests between ticks, and answers each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,9 +9,11 @@ import msgspec
 from tickwork.content.user_files import write_atomically
 from tickwork.hosts.director import Director
 from tickwork.hosts.editing import files, reading, stepping
+from tickwork.hosts.editing.aside import Aside
 from tickwork.hosts.editing.history import History
 from tickwork.hosts.editing.level import OpenLevel
 from tickwork.hosts.editing.live import LiveWorld
+from tickwork.hosts.editing.replies import Replies
 from tickwork.hosts.editing.subject import Refused, Step, Subject
 from tickwork.hosts.faults import games_code
 from tickwork.hosts.live import Live
@@ -19,7 +21,6 @@ from tickwork.hosts.peers import Peer
 from tickwork.hosts.session import Session
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.levels import sources
-from tickwork.kernel.systems.levels.active import in_play
 from tickwork.kernel.systems.prefabs.library import library_of
 from tickwork.kernel.systems.worlds import api as worlds
 from tickwork.messages import editing, protocol
@@ -44,6 +45,10 @@ class Desk:
         self._saved: tuple[str, str, object] = ("", "", None)
         self._requests, self._notice = 0, ""
         self._has_begun = False
+        self._aside: Aside | None = None
+        self._replies = Replies(session)
+        # By its name, the file that each level was last opened from or saved to.
+        self._origins: dict[str, files.Origin] = {}
 
     @property
     def _subject(self) -> Subject:
@@ -54,26 +59,27 @@ class Desk:
         return self._level.history if self._level else self._live_history
 
     def serve(self, director: Director) -> None:
+        is_still = director.paused or director.hidden or director.waiting or director.fault
+        self._live.is_running = not is_still
+        if is_still:
+            self._replies.hurry()
         waiting = self._session.hub.edits
-        while waiting:
+        while waiting and not self._replies.awaits_tick:
             peer, query = waiting.popleft()
-            self._reply(peer, lambda: self._answer(director, peer, _request_in(query)))  # noqa: B023
-
-    def _reply(self, peer: Peer, answer: Callable[[], Any]) -> None:
-        try:
-            reply = protocol.Answer(answer())
-        except TickworkError as error:
-            if self._session.hub.fault_is_final:
-                raise
-            reply = protocol.Answer(error=str(error) or type(error).__name__)
-        peer.silent_s = peer.waited_s = 0.0
-        if not peer.lost:
-            peer.send(reply)
+            try:
+                answer = protocol.Answer(self._answer(director, peer, _request_in(query)))
+            except TickworkError as error:
+                if self._session.hub.fault_is_final:
+                    raise
+                answer = protocol.Answer(error=str(error) or type(error).__name__)
+            orders, self._live.for_next_tick = self._live.for_next_tick, []
+            self._replies.send(peer, answer, orders)
+            self._live.is_running = not (is_still or director.paused)
 
     def _answer(self, director: Director, peer: Peer, request: editing.Request) -> Any:
         locked = "this is a past tick" if peer.past else _why_locked(director)
         if not locked:
-            self._catch_up()
+            self._catch_up(director)
         if editing.answer_type(request) is not editing.Status:
             world = peer.past.side.world if peer.past else self._simulation.world
             past = LiveWorld(self._session, world) if peer.past else None
@@ -86,7 +92,7 @@ class Desk:
             made = self._carry_out(director, request) or []
         return self._status(director, made, locked)
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, director: Director) -> None:
         """With a kernel that was restarted, or a game that was reloaded."""
         origin, folder = None, self._session.chronicle.state_path
         if self._level and self._level.game is not self._simulation.game:
@@ -99,8 +105,9 @@ class Desk:
         self._has_begun = True
         if origin:
             self._level = OpenLevel(self._session, files.again(self._simulation.game, origin))
+            self._origins[origin.name] = self._level.origin
             self._level.stage.find_entities(self._level.document)
-            if self._session.link.describe().paused:
+            if director.paused:
                 self._level.show()
 
     def _carry_out(self, director: Director, request: editing.Request) -> Sequence[Any] | None:
@@ -109,16 +116,17 @@ class Desk:
             case editing.OpenLevel():
                 self._open(director, request.level)
             case editing.CloseLevel():
-                self._close()
-                self._note()
+                self._leave(director)
             case editing.Save() if level:
                 level.save(request.path, request.overwrite)
                 self._note()
             case editing.Save():
                 self._save_world(request)
             case editing.Play():
-                if not level and director.paused:
-                    self._before_play = self._before_play or self._simulation.world.snapshot()
+                if level:
+                    level.stage.remember()
+                elif director.paused and not self._before_play:
+                    self._before_play = self._simulation.world.snapshot()
                     self._steps_before_play = list(self._live_history.done)
                 self._pause(director, request.paused)
             case editing.StopPlaying():
@@ -141,7 +149,8 @@ class Desk:
     def _stop(self, director: Director) -> None:
         self._pause(director, True)
         if self._level and not self._level.stage.is_untouched:
-            self._level.show()
+            if not self._level.stage.go_back():
+                self._level.show()
         elif self._before_play and not self._level:
             before, self._before_play = self._before_play, None
             self._session.restore(before, "edit")
@@ -150,38 +159,38 @@ class Desk:
 
     def _open(self, director: Director, text: str) -> None:
         game, world, old = self._simulation.game, self._simulation.world, self._level
-        origin = files.find(game, text or self._usual_level())
+        origin = self._find(text or (old.origin.name if old else files.usual_level(game, world)))
         if old and old.origin.place == origin.place:
             return self._stop(director)
         level = OpenLevel(self._session, origin)
-        before, pinned = world.snapshot(), files.pinned(game.content)
+        before = Aside(self._session, director.paused)
         try:
-            level.show()
+            level.show_first()
         except TickworkError:
             level.close()
-            files.pin_again(game.content, pinned)
-            self._session.restore(before, "edit")
+            before.bring_back()
             raise
+        self._aside = self._aside if old else before
         self._close()
         self._level, self._notice = level, level.notice
         self._pause(director, True)
         self._note()
 
-    def _usual_level(self) -> str:
-        game, known = self._simulation.game, in_play(self._simulation.world)
+    def _find(self, text: str) -> files.Origin:
+        game, given = self._simulation.game, self._session.link.plan.settings.level
+        if known := self._origins.get(text):
+            return files.again(game, known)
+        is_given = given and not self._origins and text == sources.first_given(game.content)
+        return files.find(game, given if is_given else text)
+
+    def _leave(self, director: Director) -> None:
+        aside, self._aside = self._aside, None
         if self._level:
-            return self._level.origin.place if self._level.origin.path else self._level.origin.name
-        asked, given = known.active or known.pending, self._session.link.plan.settings.level
-        if given and (not asked or asked.name == sources.first_given(game.content)):
-            return given
-        names = (
-            asked and asked.name,
-            game.level_code.first,
-            *sorted(sources.own_paths(game.content)),
-        )
-        if name := next(filter(None, names), ""):
-            return name
-        raise Refused(f"{game.name} has no world file in its folder `levels`")
+            self._close()
+            self._note()
+        if aside and aside.was_played and aside.game is self._simulation.game:
+            aside.bring_back()
+            self._pause(director, aside.paused)
 
     def _close(self) -> None:
         if self._level:
@@ -190,6 +199,8 @@ class Desk:
         self._live, self._live_history = LiveWorld(self._session), History()
 
     def _note(self) -> None:
+        if self._level:
+            self._origins[self._level.origin.name] = self._level.origin
         if folder := self._session.chronicle.state_path:
             origin = self._level.origin._replace(data=b"") if self._level else None
             note = msgspec.msgpack.encode(_Note(self._session.link.plan.run, origin))
@@ -241,8 +252,8 @@ def _request_in(query: protocol.Edit) -> editing.Request:
 
 
 def _why_locked(director: Director) -> str:
-    if director.keeps_time or director.session.inbox.seat is not None:
-        return "this run is in an online match"
+    if director.session.link.plan.settings.replay:
+        return "this is a replay"
     if not isinstance(director, Live):
-        return "this is a replay" if director.session.link.plan.settings.replay else "it is online"
+        return "this run is online"
     return f"the world is held: {director.fault}" if director.fault else ""

@@ -68,7 +68,9 @@ class Edited:
     def checked(self, changes: Changes, place: str) -> Changes:
         """They are judged in a document of all that bears on them."""
         near = self._bearing_on(changes)
-        records = [r for id in sorted(near) if (r := changes.get(id, self.records.get(id)))]
+        records = [
+            r for id in sorted(near, key=str) if (r := changes.get(id, self.records.get(id)))
+        ]
         given = Document(records, self.schema.name, self.uuid)
         try:
             check_count(len(self.ids) + sum(id not in self.records for id in changes))

@@ -5,7 +5,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from tickwork.content.files import Content
 from tickwork.content.locate import sample_folders
 from tickwork.content.worlds.writing import read_file, write_file
 from tickwork.hosts.editing.subject import Refused
@@ -13,6 +12,8 @@ from tickwork.hosts.game import Game
 from tickwork.hosts.levels import given
 from tickwork.hosts.levels.naming import level_named
 from tickwork.kernel.systems.levels import sources
+from tickwork.kernel.systems.levels.active import in_play
+from tickwork.kernel.world import World
 
 
 class Origin(NamedTuple):
@@ -83,13 +84,10 @@ def again(game: Game, origin: Origin) -> Origin:
     return origin._replace(data=origin.data or game.content.read(pinned_at or ""))
 
 
-def pinned(content: Content) -> dict[str, bytes]:
-    return {path: content.read(path) for path in content.hashes if path.startswith(sources.FOLDER)}
-
-
-def pin_again(content: Content, levels: dict[str, bytes]) -> None:
-    """Have just these, which `pinned` gave."""
-    for path in pinned(content):
-        content.unpin(path)
-    for path, data in levels.items():
-        content.pin(path, data)
+def usual_level(game: Game, world: World) -> str:
+    asked = in_play(world).active or in_play(world).pending
+    own = sorted(sources.own_paths(game.content))
+    names = asked.name if asked else "", sources.first_given(game.content), game.level_code.first
+    if name := next(filter(None, (*names, *own)), ""):
+        return name
+    raise Refused(f"{game.name} has no world file in its folder `levels`")

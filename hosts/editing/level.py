@@ -17,6 +17,7 @@ from tickwork.hosts.editing.showing import Stage
 from tickwork.hosts.editing.subject import Changes, Refused
 from tickwork.hosts.session import Session
 from tickwork.kernel.systems.worlds import api as worlds
+from tickwork.kernel.systems.worlds.schema import Schema
 from tickwork.messages.editing import Target
 from tickwork.messages.errors import ContentError
 
@@ -36,7 +37,6 @@ class OpenLevel:
         except BaseException:
             self._draft.close()
             raise
-        self.schema = self.document.schema
 
     def _begin(self, data: bytes) -> None:
         self._take(worlds.parse(self.game, data, self.origin.place))
@@ -62,8 +62,7 @@ class OpenLevel:
                 case _:
                     return False
         except (ContentError, msgspec.DecodeError) as error:
-            kept = self._draft.keep_copy()
-            self.notice = f"Earlier edits no longer fit the game, and are kept in {kept}: {error}"
+            self._set_aside(error)
             return False
         has_changed = os.path.isfile(self.origin.place) and self._clean.on_disk != files.digest(
             self.origin.data
@@ -89,6 +88,10 @@ class OpenLevel:
         self._take(worlds.check(self.game, Document(entities, first.schema, first.uuid)))
 
     @property
+    def schema(self) -> Schema:
+        return self.document.schema
+
+    @property
     def is_unsaved(self) -> bool:
         return self._digest != self._clean.canonical
 
@@ -110,6 +113,21 @@ class OpenLevel:
 
     def blank(self, wish: str, taken: Mapping[Any, object]) -> Record:
         return self.document.blank(wish, taken)
+
+    def show_first(self) -> None:
+        """Edits that the game can no longer build must not keep the level from being opened."""
+        try:
+            self.show()
+        except Refused as error:
+            if not self.is_unsaved:
+                raise
+            self._set_aside(error)
+            self._begin(self.origin.data)
+            self.show()
+
+    def _set_aside(self, error: Exception) -> None:
+        kept = self._draft.keep_copy()
+        self.notice = f"Earlier edits no longer fit the game, and are kept in {kept}: {error}"
 
     def show(self) -> None:
         self.stage.show(self.document, self.data)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.content.worlds.document import Record
-from tickwork.hosts.editing.ordering import differences, give, jumping
+from tickwork.content.worlds.document import Document, Record
+from tickwork.hosts.editing.ordering import differences, differs, give, jumping
 from tickwork.hosts.editing.subject import Changes, Refused, relinked
+from tickwork.hosts.faults import games_code
 from tickwork.hosts.session import Session
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.systems.extraction import find_entities, read_entity
@@ -16,7 +17,9 @@ from tickwork.kernel.systems.worlds.library import library_of
 from tickwork.kernel.systems.worlds.schema import Schema
 from tickwork.kernel.world import World
 from tickwork.messages.editing import Target
-from tickwork.messages.orders import Destroy, Order, Ref, Spawn
+from tickwork.messages.orders import Destroy, Order, Ref, SetFields, Spawn
+
+_PICTURED = ("Sprite", "Emitter", "Animator")
 
 
 class LiveWorld:
@@ -30,6 +33,10 @@ class LiveWorld:
         self._entities: dict[int, int] = {}
         self._keys: dict[int, int] = {}
         self._fresh = count(-1, -1)
+        # While the world runs, orders that spawn and destroy nothing are left here for its next
+        # tick, since a jump for each update of a drag would hold it up.
+        self.is_running = False
+        self.for_next_tick: list[Order] = []
 
     @property
     def _world(self) -> World:
@@ -74,6 +81,13 @@ class LiveWorld:
         return Record(key, {})
 
     def apply(self, before: Changes, after: Changes) -> Changes:
+        self._check_pictures(before, after)
+        if self.is_running and all((*before.values(), *after.values())):
+            orders = self.orders(before, after)
+            with games_code(), self._world.preview():
+                give(self._world, orders)
+            self.for_next_tick = orders
+            return after
         entities, born = self._entities, [k for k, v in after.items() if v and not before[k]]
         try:
             with jumping(self._session) as world:
@@ -87,15 +101,26 @@ class LiveWorld:
         self._keys |= {entity: key for key, entity in made.items()}
         return after
 
+    def _check_pictures(self, before: Changes, after: Changes) -> None:
+        """An order takes any name, and a missing image or clip would then end the run."""
+        shown = []
+        for key, record in after.items():
+            was, now = (each.components if each else {} for each in (before[key], record))
+            changed = (n for n in _PICTURED if n in now and differs(was.get(n), now[n]))
+            shown.append(Record(str(key), {n: _texts(now[n]) for n in changed}))
+        for check in library_of(self._session.simulation.game).schemas("")[1]:
+            check(Document(shown))
+
     def orders(self, before: Changes, after: Changes) -> list[Order]:
+        """What play has since taken away is passed over, or no earlier step could be undone."""
         orders: list[Order] = []
         for key, record in after.items():
             entity = self.entity_of(key)
-            if not self._world.storage.registry.alive(entity):
-                if record:
-                    raise Refused(f"the entity {entity} has gone from the world")
-            elif record:
-                orders += differences(entity, self._plain(before[key]), self._plain(record))
+            if (had := read_entity(self._world, entity) if entity else None) is None:
+                continue
+            if record:
+                found = differences(entity, self._plain(before[key]), self._plain(record))
+                orders += [o for o in found if not isinstance(o, SetFields) or o.component in had]
             else:
                 orders.append(Destroy(entity))
         return orders
@@ -107,3 +132,7 @@ class LiveWorld:
             return self.entity_of(key)
 
         return relinked(record, self.schema.rules, leads).components if record else {}
+
+
+def _texts(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if isinstance(value, str)}

@@ -5,7 +5,7 @@ from typing import Any
 from tickwork.content.worlds.document import Record
 from tickwork.hosts.editing import placing
 from tickwork.hosts.editing.level import OpenLevel
-from tickwork.hosts.editing.subject import Refused, Subject, filled, relinked
+from tickwork.hosts.editing.subject import Refused, Subject, check_targets, filled, relinked
 from tickwork.hosts.editing.working import Working
 from tickwork.kernel.systems.worlds import api as worlds
 from tickwork.kernel.world import World
@@ -49,6 +49,7 @@ def _shown(subject: Subject, record: Record) -> editing.Record:
 
 
 def _locate(subject: Subject, world: World, targets: list[editing.Target]) -> list[editing.Placed]:
+    check_targets(len(targets))
     work, records = Working(subject, world, {}), (_find(subject, each) for each in targets)
     found = (placing.locate(work, each, _target(subject, each)) for each in records if each)
     return list(filter(None, found))

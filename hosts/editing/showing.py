@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.content.worlds.document import Record
+from tickwork.content.worlds.reading import uncollected
 from tickwork.hosts.editing import ordering
 from tickwork.hosts.editing.document import Edited
 from tickwork.hosts.editing.subject import Changes, Refused, filled
@@ -17,11 +18,12 @@ from tickwork.hosts.session import Session
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.plain import pack, unpack
 from tickwork.kernel.snapshot import Snapshot
-from tickwork.kernel.systems.levels import belonging, sources
+from tickwork.kernel.systems.levels import belonging, preparing, sources
 from tickwork.kernel.systems.levels.active import in_play
 from tickwork.kernel.systems.levels.asking import Load
 from tickwork.kernel.systems.worlds.components import Authored
 from tickwork.kernel.systems.worlds.library import library_of
+from tickwork.kernel.systems.worlds.plan import Plan
 from tickwork.kernel.world import World
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import Destroy, Order, Ref, Spawn
@@ -41,6 +43,7 @@ class Stage:
         self.entities: dict[str, int] = {}
         self._ids: dict[int, str] | None = None
         self._shown: object = None
+        self._before_play: Snapshot | None = None
 
     @property
     def _world(self) -> World:
@@ -66,19 +69,37 @@ class Stage:
             content.pin(own, data)
         sources.give_first(content, self._name)
         is_direct = before is not None and self.is_untouched and self._is_as_written(document)
-        self._shown, self._ids = None, self._ids if is_direct else None
+        self._shown = self._before_play = None
         if is_direct and before is not None:
             self._change(document, before)
         else:
             self._build(document)
-        self._session.lockstep.held = True
-        self._shown = self._simulation.timeline, self._world.tick
+        self._note_shown()
 
     def _is_as_written(self, document: Edited) -> bool:
         hooks = self._simulation.game.level_code.hooks
         return len(document.ids) > REBUILT_MAX and not (hooks["prepare"] or hooks["enter"])
 
+    def remember(self) -> None:
+        """Before play, so that `go_back` need not build the level."""
+        if self.is_untouched:
+            self._before_play = self._world.snapshot()
+
+    def go_back(self) -> bool:
+        if self._before_play:
+            self._session.restore(self._before_play, "edit")
+            self._note_shown()
+        return self._before_play is not None
+
+    def _note_shown(self) -> None:
+        self._session.lockstep.held = True
+        self._shown = self._simulation.timeline, self._world.tick
+
     def _build(self, document: Edited) -> None:
+        game = self._simulation.game
+        with uncollected():  # it is checked already, so its file need not be read again
+            plan = Plan(document.whole(), document.schema, library_of(game).marks)
+        preparing.keep_plan(game, sources.level_hash(game.content, self._name), plan)
         with self._hearing() as complaints:
             if not self._begins_later:
                 self._begin()

@@ -5,7 +5,7 @@ from typing import Any
 from tickwork.hosts.editing.history import Did, History, Move, Redid, Undid
 from tickwork.hosts.editing.level import OpenLevel
 from tickwork.hosts.editing.ordering import differs
-from tickwork.hosts.editing.subject import Changes, Refused, Step, Subject
+from tickwork.hosts.editing.subject import Changes, Refused, Step, Subject, check_targets
 from tickwork.hosts.editing.working import Working
 from tickwork.hosts.session import Session
 from tickwork.messages import editing
@@ -38,11 +38,15 @@ def carry_out(
 def _change(
     session: Session, subject: Subject, history: History, change: editing.Change
 ) -> list[Any]:
+    check_targets(sum(len(getattr(edit, "targets", [edit])) for edit in change.edits))
     replaces = bool(change.gesture) and change.gesture == history.gesture
     last = history.done[-1] if replaces else None
     work = Working(subject, session.simulation.world, last.before if last else {})
     for edit in change.edits:
-        work.take(edit)
+        try:
+            work.take(edit)
+        except (TypeError, ValueError) as error:  # from a value that an earlier edit of it set
+            raise Refused(f"a field has a value of the wrong kind: {error}") from None
     label = _label(change.edits[0]) if change.edits else ""
     _step(subject, history, label, work.changes, change.gesture, last)
     return [key for key in work.made if work.changes[key]]

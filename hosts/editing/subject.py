@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tickwork.content.worlds.document import Record
 from tickwork.content.worlds.rules import Rules
 from tickwork.kernel.systems.worlds.schema import Schema
-from tickwork.messages.editing import Target
+from tickwork.messages.editing import TARGETS_MAX, Target
 from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Ref
 
@@ -29,9 +29,11 @@ class Step(Struct, array_like=True):
 
 
 class Subject(Protocol):
-    schema: Schema
     # Whether records have ids and names of their own, and references must lead somewhere.
     is_level: bool
+
+    @property
+    def schema(self) -> Schema: ...
 
     def get(self, key: Any) -> Record | None: ...
 
@@ -50,6 +52,11 @@ class Subject(Protocol):
 
     def apply(self, before: Changes, after: Changes) -> Changes:
         """Make it so in the world, whole or not at all. Returns `after` as it was taken."""
+
+
+def check_targets(count: int) -> None:
+    if count > TARGETS_MAX:
+        raise Refused(f"that is {count:,} entities, and the limit at one time is {TARGETS_MAX:,}")
 
 
 def reference_fields(record: Record, rules: Rules) -> Iterator[tuple[str, str]]:

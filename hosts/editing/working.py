@@ -16,7 +16,9 @@ from tickwork.hosts.editing.subject import (
     relinked,
     with_fields,
 )
+from tickwork.kernel.systems.components import Sprite
 from tickwork.kernel.systems.prefabs.describing import describe_prefab
+from tickwork.kernel.systems.worlds.library import library_of
 from tickwork.kernel.world import World
 from tickwork.messages import editing
 from tickwork.messages.drawing import pack_color
@@ -87,7 +89,16 @@ class Working:
     def _given(self, record: Record, name: str, fields: Fields) -> Record:
         known = self.rules.components[name].fields if name in self.rules.components else {}
         missing = {f: rules for f, rules in known.items() if rules.required and f not in fields}
-        return with_fields(record, name, {f: self._fitting(r) for f, r in missing.items()} | fields)
+        start = {field: self._fitting(rules) for field, rules in missing.items()}
+        if start.get("image") == "" and self.subject.schema.parts[name].type is Sprite:
+            start["image"] = self._an_image()
+        return with_fields(record, name, start | fields)
+
+    def _an_image(self) -> str:
+        paths = library_of(self.world.blueprint).content.hashes
+        for path in sorted(p for p in paths if p.startswith("images/") and p.endswith(".png")):
+            return path.removeprefix("images/").removesuffix(".png")
+        raise Refused("a Sprite needs an image. Put one in the game's folder `images`.")
 
     def _fitting(self, rules: FieldRules) -> Any:
         """A value to begin with, for a field that must be written."""

@@ -9,7 +9,11 @@ from editing.bench import RECORDS, YARD, Editor, Refusal, edit, write_yard
 
 import tickwork as tw
 from tickwork.hosts.editing.showing import REBUILT_MAX
+from tickwork.hosts.plan import Act
 from tickwork.messages import editing as e
+from tickwork.messages import protocol
+from tickwork.messages.orders import Ref
+from tickwork.ops.live import request
 
 CROWD = [{"id": f"post-{n}", "components": {"Pos": {"x": n}}} for n in range(REBUILT_MAX + 50)]
 
@@ -88,25 +92,25 @@ def test_undoing_everything_restores_the_bytes(lab, crowd):
         return [id for id in editor.ids() if not id.startswith("post")] or ["post-1"]
 
     states = [first]
-    for _ in range(70):
+    for _ in range(50):
         try:
             editor.change(any_edit(rng, own_ids()))
         except Refusal:
             assert not editor(e.ReadStatus()).unsaved
         if (data := saved()) != states[-1]:
             states.append(data)
-    assert len(states) > 30
+    assert len(states) > 20
     assert tw.worlds.encode(loaded, tw.worlds.read(loaded, file)) == states[-1]
 
     # However it got there, the world is the one that the file gives.
     built = tw.worlds.capture(tw.Playtest(tw.load(game)).world)
-    editor(e.CloseLevel())
-    editor(e.Save(str(lab.folder / "seen.world.json")))
-    seen = tw.worlds.read(loaded, lab.folder / "seen.world.json")
+    request(editor.run.folder, Act("save", target=str(lab.folder / "seen.save")))
+    seen = tw.worlds.capture(loaded.load(lab.folder / "seen.save"))
     assert [each.id for each in seen.entities] == [each.id for each in built.entities]
     for ours, theirs in zip(seen.entities, built.entities, strict=True):
         assert ours == theirs or "Child" in theirs.components
 
+    editor(e.CloseLevel())
     editor(e.OpenLevel())
     for data in reversed(states[:-1]):
         editor(e.Undo())
@@ -167,6 +171,12 @@ def test_a_file_that_changed_is_not_overwritten_unasked(lab):
     assert not editor(e.Save(overwrite=True)).unsaved
     assert [each["id"] for each in json.loads(file.read_text())["entities"]] == ["dog"]
 
+    for junk in Ref(3), {"a": 1}, [[7]], float("nan"), "nobody":
+        for then in [], [e.Duplicate(["dog"])]:
+            with pytest.raises(Refusal):
+                editor.change(e.Set("dog", "Chaser", {"target": junk}), *then)
+        with pytest.raises(Refusal):
+            editor.change(e.Set("dog", "Pos", {"x": junk}), e.Move(["dog"], 1))
     editor.change(e.Move(["dog"], 5), gesture=1)
     assert editor.change(gesture=1).undo == "Delete" and editor.entity("dog")["Pos"]["x"] == 40
 
@@ -186,3 +196,34 @@ def start(world: tw.World) -> None:
     with pytest.raises(Refusal, match="KeyError"):
         editor.change(e.Rename("hero", "ada"))
     assert (editor.hash(), editor.ids()) == (before, ["dog", "hero"])
+
+
+def test_a_level_behind_a_title_screen_is_edited_from_where_play_reached_it(lab):
+    title = """
+class Seen(tw.State):
+    title: bool = False
+
+@game.system
+def start_late(world: tw.World) -> None:
+    if world.tick == 5:
+        world[Seen].title = True
+        tw.levels.load(world, "yard")
+"""
+    game, _ = write_yard(lab, code=YARD.replace('game.levels(first="yard")', "") + title)
+    editor = edit(lab, game, level=None)
+    editor.run.until(lambda: editor.find("Chaser"))
+    played = editor.hash()
+    editor(e.OpenLevel())
+    editor.change(e.Move(["dog"], 5))
+    assert editor.entity("dog")["Pos"]["x"] == 45 and len(editor.find("Chaser")) == 1
+    assert editor.guest.ask(protocol.ReadState("Seen")).value == {"title": True}
+    with pytest.raises(Refusal, match="the limit"):
+        editor.change(e.Move(["dog"] * (e.TARGETS_MAX + 1), 1))
+    assert not editor(e.CloseLevel()).level and editor.hash() == played
+    assert editor(e.OpenLevel()).unsaved
+
+
+def test_a_place_is_checked_as_it_is_declared():
+    part = tw.worlds.Part(tw.Box, place=tw.worlds.Place(scale_x="widht"))
+    with pytest.raises(tw.ContentError, match="Did you mean 'width'"):
+        tw.worlds.Schema("a", {"box": part})

@@ -48,7 +48,12 @@ def test_a_paused_world_is_edited_undone_saved_and_recorded(lab):
     edited = editor.hash()
     editor(e.Play())
     x = editor.entity(dog)["Pos"]["x"]
-    editor.change(e.Set(dog, "Chaser", {"speed": -500}))
+    status = editor(e.ReadStatus())
+    # One request, and no jump.
+    assert editor.change(e.Set(dog, "Chaser", {"speed": -500})).revision == status.revision + 1
+    assert editor.entity(dog)["Chaser"]["speed"] == -500
+    with pytest.raises(Refusal, match="nobody"):
+        editor.change(e.Attach(dog, "Sprite", {"image": "nobody"}))
     editor.run.until(lambda: editor.entity(dog)["Pos"]["x"] < x - 1000)
     editor(e.Undo())
     assert editor.entity(dog)["Chaser"]["speed"] == 1 and editor.entity(dog)["Pos"]["x"] < 0

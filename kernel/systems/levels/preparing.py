@@ -87,21 +87,27 @@ def plan_for(game: Any, request: Request, place: str = "") -> tuple[worlds.Plan,
     code, name = code_of(game), request.name
     path = sources.level_path(game.content, name)
     if name in code.builders and not sources.is_given(path or ""):
-        return _planned(game, _built(code.builders[name], request), code.builders[name].name)
+        builder = code.builders[name]
+        return _labelled(worlds.prepare(game, _built(builder, request), builder.name))
     if path is None:
         remedy = suggest(name, names(game))
         raise LevelFailure("missing", f"the game has no such level. {remedy}".strip())
-    plans, key = code.desk.plans, game.content.hashes[path]
-    if (found := plans.get(key)) is None:
+    key = game.content.hashes[path]
+    if (found := code.desk.plans.get(key)) is None:
         shown = f"{name}{sources.SUFFIX}" if sources.is_given(path) else game.content.place(path)
-        found = _planned(game, game.content.read(path), place or str(shown))
-        # A new mapping, since another thread may be reading the old one.
-        code.desk.plans = dict([*plans.items(), (key, found)][-_PLANS_KEPT:])
+        plan = worlds.prepare(game, game.content.read(path), place or str(shown))
+        found = keep_plan(game, key, plan)
     return found
 
 
-def _planned(game: Any, source: Document | bytes, place: str) -> tuple[worlds.Plan, bytes]:
-    plan = worlds.prepare(game, source, place)
+def keep_plan(game: Any, file_hash: str, plan: worlds.Plan) -> tuple[worlds.Plan, bytes]:
+    desk, found = code_of(game).desk, _labelled(plan)
+    # A new mapping, since another thread may be reading the old one.
+    desk.plans = dict([*desk.plans.items(), (file_hash, found)][-_PLANS_KEPT:])
+    return found
+
+
+def _labelled(plan: worlds.Plan) -> tuple[worlds.Plan, bytes]:
     return plan, pack([record.id for record in plan.document.entities])
 
 
