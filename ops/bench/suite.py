@@ -35,6 +35,7 @@ _MODULES = {
     "map": "tilemap",
     "frames": "frames",
     "scatter": "scatter",
+    "picking": "picking",
     "walking": "walking",
     "server": "server",
     "valley": "valley",
