@@ -22,6 +22,7 @@ from tickwork.services.editor.panels import standard_panels
 from tickwork.services.editor.shell import Shell
 from tickwork.services.editor.stage import Stage
 from tickwork.services.editor.window import EditorWindow
+from tickwork.services.render.gpu import Texture
 from tickwork.services.render.pacing import picture_rate
 from tickwork.services.render.service import Options, Render
 from tickwork.services.render.target import Target
@@ -29,6 +30,7 @@ from tickwork.services.render.viewport import expanded_size
 
 # ImGui takes a few pictures to settle after a change, as its layout comes from the one before.
 _SETTLING_PICTURES = 3
+_PASSES_MAX = 4
 # With nothing happening, for tooltips, the caret and what the host has not announced.
 _IDLE_NS = 400_000_000
 # In play, panels ask again this often. Each question may wait for a tick to end.
@@ -113,9 +115,12 @@ class Editor(Render):
         if self.target is None:
             self._window = EditorWindow(self._gpu, welcome.game, welcome.window)
         self._window.attach(welcome.game, self._host.beat, pauses=False)
+        self._window.set_title(welcome.game.name)
         return self._window
 
     def _is_stale(self, target: Target) -> bool:
+        if not self._has_frame:
+            return False
         is_moving = self.bench.is_animated or not self._is_shown(self._playback.newest)
         return target.damaged or is_moving or self._pictures_owed > 0 or self._window.has_input
 
@@ -124,16 +129,21 @@ class Editor(Render):
         moment = self._playback.at(self._pacer.take_slot(now_ns, rate_hz))
         if self._is_loading(target, moment) or (texture := target.acquire()) is None:
             return
-        bench, listener = self.bench, self._window.listener
+        bench = self.bench
         if target.damaged:
             bench.stage.damage()
-        bench.stage.moment, bench.stage.is_hovered, bench.is_animated = moment, False, False
+        bench.stage.moment = moment
         self._shown, target.damaged = moment, False
         owed = _SETTLING_PICTURES if self._window.has_input else self._pictures_owed - 1
         self._pictures_owed = max(owed, 0)
-        with self._window.picture(texture):
-            self.shell.draw(bench, listener.game_has_keys)
-            self._share_input()
+        # Input must not queue up behind slow pictures, so it gets passes that are not painted.
+        for _ in range(_PASSES_MAX):
+            self._pass_over(texture)
+            if not self._window.has_input:
+                break
+        while self.shell.is_settling:
+            self._pass_over(texture)
+        self._window.paint(texture)
         target.present()
         status = bench.status
         name = " - ".join(filter(None, [status.level, self._game.name, "Tickwork"]))
@@ -142,6 +152,12 @@ class Editor(Render):
         if self._gpu.is_software:
             self._began_ns = now_ns
             self._look_at_gpu(now_ns, time.monotonic_ns())
+
+    def _pass_over(self, texture: Texture) -> None:
+        self.bench.stage.is_hovered = self.bench.is_animated = False
+        with self._window.widgets(texture):
+            self.shell.draw(self.bench, self._window.listener.game_has_keys)
+            self._share_input()
 
     def _share_input(self) -> None:
         bench, listener = self.bench, self._window.listener

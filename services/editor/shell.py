@@ -41,6 +41,11 @@ class Shell:
             "Run": actions.TRANSPORT,
         }
 
+    @property
+    def is_settling(self) -> bool:
+        """Whether a new layout needs more passes before it is fit to be seen."""
+        return bool(self._to_front)
+
     def draw(self, bench: Bench, game_has_keys: bool) -> None:
         _guarded(bench, lambda bench: bench.read(editing.ReadStatus()))
         self._take_shortcuts(bench, game_has_keys)
@@ -58,9 +63,8 @@ class Shell:
                 if imgui.begin(panel.title, None, _BAR if panel.dock == "centre" else 0)[0]:
                     _guarded(bench, panel.draw)
                 imgui.end()
-        if self._to_front:  # one in each picture, once ImGui has made their tabs
+        if self._to_front:  # one in each pass, once ImGui has made their tabs
             imgui.set_window_focus(self._to_front.pop())
-            bench.is_animated = True
         self.dialogs.draw(bench)
 
     def _take_shortcuts(self, bench: Bench, game_has_keys: bool) -> None:

@@ -53,8 +53,8 @@ class EditorWindow(Window):
             glfw.set_window_title(self._handle, title)
 
     @contextmanager
-    def picture(self, texture: Texture) -> Iterator[None]:
-        """The widgets that are declared within are drawn to `texture`."""
+    def widgets(self, texture: Texture) -> Iterator[None]:
+        """One pass of ImGui, for a picture of that size."""
         io, now_s = imgui.get_io(), monotonic()
         io.display_size = imgui.ImVec2(texture.width, texture.height)
         io.delta_time = min(max(now_s - self._drawn_s, 1e-4), _STEP_S_MAX)
@@ -64,6 +64,9 @@ class EditorWindow(Window):
             yield
         finally:  # also when the connection is lost, as this window then serves the next
             imgui.render()
+
+    def paint(self, texture: Texture) -> None:
+        """The widgets of the last pass."""
         encoder = self._gpu.device.create_command_encoder()
         cleared = {"load_op": "clear", "store_op": "store", "clear_value": (0, 0, 0, 1)}
         drawing = encoder.begin_render_pass(
