@@ -39,8 +39,10 @@ def _places(work: "Working", record: Record) -> Iterator[tuple[str, Place]]:
     parts = work.subject.schema.parts
     had = {name: parts[name] for name in record.components if name in parts}
     ties = {name: part for name, part in had.items() if part.type in _TIES}
-    for name, part in (ties or had).items():
-        if place := part.place or _BUILT_IN.get(part.type):
+    places = {name: part.place or _BUILT_IN.get(part.type) for name, part in (ties or had).items()}
+    is_3d = any(place and place.z for place in places.values())
+    for name, place in places.items():
+        if place and not (is_3d and place.x and not place.z):  # a prefab in 3D has a `Pos` too
             yield name, place
 
 

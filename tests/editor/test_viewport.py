@@ -254,3 +254,5 @@ def test_in_3d_a_box_is_moved_turned_and_built_on_while_the_camera_roams(tmp_pat
         desk.click(desk.pixel(0, 2, 0))
         placed = desk.fields(*desk.bench.selection, "Transform")
         assert [placed[axis] for axis in "xyz"] == pytest.approx([0, 2, 0], abs=0.1)
+        # A prefab has a `Pos` too, which must not take the handles.
+        assert desk.viewport.scene.chosen.rig.pivot == pytest.approx([0, 2, 0], abs=0.1)

@@ -75,12 +75,13 @@ def solids_of(views: Views, measure: Measure) -> Solids:
     if not len(view.get("id", ())):
         return Solids(np.empty(0, np.int64), *map(np.empty, [(0, 3), (0, 3, 3), (0, 3)]))
     x, y, z, yaw, pitch, roll, scale = (view[key] for key in TRANSFORM)
-    bounds = measure(view["Model.name"])
+    # Entities are the last axis for the arithmetic, as numpy is slow on rows of three.
+    low, high = np.ascontiguousarray(measure(view["Model.name"]).transpose(1, 2, 0))
     with np.errstate(all="ignore"):
-        size, axes = view["Model.stretch"] * scale[:, None], axes_of(yaw, pitch, roll)
-        low, high = bounds[:, 0] * size, bounds[:, 1] * size
-        middles = np.array([x, y, z]).T + np.einsum("ni,nij->nj", (low + high) / 2, axes)
-        halves = np.maximum(abs(high - low) / 2, _HALF_MIN)
+        size = np.ascontiguousarray(view["Model.stretch"].T) * scale / 2
+        axes, arms = axes_of(yaw, pitch, roll), (low + high) * size
+        middles = (np.array([x, y, z]) + (arms[:, None] * axes.transpose(1, 2, 0)).sum(axis=0)).T
+        halves = np.maximum(abs((high - low) * size), _HALF_MIN).T
         is_seen = np.isfinite(_squares(middles) + _squares(halves)) & ~view["Model.hidden"]
     found = Solids(view["id"].view(np.int64), middles, axes, halves)
     return found if is_seen.all() else found.only(is_seen)
