@@ -227,3 +227,30 @@ def test_a_place_is_checked_as_it_is_declared():
     part = tw.worlds.Part(tw.Box, place=tw.worlds.Place(scale_x="widht"))
     with pytest.raises(tw.ContentError, match="Did you mean 'width'"):
         tw.worlds.Schema("a", {"box": part})
+
+
+def test_a_given_file_is_the_one_edited_and_a_pack_is_not_written(lab):
+    game, file = write_yard(lab)
+    assert lab.call("pack", game, "--out", "yard.twpack").status == 0
+    pack = lab.folder / "yard.twpack"
+    packed, given = pack.read_bytes(), lab.write("my own.world.json", file.read_text())
+    editor = edit(lab, pack, "--trust", "--level", given)
+    assert (editor.opened.level, editor.opened.path) == ("my own", str(given))
+    editor.change(e.Move(["dog"], 1))
+    assert editor(e.OpenLevel("yard")).path == "" and editor.record("dog")["Pos"]["x"] == 40
+    with pytest.raises(Refusal, match="a pack is never written"):
+        editor(e.Save(overwrite=True))
+    status = editor(e.OpenLevel("my own"))
+    assert (status.path, status.unsaved, pack.read_bytes()) == (str(given), True, packed)
+
+
+def test_edits_outlast_a_reload_of_the_game(lab):
+    game, _ = write_yard(lab)
+    editor = edit(lab, game, "--watch")
+    editor.change(e.Move(["dog"], 1))
+    (game / "main.py").write_text(YARD.replace("= 1.0", "= 2.0"))
+    editor.run.until_logged("Reloaded")
+    editor = Editor(editor.run, "again")
+    assert editor.change(e.Move(["dog"], 1)).unsaved
+    dog = editor.entity("dog")
+    assert (dog["Pos"]["x"], dog["Chaser"]["speed"]) == (42, 2)
