@@ -19,7 +19,7 @@ _PIXEL = np.array([320.0, 180.0])
 
 def _views(count: int) -> Views:
     numbers = np.random.default_rng(1).uniform(0, 1, (7, count)).astype(np.float32)
-    x, y, angle, size = numbers[:4] * np.float32([[640], [360], [6], [8]])
+    x, y, angle, size = numbers[:4] * np.array([[640], [360], [6], [8]], np.float32)
     ids, zeros = np.arange(count), np.zeros(count, np.int16)
     box = {"Box.width": size, "Box.height": size, "Box.angle": angle, "Box.layer": zeros}
     model = {"Model.name": zeros, "Model.hidden": zeros > 0, "Model.stretch": numbers[:3].T}
