@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tickwork.hosts.game import Game
 from tickwork.hosts.history.course import Course
 from tickwork.hosts.recordings.reader import Stretch
-from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.fitting import stacks_lua, world_from
 from tickwork.hosts.session import SCRIPT
 from tickwork.kernel.snapshot import SIMULATION_VERSION, Snapshot
 from tickwork.messages.errors import ProtocolError
@@ -30,12 +30,16 @@ class Recorded(Course):
                 f"the lockstep service {min(strangers)!r} took part in this recording. To look "
                 "through its history, record with --full."
             )
+        # By each stretch's identity, what makes its game, so that alike ones share theirs.
+        self._contents: dict[int, object] = {}
         for jumps, stretch in enumerate(recording.stretches):
-            tick = recording.keyframe(stretch, stretch.start).head.tick
+            keyframe = recording.keyframe(stretch, stretch.start)
+            tick, files = keyframe.head.tick, frozenset(stretch.segment.files.items())
+            self._contents[id(stretch)] = files, stacks_lua(keyframe)
             reason = stretch.segment.reason if jumps or not tick else "kept"
             self.eras.append(Era(stretch.start + jumps, tick, reason))
         self.last = recording.length + len(self.eras) - 1
-        self._games: dict[int, Game] = {}
+        self._games: dict[object, Game] = {}
 
     @property
     def now(self) -> int:
@@ -50,10 +54,11 @@ class Recorded(Course):
 
     def game_at(self, position: int) -> Game:
         stretch, _ = self.place_of(position)
-        if id(stretch) not in self._games:
+        content = self._contents[id(stretch)]
+        if content not in self._games:
             keyframe = self._recording.keyframe(stretch, stretch.start)
-            self._games[id(stretch)] = self._replay.game_for(stretch, keyframe)
-        return self._games[id(stretch)]
+            self._games[content] = self._replay.game_for(stretch, keyframe)
+        return self._games[content]
 
     def keyframe_before(self, position: int) -> int:
         """A save has no orders, so only an era's own is used for the position that it is at."""

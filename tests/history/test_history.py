@@ -113,7 +113,7 @@ def told(change):
     return [(each.what, each.cause.kind, each.cause.name, each.cause.by) for each in change.writes]
 
 
-@pytest.mark.parametrize("name", ["pong", "shooter", "platformer"])
+@pytest.mark.parametrize("name", ["pong", "rooms"])
 def test_any_tick_is_as_it_was_and_the_run_is_not_disturbed(name, monkeypatch):
     rig, plain = Rig(loading.load(name), monkeypatch), tw.Playtest(name, 3)
     choices = random.Random(1)

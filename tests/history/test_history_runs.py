@@ -42,19 +42,44 @@ def test_a_server_ticks_on_silently_while_its_past_is_visited(lab):
     run.until(lambda: recall(guest, ReadTimeline()).last > was + 5)
     assert guest.frame.tick == 11
 
-    paused, world = run.act("pause"), loading.load(path).world(3)
-    for _ in range(paused.tick):
-        world.step()
-    assert paused.hash == world.hash()
-    flashes = sum(tick % 100 in (10, 12) for tick in range(paused.tick + 1))
-    assert (run.output + run.log).count("flash") == flashes
-
+    paused = run.act("pause")
+    printed = (run.output + run.log).count("flash")
     recall(guest, GoOn())
     run.until(lambda: recall(guest, ReadTimeline()).last == 11)
     assert run.act("step", 4).tick == 15
     run.act("stop")
     assert run.wait().status == 0
     assert lab.call("replay", "run.twrec", "--json").result["tick"] == 15
+
+    world = loading.load(path).world(3)
+    for _ in range(paused.tick):
+        world.step()
+    assert paused.hash == world.hash()
+    assert printed == sum(tick % 100 in (10, 12) for tick in range(paused.tick + 1))
+
+
+def watched_replay(lab):
+    lab.write("idle.py", IDLE)
+    replay = lab.start("replay", "run.twrec", "--profile", lab.write("watched.toml", WATCHED))
+    replay.act("pause")
+    return replay, replay.guest("editor", "source", views={"all": ["Pos"]}, drawing=True)
+
+
+def test_a_recording_with_a_reload_is_marked_and_visited_on_both_sides(lab):
+    run = lab.run(lab.write("lamps.py", GAME), "server", "--watch", "--record", "run.twrec")
+    before = run.step_to(run.act("pause").tick // 100 * 100 + 650).tick
+    lab.write("lamps.py", GAME.replace("pos.x += 1", "pos.x += 10"))
+    run.until_logged("Reloaded")
+    run.act("step", 70)
+    run.act("stop")
+    assert run.wait().status == 0
+
+    replay, guest = watched_replay(lab)
+    assert recall(guest, ReadTimeline()).eras[1] == history.Era(before + 1, before, "reload")
+    for position, x in (before + 21, before + 200), (before - 1, before - 1):
+        visit(guest, position)
+        assert max(guest.mirror.views["all"]["Pos.x"]) == x
+    replay.until(lambda: recall(guest, ReadTimeline()).next_mark == before + 61, "the marks")
 
 
 @pytest.mark.parametrize("flags", [(), ("--full",)])
@@ -69,10 +94,7 @@ def test_all_of_a_lua_recording_is_reached(lab, flags):
     run.act("stop")
     assert run.wait().status == 0
 
-    lab.write("idle.py", IDLE)
-    replay = lab.start("replay", "run.twrec", "--profile", lab.write("slow.toml", WATCHED))
-    replay.act("pause")
-    guest = replay.guest("editor", "source", views={"all": ["Pos"]}, drawing=True)
+    replay, guest = watched_replay(lab)
     timeline = recall(guest, ReadTimeline())
     start, restart = timeline.eras
     assert (start.reason, restart) == ("start", history.Era(before + 1901, 0, "restart"))
