@@ -12,11 +12,15 @@ function place(canvas, image, numbers) {
   if (!image) return;
   const context = canvas.getContext("2d", { alpha: false });
   const [from, to] = [image.width / SIDE, Math.ceil(canvas.width / SIDE)];
-  numbers.forEach((number, at) => {
-    const source = [(at % from) * SIDE, Math.floor(at / from) * SIDE, SIDE, SIDE];
-    const target = [(number % to) * SIDE, Math.floor(number / to) * SIDE, SIDE, SIDE];
+  for (let at = 0, run; at < numbers.length; at += run) {
+    // Tiles that lie side by side in both take one call.
+    const number = numbers[at];
+    const room = Math.min(from - (at % from), to - (number % to));
+    for (run = 1; run < room && numbers[at + run] === number + run; ) run++;
+    const source = [(at % from) * SIDE, Math.floor(at / from) * SIDE, run * SIDE, SIDE];
+    const target = [(number % to) * SIDE, Math.floor(number / to) * SIDE, run * SIDE, SIDE];
     context.drawImage(image, ...source, ...target);
-  });
+  }
   image.close();
 }
 
