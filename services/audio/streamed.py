@@ -23,7 +23,8 @@ class _Outlet:
 
     def __init__(self, address: str) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUB)
-        self._socket.linger, self._socket.sndhwm = 0, _BLOCKS_QUEUED_MAX
+        self._socket.setsockopt(zmq.LINGER, 0)
+        self._socket.setsockopt(zmq.SNDHWM, _BLOCKS_QUEUED_MAX)
         self._socket.bind(address)
 
     def send(self, block: Stereo) -> None:
