@@ -91,8 +91,11 @@ class OwnEditor(LocalEditor):
         # The host takes no edit before the run has begun.
         if self._opens_level and isinstance(message, Frame):
             self._opens_level = False
-            if bench.attempt(editing.ReadStatus()) and bench.status.levels and bench.can_edit:
+            bench.attempt(editing.ReadStatus())
+            if bench.can_edit and bench.status.levels:
                 bench.attempt(editing.OpenLevel())
+            elif bench.can_edit and bench.game.scene:
+                bench.command("step")  # a Lua scene fills the world on its first tick
         return replies
 
     def leave(self) -> None:

@@ -49,6 +49,10 @@ def _can_edit_selection(bench: Bench) -> bool:
     return bool(bench.selection) and bench.can_edit
 
 
+def _can_stop(bench: Bench) -> bool:
+    return bench.status.playing and not bench.status.locked
+
+
 def _asking(request: editing.Request) -> Callable[[Bench], bool]:
     return lambda bench: bench.attempt(request)
 
@@ -56,7 +60,7 @@ def _asking(request: editing.Request) -> Callable[[Bench], bool]:
 PLAY = Action("Play", "Ctrl+P", _play, lambda bench: bench.paused and not bench.is_past)
 PAUSE = Action("Pause", "Ctrl+P", lambda bench: bench.command("pause"), lambda b: not b.paused)
 STEP = Action("Step", "Ctrl+.", _step, lambda bench: not bench.is_past)
-STOP = Action("Stop", "Ctrl+Shift+P", _asking(editing.StopPlaying()), lambda b: b.status.playing)
+STOP = Action("Stop", "Ctrl+Shift+P", _asking(editing.StopPlaying()), _can_stop)
 UNDO = Action("Undo", "Ctrl+Z", _asking(editing.Undo()), lambda bench: bench.status.undo)
 REDO = Action("Redo", "Ctrl+Y", _asking(editing.Redo()), lambda bench: bench.status.redo)
 DUPLICATE = Action(

@@ -28,7 +28,7 @@ class Dialogs:
         self._refusal, self._overwrites = "", False
 
     def leave(self, bench: Bench) -> None:
-        if bench.status.unsaved and bench.status.level:
+        if bench.status.unsaved:
             self._opening = _LEAVE
         else:
             self.has_left = True
@@ -72,7 +72,7 @@ class Dialogs:
         return is_saved
 
     def _ask_to_save(self, bench: Bench) -> bool:
-        widgets.text(f"{bench.status.level} has edits that are not in its file.")
+        widgets.text(f"{bench.status.level or 'The world'} has edits that are not saved.")
         if saves := imgui.button("Save and quit"):
             self.has_left = self.save(bench)
         imgui.same_line()

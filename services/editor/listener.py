@@ -92,7 +92,11 @@ class SharedListener(Listener):
 
     def _on_button(self, window: Any, button: int, action: int, mods: int) -> None:
         if button < _BUTTONS_MAX and not (self.lock.is_locked and action == glfw.PRESS):
-            imgui.get_io().add_mouse_button_event(button, action == glfw.PRESS)
+            # As a finger's, it waits a pass after a move. A tab must be hovered before a click.
+            io = imgui.get_io()
+            io.add_mouse_source_event(imgui.MouseSource.touch_screen)
+            io.add_mouse_button_event(button, action == glfw.PRESS)
+            io.add_mouse_source_event(imgui.MouseSource.mouse)
         if self._is_games(~(button + 1), action, self.game_has_pointer):
             super()._on_button(window, button, action, mods)
 

@@ -95,7 +95,8 @@ class Entities:
 
 def _describe(bench: Bench, entity: int) -> str:
     """The game's own components first, as they tell most."""
-    components = bench.ask(ReadEntity(entity)) or ()
+    held = bench.ask(ReadEntity(entity)) or ()
+    components = [name for name in held if name in bench.game.components]
     return " ".join(sorted(components, key=bench.game.built_in.__contains__))
 
 

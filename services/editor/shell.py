@@ -1,5 +1,6 @@
 """What surrounds the panels: the menus, the toolbar, the docks and the status line."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -178,7 +179,9 @@ def _draw_status(bench: Bench) -> None:
         widgets.text(widgets.one_line(bench.said), theme.REFUSAL if bench.is_refusal else None)
         widgets.hint(bench.said)
     else:
-        widgets.faint(bench.status.locked or bench.status.path or bench.game.name)
+        path = bench.status.path.removeprefix(os.getcwd() + os.sep)
+        locked = bench.status.locked and f"Read-only: {bench.status.locked}"
+        widgets.faint(locked or path or bench.game.name)
 
 
 def _guarded(bench: Bench, draw: Callable[[Bench], object]) -> None:

@@ -122,9 +122,9 @@ def test_it_attaches_to_a_headless_run_restarts_a_service_and_leaves(desktop):
     desktop.until(lambda: not desktop.host.guest.frame.paused, "play to go on")
 
     kernel = server.rows()["kernel"].pid
+    desktop.click(SERVICES)
 
     def shows_services():
-        desktop.click(SERVICES)  # a tab takes no click that comes with the pointer's arrival
         return any(green > red + 50 for red, green, _ in desktop.colors_at(KERNELS_STATE))
 
     desktop.until(shows_services, "the services")
