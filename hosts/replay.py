@@ -100,6 +100,7 @@ class Replay(Director):
         simulation = Simulation(game, world, describe=_describe)
         super().__init__(Session(link, simulation, _services(recording, specs, self._viewed)))
         self.session.computing.works_ahead = not recording.full
+        self.set_paused(self.paused)
         # Only a window that someone watches stays open at the end.
         self._lingers = self._viewed and settings.paced and settings.ticks is None
         self._verified = 0

@@ -139,6 +139,16 @@ def test_it_attaches_to_a_headless_run_restarts_a_service_and_leaves(desktop):
     server.guest(views={"placed": ["Pos"]}).follow_ticks(3)
 
 
+def test_a_recording_opens_paused_and_plays(desktop):
+    flags = "--profile", "server", "--ticks", 300, "--unpaced", "--record", "match"
+    assert desktop.lab.call("run", "pong", *flags).status == 0
+    desktop.watch(desktop.edit("match", title="Tickwork$"))
+    desktop.until(lambda: True, "a frame")
+    assert (desktop.host.guest.frame.tick, desktop.host.guest.frame.paused) == (0, True)
+    desktop.click(PLAY)
+    desktop.until(lambda: desktop.host.guest.frame.tick > 0, "a tick")
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [
