@@ -12,6 +12,7 @@ from tickwork.services.editor import listing, numbers
 from tickwork.services.editor.entity_list import EntityList
 from tickwork.services.editor.fields import Form
 from tickwork.services.editor.inspector import Inspector
+from tickwork.services.editor.shell import _guarded
 
 CROWD = 100_000
 GAME = f"""
@@ -136,6 +137,22 @@ def test_a_choice_and_a_reference_are_picked_from_lists(desk, form):
     corner = imgui.internal.find_window_by_name("##Combo_00").pos
     desk.click(np.array([corner.x + 40, corner.y + 55]))
     assert value(desk, "friend") == Ref(desk.odd)
+
+
+def test_a_refusal_in_the_middle_of_a_panel_only_cuts_it_short(desk, monkeypatch):
+    def refused(bench):
+        imgui.begin_child("rows")
+        imgui.begin_table("fields", 2)
+        imgui.table_next_column()
+        imgui.push_id(1)
+        imgui.begin_disabled()
+        bench.ask(protocol.ReadState("Nowhere"))
+
+    monkeypatch.setattr(desk.io, "config_error_recovery_enable_assert", False)
+    monkeypatch.setattr(desk.viewport, "draw", lambda bench: _guarded(bench, refused))
+    desk.settle()
+    assert desk.bench.is_refusal
+    assert "Nowhere" in desk.bench.said
 
 
 def test_the_list_asks_only_about_rows_on_show(desk, monkeypatch):
