@@ -67,7 +67,7 @@ def processes(run: RunFolder) -> dict[str, ProcessRow]:
 
 
 @contextmanager
-def live_run(*arguments: str) -> Iterator[RunFolder]:
+def live_run(*arguments: str, **environment: str) -> Iterator[RunFolder]:
     name = f"bench-{os.getpid()}"
 
     def is_serving() -> bool:
@@ -76,7 +76,8 @@ def live_run(*arguments: str) -> Iterator[RunFolder]:
         return False
 
     command = (*TICKWORK, "run", *arguments, "--name", name)
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    quiet, whole = subprocess.DEVNULL, os.environ | environment
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=whole) as process:
         try:
             until(is_serving, 0.05)
             yield find_run(name)

@@ -36,6 +36,7 @@ _MODULES = {
     "frames": "frames",
     "scatter": "scatter",
     "picking": "picking",
+    "editor": "editor",
     "walking": "walking",
     "server": "server",
     "valley": "valley",

@@ -46,7 +46,7 @@ class _PacedQueue:
         self._gpu.queue.submit(commands)
 
 
-class _Unrasterised(Canvas):
+class Unrasterised(Canvas):
     """All is uploaded, recorded and submitted, but each draw is cut to its first quad."""
 
     def record(self, encoder: Any, target: Texture, clear: int, batches: Iterable[Batch]) -> None:
@@ -69,7 +69,7 @@ class Viewer(Service):
         self._gpu, options = copy.copy(open_gpu()), welcome.options
         self._gpu.queue = self._queue = _PacedQueue(open_gpu())
         self._report, rasterises = Path(options["report"]), options["rasterises"]
-        canvas = Canvas if rasterises else _Unrasterised
+        canvas = Canvas if rasterises else Unrasterised
         self._painter = Painter(self._gpu, welcome.game, host, Notices(), canvas)
         self._painter.window3d.usual = Graphics(0, 0, options.get("quality", "auto"))
         self._playback, self._is_rehearsed = Playback(paced=False), False

@@ -156,8 +156,12 @@ class Editor(Render):
     def _pass_over(self, texture: Texture) -> None:
         self.bench.stage.is_hovered = self.bench.is_animated = False
         with self._window.widgets(texture):
-            self.shell.draw(self.bench, self._window.listener.game_has_keys)
+            self.shell.draw(self.bench, self._game_has_keys)
             self._share_input()
+
+    @property
+    def _game_has_keys(self) -> bool:
+        return self._window.listener.game_has_keys
 
     def _share_input(self) -> None:
         bench, listener = self.bench, self._window.listener
