@@ -411,7 +411,7 @@ MISTAKES = {
     'paths.over(g):flow(0, 0):steer("Foe", {speed = "Foe.sped"})': "Did you mean 'speed'",
     'paths.over(g):flow(0, 0):steer("Foe", {speed = 1, distance = "Foe.lives"})': "a float",
     'near.separate("Foe", 3, {})': "the speed must be",
-    'near.closest({x = 0, y = 0}, "Fo")': "Did you mean 'Foe'",
+    'near.closest({x = 0, y = 0}, "Foee")': "Did you mean 'Foe'",
     "near.pairs({x = {1}, y = {}}, 1)": "as many",
 }  # fmt: skip
 
