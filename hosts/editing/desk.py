@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 import msgspec
@@ -25,6 +26,9 @@ from tickwork.kernel.systems.prefabs.library import library_of
 from tickwork.kernel.systems.worlds import api as worlds
 from tickwork.messages import editing, protocol
 from tickwork.messages.errors import TickworkError
+
+# A drag does not say when it ends, so it is taken to have after this long.
+_DRAG_REST_S = 0.5
 
 
 class _Note(msgspec.Struct):
@@ -63,6 +67,7 @@ class Desk:
         self._live.is_running = not is_still
         if is_still:
             self._replies.hurry()
+        self._settle_drag(director)
         waiting = self._session.hub.edits
         while waiting and not self._replies.awaits_tick:
             peer, query = waiting.popleft()
@@ -75,6 +80,13 @@ class Desk:
             orders, self._live.for_next_tick = self._live.for_next_tick, []
             self._replies.send(peer, answer, orders)
             self._live.is_running = not (is_still or director.paused)
+
+    def _settle_drag(self, director: Director) -> None:
+        level = self._level
+        if level and level.dragged_s is not None and level.game is self._simulation.game:
+            is_over = not director.paused or monotonic() - level.dragged_s > _DRAG_REST_S
+            if is_over and not director.fault:
+                level.settle()
 
     def _answer(self, director: Director, peer: Peer, request: editing.Request) -> Any:
         locked = "this is a past tick" if peer.past else _why_locked(director)
@@ -111,7 +123,8 @@ class Desk:
                 self._level.show()
 
     def _carry_out(self, director: Director, request: editing.Request) -> Sequence[Any] | None:
-        level = self._level
+        if (level := self._level) and not isinstance(request, editing.Change):
+            level.settle()
         match request:
             case editing.OpenLevel():
                 self._open(director, request.level)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import count
+from itertools import compress, count
 
 from tickwork.content.worlds.checking import check_count
 from tickwork.content.worlds.document import ID_LENGTH_MAX, Document, Record
@@ -24,10 +24,12 @@ class Edited:
         self.schema, self.uuid = self._library.schema(checked.schema), checked.uuid
         rules = self._rules = self.schema.rules
         self.records = {record.id: record for record in checked.entities}
-        # In order, and beside each, its part of the file.
+        # In order, and beside each, its part of the file and what a search looks through.
         self.ids = list(self.records)
         self._writer = Writer(rules, lambda id: self.records[id].uuid or id)
         self._texts = [self._writer.entity(record) for record in checked.entities]
+        self._words = list(map(_words_of, checked.entities))
+        self._found = "", self.ids
         self.referrers: defaultdict[str, set[str]] = defaultdict(set)
         self._uuids = {self.uuid}
         # Components, and the records with one, that cannot be judged without all their like.
@@ -51,6 +53,14 @@ class Edited:
     def encode(self) -> bytes:
         """The canonical file."""
         return self._writer.file(Document([], self.schema.name, self.uuid), self._texts)
+
+    def search(self, text: str) -> list[str]:
+        """The ids of those with that in their id, their name or a component's. Do not alter it."""
+        if not (part := text.strip().casefold()):
+            return self.ids
+        if part != self._found[0]:
+            self._found = part, list(compress(self.ids, [part in each for each in self._words]))
+        return self._found[1]
 
     def blank(self, wish: str, taken: Mapping[str, object]) -> Record:
         fits = re.compile(self._rules.id_pattern or ".+").fullmatch
@@ -104,10 +114,11 @@ class Edited:
         return record and (set(record.components), references(record, self._rules))
 
     def take(self, checked: Changes) -> None:
+        self._found = "", self.ids
         for id in checked.keys() & self.records.keys():
             self._unindex(self.records.pop(id))
             at = bisect_left(self.ids, id)
-            del self.ids[at], self._texts[at]
+            del self.ids[at], self._texts[at], self._words[at]
         arrived = [record for record in checked.values() if record]
         self.records |= {record.id: record for record in arrived}
         for record in arrived:
@@ -115,6 +126,7 @@ class Edited:
             at = bisect_left(self.ids, record.id)
             self.ids.insert(at, record.id)
             self._texts.insert(at, self._writer.entity(record))
+            self._words.insert(at, _words_of(record))
 
     def _links(self, record: Record) -> Iterable[str]:
         is_linked = not self._linking.isdisjoint(record.components)
@@ -132,3 +144,7 @@ class Edited:
         self._weighty.discard(record.id)
         for id in self._links(record):
             self.referrers[id].discard(record.id)
+
+
+def _words_of(record: Record) -> str:
+    return "\n".join((record.id, record.name, *record.components)).casefold()

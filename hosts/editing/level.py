@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from time import monotonic
 from typing import Any
 
 import msgspec
@@ -52,6 +53,8 @@ class OpenLevel:
     def _encode(self) -> None:
         self.data = self.document.encode()
         self._digest = files.digest(self.data)
+        # When `data` last fell behind the document, or None if it has caught up.
+        self.dragged_s: float | None = None
 
     def _recover(self) -> bool:
         """Whether the draft has unsaved edits, or the history of this very run."""
@@ -93,7 +96,7 @@ class OpenLevel:
 
     @property
     def is_unsaved(self) -> bool:
-        return self._digest != self._clean.canonical
+        return self.dragged_s is not None or self._digest != self._clean.canonical
 
     def get(self, key: Any) -> Record | None:
         return self.document.get(key)
@@ -130,23 +133,34 @@ class OpenLevel:
         self.notice = f"Earlier edits no longer fit the game, and are kept in {kept}: {error}"
 
     def show(self) -> None:
+        if self.dragged_s is not None:
+            self._encode()
         self.stage.show(self.document, self.data)
 
-    def apply(self, before: Changes, after: Changes) -> Changes:
+    def settle(self) -> None:
+        """Make the file that a drag put off. The game gets it by a jump, which recordings hold."""
+        if self.dragged_s is not None:
+            self._encode()
+            if self.stage.is_direct(self.document):
+                self.stage.show(self.document, self.data, {})
+
+    def apply(self, before: Changes, after: Changes, is_dragged: bool = False) -> Changes:
+        """A large level's file takes far longer to make and hash than a drag can wait."""
         checked = self.document.checked(after, self.origin.name)
         old = {id: self.get(id) for id in checked}
-        self._put(checked)
+        self.document.take(checked)
+        if is_put_off := is_dragged and self.stage.is_direct(self.document):
+            self.dragged_s = monotonic()
+        else:
+            self._encode()
         try:
-            self.stage.show(self.document, self.data, old)
+            self.stage.show(self.document, None if is_put_off else self.data, old)
         except ContentError:
-            self._put(old)
+            self.document.take(old)
+            self._encode()
             self.show()
             raise
         return checked
-
-    def _put(self, checked: Changes) -> None:
-        self.document.take(checked)
-        self._encode()
 
     def keep(self, entry: Move | Clean) -> None:
         self._draft.append(*self._owed, entry)

@@ -56,15 +56,6 @@ def _locate(subject: Subject, world: World, targets: list[editing.Target]) -> li
 
 
 def _rows(level: OpenLevel, request: editing.ListRecords) -> editing.Rows:
-    ids, records = level.document.ids, level.document.records
-    if part := request.search.strip().casefold():
-        kinds = {name for name in level.schema.parts if part in name.casefold()}
-        ids = [
-            id
-            for id in ids
-            if part in id.casefold()
-            or part in records[id].name.casefold()
-            or not kinds.isdisjoint(records[id].components)
-        ]
+    ids, records = level.document.search(request.search), level.document.records
     page = [records[id] for id in ids[request.start : request.start + request.count]]
     return editing.Rows(len(ids), [editing.Row(r.id, r.name, sorted(r.components)) for r in page])

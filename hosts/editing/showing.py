@@ -59,16 +59,14 @@ class Stage:
             self._ids = {entity: id for id, entity in self.entities.items()}
         return self._ids.get(entity)
 
-    def show(self, document: Edited, data: bytes, before: Changes | None = None) -> None:
-        """`before` has the records that differ from those on show. A failure leaves any world."""
-        content = self._simulation.game.content
-        own = sources.own_paths(content).get(self._name)
-        # Under the game's own path too, which is where `tw.worlds.spawn` looks.
-        content.pin(sources.given_path(self._name), data)
-        if own and self._is_games_own:
-            content.pin(own, data)
-        sources.give_first(content, self._name)
-        is_direct = before is not None and self.is_untouched and self._is_as_written(document)
+    def show(self, document: Edited, data: bytes | None, before: Changes | None = None) -> None:
+        """`before` has the records that differ from those on show. A failure leaves any world.
+
+        With no `data`, the game keeps the file that it has, which will do if `is_direct`.
+        """
+        if data is not None:
+            self._pin(data)
+        is_direct = self.is_direct(document)
         self._shown = self._before_play = None
         if is_direct and before is not None:
             self._change(document, before)
@@ -76,9 +74,20 @@ class Stage:
             self._build(document)
         self._note_shown()
 
-    def _is_as_written(self, document: Edited) -> bool:
+    def _pin(self, data: bytes) -> None:
+        content = self._simulation.game.content
+        own = sources.own_paths(content).get(self._name)
+        # Under the game's own path too, which is where `tw.worlds.spawn` looks.
+        content.pin(sources.given_path(self._name), data)
+        if own and self._is_games_own:
+            content.pin(own, data)
+        sources.give_first(content, self._name)
+
+    def is_direct(self, document: Edited) -> bool:
+        """Whether an edit changes only its own entities, and the level is not built again."""
         hooks = self._simulation.game.level_code.hooks
-        return len(document.ids) > REBUILT_MAX and not (hooks["prepare"] or hooks["enter"])
+        is_as_written = not (hooks["prepare"] or hooks["enter"])
+        return self.is_untouched and len(document.ids) > REBUILT_MAX and is_as_written
 
     def remember(self) -> None:
         """Before play, so that `go_back` need not build the level."""

@@ -66,7 +66,11 @@ def _step(
     wanted = {key: record for key, record in wanted.items() if record or began[key] or now[key]}
     if not (last or any(differs(now[key], record) for key, record in wanted.items())):
         return
-    taken = subject.apply(now, wanted)
+    if gesture and isinstance(subject, OpenLevel):
+        has_moved = any(differs(began[key], record) for key, record in wanted.items())
+        taken = subject.apply(now, wanted, is_dragged=has_moved)
+    else:
+        taken = subject.apply(now, wanted)
     after = {key: record for key, record in taken.items() if differs(began[key], record)}
     step = Step(label, {key: began[key] for key in after}, after, gesture) if after else None
     _note(subject, history, Did(step, bool(last)), taken, {key: now[key] for key in taken})

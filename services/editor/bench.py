@@ -46,6 +46,8 @@ class Bench:
         self.said, self.is_refusal = "", False
         # Set by a panel that moves by itself, to be drawn again without input. Cleared each time.
         self.is_animated = False
+        # Set by `change`, and cleared before the next picture.
+        self.has_changed = False
         # By level, with the game's own components under "".
         self.schemas: dict[str, Rules] = {}
         self._outbox: list[Message] = []
@@ -85,6 +87,7 @@ class Bench:
 
     def change(self, *edits: editing.AnyEdit, gesture: int = 0) -> bool:
         """One step of the history, if it is taken. What it makes is selected."""
+        self.has_changed = True
         if self.attempt(editing.Change(list(edits), gesture)) and self.status.made:
             self.selection = list(self.status.made)
         return not self.is_refusal

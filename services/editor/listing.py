@@ -63,7 +63,9 @@ class Entities:
     """By slot, so that a row stays where it is while others come and go."""
 
     def __init__(self) -> None:
-        self._ids, self._source = _NO_IDS, _NO_IDS
+        self._ids = self._source = self._every = _NO_IDS
+        # By component, which of `_every` have it, so that the next letter need not ask again.
+        self._having: dict[str, np.ndarray] = {}
         self._search, self._searched_s = "", 0.0
         self._described: dict[int, str] = {}
         self._era = 0
@@ -72,7 +74,9 @@ class Entities:
         every = bench.moment.views.get(_ALL, {}).get("id", _NO_IDS)
         may_wait = search and not bench.paused and monotonic() - self._searched_s < _SEARCH_S
         if search != self._search or not (every is self._source or may_wait):
-            self._ids = _by_slot(_matching(bench, every, search) if search else every)
+            if every is not self._source:
+                self._every, self._having = _by_slot(every), {}
+            self._ids = self._matching(bench, search) if search else self._every
             self._source, self._search, self._searched_s = every, search, monotonic()
         return len(self._ids)
 
@@ -92,6 +96,24 @@ class Entities:
         targets: list[editing.Target] = self._ids[start:end].tolist()
         return targets
 
+    def _matching(self, bench: Bench, search: str) -> np.ndarray:
+        """Those with that number, or with `search` in their name or in a component's."""
+        every, part, number = self._every, search.casefold(), search.removeprefix("#")
+        if number.isascii() and number.isdigit() and len(number) < 10:
+            is_found = every & _SLOT == int(number)
+        else:
+            is_found = np.zeros(len(every), bool)
+        for component in (name for name in bench.game.components if part in name.casefold()):
+            if component not in self._having:
+                found = bench.ask(FindEntities([component]))
+                self._having[component] = np.isin(every, np.fromiter(found, np.int64, len(found)))
+            is_found |= self._having[component]
+        if named := bench.moment.views.get(_NAMED):
+            names = [at for at, name in enumerate(bench.moment.names) if part in name.casefold()]
+            is_found |= np.isin(every, named["id"][np.isin(named["Named.name"], names)])
+        matching: np.ndarray = every[is_found]
+        return matching
+
 
 def _describe(bench: Bench, entity: int) -> str:
     """The game's own components first, as they tell most."""
@@ -106,19 +128,3 @@ def _by_slot(ids: np.ndarray) -> np.ndarray:
     swapped = np.sort(bits << 32 | bits >> 32)
     result: np.ndarray = (swapped << 32 | swapped >> 32).astype(np.int64)
     return result
-
-
-def _matching(bench: Bench, every: np.ndarray, search: str) -> np.ndarray:
-    """Those with that number, or with `search` in their name or in a component's."""
-    part, number = search.casefold(), search.removeprefix("#")
-    if number.isascii() and number.isdigit() and len(number) < 10:
-        is_found = every & _SLOT == int(number)
-    else:
-        is_found = np.zeros(len(every), bool)
-    for component in (name for name in bench.game.components if part in name.casefold()):
-        is_found |= np.isin(every, bench.ask(FindEntities([component])))
-    if named := bench.moment.views.get(_NAMED):
-        names = [at for at, name in enumerate(bench.moment.names) if part in name.casefold()]
-        is_found |= np.isin(every, named["id"][np.isin(named["Named.name"], names)])
-    matching: np.ndarray = every[is_found]
-    return matching

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from imgui_bundle import imgui
 from msgspec.structs import replace
 
-from tickwork.messages.errors import ContentError
+from tickwork.messages.editing import ReadStatus
+from tickwork.messages.errors import ContentError, ProtocolError
 from tickwork.messages.protocol import (
     Command,
+    Edit,
     Frame,
     Message,
     Outcomes,
@@ -60,6 +63,7 @@ class Editor(Render):
             self.bench.status, self.bench.selection = last.status, last.selection
         self.shell = Shell(self.panels())
         self._pictures_owed, self._revised_ns = _SETTLING_PICTURES, 0
+        self._has_heard = self._is_catching_up = False
         self._viewing: Viewing | None = None
         self._told: Viewing | None = None
         views = dict(wanted.views)
@@ -77,7 +81,7 @@ class Editor(Render):
             bench.hear_outcomes(message)
         for panel in self.shell.panels:
             panel.hear(bench, message)
-        self._pictures_owed = _SETTLING_PICTURES
+        self._pictures_owed, self._has_heard = _SETTLING_PICTURES, True
         return [*replies, *bench.take_outbox()]
 
     def poll(self, now_ns: int) -> Sequence[Message]:
@@ -125,6 +129,8 @@ class Editor(Render):
         return target.damaged or is_moving or self._pictures_owed > 0 or self._window.has_input
 
     def _draw(self, target: Target, now_ns: int) -> None:
+        if self._lags_edit():
+            return
         rate_hz = picture_rate(target.refresh_hz, self._options.frame_rate, vsync=True)
         moment = self._playback.at(self._pacer.take_slot(now_ns, rate_hz))
         if self._is_loading(target, moment) or (texture := target.acquire()) is None:
@@ -152,6 +158,18 @@ class Editor(Render):
         if self._gpu.is_software:
             self._began_ns = now_ns
             self._look_at_gpu(now_ns, time.monotonic_ns())
+
+    def _lags_edit(self) -> bool:
+        """Whether an edit's frames are still to be taken in, so a picture would be out of date."""
+        bench = self.bench
+        if bench.has_changed and bench.paused:
+            with suppress(ProtocolError):
+                bench.ask(Edit(ReadStatus()))  # they come before its answer
+            self._is_catching_up = True
+        else:
+            self._is_catching_up &= self._has_heard and bench.paused
+        bench.has_changed = self._has_heard = False
+        return self._is_catching_up
 
     def _pass_over(self, texture: Texture) -> None:
         self.bench.stage.is_hovered = self.bench.is_animated = False

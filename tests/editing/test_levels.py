@@ -254,3 +254,36 @@ def test_edits_outlast_a_reload_of_the_game(lab):
     assert editor.change(e.Move(["dog"], 1)).unsaved
     dog = editor.entity("dog")
     assert (dog["Pos"]["x"], dog["Chaser"]["speed"]) == (42, 2)
+
+
+def test_a_drag_in_a_large_level_reaches_its_file_its_search_and_the_game(lab):
+    code = (
+        YARD
+        + """
+@game.system
+def again(world: tw.World) -> None:
+    if world.tick == 3:
+        tw.levels.load(world, "yard")
+"""
+    )
+    game, file = write_yard(lab, RECORDS + CROWD, code)
+    editor = edit(lab, game, "--record", "a.twrec")
+    assert editor(e.ListRecords(search="BOX")).total == 1
+    assert editor.change(e.Move(["hero"], 1, 0), gesture=1).unsaved
+    assert not editor.change(gesture=1).unsaved
+    for x in 1, 2, 3:
+        editor.change(e.Move(["hero"], x, 0), gesture=2)
+    assert not editor(e.Save()).unsaved
+    saved = {each["id"]: each["components"] for each in json.loads(file.read_text())["entities"]}
+    assert saved["hero"]["Pos"]["x"] == 323
+
+    editor.change(e.Duplicate(["hero"]))
+    assert [row.id for row in editor(e.ListRecords(search="BOX")).rows] == ["hero", "hero-2"]
+    editor.change(e.Delete(["hero-2"]))
+    editor.change(e.Move(["hero"], 7, 0), gesture=3)
+    first = editor.find("Box")
+    editor.run.act("resume")
+    editor.guest.follow(lambda: editor.find("Box") not in (first, []), "the level to begin again")
+    assert editor.guest.ask(protocol.ReadEntity(editor.find("Box")[0])).value["Pos"]["x"] == 330
+    editor.run.act("stop")
+    assert lab.call("replay", "a.twrec").status == 0
