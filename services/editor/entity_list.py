@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from imgui_bundle import imgui
 
+from tickwork.content.worlds.rules import Rules
 from tickwork.messages import editing
 from tickwork.messages.game import GameInfo
 from tickwork.services.editor import actions, widgets
 from tickwork.services.editor.bench import Bench, Panel
 from tickwork.services.editor.listing import Entities, Line, Records, listing_views
 from tickwork.services.editor.schemas import schema_of
+from tickwork.services.render.window3d import camera_row
 
 Source = Records | Entities
 
@@ -86,7 +88,7 @@ class EntityList(Panel):
                 action.do(bench)
         if imgui.begin_popup("add"):
             schema = schema_of(bench, bench.shows_records)
-            kinds = schema.kinds or [_with_place(bench, name) for name in sorted(schema.components)]
+            kinds = schema.kinds or _kinds_of(bench, schema)
             self._kind_search, chosen = widgets.find(self._kind_search, map(" + ".join, kinds))
             if chosen is not None:
                 components: dict[str, dict[str, object]] = {name: {} for name in kinds[chosen]}
@@ -94,9 +96,12 @@ class EntityList(Panel):
             imgui.end_popup()
 
 
-def _with_place(bench: Bench, component: str) -> list[str]:
-    has_pos = "Pos" in schema_of(bench, bench.shows_records).components
-    return ["Pos", component] if has_pos and component not in ("Pos", "Transform") else [component]
+def _kinds_of(bench: Bench, schema: Rules) -> list[list[str]]:
+    """Each component with a place in this world. The game's own come first."""
+    place = "Pos" if camera_row(bench.moment) is None else "Transform"
+    is_alone = place not in schema.components
+    names = sorted(schema.components, key=lambda name: (name in bench.game.built_in, name))
+    return [[name] if is_alone or name in ("Pos", "Transform") else [place, name] for name in names]
 
 
 def _middle(bench: Bench) -> list[float]:

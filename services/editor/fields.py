@@ -108,7 +108,7 @@ class Form:
             case "int" | "float":
                 return self._number(value, rules)
             case "color":
-                return _color(value)
+                return self._color(value)
             case "entity":
                 return self._reference(value, rules)
             case "data":
@@ -121,6 +121,14 @@ class Form:
         if imgui.internal.get_active_id() != imgui.get_id("##value") and not isinstance(value, str):
             value = self._scrubber.over_next_box(value, rules)
         return self._typed(value, number_text(value, rules), lambda text: parse_number(text, rules))
+
+    def _color(self, value: Any) -> Any:
+        """A box that takes what a game's code would, and a swatch that opens a picker."""
+        gap, packed = imgui.get_style().item_inner_spacing.x, pack_color(value)
+        imgui.set_next_item_width(max(imgui.calc_item_width() - imgui.get_frame_height() - gap, 1))
+        typed = self._typed(value, f"#{packed:08x}", pack_color)
+        imgui.same_line(0, gap)
+        return _picked(packed, typed)
 
     def _data(self, value: Any) -> Any:
         if isinstance(value, list | dict) and len(value) > _ITEMS_MAX:
@@ -166,9 +174,12 @@ class Form:
         if rules.nullable and widgets.choice(-1, "none", value is None):
             value = None
         source = Records() if self._of_level else self._entities
+        takes_first = bool(self._search.strip()) and imgui.is_key_pressed(imgui.Key.enter)
         if imgui.begin_child("targets", (widgets.em(16), widgets.em(12))):
             for place, line in shown_lines(bench, source, self._search.strip() or rules.target):
-                if widgets.choice(place, line.label, aside=line.aside):
+                if widgets.choice(place, line.label, aside=line.aside) or (
+                    takes_first and not place
+                ):
                     value = Ref(line.target) if isinstance(line.target, int) else line.target
                     imgui.close_current_popup()
         imgui.end_child()
@@ -187,15 +198,13 @@ def _draw_label(bench: Bench, owner: Owner, field: str, rules: FieldRules) -> No
         imgui.end_popup()
 
 
-def _color(value: Any) -> Any:
-    channels = [channel / 255 for channel in pack_color(value).to_bytes(4)]
-    flags = imgui.ColorEditFlags_.display_hex | imgui.ColorEditFlags_.alpha_bar
-    changed, new = imgui.color_edit4("##value", channels, flags)
-    return (
-        int.from_bytes(round(min(max(new[at], 0), 1) * 255) for at in range(4))
-        if changed
-        else value
-    )
+def _picked(packed: int, otherwise: Any) -> Any:
+    channels = [channel / 255 for channel in packed.to_bytes(4)]
+    flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.alpha_bar
+    changed, new = imgui.color_edit4("##swatch", channels, flags)
+    if not changed:
+        return otherwise
+    return int.from_bytes(round(min(max(new[at], 0), 1) * 255) for at in range(4))
 
 
 def _summed_up(value: Any, words: str) -> Any:

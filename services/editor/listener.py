@@ -77,6 +77,8 @@ class SharedListener(Listener):
     def _on_key(self, window: Any, key: int, scancode: int, action: int, mods: int) -> None:
         (self._down.discard if action == glfw.RELEASE else self._down.add)(key)
         io, typed = imgui.get_io(), _as_typed(key, scancode)
+        if action == glfw.RELEASE and any(key in keys for keys in _MODIFIERS.values()):
+            _end_pass()  # or a chord's key that is still queued would lose its modifier
         for modifier, keys in _MODIFIERS.items():
             io.add_key_event(modifier, not self._down.isdisjoint(keys))
         if typed in _KEYS:
@@ -120,6 +122,12 @@ class SharedListener(Listener):
     def _on_focus(self, window: Any, focused: int) -> None:
         imgui.get_io().add_focus_event(bool(focused))
         super()._on_focus(window, focused)
+
+
+def _end_pass() -> None:
+    """ImGui leaves later events to its next pass once a key has changed twice."""
+    for is_down in True, False:
+        imgui.get_io().add_key_event(imgui.Key.f24, is_down)
 
 
 def _as_typed(key: int, scancode: int) -> int:

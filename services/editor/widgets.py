@@ -82,6 +82,7 @@ def choose(key: str, shown: str, among: Sequence[str]) -> int | None:
     """A drop-down list. Returns the place of what was chosen just now."""
     if not begin_choices(key, shown):
         return None
+    close_on_escape()
     chosen = [place for place, words in enumerate(among) if choice(place, words, words == shown)]
     imgui.end_combo()
     return chosen[0] if chosen else None
@@ -96,8 +97,15 @@ def button(label: str, is_enabled: bool = True, tip: str = "", width: float = 0.
     return clicked
 
 
+def close_on_escape() -> None:
+    """Inside a popup."""
+    if imgui.is_key_pressed(imgui.Key.escape):
+        imgui.close_current_popup()
+
+
 def search_box(search: str) -> str:
     """At the top of a popup, where it starts empty and has the keys."""
+    close_on_escape()
     if imgui.is_window_appearing():
         imgui.set_keyboard_focus_here()
         search = ""

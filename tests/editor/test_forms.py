@@ -1,5 +1,6 @@
 """The inspector and the entity list on a real run, with ImGui's events and no window."""
 
+import glfw
 import numpy as np
 import pytest
 from editor.viewport_kit import SIZE, desk_for
@@ -12,7 +13,9 @@ from tickwork.services.editor import listing, numbers
 from tickwork.services.editor.entity_list import EntityList
 from tickwork.services.editor.fields import Form
 from tickwork.services.editor.inspector import Inspector
+from tickwork.services.editor.listener import SharedListener
 from tickwork.services.editor.shell import _guarded
+from tickwork.services.render.listener import Listener
 
 CROWD = 100_000
 GAME = f"""
@@ -103,6 +106,8 @@ def type_in(desk, place, text):
         ("large", str(2**62 + 1), 2**62 + 1),
         ("words", "%n ##x é", "%n ##x é"),
         ("label", "b", "b"),
+        ("tint", "gold", 0xFFD700FF),
+        ("tint", "#0f08", 0x00FF0088),
         ("data", "00 ff", b"\x00\xff"),
     ],
 )
@@ -137,6 +142,49 @@ def test_a_choice_and_a_reference_are_picked_from_lists(desk, form):
     corner = imgui.internal.find_window_by_name("##Combo_00").pos
     desk.click(np.array([corner.x + 40, corner.y + 55]))
     assert value(desk, "friend") == Ref(desk.odd)
+
+
+def test_enter_takes_the_first_reference_that_is_found(desk, form):
+    grain = desk.ask(protocol.FindEntities(["Grain"]))[0]
+    desk.click(form("friend"))
+    desk.settle()
+    desk.io.add_input_characters_utf8("grain")
+    desk.settle()
+    desk.tap(imgui.Key.enter)
+    assert value(desk, "friend") == Ref(grain)
+
+
+@pytest.mark.parametrize("field", ["mood", "friend"])
+def test_escape_closes_a_list(desk, form, field):
+    desk.click(form(field))
+    assert imgui.get_current_context().open_popup_stack
+    desk.tap(imgui.Key.escape)
+    assert not imgui.get_current_context().open_popup_stack
+
+
+def test_add_offers_the_games_own_components_first(desk):
+    desk.click(np.array([24, 16]))
+    desk.settle()
+    desk.tap(imgui.Key.enter)
+    assert set(desk.ask(protocol.ReadEntity(desk.bench.selection[0]))) == {"Every", "Pos"}
+    desk.do(editing.Undo())
+
+
+def test_a_chord_counts_if_control_is_let_go_before_its_key_is_seen(desk, monkeypatch):
+    monkeypatch.setattr(Listener, "__init__", lambda self, handle: None)  # it has no window
+    monkeypatch.setattr(glfw, "get_key_name", lambda key, scancode: None)
+    listener, seen = SharedListener(None), []
+    chord = imgui.Key.mod_ctrl | imgui.Key.s
+    monkeypatch.setattr(
+        desk.viewport, "draw", lambda _: seen.append(imgui.is_key_chord_pressed(chord))
+    )
+    listener._on_key(None, glfw.KEY_LEFT_CONTROL, 0, glfw.PRESS, 0)
+    desk.settle()
+    listener._on_key(None, glfw.KEY_S, 0, glfw.PRESS, 0)
+    for key in glfw.KEY_LEFT_CONTROL, glfw.KEY_S:
+        listener._on_key(None, key, 0, glfw.RELEASE, 0)
+    desk.settle()
+    assert seen.count(True) == 1
 
 
 def test_a_refusal_in_the_middle_of_a_panel_only_cuts_it_short(desk, monkeypatch):
