@@ -15,7 +15,7 @@ from tickwork.services.editor import widgets
 from tickwork.services.editor.bench import Bench
 from tickwork.services.editor.entity_list import shown_lines
 from tickwork.services.editor.listing import Entities, Records, entity_label
-from tickwork.services.editor.numbers import Scrubber, number_text, parse_number
+from tickwork.services.editor.numbers import Scrubber, number_text, parse_either, parse_number
 from tickwork.services.editor.schemas import rules_for
 
 # Longer values are summed up, and not offered for editing.
@@ -41,7 +41,7 @@ class Form:
         self._drafts: dict[int, str] = {}
         self._search, self._entities = "", Entities()
         self._bench: Bench
-        self._of_level = False
+        self._of_level = self._is_guessed = False
 
     def changes(
         self, bench: Bench, values: Fields, known: Mapping[str, FieldRules], owner: Owner
@@ -56,6 +56,7 @@ class Form:
             if name not in values:
                 continue
             rules, value = known.get(name) or rules_for(values[name]), values[name]
+            self._is_guessed = name not in known
             imgui.table_next_column()
             imgui.push_id(place)
             _draw_label(bench, owner, name, rules)
@@ -120,7 +121,8 @@ class Form:
     def _number(self, value: Any, rules: FieldRules) -> Any:
         if imgui.internal.get_active_id() != imgui.get_id("##value") and not isinstance(value, str):
             value = self._scrubber.over_next_box(value, rules)
-        return self._typed(value, number_text(value, rules), lambda text: parse_number(text, rules))
+        parse = parse_either if self._is_guessed else parse_number
+        return self._typed(value, number_text(value, rules), lambda text: parse(text, rules))
 
     def _color(self, value: Any) -> Any:
         """A box that takes what a game's code would, and a swatch that opens a picker."""

@@ -121,5 +121,6 @@ class States(Panel):
         values = bench.know(ReadState(state)) | self._ordered.get(state, {})
         owner = Owner(0, state, can_change=not bench.shows_records)
         for key, value in self._form.changes(bench, values, {}, owner):
+            bench.say("")
             self._ordered.setdefault(state, {})[key] = value
             bench.give([SetState(state, {key: value})], lambda _: self._ordered.clear())

@@ -32,6 +32,14 @@ def parse_number(text: str, rules: FieldRules) -> float:
     return number
 
 
+def parse_either(text: str, rules: FieldRules) -> float:
+    """Where `rules` come from the value alone, since a `float` field may hold a whole number."""
+    try:
+        return parse_number(text, rules)
+    except ValueError:
+        return parse_number(text, FieldRules(kind="float", dtype="<f8"))
+
+
 def _limits(rules: FieldRules) -> tuple[float, float]:
     if rules.kind == "int":
         low, high = float(np.iinfo(rules.dtype).min), float(np.iinfo(rules.dtype).max)

@@ -12,7 +12,7 @@ from tickwork.messages.orders import Ref
 from tickwork.services.editor import listing, numbers
 from tickwork.services.editor.entity_list import EntityList
 from tickwork.services.editor.fields import Form
-from tickwork.services.editor.inspector import Inspector
+from tickwork.services.editor.inspector import Inspector, States
 from tickwork.services.editor.listener import SharedListener
 from tickwork.services.editor.shell import _guarded
 from tickwork.services.render.listener import Listener
@@ -43,6 +43,10 @@ class Every(tw.Component):
     tint: tw.Color = "red"
     pair: tuple[float, float] = (1.0, 2.0)
     many: tuple[int, ...] = ()
+
+
+class Weather(tw.State):
+    wind: float = 0
 
 
 class Grain(tw.Component):
@@ -168,6 +172,18 @@ def test_add_offers_the_games_own_components_first(desk):
     desk.tap(imgui.Key.enter)
     assert set(desk.ask(protocol.ReadEntity(desk.bench.selection[0]))) == {"Every", "Pos"}
     desk.do(editing.Undo())
+
+
+def test_a_float_state_that_holds_a_whole_number_takes_a_fraction(desk, monkeypatch):
+    states = States()
+    monkeypatch.setattr(desk.viewport, "draw", lambda bench: states._draw_state(bench, "Weather"))
+    type_in(desk, np.array([SIZE[0] - 300, 20]), "breeze")
+    assert desk.bench.is_refusal
+    type_in(desk, np.array([SIZE[0] - 300, 20]), "0.5")
+    assert not desk.bench.is_refusal
+    for message in *desk.bench.take_outbox(), protocol.Command("step"):
+        desk.send(message)
+    desk.follow(lambda: desk.ask(protocol.ReadState("Weather")) == {"wind": 0.5})
 
 
 def test_a_chord_counts_if_control_is_let_go_before_its_key_is_seen(desk, monkeypatch):
