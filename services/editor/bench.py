@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Dock = Literal["centre", "left", "left_below", "right", "below"]
 Then = Callable[[list[Outcome]], None]
+# Each is a round trip, so a larger selection stays one of records during play.
+_CARRIED_MAX = 64
 
 
 class Bench:
@@ -110,8 +112,20 @@ class Bench:
             self.revise()
         if status.level != before.level:
             self.selection = []
+        elif status.level and status.playing != before.playing and not status.locked:
+            self._carry_selection()
         if status.notice and status.notice != before.notice:
             self.say(status.notice)
+
+    def _carry_selection(self) -> None:
+        """From a level's records to their entities as play begins, and back as it stops."""
+        ids = [each for each in self.selection if isinstance(each, str)]
+        entities = [each for each in self.selection if isinstance(each, int)]
+        if self.shows_records and entities:
+            self.selection = [*ids, *filter(None, self.edit(editing.Identify(entities)))]
+        elif not self.shows_records and len(ids) <= _CARRIED_MAX:
+            records = filter(None, (self.edit(editing.ReadTarget(id)) for id in ids))
+            self.selection = [*entities, *(each.entity for each in records if each.entity)]
 
     def ask(self, query: AnyQuery) -> Any:
         """A round trip to the kernel. A `ProtocolError` that is let out goes to the status line."""

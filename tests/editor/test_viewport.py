@@ -9,6 +9,7 @@ import pytest
 from editor.viewport_kit import LEFT, MIDDLE, RIGHT, Key, desk_for
 
 from tickwork.messages import editing
+from tickwork.services.editor.entity_list import EntityList
 from tickwork.services.editor.viewport import scatters
 from tickwork.services.editor.viewport.dragging import FOLLOWING_MAX
 
@@ -81,6 +82,14 @@ class TestRooms:
         assert (place["x"], place["y"]) == pytest.approx((1, 0), abs=0.07)
         assert not desk.do(editing.Undo()).undo
         assert desk.fields("guard-1", "transform")["x"] == 3
+
+    def test_the_selection_follows_into_play_and_back(self, desk):
+        desk.bench.selection = ["guard-1"]
+        entity = desk.bench.edit(editing.ReadTarget("guard-1")).entity
+        desk.do(editing.Play())
+        assert desk.bench.selection == [entity]
+        desk.do(editing.StopPlaying())
+        assert desk.bench.selection == ["guard-1"]
 
     def test_the_hud_can_be_hidden(self, desk):
         shown = desk.picture()
@@ -229,6 +238,17 @@ class TestFlat:
         desk.drag(row, row + 20, desk.pixel(250, 280))
         assert desk.fields(*desk.bench.selection, "Pos") == {"x": 250, "y": 280}
         assert "Circle" in self.kinds(desk)[0] and not desk.bench.placing
+
+
+def test_in_3d_a_new_entity_gets_a_transform(tmp_path, monkeypatch):
+    monkeypatch.setattr("editor.viewport_kit.Prefabs", EntityList)
+    with desk_for(written(tmp_path, DEEP)) as desk:
+        desk.click(np.array([24, 16]))
+        desk.io.add_input_characters_utf8("model")
+        desk.settle()
+        desk.tap(Key.enter)
+        made = desk.bench.edit(editing.ReadTarget(desk.bench.selection[0]))
+        assert set(made.components) == {"Model", "Transform"}
 
 
 def test_in_3d_a_box_is_moved_turned_and_built_on_while_the_camera_roams(tmp_path):
