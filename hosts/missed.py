@@ -45,8 +45,13 @@ class Missed:
         asked = {shape.identity for shape in drawing if type(shape) is Compute}
         # The viewer runs what is new `once`, and the others for each tick since its last frame.
         run_once, caught_up = asked - self._sent, asked & self._sent
+        # That stands in for the last that was skipped, if it has been asked for ever since.
+        lasts = {d.identity: d for d in self._dispatches if d.once and d.identity in self._drawn}
+        made_up = {id(d) for identity, d in lasts.items() if identity in run_once}
         lost = [
-            d for d in self._dispatches if d.identity not in (run_once if d.once else caught_up)
+            d
+            for d in self._dispatches
+            if (id(d) not in made_up if d.once else d.identity not in caught_up)
         ]
         blobs = [self._blobs[key] for d in lost for key in _blob_keys(d) if key in self._blobs]
         self._dispatches, self._blobs = [], {}

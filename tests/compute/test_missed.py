@@ -52,7 +52,7 @@ def pushes(ticks, once, shown_each):
 
 
 @pytest.mark.parametrize("once", [False, True])
-@pytest.mark.parametrize("ticks", [{2}, {1, 3}, {2, 3}, {4, 6}, range(3, 13)])
+@pytest.mark.parametrize("ticks", [{2}, {1, 3}, {2, 3}, {2, 4}, {1, 3, 4}, {4, 6}, range(3, 13)])
 def test_skipping_frames_changes_nothing(ticks, once):
     runs = sum(not (once and tick - 1 in ticks) for tick in ticks)
     assert pushes(ticks, once, shown_each=4) == runs
