@@ -24,11 +24,7 @@ _TEXTS = ("a", "Zed", "7", " ", "é", "名", "\b", "\n", "\n", "\x1b")
 
 def generated_input(session: Session, seed: int) -> list[Order]:
     """The next tick's orders for every local player, with the scripts' menus among the choices."""
-    return generated_orders(
-        session.simulation.world,
-        seed,
-        scripted=lambda edits: session.lockstep.drawing(False, None, edits).menus,
-    )
+    return generated_orders(session.simulation.world, seed, scripted=session.scripted_menus())
 
 
 def generated_orders(

@@ -16,6 +16,7 @@ from tickwork.hosts.hub import Hub
 from tickwork.hosts.inbox import Inbox
 from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.outside.outside import Outside
+from tickwork.hosts.piloting import Scripted
 from tickwork.hosts.plan import Loaded
 from tickwork.hosts.publisher import Publisher
 from tickwork.hosts.simulation import Simulation
@@ -161,12 +162,12 @@ class Session:
         self.await_services()
 
     def autopilot_orders(self, only: int | None = None) -> list[Order]:
-        """It sees the scripts' menus as it does Python's: unpaused, and at the game's own size."""
-        return self.simulation.game.autopilot_orders(
-            self.simulation.world,
-            lambda edits: self.lockstep.drawing(False, None, edits).menus,
-            only,
-        )
+        simulation = self.simulation
+        return simulation.game.autopilot_orders(simulation.world, self.scripted_menus(), only)
+
+    def scripted_menus(self, player: int = 0) -> Scripted:
+        """For a player that is code. It sees them as it does Python's: unpaused, at their size."""
+        return lambda edits: self.lockstep.drawing(False, None, edits, player).menus
 
     def publish(self, due_ns: int | None = None) -> None:
         if self.hub.watchers:

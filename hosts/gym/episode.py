@@ -44,14 +44,8 @@ class Episode(Playtest):
     @runs_game
     def orders_for(self, wanted: object) -> list[Order]:
         """`wanted` is what an autopilot may return."""
-        lockstep = self._session.lockstep
-        return pilot_orders(
-            self.world,
-            self.player,
-            wanted or {},
-            "",
-            lambda edits: lockstep.drawing(False, None, edits, self.player).menus,
-        )
+        menus = self._session.scripted_menus(self.player)
+        return pilot_orders(self.world, self.player, wanted or {}, "", menus)
 
     @runs_game
     def take(self, orders: list[Order], ticks: int) -> None:

@@ -121,12 +121,8 @@ class Evening:
         # By the network's clock too, as a world that waits would get the same orders for ever.
         seed = self._trial.seed + self.now
         with games_code():
-            return generated_orders(
-                session.simulation.world,
-                seed,
-                [player],
-                lambda edits: session.lockstep.drawing(False, None, edits, player).menus,
-            )
+            menus = session.scripted_menus(player)
+            return generated_orders(session.simulation.world, seed, [player], menus)
 
     def _follow_contest(self) -> None:
         contest = self.table.server.rooms[0].playing
