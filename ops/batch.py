@@ -7,11 +7,11 @@ from time import perf_counter
 
 import msgspec
 
+from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.batches.batch import Batch
 from tickwork.hosts.batches.table import Table, check_grouping, check_output, printable
 from tickwork.hosts.batches.values import listed, literal
 from tickwork.hosts.cluster.flags import where_of
-from tickwork.hosts.modding import chosen_mods
 from tickwork.messages.errors import ContentError
 
 _FAILURES_SHOWN = 3

@@ -21,10 +21,10 @@ from tickwork.content.rules.loading import RulesError
 from tickwork.content.walking import pass_over
 from tickwork.content.worldgen.paths import kind_by_name
 from tickwork.content.worlds.document import SUFFIX as WORLD_SUFFIX
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.plan import Settings
-from tickwork.hosts.quicksaves import read_save
 from tickwork.hosts.recordings.reader import Recording
+from tickwork.hosts.saves.quicksaves import read_save
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import ContentError, TickworkError, suggest
 from tickwork.ops.spatial_names import check_spatial_names

@@ -5,8 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
+from tickwork.hosts.authoring.hash_seed import pin_hashes
 from tickwork.hosts.batches.flags import add_batch_flags
-from tickwork.hosts.flags import (
+from tickwork.hosts.monitoring.flags import add_monitoring_flags
+from tickwork.hosts.monitoring.stopping import exit_on_sigterm
+from tickwork.hosts.supervision.flags import (
     add_join_flags,
     add_mod_flags,
     add_output_flags,
@@ -15,9 +18,6 @@ from tickwork.hosts.flags import (
     add_trust_flags,
     whole_number,
 )
-from tickwork.hosts.hash_seed import pin_hashes
-from tickwork.hosts.monitoring.flags import add_monitoring_flags
-from tickwork.hosts.monitoring.stopping import exit_on_sigterm
 from tickwork.hosts.tracing.flags import add_trace_flags
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     new.add_argument("--turns", action="store_true", help="the same, played in turns")
     new.add_argument("--space", choices=("plane", "own"), help="the same; own answers what is seen")
 
-    run = command("run", "hosts.launcher:run", "play a game")
+    run = command("run", "hosts.supervision.launcher:run", "play a game")
     run.add_argument("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
     add_run_flags(run)
 
@@ -77,7 +77,9 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_view_flags(command("view", "ops.view:run", "show a map, a sheet, an image or a model"))
 
-    replay = command("replay", "hosts.launcher:replay", "verify a recording, or watch it")
+    replay = command(
+        "replay", "hosts.supervision.launcher:replay", "verify a recording, or watch it"
+    )
     replay.add_argument("file", metavar="FILE")
     replay.add_argument(
         "--window", action="store_true", help="watch it, with pause, speed and seek"

@@ -6,7 +6,7 @@ import sys
 
 from tickwork.content.user_bindings import Changes, UserBindings
 from tickwork.content.ways import DEVICES, Way, read_ways
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.loading import load
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import GameInfo
 

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from tickwork.hosts.quicksaves import read_save
 from tickwork.hosts.recordings import records
 from tickwork.hosts.recordings.reader import Recording, Stretch
 from tickwork.hosts.saves.compare import Difference, first_difference
+from tickwork.hosts.saves.quicksaves import read_save
 from tickwork.hosts.saves.save import Save
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.starting import python_module
 from tickwork.messages.errors import ContentError
 
 

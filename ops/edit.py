@@ -5,10 +5,10 @@ import os
 from contextlib import suppress
 from importlib.util import find_spec
 
-from tickwork.hosts import launcher
-from tickwork.hosts.flags import add_run_flags
-from tickwork.hosts.runs import find_run
 from tickwork.hosts.saves.container import MAGICS
+from tickwork.hosts.supervision import launcher
+from tickwork.hosts.supervision.flags import add_run_flags
+from tickwork.hosts.supervision.runs import find_run
 from tickwork.messages.errors import ContentError
 from tickwork.messages.loop import Connection
 from tickwork.messages.protocol import Hello

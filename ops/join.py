@@ -2,10 +2,10 @@
 
 import argparse
 
-from tickwork.hosts import launcher
 from tickwork.hosts.net.client.tokens import token_for
 from tickwork.hosts.net.transport import Invitation, InvitationError
-from tickwork.hosts.plan import Joining
+from tickwork.hosts.supervision import launcher
+from tickwork.hosts.supervision.plan import Joining
 from tickwork.messages.errors import ContentError
 
 # The flags of `run` that the server decides, or that would take a world out of its match.

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from tickwork.hosts import plan
 from tickwork.hosts.levels.naming import level_named
-from tickwork.hosts.runs import RunFolder, find_run
 from tickwork.hosts.saves.files import is_slot
+from tickwork.hosts.supervision import plan
+from tickwork.hosts.supervision.runs import RunFolder, find_run
 from tickwork.hosts.tables import aligned, plain
 from tickwork.messages.endpoints import Client
 from tickwork.messages.errors import ContentError, TickworkError

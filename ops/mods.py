@@ -11,8 +11,8 @@ from tickwork.content.mods import is_mod, user_mod_folder
 from tickwork.content.user_files import make_folders
 from tickwork.content.worldgen.definitions import Frame, Level
 from tickwork.content.worldgen.loading import library_of
-from tickwork.hosts.loading import load_with
-from tickwork.hosts.modding import chosen_mods, problems_of, takes_none
+from tickwork.hosts.authoring.loading import load_with
+from tickwork.hosts.authoring.modding import chosen_mods, problems_of, takes_none
 from tickwork.messages.errors import ContentError
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
-from tickwork.hosts import plan
-from tickwork.hosts.runs import RunFolder
+from tickwork.hosts.supervision import plan
+from tickwork.hosts.supervision.runs import RunFolder
 from tickwork.messages import editing
 from tickwork.messages.endpoints import Client
 from tickwork.messages.protocol import Frame, Message, Subscription, Welcome

@@ -12,12 +12,12 @@ from tickwork.content import packs
 from tickwork.content.files import Content
 from tickwork.content.locate import PACK_SUFFIX, is_pack, locate_game
 from tickwork.content.user_files import folder_name, make_folders, write_atomically
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load
-from tickwork.hosts.packing import files_of
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.loading import load
+from tickwork.hosts.authoring.packing import files_of
 from tickwork.hosts.recordings.trust import remember_code
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import ContentError, TickworkError
 

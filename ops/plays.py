@@ -13,8 +13,8 @@ from tickwork.content.plays import FOLDER, SUFFIX
 from tickwork.content.plays.reading import Play, read_plays
 from tickwork.content.rules.catalog import Catalog
 from tickwork.content.walking import pass_over, suffix_of
-from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.plays.running import run_play
 from tickwork.messages.errors import ContentError, TickworkError, suggest
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from time import monotonic_ns, sleep
 from typing import TYPE_CHECKING, Any, TextIO
 
-from tickwork.hosts.loading import load_with
-from tickwork.hosts.modding import chosen_mods, tell_problems
+from tickwork.hosts.authoring.loading import load_with
+from tickwork.hosts.authoring.modding import chosen_mods, tell_problems
 from tickwork.hosts.monitoring import log, stopping
 from tickwork.hosts.monitoring.operated import operated
 from tickwork.hosts.net.server.addresses import advertised

@@ -6,19 +6,19 @@ import tempfile
 from pathlib import Path
 
 from tickwork.content.locate import locate_game
+from tickwork.hosts.authoring.faults import games_code
+from tickwork.hosts.authoring.loading import load_with
+from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.debugging.repeats import repeating
-from tickwork.hosts.embedded import Embedded, embedded
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.generated import generated_input
 from tickwork.hosts.guard.guard import off_by_default
-from tickwork.hosts.invariants import check_invariants
 from tickwork.hosts.levels.naming import level_named
-from tickwork.hosts.loading import load_with
-from tickwork.hosts.modding import chosen_mods
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.playtest.generated import generated_input
+from tickwork.hosts.playtest.invariants import check_invariants
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
-from tickwork.hosts.simulation import Stopped
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import Embedded, embedded
+from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import GameFault

@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 from msgspec import Struct
 
-from tickwork.hosts.plan import ProcessRow
+from tickwork.hosts.supervision.plan import ProcessRow
 
 
 class Usage(Struct):

@@ -15,8 +15,8 @@ from tickwork.content.worlds.identities import IDENTITY_FILE, Identities
 from tickwork.content.worlds.reading import Check, read_document
 from tickwork.content.worlds.rules import Rules
 from tickwork.content.worlds.writing import canonical, read_file, write_file
-from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.loading import load
 from tickwork.kernel.systems.worlds.library import FOLDER, library_of
 from tickwork.messages.errors import ContentError
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tickwork.hosts import plan
-from tickwork.hosts.runs import RunFolder
+from tickwork.hosts.supervision import plan
+from tickwork.hosts.supervision.runs import RunFolder
 from tickwork.messages import protocol
 from tickwork.messages.endpoints import Client
 from tickwork.messages.mirror import Mirror

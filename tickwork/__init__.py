@@ -7,22 +7,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tickwork.hosts.authoring.compute_kernel import Kernel
+    from tickwork.hosts.authoring.game import Game, data
+    from tickwork.hosts.authoring.loading import load
+    from tickwork.hosts.authoring.plugin import Plugin
+    from tickwork.hosts.authoring.scenes import LuaScene, Scene
+    from tickwork.hosts.authoring.screen import Screen
     from tickwork.hosts.batches.batch import batch
-    from tickwork.hosts.compute_kernel import Kernel
-    from tickwork.hosts.game import Game, data
     from tickwork.hosts.guard.guard import unguarded
     from tickwork.hosts.gym.env import Env as Env
     from tickwork.hosts.kit import api as kit
-    from tickwork.hosts.loading import load
     from tickwork.hosts.menus.builder import Menu
     from tickwork.hosts.outside.kept import Profile, Settings
     from tickwork.hosts.outside.link import Link, Receipt
     from tickwork.hosts.playtest.netplaytest import NetPlaytest
     from tickwork.hosts.playtest.playtest import Playtest
-    from tickwork.hosts.plugin import Plugin
     from tickwork.hosts.saves.editing import SavedWorld
-    from tickwork.hosts.scenes import LuaScene, Scene
-    from tickwork.hosts.screen import Screen
     from tickwork.kernel.columns import Columns, Read
     from tickwork.kernel.component import Component, State
     from tickwork.kernel.declared import Event, Order
@@ -155,20 +155,20 @@ _MODULES = {
 _HOMES = {
     "messages.spans": "span",
     "hosts.batches.batch": "batch",
-    "hosts.compute_kernel": "Kernel",
-    "hosts.game": "Game data",
+    "hosts.authoring.compute_kernel": "Kernel",
+    "hosts.authoring.game": "Game data",
     "hosts.guard.guard": "unguarded",
     "hosts.gym.env": "Env",
-    "hosts.loading": "load",
+    "hosts.authoring.loading": "load",
     "hosts.menus.builder": "Menu",
     "hosts.outside.kept": "Profile Settings",
     "hosts.outside.link": "Link Receipt",
     "hosts.playtest.netplaytest": "NetPlaytest",
     "hosts.playtest.playtest": "Playtest",
-    "hosts.plugin": "Plugin",
+    "hosts.authoring.plugin": "Plugin",
     "hosts.saves.editing": "SavedWorld",
-    "hosts.scenes": "LuaScene Scene",
-    "hosts.screen": "Screen",
+    "hosts.authoring.scenes": "LuaScene Scene",
+    "hosts.authoring.screen": "Screen",
     "kernel.columns": "Columns Read",
     "kernel.component": "Component State",
     "kernel.declared": "Event Order",

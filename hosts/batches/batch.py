@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwork.content.mods import Mods, mod_choice
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.planning import Cases, Plan
 from tickwork.hosts.batches.playing import Job, Played, Player, Result, Script
 from tickwork.hosts.batches.progress import Progress
@@ -18,7 +19,6 @@ from tickwork.hosts.batches.spreading import spread
 from tickwork.hosts.batches.table import Row, Table
 from tickwork.hosts.cluster.cluster import open_cluster
 from tickwork.hosts.cluster.flags import WORKERS_MAX, Where
-from tickwork.hosts.game import Game
 from tickwork.hosts.playtest.playtest import count_of
 from tickwork.hosts.saves.replacing import check_replaceable
 from tickwork.messages.errors import ContentError

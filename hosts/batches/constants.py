@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from tickwork.content.kernels.sources import plain_source
 from tickwork.content.rules.syntax import Node
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.values import literal
-from tickwork.hosts.game import Game
 from tickwork.messages.errors import ContentError
 
 _LUA_VALUE = re.compile(r"""-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|true|false|"[^"\\\n]*\"""")

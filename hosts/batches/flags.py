@@ -3,7 +3,7 @@
 import argparse
 
 from tickwork.hosts.cluster.flags import add_cluster_flags
-from tickwork.hosts.flags import add_mod_flags, add_pack_trust, whole_number
+from tickwork.hosts.supervision.flags import add_mod_flags, add_pack_trust, whole_number
 
 
 def add_batch_flags(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from tickwork.content.files import Content
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.constants import Constant, constants_of, rewritten
 from tickwork.hosts.batches.values import cell, key_in, literal, steps_of
-from tickwork.hosts.game import Game
 from tickwork.hosts.levels import given
 from tickwork.kernel import forms
 from tickwork.kernel.component import State

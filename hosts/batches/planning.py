@@ -7,11 +7,11 @@ from operator import index
 from pathlib import Path
 from typing import Any
 
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.batches.cases import read_cases
 from tickwork.hosts.batches.parameters import LEVEL, is_lua
 from tickwork.hosts.batches.playing import Case, Job, Player, Script, arguments_of
 from tickwork.hosts.batches.values import ROWS_MAX, cell, literal
-from tickwork.hosts.faults import games_code
 from tickwork.hosts.levels import given
 from tickwork.kernel.systems.levels.code import Request
 from tickwork.kernel.world import SEED_MAX

@@ -9,17 +9,17 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.faults import game_fault
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.parameters import Parameters, Variant
 from tickwork.hosts.batches.readings import Reading, Readings
 from tickwork.hosts.batches.values import cell, key_in
-from tickwork.hosts.faults import game_fault
-from tickwork.hosts.game import Game
 from tickwork.hosts.levels.given import Given
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.hosts.recordings.records import Fault
-from tickwork.hosts.session import SCRIPT
+from tickwork.hosts.ticking.session import SCRIPT
 from tickwork.kernel.journal import Entry
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import GameInfo

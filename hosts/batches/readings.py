@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.values import cell, literal, steps_of
-from tickwork.hosts.game import Game
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.kernel import forms
 from tickwork.kernel.component import Component, State

@@ -36,9 +36,11 @@ class Cargo:
 
 def pack(entry: Path, choices: tuple[ModChoice, bool]) -> tuple[Cargo, bytes]:
     """This runs the game's Python, so it is a job for a child on the user's machine."""
-    from tickwork.hosts.loading import load_with  # slow to import, and the caller does without
-    from tickwork.hosts.modding import tell_problems
-    from tickwork.hosts.packing import files_of
+    from tickwork.hosts.authoring.loading import (
+        load_with,  # slow to import, and the caller does without
+    )
+    from tickwork.hosts.authoring.modding import tell_problems
+    from tickwork.hosts.authoring.packing import files_of
     from tickwork.hosts.recordings.trust import remember_code
 
     with _files_opened_in(entry.parent) as opened:

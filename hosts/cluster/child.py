@@ -14,12 +14,12 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from tickwork.hosts.children import ending_of
+from tickwork.hosts.authoring.hash_seed import PINNED
 from tickwork.hosts.cluster.cargo import Cargo
 from tickwork.hosts.cluster.died import Died
 from tickwork.hosts.cluster.keeper import STACK_SIGNAL
 from tickwork.hosts.cluster.letters import Reply, renamer
-from tickwork.hosts.hash_seed import PINNED
+from tickwork.hosts.supervision.children import ending_of
 
 OUTPUT_BYTES_MAX = 16_384
 _LOOK_S = 0.2

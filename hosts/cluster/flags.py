@@ -4,7 +4,7 @@ import argparse
 
 from msgspec import Struct
 
-from tickwork.hosts.flags import whole_number
+from tickwork.hosts.supervision.flags import whole_number
 
 WORKERS_MAX = 1024
 

@@ -12,7 +12,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from tickwork.hosts.descendants import adopt_orphans, end_descendants
+from tickwork.hosts.supervision.descendants import adopt_orphans, end_descendants
 
 STACK_SIGNAL = signal.SIGUSR2
 

@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from distributed import Reschedule, Status, Worker, get_worker
 
-from tickwork.hosts.children import Janitor
 from tickwork.hosts.cluster.cargo import Cargo, entry_in, unpack
 from tickwork.hosts.cluster.child import Child, Unwanted
 from tickwork.hosts.cluster.letters import Errand
 from tickwork.hosts.cluster.release import release
+from tickwork.hosts.supervision.children import Janitor
 
 GAMES_MAX = 4
 IDLE_S = 120.0

@@ -9,10 +9,10 @@ from typing import Any
 
 from tickwork.hosts.computing.kept import Kept
 from tickwork.hosts.computing.line import Line
-from tickwork.hosts.hub import Hub
-from tickwork.hosts.lockstep import Lockstep
-from tickwork.hosts.peers import InlinePeer, Peer
-from tickwork.hosts.plan import Expect
+from tickwork.hosts.supervision.plan import Expect
+from tickwork.hosts.switchboard.hub import Hub
+from tickwork.hosts.switchboard.lockstep import Lockstep
+from tickwork.hosts.switchboard.peers import InlinePeer, Peer
 from tickwork.kernel.systems.compute.stored import TICKETS, has_tickets
 from tickwork.launch.profile import COMPUTE_HANDLER, ServiceSpec
 from tickwork.messages import protocol

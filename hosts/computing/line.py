@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from tickwork.hosts.peers import Peer
+from tickwork.hosts.switchboard.peers import Peer
 from tickwork.messages import protocol
 from tickwork.messages.compute import Job, Result, output_key
 from tickwork.messages.errors import ProtocolError

@@ -2,7 +2,7 @@
 
 import re
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 
 _LUA_API = re.compile(rb"\bkernel\s*[.:]\s*(compile|load|dispatch)\b")
 

@@ -9,9 +9,9 @@ from pdb import Pdb
 from types import FrameType
 from typing import Any
 
+from tickwork.hosts.authoring.faults import game_fault
 from tickwork.hosts.debugging.frames import is_engines, is_sample, without_engine
 from tickwork.hosts.debugging.repeats import is_repeating
-from tickwork.hosts.faults import game_fault
 from tickwork.kernel.errors import Refusal
 
 _LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))

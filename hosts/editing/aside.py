@@ -1,6 +1,6 @@
 """The run's own world, put aside while a level takes its place."""
 
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.systems.levels import sources
 
 

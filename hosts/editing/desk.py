@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from tickwork.content.user_files import write_atomically
-from tickwork.hosts.director import Director
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.editing import files, reading, stepping
 from tickwork.hosts.editing.aside import Aside
 from tickwork.hosts.editing.history import History
@@ -16,10 +16,10 @@ from tickwork.hosts.editing.level import OpenLevel
 from tickwork.hosts.editing.live import LiveWorld
 from tickwork.hosts.editing.replies import Replies
 from tickwork.hosts.editing.subject import Refused, Step, Subject
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.live import Live
-from tickwork.hosts.peers import Peer
-from tickwork.hosts.session import Session
+from tickwork.hosts.switchboard.peers import Peer
+from tickwork.hosts.ticking.director import Director
+from tickwork.hosts.ticking.live import Live
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.levels import sources
 from tickwork.kernel.systems.prefabs.library import library_of

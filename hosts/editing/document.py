@@ -11,8 +11,8 @@ from tickwork.content.worlds.document import ID_LENGTH_MAX, Document, Record
 from tickwork.content.worlds.identities import mint
 from tickwork.content.worlds.reading import check_document, uncollected
 from tickwork.content.worlds.writing import Writer
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.editing.subject import Changes, Refused, references
-from tickwork.hosts.game import Game
 from tickwork.kernel.systems.worlds.library import library_of
 from tickwork.messages.errors import ContentError
 

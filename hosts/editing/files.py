@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tickwork.content.locate import sample_folders
 from tickwork.content.worlds.writing import read_file, write_file
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.editing.subject import Refused
-from tickwork.hosts.game import Game
 from tickwork.hosts.levels import given
 from tickwork.hosts.levels.naming import level_named
 from tickwork.kernel.systems.levels import sources

@@ -16,7 +16,7 @@ from tickwork.hosts.editing.history import History, Move
 from tickwork.hosts.editing.ordering import differs
 from tickwork.hosts.editing.showing import Stage
 from tickwork.hosts.editing.subject import Changes, Refused
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.systems.worlds import api as worlds
 from tickwork.kernel.systems.worlds.schema import Schema
 from tickwork.messages.editing import Target

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from tickwork.content.worlds.document import Document, Record
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.editing.ordering import differences, differs, give, jumping
 from tickwork.hosts.editing.subject import Changes, Refused, relinked
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.component import fields_of
 from tickwork.kernel.systems.extraction import find_entities, read_entity
 from tickwork.kernel.systems.worlds.library import library_of

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.editing.subject import Refused
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.ordering import apply_orders
 from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.spatial import carrying

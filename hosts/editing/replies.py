@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from tickwork.hosts.editing.ordering import give, jumping
-from tickwork.hosts.peers import Peer
-from tickwork.hosts.session import Session
+from tickwork.hosts.switchboard.peers import Peer
+from tickwork.hosts.ticking.session import Session
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import Order, Outcome
 from tickwork.messages.protocol import Answer

@@ -9,12 +9,12 @@ import numpy as np
 
 from tickwork.content.worlds.document import Record
 from tickwork.content.worlds.reading import uncollected
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.editing import ordering
 from tickwork.hosts.editing.document import Edited
 from tickwork.hosts.editing.subject import Changes, Refused, filled
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.inbox import HOST
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.inbox import HOST
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.plain import pack, unpack
 from tickwork.kernel.snapshot import Snapshot

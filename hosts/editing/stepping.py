@@ -7,7 +7,7 @@ from tickwork.hosts.editing.level import OpenLevel
 from tickwork.hosts.editing.ordering import differs
 from tickwork.hosts.editing.subject import Changes, Refused, Step, Subject, check_targets
 from tickwork.hosts.editing.working import Working
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.messages import editing
 
 

@@ -19,7 +19,7 @@ from tickwork.kernel.world import World
 from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
-    from tickwork.hosts.plugin import Plugin
+    from tickwork.hosts.authoring.plugin import Plugin
 
 T = TypeVar("T")
 SWITCH = "TICKWORK_GUARD"

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tickwork.hosts.importing import GameImporter
+from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.kernel.blueprint import Routine
 
 _INSTALLED = ("site-packages", "dist-packages")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.gym.episode import Episode
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.errors import suggest

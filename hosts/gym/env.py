@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.gym.episode import Bookmark, Episode
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.kernel.errors import WorldError

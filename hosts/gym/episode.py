@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tickwork.hosts.piloting import pilot_orders
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.playtest import Playtest
+from tickwork.hosts.ticking.piloting import pilot_orders
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.messages.game import TICKS_PER_SECOND

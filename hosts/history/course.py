@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.history.marks import Marks
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.snapshot import Snapshot

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.debugging.repeats import repeating
-from tickwork.hosts.faults import games_code
 from tickwork.hosts.history.course import Course, Work
 from tickwork.hosts.history.fields import Watched
 from tickwork.hosts.history.kept import Kept
@@ -15,10 +15,10 @@ from tickwork.hosts.history.recorded import Recorded
 from tickwork.hosts.history.side import Side
 from tickwork.hosts.history.visitor import Visitor, guarded
 from tickwork.hosts.history.words import happenings_of
-from tickwork.hosts.peers import Peer
-from tickwork.hosts.plan import Act
 from tickwork.hosts.saves.fitting import world_from
-from tickwork.hosts.session import Session
+from tickwork.hosts.supervision.plan import Act
+from tickwork.hosts.switchboard.peers import Peer
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.world import World
 from tickwork.messages import history as asked

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.faults import games_code
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.history.course import Course, Forgotten
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack
 from tickwork.kernel.snapshot import Snapshot

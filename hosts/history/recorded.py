@@ -3,18 +3,18 @@
 from bisect import bisect_right
 from typing import TYPE_CHECKING
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.history.course import Course
 from tickwork.hosts.recordings.reader import Stretch
 from tickwork.hosts.saves.fitting import stacks_lua, world_from
-from tickwork.hosts.session import SCRIPT
+from tickwork.hosts.ticking.session import SCRIPT
 from tickwork.kernel.snapshot import SIMULATION_VERSION, Snapshot
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.history import Era
 from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
-    from tickwork.hosts.replay import Replay
+    from tickwork.hosts.ticking.replay import Replay
 
 
 class Recorded(Course):

@@ -2,11 +2,11 @@
 
 from collections import deque
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.history.course import Course, Work
 from tickwork.hosts.playtest.unsupervised import open_session
-from tickwork.hosts.session import Session
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.session import Session
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.world import World
 from tickwork.messages.game import GameInfo

@@ -5,14 +5,14 @@ from contextlib import suppress
 from time import monotonic_ns
 from typing import Any
 
+from tickwork.hosts.authoring.faults import Stopped, games_code
 from tickwork.hosts.debugging.repeats import repeating
-from tickwork.hosts.faults import Stopped, games_code
 from tickwork.hosts.history.course import Course, Work
 from tickwork.hosts.history.fields import Watched
 from tickwork.hosts.history.searching import Searcher
 from tickwork.hosts.history.side import Side
-from tickwork.hosts.peers import Peer
-from tickwork.hosts.session import Session
+from tickwork.hosts.switchboard.peers import Peer
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.kernel.world import World
 from tickwork.messages import protocol

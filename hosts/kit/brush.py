@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from tickwork.content.files import Content
-from tickwork.hosts import shape_arguments as given
+from tickwork.hosts.authoring import shape_arguments as given
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.menus.layout import Box, Metrics, Point
 from tickwork.hosts.menus.painting import faded, paint_backing
-from tickwork.hosts.screen import Screen
 from tickwork.kernel.entity import Entity
 from tickwork.messages.drawing import (
     ANCHORS,

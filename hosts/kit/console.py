@@ -19,10 +19,10 @@ from tickwork.messages.menus import Grab, Stroke, Theme
 from tickwork.messages.orders import Call, Fields, Outcome
 
 if TYPE_CHECKING:
-    from tickwork.hosts.inbox import Inbox
+    from tickwork.hosts.authoring.screen import Screen
     from tickwork.hosts.kit.bar import Bar
     from tickwork.hosts.kit.rows import Identity, Row
-    from tickwork.hosts.screen import Screen
+    from tickwork.hosts.ticking.inbox import Inbox
 
 KIT = "kit"
 _REFUSAL_S, _REFUSAL_LENGTH_MAX = 2.0, 300

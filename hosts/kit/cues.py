@@ -21,7 +21,7 @@ from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import suggest
 
 if TYPE_CHECKING:
-    from tickwork.hosts.screen import Screen
+    from tickwork.hosts.authoring.screen import Screen
 
 PLAYING_MAX, SECONDS_MAX = 256, 10
 _REMEMBERED_MAX = 16_384

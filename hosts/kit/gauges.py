@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from tickwork.hosts import shape_arguments as given
+from tickwork.hosts.authoring import shape_arguments as given
 from tickwork.hosts.kit import words
 from tickwork.hosts.kit.bar_painting import paint_note
 from tickwork.hosts.kit.brush import FOE, FRIEND, SHADOW, Brush, Perch, box_at

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from tickwork.hosts.inbox import outcomes_of
 from tickwork.hosts.kit.bar import Bar
 from tickwork.hosts.kit.console import Console
 from tickwork.hosts.kit.cues import Playing
 from tickwork.hosts.menus.layout import Point
+from tickwork.hosts.ticking.inbox import outcomes_of
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.menus import Grab, Stroke
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
+from tickwork.hosts.authoring.screen import Screen, Viewer
+from tickwork.hosts.authoring.shape_arguments import point
 from tickwork.hosts.kit import bar_painting, cue_painting
 from tickwork.hosts.kit.bar import Bar, Hand
 from tickwork.hosts.kit.brush import Brush, box_at
@@ -14,8 +16,6 @@ from tickwork.hosts.kit.rows import Aim, Fill, Keys, Row, prompted
 from tickwork.hosts.kit.sight import Sees
 from tickwork.hosts.kit.stage import Stage
 from tickwork.hosts.menus.layout import Point
-from tickwork.hosts.screen import Screen, Viewer
-from tickwork.hosts.shape_arguments import point
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.drawing import Anchor, ColorLike

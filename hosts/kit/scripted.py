@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.kit.bar import Bar
 from tickwork.hosts.kit.cues import Cue
 from tickwork.hosts.kit.kit import Kit
 from tickwork.hosts.kit.rows import Row
-from tickwork.hosts.screen import Screen
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import from_plain

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.kit.brush import Perch
 from tickwork.hosts.kit.readings import Readings
 from tickwork.hosts.menus.layout import Box, Point
-from tickwork.hosts.screen import Screen
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems import components
 from tickwork.kernel.systems.camera import Pane

@@ -9,8 +9,8 @@ from time import monotonic_ns
 from typing import Any
 
 from tickwork.hosts.debugging.repeats import is_repeating
-from tickwork.hosts.lockstep import Lockstep
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.switchboard.lockstep import Lockstep
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.systems.levels import preparing

@@ -11,7 +11,7 @@ from tickwork.kernel.systems.levels.sources import FOLDER, own_paths
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game
+    from tickwork.hosts.authoring.game import Game
 
 
 class Leveled(Blueprint):

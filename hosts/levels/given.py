@@ -10,8 +10,8 @@ from tickwork.content.files import Content
 from tickwork.content.origins import FILE_BYTES_MAX
 from tickwork.content.packs import member_named
 from tickwork.content.walking import read_bytes
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.faults import games_code
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.levels.declaring import stage_levels
 from tickwork.kernel.systems.levels import sources
 from tickwork.kernel.systems.levels.code import NO_LEVELS, Request

@@ -8,9 +8,9 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from tickwork.hosts.inbox import HOST
 from tickwork.hosts.levels import given
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.inbox import HOST
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.systems.levels import sources
 from tickwork.kernel.systems.levels.active import in_play

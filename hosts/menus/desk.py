@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tickwork.hosts.inbox import Inbox
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.menus import keying, pointing
 from tickwork.hosts.menus.layout import Point
 from tickwork.hosts.menus.opened import Opened, Sound
 from tickwork.hosts.menus.painting import Painter
-from tickwork.hosts.plan import Act
-from tickwork.hosts.screen import Screen
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.supervision.plan import Act
+from tickwork.hosts.ticking.inbox import Inbox
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.messages import menus
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.menus import AnyWidget, Edit, Edits, Effect, Grab, Hold, Menu, Stroke, Value

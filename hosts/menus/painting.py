@@ -4,9 +4,9 @@ from collections.abc import Container
 from contextlib import nullcontext
 from typing import Any, cast
 
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.menus.layout import Box, Metrics, Spot, is_card, track_of
 from tickwork.hosts.menus.opened import Opened
-from tickwork.hosts.screen import Screen
 from tickwork.messages import menus
 from tickwork.messages.drawing import Anchor
 

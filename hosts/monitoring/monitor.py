@@ -10,7 +10,7 @@ import msgspec
 
 from tickwork.hosts.monitoring import log
 from tickwork.hosts.monitoring.vitals import STOPPING, Vitals
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.starting import python_module
 from tickwork.messages.errors import ContentError
 
 _REPORT_S = 0.2

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from time import monotonic
 
-from tickwork.hosts.kernel_watch import KernelWatch
 from tickwork.hosts.monitoring.monitor import Monitor
 from tickwork.hosts.monitoring.vitals import LOADING, STOPPING, STUCK_S, Service, Vitals
 from tickwork.hosts.monitoring.work import Work
-from tickwork.hosts.plan import Plan, ProcessRow
-from tickwork.hosts.wards import Ward
+from tickwork.hosts.supervision.kernel_watch import KernelWatch
+from tickwork.hosts.supervision.plan import Plan, ProcessRow
+from tickwork.hosts.supervision.wards import Ward
 from tickwork.launch.profile import KERNEL, ServiceSpec
 
 

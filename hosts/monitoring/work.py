@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from msgspec import Struct, field
 
-from tickwork.hosts.driver import ClockTotals
+from tickwork.hosts.ticking.driver import ClockTotals
 
 # One bound is the length of a tick at 60 a second.
 TICK_BOUNDS_S = (0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.0167, 0.033, 0.1, 0.25, 1.0)

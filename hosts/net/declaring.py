@@ -16,8 +16,8 @@ from tickwork.messages.lobby import player_name
 from tickwork.messages.orders import Call
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game
-    from tickwork.hosts.scenes import Scene
+    from tickwork.hosts.authoring.game import Game
+    from tickwork.hosts.authoring.scenes import Scene
 
 SEATS_MAX = {"rollback": 8, "authority": 256}
 _USUAL = NetOptions()

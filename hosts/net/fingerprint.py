@@ -9,7 +9,7 @@ from importlib.metadata import PackageNotFoundError, version
 from tickwork.content.files import Content
 from tickwork.content.manifest import MANIFEST
 from tickwork.content.walking import pass_over
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.messages.lobby import plain_line
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from tickwork.hosts import loading
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.client.client import Client
 from tickwork.hosts.net.client.stint import TICK_NS
 from tickwork.hosts.net.messages import Result

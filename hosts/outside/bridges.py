@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from tickwork.content.assets import SUFFIXES
 from tickwork.hosts.outside.declaring import Bridge
-from tickwork.hosts.peers import Peer, Seat
-from tickwork.hosts.plan import Bridges
-from tickwork.hosts.starting import BRIDGES
+from tickwork.hosts.supervision.plan import Bridges
+from tickwork.hosts.supervision.starting import BRIDGES
+from tickwork.hosts.switchboard.peers import Peer, Seat
 from tickwork.kernel.plain import pack
 from tickwork.launch.profile import ServiceSpec, amended
 from tickwork.messages import protocol
@@ -24,7 +24,7 @@ from tickwork.messages.notices import Notices
 from tickwork.messages.orders import Event
 
 if TYPE_CHECKING:
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.ticking.session import Session
 
 OWED_MAX = 16_384
 _UNHEARD_MAX = 1024

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.bridges import Bridging, Owed
 from tickwork.hosts.outside.kept import Profile
 from tickwork.hosts.outside.preferences import Preferences
@@ -19,8 +19,8 @@ from tickwork.kernel.plain import pack
 from tickwork.messages.orders import Event, decode_ref
 
 if TYPE_CHECKING:
-    from tickwork.hosts.chronicle import Note
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.recordings.chronicle import Note
+    from tickwork.hosts.ticking.session import Session
 
 
 class _Effects(NamedTuple):

@@ -12,7 +12,7 @@ from tickwork.messages.documents import DOCUMENT_BYTES_MAX, parse_toml
 from tickwork.messages.errors import ContentError, suggest
 
 if TYPE_CHECKING:
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.ticking.session import Session
 
 
 def _folded(name: str) -> str:

@@ -15,13 +15,13 @@ from time import monotonic_ns
 from typing import Any
 
 from tickwork.content.files import Content
-from tickwork.hosts.faults import game_fault
-from tickwork.hosts.game import Game
-from tickwork.hosts.loading import load_content
+from tickwork.hosts.authoring.faults import game_fault
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.loading import load_content
 from tickwork.hosts.outside.declaring import Bridge
 from tickwork.hosts.outside.link import ELSEWHERE, Dismissed, Link
 from tickwork.hosts.outside.mark import Mark
-from tickwork.hosts.peers import InlinePeer
+from tickwork.hosts.switchboard.peers import InlinePeer
 from tickwork.kernel.declared import typed_events
 from tickwork.kernel.errors import WorldError
 from tickwork.messages import protocol

@@ -10,10 +10,10 @@ from itertools import islice
 from tickwork.content.rules.catalog import ABSENT, WORLD, Catalog
 from tickwork.content.rules.syntax import Mistake, Node
 from tickwork.content.rules.values import Type
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.ruled import stage_catalog
 from tickwork.hosts.plays.formulas import Formulas
 from tickwork.hosts.plays.words import Words
-from tickwork.hosts.ruled import stage_catalog
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.rules.handle import Rules
 from tickwork.kernel.systems.rules.machine import Spot

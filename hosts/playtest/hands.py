@@ -1,6 +1,6 @@
 """A test's presses and movements, as the orders that the input service would give."""
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest

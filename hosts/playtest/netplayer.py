@@ -4,17 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.menus.builder import call_for
 from tickwork.hosts.menus.choosing import choose
 from tickwork.hosts.net.client.client import Client
 from tickwork.hosts.net.playing.screens import default_menus
 from tickwork.hosts.net.playing.status import status_of
-from tickwork.hosts.piloting import device_orders
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.hands import Hands
 from tickwork.hosts.playtest.observed import Observed
-from tickwork.hosts.screen import Screen
-from tickwork.hosts.seating import own_menus
+from tickwork.hosts.ticking.piloting import device_orders
+from tickwork.hosts.ticking.seating import own_menus
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.client.client import Client
 from tickwork.hosts.net.messages import Result
 from tickwork.hosts.net.table import Table

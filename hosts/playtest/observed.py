@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from tickwork.hosts.coalescing import Move
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.screen import Screen, Viewer
 from tickwork.hosts.outside.kept import Settings
 from tickwork.hosts.playtest.errors import runs_game
-from tickwork.hosts.screen import Screen, Viewer
-from tickwork.hosts.session import SCRIPT, Session
+from tickwork.hosts.ticking.coalescing import Move
+from tickwork.hosts.ticking.session import SCRIPT, Session
 from tickwork.hosts.turns.motion import hovering
 from tickwork.kernel import declared
 from tickwork.kernel.component import State

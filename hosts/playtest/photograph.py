@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.protocol import AnyQuery, Frame, Welcome

@@ -8,21 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tickwork.hosts import loading
-from tickwork.hosts.game import Game
-from tickwork.hosts.inbox import outcomes_of
-from tickwork.hosts.invariants import check_invariants
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.outside.kept import Profile, Settings
-from tickwork.hosts.piloting import device_orders
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.hands import Hands
+from tickwork.hosts.playtest.invariants import check_invariants
 from tickwork.hosts.playtest.observed import Observed
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.saves.asked import AskedSaves
 from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
-from tickwork.hosts.screen import Screen
+from tickwork.hosts.ticking.inbox import outcomes_of
+from tickwork.hosts.ticking.piloting import device_orders
 from tickwork.hosts.turns.motion import only_motion
 from tickwork.hosts.turns.resting import Resting
 from tickwork.kernel import declared

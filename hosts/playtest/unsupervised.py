@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, cast
 
-from tickwork.hosts.game import Game
-from tickwork.hosts.plan import Expect, Lost, Plan, Pulse, Settings
-from tickwork.hosts.session import Session, services_for
-from tickwork.hosts.simulation import Simulation
-from tickwork.hosts.state_folder import StateFolder
-from tickwork.hosts.supervisor_link import SupervisorLink
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.recordings.state_folder import StateFolder
+from tickwork.hosts.supervision.plan import Expect, Lost, Plan, Pulse, Settings
+from tickwork.hosts.ticking.session import Session, services_for
+from tickwork.hosts.ticking.simulation import Simulation
+from tickwork.hosts.ticking.supervisor_link import SupervisorLink
 from tickwork.kernel.world import World
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import TickworkError

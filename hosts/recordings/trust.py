@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game, sample_folders
 from tickwork.content.manifest import MANIFEST, read_manifest
-from tickwork.hosts.importing import source_path
+from tickwork.hosts.authoring.importing import source_path
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.saves.files import user_folder
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game
+    from tickwork.hosts.authoring.game import Game
 
 
 class _Code(NamedTuple):

@@ -17,7 +17,7 @@ from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game
+    from tickwork.hosts.authoring.game import Game
 
 _SOURCES = ("input", "autopilot")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from tickwork.hosts.inbox import HOST
+from tickwork.hosts.ticking.inbox import HOST
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack
 from tickwork.kernel.systems.photographs import PHOTOGRAPH_ASKED
@@ -26,7 +26,7 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Order
 
 if TYPE_CHECKING:
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.ticking.session import Session
 
 SLOTS_MAX = 256
 # A script that lists this among its events is told which slots there are.

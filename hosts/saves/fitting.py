@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tickwork.hosts.faults import game_fault
+from tickwork.hosts.authoring.faults import game_fault
 from tickwork.hosts.saves import trees
 from tickwork.hosts.saves.container import damaged
 from tickwork.hosts.saves.editing import SavedWorld
@@ -40,7 +40,7 @@ from tickwork.messages.num import RAW_MAX, SCALE, Num, raw_of
 from tickwork.messages.scenes import STACK
 
 if TYPE_CHECKING:
-    from tickwork.hosts.game import Game
+    from tickwork.hosts.authoring.game import Game
     from tickwork.kernel.systems.rules.refit import Refit
 
 _PROBLEMS_SHOWN_MAX = 12

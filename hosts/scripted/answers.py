@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.kept import READ, WRITTEN, Profile, Settings, checked, kind_of
 from tickwork.kernel import forms
 from tickwork.kernel.component import State

@@ -5,8 +5,8 @@ from enum import Enum
 from typing import Any
 
 from tickwork.content.manifest import FieldTable, Manifest, TypedField
-from tickwork.hosts.faults import declaring
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.faults import declaring
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.declaring import ScriptedOrder
 from tickwork.hosts.outside.kept import Profile, Settings, check_kept
 from tickwork.kernel import fields, forms

@@ -6,8 +6,8 @@ The script is asked before a tick, so it is handed them then, and its own orders
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tickwork.hosts.inbox import HOST
 from tickwork.hosts.outside.declaring import ScriptedOrder
+from tickwork.hosts.ticking.inbox import HOST
 from tickwork.kernel import declared
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
@@ -15,7 +15,7 @@ from tickwork.kernel.world import World
 from tickwork.messages.orders import Call, Order, Outcome, SetState
 
 if TYPE_CHECKING:
-    from tickwork.hosts.simulation import Simulation
+    from tickwork.hosts.ticking.simulation import Simulation
 
 
 class Hearing:

@@ -15,12 +15,12 @@ import msgspec
 from msgspec import Struct
 
 from tickwork.content.user_files import game_folder
-from tickwork.hosts.plan import Plan
+from tickwork.hosts.supervision.plan import Plan
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import Event, Order, Outcome
 
 if TYPE_CHECKING:
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.ticking.session import Session
 
 # For each game.
 DUMPS_MAX = 10
@@ -92,7 +92,9 @@ def _left_path(plan: Plan) -> Path:
 
 
 def _journalled(folder: Path) -> LastTicks | None:
-    from tickwork.hosts.state_folder import StateFolder  # a supervisor has no kernel's code
+    from tickwork.hosts.recordings.state_folder import (
+        StateFolder,  # a supervisor has no kernel's code
+    )
 
     state = StateFolder(folder, durable=False)
     try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
 
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.tracing.last_ticks import leave
 from tickwork.hosts.tracing.tracer import Tracer
 

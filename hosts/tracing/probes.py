@@ -5,21 +5,21 @@ from contextlib import contextmanager
 from time import thread_time_ns
 from typing import Any
 
-from tickwork.hosts.chronicle import Chronicle
 from tickwork.hosts.computing.computing import Computing
-from tickwork.hosts.director import Director
-from tickwork.hosts.driver import TickDriver
-from tickwork.hosts.hub import Hub
-from tickwork.hosts.inbox import Inbox
-from tickwork.hosts.lockstep import Lockstep
 from tickwork.hosts.net.playing.online import Online
 from tickwork.hosts.net.server.contest import Contest
-from tickwork.hosts.peers import InlinePeer, Peer, Seat
-from tickwork.hosts.publisher import Publisher
-from tickwork.hosts.reloading import Reloader
-from tickwork.hosts.runner import Runner
-from tickwork.hosts.session import Session
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.recordings.chronicle import Chronicle
+from tickwork.hosts.switchboard.hub import Hub
+from tickwork.hosts.switchboard.lockstep import Lockstep
+from tickwork.hosts.switchboard.peers import InlinePeer, Peer, Seat
+from tickwork.hosts.switchboard.publisher import Publisher
+from tickwork.hosts.ticking.director import Director
+from tickwork.hosts.ticking.driver import TickDriver
+from tickwork.hosts.ticking.inbox import Inbox
+from tickwork.hosts.ticking.reloading import Reloader
+from tickwork.hosts.ticking.runner import Runner
+from tickwork.hosts.ticking.session import Session
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.hosts.tracing.systems import probe_steps
 from tickwork.hosts.tracing.tracer import Tracer, tracing
 from tickwork.kernel.systems.extraction import Feed

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tickwork.hosts.screen import Screen
+from tickwork.hosts.authoring.screen import Screen
 from tickwork.kernel import world as world_module
 from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.rows import Rows

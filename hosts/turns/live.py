@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from time import monotonic_ns
 
-from tickwork.hosts.peers import Seat
-from tickwork.hosts.session import Session
+from tickwork.hosts.switchboard.peers import Seat
+from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.turns.resting import REFUSALS_MAX, Resting
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.messages.game import TICKS_PER_SECOND

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from tickwork.hosts.coalescing import Move, mover, touching
+from tickwork.hosts.ticking.coalescing import Move, mover, touching
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.world import World
 from tickwork.messages.orders import MovePointer, MoveTouch, Order, ReleaseControls, SetControl

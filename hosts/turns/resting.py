@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from tickwork.hosts.coalescing import Move
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.game import AUTOPILOT, Game
-from tickwork.hosts.session import Session
+from tickwork.hosts.authoring.faults import games_code
+from tickwork.hosts.authoring.game import AUTOPILOT, Game
+from tickwork.hosts.ticking.coalescing import Move
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tickwork.content.user_files import write_atomically
-from tickwork.hosts.loading import load
-from tickwork.hosts.watcher import Watcher
+from tickwork.hosts.authoring.loading import load
+from tickwork.hosts.supervision.watcher import Watcher
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.ops.annotations.comments import read_api
 from tickwork.ops.annotations.definitions import definitions

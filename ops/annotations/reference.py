@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.ops.annotations.comments import CALLBACKS, Api, Member, Slot, Type, read_api
 from tickwork.ops.annotations.vocabulary import MEANINGS, Record, vocabulary_of
 

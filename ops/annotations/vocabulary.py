@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from tickwork.content.assets import asset_paths, map_paths, sheet_paths, sound_paths
 from tickwork.content.sheets import read_sheet
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.kernel.component import State
 from tickwork.kernel.systems.prefabs.library import library_of
 from tickwork.messages.drawing import NAMED_COLORS

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from statistics import median
 
-from tickwork.hosts.plan import Act, ListProcesses, ProcessRow
-from tickwork.hosts.runs import RunFolder, find_run
+from tickwork.hosts.supervision.plan import Act, ListProcesses, ProcessRow
+from tickwork.hosts.supervision.runs import RunFolder, find_run
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.ops.bench.measure import Row, row
 from tickwork.ops.bench.record import DRIFT

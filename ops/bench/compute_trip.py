@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import numpy as np
 
 import tickwork as tw
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import load_profile
 from tickwork.ops.bench.compute_scenes import Scene
 

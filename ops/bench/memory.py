@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import tickwork as tw
-from tickwork.hosts.plan import ListProcesses
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.plan import ListProcesses
+from tickwork.hosts.supervision.starting import python_module
 from tickwork.ops.bench.commands import live_run, processes, until
 from tickwork.ops.bench.measure import MemoryRow
 from tickwork.ops.bench.storage import Velocity

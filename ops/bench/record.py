@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
 
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import Profile
 from tickwork.ops.bench.measure import Row, row
 

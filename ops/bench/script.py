@@ -11,8 +11,8 @@ import numpy as np
 from lupa.lua54 import LuaRuntime
 
 import tickwork as tw
-from tickwork.hosts.embedded import Embedded, embedded
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import Embedded, embedded
 from tickwork.launch.profile import load_profile
 from tickwork.ops.bench.measure import Row, race, row
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import zmq
 
 import tickwork as tw
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.plan import Settings
-from tickwork.hosts.runs import new_run
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.supervision.runs import new_run
+from tickwork.hosts.supervision.starting import python_module
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import Placement, Profile, ServiceSpec
 from tickwork.ops.bench import idle
 from tickwork.ops.bench.measure import Row, race, row

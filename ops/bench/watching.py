@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 import tickwork as tw
-from tickwork.hosts.embedded import Embedded, embedded
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import Embedded, embedded
 from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.ops.bench.viewer import Report
 

@@ -15,7 +15,7 @@ from tickwork.content.files import Content
 from tickwork.content.locate import PACK_SUFFIX, locate_game
 from tickwork.content.user_files import folder_name
 from tickwork.hosts.recordings.trust import remember_code
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.starting import python_module
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.ops import pack
 from tickwork.ops.export import licences, trial

@@ -12,8 +12,8 @@ from importlib.metadata import packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
 
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.computing.need import may_use_kernels
-from tickwork.hosts.game import Game
 from tickwork.messages.errors import ContentError, suggest
 
 

@@ -66,7 +66,7 @@ def _find_libraries_in(runtime: str) -> None:
 def _play(runtime: str, words: list[str]) -> None:
     import argparse
 
-    from tickwork.hosts.flags import add_run_flags
+    from tickwork.hosts.supervision.flags import add_run_flags
     from tickwork.ops import cli
 
     (pack,) = (each for each in os.listdir(runtime) if each.endswith(".twpack"))

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.starting import python_module
 from tickwork.messages.errors import TickworkError
 
 TICKS = 60

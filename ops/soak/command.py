@@ -11,9 +11,9 @@ from typing import Any
 
 import msgspec
 
+from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.cluster.cluster import Cargo, Cluster, Died, open_cluster, packed
 from tickwork.hosts.cluster.flags import where_of
-from tickwork.hosts.modding import chosen_mods
 from tickwork.messages.errors import ContentError
 from tickwork.ops.soak.accounts import Account, Repeater
 from tickwork.ops.soak.deaths import death

@@ -4,7 +4,7 @@ import argparse
 import re
 
 from tickwork.hosts.cluster.flags import add_cluster_flags
-from tickwork.hosts.flags import add_mod_flags, add_pack_trust, whole_number
+from tickwork.hosts.supervision.flags import add_mod_flags, add_pack_trust, whole_number
 
 KINDS = ("fast", "net", "full")
 TICKS_MAX = 10_000_000

@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 
-from tickwork.hosts.hash_seed import PINNED
+from tickwork.hosts.authoring.hash_seed import PINNED
 from tickwork.ops.soak.accounts import Repeater
 from tickwork.ops.soak.deaths import CRASHED, HUNG
 from tickwork.ops.soak.ledger import Finding

@@ -97,7 +97,7 @@ def planned(entry: Path, job: Ticket | Trial) -> Trial:
 
 def attempt(entry: Path, job: Ticket | Trial, debug: bool = False) -> Verdict:
     from tickwork.hosts.debugging.debugger import debugging  # the soak's own process does without
-    from tickwork.hosts.plan import Settings
+    from tickwork.hosts.supervision.plan import Settings
 
     start, trial = time.perf_counter(), Trial(job.kind, job.seed, job.ticks, "idle")
     try:

@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Struct
 
 from tickwork.content.locate import locate_game
+from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.cluster.cargo import entry_in, pack, unpack
-from tickwork.hosts.modding import chosen_mods
 from tickwork.messages.errors import ContentError
 from tickwork.ops.soak.planning import attempt, check_faults, kinds_for
 from tickwork.ops.soak.spelling import describe, headline, printable, read

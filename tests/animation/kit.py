@@ -7,7 +7,7 @@ from PIL import Image
 
 import tickwork as tw
 from tickwork.content.files import Content
-from tickwork.hosts.loading import load_content
+from tickwork.hosts.authoring.loading import load_content
 
 RULES = """
 import tickwork as tw

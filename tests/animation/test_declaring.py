@@ -12,8 +12,8 @@ from script.rig import scene
 
 import tickwork as tw
 from tickwork.content.animations.declared import read_animations
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.kernel.systems.animation import api as animation
 from tickwork.launch.profile import load_profile
 from tickwork.messages.drawing import pack_color

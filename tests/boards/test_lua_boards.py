@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tickwork as tw
-from tickwork.hosts import simulation
+from tickwork.hosts.ticking import simulation
 from tickwork.kernel.systems.compiling.ahead import _lua_packages_in
 from tickwork.messages.errors import GameFault
 

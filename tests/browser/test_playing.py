@@ -17,7 +17,7 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tickwork.content.games import rooms
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages.orders import Destroy
 from tickwork.messages.protocol import FindEntities, ReadEntity, Submit
 from tickwork.ops.live import request

@@ -5,9 +5,9 @@ import tracemalloc
 import pytest
 
 import tickwork as tw
-from tickwork.hosts import heavy, simulation
 from tickwork.hosts.computing import kept
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.ticking import heavy, simulation
 
 LENGTH = 2**15
 MIB = 2**20

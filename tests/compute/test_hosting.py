@@ -9,7 +9,7 @@ import pytest
 from hosts.outfit import profile
 from live import cpu_s, lab, until
 
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.messages import protocol
 from tickwork.messages.orders import Computed

@@ -5,7 +5,7 @@ from compute.viewer import push, put, viewer_of
 from live import new_lab, until
 from render.kit import RED, where
 
-from tickwork.hosts.missed import MISSED_MAX, Missed
+from tickwork.hosts.switchboard.missed import MISSED_MAX, Missed
 from tickwork.messages.drawing import Compute
 from tickwork.messages.protocol import Frame
 

@@ -9,8 +9,8 @@ from debugging.terminal import Terminal
 from live import cpu_s, until
 from xvfb import xvfb
 
-from tickwork.hosts import plan
-from tickwork.hosts.runs import RunFolder
+from tickwork.hosts.supervision import plan
+from tickwork.hosts.supervision.runs import RunFolder
 from tickwork.ops.live import request
 
 STOPS = """

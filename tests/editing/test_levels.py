@@ -9,7 +9,7 @@ from editing.bench import RECORDS, YARD, Editor, Refusal, edit, write_yard
 
 import tickwork as tw
 from tickwork.hosts.editing.showing import REBUILT_MAX
-from tickwork.hosts.plan import Act
+from tickwork.hosts.supervision.plan import Act
 from tickwork.messages import editing as e
 from tickwork.messages import protocol
 from tickwork.messages.orders import Ref

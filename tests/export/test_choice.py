@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import tickwork as tw
-from tickwork.hosts.packing import files_of
+from tickwork.hosts.authoring.packing import files_of
 from tickwork.ops.export import cargo
 from tickwork.ops.export.needs import PARTS, needs_of
 
@@ -110,8 +110,8 @@ def test_each_public_name_works_without_the_parts_unless_it_gives_one_away(small
 import sys, tickwork
 sys.modules.update(dict.fromkeys({cargo.excluded(found, cargo.distributions(found))}))
 import tickwork.ops.cli, tickwork.ops.serve, tickwork.ops.join, tickwork.ops.mods
-import tickwork.ops.controls, tickwork.hosts.kernel_process, tickwork.hosts.outside.process
-import tickwork.hosts.descendants, tickwork.hosts.monitoring.exporter, psutil
+import tickwork.ops.controls, tickwork.hosts.ticking.kernel_process, tickwork.hosts.outside.process
+import tickwork.hosts.supervision.descendants, tickwork.hosts.monitoring.exporter, psutil
 for name in sorted({set(tw.__all__) - telling}):
     try:
         getattr(tickwork, name)

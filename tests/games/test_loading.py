@@ -4,7 +4,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.content.files import Content
-from tickwork.hosts.loading import load_content
+from tickwork.hosts.authoring.loading import load_content
 
 HEAD = "import tickwork as tw\ngame = tw.Game('one')\n"
 PARTS = """

@@ -3,7 +3,7 @@
 import pytest
 
 import tickwork as tw
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.journal import JOURNAL_TICKS
 from tickwork.messages.drawing import Image, Rect, Text, pack_color
 from tickwork.messages.orders import Emit, SetControl

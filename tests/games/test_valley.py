@@ -5,8 +5,8 @@ from PIL import Image
 import tickwork as tw
 from tickwork.content.locate import locate_game
 from tickwork.content.models.gltf import reader
+from tickwork.ops.assets.valley import trees
 from tickwork.ops.cli import main
-from tickwork.ops.valley_assets import trees
 
 VIEWPOINTS = ["lake", "forest", "overlook", "meadow", "camp"]
 MUSHROOMS = 20

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 import tickwork as tw
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.systems.undo import history
 from tickwork.kernel.systems.undo.deltas import delta, pack, patched
 from tickwork.messages.protocol import ReadGrid, ReadSteps

@@ -8,11 +8,11 @@ import pytest
 from history.pasts import BRED, GAME, LAMP, STONE, lua_game
 
 import tickwork as tw
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
 from tickwork.hosts.history import history as hosted
 from tickwork.hosts.history import kept
-from tickwork.hosts.plan import Expect
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.supervision.plan import Expect
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import history, orders, protocol
 from tickwork.messages.errors import ProtocolError
@@ -41,7 +41,7 @@ def _service(handler):
 
 class Rig:
     def __init__(self, game, monkeypatch):
-        monkeypatch.setattr("tickwork.hosts.hub.make_service", _service)
+        monkeypatch.setattr("tickwork.hosts.switchboard.hub.make_service", _service)
         self.game, self.session = game, open_session(game, game.world(3))
         self.join()
         self.hashes = {0: self.world.hash()}

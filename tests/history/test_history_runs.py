@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from history.pasts import GAME, LAMP, lua_game
 
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
 from tickwork.messages import history, protocol
 from tickwork.messages.history import FindChange, GoOn, ReadSearch, ReadTick, ReadTimeline, Visit
 

@@ -1,5 +1,5 @@
-from tickwork.hosts.admission import Admission
-from tickwork.hosts.plan import Expect
+from tickwork.hosts.supervision.plan import Expect
+from tickwork.hosts.switchboard.admission import Admission
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages.protocol import Hello
 

@@ -8,7 +8,7 @@ import pytest
 from live import new_lab
 from xvfb import window_manager, xvfb
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages.protocol import Fault
 from tickwork.ops.live import request
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tickwork.hosts.driver import PHASE_PER_TICK, TickDriver
+from tickwork.hosts.ticking.driver import PHASE_PER_TICK, TickDriver
 from tickwork.launch.profile import Clock
 
 SECOND, MS = 10**9, 10**6

@@ -9,8 +9,8 @@ import zmq
 from hosts.outfit import YARD, profile
 from live import Guest, new_lab
 
-from tickwork.hosts import plan
-from tickwork.hosts.admission import CONNECTIONS_MAX
+from tickwork.hosts.supervision import plan
+from tickwork.hosts.switchboard.admission import CONNECTIONS_MAX
 from tickwork.messages import orders, protocol
 from tickwork.messages.codec import MESSAGE_BYTES_MAX, Codec
 from tickwork.messages.errors import ProtocolError

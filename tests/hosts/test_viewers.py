@@ -8,11 +8,11 @@ from hosts.outfit import SAMPLES
 from live import until
 
 import tickwork as tw
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.meter_panel import meter_panel
-from tickwork.hosts.plan import Act, MeterReport, MeterRow, Settings
-from tickwork.hosts.runner import Runner
-from tickwork.hosts.viewers import picture_size
+from tickwork.hosts.supervision.plan import Act, MeterReport, MeterRow, Settings
+from tickwork.hosts.switchboard.meter_panel import meter_panel
+from tickwork.hosts.switchboard.viewers import picture_size
+from tickwork.hosts.ticking.embedded import embedded
+from tickwork.hosts.ticking.runner import Runner
 from tickwork.launch.profile import Profile, ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.drawing import Rect, Text

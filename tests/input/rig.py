@@ -2,8 +2,8 @@
 
 from types import SimpleNamespace
 
-from tickwork.hosts.inbox import Inbox
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.inbox import Inbox
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages import protocol
 from tickwork.messages.codec import Codec

@@ -6,7 +6,7 @@ from input.test_lua import new_world, seen
 from script.rig import Rig, scene
 
 import tickwork as tw
-from tickwork.hosts.piloting import pilot_orders
+from tickwork.hosts.ticking.piloting import pilot_orders
 from tickwork.messages.orders import MoveMouse
 
 

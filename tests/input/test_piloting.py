@@ -1,7 +1,7 @@
 import pytest
 
 import tickwork as tw
-from tickwork.hosts.piloting import pilot_orders
+from tickwork.hosts.ticking.piloting import pilot_orders
 from tickwork.kernel.systems import controls
 
 

@@ -6,8 +6,8 @@ import threading
 from level_changes.vault import MAIN, ROAMING, level_text, write_vault
 
 import tickwork as tw
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import load_profile
 
 SERVER = ("--profile", "server", "--json")

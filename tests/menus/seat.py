@@ -4,9 +4,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import tickwork as tw
-from tickwork.hosts.embedded import embedded
 from tickwork.hosts.menus.layout import track_of
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import ServiceSpec, load_profile
 from tickwork.messages import protocol
 from tickwork.messages.window import Place, WindowEvent
@@ -115,7 +115,7 @@ class Seat:
 @contextmanager
 def sitting(monkeypatch):
     clock = [10**12]
-    for module in ("menus.desk", "inbox"):
+    for module in ("menus.desk", "ticking.inbox"):
         monkeypatch.setattr(f"tickwork.hosts.{module}.monotonic_ns", lambda: clock[0])
 
     def make(shows="", game=None, gamepads=False, autopilot=False):

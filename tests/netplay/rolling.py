@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from tickwork.hosts.net.modes import Match, Member, Pending
 from tickwork.hosts.net.rollback.downlink import RollbackDownlink
 from tickwork.hosts.net.rollback.follower import RollbackFollower
-from tickwork.hosts.plan import Expect
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.supervision.plan import Expect
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.mirror import Mirror

@@ -11,7 +11,7 @@ from netplay.test_prediction import begun, frames, steps, tap
 
 import tickwork as tw
 from tickwork.content.locate import locate_game
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
 from tickwork.messages.orders import SOUND_EVENT, MovePointer, SetControl
 from tickwork.ops.cli import main
 

@@ -8,8 +8,8 @@ import pytest
 import tickwork as tw
 from tickwork.hosts.menus.desk import Desk
 from tickwork.hosts.net.declaring import joined, left, match_world
-from tickwork.hosts.plan import Act
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.supervision.plan import Act
 from tickwork.messages.lobby import NAME_LENGTH_MAX, plain_line, player_name
 from tickwork.messages.menus import Stroke
 from tickwork.messages.orders import MovePointer, SetControl, SetState

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages import protocol
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import SetControl

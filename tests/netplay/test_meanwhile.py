@@ -2,7 +2,7 @@
 
 from netplay.test_joining import serve, until_shown, viewer_of
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages import protocol
 from tickwork.messages.orders import Call
 from tickwork.ops.live import request

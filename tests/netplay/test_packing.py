@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.allowed import Allowed
 from tickwork.hosts.net.packing import Batch, Uplink, rounded

@@ -8,18 +8,18 @@ from netplay.rolling import Bench, follow
 from travel.kit import MILL
 
 import tickwork as tw
-from tickwork.hosts.chronicle import Chronicle
-from tickwork.hosts.embedded import embedded
 from tickwork.hosts.net.rollback import wire
 from tickwork.hosts.net.rollback.desync import Desynced
-from tickwork.hosts.peers import SocketPeer
-from tickwork.hosts.plan import Plan, Settings
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.recordings.chronicle import Chronicle
 from tickwork.hosts.recordings.reader import Recording
-from tickwork.hosts.recovery import open_world
+from tickwork.hosts.recordings.state_folder import StateFolder
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
-from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.supervision.plan import Plan, Settings
+from tickwork.hosts.switchboard.peers import SocketPeer
+from tickwork.hosts.ticking.embedded import embedded
+from tickwork.hosts.ticking.recovery import open_world
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import GameFault
 from tickwork.messages.orders import Emit

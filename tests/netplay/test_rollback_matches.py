@@ -8,8 +8,8 @@ from netplay.matches import BAD, Table, world_of
 from netplay.rolling import Bench
 
 import tickwork as tw
-from tickwork.hosts import heavy
 from tickwork.hosts.computing.line import Line
+from tickwork.hosts.ticking import heavy
 from tickwork.messages.orders import Emit, MovePointer, SetControl
 
 SNOW = '''

@@ -9,7 +9,7 @@ import pytest
 from netplay.matches import BAD, Table, world_of
 
 import tickwork as tw
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.client import client as client_module
 from tickwork.hosts.net.modes import Match

@@ -5,11 +5,11 @@ from input.rig import Desk, at
 from input.test_gamepads import Pad, sdl2
 
 import tickwork as tw
-from tickwork.hosts.inbox import Batch
 from tickwork.hosts.net.declaring import match_world
 from tickwork.hosts.net.playing.answers import UNANSWERED, Answers
 from tickwork.hosts.net.playing.screens import default_menus
-from tickwork.hosts.seating import heard_by, local_grab, own_menus
+from tickwork.hosts.ticking.inbox import Batch
+from tickwork.hosts.ticking.seating import heard_by, local_grab, own_menus
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.lobby import Attendee, NetStatus

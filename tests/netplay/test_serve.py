@@ -10,7 +10,7 @@ from time import monotonic_ns
 import pytest
 from live import new_lab, until
 
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.net.client.client import Client
 from tickwork.hosts.net.client.tokens import token_for
 from tickwork.hosts.net.server.addresses import advertised

@@ -15,7 +15,7 @@ from netplay.viewing import Onlooker, Watched
 
 import tickwork as tw
 from tickwork.content.rules.catalog import ABSENT
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
 from tickwork.hosts.net.authority import sheets, wire
 from tickwork.messages.errors import ProtocolError
 from tickwork.ops.bench import server as bench

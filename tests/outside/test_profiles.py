@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages import protocol
 from tickwork.messages.orders import Call
 from tickwork.ops.live import request

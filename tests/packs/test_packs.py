@@ -9,7 +9,7 @@ from packs.kit import LUA, command, frame, members, pack, played, runner, write
 import tickwork as tw
 from tickwork.content import packs
 from tickwork.content.locate import locate_game, sample_names
-from tickwork.hosts.packing import files_of
+from tickwork.hosts.authoring.packing import files_of
 from tickwork.messages.errors import ContentError
 
 LATE = """

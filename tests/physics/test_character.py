@@ -7,7 +7,7 @@ from physics.kit import body, floor, make_world, run
 
 import tickwork as tw
 from tickwork.content.files import Content
-from tickwork.hosts.loading import load_content
+from tickwork.hosts.authoring.loading import load_content
 from tickwork.kernel.systems.physics import stepping
 
 C, approx = tw.Collider, pytest.approx

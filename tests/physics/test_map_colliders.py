@@ -5,7 +5,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.content.files import Content
-from tickwork.hosts.loading import load_content
+from tickwork.hosts.authoring.loading import load_content
 from tickwork.kernel.systems.physics.components import Collider
 from tickwork.kernel.systems.physics.map_parts import MapPart
 from tickwork.kernel.systems.physics.maps import map_properties, spawn_map

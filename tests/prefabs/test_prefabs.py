@@ -15,8 +15,8 @@ from PIL import Image
 import tickwork as tw
 from tickwork.content.files import Content
 from tickwork.content.reading import Flaw
-from tickwork.hosts.loading import load_content
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.authoring.loading import load_content
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.systems.prefabs.documents import ComponentReader
 from tickwork.messages import protocol
 from tickwork.messages.orders import Borrow, Call, Ref, Spawn

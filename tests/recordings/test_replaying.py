@@ -6,7 +6,7 @@ import pytest
 from saves.kit import ORCHARD, act_on, end_of, orchard_copy, play, replay, source
 
 from tickwork.content.locate import locate_game
-from tickwork.hosts.chronicle import KEYFRAME_TICKS
+from tickwork.hosts.recordings.chronicle import KEYFRAME_TICKS
 from tickwork.hosts.recordings.reader import Recording
 
 HOUR_TICKS = 216_000

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from render.kit import frame, keyframe, show, start, view
 
-from tickwork.hosts.driver import TickDriver
+from tickwork.hosts.ticking.driver import TickDriver
 from tickwork.launch.profile import Clock
 from tickwork.services.render.pacing import Pacer, picture_rate
 from tickwork.services.render.painter import Painter

@@ -11,7 +11,7 @@ import pytest
 from live import lab  # noqa: F401
 
 import tickwork as tw
-from tickwork.hosts import simulation
+from tickwork.hosts.ticking import simulation
 from tickwork.kernel.systems.rules import answers
 from tickwork.messages.errors import GameFault
 from tickwork.ops.annotations.comments import read_api

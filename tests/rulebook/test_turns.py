@@ -6,7 +6,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.content.rules.operations import Op
-from tickwork.hosts.driver import TickDriver
+from tickwork.hosts.ticking.driver import TickDriver
 from tickwork.hosts.turns.motion import only_motion
 from tickwork.hosts.turns.resting import REACTION_TICKS_MAX, REFUSALS_MAX
 from tickwork.kernel.systems.rules.running import running_of

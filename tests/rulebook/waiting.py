@@ -1,6 +1,6 @@
 """Watching and playing a live turn-based run."""
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages import protocol
 from tickwork.messages.drawing import Text
 from tickwork.ops.live import request

@@ -48,14 +48,14 @@ def log(word):
         print(word, file=file)
 
 
-if "tickwork.hosts.kernel_process" in sys.orig_argv:
-    from tickwork.hosts.chronicle import Chronicle
-    from tickwork.hosts.live import Live
-    from tickwork.hosts.lockstep import Lockstep
-    from tickwork.hosts.quicksaves import Quicksaves
+if "tickwork.hosts.ticking.kernel_process" in sys.orig_argv:
+    from tickwork.hosts.recordings.chronicle import Chronicle
     from tickwork.hosts.saves import files
+    from tickwork.hosts.saves.quicksaves import Quicksaves
     from tickwork.hosts.saves.slots import SlotFolder
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.switchboard.lockstep import Lockstep
+    from tickwork.hosts.ticking.live import Live
+    from tickwork.hosts.ticking.session import Session
 
     watch(SlotFolder, "__setitem__", then=lambda: log("save"))
     watch(SlotFolder, "__setitem__", then=lambda: SLOW.unlink(missing_ok=True))

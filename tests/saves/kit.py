@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import tickwork as tw
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.ops.live import request
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -13,7 +13,7 @@ from travel.kit import HEADLESS, Witness, kill_kernel, profile
 
 import tickwork as tw
 from tickwork.hosts.menus.opened import REACTION_NS
-from tickwork.hosts.quicksaves import read_save
+from tickwork.hosts.saves.quicksaves import read_save
 from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.menus import Stroke

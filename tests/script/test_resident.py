@@ -8,9 +8,9 @@ import pytest
 from script.stage import MANIFEST, lua_game, write
 
 import tickwork as tw
-from tickwork.hosts.embedded import embedded
-from tickwork.hosts.peers import InlinePeer
-from tickwork.hosts.plan import Settings
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.switchboard.peers import InlinePeer
+from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import load_profile
 from tickwork.messages.orders import DestroyMany, SpawnMany, WriteColumns
 

@@ -215,9 +215,14 @@ def skip_events(publisher, owed_from):
             [(5, "save"), (9, "tear", "save", 500)],
             "save",
         ),
-        ("tickwork.hosts.state_folder.sync", lambda path: None, [(40, "power_cut")], "journal"),
         (
-            "tickwork.hosts.publisher.Publisher.after_recovery",
+            "tickwork.hosts.recordings.state_folder.sync",
+            lambda path: None,
+            [(40, "power_cut")],
+            "journal",
+        ),
+        (
+            "tickwork.hosts.switchboard.publisher.Publisher.after_recovery",
             skip_events,
             [(40, "kill", "kernel")],
             "follower",

@@ -1,9 +1,9 @@
 import pytest
 
 import tickwork as tw
-from tickwork.hosts.generated import generated_input
-from tickwork.hosts.invariants import InvariantBroken
-from tickwork.hosts.loading import load
+from tickwork.hosts.authoring.loading import load
+from tickwork.hosts.playtest.generated import generated_input
+from tickwork.hosts.playtest.invariants import InvariantBroken
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.kernel.systems.scenes.stack import stack_of
 

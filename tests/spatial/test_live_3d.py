@@ -10,7 +10,7 @@ from live import lab  # noqa: F401
 from PIL import Image
 from xvfb import xvfb
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.ops.live import request
 
 GAME = """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from live import Guest
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages import orders, protocol
 from tickwork.ops.live import request
 

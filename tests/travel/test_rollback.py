@@ -9,7 +9,7 @@ import soundfile
 from hosts.outfit import FAST_CLOCK
 from travel.kit import HEADLESS, INLINE, MILL, Witness, profile, replayed, status
 
-from tickwork.hosts import plan
+from tickwork.hosts.supervision import plan
 from tickwork.messages import orders, protocol
 from tickwork.messages.endpoints import Client
 

@@ -14,7 +14,7 @@ from live import until
 from travel.kit import INLINE, MILL, Witness, copy_game, edit, profile, replayed, status
 
 from tickwork.hosts.recordings import records
-from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.recordings.state_folder import StateFolder
 from tickwork.messages import protocol
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from msgspec import Raw
 
-from tickwork.hosts.faults import games_code
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.net.authority.framing import Moment, shape_of
 from tickwork.hosts.net.authority.inward import OUT_OF_SIGHT, Unknown, translated
 from tickwork.hosts.net.authority.labels import Labels
@@ -27,7 +27,7 @@ from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import SOUND_EVENT, Call, Event, Order
 
 if TYPE_CHECKING:
-    from tickwork.hosts.session import Session
+    from tickwork.hosts.ticking.session import Session
 
 # A longer message would seldom arrive whole over a bad link, so it is posted, one at a time.
 POSTED_FROM_BYTES = 6000

@@ -4,9 +4,9 @@ from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from typing import Any
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.sharing import Audience
 from tickwork.hosts.net.authority.scripted import HOLDERS
-from tickwork.hosts.sharing import Audience
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.fields import Field
 from tickwork.kernel.systems import camera, looks, particles

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.authority import wire
 from tickwork.hosts.net.authority.framing import shape_of
 from tickwork.hosts.net.authority.plan import Plan

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from tickwork.hosts.faults import Stopped, game_fault, games_code
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.faults import Stopped, game_fault, games_code
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.allowed import Allowed
 from tickwork.hosts.net.client.devices import Devices
@@ -18,7 +18,7 @@ from tickwork.hosts.net.messages import TALK, Hello, Lobby, Result, say
 from tickwork.hosts.net.modes import Follower, Match
 from tickwork.hosts.net.packing import rounded
 from tickwork.hosts.net.transport import Dialled, Invitation, dial
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.messages.errors import ProtocolError, TickworkError
 from tickwork.messages.lobby import NAME_LENGTH_MAX, RESULT_LENGTH_MAX, plain_line
 from tickwork.messages.orders import Call, DeviceOrder, Order

@@ -12,7 +12,7 @@ from tickwork.hosts.net.links import Link
 from tickwork.hosts.net.messages import MODE, PACE, PLAYERS, Begin, ModeLine, Pace, Result
 from tickwork.hosts.net.modes import Follower, Match
 from tickwork.hosts.net.packing import BATCH_BYTES_MAX, BATCH_ORDERS_MAX, Batch, Packer
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Call, Order

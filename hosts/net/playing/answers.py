@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tickwork.hosts.inbox import Batch
+from tickwork.hosts.ticking.inbox import Batch
 from tickwork.kernel.journal import Entry
 from tickwork.messages.orders import Call, Order, Outcome
 

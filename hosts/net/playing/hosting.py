@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from tickwork.hosts.children import Child, Janitor
-from tickwork.hosts.plan import Served, Settings
-from tickwork.hosts.starting import python_module
-from tickwork.hosts.wards import Instance, Ward
+from tickwork.hosts.supervision.children import Child, Janitor
+from tickwork.hosts.supervision.plan import Served, Settings
+from tickwork.hosts.supervision.starting import python_module
+from tickwork.hosts.supervision.wards import Instance, Ward
 from tickwork.launch.profile import KernelSpec
 
 SERVER = "server"

@@ -8,9 +8,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tickwork.hosts import overlay
-from tickwork.hosts.director import Declined, Director
-from tickwork.hosts.live import Live
 from tickwork.hosts.net.client.client import Client
 from tickwork.hosts.net.client.tokens import token_for
 from tickwork.hosts.net.modes import Match
@@ -18,7 +15,10 @@ from tickwork.hosts.net.playing.screens import default_menus
 from tickwork.hosts.net.playing.sitting import Sitting
 from tickwork.hosts.net.playing.status import failed, figures_of, status_of
 from tickwork.hosts.net.transport import Invitation, InvitationError, NetworkError, UdpNetwork
-from tickwork.hosts.plan import Act, InRoom, Joining
+from tickwork.hosts.supervision.plan import Act, InRoom, Joining
+from tickwork.hosts.switchboard import overlay
+from tickwork.hosts.ticking.director import Declined, Director
+from tickwork.hosts.ticking.live import Live
 from tickwork.kernel.systems.net.api import is_online
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.lobby import OFFLINE, NetStatus

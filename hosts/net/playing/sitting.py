@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from tickwork.hosts.live import Live
 from tickwork.hosts.net.modes import Follower, Match, Mode
 from tickwork.hosts.net.playing.answers import Answers
+from tickwork.hosts.ticking.live import Live
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.saves.orders import LOAD_ASKED
 from tickwork.messages.controls import NOBODY

@@ -12,7 +12,7 @@ from tickwork.hosts.net.modes import Line, Match, Pending
 from tickwork.hosts.net.prediction.predictor import Predictor
 from tickwork.hosts.net.prediction.renaming import in_plain
 from tickwork.hosts.net.prediction.showing import put_on_show
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.messages.orders import Call, Event, Order, Outcome
 

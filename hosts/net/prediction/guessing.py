@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.debugging.repeats import repeating
-from tickwork.hosts.game import Game
 from tickwork.hosts.net.prediction.ties import Ties
 from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.journal import Entry

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.authority.reader import View
 from tickwork.hosts.net.prediction.easing import DEEP, FLAT, Easing
 from tickwork.hosts.net.prediction.guessing import Guess

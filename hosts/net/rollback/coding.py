@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from tickwork.hosts.game import Game
-from tickwork.hosts.inbox import HOST
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.messages import PLAYERS
 from tickwork.hosts.net.packing import STEPS
 from tickwork.hosts.net.rollback.bits import NUMBER_MAX, Channel, Coasting, Reader, Towed, Writer
 from tickwork.hosts.saves.save import MALFORMED
+from tickwork.hosts.ticking.inbox import HOST
 from tickwork.kernel.plain import pack
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.orders import (

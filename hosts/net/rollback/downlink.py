@@ -8,7 +8,7 @@ from itertools import islice
 from tickwork.hosts.net.modes import Match, Member
 from tickwork.hosts.net.rollback import wire
 from tickwork.hosts.net.rollback.coding import Coder
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.journal import Entry
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.lobby import plain_line

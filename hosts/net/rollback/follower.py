@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.debugging.prints import stamping_prints
-from tickwork.hosts.faults import games_code
 from tickwork.hosts.net.modes import Line, Match, Pending
 from tickwork.hosts.net.rollback import wire
 from tickwork.hosts.net.rollback.desync import Desync, Desynced
@@ -13,7 +13,7 @@ from tickwork.hosts.net.rollback.guesses import Guesses
 from tickwork.hosts.net.rollback.told import Told
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
-from tickwork.hosts.session import Session
+from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.plain import pack
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.orders import Order

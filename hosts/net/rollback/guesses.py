@@ -10,8 +10,8 @@ from tickwork.hosts.net.rollback.wire import CHECK_TICKS
 from tickwork.hosts.saves.asked import keep_save, slots_asked_for
 from tickwork.hosts.saves.files import saves_folder
 from tickwork.hosts.saves.slots import SlotFolder
-from tickwork.hosts.session import Session
-from tickwork.hosts.simulation import Stopped
+from tickwork.hosts.ticking.session import Session
+from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.messages.errors import ContentError, GameFault

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.rollback import wire
 from tickwork.hosts.net.rollback.coding import Coder
 from tickwork.messages.errors import ProtocolError

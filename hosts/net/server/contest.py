@@ -5,10 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tickwork.hosts.chronicle import Note
+from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.debugging.repeats import repeating
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.inbox import HOST
 from tickwork.hosts.net import declaring
 from tickwork.hosts.net.messages import EPOCHS, MODE, PACE, Begin, ModeLine, Pace, Result, head, say
 from tickwork.hosts.net.modes import Downlink, Match, Member
@@ -16,11 +14,13 @@ from tickwork.hosts.net.server.arbiter import Queue
 from tickwork.hosts.net.server.guest import Guest
 from tickwork.hosts.net.server.options import SECOND_NS, Terms
 from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.recordings.chronicle import Note
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.records import Fault
+from tickwork.hosts.recordings.state_folder import StateFolder
 from tickwork.hosts.saves.fitting import world_from
-from tickwork.hosts.session import Session
-from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.ticking.inbox import HOST
+from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.tracing.last_ticks import keep, last_ticks_of
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.kernel.systems.net import api as net

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from tickwork.content.user_files import write_atomically
 from tickwork.hosts.net.transport import Identity
-from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.recordings.state_folder import StateFolder
 from tickwork.messages.errors import ContentError
 
 T = TypeVar("T")

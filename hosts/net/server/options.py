@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.monitoring import log
 from tickwork.hosts.monitoring.work import Work
 from tickwork.hosts.net.allowed import Allowed

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from tickwork.hosts.faults import game_fault
+from tickwork.hosts.authoring.faults import game_fault
 from tickwork.hosts.monitoring.log import Level
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.links import Link

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from tickwork.hosts.faults import games_code
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.faults import games_code
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.links import Clock, Network
 from tickwork.hosts.net.messages import Result
 from tickwork.hosts.net.server.guest import Guest

@@ -13,7 +13,7 @@ from tickwork.kernel.systems.scenery import Camera
 from tickwork.kernel.world import World
 
 if TYPE_CHECKING:
-    from tickwork.hosts.screen import Screen
+    from tickwork.hosts.authoring.screen import Screen
     from tickwork.kernel.systems.physics.layout import Space
 
 _STATIC, _KINEMATIC, _AWAKE, _ASLEEP, _SENSOR = (

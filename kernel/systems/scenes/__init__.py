@@ -1,1 +1,1 @@
-"""Scenes on a stack. Their drawing, and the class that games use, are in `hosts/scenes.py`."""
+"""Scenes on a stack. Their drawing, and the class that games use, are in `hosts/authoring/`."""

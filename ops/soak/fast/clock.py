@@ -8,13 +8,14 @@ from importlib import import_module
 from typing import Any
 from unittest.mock import patch
 
+from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.hosts.guard.rules import RULES
-from tickwork.hosts.importing import GameImporter
 
 # Those whose readings decide something. Lua's limit on an endless loop keeps the real clock.
 _HOSTS = (
-    "hosts.chronicle", "hosts.computing.computing", "hosts.hub", "hosts.inbox", "hosts.live",
-    "hosts.lockstep", "hosts.publisher", "hosts.session", "hosts.turns.live", "messages.loop",
+    "hosts.recordings.chronicle", "hosts.computing.computing", "hosts.switchboard.hub",
+    "hosts.ticking.inbox", "hosts.ticking.live", "hosts.switchboard.lockstep",
+    "hosts.switchboard.publisher", "hosts.ticking.session", "hosts.turns.live", "messages.loop",
 )  # fmt: skip
 _READINGS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 _CALENDARS = ("localtime", "gmtime", "ctime")

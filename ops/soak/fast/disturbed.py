@@ -3,11 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-from tickwork.hosts.driver import TickDriver
-from tickwork.hosts.faults import Stopped
-from tickwork.hosts.plan import Settings
-from tickwork.hosts.recovery import open_world
-from tickwork.hosts.session import Session
+from tickwork.hosts.authoring.faults import Stopped
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.driver import TickDriver
+from tickwork.hosts.ticking.recovery import open_world
+from tickwork.hosts.ticking.session import Session
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import Order

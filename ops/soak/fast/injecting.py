@@ -5,8 +5,8 @@ from random import Random
 
 from msgspec.structs import replace
 
-from tickwork.hosts.plan import Act
-from tickwork.hosts.quicksaves import read_save
+from tickwork.hosts.saves.quicksaves import read_save
+from tickwork.hosts.supervision.plan import Act
 from tickwork.launch.profile import KERNEL
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.ops.soak.fast.disturbed import Disturbed

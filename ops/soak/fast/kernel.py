@@ -5,12 +5,12 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
 
-from tickwork.hosts.live import Live
-from tickwork.hosts.plan import Act, Plan, Settings
-from tickwork.hosts.recovery import Opening
-from tickwork.hosts.session import Session, services_for
-from tickwork.hosts.simulation import Simulation
-from tickwork.hosts.state_folder import StateFolder
+from tickwork.hosts.recordings.state_folder import StateFolder
+from tickwork.hosts.supervision.plan import Act, Plan, Settings
+from tickwork.hosts.ticking.live import Live
+from tickwork.hosts.ticking.recovery import Opening
+from tickwork.hosts.ticking.session import Session, services_for
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.journal import Entry
 from tickwork.launch.profile import load_profile
 from tickwork.messages.orders import Order

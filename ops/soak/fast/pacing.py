@@ -3,8 +3,8 @@
 from collections import deque
 from random import Random
 
-from tickwork.hosts.driver import TickDriver
-from tickwork.hosts.lockstep import Lockstep
+from tickwork.hosts.switchboard.lockstep import Lockstep
+from tickwork.hosts.ticking.driver import TickDriver
 from tickwork.ops.soak.fast.clock import Clock
 from tickwork.ops.soak.watching.failures import Broken
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.computing.need import may_use_kernels
-from tickwork.hosts.loading import load
 from tickwork.ops.soak.trial import Fault, Trial
 
 _TICKS_PER_FAULT, _FAULTS_MIN, _FAULTS_MAX = 60, 6, 100

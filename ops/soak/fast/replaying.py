@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tickwork.hosts.plan import Settings
-from tickwork.hosts.replay import Replay
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.replay import Replay
 from tickwork.messages.errors import TickworkError
 from tickwork.ops.soak.fast.clock import Clock
 from tickwork.ops.soak.fast.kernel import plan_for

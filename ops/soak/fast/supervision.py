@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, cast
 
-from tickwork.hosts.hub import Hub
-from tickwork.hosts.plan import Expect, Gone, Loaded, Lost, Plan, Pulse, Serving
-from tickwork.hosts.supervisor_link import SupervisorLink
+from tickwork.hosts.supervision.plan import Expect, Gone, Loaded, Lost, Plan, Pulse, Serving
+from tickwork.hosts.switchboard.hub import Hub
+from tickwork.hosts.ticking.supervisor_link import SupervisorLink
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.protocol import Hello, Message

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from tickwork.hosts.faults import Stopped, games_code
-from tickwork.hosts.generated import generated_input
-from tickwork.hosts.invariants import check_invariants
-from tickwork.hosts.plan import Settings
-from tickwork.hosts.recovery import open_world
+from tickwork.hosts.authoring.faults import Stopped, games_code
+from tickwork.hosts.playtest.generated import generated_input
+from tickwork.hosts.playtest.invariants import check_invariants
+from tickwork.hosts.supervision.plan import Settings
+from tickwork.hosts.ticking.recovery import open_world
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Order

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tickwork.hosts.simulation import Simulation
+from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.kernel.component import Component, State
 from tickwork.kernel.plain import pack
 from tickwork.kernel.systems.extraction import Feed

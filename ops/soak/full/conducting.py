@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tickwork.hosts.plan import Act
+from tickwork.hosts.supervision.plan import Act
 from tickwork.launch.profile import KERNEL
 from tickwork.ops.soak.full import file_faults, process_faults
 from tickwork.ops.soak.full.failing import Failed, Patience, place_in

@@ -11,9 +11,9 @@ from typing import Final, Literal
 
 import psutil
 
-from tickwork.hosts.plan import Act
-from tickwork.hosts.quicksaves import read_save
 from tickwork.hosts.recordings.reader import Recording
+from tickwork.hosts.saves.quicksaves import read_save
+from tickwork.hosts.supervision.plan import Act
 from tickwork.launch.profile import KERNEL
 from tickwork.messages.errors import ContentError
 from tickwork.ops.soak.full.failing import Failed

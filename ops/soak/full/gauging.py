@@ -6,7 +6,7 @@ from time import monotonic
 
 import psutil
 
-from tickwork.hosts.simulation import RING_BYTES_MAX
+from tickwork.hosts.ticking.simulation import RING_BYTES_MAX
 from tickwork.launch.profile import KERNEL
 from tickwork.ops.soak.full.failing import Failed
 from tickwork.ops.soak.full.running import RealRun

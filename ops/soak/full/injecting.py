@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from time import monotonic
 
-from tickwork.hosts.plan import Act, Reply
+from tickwork.hosts.supervision.plan import Act, Reply
 from tickwork.launch.profile import KERNEL
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.protocol import Message

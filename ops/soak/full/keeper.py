@@ -15,7 +15,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from tickwork.hosts.descendants import adopt_orphans, end_descendants
+from tickwork.hosts.supervision.descendants import adopt_orphans, end_descendants
 
 _REAP_S = 0.02
 

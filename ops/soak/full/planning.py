@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from tickwork.hosts import loading
-from tickwork.hosts.session import services_for
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.ticking.session import services_for
 from tickwork.launch.profile import KERNEL, load_profile
 from tickwork.ops.soak.trial import Driver, Fault, Trial
 

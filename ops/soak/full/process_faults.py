@@ -6,7 +6,7 @@ from time import monotonic
 
 import psutil
 
-from tickwork.hosts.plan import Replace
+from tickwork.hosts.supervision.plan import Replace
 from tickwork.launch.profile import KERNEL
 from tickwork.ops.soak.full.injecting import Injector, Steps, pause, until
 from tickwork.ops.soak.trial import Fault

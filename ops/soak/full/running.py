@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
-from tickwork.hosts import plan as control
-from tickwork.hosts.game import Game
-from tickwork.hosts.runs import RunFolder
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.supervision import plan as control
+from tickwork.hosts.supervision.runs import RunFolder
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.protocol import Message
 from tickwork.ops.live import request

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from zmq.auth.certs import create_certificates
 
-from tickwork.hosts.game import Game
-from tickwork.hosts.packing import files_of
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.packing import files_of
 from tickwork.launch.profile import KERNEL
 from tickwork.ops.soak.full.planning import LINK_FAULTS
 from tickwork.ops.soak.full.relay import HOST

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tickwork.hosts import loading
-from tickwork.hosts.faults import Stopped, games_code
-from tickwork.hosts.generated import generated_input
-from tickwork.hosts.invariants import check_invariants
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.faults import Stopped, games_code
+from tickwork.hosts.playtest.generated import generated_input
+from tickwork.hosts.playtest.invariants import check_invariants
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.saves.asked import AskedSaves
 from tickwork.hosts.saves.fitting import world_from

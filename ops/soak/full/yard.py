@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from tickwork.hosts.starting import python_module
+from tickwork.hosts.supervision.starting import python_module
 
 _TAIL_LINES = 25
 

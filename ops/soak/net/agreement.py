@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.authority.downlink import AuthorityDownlink
 from tickwork.hosts.net.authority.wire import Contents
 from tickwork.hosts.net.client.client import Client

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from tickwork.hosts.faults import TRACEBACK, games_code
-from tickwork.hosts.game import Game
-from tickwork.hosts.generated import generated_orders
-from tickwork.hosts.invariants import InvariantBroken, check_invariants
+from tickwork.hosts.authoring.faults import TRACEBACK, games_code
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.client.client import Client
 from tickwork.hosts.net.client.stint import TICK_NS
 from tickwork.hosts.net.messages import Result
 from tickwork.hosts.net.server.contest import Contest
 from tickwork.hosts.net.table import Table
+from tickwork.hosts.playtest.generated import generated_orders
+from tickwork.hosts.playtest.invariants import InvariantBroken, check_invariants
 from tickwork.kernel.journal import Entry
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import Order

@@ -3,8 +3,8 @@
 from pathlib import Path
 from random import Random
 
-from tickwork.hosts import loading
-from tickwork.hosts.game import Game
+from tickwork.hosts.authoring import loading
+from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.transport.limits import SECOND, TIMEOUT_NS
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.ops.soak.trial import Driver, Fault, Trial

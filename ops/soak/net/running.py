@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tickwork.hosts import loading
+from tickwork.hosts.authoring import loading
 from tickwork.ops.soak.fast.surroundings import Surroundings, surroundings
 from tickwork.ops.soak.net.agreement import check_offline
 from tickwork.ops.soak.net.evening import Evening

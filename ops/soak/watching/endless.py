@@ -9,7 +9,7 @@ from pathlib import Path
 from traceback import walk_stack
 from types import FrameType
 
-from tickwork.hosts.importing import GameImporter
+from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.launch.profile import load_profile
 
 # A server passes on only the text of its game's error, so that is where the place is found.

@@ -4,7 +4,7 @@ import re
 import traceback
 from pathlib import Path
 
-from tickwork.hosts.invariants import InvariantBroken
+from tickwork.hosts.playtest.invariants import InvariantBroken
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.messages.errors import TickworkError

@@ -11,10 +11,10 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple
 
-from tickwork.hosts.game import Game
-from tickwork.hosts.importing import GameImporter
-from tickwork.hosts.plugin import Plugin
-from tickwork.hosts.session import SCRIPT
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.importing import GameImporter
+from tickwork.hosts.authoring.plugin import Plugin
+from tickwork.hosts.ticking.session import SCRIPT
 from tickwork.kernel.component import State
 from tickwork.kernel.systems.physics.stored import STORE as PHYSICS
 from tickwork.kernel.systems.undo.stacks import PREFIX as HISTORY

@@ -1,0 +1,1 @@
+"""What a game's author declares and draws with, and loading it."""

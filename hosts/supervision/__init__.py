@@ -1,0 +1,1 @@
+"""The process that a user starts: its flags, and keeping the others alive."""

@@ -1,0 +1,1 @@
+"""The kernel's end of its services: who is connected, and what each is sent."""

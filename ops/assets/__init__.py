@@ -1,0 +1,1 @@
+"""What generates the pictures, models and sounds of the sample games."""
