@@ -132,6 +132,7 @@ class Game(Plugin, Controlled, Networked):
 
     @property
     def takes_turns(self) -> bool:
+        """Whether its world ever waits for an order, in place of ticking."""
         return bool(self.waiting) or self.rules_take_turns
 
     def lua_files(self) -> dict[str, str]:
@@ -249,11 +250,11 @@ class Game(Plugin, Controlled, Networked):
         if self.pilot is None:
             raise self.no_autopilot()
         orders: list[Order] = []
-        everyone = range(seat_count(world))
+        players = range(seat_count(world)) if only is None else [only]
         with self.default_settings():
-            for player in everyone if only is None else [only]:
-                with world.reading():
-                    wanted = self.pilot.call(world, {int: player}) or {}
+            with world.reading():
+                wishes = [world.run(self.pilot, {int: player}) or {} for player in players]
+            for player, wanted in zip(players, wishes, strict=True):
                 orders += pilot_orders(world, player, wanted, AUTOPILOT, scripted)
         return orders
 

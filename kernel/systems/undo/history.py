@@ -9,7 +9,7 @@ import msgspec
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import pack, to_plain, unpack
-from tickwork.kernel.states import Reader, Unsaveable, Writer
+from tickwork.kernel.exact import Reader, Unsaveable, Writer
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.grids import held
 from tickwork.kernel.systems.undo.stacks import FUTURE, PAST, PREFIX, Stacks, head_of
@@ -56,9 +56,11 @@ class Undo:
         return self.move(world, PAST)[0]
 
     def redo(self, world: World) -> bool:
+        """Take back the last `undo`. False if there is nothing to redo."""
         return self.move(world, FUTURE)[0]
 
     def clear(self, world: World) -> None:
+        """Forget every step, both to undo and to redo."""
         world.check_writable("clear a history")
         if store := world.stores.get(PREFIX + self.name):
             store.write(dict.fromkeys(store.tables))
@@ -68,6 +70,7 @@ class Undo:
         return self._stacks(world, make=False).depth(PAST)
 
     def redo_depth(self, world: World) -> int:
+        """How many steps can be redone."""
         return self._stacks(world, make=False).depth(FUTURE)
 
     def move(self, world: World, side: int, note: Any = None) -> tuple[bool, Any]:
