@@ -148,6 +148,7 @@ class Builder(Generic[Order]):
         description: str = "",
         enabled: bool = True,
     ) -> bool:
+        """An item that is on or off, and gives its order when it is changed."""
         common = self._common(label, description, enabled)
         own = bool(self._edits.value(common["key"], bool(value)))
         self._add(menus.Toggle(**common, value=bool(value), effect=self._effect(order, own)))

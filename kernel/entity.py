@@ -28,6 +28,7 @@ class Entity:
 
     def __init__(self, world: "World", id: int) -> None:
         self.world, self.id = world, id
+        """Its world, and the number that names it there."""
 
     @property
     def alive(self) -> bool:
@@ -38,17 +39,21 @@ class Entity:
         return self.world.get(self, component)
 
     def has(self, component: type["Component"]) -> bool:
+        """Whether it has that component."""
         return self.world.has(self, component)
 
     __contains__ = has
 
     def add(self, *components: "Component") -> None:
+        """`world.add` for this entity."""
         self.world.add(self, *components)
 
     def remove(self, *components: type["Component"]) -> None:
+        """`world.remove` for this entity."""
         self.world.remove(self, *components)
 
     def destroy(self) -> None:
+        """`world.destroy` for this entity."""
         self.world.destroy(self)
 
     def __eq__(self, other: object) -> bool:
@@ -74,6 +79,7 @@ class Entities:
 
     def __init__(self, world: "World", ids: Any) -> None:
         self.world, self.ids = world, np.asarray(ids, np.int64)
+        """Their world, and their ids as an array."""
 
     def __len__(self) -> int:
         return len(self.ids)

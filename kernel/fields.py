@@ -178,15 +178,23 @@ class EnumCodec(Codec):
 
 
 f32 = Annotated[float, FloatCodec("<f4")]
+"""A field of 32-bit floats, half the size of `float`."""
 i8 = Annotated[int, Codec("i1")]
+"""A field of whole numbers from -128 to 127."""
 i16 = Annotated[int, Codec("<i2")]
+"""A field of whole numbers from -32,768 to 32,767."""
 i32 = Annotated[int, Codec("<i4")]
+"""A field of signed 32-bit whole numbers."""
 u8 = Annotated[int, Codec("u1")]
+"""A field of whole numbers from 0 to 255."""
 u16 = Annotated[int, Codec("<u2")]
+"""A field of whole numbers from 0 to 65,535."""
 u32 = Annotated[int, Codec("<u4")]
-# One of a few strings that many entities share, stored as an index into the world's name table.
+"""A field of unsigned 32-bit whole numbers."""
 Name = Annotated[str, NameCodec("<u4")]
+"""One of a few strings that many entities share, stored as an index into the world's names."""
 Color = Annotated[ColorLike, ColorCodec("<u4")]
+"""A field that takes a colour in any form, and stores it in 32 bits."""
 
 _CODECS: dict[object, Codec] = {
     float: FloatCodec("<f8"),

@@ -52,10 +52,12 @@ class Grid:
 
     @property
     def width(self) -> int:
+        """In cells."""
         return int(self._memory().shape[1])
 
     @property
     def height(self) -> int:
+        """In cells."""
         return int(self._memory().shape[0])
 
     def __contains__(self, cell: Cell) -> bool:
@@ -73,6 +75,7 @@ class Grid:
         return ((x, y) for y in range(self.height) for x in range(self.width))
 
     def get(self, cell: Cell, outside: Any = None) -> Any:
+        """The cell's value, or `outside` if it is off the grid."""
         return self[cell] if cell in self else outside  # noqa: SIM401
 
     def view(self, at: Cell = (0, 0), size: Cell | None = None) -> np.ndarray:
@@ -86,6 +89,7 @@ class Grid:
         return [(x, y) for y, x in np.argwhere(self.view() == value).tolist()]
 
     def count(self, value: Any) -> int:
+        """How many cells hold `value`."""
         return int(np.count_nonzero(self.view() == value))
 
     def neighbors(self, cell: Cell, diagonal: bool = False) -> list[Cell]:
@@ -111,6 +115,7 @@ class Grid:
         return Grid.of(self.view(at, size))
 
     def copy(self) -> Self:
+        """A grid that shares nothing with this one."""
         return copy.deepcopy(self)
 
     def __str__(self) -> str:

@@ -50,6 +50,7 @@ class Snapshot:
 
     @property
     def tick(self) -> int:
+        """The tick at which it was taken."""
         return self.entry.tick
 
     def arrays(self) -> list[np.ndarray]:
@@ -58,6 +59,7 @@ class Snapshot:
 
     @property
     def size_bytes(self) -> int:
+        """Counting the columns that it shares with other snapshots."""
         blobs = [*self.records.values(), *(t for s in self.stores.values() for t in s.values())]
         return sum(array.nbytes for array in self.arrays()) + sum(map(len, blobs))
 

@@ -52,6 +52,7 @@ class World:
     """
 
     dt = 1 / TICKS_PER_SECOND
+    """The length of a tick, in seconds."""
 
     def __init__(
         self,
@@ -67,8 +68,10 @@ class World:
             raise WorldError(f"the seed must be a whole number from 0 to {SEED_MAX}, not {seed!r}")
         self.blueprint = blueprint = blueprint or Blueprint()
         self.seed = seed
+        """What all its random streams start from."""
         # The tick being stepped, or the last one. The first is 1.
         self.tick = 0
+        """How many ticks it has taken."""
         self.read_only = False
         self.token = object()
         self.restores = 0
@@ -76,6 +79,7 @@ class World:
         self.storage = Storage(Registry(entities_max, generation_max))
         self.scope, self._conductor = self.storage.scope, blueprint.conductor
         self.input = Controls(self)
+        """Each player's controls on this tick: `world.input[player]`."""
         self.journal, self.names, self.timers = Journal(), Names(), Timers(self.scope)
         self.states, self.streams, self._events = States(self), Streams(self), Events()
         self.stores: dict[str, Store] = {}
@@ -90,6 +94,7 @@ class World:
             snapshot.UNHASHED: ExtrasRecord(self.input, ("presses", "bindings")),
         }
         self.random = self.stream("main")
+        """Its main random stream."""
         self._rows = Rows(self, self.storage)
         self._loans = Loans(self, self._rows)
         self._systems = [system for phase in blueprint.phases.values() for system in phase]
@@ -160,6 +165,7 @@ class World:
             self._refit(entities, {type(given): self._encode([given]) for given in components})
 
     def remove(self, entities: Entity | Entities, *components: type[Component]) -> None:
+        """Take components from one entity or many."""
         self.check_writable("remove a component")
         for component in components:
             fields_of(component)
@@ -170,10 +176,12 @@ class World:
         return Entity(self, int(entity_id))
 
     def alive(self, entity: Entity) -> bool:
+        """Whether the entity still exists."""
         own(self, entity)
         return self.storage.registry.alive(entity.id)
 
     def has(self, entity: Entity, component: type[Component]) -> bool:
+        """Whether the entity has that component."""
         return component in self._locate(entity)[0].components
 
     def get(self, entity: Entity, component: type[K]) -> K:
@@ -214,6 +222,7 @@ class World:
         return None if found is None else Entity(self, found)
 
     def count(self, *having: type[Component], without: Without = ()) -> int:
+        """How many entities have all of those components, and none of `without`."""
         self._catch_up()
         return sum(map(self.storage.count, self.storage.matching(having, tuple(without))))
 
@@ -268,6 +277,7 @@ class World:
         self._start_timer(seconds, *self._plain_event(event, data), repeat=False)
 
     def every(self, seconds: float, event: str | declared.Event, /, **data: Any) -> None:
+        """Emit an event each time that so many seconds have passed."""
         self._start_timer(seconds, *self._plain_event(event, data), repeat=True)
 
     def keep_ticking(self, seconds: float = 0) -> None:
@@ -286,6 +296,7 @@ class World:
     def beep(
         self, hertz: float, seconds: float = 0.08, gain: float = 1.0, pan: float = 0.0
     ) -> None:
+        """Play a tone, which needs no file."""
         self.emit(SOUND_EVENT, hertz=hertz, seconds=seconds, gain=gain, pitch=1.0, pan=pan)
 
     def call_of(self, order: declared.Order, player: int = 0) -> Call:
@@ -359,6 +370,7 @@ class World:
         return snapshot.state_hash(self)
 
     def snapshot(self, copier: Copier = np.ndarray.copy) -> Snapshot:
+        """The whole state, for `restore`. It shares the columns that have not changed."""
         self._settle()
         return snapshot.take(self, copier)
 

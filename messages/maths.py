@@ -21,7 +21,9 @@ Real = TypeVar("Real", float, np.ndarray)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 pi = math.pi
+"""Half a turn, in radians."""
 tau = math.tau
+"""A whole turn, in radians."""
 
 _BITS = 160
 _HALF_PI_SCALED = 0x1921FB54442D18469898CC51701B839A252049C11
@@ -107,16 +109,19 @@ def _sine(x: Any, quarter_turns: int) -> Any:
 
 @_portable
 def sin(x: Real) -> Real:
+    """The sine of an angle in radians."""
     return cast(Real, _sine(x, 0))
 
 
 @_portable
 def cos(x: Real) -> Real:
+    """The cosine of an angle in radians."""
     return cast(Real, _sine(x, 1))
 
 
 @_portable
 def tan(x: Real) -> Real:
+    """The tangent of an angle in radians."""
     return cast(Real, _sine(x, 0) / _sine(x, 1))
 
 
@@ -128,11 +133,13 @@ def sqrt(x: Real) -> Real:
 
 @_portable
 def hypot(x: Real, y: Real) -> Real:
+    """The length of (x, y)."""
     return cast(Real, _exact(x).sqrt(x * x + y * y))
 
 
 @_portable
 def exp(x: Real) -> Real:
+    """e to the power of `x`."""
     known = x == x
     count, rest = _reduce(clamp(_pick(known, x, 0.0), -750.0, 750.0), _LOG_2, _LOG_2[0])
     value = 1.0 + (rest + rest * rest * _series(rest, _EXP))
@@ -173,6 +180,7 @@ def pow(base: Real, exponent: Any) -> Real:
 
 @_portable
 def atan2(y: Real, x: Real) -> Real:
+    """The angle of the point (x, y), from -pi to pi."""
     steep = abs(y) > abs(x)
     short, long = _pick(steep, abs(x), abs(y)), _pick(steep, abs(y), abs(x))
     # Equal sides cover 0/0 and inf/inf.
@@ -188,16 +196,19 @@ def atan2(y: Real, x: Real) -> Real:
 
 
 def atan(x: Real) -> Real:
+    """The arc tangent, from -pi/2 to pi/2."""
     return atan2(x, cast(Any, 1.0))
 
 
 @_portable
 def asin(x: Real) -> Real:
+    """The arc sine, from -pi/2 to pi/2."""
     return atan2(x, sqrt((1 - x) * (1 + x)))
 
 
 @_portable
 def acos(x: Real) -> Real:
+    """The arc cosine, from 0 to pi."""
     return atan2(sqrt((1 - x) * (1 + x)), x)
 
 
@@ -206,10 +217,12 @@ def clamp(value: int, low: int, high: int) -> int: ...
 @overload
 def clamp(value: Real, low: float, high: float) -> Real: ...
 def clamp(value: Any, low: float, high: float) -> Any:
+    """The nearest value from `low` to `high`."""
     if isinstance(value, np.ndarray):
         return value.clip(low, high)
     return low if value < low else high if value > high else value
 
 
 def lerp(start: Real, end: Real, share: Any) -> Real:
+    """`start` at a share of 0 and `end` at 1. It goes on past either."""
     return cast(Real, start + (end - start) * share)

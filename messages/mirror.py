@@ -13,11 +13,14 @@ class Mirror:
 
     def __init__(self) -> None:
         self.views: dict[str, dict[str, np.ndarray]] = {}
+        """Each view's columns, by name."""
         self.lists: dict[str, dict[str, list[Any]]] = {}
         self.names: list[str] = []
         self.states: dict[str, Fields] = {}
+        """Each state's fields, by the state's name."""
 
     def apply(self, changes: Changes | None) -> None:
+        """Take in a frame's changes. A keyframe replaces all that came before."""
         if changes is None:
             return
         if changes.keyframe:

@@ -150,6 +150,7 @@ class Num:
 
     @staticmethod
     def from_raw(raw: int) -> "Num":
+        """The number that is so many millionths."""
         return _made(operator.index(raw))
 
     @staticmethod
@@ -159,6 +160,7 @@ class Num:
 
     @property
     def raw(self) -> int:
+        """Its value in millionths."""
         return self._raw
 
     __add__, __radd__ = _operators(operator.add)
@@ -192,6 +194,7 @@ class Num:
         return _made(divide_rounded(self._raw * _wide(times), _wide(over)))
 
     def clamp(self, low: NumLike, high: NumLike) -> "Num":
+        """The nearest number from `low` to `high`. Raises `ValueError` if they are reversed."""
         least, most = raw_of(low), raw_of(high)
         if least > most:
             raise ValueError(f"clamp's low bound, {low}, is above its high one, {high}")
@@ -224,9 +227,11 @@ class Num:
         return self._raw != 0
 
     def is_integer(self) -> bool:
+        """Whether it is whole."""
         return not self._raw % SCALE
 
     def as_integer_ratio(self) -> tuple[int, int]:
+        """Its exact value, as a fraction in lowest terms."""
         return Fraction(self._raw, SCALE).as_integer_ratio()
 
     def plain(self) -> float | str:

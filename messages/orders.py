@@ -9,6 +9,13 @@ from msgspec.msgpack import Ext
 from tickwork.messages.compute import Result
 from tickwork.messages.game import Binding
 
+__all__ = [
+    "AddComponent", "Call", "CancelTimer", "ConsumePress", "Destroy", "DestroyMany", "Emit",
+    "Event", "MoveMouse", "MovePointer", "MoveTouch", "Order", "Outcome", "Ref", "ReleaseControls",
+    "RemoveComponent", "SetBindings", "SetControl", "SetFields", "SetState", "Spawn", "SpawnMany",
+    "StartTimer", "TurnWheel", "TypeText", "WriteColumns", "WriteTables",
+]  # fmt: skip
+
 REF_EXTENSION = 1
 
 
@@ -60,10 +67,14 @@ class Spawn(Order):
 
 
 class Destroy(Order):
+    """Destroy an entity."""
+
     entity: int
 
 
 class SetFields(Order):
+    """Write some fields of one of an entity's components."""
+
     entity: int
     component: str
     fields: Fields
@@ -79,6 +90,8 @@ class SpawnMany(Order):
 
 
 class DestroyMany(Order):
+    """Destroy entities. `ids` has 8 bytes for each."""
+
     ids: bytes
 
 
@@ -99,16 +112,22 @@ class AddComponent(Order):
 
 
 class RemoveComponent(Order):
+    """Take a component from an entity at commit."""
+
     entity: int
     component: str
 
 
 class SetState(Order):
+    """Write some fields of a state."""
+
     state: str
     fields: Fields
 
 
 class Emit(Order):
+    """Emit an event in this tick."""
+
     name: str
     data: Fields = {}
 
@@ -123,6 +142,8 @@ class StartTimer(Order):
 
 
 class CancelTimer(Order):
+    """Stop the timer of that name."""
+
     name: str
 
 

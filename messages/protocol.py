@@ -20,6 +20,16 @@ from tickwork.messages.span_record import Span
 from tickwork.messages.window import Count
 from tickwork.messages.window import WindowEvent as WindowEvent
 
+__all__ = [
+    "Answer", "Ask", "Changes", "Command", "Confirmed", "Conform", "DrawRequest", "Drawing", "Edit",
+    "Fault", "FindEntities", "Finish", "Finished", "Frame", "Heard", "Heartbeat", "Hello", "Hold",
+    "Inquire", "Jobs", "LendIds", "Measure", "Orders", "Outcomes", "Prefer", "Preferences",
+    "Preview", "ReadClock", "ReadEntity", "ReadFile", "ReadGrid", "ReadPrefab", "ReadProfile",
+    "ReadState", "ReadSteps", "Ready", "Recall", "Refused", "Rejoin", "Release", "Results", "Seen",
+    "Spans", "Stop", "Submit", "Subscription", "TickRequest", "Timings", "Viewing", "Welcome",
+    "WindowEvents", "WindowPlace",
+]  # fmt: skip
+
 PROTOCOL_VERSION = 1
 HEARTBEAT_S = 0.25
 PREVIEW_TICKS_MAX = 600
@@ -116,6 +126,8 @@ class Preferences(Struct, frozen=True, omit_defaults=True):
 
 
 class Hello(Message):
+    """A service's first message."""
+
     name: ServiceName
     kind: Kind
     # From TICKWORK_INSTANCE, so that the supervisor knows its own processes.
@@ -123,6 +135,8 @@ class Hello(Message):
 
 
 class Welcome(Message):
+    """The kernel's answer to `Hello`."""
+
     game: GameInfo
     seed: int
     # The service's `options` table in the profile.
@@ -162,6 +176,8 @@ class Heard(Message):
 
 
 class Ready(Message):
+    """Sent once after `Welcome`, with what the service wants in its frames."""
+
     subscription: Subscription = field(default_factory=Subscription)
     # After a `Rejoin` on the same timeline: the end of the events that it has had.
     events_from: Count | None = None
@@ -199,7 +215,7 @@ class Frame(Message):
 
 
 class Seen(Message):
-    pass
+    """Answers each `Frame`, and so makes room for another."""
 
 
 class TickRequest(Message):
@@ -224,6 +240,8 @@ class TickRequest(Message):
 
 
 class Orders(Message):
+    """Answers `TickRequest`, even with nothing to say."""
+
     orders: OrderList = []
     ids_used: Count = 0
     draws_used: Count = 0
@@ -270,6 +288,8 @@ class DrawRequest(Message):
 
 
 class Drawing(Message):
+    """Answers `DrawRequest`."""
+
     shapes: ShapeList = []
     menus: Annotated[list[Menu], Meta(max_length=MENUS_MAX)] = []
     # Shapes that lie over the menus, and the settings that it assigned.
@@ -297,6 +317,8 @@ class Submit(Message):
 
 
 class Outcomes(Message):
+    """What became of each order of a `Submit`."""
+
     ticket: int
     outcomes: list[Outcome]
 
@@ -503,10 +525,14 @@ AnyQuery = (
 
 
 class Ask(Message):
+    """A query, at any time after `Welcome`. Answers come in order."""
+
     query: AnyQuery
 
 
 class Answer(Message):
+    """The value that an `Ask` asked for, or the reason why there is none."""
+
     value: Any = None
     error: str = ""
 
@@ -535,7 +561,7 @@ class Finish(Message):
 
 
 class Finished(Message):
-    pass
+    """Answers `Finish`."""
 
 
 class Stop(Message):

@@ -28,6 +28,7 @@ def cos(degrees: NumLike) -> Num:
 
 
 def sin(degrees: NumLike) -> Num:
+    """The sine of a whole number of degrees."""
     return cos(_whole(degrees) - 90)
 
 

@@ -1,9 +1,11 @@
 """Tickwork: a game runtime whose world is a pure function of content, seed and orders.
 
-Names are imported on first use, so that a service never loads the kernel.
+This is the front door, and docs/python-api.md lists what is behind it. To export a name, import it
+below and add it to `__all__`. Only type checkers run those imports. At run time each is read from
+this file and made on first use, so that a service never loads the kernel.
 """
 
-from importlib import import_module
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.authoring.screen import Screen
     from tickwork.hosts.batches.batch import batch
     from tickwork.hosts.guard.guard import unguarded
-    from tickwork.hosts.gym.env import Env as Env
+    from tickwork.hosts.gym.env import Env as Env  # not in `__all__`: it needs an extra
     from tickwork.hosts.kit import api as kit
     from tickwork.hosts.menus.builder import Menu
     from tickwork.hosts.outside.kept import Profile, Settings
@@ -126,107 +128,30 @@ __all__ = [
     "worldgen", "worlds",
 ]  # fmt: skip
 
-_MODULES = {
-    "animation": "kernel.systems.animation.api",
-    "audio": "kernel.systems.audio",
-    "controls": "kernel.systems.controls",
-    "family": "kernel.systems.family.api",
-    "grids": "kernel.systems.grids.api",
-    "kit": "hosts.kit.api",
-    "levels": "kernel.systems.levels.api",
-    "math": "messages.maths",
-    "near": "kernel.systems.near.api",
-    "net": "kernel.systems.net.api",
-    "orders": "messages.orders",
-    "physics": "kernel.systems.physics.api",
-    "prefabs": "kernel.systems.prefabs.api",
-    "protocol": "messages.protocol",
-    "rules": "kernel.systems.rules.api",
-    "saves": "kernel.systems.saves.api",
-    "scatter": "kernel.systems.scatter.api",
-    "scenes": "kernel.systems.scenes.api",
-    "spatial": "kernel.systems.spatial.api",
-    "steer": "messages.steer",
-    "trig": "messages.trig",
-    "undo_orders": "kernel.systems.undo.orders",
-    "worldgen": "kernel.systems.worldgen.api",
-    "worlds": "kernel.systems.worlds.api",
-}
-_HOMES = {
-    "messages.spans": "span",
-    "hosts.batches.batch": "batch",
-    "hosts.authoring.compute_kernel": "Kernel",
-    "hosts.authoring.game": "Game data",
-    "hosts.guard.guard": "unguarded",
-    "hosts.gym.env": "Env",
-    "hosts.authoring.loading": "load",
-    "hosts.menus.builder": "Menu",
-    "hosts.outside.kept": "Profile Settings",
-    "hosts.outside.link": "Link Receipt",
-    "hosts.playtest.netplaytest": "NetPlaytest",
-    "hosts.playtest.playtest": "Playtest",
-    "hosts.authoring.plugin": "Plugin",
-    "hosts.saves.editing": "SavedWorld",
-    "hosts.authoring.scenes": "LuaScene Scene",
-    "hosts.authoring.screen": "Screen",
-    "kernel.columns": "Columns Read",
-    "kernel.component": "Component State",
-    "kernel.declared": "Event Order",
-    "kernel.entity": "Entities Entity",
-    "kernel.errors": "DesyncError ExpiredView ForeignEntity Refusal StaleEntity WorldError",
-    "kernel.fields": "Color Name f32 i8 i16 i32 u8 u16 u32",
-    "kernel.grid": "Grid",
-    "kernel.snapshot": "Snapshot",
-    "kernel.systems.animation.components": "TweenPlan Animator Easing Tween",
-    "kernel.systems.camera": "Follow Pane Shake teleport",
-    "kernel.systems.components": "many Box Circle Pos SoundBus SoundListener SoundLoop Sprite",
-    "kernel.systems.compute.handles": "Buffer Ticket",
-    "kernel.systems.family.components": "Child Named",
-    "kernel.systems.family.finding": "find find_all",
-    "kernel.systems.gpu.buffer": "GpuBuffer",
-    "kernel.systems.grids.held": "GridPart",
-    "kernel.systems.grids.legend": "Tile",
-    "kernel.systems.grids.tile_grid": "TileGrid",
-    "kernel.systems.looks": "Blend PostShader Style",
-    "kernel.systems.own_space": "Spot",
-    "kernel.systems.particles": "Emitter",
-    "kernel.systems.paths.api": "Paths",
-    "kernel.systems.paths.flow": "Flow",
-    "kernel.systems.photographs": "photograph",
-    "kernel.systems.physics.character": "Character",
-    "kernel.systems.physics.components": "Body BodyKind Collider Gravity Joint",
-    "kernel.systems.physics.map_parts": "MapPart",
-    "kernel.systems.prefabs.prefab": "Prefab",
-    "kernel.systems.ring": "SnapshotRing",
-    "kernel.systems.rules.handle": "Rules",
-    "kernel.systems.scenery": "Camera TileMap",
-    "kernel.systems.spatial.bodies": "Cylinder Mount OnGround Orbit Walker",
-    "kernel.systems.spatial.land": "Cover Grass Landform Terrain",
-    "kernel.systems.spatial.light": "Exposure Fog PointLight Sky Wind",
-    "kernel.systems.spatial.models": "Model Morph Outline Pose",
-    "kernel.systems.spatial.transforms": "Camera3D Transform",
-    "kernel.systems.spatial.water": "Water",
-    "kernel.systems.undo.history": "Undo",
-    "kernel.systems.worldgen.components": "WorldGen",
-    "kernel.world": "World",
-    "messages.compute": "KernelFault",
-    "messages.errors": "ContentError GameFault",
-    "messages.menus": "Theme",
-    "messages.mirror": "Mirror",
-    "messages.num": "Num",
-    "messages.service": "Service",
-}
+
+@cache
+def _homes() -> dict[str, tuple[str, str]]:
+    """Each export's module, and its name there."""
+    import ast
+
+    with open(__file__, "rb") as source:
+        block = next(node for node in ast.parse(source.read()).body if isinstance(node, ast.If))
+    return {
+        alias.asname or alias.name: (line.module, alias.name)
+        for line in block.body
+        if isinstance(line, ast.ImportFrom) and line.module
+        for alias in line.names
+    }
+
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
     def __getattr__(name: str) -> Any:
-        if name in _MODULES:
-            globals()[name] = import_module(f"tickwork.{_MODULES[name]}")
-        for home, names in _HOMES.items():
-            if name in names.split():
-                globals()[name] = getattr(import_module(f"tickwork.{home}"), name)
-        if name not in globals():
+        if name not in __all__ and name != "Env":
             raise AttributeError(f"module 'tickwork' has no attribute {name!r}")
+        home, there = _homes()[name]
+        # As `from home import there` does, whether that names a value or a submodule.
+        globals()[name] = getattr(__import__(home, globals(), None, [there]), there)
         return globals()[name]
 
     def __dir__() -> list[str]:

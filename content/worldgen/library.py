@@ -19,6 +19,7 @@ class Problem(NamedTuple):
 
     @property
     def detail(self) -> str:
+        """Its place and its cause, as one line."""
         return f"{self.place}: {self.cause}" if self.place else self.cause
 
     def __str__(self) -> str:
@@ -44,6 +45,7 @@ class Library:
         self._named = {level.name: level for level in reversed(list(levels.values()))}
 
     def frame(self, uuid: str) -> Frame | None:
+        """The frame with that UUID, or None."""
         return self._frames.get(folded(uuid))
 
     def level(self, key: str) -> Level | None:

@@ -43,12 +43,15 @@ class Document(Struct):
 
     @property
     def version(self) -> int:
+        """2 for a file with a UUID, and otherwise 1."""
         return 2 if self.uuid else 1
 
     def get(self, id: str) -> Record | None:
+        """The record with that id, or None."""
         return next((record for record in self.entities if record.id == id), None)
 
     def having(self, component: str) -> list[Record]:
+        """The records that have a component of that name."""
         return [record for record in self.entities if component in record.components]
 
     def one(self, component: str) -> dict[str, Any]:

@@ -61,6 +61,7 @@ class Identities:
         return Document(entities, document.schema, uuid)
 
     def save(self) -> None:
+        """Write its file, if anything has changed."""
         if (data := self._encoded()) != self._saved:
             write_file(self.path, data)
             self._saved = data

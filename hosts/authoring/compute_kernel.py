@@ -62,6 +62,7 @@ class Kernel:
 
     @property
     def name(self) -> str:
+        """The name of its `__global__` function."""
         return self._kernel.name
 
     def dispatch(

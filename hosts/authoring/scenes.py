@@ -56,9 +56,11 @@ class Scene(SceneCode, Plugin):
                 self.assets[kind] = [str(each).partition("#")[0] for each in listed]
 
     def start(self, function: Function) -> Function:
+        """The same as `enter`."""
         return self.enter(function)
 
     def state(self, kind: type[S]) -> type[S]:
+        """Declare a state that is reset each time the scene begins."""
         if isinstance(kind, type) and issubclass(kind, Profile):
             raise ContentError(
                 f"{kind.__name__} is the user's profile, which the scene {self.name!r} would wipe "

@@ -80,7 +80,9 @@ class Screen:
         self._declaring: Declaring | None = None
         self._setting: Setting | None = None
         self.width, self.height = size
+        """The picture's size, in its own units."""
         self.player, self.paused = player, paused
+        """Whom this picture is for, and whether the run is paused."""
         self.shapes: list[AnyShape] = []
         self.menus: list[menus.Menu] = []
         self._front_from: int | None = None
@@ -237,6 +239,7 @@ class Screen:
     def circle(
         self, at: Point, radius: float, color: ColorLike = "white", *, outline: float = 0
     ) -> None:
+        """A disc, or a ring if `outline` gives its width."""
         rim = given.length(outline, "outline")
         self._add(drawing.Circle(*given.point(at), float(radius), pack_color(color), rim))
 
@@ -254,6 +257,7 @@ class Screen:
         width: float = 1,
         closed: bool = False,
     ) -> None:
+        """Lines through the points, and back to the first if `closed`."""
         self._lines(points, color, width, "closed" if closed else "open")
 
     def segments(self, ends: ArrayLike, color: ColorLike = "white", *, width: float = 1) -> None:
@@ -261,6 +265,7 @@ class Screen:
         self._lines(ends, color, width, "pairs")
 
     def polygon(self, points: ArrayLike, color: ColorLike = "white") -> None:
+        """A filled shape with those corners."""
         packed = given.points(points, drawing.POLYGON_POINTS_MAX)
         self._add(drawing.Polygon(0.0, 0.0, packed, pack_color(color)))
 
@@ -436,6 +441,7 @@ class Screen:
         return self._within(replace(setting, **{field: (left, top, right, bottom)}))
 
     def blend(self, mode: Blend) -> Block:
+        """A `with` block whose shapes are blended in that mode."""
         mode = given.choice(getattr(mode, "value", mode), get_args(Blend), "blend mode")
         return self._within(replace(self._setting or Setting(), blend=mode))
 

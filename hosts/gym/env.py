@@ -89,6 +89,7 @@ class Env(gymnasium.Env[Any, Any]):
         return self._arrive(0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
+        """Play one action. Returns the observation, reward, terminated, truncated and info."""
         play, steps, scored = self.play, self._steps_taken(), self._scored
         if (action := np.asarray(action)) not in self.action_space:
             raise WorldError(f"{action!r:.80} is not an action of {self.action_space}")
@@ -113,9 +114,11 @@ class Env(gymnasium.Env[Any, Any]):
         return self._arrive(snapshot.steps)
 
     def render(self) -> Any:
+        """The picture as an array, or None without a `render_mode`."""
         return self._pixels(self.play) if self.render_mode else None
 
     def close(self) -> None:
+        """End the world, and the renderer if there is one."""
         self.play.close()
         if self._photographer:
             self._photographer.close()

@@ -35,6 +35,8 @@ class Look(NamedTuple):
 
 
 class Bar:
+    """An actor's abilities on the screen, as one pass declared them."""
+
     def __init__(
         self, console: Console, brush: Brush, stage: Stage, actor: Entity | None, rows: list[Row]
     ) -> None:
@@ -68,6 +70,7 @@ class Bar:
 
     @property
     def hovered(self) -> Row | None:
+        """The row that has the focus, or else the one under the pointer."""
         return self.find(
             self.console.hovered if self.selection.focus is None else self.selection.focus
         )

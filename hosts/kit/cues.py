@@ -87,6 +87,7 @@ class Playing:
 
     @property
     def share(self) -> float:
+        """How much of it has played, from 0 to 1."""
         return self.age / self.cue.seconds
 
 
@@ -116,6 +117,7 @@ class Cues:
 
     @property
     def playing(self) -> list[Playing]:
+        """The cues that have begun and not yet ended."""
         return list(self._playing.values())
 
     def follow(self, read: Readings, cues: Sequence[Cue]) -> list[Playing]:

@@ -67,6 +67,7 @@ class Gauges:
         anchor: Anchor = "top_left",
         color: ColorLike | None = None,
     ) -> None:
+        """Draw how far the actor's cast has come. Draws nothing while there is none."""
         if actor is None or (cast := self.read.cast(actor)) is None:
             return
         usual = self._brush.color(cast.ability, usual=0xD99A2BFF)
@@ -89,6 +90,7 @@ class Gauges:
         label: str | None = None,
         color: ColorLike | None = None,
     ) -> None:
+        """Draw a stat's name and value, unless the side may not know it."""
         if actor is None or (value := self.read.stat(actor, name)) is None:
             return
         brush = self._brush

@@ -55,6 +55,7 @@ class Readings(Sighted):
     """
 
     def pool(self, actor: Entity | None, pool: str) -> Pool | None:
+        """An actor's pool, or None if the side may not know it."""
         with self.asking() as ask:
             told = _pool_of(ask, ask.source(actor), ask.names.pool(pool))
         if told is None:
@@ -82,6 +83,7 @@ class Readings(Sighted):
         return self.view.get(actor, name) if self.view.knows(actor, name) and actor else None
 
     def cast(self, actor: Entity | None) -> Casting | None:
+        """What an actor is casting, or None if that is nothing or the side cannot see it."""
         if actor is None or not self.sees(actor) or not (cast := self.view.running(actor)):
             return None
         about = self.view.about(cast.ability)

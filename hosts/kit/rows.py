@@ -31,6 +31,8 @@ _KEY_NAMES = KEYS - WHEEL_KEYS
 
 
 class Row(Struct, frozen=True, kw_only=True):
+    """One ability on a bar, with all that it takes to draw it and to use it."""
+
     caster: Entity
     ability: str
     title: str
@@ -72,6 +74,8 @@ class Row(Struct, frozen=True, kw_only=True):
 
 
 class OpenChoice(Struct, frozen=True):
+    """A choice that waits for the player, with a row for each answer."""
+
     title: str
     text: str
     left: str

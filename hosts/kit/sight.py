@@ -50,6 +50,7 @@ class Sighted:
         return self.catalog.definitions[names_of(self.catalog).definition(name)]
 
     def sees(self, actor: Entity | None) -> bool:
+        """Whether the side sees that actor. False for None."""
         return actor is not None and self.view.exists(actor)
 
     def owns(self, actor: Entity | None) -> bool:

@@ -41,6 +41,7 @@ class NetPlaytest:
         self._table = Table(game, players, seed, *network, autopilot, ticks=ticks)
         # Those who are connected, in the order that they came.
         self.players = [NetPlayer(client, self.step) for client in self._table.clients]
+        """Each client, to work and to look at as a `Playtest` is."""
         self.until(lambda: all(len(each.net.members) == players for each in self.players))
 
     @property

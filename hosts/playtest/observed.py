@@ -46,6 +46,7 @@ class Observed:
 
     @property
     def game(self) -> Game:
+        """The game that is being played."""
         return self._simulation.game
 
     @property
@@ -55,6 +56,7 @@ class Observed:
 
     @property
     def tick(self) -> int:
+        """The world's tick."""
         return self.world.tick
 
     @overload

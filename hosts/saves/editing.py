@@ -24,6 +24,7 @@ class SavedWorld:
         """`world` is the one being made, which lends its name table and its handles."""
         self._world = world
         self.tick = save.head.tick
+        """The tick at which it was saved."""
         self.components = {
             name: {field: structs.replace(stored) for field, stored in fields.items()}
             for name, fields in save.head.components.items()
@@ -113,6 +114,7 @@ class SavedWorld:
             node[2][member] = grafter.node_for(result)
 
     def values(self, component: str, field: str, table: SavedTable) -> list[Any]:
+        """A field's value for each entity of one table."""
         column = table.columns[component][field]
         if isinstance(column, list):
             return column

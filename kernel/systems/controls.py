@@ -54,10 +54,12 @@ def start_typing(world: World, player: int = 0) -> None:
 
 
 def stop_typing(world: World) -> None:
+    """Give the keys back to the controls."""
     _changing(world, "stop typing").typist = NOBODY
 
 
 def is_typing(world: World, player: int = 0) -> bool:
+    """Whether that player's keys are making text."""
     return _mode(world).typist == player
 
 
@@ -84,6 +86,7 @@ def capture(
 
 
 def cancel_capture(world: World) -> None:
+    """Stop waiting for the input that `capture` asked for."""
     _changing(world, "cancel a capture").control = ""
 
 

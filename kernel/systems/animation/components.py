@@ -12,6 +12,7 @@ END_EVENT, TWEEN_END_EVENT = "animation_end", "tween_end"
 SPEED_MAX = 100
 
 Easing = Enum("Easing", list(EASINGS))  # type: ignore[misc]
+"""The shape of a tween's or a track's progress, by name."""
 
 
 class Animator(Component):

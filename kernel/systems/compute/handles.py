@@ -39,6 +39,7 @@ class Buffer(Entity):
 
     @property
     def dtype(self) -> str:
+        """The type of its elements."""
         return Ledger(self.world).info(self.id)[0]
 
     @property
@@ -68,6 +69,7 @@ class Buffer(Entity):
         self._changing("free a buffer").free(self.id)
 
     def destroy(self) -> None:
+        """The same as `free`."""
         self.free()
 
     def _changing(self, action: str) -> Ledger:
@@ -134,6 +136,7 @@ class Ticket(Entity):
         Ledger(self.world).cancel(self.id)
 
     def destroy(self) -> None:
+        """The same as `cancel`."""
         self.cancel()
 
     def __repr__(self) -> str:

@@ -84,6 +84,7 @@ def destroy(who: Entity | Entities, *, orphan: bool = False) -> None:
 
 
 def parent(entity: Entity) -> Entity | None:
+    """The entity that it is attached to, or None."""
     tie = _tie(entity)
     return tie.parent if tie else None
 

@@ -30,10 +30,12 @@ class GpuBuffer:
 
     @property
     def name(self) -> str:
+        """What the renderer knows it by."""
         return self.resident.name
 
     @property
     def dtype(self) -> str:
+        """The type of its elements."""
         return self.resident.dtype
 
     def __len__(self) -> int:

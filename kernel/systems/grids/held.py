@@ -96,6 +96,7 @@ def look(world: World, name: str) -> TileGrid:
 
 
 def names(world: World) -> list[str]:
+    """The names of the world's grids."""
     return list(grids_in(world))
 
 

@@ -88,6 +88,7 @@ class TileGrid(Chunked):
 
     @property
     def cell_size(self) -> Point:
+        """A cell's width and height, in the world's units."""
         return self._cell_size
 
     @cell_size.setter
@@ -96,6 +97,7 @@ class TileGrid(Chunked):
 
     @property
     def at(self) -> Point:
+        """Where its top left corner lies in the world."""
         return self._at
 
     @at.setter
@@ -104,6 +106,7 @@ class TileGrid(Chunked):
 
     @property
     def layer(self) -> int:
+        """The layer that it is drawn on."""
         return self._layer
 
     @layer.setter
@@ -114,6 +117,7 @@ class TileGrid(Chunked):
 
     @property
     def visible(self) -> bool:
+        """Whether it is drawn."""
         return self._visible
 
     @visible.setter
@@ -126,6 +130,7 @@ class TileGrid(Chunked):
         return floor((x - left) / width), floor((y - top) / height)
 
     def center_of(self, cell: Cell) -> Point:
+        """The middle of a cell, in the world's units."""
         return self.corner_of((cell[0] + 0.5, cell[1] + 0.5))
 
     def corner_of(self, cell: Point) -> Point:

@@ -12,6 +12,7 @@ __all__ = [
 
 
 def is_online(world: World) -> bool:
+    """Whether this world is a match on a server."""
     return roster_of(world) is not None
 
 
@@ -40,5 +41,6 @@ def finish(world: World, winners: int | Iterable[int] = (), text: str = "") -> N
 
 
 def result(world: World) -> Result | None:
+    """What `finish` was given, or None before that and offline."""
     roster = roster_of(world)
     return roster.result if roster else None

@@ -90,9 +90,11 @@ class Paths:
         return self._layout.cell(*point_of(position, "position"))
 
     def cells(self, positions: Points) -> Coordinates:
+        """The cells that many positions lie in."""
         return self._layout.cells(*coordinates_of(positions, "positions"))
 
     def center(self, cell: Cell) -> tuple[float, float]:
+        """The middle of a cell, in the world's units."""
         return self._layout.center(*cell_of(cell, "cell"))
 
     def is_open(self, cell: Cell) -> bool:

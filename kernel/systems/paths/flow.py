@@ -31,6 +31,7 @@ class Flow:
         return xs.item(), ys.item()
 
     def directions(self, positions: Points) -> Coordinates:
+        """`direction` for many positions at once."""
         return self._steer(*coordinates_of(positions, "positions"))
 
     def distance(self, position: Point) -> float:
@@ -38,6 +39,7 @@ class Flow:
         return self.cost(self._layout.cell(*point_of(position, "position"))) * self._layout.size
 
     def distances(self, positions: Points) -> np.ndarray:
+        """`distance` for many positions at once."""
         cells = self._layout.cells(*coordinates_of(positions, "positions"))
         distances: np.ndarray = self._costs_at(*cells) * self._layout.size
         return distances

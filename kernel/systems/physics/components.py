@@ -17,6 +17,8 @@ EVERYTHING = 2**32 - 1
 
 
 class BodyKind(StrEnum):
+    """A static body never moves, a kinematic one moves as it is told, and forces move the rest."""
+
     static = "static"
     kinematic = "kinematic"
     dynamic = "dynamic"
@@ -133,11 +135,13 @@ class Collider(Component):
     def box(
         cls, width: Any, height: Any, radius: Any = 0.0, **options: Unpack[Options]
     ) -> "Collider":
+        """A rectangle centred on `Pos`. `radius` adds a rounded rim."""
         _check_sizes("box", width=width, height=height)
         return cls(ShapeKind.box, width, height, radius, **unsigned(options))
 
     @classmethod
     def circle(cls, radius: Any, **options: Unpack[Options]) -> "Collider":
+        """A disc centred on `Pos`."""
         _check_sizes("circle", radius=radius)
         return cls(ShapeKind.circle, radius=radius, **unsigned(options))
 

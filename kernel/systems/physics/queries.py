@@ -58,16 +58,19 @@ def shape_cast(
 def shape_cast_all(
     world: World, shape: Collider, start: Point, end: Point, **options: Unpack[Filter]
 ) -> Hits:
+    """`shape_cast`, with every hit along the way."""
     return _batch(world, shape, [as_point(start)], [as_point(end)], _probing().EVERY, options)
 
 
 def shape_cast_many(
     world: World, shape: Collider, starts: Any, ends: Any, **options: Unpack[Filter]
 ) -> Hits:
+    """`shape_cast` from each of `starts` to its end, as one batch."""
     return _batch(world, shape, starts, ends, _probing().NEAREST, options)
 
 
 def overlap_point(world: World, point: Point, **options: Unpack[Filter]) -> Hits:
+    """The colliders that hold a point."""
     return overlap_many(world, None, [as_point(point)], **options)
 
 
@@ -80,6 +83,7 @@ def overlap_box(world: World, corner: Point, opposite: Point, **options: Unpack[
 
 
 def overlap(world: World, shape: Collider, at: Point, **options: Unpack[Filter]) -> Hits:
+    """What a shape would touch if it lay at `at`."""
     return overlap_many(world, shape, [as_point(at)], **options)
 
 

@@ -143,6 +143,7 @@ class View(Rules):
         self._previews = 0
 
     def give(self, order: RulesOrder, player: int | None = None) -> Outcome:
+        """Give an order within `preview`. Anywhere else it raises `WorldError`."""
         if not self._previews:
             raise WorldError(
                 "a view only reads. Give the order through tw.Rules(world), or within "
@@ -152,6 +153,7 @@ class View(Rules):
 
     @contextmanager
     def preview(self) -> Iterator[Self]:
+        """A `with` block whose orders are tried on a copy, as this side would see them."""
         running = running_of(self.world)
         with self._looking(running), running.preview():
             self._previews += 1
@@ -161,6 +163,7 @@ class View(Rules):
                 self._previews -= 1
 
     def read(self, cursor: Cursor) -> list[Entry]:
+        """The journal's entries since `cursor`, as this side is told them."""
         found = self._unread(cursor)
         with self._looking(running_of(self.world)):
             ask = Asking(self.world)

@@ -49,6 +49,7 @@ class HoldingReads(Handle):
         return any(is_under(tag, mark) for tag in self.tags(actor))
 
     def tags(self, actor: Entity | ActivationId) -> list[str]:
+        """The tags of all that an actor bears, or those of one instance."""
         ask = Asking(self.world)
         is_actor = isinstance(actor, Entity)
         held = list(borne(ask, ask.actor(actor))) if is_actor else [_row_of(ask, actor)]
@@ -89,6 +90,7 @@ class HoldingReads(Handle):
         return [_cast(ask, row) for row in _of_kinds(ask, ask.optional(actor), *_STAGES)]
 
     def flight_of(self, projectile: Entity) -> ActivationId | None:
+        """The activation that a projectile is flying for, or None."""
         ask = Asking(self.world)
         flights = _of_kinds(ask, ask.actor(projectile), Kind.FLIGHT)
         return _id(ask, flights[0]) if flights else None
@@ -121,10 +123,12 @@ class HoldingReads(Handle):
         return ask.variables(held, ask.definition_at(held)).get(property, Num(0))
 
     def choices(self, actor: Entity | None = None) -> list[Choice]:
+        """The choices that wait for an answer."""
         ask = Asking(self.world)
         return [_choice(ask, row) for row in _of_kinds(ask, ask.optional(actor), Kind.CHOICE)]
 
     def about(self, name: str) -> About:
+        """What a definition says of itself, whoever holds it."""
         ask = Asking(self.world)
         number = ask.names.definition(name)
         own, definitions = ask.catalog.definitions[number], ask.catalog.definitions

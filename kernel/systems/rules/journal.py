@@ -72,6 +72,7 @@ class JournalReads(Handle):
         return [entry_of(Asking(self.world), row) for row in self._unread(cursor)]
 
     def describe(self, entry: Entry) -> str:
+        """An entry of the journal as a line of text."""
         ask = Asking(self.world)
         has_amount = entry.amount and entry.kind not in _WITHOUT_AMOUNT
         what = " ".join(

@@ -34,18 +34,22 @@ class Lasting:
 
     @staticmethod
     def ticks(count: Number) -> "Lasting":
+        """For so many ticks."""
         return Lasting(count)
 
     @staticmethod
     def turns(count: Number) -> "Lasting":
+        """Until so many of its holder's turns have ended."""
         return Lasting(count, "TurnEnded", "of holder")
 
     @staticmethod
     def of(count: Number, event: str, scope: Hearing = "anyone") -> "Lasting":
+        """Until an event has happened so many times."""
         return Lasting(count, event, scope)
 
     @staticmethod
     def forever() -> "Lasting":
+        """Until it is removed."""
         return Lasting()
 
 

@@ -26,10 +26,12 @@ Filter = Callable[[Entity], object]
 class ActorReads(Handle):
     @property
     def catalog(self) -> Catalog:
+        """The compiled rules."""
         return Asking(self.world).catalog
 
     @property
     def has_begun(self) -> bool:
+        """Whether `Begin` has been given."""
         return bool(Asking(self.world).tables.world)
 
     @property
@@ -55,6 +57,7 @@ class ActorReads(Handle):
         return bool(Asking(self.world).call(Op.WAITS))
 
     def exists(self, actor: Entity | None) -> bool:
+        """Whether that is an actor of the rules. False for None."""
         ask = Asking(self.world)
         return actor is not None and ask.knows(ask.id_of(actor))
 
@@ -79,6 +82,7 @@ class ActorReads(Handle):
         return Num.from_raw(ask.call(op, _told(ask, actor, name), place))
 
     def max_of(self, actor: Entity, pool: str) -> Num | None:
+        """The most that the actor's pool can hold, or None if it has no bound."""
         ask = Asking(self.world)
         place = ask.names.pool(pool)
         return bounded(ask.call(Op.POOL_MAX, _told(ask, actor, pool), place))
@@ -105,6 +109,7 @@ class ActorReads(Handle):
         return np.where(is_untold, np.nan, told)
 
     def stacks(self, actor: Entity, mark: str) -> int:
+        """How many stacks of a mark the actor has."""
         ask = Asking(self.world)
         return ask.call(Op.STACKS, ask.actor(actor), ask.names.mark(mark)) // SCALE
 
@@ -114,10 +119,12 @@ class ActorReads(Handle):
         return ticks(ask.call(Op.REMAINING, ask.actor(actor), ask.names.mark(mark)))
 
     def link(self, actor: Entity, link: str) -> Entity | None:
+        """The actor that one of this actor's links points to, or None."""
         ask = Asking(self.world)
         return ask.entity(ask.call(Op.LINK, ask.actor(actor), ask.names.link(link)))
 
     def global_link(self, link: str) -> Entity | None:
+        """The actor that a global link points to, or None."""
         ask = Asking(self.world)
         return ask.entity(ask.call(Op.LINK, ask.tables.world, ask.names.global_link(link)))
 
@@ -127,9 +134,11 @@ class ActorReads(Handle):
         return ask.entity(ask.call(Op.SIDE, ask.actor(actor))) or actor
 
     def foe(self, a: Entity, b: Entity) -> bool:
+        """Whether the two are not allies."""
         return not self.ally(a, b)
 
     def ally(self, a: Entity, b: Entity) -> bool:
+        """Whether the two are allies, as the language judges it."""
         ask = Asking(self.world)
         return bool(ask.call(Op.ALLY, ask.actor(a), ask.actor(b)))
 
@@ -145,6 +154,7 @@ class ActorReads(Handle):
         return player // SCALE if player >= 0 else None
 
     def seated(self, player: int) -> Entity | None:
+        """The actor in that player's seat, or None."""
         ask = Asking(self.world)
         return ask.entity(ask.call(Op.SEATED, whole(player, "a player", most=2**31) * SCALE))
 
@@ -154,6 +164,7 @@ class ActorReads(Handle):
         return ask.entities(ask.machine.call_list(Op.ALL, 0, int(items)))
 
     def having(self, mark: str, *, items: bool = False) -> list[Entity]:
+        """The actors in play that have a mark. With `items`, those in piles too."""
         ask = Asking(self.world)
         return ask.entities(ask.machine.call_list(Op.ALL, ask.names.mark(mark), int(items)))
 
@@ -170,11 +181,13 @@ class ActorReads(Handle):
         return (keeper, ask.catalog.piles[row["pile"]].name) if keeper else None
 
     def place(self, actor: Entity) -> Point | None:
+        """Where the actor is, or None if it has no place."""
         ask = Asking(self.world)
         row = ask.row(ask.actor(actor))
         return (Num.from_raw(row["x"]), Num.from_raw(row["y"])) if row["placed"] else None
 
     def distance(self, a: Place, b: Place) -> Num | None:
+        """Between two actors or points, or None if one of them has no place."""
         ask = Asking(self.world)
         apart = ask.call(Op.DISTANCE, ask.place(a), ask.place(b))
         return Num.from_raw(apart) if apart < FAR else None
@@ -182,6 +195,7 @@ class ActorReads(Handle):
     def within(
         self, place: Place, radius: NumLike, having: str = "", where: Filter | None = None
     ) -> list[Entity]:
+        """The actors within `radius` of a place, less those that fail `having` or `where`."""
         ask = Asking(self.world)
         found = ask.entities(_near(ask, ask.place(place), radius, having))
         return list(filter(where, found)) if where else found

@@ -10,6 +10,7 @@ from tickwork.kernel.systems.rules.names import is_under
 from tickwork.messages.num import Num
 
 FOREVER = math.inf
+"""The time that is left to something with no end."""
 ZERO = Num(0)
 Point = tuple[Num, Num]
 Variables = dict[str, Num | Entity | str | None]
@@ -231,5 +232,6 @@ class Forecast:
     fault: str = ""
 
     def change(self, actor: Entity, pool: str) -> Num:
+        """How much that actor's pool would change, which may be zero."""
         found = (each for each in self.changes if (each.actor, each.pool) == (actor, pool))
         return next((each.amount for each in found), ZERO)

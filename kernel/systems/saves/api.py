@@ -21,6 +21,7 @@ __all__ = ["LoadFailed", "Loaded", "SaveFailed", "Saved", "Slots", "exists", "lo
 
 
 def save(world: World, slot: str = QUICK_SLOT) -> None:
+    """Ask the host to save the world in a slot. `Saved` or `SaveFailed` follows."""
     world.emit(SAVE_ASKED, slot=slot_named(slot))
 
 
@@ -30,6 +31,7 @@ def load(world: World, slot: str = QUICK_SLOT) -> None:
 
 
 def exists(world: World, slot: str = QUICK_SLOT) -> bool:
+    """Whether a slot holds a save. The game must declare `Slots`."""
     if world.blueprint.types.get(Slots.__name__) is not Slots:
         raise WorldError("the game is not told of its slots. Call game.declare(tw.saves.Slots).")
     return slot_named(slot) in world[Slots].names

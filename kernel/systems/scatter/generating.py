@@ -53,6 +53,7 @@ class Placements:
 
     @property
     def digest(self) -> str:
+        """A hash of them all, in hexadecimal."""
         return xxh3_64_hexdigest(self.data)
 
 

@@ -82,6 +82,7 @@ def is_running(world: World, scene: SceneLike) -> bool:
 
 
 def in_transition(world: World) -> bool:
+    """Whether a fade or a wipe is under way."""
     return stack_of(world).transition is not None
 
 

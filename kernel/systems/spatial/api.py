@@ -29,6 +29,7 @@ def ground_height(world: World, x: Any, z: Any) -> Any:
 
 
 def ground_normal(world: World, x: Any, z: Any) -> tuple[Any, Any, Any]:
+    """The unit vector that stands square to the ground there."""
     return ground_in(world).normal_at(*checked_place(x, z))
 
 

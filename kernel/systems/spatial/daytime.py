@@ -31,6 +31,7 @@ def sun(world: World) -> heavens.Direction:
 
 
 def moon(world: World) -> heavens.Direction:
+    """The way to it, as for `sun`."""
     return heavens.moon_direction(*_sky(world))
 
 

@@ -8,8 +8,8 @@ import msgspec
 
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.plain import pack, to_plain, unpack
 from tickwork.kernel.exact import Reader, Unsaveable, Writer
+from tickwork.kernel.plain import pack, to_plain, unpack
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.grids import held
 from tickwork.kernel.systems.undo.stacks import FUTURE, PAST, PREFIX, Stacks, head_of

@@ -13,11 +13,15 @@ from tickwork.kernel.systems.undo.history import Undo
 from tickwork.kernel.systems.undo.stacks import FUTURE, PAST
 from tickwork.kernel.world import World
 
+__all__ = ["ClearSteps", "MarkStep", "RedoStep", "UndoStep"]
+
 # Each has the history's `name`, and the `note` of the step that was returned to.
 UNDONE, REDONE = "tw:undone", "tw:redone"
 
 
 class MarkStep(Order):
+    """`Undo.mark` as an order, for the history called `name`."""
+
     NAME = "tw:mark_step"
     parts: tuple[str, ...] = ()
     note: Any = None
@@ -34,12 +38,16 @@ class UndoStep(Order):
 
 
 class RedoStep(Order):
+    """`note` is of the present, which an undo gives back."""
+
     NAME = "tw:redo"
     note: Any = None
     name: str = "main"
 
 
 class ClearSteps(Order):
+    """`Undo.clear` as an order."""
+
     NAME = "tw:clear_steps"
     name: str = "main"
 

@@ -83,3 +83,4 @@ class LevelEnd(Placed):
 
 
 AnyEvent = FrameStart | Obstacle | Enemy | FrameEnd | LevelEnd
+"""Whatever a generator can emit."""
