@@ -13,8 +13,8 @@ from tickwork.hosts.net.authority.wire import STREAMS, decoded
 from tickwork.kernel.component import State
 from tickwork.kernel.controls import PlayerInput
 from tickwork.kernel.entity import Entities, Entity
-from tickwork.kernel.plain import pack
 from tickwork.kernel.exact import Reader, Writer
+from tickwork.kernel.plain import pack
 from tickwork.kernel.systems.scenes.stack import SceneStack
 from tickwork.kernel.world import World
 from tickwork.messages.controls import ControlState, Extras
