@@ -19,7 +19,7 @@ from tickwork.hosts.net.modes import Follower, Match
 from tickwork.hosts.net.packing import rounded
 from tickwork.hosts.net.transport import Dialled, Invitation, dial
 from tickwork.hosts.ticking.session import Session
-from tickwork.messages.errors import ProtocolError, TickworkError
+from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
 from tickwork.messages.lobby import NAME_LENGTH_MAX, RESULT_LENGTH_MAX, plain_line
 from tickwork.messages.orders import Call, DeviceOrder, Order
 
@@ -128,9 +128,15 @@ class Client:
     def autopilot(self) -> list[Order]:
         """A `source`: the game's own scripted player, for this seat."""
         assert self._stint
-        stint = self._stint
-        with games_code():
-            orders = self.session.autopilot_orders(stint.match.player)
+        stint, session = self._stint, self.session
+        try:
+            with games_code():
+                orders = session.autopilot_orders(stint.match.player)
+        except (GameFault, ContentError):
+            if not session.simulation.is_guess or session.hub.fault_is_final:
+                raise
+            stint.doubts_guess = True
+            return []
         # It would give a typed order again on each tick until it saw that carried out.
         ahead = (batch for batch in stint.sender.untaken if batch.tick > stint.follower.tick)
         if any(isinstance(order, Call) for batch in ahead for order in batch.orders):

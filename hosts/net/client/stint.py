@@ -41,6 +41,8 @@ class Stint:
         self._beat, self._beat_ns = 0, float("-inf")
         # Known before the world has settled on it.
         self.result: Result | None = None
+        # The autopilot failed on a guess. The world waits there, to be put right or confirmed.
+        self.doubts_guess = False
         self._pace: Pace | None = None
         devices.start_again()
 
@@ -70,6 +72,7 @@ class Stint:
         if is_new := goal > self.tick:
             self.tick, self.tick_due_ns = goal, min(self._pacer.due_ns(goal), now_ns)
             if follower.is_ready and self.match.player is not None:
+                self.doubts_guess = False
                 ask()
                 self._seal(self.match.player)
         # While the clock stands, as before the first tick, the link still needs its packets.
@@ -82,7 +85,7 @@ class Stint:
     def predict(self) -> None:
         follower = self.follower
         pending = self.sender.pending(follower.taken_batch, follower.confirmed_tick)
-        follower.run_to(self.tick, pending)
+        follower.run_to(follower.tick if self.doubts_guess else self.tick, pending)
 
     def abandon_orders(self) -> None:
         """To send them again could carry one out twice, or on a world that has moved on."""
