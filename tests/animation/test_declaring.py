@@ -1,13 +1,12 @@
 """Clips as people write them, and whole games that use them."""
 
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from animation.kit import HERO, frames, make_game, stage, watch
+from manual.pages import snippets
 from script.rig import scene
 
 import tickwork as tw
@@ -153,8 +152,7 @@ def test_a_game_that_does_not_animate_loads_little_of_it():
 
 
 def test_the_manuals_clips_load(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/animation.md").read_text("utf-8")
-    (toml,) = re.findall(r"```toml\n(.*?)```", page, re.S)
+    (toml,) = snippets("animation", "toml")
     world, hero = stage(toml)
     for name in world.blueprint.clips():
         animation.overlay(hero, name)

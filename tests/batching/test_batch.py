@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import re
 import shlex
 import shutil
 import signal
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.content.locate import locate_game
@@ -19,7 +19,6 @@ from tickwork.hosts.batches.intervals import mean_of, rate_of
 from tickwork.hosts.batches.values import listed
 from tickwork.ops.cli import main
 
-PAGE = (Path(__file__).parents[2] / "docs" / "batch.md").read_text("utf-8")
 DICE = """
 import os
 import tickwork as tw
@@ -309,16 +308,8 @@ def test_ctrl_c_keeps_the_rows_so_far():
     assert "Traceback" not in said
 
 
-def test_the_manuals_commands(capsys):
-    text = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).replace("\\\n", "")
-    for _, *words in map(shlex.split, text.splitlines()):
-        small = ["--seeds", "1", "--ticks", "60", "--workers", "0"] * (words[0] == "batch")
-        assert main([*words, *small]) == 0, capsys.readouterr()
-    assert len(Path("vigour.csv").read_text().splitlines()) == 5
-
-
 def test_the_manuals_program():
-    (program,) = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+    (program,) = snippets("batch", "python")
     program = program.replace("> 0.5", "== 0")  # nobody wins in so short a time
     exec(program.replace("seeds=20", "seeds=1, workers=0, ticks=60"), names := {})
     assert names["longest"].world.hash() == names["table"]["hash"][names["table"]["tick"].argmax()]

@@ -4,10 +4,10 @@ import json
 import math
 import random
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.hosts.ticking import simulation
@@ -446,9 +446,8 @@ def test_only_scripts_that_use_compiled_code_load_it():
 
 @pytest.mark.parametrize(("page", "text"), [("grids", "1 dug"), ("paths", "0 left")])
 def test_the_page_s_program(tmp_path, page, text):
-    source = (Path(__file__).parents[2] / f"docs/{page}.md").read_text("utf-8")
     (tmp_path / "scenes").mkdir()
-    (tmp_path / "scenes/main.lua").write_text(re.search(r"```lua\n(.*?)```", source, re.S)[1])
+    (tmp_path / "scenes/main.lua").write_text(snippets(page, "lua")[0])
     buttons = '[buttons]\ndig = { keys = "space" }\nundo = { keys = "z" }\n'
     (tmp_path / "game.toml").write_text(MANIFEST + buttons)
     play = tw.Playtest(tmp_path)

@@ -2,28 +2,24 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
 from live import until
+from manual.pages import snippets
 
 from tickwork.hosts.cluster.flags import Where
 from tickwork.ops.bench.namespaces import HUB, kill
 
-PAGE = (Path(__file__).parents[2] / "docs/cluster.md").read_text()
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def documented(start):
-    return next(
-        each for each in re.findall(r"```sh\n(.*?)```", PAGE, re.S) if each.startswith(start)
-    )
+    return next(each for each in snippets("cluster", "sh") if each.startswith(start))
 
 
 def certify(folder):

@@ -1,20 +1,18 @@
 """`tw.Kernel` as a game declares it, and the programs of docs/compute.md."""
 
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from compute.worlds import add, bump, swap
 from live import TICKWORK, lab  # noqa: F401
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.messages.errors import ContentError
 
-PAGE = (Path(__file__).parents[2] / "docs/compute.md").read_text("utf-8")
-SNOW, *OTHERS = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+SNOW = snippets("compute", "python")[0]
 COUNT = "__global__ void count(int* total) {\n    atomicAdd(total, 1);\n}\n"
 COUNTING = """
 import tickwork as tw
@@ -61,11 +59,6 @@ def test_the_snow_falls_and_is_deterministic(tmp_path):
     assert (world.query(tw.Pos)[0].y == expected).all()
     done = tickwork("synctest", tmp_path / "snow.py", "--ticks", 4)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-@pytest.mark.parametrize("number", range(len(OTHERS)))
-def test_the_pages_other_programs_hold(number):
-    exec(OTHERS[number], {"__name__": "page"})
 
 
 def test_a_file_is_pinned_and_its_line_ends_do_not_matter(tmp_path):

@@ -1,19 +1,17 @@
 """Kernels on the GPU in real runs."""
 
-import re
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
 from live import new_lab
+from manual.pages import snippets
 from PIL import Image
 from render.kit import GREEN, RED, where
 
 from tickwork.messages.drawing import Blob
 from tickwork.messages.protocol import Frame
 
-PAGE = (Path(__file__).parents[2] / "docs/gpu-kernels.md").read_text()
 GAME = """
 import tickwork as tw
 
@@ -43,7 +41,7 @@ def shown(lab):
 
 
 def test_the_manuals_game_draws_its_dust_and_has_one_hash(lab):
-    lab.write("swirl.py", re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1])
+    lab.write("swirl.py", snippets("gpu-kernels", "python")[0])
     flags = "swirl.py", "--ticks", 20, "--seed", 1, "--unpaced", "--json"
     drawn = lab.call("run", *flags, "--profile", "offscreen", "--screenshot", "s.png")
     assert drawn.result == lab.call("run", *flags, "--profile", "server").result

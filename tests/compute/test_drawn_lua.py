@@ -1,16 +1,15 @@
 """`ui:buffer`, `ui:dispatch`, `ui:points` and `ui:pixels`."""
 
 import re
-from pathlib import Path
 
 import pytest
 from compute.viewer import SOURCE, Viewer
+from manual.pages import snippets
 from render.kit import BLUE, GREEN, RED, WHITE, where
 
 import tickwork as tw
 from tickwork.messages.errors import TickworkError
 
-PAGE = (Path(__file__).parents[2] / "docs/gpu-kernels.md").read_text()
 SCENE = """\
 local put, push = kernel.load("dots", "put"), kernel.load("dots", "push")
 local copy = kernel.load("dots", "copy")
@@ -90,6 +89,6 @@ def test_a_tick_cannot_use_the_gpu(tmp_path):
 
 
 def test_the_manuals_plasma_fills_the_picture_and_moves(tmp_path):
-    viewer = Viewer(folder(tmp_path, re.search(r"```lua\n(.*?)```", PAGE, re.DOTALL)[1]))
+    viewer = Viewer(folder(tmp_path, snippets("gpu-kernels", "lua")[0]))
     first, later = viewer.play(1).astype(int), viewer.play(10)
     assert first.sum(axis=2).min() > 200 and first.std() > 50 and abs(first - later).mean() > 5

@@ -1,10 +1,8 @@
 """What the source means, and what the IR made of it looks like."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
+from manual.pages import snippets
 
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.compiler import compile_source
@@ -218,8 +216,7 @@ def test_files_as_editors_save_them():
 
 
 def test_the_manuals_kernel(machine):
-    manual = (Path(__file__).parents[2] / "docs/kernel-language.md").read_text()
-    [kernel] = compile_source(re.search(r"```c\n(.*?)```", manual, re.DOTALL)[1], "k.cu").values()
+    [kernel] = compile_source(snippets("kernel-language", "c")[0], "k.cu").values()
     height, speed = np.float32([10, 0]), np.float32([0, -4])
     machine.run(kernel, Launch((1, 1, 1), (64, 1, 1)), [height, speed, 0.5, 2])
     assert (height.tolist(), speed.tolist()) == ([8, 4], [-4, 4])

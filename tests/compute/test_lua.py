@@ -4,10 +4,10 @@ import gc
 import re
 import signal
 import weakref
-from pathlib import Path
 
 import pytest
 from live import new_lab
+from manual.pages import snippets
 
 import tickwork as tw
 
@@ -332,7 +332,6 @@ def test_killing_the_script_and_compute_processes_changes_nothing(start, tmp_pat
 
 
 def test_the_manuals_program_runs(start):
-    page = (Path(__file__).parents[2] / "docs" / "compute.md").read_text()
-    play = start(more={"scenes/main.lua": re.search(r"(?s)```lua\n(.*?)```", page)[1]})
+    play = start(more={"scenes/main.lua": snippets("compute", "lua")[0]})
     play.step(4)
     assert play.texts() == ["3.0 6.0 9.0"]

@@ -2,18 +2,18 @@
 
 import hashlib
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from compute.accuracy import DTYPES, arguments, arity, calling, worst
 from compute.oracle import EXACT, INEXACT, bits, differences, program_of, under, under_gcc
+from manual.pages import snippets, text_of
 
 from tickwork.content.kernels.functions import FUNCTIONS
 from tickwork.messages import maths
 from tickwork.services.compute.wasm.machine import Machine
 
-MANUAL = Path(__file__).parents[2] / "docs" / "kernel-maths.md"
+MANUAL = text_of("kernel-maths")
 # Worlds and recordings depend on these, so they may never change.
 PINNED = {
     "rsqrt": "307798459291", "cbrt": "2581aacc6456", "sin": "d86c13daf029", "cos": "087b858cf186",
@@ -34,14 +34,14 @@ def run():
 
 
 def test_the_manuals_kernel_runs(run):
-    source = re.search(r"```c\n(.*?)```", MANUAL.read_text(), re.S)[1]
+    source = snippets("kernel-maths", "c")[0]
     (height,) = run(program_of(source, "ripple", 1, 64, np.zeros(64, np.float32)))
     distance = np.arange(64) / 8
     assert height == pytest.approx(np.exp(-distance) * np.cos(distance * 3), rel=1e-6)
 
 
 def stated_errors():
-    rows = re.findall(r"^\| (`.*`) \| ([\d.]+) \| ([\d.]+) \|", MANUAL.read_text(), re.M)
+    rows = re.findall(r"^\| (`.*`) \| ([\d.]+) \| ([\d.]+) \|", MANUAL, re.M)
     return {
         name: {"float": float(single), "double": float(double)}
         for names, single, double in rows

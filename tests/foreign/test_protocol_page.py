@@ -9,12 +9,13 @@ from typing import get_args
 
 import pytest
 from hosts.outfit import YARD, profile
+from manual.pages import text_of
 from msgspec import structs
 
 from tickwork.messages import drawing, draws, game, orders, protocol
 
 RAIN = Path(__file__).with_name("rain.py")
-PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text()
+PAGE = text_of("protocol")
 UNIONS = protocol.FromService | protocol.ToService | protocol.AnyQuery | orders.AnyOrder
 
 
@@ -34,13 +35,6 @@ def test_a_service_with_nothing_of_ours_takes_part_and_can_be_killed(lab):
     )
     flags = ("--profile", chosen, "--seed", 5, "--ticks", 200, "--unpaced", "--json")
     assert lab.call("run", YARD, *flags).result["hash"] == stepped.hash
-
-
-def test_the_python_example_runs(lab):
-    lab.write("census.py", re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1])
-    lab.write("census.toml", re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1])
-    run = lab.call(*re.search(r"`tickwork (run pong .*?)`", PAGE)[1].split(), "--unpaced")
-    assert (run.status, run.log) == (0, "[census] the balls ended at [560.]\n")
 
 
 def named(text):

@@ -1,10 +1,9 @@
-import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from manual.pages import snippets
 from menus.seat import sitting
 from menus.test_pads import pads  # noqa: F401
 from PIL import Image
@@ -13,8 +12,7 @@ import tickwork as tw
 from tickwork.content.locate import locate_game
 from tickwork.ops.cli import main
 
-PAGE = Path(__file__).parents[2] / "docs" / "arena.md"
-NOVA = re.search(r"```rules\n(.*?)```", PAGE.read_text(), re.DOTALL)[1]
+NOVA = snippets("arena", "rules")[0]
 
 
 def fight(mages=2, players=2, shares_screen=False):

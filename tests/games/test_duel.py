@@ -1,17 +1,15 @@
-import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
+from manual.pages import snippets
 from PIL import Image
 
 import tickwork as tw
 from tickwork.content.locate import locate_game
 from tickwork.ops.cli import main
 
-PAGE = Path(__file__).parents[2] / "docs" / "duel.md"
-MY_CARD = re.search(r"```rules\n(.*?)```", PAGE.read_text(), re.DOTALL)[1]
+MY_CARD = snippets("duel", "rules")[0]
 RIVAL_AT, ONLY_CARD_AT = (840, 216), (480, 450)
 
 

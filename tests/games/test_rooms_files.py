@@ -5,13 +5,13 @@ again.
 """
 
 import json
-import re
 import shutil
 from pathlib import Path
 
 import pytest
 from hosts.outfit import KEEP
 from live import new_lab
+from manual.pages import snippets
 from saves.kit import FIXTURES, end_of, play, replay
 
 import tickwork as tw
@@ -29,7 +29,7 @@ def lab():
 
 def yard():
     """The manual's room, which has only what Ludus has."""
-    text = re.search(r"```json\n(.*?)```", (ROOT / "docs/rooms.md").read_text("utf-8"), re.S)[1]
+    text = snippets("rooms", "json")[0]
     document = json.loads(text)
     scatter = {"units_per_metre": 100, "min_x": 0, "min_y": 0, "max_x": 30, "max_y": 8}
     layer = {"layer": 3, "cell_size": 300, "candidates": 2, "min_scale": 800, "max_scale": 1200}

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 from PIL import Image
 
 import tickwork as tw
@@ -98,8 +99,7 @@ def test_foreign_and_unknown_tags_and_sprites_get_stand_ins_of_their_size(tmp_pa
 
 
 def test_the_manuals_frame_is_played(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "shooter.md").read_text()
-    frame = json.loads(manual.partition("```json")[2].partition("```")[0])
+    frame = json.loads(snippets("shooter", "json")[0])
     play = modded(tmp_path, **frame | {"name": "Mine"})
     assert len(things(play, "hazard")) == len(things(play, "raider")) == 1
 

@@ -1,19 +1,15 @@
 """The programs of docs/grids.md, one of them through real processes."""
 
-import re
 import signal
-from pathlib import Path
 
 import numpy as np
 from live import lab  # noqa: F401
+from manual.pages import snippets
 from PIL import Image
 
 import tickwork as tw
 
-PAGE = (Path(__file__).parents[2] / "docs/grids.md").read_text("utf-8")
-QUARRY, COUNTER = [
-    each for each in re.findall(r"```python\n(.*?)```", PAGE, re.S) if "import" in each
-]
+QUARRY, COUNTER = [each for each in snippets("grids", "python") if "import" in each]
 
 
 def test_the_counter_is_undone(tmp_path):

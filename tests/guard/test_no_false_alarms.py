@@ -1,8 +1,5 @@
 """Sound games, which must play as they do with no guard."""
 
-import re
-from pathlib import Path
-
 import pytest
 from guard.planting import planted, play
 
@@ -131,9 +128,3 @@ def test_the_switch(tmp_path, monkeypatch):
     assert play(tw.load(tmp_path)).tick == 5
     monkeypatch.setenv("TICKWORK_GUARD", "off")
     assert play(planted(tmp_path, "import time", "time.time()")).tick == 5
-
-
-def test_the_manuals_program_plays(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/determinism.md").read_text("utf-8")
-    (tmp_path / "main.py").write_text(re.findall(r"```python\n(.*?)```", page, re.S)[0])
-    assert play(tw.load(tmp_path), ticks=90).count(tw.Pos) == 1

@@ -1,8 +1,8 @@
 import math
 import re
-from pathlib import Path
 
 import pytest
+from manual.pages import text_of
 from msgspec import structs
 
 from tickwork.launch import profile as profiles
@@ -97,7 +97,6 @@ def test_a_mistake_is_told_with_its_file_and_place(load, text, told):
 
 
 def test_every_setting_is_in_the_manual():
-    docs = Path(__file__).parents[2] / "docs"
-    page = (docs / "running.md").read_text() + (docs / "split.md").read_text()
+    page = text_of("running") + text_of("split")
     for table in (profiles.KernelSpec, profiles.ServiceSpec, profiles.Listen, profiles.Clock):
         assert not [field.name for field in structs.fields(table) if f"`{field.name}`" not in page]

@@ -1,10 +1,8 @@
 """Games as Gymnasium environments."""
 
 import pickle
-import re
 import warnings
 from contextlib import closing
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -170,9 +168,3 @@ def test_mistakes_are_named(options, told):
         env = tw.Env(purse(), **options)
         env.reset()
         env.step([0, 0, 0])
-
-
-def test_the_manuals_programs():
-    page = (Path(__file__).parents[2] / "docs/gym.md").read_text()
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names := {})
-    assert names["info"]["action_mask"].sum() > 1

@@ -1,10 +1,10 @@
 """Asking for levels, and what comes and goes with them."""
 
-import re
 from pathlib import Path
 
 import pytest
 from level_changes.vault import ROAMING, level_text, write_vault
+from manual.pages import snippets
 
 import tickwork as tw
 
@@ -173,12 +173,9 @@ def test_a_file_from_outside_plays_as_it_does_inside(folder, tmp_path):
 
 
 def test_the_first_program_of_the_manual(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/levels.md").read_text("utf-8")
     (tmp_path / "levels").mkdir()
-    (tmp_path / "main.py").write_text(re.findall(r"```python\n(.*?)```", page, re.S)[0])
-    (tmp_path / "levels/hall.world.json").write_text(
-        re.findall(r"```json\n(.*?)```", page, re.S)[0]
-    )
+    (tmp_path / "main.py").write_text(snippets("levels", "python")[0])
+    (tmp_path / "levels/hall.world.json").write_text(snippets("levels", "json")[0])
     play = tw.Playtest(tmp_path)
     play.hold("move")
     play.until(lambda: levels.current(play.world) == "cave", seconds=5)

@@ -1,17 +1,13 @@
 """Menus with no viewer: mistakes, the autopilot, and the way from another process."""
 
-import re
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 from menus.seat import TAVERN
 
 import tickwork as tw
 from tickwork.hosts.menus.choosing import Disabled, NotOnShow, choose
 from tickwork.messages import protocol
 from tickwork.messages.codec import Codec
-
-MANUAL = Path(__file__).parents[2] / "docs" / "menus.md"
 
 
 class Unhandled(tw.Order):
@@ -26,9 +22,7 @@ def tavern(shows):
 
 
 def test_the_manuals_game_plays_itself(tmp_path):
-    (tmp_path / "race.py").write_text(
-        re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[0]
-    )
+    (tmp_path / "race.py").write_text(snippets("menus", "python")[0])
     game = tw.load(tmp_path / "race.py")
     world = game.world()
     given = [world.step(game.autopilot_orders(world)).orders for _ in range(3)]

@@ -3,11 +3,11 @@
 import runpy
 
 import pytest
-from tutorial.pages import blocks_in, page
+from manual.pages import blocks
 
 import tickwork as tw
 
-BLOCKS = dict(blocks_in(page("netplay.md")))
+BLOCKS = {block.language: block.text for block in blocks("netplay")}
 BAD = {"round_trip_ms": 150, "jitter_ms": 10, "loss": 0.1}
 
 

@@ -1,10 +1,9 @@
 """What a client shows under server authority, in a small game with no rules."""
 
-import re
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 from netplay.matches import BAD, Table, world_of
 from netplay.rolling import follow
 
@@ -100,7 +99,6 @@ def recall(order: Recall, world: tw.World):
     world.destroy(order.shot)
 """
 
-PAGE = Path(__file__).parents[2] / "docs" / "prediction.md"
 RINK = """
 import tickwork as tw
 
@@ -325,9 +323,7 @@ def test_a_game_that_predicts_nothing_plays_with_latency(yard):
 
 
 def test_the_manuals_game_answers_at_once(tmp_path):
-    (path := tmp_path / "manual.py").write_text(
-        re.search(r"(?s)```python\n(.*?)```", PAGE.read_text())[1]
-    )
+    (path := tmp_path / "manual.py").write_text(snippets("prediction", "python")[0])
     table = begun(path)
     table.clients[1].give([SetControl(0, "walk", 1.0)])
     assert frames(table, table.clients[1], 1, lambda world: place(world, 1).x) == [320 + STRIDE]

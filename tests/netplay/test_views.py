@@ -1,15 +1,14 @@
 """A client's world holds just its view, whatever the network or the server does."""
 
-import re
 from contextlib import suppress
 from dataclasses import astuple, is_dataclass
-from pathlib import Path
 from random import Random
 
 import msgspec
 import numpy as np
 import pytest
 import zstandard
+from manual.pages import snippets
 from netplay.secretive import parlour, yard
 from netplay.viewing import Onlooker, Watched
 
@@ -207,8 +206,7 @@ def test_any_sheet_is_made_again_from_any_other():
 
 
 def example(language):
-    text = (Path(__file__).parents[2] / "docs/authority.md").read_text(encoding="utf-8")
-    return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
+    return snippets("authority", language)[0]
 
 
 def test_the_example_in_the_manual_hides_the_far_ship(tmp_path):

@@ -1,7 +1,6 @@
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 from packs.kit import LUA, command, frame, members, pack, played, runner, write
@@ -152,10 +151,3 @@ def test_a_pack_holds_the_games_own_mods_and_takes_the_players(tmp_path):
     assert not any("b.wgf" in name for name in members(packed))
     assert played(packed) == played(game) != played(tw.load(packed, mods=True))
     assert played(tw.load(packed, mods=True)) == played(tw.load(game, mods=[users]))
-
-
-def test_the_manuals_first_program(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "packs.md").read_text()
-    program = re.search(r"```python\n(.*?)```", page, re.S)[1]
-    game = write(tmp_path / "hello", {"main.py": program, "data/greeting.txt": "Hello"})
-    assert played(pack(game, tmp_path / "hello.twpack")) == played(game)

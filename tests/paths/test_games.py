@@ -5,14 +5,13 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 
-PAGE = (Path(__file__).parents[2] / "docs" / "paths.md").read_text("utf-8")
-HUNT, *OTHERS = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+HUNT = snippets("paths", "python")[0]
 # If it changes, so does SIMULATION_VERSION.
 HASH = "ab0701001c16f948"
 
@@ -21,11 +20,6 @@ HASH = "ab0701001c16f948"
 def hunt(tmp_path):
     (tmp_path / "hunt.py").write_text(HUNT)
     return tmp_path / "hunt.py"
-
-
-@pytest.mark.parametrize("program", OTHERS)
-def test_the_manuals_examples_hold(program):
-    exec(program, {})
 
 
 def test_the_hunters_arrive_and_keep_apart(hunt):

@@ -3,10 +3,10 @@ import re
 import subprocess
 import sys
 import traceback
-from pathlib import Path
 
 import pytest
 from hosts.outfit import KEEP
+from manual.pages import snippets
 from PIL import Image
 
 import tickwork as tw
@@ -218,8 +218,7 @@ assert len(os.listdir("/proc/self/task")) == 1 and not {"wgpu", "numba"} & sys.m
 
 
 def test_the_manuals_tests_pass_and_a_failure_shows_only_the_users_code(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/testing.md").read_text("utf-8")
-    source = re.findall(r"```python\n(.*?)```", page, re.S)[0]
+    source = snippets("testing", "python")[0]
     failing = """
 def test_fails():
     broken = tw.Game("broken")

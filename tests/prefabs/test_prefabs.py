@@ -4,9 +4,7 @@ import io
 import json
 import math
 import random
-import re
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -319,13 +317,3 @@ def test_a_property_that_is_no_field_is_named():
     bat = '<object id="1" type="bat"><properties><property name="sped"/></properties></object>'
     with pytest.raises(tw.ContentError, match=r"property 'sped': .*Did you mean 'speed'"):
         tw.prefabs.spawn_objects(game_with(tiled(bat)).world(), "m")
-
-
-def test_the_manuals_files_load_and_spawn():
-    page = (Path(__file__).parents[2] / "docs/prefabs.md").read_text("utf-8")
-    files = dict(re.findall(r"```toml\n# prefabs/(\S+)\.toml\n(.*?)```", page, re.S))
-    world = game_with(**files).world()
-    for name in files:
-        tw.Prefab(name).spawn(world)
-    world.step()
-    assert world.count(tw.Joint) and len(files) == 3

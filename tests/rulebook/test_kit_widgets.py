@@ -1,19 +1,15 @@
 """What the kit's widgets draw."""
 
-import re
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 from rulebook.skirmish import skirmish
 
 import tickwork as tw
 from tickwork.messages.drawing import Image, Polygon, Rect, Text, Widget
 
-PAGE = (Path(__file__).parents[2] / "docs/rules-kit.md").read_text()
-
 
 def test_the_pages_game_plays(tmp_path):
-    (tmp_path / "spar.py").write_text(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1])
+    (tmp_path / "spar.py").write_text(snippets("rules-kit", "python")[0])
     play = tw.Playtest(tmp_path / "spar.py")
     play.kit.press("1")
     assert "Mage: -4 Health" in play.texts()

@@ -6,6 +6,7 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 
 from tickwork.content.rules import operations
 from tickwork.content.rules.catalog import WORLD, DefTime, Happening, Kind, Scope, Site, constant
@@ -14,7 +15,6 @@ from tickwork.content.rules.operations import Op
 from tickwork.messages.num import raw_of
 
 EVERYTHING = Path(__file__).with_name("every_construct.rules").read_text("utf-8")
-MANUAL = Path(__file__).parents[2] / "docs/rules-language.md"
 
 
 def compiled(text):
@@ -92,7 +92,7 @@ def test_every_construct_makes_sound_code():
 
 
 def test_the_manuals_examples_compile():
-    blocks = re.findall(r"```rules\n(.*?)```", MANUAL.read_text("utf-8"), re.S)
+    blocks = snippets("rules-language", "rules")
     assert named(compiled(blocks[0]), "Ignite").costs[0].amount == constant(raw_of(3))
     check_code(compiled("\n".join(blocks)))
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from live import lab  # noqa: F401
+from manual.files import lay_out
+from manual.pages import blocks
 
 import tickwork as tw
 from tickwork.hosts.ticking import simulation
@@ -524,10 +526,7 @@ def odd(world, a):
 
 
 def test_the_manuals_game_plays(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/lua-rules.md").read_text("utf-8")
-    for path, text in re.findall(r"```\w+\n(?:#|--) (\S+)\n(.*?)```", page, re.DOTALL):
-        (tmp_path / path).parent.mkdir(exist_ok=True)
-        (tmp_path / path).write_text(text, "utf-8")
+    lay_out(tmp_path, blocks("lua-rules"))
     play = tw.Playtest(tmp_path)
     play.press("strike")
     play.step()

@@ -8,7 +8,6 @@ import pickle
 import re
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -230,8 +229,3 @@ def test_a_world_file_gives_a_num_as_text(tmp_path):
     assert spawned("-2.50").hash() == spawned("-2.5").hash()
     with pytest.raises(tw.ContentError, match=r"a\.world\.json.*balance.*not allowed"):
         spawned("plenty")
-
-
-def test_the_page_s_examples_hold():
-    page = (Path(__file__).parents[2] / "docs/numbers.md").read_text("utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})

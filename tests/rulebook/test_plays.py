@@ -1,7 +1,6 @@
 """The language of plays: each line can pass, and can fail with words that say why."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,6 @@ from tickwork.hosts.plays.running import run_play
 from tickwork.kernel.systems.rules.machine import Machine
 from tickwork.messages.errors import ContentError
 
-DOCS = Path(__file__).parents[2] / "docs"
 RULES = """
 pool Health max 20 damage
 pool Mana max 10
@@ -234,12 +232,3 @@ def test_a_file_from_windows_reads_the_same():
     [play] = read_plays(text.encode(), "a.play")
     told = run_play(compile_rules({"a.rules": RULES}), play).failure
     assert told.startswith("a.play:4:9: expected ann.Mana == 1, but ann.Mana is 10.")
-
-
-def test_the_manuals_plays_pass():
-    def blocks(page, kind):
-        return re.findall(rf"```{kind}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)
-
-    catalog = compile_rules({"a.rules": blocks("rules-language.md", "rules")[0]})
-    plays = [each for text in blocks("plays.md", "play") for each in read_plays(text.encode(), "")]
-    assert [run_play(catalog, play).failure for play in plays] == [""] * 3

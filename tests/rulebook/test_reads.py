@@ -4,10 +4,10 @@ import math
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from manual.pages import snippets, text_of
 from rulebook.fighting import SKIRMISH, game_of, recruit, run, skirmish
 
 import tickwork as tw
@@ -16,12 +16,12 @@ from tickwork.kernel.plain import to_plain
 
 FOREVER, Lasting, Takes = tw.rules.FOREVER, tw.rules.Lasting, tw.rules.Takes
 
-DOCS = (Path(__file__).parents[2] / "docs/rules.md").read_text()
+DOCS = text_of("rules")
 
 
 def test_the_documented_game_plays():
     namespace = {"__name__": "spar"}
-    exec("".join(re.findall(r"```python\n(.*?)```", DOCS, re.S)), namespace)
+    exec("".join(snippets("rules", "python")), namespace)
     game = namespace["game"]
     rules = tw.Rules(world := game.world())
     hero, rival = rules.global_link("hero"), rules.global_link("rival")

@@ -1,13 +1,11 @@
 """The examples of docs/rules-space.md."""
 
-import re
-from pathlib import Path
+from manual.pages import snippets
 
 import tickwork as tw
 
-PAGE = (Path(__file__).parents[2] / "docs/rules-space.md").read_text()
-PROGRAM, FEET = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-[JUMPING] = re.findall(r"```rules\n(.*?)```", PAGE, re.DOTALL)
+PROGRAM, FEET = snippets("rules-space", "python")
+[JUMPING] = snippets("rules-space", "rules")
 JUMPER = f"""
 import tickwork as tw
 game = tw.Game("jumper")

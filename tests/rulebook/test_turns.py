@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.content.rules.operations import Op
@@ -350,8 +351,7 @@ def test_lua_begins_plays_a_cutscene_out_and_draws_by_the_viewers_clock(tmp_path
 
 
 def test_the_manuals_example_takes_turns(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "turns.md").read_text()
-    (tmp_path / "chase.py").write_text(page.split("```python\n")[1].split("```")[0])
+    (tmp_path / "chase.py").write_text(snippets("turns", "python")[0])
     play = settled(tmp_path / "chase.py")
     play.press("step")
     assert (play.settle(), play["Hall"].hero, play["Hall"].rat) == (10, 4, 1)

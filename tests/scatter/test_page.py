@@ -1,23 +1,21 @@
 """The programs of docs/scatter.md: in Python, from a world file and in Lua."""
 
 import json
-import re
 import signal
 import subprocess
 import sys
 from math import inf
-from pathlib import Path
 
 import numpy as np
 import pytest
 from live import lab  # noqa: F401
+from manual.pages import snippets
 from PIL import Image
 
 import tickwork as tw
 
-PAGE = (Path(__file__).parents[2] / "docs/scatter.md").read_text("utf-8")
-MEADOW, MOOR = re.findall(r"```python\n(.*?)```", PAGE, re.S)
-(LUA,) = re.findall(r"```lua\n(.*?)```", PAGE, re.S)
+MEADOW, MOOR = snippets("scatter", "python")
+(LUA,) = snippets("scatter", "lua")
 
 REGION = {"min_x": -9, "min_y": -5, "max_x": 9, "max_y": 5}
 LAYER = {"layer": 4, "cell_size": 200, "candidates": 2, "min_scale": 800, "max_scale": 1200}

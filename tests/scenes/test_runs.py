@@ -1,10 +1,10 @@
 """Scenes in saves, and in real runs."""
 
-import re
 import signal
 from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 
@@ -45,8 +45,7 @@ def test_a_save_outlives_new_scenes_but_not_its_own(tmp_path):
     text = text.replace('Scene("play")', 'Scene("level")')
     with pytest.raises(tw.ContentError, match="the scene 'play' is in the save, but not in the"):
         edited(tmp_path, text).load(save)
-    page = (Path(__file__).parents[2] / "docs/scenes.md").read_text("utf-8")
-    migration = re.findall(r"```python\n(.*?)```", page, re.S)[-1]
+    migration = snippets("scenes", "python")[-1]
     text += "game.version = 2\n" + migration.replace('"level": "play"', '"play": "level"')
     assert scenes.stack(edited(tmp_path, text).load(save)) == ["level", "pause"]
 

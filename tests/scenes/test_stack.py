@@ -1,9 +1,7 @@
 """Changing scenes, and what each owns."""
 
-import re
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.kernel.errors import WorldError
@@ -31,8 +29,7 @@ def refusal(world, order):
 
 
 def test_the_manuals_programs_play(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/scenes.md").read_text("utf-8")
-    first, second, _ = re.findall(r"```python\n(.*?)```", page, re.S)
+    first, second, _ = snippets("scenes", "python")
     (tmp_path / "bounce.py").write_text(first)
     play = tw.Playtest(tmp_path / "bounce.py")
     assert play.texts() == ["Press Enter"]
@@ -200,7 +197,7 @@ def test_what_a_scene_made_goes_with_it_unless_kept():
     assert {name for name, each in made.items() if each.alive} == {
         *("games", "kept", "child", "lent", "faded")
     }
-    assert [timer.name for timer in world.timers.heap] == ["games"]
+    assert [timer.name for timer in world.timers.running.values()] == ["games"]
     assert world.count(tw.SoundBus) == 1 and world.count() == 7
     for order in [scenes.Give(made["kept"], b), *[scenes.ActAs(b)] * 3, scenes.Switch(b)]:
         world.step([order])

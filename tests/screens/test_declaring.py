@@ -1,9 +1,7 @@
 """What game.toml can declare, and the mistakes that it and a script can make."""
 
-import re
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.messages.errors import ContentError, GameFault
@@ -188,10 +186,9 @@ def test_render_sees_the_worlds_controls_in_a_new_service(folder):
 
 
 def test_the_manuals_game(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/menus.md").read_text()
     (tmp_path / "scenes").mkdir()
     for language, file in (("toml", "game.toml"), ("lua", "scenes/race.lua")):
-        (tmp_path / file).write_text(re.findall(f"```{language}\n(.*?)```", page, re.S)[0])
+        (tmp_path / file).write_text(snippets("menus", language)[0])
     play = tw.Playtest(tmp_path)
     play.step()
     play.choose("Laps", 5)

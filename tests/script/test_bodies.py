@@ -1,12 +1,11 @@
 """Physics and maps from Lua."""
 
 import json
-import re
 import signal
-from pathlib import Path
 
 import pytest
 from live import new_lab
+from manual.pages import snippets
 from script.stage import PHYSICS, lua_game, play, said, write
 
 import tickwork as tw
@@ -342,10 +341,9 @@ def test_a_game_without_physics_is_told_so(tmp_path):
 
 
 def test_the_manuals_scene_collects_its_coin(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/physics.md").read_text("utf-8")
     write(
         lua_game(tmp_path, manifest=PHYSICS),
-        {"scenes/main.lua": re.findall(r"```lua\n(.*?)```", page, re.S)[0]},
+        {"scenes/main.lua": snippets("physics", "lua")[0]},
     )
     test = tw.Playtest(tmp_path)
     test.step(180)

@@ -1,6 +1,5 @@
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 from script.rig import Rig, evaluate, scene
 
 import tickwork as tw
@@ -95,8 +94,7 @@ def test_what_cannot_be_kept_says_what_to_do(top, code, message):
 
 
 def test_the_manuals_example():
-    page = (Path(__file__).parents[2] / "docs/lua-sandbox.md").read_text()
-    rig = Rig(page.split("```lua\n")[1].split("```")[0])
+    rig = Rig(snippets("lua-sandbox", "lua")[0])
     rig.tick()
     rig.restart()
     rig.tick()

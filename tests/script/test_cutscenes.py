@@ -1,8 +1,7 @@
 """Cutscenes: lists of steps whose progress is in the world."""
 
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 from script.staging import playing, said, staged, stepped_anew
 
 import tickwork as tw
@@ -68,9 +67,8 @@ def test_a_skip_runs_every_function_once_and_ends_the_tweens(tmp_path, ticks):
 
 
 def test_the_manual_s_program_plays(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/cutscenes.md").read_text()
     folder = staged(tmp_path)
-    (folder / "scenes/main.lua").write_text(page.split("```lua\n")[1].partition("```")[0])
+    (folder / "scenes/main.lua").write_text(snippets("cutscenes", "lua")[0])
     play = tw.Playtest(folder)
     play.step(seconds=2.5)
     assert play.texts() == ["Who goes there?"]

@@ -1,7 +1,6 @@
 """Prefabs, names, families and columns, as a script uses them on a real world."""
 
 import re
-from pathlib import Path
 
 import pytest
 from script.stage import MANIFEST, lua_game, play, said, write
@@ -37,15 +36,6 @@ THREE = "world:spawn_many(3, {Pos = {x = {1, 2, 3}}, Bat = {}})"
 
 def run(folder, *parts, **named):
     return play(folder, *parts, manifest=COMPONENTS, files=FILES, **named)
-
-
-def test_the_opening_example_runs(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/lua-entities.md").read_text()
-    manifest, scene = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("toml", "lua"))
-    test = tw.Playtest(write(tmp_path, {"game.toml": manifest, "scenes/main.lua": scene}))
-    test.step(30)
-    assert test.world.count(tw.Circle) == 1000
-    assert all(pos.y > 0 for pos in test.world.each(tw.Pos))
 
 
 def test_a_prefab_is_as_python_spawns_it_and_usable_at_once(tmp_path):

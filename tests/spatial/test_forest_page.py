@@ -1,17 +1,14 @@
 """The programs of docs/forest.md, and models in world files."""
 
-import re
-from pathlib import Path
-
 import pytest
+from manual.pages import snippets
 from scatter.test_page import HEATH, in_lua, standing, world_file, written
 from spatial.forest_kit import listed, showing
 from spatial.kit3d import Shoot
 
 import tickwork as tw
 
-PAGE = (Path(__file__).parents[2] / "docs/forest.md").read_text("utf-8")
-(COPSE,), (LUA,) = (re.findall(rf"```{each}\n(.*?)```", PAGE, re.S) for each in ("python", "lua"))
+(COPSE,), (LUA,) = (snippets("forest", each) for each in ("python", "lua"))
 
 
 def test_the_copse_shows_its_trees_and_one_outlined_stone(tmp_path):

@@ -1,11 +1,9 @@
 """`tickwork view` and `tickwork check`, on models."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from live import new_lab
+from manual.pages import snippets
 from numpy.testing import assert_allclose
 from PIL import Image
 from render.kit import png
@@ -188,10 +186,7 @@ def test_a_game_pins_what_its_models_name_in_other_folders_and_nothing_else(tmp_
 
 
 def test_the_manual_s_game_shows_a_model_anew_when_its_buffer_is_saved():
-    page = (Path(__file__).parents[2] / "docs/models.md").read_text("utf-8")
-    game = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1].replace(
-        "False", "False, size=(96, 54)"
-    )
+    game = snippets("models", "python")[0].replace("False", "False, size=(96, 54)")
     game = game.replace('"red"', '"blue"').replace('"gold"', '"white"')
     made = card(-0.5)
     with new_lab() as lab:

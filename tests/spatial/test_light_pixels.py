@@ -1,12 +1,11 @@
 """The sky, surfaces, lamps and fog, through the real renderer."""
 
-import re
 from itertools import pairwise, product
-from pathlib import Path
 
 import numpy as np
 import pytest
 from live import new_lab
+from manual.pages import snippets
 from PIL import Image
 from spatial.gltf_kit import Gltf
 from spatial.light_kit import LUMINANCE, Stage, hdr, sunny
@@ -385,8 +384,7 @@ def test_an_absurd_number_leaves_every_pixel_lit(stage, value):
 
 
 def test_the_manual_s_game_shows_its_sky_anew_when_the_image_is_saved():
-    page = (Path(__file__).parents[2] / "docs/light.md").read_text("utf-8")
-    game = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    game = snippets("light", "python")[0]
     game = game.replace("False", "False, size=(96, 54)").replace("hour=17.5", 'image="a"')
     with new_lab() as lab:
         (sky := lab.folder / "g/skies/a.hdr").parent.mkdir(parents=True)

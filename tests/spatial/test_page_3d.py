@@ -3,10 +3,10 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from manual.pages import snippets, text_of
 from msgspec.structs import asdict
 from scatter.test_page import in_lua, written
 from spatial.kit3d import Shoot
@@ -16,8 +16,8 @@ from tickwork.messages.drawing import Graphics
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.quality import PRESETS
 
-PAGE = (Path(__file__).parents[2] / "docs/3d.md").read_text("utf-8")
-PYTHON, LUA = (re.findall(rf"```{each}\n(.*?)```", PAGE, re.S) for each in ("python", "lua"))
+PAGE = text_of("3d")
+PYTHON, LUA = (snippets("3d", each) for each in ("python", "lua"))
 CRATE, QUALITY, LABELS = range(3)
 
 

@@ -1,13 +1,12 @@
 """A 3D game that is all Lua, and Lua's answers beside Python's."""
 
 import json
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from audio.rig import encode
 from live import lab
+from manual.pages import snippets
 from pytest import approx
 from script.stage import MANIFEST as BARE
 from script.stage import lua_game, play, said, write
@@ -201,8 +200,7 @@ def test_a_recording_of_the_game_verifies_with_the_script_in_a_process(lab):
 
 @pytest.mark.parametrize("language", ["python", "lua"])
 def test_the_manuals_games_walk(tmp_path, language):
-    page = (Path(__file__).parents[2] / "docs/walking.md").read_text("utf-8")
-    code = re.search(f"```{language}\n(.*?)```", page, re.S)[1]
+    code = snippets("walking", language)[0]
     if language == "lua":
         test = tw.Playtest(write(tmp_path, {"game.toml": BARE, "scenes/main.lua": code}))
     else:

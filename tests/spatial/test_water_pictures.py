@@ -1,10 +1,8 @@
 """What water looks like."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
+from manual.pages import snippets
 from spatial.kit3d import Shoot
 
 import tickwork as tw
@@ -211,9 +209,8 @@ def test_too_many_bodies_get_a_notice(capsys):
 
 
 def test_the_manuals_lake_shows():
-    page = (Path(__file__).parents[2] / "docs/water.md").read_text(encoding="utf-8")
     names = {"__name__": "lake"}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    exec(snippets("water", "python")[0], names)
     with Shoot(game=names["game"], reflection=0.5) as shoot:
         shoot.picture()
         assert "mirror" in shoot.scene.draws

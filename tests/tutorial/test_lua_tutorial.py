@@ -1,22 +1,21 @@
-"""docs/lua-tutorial.md, followed as it is written."""
+"""docs/lua-tutorial.md's game, step by step. tests/manual runs its commands."""
 
-from functools import partial
+from itertools import groupby
 
+from manual.files import lay_out
+from manual.pages import blocks
 from PIL import Image
-from tutorial.pages import add_to_its_file, blocks_in, follow, page
 
 import tickwork as tw
 
-PAGE = page("lua-tutorial.md")
-STEPS = [[text for language, text in blocks_in(step) if language] for step in PAGE.split("\n## ")]
-STEPS = [step for step in STEPS if step]
+CODE = [block for block in blocks("lua-tutorial") if block.language in ("toml", "lua")]
+STEPS = [list(step) for _, step in groupby(CODE, lambda block: block.heading)]
 
 
 def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
     saved, hashes = None, []
     for step in STEPS:
-        for block in step:
-            add_to_its_file(tmp_path, block)
+        lay_out(tmp_path, step)
         play = tw.Playtest(tmp_path)
         play.step()
         for control in sorted(play.game.controls):
@@ -30,14 +29,8 @@ def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
     assert len(set(hashes[:5])) == 5
 
 
-def test_the_commands_work_in_their_order(lab):
-    assert follow(lab, blocks_in(PAGE), partial(add_to_its_file, lab.folder)) == 5
-
-
 def test_a_round_is_played_to_its_end_and_a_new_board_begins(tmp_path):
-    for step in STEPS:
-        for block in step:
-            add_to_its_file(tmp_path, block)
+    lay_out(tmp_path, CODE)
     play = tw.Playtest(tmp_path)
     for _ in range(11):
         play.press("space")
@@ -53,11 +46,3 @@ def test_a_round_is_played_to_its_end_and_a_new_board_begins(tmp_path):
     assert play.world.count(tw.Circle) == 57
     picture = Image.open(play.screenshot(tmp_path / "pegs.png")).convert("RGB")
     assert (0x4D, 0xAB, 0xF7) in [color for _, color in picture.getcolors(2**20)]
-
-
-def test_the_guides_first_program_counts_ticks(tmp_path):
-    for _, block in blocks_in(page("lua.md"))[:2]:
-        add_to_its_file(tmp_path, block)
-    play = tw.Playtest(tmp_path)
-    play.step(3)
-    assert play.texts() == ["ticks: 3"]

@@ -1,15 +1,14 @@
-"""The tutorial is followed as it is written: each step's code, and then its commands."""
+"""The tutorial's game, step by step. tests/manual runs its commands."""
 
 import subprocess
 import sys
 
+from manual.pages import ROOT, snippets
 from PIL import Image
-from tutorial.pages import ENDS, ROOT, blocks_in, follow, page
 
 import tickwork as tw
 
-BLOCKS = blocks_in(page("tutorial.md"))
-CODE = [text for language, text in BLOCKS if language == "python"]
+CODE = snippets("tutorial", "python")
 (TESTS,) = [text for text in CODE if "def test_" in text]
 STEPS = [text for text in CODE if text is not TESTS]
 
@@ -28,15 +27,6 @@ def test_every_step_plays_and_takes_over_the_world_of_the_step_before(tmp_path):
         play.load(before or saved)
         play.step()
     assert len(set(hashes[:4])) == 4
-
-
-def test_the_commands_work_in_their_order(lab):
-    def write(text):
-        with (lab.folder / ("test_bricks.py" if text == TESTS else "bricks.py")).open("a") as file:
-            file.write(f"{text}\n\n")
-
-    assert follow(lab, BLOCKS, write) == 8
-    assert "tick 60" in lab.call("bricks.py", *ENDS["run"], program=[sys.executable]).output
 
 
 def test_the_autopilot_scores_and_the_wall_is_drawn(tmp_path):

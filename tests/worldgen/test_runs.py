@@ -1,21 +1,17 @@
 """The programs of docs/worldgen.md, Lua, real processes, and stored files."""
 
-import re
 import shutil
 import signal
-from pathlib import Path
 
 import pytest
 from live import lab  # noqa: F401
+from manual.pages import snippets
 from saves.kit import FIXTURES, end_of, play, replay
 from worldgen.kit import enemy, frame, level, uuid, write
 
 import tickwork as tw
 
-PAGE = (Path(__file__).parents[2] / "docs/worldgen.md").read_text("utf-8")
-GATE, PYTHON, LUA = (
-    re.search(f"```{kind}\n(.*?)```", PAGE, re.S)[1] for kind in ("json", "python", "lua")
-)
+GATE, PYTHON, LUA = (snippets("worldgen", kind)[0] for kind in ("json", "python", "lua"))
 IN_PYTHON = {"main.py": PYTHON, "worldgen/core/gate.wgf.json": GATE}
 IN_LUA = {
     "game.toml": 'name = "canyon"\nscene = "main"\n',

@@ -1,23 +1,20 @@
 """The commands, the manual's programs, and stored files that every later release must open."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
 import pytest
+from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.ops.cli import main
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests/fixtures/v2/worlds"
-PAGE = (ROOT / "docs/world-files.md").read_text("utf-8")
+PYTHON = snippets("world-files", "python")
+YARD, IDENTITIES = snippets("world-files", "json")
 STORED_HASH = "fc0a0d832fa7b7d3"
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
 
 
 @pytest.fixture
@@ -35,13 +32,13 @@ def run(capsys):
 def yard(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("levels").mkdir()
-    Path("main.py").write_text(blocks("python")[0])
-    (file := Path("levels/yard.world.json")).write_text(blocks("json")[0])
+    Path("main.py").write_text(PYTHON[0])
+    (file := Path("levels/yard.world.json")).write_text(YARD)
     return file
 
 
 def test_the_manuals_programs(yard, run):
-    Path("main.py").write_text("\n".join(blocks("python")))
+    Path("main.py").write_text("\n".join(PYTHON))
     game = tw.load(".")
     world = game.world()
     assert (world.count(tw.Pos), world.count(tw.Circle, tw.worlds.Authored)) == (2, 1)
@@ -52,13 +49,13 @@ def test_the_manuals_programs(yard, run):
     with pytest.raises(tw.ContentError, match="Did you mean 'yard'"):
         tw.worlds.spawn(world, "yrad")
     yard.write_text(yard.read_text().replace('"target": "hero"', '"target": "her0"'))
-    Path("main.py").write_text(blocks("python")[0])
-    assert blocks("text")[0] in run("check", yard, status=2)
+    Path("main.py").write_text(PYTHON[0])
+    assert snippets("world-files", "text")[0] in run("check", yard, status=2)
 
 
 def test_a_game_with_no_python_has_its_own_schema_and_a_named_one(yard, run):
     Path("main.py").unlink()
-    Path("game.toml").write_text(f'name = "yard"\n{blocks("toml")[0]}')
+    Path("game.toml").write_text(f'name = "yard"\n{snippets("world-files", "toml")[0]}')
     tree = {"version": 1, "entities": [{"id": "a", "components": {"Health": {"points": 10}}}]}
     yard.write_text(json.dumps(tree))
     assert "1 entity, checked against the game 'yard'" in run("check", ".")
@@ -106,8 +103,8 @@ def test_format_goes_on_past_a_bad_file(yard, run):
 
 
 def test_migration_keeps_committed_uuids_and_goes_back(yard, run):
-    (identities := Path("levels/identity-migration.json")).write_text(blocks("json")[1])
-    committed, expected = json.loads(blocks("json")[1]), tw.load(".").world().hash()
+    (identities := Path("levels/identity-migration.json")).write_text(IDENTITIES)
+    committed, expected = json.loads(IDENTITIES), tw.load(".").world().hash()
     run("world", "format", yard)
     first = yard.read_text()
     assert "1 new UUID " in run("world", "migrate", yard)
@@ -115,7 +112,7 @@ def test_migration_keeps_committed_uuids_and_goes_back(yard, run):
     dog, hero = json.loads(second)["entities"]
     assert dog["components"]["Chaser"]["target"] == hero["uuid"]
     committed["documents"]["yard"]["entities"]["hero"] = hero["uuid"]
-    assert json.loads(noted) == committed and dog["uuid"] in blocks("json")[1]
+    assert json.loads(noted) == committed and dog["uuid"] in IDENTITIES
     assert tw.load(".").world().hash() == expected
 
     identities.unlink()
@@ -173,8 +170,8 @@ def test_a_disagreeing_or_damaged_identity_file_changes_nothing(yard, run):
     run("world", "migrate", yard)
     second, identities = yard.read_text(), Path("levels/identity-migration.json")
     for text, expected in [
-        (blocks("json")[1], "Correct one of them"),
-        (blocks("json")[1].replace("5f0c", "5f0"), "line 3: documents.yard.entities.dog: "),
+        (IDENTITIES, "Correct one of them"),
+        (IDENTITIES.replace("5f0c", "5f0"), "line 3: documents.yard.entities.dog: "),
     ]:
         identities.write_text(text)
         assert expected in run("world", "migrate", yard, "--to", 1, status=2)
