@@ -8,6 +8,8 @@ import msgpack
 import numpy as np
 from xxhash import xxh3_128_digest
 
+from tickwork.kernel.nans import packed_with_one_nan, with_one_nan
+
 _ROWS_AT_LEAST = 16
 # Copies an array, perhaps into memory that it has used before, but always as a new object.
 Copier = Callable[[np.ndarray], np.ndarray]
@@ -69,9 +71,17 @@ class Column:
     def digest(self, count: int) -> bytes:
         if self._digest is None:
             live = self.data[:count]
-            variable = live.dtype.hasobject
-            self._digest = xxh3_128_digest(msgpack.packb(live.tolist()) if variable else live.data)
+            self._digest = xxh3_128_digest(
+                packed_with_one_nan(msgpack.packb(live.tolist()))
+                if live.dtype.hasobject
+                else with_one_nan(live).data
+            )
         return self._digest
+
+    def signed_digest(self, count: int) -> bytes:
+        """With each NaN as it is."""
+        live = self.data[:count]
+        return xxh3_128_digest(msgpack.packb(live.tolist()) if live.dtype.hasobject else live.data)
 
     @staticmethod
     def as_joined(columns: list["Column"], counts: Sequence[int]) -> np.ndarray | None:

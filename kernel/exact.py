@@ -15,6 +15,7 @@ import numpy as np
 from tickwork.kernel.entity import Entities, Entity, handle, own
 from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.grid import ARRAY_KINDS, Grid, PackedGrid
+from tickwork.kernel.nans import with_one_nan
 from tickwork.kernel.picks import ColumnArray
 from tickwork.kernel.plain import INT64, NESTING_MAX
 from tickwork.messages.num import Num
@@ -54,8 +55,8 @@ def _tag_of(kind: Any) -> str:
 
 
 class Writer:
-    def __init__(self, world: "World") -> None:
-        self.world = world
+    def __init__(self, world: "World", one_nan: bool = False) -> None:
+        self.world, self._one_nan = world, one_nan
         self.numbers: dict[int, int] = {}
         self.memory: set[int] = set()
         self._name_of = world.blueprint.name_of
@@ -105,7 +106,8 @@ class Writer:
             self.check_unshared(value)
             # The layout decides the order in which numpy sums, and so the sum.
             order = "F" if value.flags.fnc else "C"
-            return ["array", value.dtype.str, value.shape, order, value.tobytes()]
+            cells = with_one_nan(np.asarray(value)) if self._one_nan else value
+            return ["array", value.dtype.str, value.shape, order, cells.tobytes()]
         if kind is Grid:
             return ["grid", self.write(value.array, depth)]
         if kind in PackedGrid.KINDS.values():

@@ -292,6 +292,12 @@ class Field:
             return np.fromiter(stored, object, len(stored))
         return np.array(stored, self.dtype).reshape(len(stored), *self.shape)
 
+    def decode(self, stored: Any, world: "World") -> Any:
+        if not self.length:
+            return self.codec.decode(stored, world)
+        items = stored if self.length == VARIABLE else stored.tolist()
+        return tuple([self.codec.decode(item, world) for item in items])
+
     def decode_all(self, stored: np.ndarray, world: "World") -> list[Any]:
         values: list[Any] = stored.tolist()
         if self.bare:

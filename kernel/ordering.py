@@ -114,12 +114,10 @@ def _apply(world: "World", order: Order, lent: dict[int, str]) -> int:
             _set_fields(world, order)
         case orders.AddComponent():
             component = world.blueprint.type_named(order.component, Component)
-            storage.refit(
-                [order.entity], {component: encode_fields(world, component, order.fields)}
-            )
+            storage.refit(order.entity, {component: encode_fields(world, component, order.fields)})
         case orders.RemoveComponent():
             component = world.blueprint.type_named(order.component, Component)
-            storage.refit([order.entity], {component: None})
+            storage.refit(order.entity, {component: None})
         case orders.SetState():
             _set_state(world, order)
         case orders.Emit():

@@ -169,6 +169,39 @@ class _Lease:
             objects.clear()
 
 
+class _LeaseOfOne(_Lease):
+    """For `entity[Component]`. On one row, the loops for many cost several times as much."""
+
+    __slots__ = ()
+
+    def load(self, world: "World", contested: bool) -> None:
+        if contested:
+            return super().load(world, contested)
+        row, held, columns = self.indices.start, self.objects[0], iter(self.columns)
+        self.was, self.loaded, self.stale = None, [], False
+        for field in self.fields:
+            value = next(columns).cells[row]
+            if not field.bare:
+                value = field.decode(value, world)
+            setattr(held, field.name, value)
+            self.loaded.append([value])
+
+    def store(self, world: "World", quickly: bool = True) -> None:
+        if self.was or world.read_only or not quickly:
+            return super().store(world, quickly)
+        held, number = self.objects[0], 0
+        for field in self.fields:
+            if (value := getattr(held, field.name)) is not self.loaded[number][0]:
+                column = self.columns[number]
+                try:
+                    stored = value if field.bare else field.encode(value, world)
+                    column.cells[self.indices.start] = stored
+                except (*MISFITS, WorldError):
+                    return super().store(world, quickly=False)
+                column.touch()
+            number += 1  # noqa: SIM113
+
+
 class Rows:
     """Every row that a world has out."""
 
@@ -230,10 +263,11 @@ class Rows:
         leases = self._leases.setdefault(component, {})
         lease = leases.get((table, None)) or leases.get((table, row))
         if lease is None:
-            objects = [object.__new__(component)]
-            lease = leases[table, row] = _Lease(table, component, range(row, row + 1), objects)
-            self._load(lease)
+            made = object.__new__(component)
+            lease = leases[table, row] = _LeaseOfOne(table, component, range(row, row + 1), [made])
+            lease.load(self._world, component in self.contested)
             self.out = True
+            return made
         return self._fresh(lease).objects[row - lease.indices.start]
 
     def _fresh(self, lease: _Lease) -> _Lease:

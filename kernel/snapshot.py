@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from tickwork.kernel.column import Copier
+from tickwork.kernel.column import Column, Copier
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import NOWHERE
 from tickwork.kernel.journal import Entry
+from tickwork.kernel.nans import packed_with_one_nan
 from tickwork.kernel.stores import Store
 from tickwork.kernel.table import SLOT, Table
 
@@ -132,8 +133,10 @@ def _table_for(
     return table
 
 
-def state_hash(world: "World") -> str:
+def state_hash(world: "World", signed_nans: bool = False) -> str:
+    """`signed_nans` tells one NaN from another, as the hashes in older recordings do."""
     registry = world.storage.registry
+    digest = Column.signed_digest if signed_nans else Column.digest
     parts = [
         world.tick.to_bytes(8, "little"),
         registry.generation.digest(registry.slot_count),
@@ -142,8 +145,13 @@ def state_hash(world: "World") -> str:
     for table in world.storage.live:
         if table.count:
             parts.append(" ".join((*table.names, *table.columns, "")).encode())
-            parts += [column.digest(table.count) for column in table.columns.values()]
-    parts += [record.save() for name, record in world.records.items() if name != UNHASHED]
+            parts += [digest(column, table.count) for column in table.columns.values()]
+    records = [
+        world.states.save(one_nan=not signed_nans) if record is world.states else record.save()
+        for name, record in world.records.items()
+        if name != UNHASHED
+    ]
+    parts += records if signed_nans else [packed_with_one_nan(b"".join(records))]
     for name, store in sorted(world.stores.items()):
         if store.tables:
             parts += [name.encode(), store.digest()]

@@ -34,8 +34,9 @@ class States:
                 self.objects[state] = found
         return found
 
-    def save(self) -> bytes:
-        writer, self.touched = Writer(self._world), False
+    def save(self, one_nan: bool = False) -> bytes:
+        """`one_nan` is for the hash, and makes those in arrays all alike."""
+        writer, self.touched = Writer(self._world, one_nan), False
         saved = {}
         for name, state in sorted((kind.__name__, kind) for kind in self.objects):
             try:

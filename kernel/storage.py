@@ -12,14 +12,13 @@ import numpy as np
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import DEAD, GENERATION_MAX, NOWHERE, SLOT_MASK, Registry, stale
+from tickwork.kernel.refits import Refit, Refits, columns_of, shape_of
 from tickwork.kernel.scope import Scope
 from tickwork.kernel.table import SLOT, Archetype, Table, batches
 
 TABLES_MAX = 2**16 - 1
 Role = Literal["live", "arriving", "leaving"]
 Components = tuple[type[Component], ...]
-# For each component that an entity gains, its stored values by key; None for one that it loses.
-Refit = dict[type[Component], dict[str, Any] | None]
 
 
 class Storage:
@@ -38,11 +37,14 @@ class Storage:
         self._matches: dict[tuple[Components, Components], list[Table]] = {}
         self._arriving: dict[Table, None] = {}
         self._leaving: dict[Table, None] = {}
-        self._refits: dict[int, Refit] = {}
+        self._refits = Refits(registry)
         # Slots in the order of their doom, which is the order that they are freed in.
         self._doomed_singly: list[int] = []
         self._doomed: list[np.ndarray] = []
         self._dropped: list[np.ndarray] = []
+        # While rows are doomed: how many of a table's are not, and a row with none before it.
+        self._counts: dict[Table, int] = {}
+        self._firsts: dict[Table, int] = {}
 
     def table(self, components: Archetype, role: Role = "live") -> Table:
         table = self._by_role.get((components, role))
@@ -78,7 +80,7 @@ class Storage:
     @property
     def reshaping(self) -> bool:
         """Whether the commit will change more than where new entities lie."""
-        return bool(self._refits or self._doomed_singly or self._doomed)
+        return bool(self._refits.any or self._doomed_singly or self._doomed)
 
     def undoomed(self, table: Table) -> np.ndarray | None:
         """A mask of the table's rows that are not doomed, or None if no row anywhere is."""
@@ -87,15 +89,20 @@ class Storage:
         return self.registry.generation.data.take(table.slots.data[: table.count]) < DEAD
 
     def count(self, table: Table) -> int:
-        undoomed = self.undoomed(table)
-        return table.count if undoomed is None else int(undoomed.sum())
+        if table not in self._counts:
+            if (undoomed := self.undoomed(table)) is None:
+                return table.count
+            self._counts[table] = int(undoomed.sum())
+        return self._counts[table]
 
     def first(self, tables: list[Table]) -> int | None:
         """The id in the first row that is not doomed."""
         for table in tables:
-            for slot in table.slots.cells[: table.count]:
+            for row in range(self._firsts.get(table, 0), table.count):
+                slot = table.slots.cells[row]
                 if (generation := self.registry.generation.cells[slot]) < DEAD:
                     return int(generation << 32 | slot)
+                self._firsts[table] = row + 1
         return None
 
     def locate(self, entity_id: int) -> tuple[Table, int]:
@@ -140,12 +147,27 @@ class Storage:
         if self.registry.alive(entity_id):
             self.registry.generation.cells[entity_id & SLOT_MASK] |= DEAD
             self._doomed_singly.append(entity_id & SLOT_MASK)
+            if located[0] in self._counts:
+                self._counts[located[0]] -= 1
             self.pending, self.dooms = True, self.dooms + 1
         return located
 
     def doom_many(self, ids: np.ndarray) -> None:
         if not len(ids):
             return
+        slots, generations = self._locate_many(ids)
+        slots = np.sort(slots[generations < DEAD].astype(np.uint32)).astype(np.intp)
+        if (slots[1:] == slots[:-1]).any():
+            slots = np.unique(slots)
+        if len(slots):
+            self.registry.generation.data[slots] |= DEAD
+            self._gather_doomed()
+            self._doomed.append(slots)
+            self._counts.clear()
+            self.pending, self.dooms = True, self.dooms + 1
+
+    def _locate_many(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Their slots and generations, unless one is stale."""
         registry, slots = self.registry, ids & SLOT_MASK
         if slots.max() >= registry.slot_count:
             raise stale(int(ids[slots.argmax()]))
@@ -154,34 +176,31 @@ class Storage:
         wrong |= registry.place.data.take(slots) == NOWHERE
         if wrong.any():
             raise stale(int(ids[wrong.argmax()]))
-        slots = np.sort(slots[generations < DEAD].astype(np.uint32)).astype(np.intp)
-        if (slots[1:] == slots[:-1]).any():
-            slots = np.unique(slots)
-        if len(slots):
-            registry.generation.data[slots] |= DEAD
-            self._gather_doomed()
-            self._doomed.append(slots)
-            self.pending, self.dooms = True, self.dooms + 1
+        return slots, generations
 
-    def refit(self, ids: list[int], changes: Refit) -> None:
-        for entity_id in ids:
-            self.locate(entity_id)
-        for entity_id in ids:
-            self._refits.setdefault(entity_id, {}).update(changes)
+    def refit(self, entity_id: int, changes: Refit) -> None:
+        self.locate(entity_id)
+        self._refits.add(entity_id, changes)
+        self.pending = True
+
+    def refit_many(self, ids: np.ndarray, changes: Refit) -> None:
+        if len(ids):
+            self._locate_many(ids)
+            self._refits.add_many(ids, changes)
         self.pending = True
 
     def refit_of(self, entity_id: int) -> Refit:
         """What the entity gains and loses at the commit."""
-        return self._refits.get(entity_id, {})
+        return self._refits.by_id().get(entity_id, {})
 
     def refitted_among(self, ids: np.ndarray) -> list[int]:
         """The places in `ids` of those that gain or lose a component at the commit."""
-        refits = self._refits
+        refits = self._refits.by_id()
         return [at for at, each in enumerate(ids.tolist()) if each in refits] if refits else []
 
     def gaining(self, component: type[Component], key: str) -> dict[int, Any]:
         """By id, one stored field of those that are given this component at the commit."""
-        coming = ((each, refit.get(component)) for each, refit in self._refits.items())
+        coming = ((each, refit.get(component)) for each, refit in self._refits.by_id().items())
         return {each: values[key] for each, values in coming if values}
 
     def drop_doomed(self, readable: bool = True) -> None:
@@ -190,7 +209,7 @@ class Storage:
         if not self._doomed:
             return
         slots = np.concatenate(self._doomed)
-        self._doomed.clear()
+        self._doomed, self._counts, self._firsts = [], {}, {}
         self._dropped.append(slots)
         for table, own_slots in self._by_table(slots):
             rows = self.registry.row.data.take(own_slots)
@@ -206,7 +225,7 @@ class Storage:
         for arriving in self._arriving:
             values = arriving.read(slice(arriving.count))
             self.table(arriving.components).extend(values[SLOT], values)
-        if self._refits:
+        if self._refits.any:
             self._move_refitted()
             self.moves += 1
         if self._dropped:
@@ -216,7 +235,7 @@ class Storage:
     def discard_pending(self) -> None:
         for table in (*self._arriving, *self._leaving):
             table.truncate(0)
-        for waiting in (self._arriving, self._leaving, self._refits):
+        for waiting in (self._arriving, self._leaving, self._refits, self._counts, self._firsts):
             waiting.clear()
         self._doomed_singly, self._doomed, self._dropped = [], [], []
         self.registry.touch()
@@ -234,26 +253,15 @@ class Storage:
         return [(self.tables[place], slots[places == place]) for place in np.unique(places)]
 
     def _move_refitted(self) -> None:
-        """Entities that make the same change from the same table move together."""
-        groups: dict[tuple[Table, Archetype, Archetype], list[int]] = {}
-        for entity_id, changes in self._refits.items():
-            if self.registry.alive(entity_id):
-                gained = frozenset(c for c, values in changes.items() if values is not None)
-                key = (self.locate(entity_id)[0], gained, frozenset(changes))
-                groups.setdefault(key, []).append(entity_id)
-        for (source, gained, changed), ids in groups.items():
-            slots = np.array(ids) & SLOT_MASK
-            rows = self.registry.row.data.take(slots)
-            given = {}
-            for component in gained:
-                stored: list[Any] = [self._refits[entity_id][component] for entity_id in ids]
-                for field in fields_of(component):
-                    given[field.key] = field.array([values[field.key] for values in stored])
+        for place, slots, refits in self._refits.moves():
+            source, rows = self.tables[place], self.registry.row.data.take(slots)
+            gained, changed = shape_of(refits[0])
+            given = columns_of(gained, refits)
             target = self.table(source.components - changed | gained)
             if target is source:
-                for column_key, values in given.items():
-                    source.columns[column_key].data[rows] = values
-                    source.columns[column_key].touch()
+                for key, values in given.items():
+                    source.columns[key].data[rows] = values
+                    source.columns[key].touch()
             else:
                 target.extend(slots, source.read(rows) | given)
                 source.remove(rows)

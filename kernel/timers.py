@@ -1,7 +1,7 @@
 """Events that are due on later ticks."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tickwork.kernel.errors import WorldError
@@ -26,50 +26,80 @@ class Timer(NamedTuple):
 class Timers:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self.heap: list[Timer] = []
         # Those of frozen scenes, each with the ticks that it has left for its `due_tick`.
         self.held: list[Timer] = []
         self._started = 0
         self._saved: bytes | None = None
+        self._run([])
+
+    def _run(self, timers: Iterable[Timer]) -> None:
+        # A cancelled timer stays in the heap until it is due, so that cancelling needs no search.
+        self._heap = sorted(timers)
+        self.running = {timer.number: timer for timer in self._heap}
+        self.numbers_by_name: dict[str, set[int]] = {}
+        for timer in self._heap:
+            self.numbers_by_name.setdefault(timer.name, set()).add(timer.number)
+
+    def _push(self, timer: Timer) -> None:
+        heapq.heappush(self._heap, timer)
+        self.running[timer.number] = timer
+        self.numbers_by_name.setdefault(timer.name, set()).add(timer.number)
+
+    def _stop(self, timer: Timer) -> None:
+        del self.running[timer.number]
+        self.numbers_by_name[timer.name].remove(timer.number)
+        if not self.numbers_by_name[timer.name]:
+            del self.numbers_by_name[timer.name]
 
     def start(self, now: int, ticks: int, every_ticks: int, name: str, data: Fields) -> None:
         if not (0 <= ticks <= TIMER_TICKS_MAX and 0 <= every_ticks <= TIMER_TICKS_MAX):
             raise WorldError(f"timer {name!r}: its time must be from 0 to 2**48 ticks")
-        if len(self.heap) + len(self.held) >= TIMERS_MAX:
+        if len(self.running) + len(self.held) >= TIMERS_MAX:
             raise WorldError(f"timer {name!r}: {TIMERS_MAX} are running already. Cancel some.")
         rest = self._started, name, every_ticks, data, self._scope.owner
         if self._scope.is_frozen:
             self.held.append(Timer(ticks, *rest))
         else:
-            heapq.heappush(self.heap, Timer(now + ticks, *rest))
+            self._push(Timer(now + ticks, *rest))
         self._started += 1
         self._saved = None
 
     def cancel(self, name: str, level: int | None = None) -> None:
         """Frozen code stops frozen timers, and running code running ones: of `level`, or all."""
-        timers = self.held if self._scope.is_frozen else self.heap
-        timers[:] = sorted(t for t in timers if t.name != name or level not in (None, t.level))
         self._saved = None
+        if self._scope.is_frozen:
+            self.held = sorted(
+                each for each in self.held if each.name != name or level not in (None, each.level)
+            )
+            return
+        for number in [*self.numbers_by_name.get(name, ())]:
+            if level in (None, self.running[number].level):
+                self._stop(self.running[number])
+        if len(self._heap) > 2 * len(self.running):
+            self._run(self.running.values())
 
     def sort_out(self, now: int, running: int, top: int) -> None:
         """Hold those of the levels below `running`, run the rest, and drop those above `top`."""
-        timers = [*self.heap, *(each._replace(due_tick=now + each.due_tick) for each in self.held)]
-        self.heap = sorted(each for each in timers if running <= each.level <= top)
+        thawed = (each._replace(due_tick=now + each.due_tick) for each in self.held)
+        timers = [*self.running.values(), *thawed]
+        self._run(each for each in timers if running <= each.level <= top)
         frozen = (each for each in timers if each.level < running)
         self.held = [each._replace(due_tick=each.due_tick - now) for each in frozen]
         self._saved = None
 
     def take_due(self, tick: int) -> Iterator[Timer]:
-        while self.heap and self.heap[0].due_tick <= tick:
-            timer = heapq.heappop(self.heap)
-            if timer.every_ticks:
-                heapq.heappush(self.heap, timer._replace(due_tick=tick + timer.every_ticks))
-            self._saved = None
-            yield timer
+        while self._heap and self._heap[0].due_tick <= tick:
+            timer = heapq.heappop(self._heap)
+            if timer.number in self.running:
+                self._stop(timer)
+                if timer.every_ticks:
+                    self._push(timer._replace(due_tick=tick + timer.every_ticks))
+                self._saved = None
+                yield timer
 
     def save(self) -> bytes:
         if self._saved is None:
-            timers = [each if each.level else each[:-1] for each in sorted(self.heap)]
+            timers = [each if each.level else each[:-1] for each in sorted(self.running.values())]
             self._saved = pack([self._started, timers, *([sorted(self.held)] if self.held else [])])
         return self._saved
 
@@ -77,4 +107,5 @@ class Timers:
         if data != self._saved:
             self._started, timers, *held = unpack(data)
             self.held = [Timer(*timer) for timers_held in held for timer in timers_held]
-            self.heap, self._saved = [Timer(*timer) for timer in timers], data
+            self._run(Timer(*timer) for timer in timers)
+            self._saved = data

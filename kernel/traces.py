@@ -37,7 +37,7 @@ class Traces:
             "spawned an entity": world.storage.registry.revision,
             "destroyed an entity or changed its components": world.storage.reshaping,
             "emitted an event": world._events.count,
-            "started or cancelled a timer": len(world.timers.heap),
+            "started or cancelled a timer": len(world.timers.running),
             "drew a random number": sum(world.streams.positions.values()),
         }
 

@@ -22,10 +22,11 @@ from tickwork.kernel.journal import Entry, Journal
 from tickwork.kernel.names import Names, Tentative
 from tickwork.kernel.ordering import apply_orders
 from tickwork.kernel.plain import from_plain, to_plain
+from tickwork.kernel.refits import Refit
 from tickwork.kernel.rows import Rows
 from tickwork.kernel.snapshot import Record, Snapshot
 from tickwork.kernel.states import States
-from tickwork.kernel.storage import Refit, Storage
+from tickwork.kernel.storage import Storage
 from tickwork.kernel.stores import Store
 from tickwork.kernel.streams import Random, Streams
 from tickwork.kernel.table import Archetype, Table
@@ -331,7 +332,7 @@ class World:
             if arrival:
                 arrival.land()
             outcomes = apply_orders(self, given, arrival.taken if arrival else ()) if given else ()
-            if self.timers.heap:
+            if self.timers.running:
                 for timer in self.timers.take_due(self.tick):
                     self._events.emit(timer.name, timer.data, self.tick, BEFORE_SYSTEMS)
             for place, system in enumerate(self._systems):
@@ -459,8 +460,9 @@ class World:
             self._settle()
 
     def _locate(self, entity: Entity) -> tuple[Table, int]:
-        own(self, entity)
-        if self.storage.reshaping:
+        if type(entity) is not Entity or entity.world is not self:
+            own(self, entity)
+        if not self._stepping and self.storage.reshaping:
             self._catch_up()
         return self.storage.locate(entity.id)
 
@@ -479,7 +481,8 @@ class World:
         if archetype is None:
             archetype = frozenset(map(_class_of, components))
             if len(archetype) != len(components):
-                raise WorldError("an entity can have only one component of each type")
+                twice = max(kinds, key=kinds.count).__name__
+                raise WorldError(f"an entity can have only one component of each type: {twice}")
             for component in archetype:
                 self.blueprint.name_of(component)
             self._archetypes[kinds] = archetype
@@ -487,8 +490,10 @@ class World:
 
     def _refit(self, entities: Entity | Entities, changes: Refit) -> None:
         own(self, entities)
-        ids = [entities.id] if isinstance(entities, Entity) else entities.ids.tolist()
-        self.storage.refit(ids, changes)
+        if isinstance(entities, Entity):
+            self.storage.refit(entities.id, changes)
+        else:
+            self.storage.refit_many(entities.ids, changes)
 
     def _start_timer(self, seconds: float, name: str, data: dict[str, Any], repeat: bool) -> None:
         self.check_writable("start a timer")

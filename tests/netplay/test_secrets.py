@@ -69,7 +69,7 @@ def test_a_client_has_its_own_fields_and_the_defaults_of_those_withheld():
     assert (board.round, board.leader, board.answer, board.hands) == (1, None, 0, {0: 12})
     assert watched.onlookers[0].views[-1].own.tolist() == [own.id]
     assert (watching[Board].hands, watching.count(Purse), watching.count(Scout)) == ({}, 0, 2)
-    assert not (world.timers.heap or world.stores)
+    assert not (world.timers.running or world.stores)
 
 
 def test_one_who_leaves_sight_takes_their_children_and_comes_back_as_another():

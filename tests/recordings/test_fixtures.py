@@ -65,7 +65,7 @@ def test_a_save_from_before_the_stack_joins_it_at_its_first_transition():
     assert tw.scenes.stack(test.world) == ["room"]
     assert [event["visit"] for event in test.events("leave")] == [5, 6]
     # The lamp of the first visit, one cask, and the timers of this visit alone.
-    assert (test.world.count(tw.Pos), len(test.world.timers.heap)) == (2, 2)
+    assert (test.world.count(tw.Pos), len(test.world.timers.running)) == (2, 2)
 
 
 def test_files_with_lua_on_the_stack_open_and_run_on(lab):

@@ -118,7 +118,13 @@ def test_twenty_changes_leave_nothing_in_the_world():
             assert "contact_end" not in [e.name for e in events if e.tick == world.tick - 11]
         storage, timers = world.storage, world.timers
         counts = world.count(), storage.registry.slot_count, len(storage.tables)
-        kept = timers.heap, timers.held, world.names.texts, world.stores, stepping._ENGINES[world]
+        kept = (
+            timers.running,
+            timers.held,
+            world.names.texts,
+            world.stores,
+            stepping._ENGINES[world],
+        )
         sizes.append((*counts, *map(len, kept)))
     assert set(sizes[1:]) == {sizes[1]}
 

@@ -52,7 +52,7 @@ def test_a_scene_owns_what_it_makes_and_has_its_own_state(tmp_path):
     play = playing(tmp_path, main=main, other=other)
     play.step(20)
     assert said(play) == ["alive true 2", "nil 1 other"]
-    assert not play.world.timers.heap
+    assert not play.world.timers.running
 
 
 @pytest.mark.parametrize("transition", [None, tw.scenes.fade(0.1)])
@@ -168,7 +168,7 @@ def test_twenty_changes_leak_nothing(tmp_path):
         play.until(lambda visit=visit: play["SceneStack"].visits == visit)
         play.step(2)
         world = play.world
-        sizes.append((world.count(), len(world.timers.heap), len(world.stores["script"].tables)))
+        sizes.append((world.count(), len(world.timers.running), len(world.stores["script"].tables)))
     assert set(sizes) == {sizes[0]}
 
 

@@ -25,7 +25,7 @@ class Rehearsal:
                 kind = world.blueprint.type_named(name, Component)
                 scratch.blueprint.name_of(kind)
                 stored = encode_fields(scratch, kind, self._inward(fields or {}))
-                scratch.storage.refit([self._copies[entity.id].id], {kind: stored})
+                scratch.storage.refit(self._copies[entity.id].id, {kind: stored})
         scratch.storage.commit()
 
     def copy_of(self, entity: Entity) -> Entity:

@@ -25,7 +25,7 @@ def unfinished(world: World) -> str:
 
 
 def _keeps_ticking(world: World) -> bool:
-    return any(timer.name == KEEP_TICKING for timer in world.timers.heap)
+    return KEEP_TICKING in world.timers.numbers_by_name
 
 
 def _changes_scene(world: World) -> bool:
