@@ -1,6 +1,10 @@
-"""The images and sounds of the sample game `sokoban`, which `make_assets` writes."""
+"""The images and sounds of the sample game `sokoban`."""
 
-from tickwork.ops.assets.making import Pixels, Signal, hiss, layered, note, paint
+from pathlib import Path
+
+from tickwork.ops.assets.files import write_images, write_wavs
+from tickwork.ops.assets.pixels import Pixels, paint
+from tickwork.ops.assets.signals import Signal, hiss, layered, note
 
 WALL = """
     hhhhhhh-hhhhhhh-
@@ -168,3 +172,8 @@ def sounds() -> dict[str, Signal]:
         "undo": layered(0.22, (0, note(520, 0.08, glide=0.65))),
         "win": layered(0.55, *tune),
     }
+
+
+def write(game: Path) -> None:
+    write_images(game, images())
+    write_wavs(game, sounds())

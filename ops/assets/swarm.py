@@ -1,17 +1,13 @@
-"""The images and sounds of the sample game `swarm`, which `make_assets` writes."""
+"""The images and sounds of the sample game `swarm`."""
+
+from pathlib import Path
 
 import numpy as np
 
-from tickwork.ops.assets.making import (
-    HEART,
-    HEART_COLORS,
-    Pixels,
-    Signal,
-    hiss,
-    layered,
-    note,
-    paint,
-)
+from tickwork.ops.assets.files import write_images, write_wavs
+from tickwork.ops.assets.pixels import Pixels, paint, rgba
+from tickwork.ops.assets.rooms.keep import HEART, HEART_COLORS
+from tickwork.ops.assets.signals import Signal, hiss, layered, note
 
 HERO = """
     ......###.......
@@ -134,17 +130,13 @@ COLORS = {
 }  # fmt: skip
 
 
-def _rgba(color: str) -> list[int]:
-    return list(bytes.fromhex(color.ljust(8, "f")))
-
-
 def _tile(base: str, light: str, dark: str, rim: int, specks: str, count: int) -> Pixels:
     """A slab that is lit from the top left, with `count` specks."""
-    pixels = np.full((32, 32, 4), _rgba(base), np.uint8)
+    pixels = np.full((32, 32, 4), rgba(base), np.uint8)
     x, y = (np.random.PCG64(count).random_raw((2, count)) % 24 + 4).astype(int)
-    pixels[y, x] = pixels[y, x + 1] = _rgba(specks)
-    pixels[:rim] = pixels[:, :1] = _rgba(light)
-    pixels[-rim * rim :] = pixels[:, -1:] = _rgba(dark)
+    pixels[y, x] = pixels[y, x + 1] = rgba(specks)
+    pixels[:rim] = pixels[:, :1] = rgba(light)
+    pixels[-rim * rim :] = pixels[:, -1:] = rgba(dark)
     return pixels
 
 
@@ -153,8 +145,8 @@ def _blade() -> Pixels:
     y, x = np.mgrid[:24, :24] - 11.5
     outer, inner = np.hypot(x + 3, y), np.hypot(x + 10, y)
     pixels = np.zeros((24, 24, 4), np.uint8)
-    pixels[(outer < 11.5) & (inner > 13)] = _rgba(COLORS["w"])
-    pixels[(outer < 9.5) & (inner > 13)] = _rgba(COLORS["m"])
+    pixels[(outer < 11.5) & (inner > 13)] = rgba(COLORS["w"])
+    pixels[(outer < 9.5) & (inner > 13)] = rgba(COLORS["m"])
     return pixels
 
 
@@ -163,7 +155,7 @@ def _rings(*rings: tuple[float, str]) -> Pixels:
     y, x = np.mgrid[:12, :12] - 5.5
     pixels = np.zeros((12, 12, 4), np.uint8)
     for radius, color in rings:
-        pixels[np.hypot(x, y) < radius] = _rgba(color)
+        pixels[np.hypot(x, y) < radius] = rgba(color)
     return pixels
 
 
@@ -173,7 +165,7 @@ def _comet() -> Pixels:
     depth = 4 - 0.45 * behind - np.hypot(x + behind, y + behind)
     pixels = np.zeros((12, 12, 4), np.uint8)
     for least, letter in enumerate("oYyw"):
-        pixels[depth > 0.85 * least] = _rgba(COLORS[letter])
+        pixels[depth > 0.85 * least] = rgba(COLORS[letter])
     return pixels
 
 
@@ -218,3 +210,8 @@ def sounds() -> dict[str, Signal]:
         "unlock": _tune(0.45, 0.09, 587, 880, 740, 1175, 1480),
         "over": _tune(0.55, 0.18, 392, 311, 262, 196),
     }
+
+
+def write(game: Path) -> None:
+    write_images(game, images())
+    write_wavs(game, sounds())

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import blank, fill, glow, grid, outlined, shaded, waves
+from tickwork.ops.assets.pixels import Pixels, blank, fill, glow, grid, outlined, shaded, waves
 
 WIDTH, HEIGHT = 480, 270
 LEFT, RIGHT, TOP, BOTTOM = 7, 473, 29, 231

@@ -1,8 +1,7 @@
 """The mages, a robe for each seat, and what flies or lies about."""
 
 from tickwork.ops.assets.duel.figures import mirrored
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import drawn, outlined
+from tickwork.ops.assets.pixels import Pixels, drawn, outlined
 
 MAGE = """
     ....11..........

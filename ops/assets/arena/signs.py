@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import blank, fill, grid, outlined, shaded
+from tickwork.ops.assets.pixels import Pixels, blank, fill, grid, outlined, shaded
 
 SIDE = 18
 

@@ -1,8 +1,7 @@
 """The tune and the effects, on the platformer's synthesiser."""
 
-from tickwork.ops.assets.making import Signal, hiss, layered, note
-from tickwork.ops.assets.platformer.scores import Score
-from tickwork.ops.assets.platformer.sound import run_up
+from tickwork.ops.assets.music import Score, run_up
+from tickwork.ops.assets.signals import Signal, hiss, layered, note
 
 SCORES = {
     "hunt": Score(

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import drawn, outlined, stamp, standing
+from tickwork.ops.assets.pixels import Pixels, drawn, outlined, stamp, standing
 
 KNIGHT = """
     ..........ri

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import blank, fill, grid, shaded, waves
+from tickwork.ops.assets.pixels import Pixels, blank, fill, grid, shaded, waves
 
 WIDTH, HEIGHT, HORIZON, EDGE = 320, 180, 76, 118
 STONE = "0d0a18 161228 211b38 2e2749 40355c 5a4870"

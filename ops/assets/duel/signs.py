@@ -1,8 +1,7 @@
 """A sign for each tag that cards have, so that a new card needs no picture, and a few more."""
 
 from tickwork.ops.assets.duel.figures import mirrored
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import drawn, outlined, stamp, standing
+from tickwork.ops.assets.pixels import Pixels, drawn, outlined, stamp, standing
 
 SIDE = 20
 SWORD = """

@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import (
+from tickwork.ops.assets.pixels import (
+    Pixels,
     blank,
     fill,
     grid,

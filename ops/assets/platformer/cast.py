@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import (
+from tickwork.ops.assets.pixels import (
+    Pixels,
     blank,
     drawn,
     fill,

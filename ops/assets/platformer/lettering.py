@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import (
+from tickwork.ops.assets.files import write_image
+from tickwork.ops.assets.pixels import (
+    Pixels,
     blank,
     drawn,
     fill,
@@ -17,7 +18,6 @@ from tickwork.ops.assets.platformer.pixels import (
     shifted,
     stamp,
 )
-from tickwork.ops.assets.platformer.sheets import write_image
 
 # Each block has its characters, and then their shapes in the same order.
 GLYPHS = {

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.cast import flame
-from tickwork.ops.assets.platformer.pixels import (
+from tickwork.ops.assets.pixels import (
+    Pixels,
     blank,
     drawn,
     fill,
@@ -16,6 +15,7 @@ from tickwork.ops.assets.platformer.pixels import (
     stamp,
     standing,
 )
+from tickwork.ops.assets.platformer.cast import flame
 from tickwork.ops.assets.platformer.sheets import Sheet
 
 GEM = """

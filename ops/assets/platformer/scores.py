@@ -1,19 +1,6 @@
-"""The tunes. A bar has eight steps: a note, `-` to hold the last, or `.` for a rest."""
+"""The tunes."""
 
-from typing import NamedTuple
-
-
-class Score(NamedTuple):
-    beats_a_minute: int
-    chords: str  # one a bar
-    melody: str
-    voice: str
-    # Steps of a bar. A digit is that note of the chord, counted upwards from its root.
-    bass: str
-    ripple: str
-    drums: str  # kick, snare or hat
-    echo: float
-
+from tickwork.ops.assets.music import Score
 
 SCORES = {
     "title": Score(

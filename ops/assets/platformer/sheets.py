@@ -4,17 +4,12 @@ import json
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from tickwork.ops.assets.making import Pixels
+from tickwork.ops.assets.files import write_image
+from tickwork.ops.assets.pixels import Pixels
 
 # For each tag, the milliseconds that a frame lasts, and the frames.
 Sheet = dict[str, tuple[int, list[Pixels]]]
-
-
-def write_image(path: Path, pixels: Pixels) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(pixels).save(path, optimize=True)
 
 
 def write_sheet(path: Path, sheet: Sheet) -> None:

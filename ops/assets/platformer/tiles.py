@@ -6,11 +6,10 @@ from random import Random
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.backdrops import crystals, pine
-from tickwork.ops.assets.platformer.pixels import (
+from tickwork.ops.assets.pixels import (
     Field,
     Mask,
+    Pixels,
     blank,
     drawn,
     fill,
@@ -24,6 +23,7 @@ from tickwork.ops.assets.platformer.pixels import (
     stamp,
     standing,
 )
+from tickwork.ops.assets.platformer.backdrops import crystals, pine
 from tickwork.ops.assets.platformer.props import boards
 
 TILE = 16

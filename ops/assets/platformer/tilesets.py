@@ -4,10 +4,9 @@ from itertools import product
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from tickwork.ops.assets.making import Pixels
+from tickwork.ops.assets.files import write_image
+from tickwork.ops.assets.pixels import Pixels, blank, stamp
 from tickwork.ops.assets.platformer import tiles
-from tickwork.ops.assets.platformer.pixels import blank, stamp
-from tickwork.ops.assets.platformer.sheets import write_image
 from tickwork.ops.assets.platformer.tiles import LANDS, TILE, VARIANTS
 
 COLUMNS = 16

@@ -4,9 +4,9 @@ from random import Random
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels
-from tickwork.ops.assets.platformer.pixels import (
+from tickwork.ops.assets.pixels import (
     Field,
+    Pixels,
     blank,
     drawn,
     fill,

@@ -1,10 +1,7 @@
 """The tunes and the effects, on the platformer's synthesiser."""
 
-from pathlib import Path
-
-from tickwork.ops.assets.making import Signal, hiss, layered, note
-from tickwork.ops.assets.platformer.scores import Score
-from tickwork.ops.assets.platformer.sound import run_up, write_oggs
+from tickwork.ops.assets.music import Score, run_up
+from tickwork.ops.assets.signals import Signal, hiss, layered, note
 
 SCORES = {
     "title": Score(
@@ -72,7 +69,3 @@ def effects() -> dict[str, Signal]:
         "clear": layered(0.45, *run_up("E5 G#5 B5 E6 B5 E6 G#6", 0.1, 0.9)),
         "over": layered(0.45, *run_up("B4 G4 F#4 E4", 0.22, 1.0)),
     }
-
-
-def write_sounds(game: Path) -> None:
-    write_oggs(game, effects(), SCORES)

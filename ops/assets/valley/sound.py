@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tickwork.ops.assets.making import RATE_HZ, Signal, hiss, layered, note
-from tickwork.ops.assets.platformer.sound import run_up
+from tickwork.ops.assets.music import run_up
+from tickwork.ops.assets.signals import RATE_HZ, Signal, hiss, layered, note
 from tickwork.ops.assets.valley.mesh import TAU, Random
 
 

@@ -6,8 +6,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwork.ops.assets.making import Pixels, paint
-
+Pixels = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Field = NDArray[np.float64]
 Disc = tuple[float, float, float]
@@ -24,12 +23,20 @@ PALETTE = {
     **dict(zip("pPv", ("d9a3f7", "9460d1", "533487"), strict=True)),
     **dict(zip("sSk", ("c3cce0", "828cb0", "4a4d73"), strict=True)),
 }
+# Clear, the outline and the shadow on the ground.
+_COMMON_COLORS = {".": "00000000", "#": "120f1c", ":": "00000059"}
 _BAYER = (np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) + 0.5) / 16
 
 
 def rgba(color: str) -> Pixels:
     """From a letter of the palette, or from hex digits."""
     return np.frombuffer(bytes.fromhex(PALETTE.get(color, color).ljust(8, "f")), np.uint8)
+
+
+def paint(art: str, colors: dict[str, str]) -> Pixels:
+    """RGBA pixels from rows of letters, each of which names a colour."""
+    palette = {letter: rgba(color) for letter, color in (_COMMON_COLORS | colors).items()}
+    return np.array([[palette[letter] for letter in row] for row in art.split()], np.uint8)
 
 
 def drawn(art: str, **recolored: str) -> Pixels:

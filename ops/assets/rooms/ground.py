@@ -1,8 +1,8 @@
-"""What grows and lies about in `rooms`. Its people and walls are in make_assets.py."""
+"""What grows and lies about."""
 
 import numpy as np
 
-from tickwork.ops.assets.making import Pixels, Signal, hiss, layered, note, paint
+from tickwork.ops.assets.pixels import Pixels, paint
 
 TUFT = """
     ........
@@ -127,8 +127,3 @@ def images() -> dict[str, Pixels]:
         | {name: paint(art, stalk | head) for name, (art, head) in plants.items()}
         | {"grass": grass()}
     )
-
-
-def sounds() -> dict[str, Signal]:
-    chime = (0.02, note(880, 0.12, bright=0.15)), (0.08, note(1318.5, 0.22, bright=0.15))
-    return {"pick": layered(0.4, (0, 0.5 * hiss(0.05, 3000, 1800, 0.002)), *chime)}

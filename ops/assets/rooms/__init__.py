@@ -1,0 +1,1 @@
+"""The art and the sound of the sample game `rooms`."""
