@@ -9,13 +9,11 @@ local fields = require "fields"
 local handles = require "handles"
 local listing = require "listing"
 local loans = require "loans"
-local memory = require "memory"
 local msgpack = require "msgpack"
 local own = require "own"
 local run = require "run"
 local shelves = require "shelves"
 local spawning = require "spawning"
-local tables = require "tables"
 
 local struct, map, text = msgpack.struct, msgpack.map, msgpack.text
 local entity_ids, shelf_of, math_type, NONE = handles.ids, shelves.of, math.type, own.NONE
@@ -135,6 +133,7 @@ local function write(handle, component, given, is_spelt)
       rawset(loan.array, row, values[name])
     elseif fresh then
       fresh[name], own.records[handle].packed[component][name] = values[name], bytes
+      own.edits = own.edits + 1
     elseif declared[name].accept then
       shelves.write(shelf, place_on(shelf, handle) + shelf.offsets[name], values[name])
     else
@@ -360,7 +359,7 @@ function entity:remove(component)
 end
 
 local function doom(handle)
-  own.change(handle).dead = true
+  own.change(handle, true)
   shelves.withdraw(handle)
 end
 
@@ -398,12 +397,6 @@ function entities.matching(...)
   return ids
 end
 
-local function each_member(visit)
-  for _, entry in ipairs(own.order) do
-    for _, handle in ipairs(entity_ids[entry] and { entry } or entry.members) do visit(handle) end
-  end
-end
-
 -- Those whose field, a name or an entity, has this value, in the order of their slots.
 function entities.where(component, name, value, floor)
   run.need_world("read the world")
@@ -418,18 +411,6 @@ function entities.where(component, name, value, floor)
     return is_alive(handle) and entities.has(handle, component)
       and read(handle, component, name) == value
   end)
-end
-
--- The ids that the script has spawned, destroyed, reshaped or moved in this request, in order.
-function entities.touched()
-  local set = {}
-  each_member(function(handle) set[entity_ids[handle]] = true end)
-  for at = 1, pos.count do
-    local cell = pos.log[at]
-    set[pos.cells[cell - (cell - 1) % pos.stride]] = true
-  end
-  for _, id in ipairs(memory.ask("moved")) do set[id] = true end
-  return tables.sorted_keys(set)
 end
 
 return entities

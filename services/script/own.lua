@@ -14,6 +14,9 @@ function own.reset()
   if own.version ~= 0 then
     -- `order` has handles and batches, and `fresh` maps a component to a list of handles.
     own.records, own.order, own.fresh, own.version = {}, {}, {}, 0
+    -- For crowds.lua: the handles that have a record of their own, the dead, the batches, how
+    -- many other changes there were than deaths, and what it has made of those.
+    own.singles, own.dead, own.batches, own.edits, own.crowds = {}, {}, {}, 0, {}
   end
 end
 
@@ -24,14 +27,20 @@ function own.note(handle_or_batch)
 end
 
 -- The record of a handle, to be changed.
-function own.change(handle)
+function own.change(handle, is_doomed)
   local record = own.records[handle]
   if not record then own.note(handle) end
   if not record or record.members then
     record = { components = {}, packed = {}, shape = record and record.shape }
     own.records[handle] = record
+    if not is_doomed then own.singles[#own.singles + 1] = handle end
   end
   own.version = own.version + 1
+  if is_doomed then
+    record.dead, own.dead[#own.dead + 1] = true, handle
+  else
+    own.edits = own.edits + 1
+  end
   return record
 end
 

@@ -7,7 +7,7 @@
 --   index     the same by handle, for those that are present and in use
 --   readable  `index`, or an empty table when a call must take the long way. So is `writable`
 --   log       the indices of the `count` cells that were written since the last flush. That of
---             an id stands for its whole row
+--             an id stands for its whole row. `flushed` is how many there were before
 -- Which rows there are depends on the past, so nothing that a script sees may depend on it.
 local handles = require "handles"
 local host = require "host"
@@ -25,6 +25,8 @@ local SMALL_ROWS, SAMPLES = 256, 16
 
 local shelves = { of = {} }
 local used, stocked, request = {}, {}, 0
+-- For a handle that a search of this request found, the list of all that it found.
+local found_with = {}
 
 local function empty(shelf)
   shelf.cells, shelf.rows, shelf.index, shelf.log, shelf.size, shelf.room = {}, {}, {}, {}, 0, 0
@@ -34,7 +36,7 @@ end
 local function new_shelf(component, declared)
   local shelf = {
     component = component, names = {}, offsets = {}, accepts = {}, plain_names = {},
-    readable = NONE, writable = NONE, count = 0, reviewed_at = 0,
+    readable = NONE, writable = NONE, count = 0, flushed = 0, reviewed_at = 0,
   }
   for _, name in ipairs(tables.sorted_keys(declared)) do
     local names = declared[name].accept and shelf.names or shelf.plain_names
@@ -86,6 +88,21 @@ local function fetch(shelf, ids, following)
   local answer = memory.ask("fetch", shelf.component, address(ids), #ids, following)
   load(shelf, shelf.size, answer[1], answer[2])
   open(shelf)
+end
+
+local function fetch_all(shelf, list)
+  local ids, listed = {}, {}
+  for _, handle in ipairs(list) do
+    local id = entity_ids[handle]
+    if not (shelf.rows[id] or listed[id]) then ids[#ids + 1], listed[id] = id, true end
+  end
+  if ids[1] then fetch(shelf, ids, 0) end
+end
+
+-- Those that are found together are read together, wherever the world keeps them. The list is
+-- the shelves' from now on.
+function shelves.expect(list)
+  for at = 1, #list do found_with[list[at]] = list end
 end
 
 local function keep_only_used(shelf)
@@ -145,6 +162,9 @@ function shelves.find(shelf, handle)
   at = shelf.rows[id]
   if at then
     shelf.hits = shelf.hits + 1
+  elseif found_with[handle] then
+    fetch_all(shelf, found_with[handle])
+    at = shelf.rows[id]
   else
     -- Rows that were fetched ahead and then used earn a longer look ahead.
     fetch(shelf, { id }, math.min(FOLLOWING_MIN + 2 * shelf.hits, FOLLOWING_MAX))
@@ -174,12 +194,7 @@ end
 -- One question for all of `list`, in place of one each.
 function shelves.fetch_shapes(list)
   if not shapes.is_active then activate(shapes) end
-  local ids, listed = {}, {}
-  for _, handle in ipairs(list) do
-    local id = entity_ids[handle]
-    if not (shapes.rows[id] or listed[id]) then ids[#ids + 1], listed[id] = id, true end
-  end
-  if ids[1] then fetch(shapes, ids, 0) end
+  fetch_all(shapes, list)
 end
 
 -- The fields that are not raw. Writes to this table last for the request.
@@ -220,7 +235,7 @@ function shelves.flush()
   for _, shelf in ipairs(written) do
     run.give(msgpack.NIL)
     memory.call("flush", shelf.component, address(shelf.cells), address(shelf.log), shelf.count)
-    shelf.count = 0
+    shelf.flushed, shelf.count = shelf.flushed + shelf.count, 0
   end
 end
 
@@ -240,6 +255,7 @@ function shelves.reset()
     shelf.readable, shelf.writable, shelf.count, used[at] = NONE, NONE, 0, nil
     shelf.is_active, shelf.is_lent, shelf.plain = false, false, nil
   end
+  if next(found_with) then found_with = {} end
   request = request + 1
   if request % REVIEW_REQUESTS > 0 then return end
   for shelf in next, stocked do

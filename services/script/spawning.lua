@@ -54,6 +54,7 @@ local function give(handle, record)
   end)
   own.records[handle], spawning.ids_used = record, spawning.ids_used + 1
   own.note(handle)
+  own.singles[#own.singles + 1] = handle
   for name, values in next, record.components do
     own.create(handle, record, name, values, record.packed[name])
   end
@@ -145,6 +146,7 @@ function spawning.many(count, given)
   local batch = { members = members, shape = shape, components = own.NONE }
   for _, handle in ipairs(members) do own.records[handle] = batch end
   own.note(batch)
+  own.batches[#own.batches + 1] = batch
   spawning.ids_used = spawning.ids_used + count
   return table.move(members, 1, count, 1, {})
 end

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.kernel.component import Component
+from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.grids.answers import check_listed
 from tickwork.kernel.systems.near import batches, entities
 from tickwork.kernel.systems.points import Point, packed_floats, unpacked_floats, unpacked_points
@@ -16,22 +17,58 @@ _OWN = np.dtype([("id", "<i8"), ("x", "<f8"), ("y", "<f8")])
 
 
 def _crowd(world: World, kind: dict[str, Any]) -> entities.Crowd:
-    """The script's word counts for those that it has `touched`: of them, only `own` are there."""
+    """The world's, under what the script has done since, as its crowds.lua tells it.
+
+    It adds those that are `born` in batches, and has written `xs` and `ys`. Of those that it has
+    `touched` one at a time only `own` are there, and none that is `gone`.
+    """
     having, without = (
         [world.blueprint.type_named(name, Component) for name in kind[key]]
         for key in ("having", "without")
     )
-    own = np.frombuffer(kind["own"], _OWN, offset=1)
     with world.scope.within(world.scope.owner, floor := kind.get("floor", 0)):
         ids, (xs, ys) = entities.living(world, having, without)
     world.recall_views()
-    if floor:  # a script can touch the entities of a frozen scene, which no query finds
-        own = own[np.isin(own["id"], _frozen(world, floor), invert=True)]
-    kept = ~np.isin(ids, np.frombuffer(kind["touched"], "<i8", offset=1))
-    return np.append(ids[kept], own["id"]), (
-        np.append(xs[kept], own["x"]),
-        np.append(ys[kept], own["y"]),
+    born, touched, gone = (_part(kind, key, "<i8") for key in ("born", "touched", "gone"))
+    if len(born):
+        zeros = np.zeros(len(born))
+        ids, xs, ys = np.append(ids, born), np.append(xs, zeros), np.append(ys, zeros)
+    xs, ys = (
+        _written(ids, xs, _part(kind, "xs", "<i8")),
+        _written(ids, ys, _part(kind, "ys", "<i8")),
     )
+    if len(touched) or len(gone):
+        kept = np.ones(len(ids) + 1, bool)
+        kept[_rows(ids, np.append(touched, gone))] = False
+        ids, xs, ys = ids[kept[:-1]], xs[kept[:-1]], ys[kept[:-1]]
+    if len(own := _part(kind, "own", _OWN)):
+        # A script can touch the entities of a frozen scene, which no query finds.
+        own = own[~np.isin(own["id"], np.append(gone, _frozen(world, floor)) if floor else gone)]
+        ids, xs, ys = np.append(ids, own["id"]), np.append(xs, own["x"]), np.append(ys, own["y"])
+    return ids, (xs, ys)
+
+
+def _part(kind: dict[str, Any], key: str, dtype: Any) -> np.ndarray:
+    return np.frombuffer(kind.get(key, b" "), dtype, offset=1)
+
+
+def _rows(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The row of each that is wanted, or the one after the last. No two of `ids` share a slot."""
+    slots = ids & SLOT_MASK
+    by_slot = np.full(slots.max(initial=0) + 2, len(ids))
+    by_slot[slots] = np.arange(len(ids))
+    rows = by_slot[np.minimum(wanted & SLOT_MASK, len(by_slot) - 1)]
+    return np.where(np.append(ids, 0)[rows] == wanted, rows, len(ids))
+
+
+def _written(ids: np.ndarray, values: np.ndarray, writes: np.ndarray) -> np.ndarray:
+    """`writes` is ids, and then the bits of as many doubles. The last write to an id counts."""
+    if not len(writes):
+        return values
+    written, bits = np.split(writes, 2)
+    values = np.append(values, 0.0)
+    values[_rows(ids, written)] = bits.view("<f8")
+    return values[:-1]
 
 
 def _frozen(world: World, floor: int) -> np.ndarray:

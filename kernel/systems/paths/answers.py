@@ -47,6 +47,14 @@ def _costs(flow: Flow, at: Cell, side: int) -> list[Any]:
     return [*size, packed_floats(flow._costs_at(xs, ys[:, None]))]
 
 
+def _steps(flow: Flow, cell: Cell, count: int) -> bytes:
+    """So many steps, or as far as the first that stays where it is."""
+    cells = [flow.step(cell)]
+    while len(cells) < count and cells[-2:-1] != cells[-1:]:
+        cells.append(flow.step(cells[-1]))
+    return packed_cells(cells)
+
+
 def _slide_many(paths: Paths, points: list[bytes], moves: list[bytes], radius: Any) -> list[bytes]:
     given = unpacked_points(points), unpacked_points(moves)
     radius = unpacked_floats(radius) if isinstance(radius, bytes) else radius
@@ -92,7 +100,7 @@ ANSWERS = {
     "slide": _of_paths(Paths.slide),
     "slide_many": _of_paths(_slide_many),
     "costs": _of_flow(_costs),
-    "step": _of_flow(Flow.step),
+    "steps": _of_flow(_steps),
     "direction": _of_flow(Flow.direction),
     "distance": _of_flow(Flow.distance),
     "directions": _of_flow(

@@ -1,10 +1,10 @@
 -- `near`: which entities or points are near which.
 local arrays = require "arrays"
 local check = require "check"
-local entities = require "entities"
+local crowd = require "crowds"
 local handles = require "handles"
 local kernel = require "kernel"
-local run = require "run"
+local shelves = require "shelves"
 local steer = require "steering"
 
 ---The components that entities have: one, or a list, which may also have a list `without`.
@@ -14,40 +14,13 @@ local floats, integers, points = arrays.floats, arrays.integers, arrays.points
 
 local near = {}
 
-local function is_of(entity, having, without)
-  if not (entity:alive() and entity:has("Pos")) then return false end
-  for _, name in ipairs(having) do
-    if not entity:has(name) then return false end
-  end
-  for _, name in ipairs(without) do
-    if entity:has(name) then return false end
-  end
-  return true
-end
-
--- With the entities that the script has changed, of which the kernel does not know yet.
-local function crowd(kind)
-  local having = arrays.components(kind, "the components")
-  local without = arrays.components(type(kind) == "table" and kind.without or nil, "`without`")
-  local touched, own, seen = { arrays.MARK }, { arrays.MARK }, {}
-  for _, id in ipairs(entities.touched()) do
-    local entity = handles.of(id)
-    if not seen[id] and is_of(entity, having, without) then
-      local pos = entity:get("Pos")
-      own[#own + 1] = string.pack("<i8dd", id, pos.x, pos.y)
-    end
-    touched[#touched + 1], seen[id] = string.pack("<i8", id), true
-  end
-  touched, own = table.concat(touched), table.concat(own)
-  return { having = having, without = without, touched = touched, own = own, floor = run.floor }
-end
-
 local function listed(bytes)
   local found = {}
   for index = 1, #bytes // 8 do
     found[index] = handles.of((string.unpack("<i8", bytes, 8 * index - 7)))
   end
-  return found
+  shelves.expect(found)
+  return table.move(found, 1, #found, 1, {})
 end
 
 local function paired(bytes)

@@ -31,7 +31,7 @@ local api, paths, flow = {}, {}, {}
 
 local OPTIONS = arrays.set("walls open costs ways corners diagonal cell_size origin")
 local FIND = arrays.set("nearest smooth")
-local SIDE, KEPT_MAX = 64, 256
+local SIDE, KEPT_MAX, STEPS_AHEAD = 64, 256, 128
 
 local function ask(question, of, ...)
   return draft.ask("paths." .. question, { of = of, given = { ... } })
@@ -40,14 +40,17 @@ end
 -- Answers by handle and question, until the next edit or request.
 local kept, kept_count, kept_version
 
-local function remembered(question, of, place, ...)
+local function kept_for(of)
   if kept_version ~= draft.version or kept_count > KEPT_MAX then
     kept, kept_count, kept_version = {}, 0, draft.version
   end
-  local own = kept[of] or {}
-  if not own[place] then
-    own[place], kept[of], kept_count = ask(question, of, ...), own, kept_count + 1
-  end
+  kept[of] = kept[of] or {}
+  return kept[of]
+end
+
+local function remembered(question, of, place, ...)
+  local own = kept_for(of)
+  if not own[place] then own[place], kept_count = ask(question, of, ...), kept_count + 1 end
   return own[place]
 end
 
@@ -308,7 +311,17 @@ end
 ---@return integer y
 ---@api Flow:step(x, y)
 function flow.step(of, x, y)
-  return table.unpack(ask("step", of, cell(x, y)))
+  local own, from = kept_for(of), cell(x, y)
+  local place = string.pack("jj", from[1], from[2])
+  if not own[place] then
+    -- One who asks where the last answer ended is walking the route, and is told more of it.
+    local count = place == own.walked_to and STEPS_AHEAD or 1
+    own.walked_to, kept_count = place, kept_count + 1
+    for _, to in ipairs(arrays.cells(ask("steps", of, from, count))) do
+      own[own.walked_to], own.walked_to = to, string.pack("jj", to.x, to.y)
+    end
+  end
+  return own[place].x, own[place].y
 end
 
 ---Moves all entities with these components one tick along the flow, sliding along walls. The

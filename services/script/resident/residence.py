@@ -13,14 +13,15 @@ from tickwork.messages.holdings import Selection
 from tickwork.messages.orders import AnyOrder, SpawnMany, WriteColumns, decode_ref
 from tickwork.messages.service import Host
 from tickwork.services.script.resident import arrays
-from tickwork.services.script.resident.copies import NO_IDS, Copies
+from tickwork.services.script.resident.copies import Copies
 from tickwork.services.script.resident.shelves import Shelf
 from tickwork.services.script.resident.transfers import Transfers
 from tickwork.services.script.resident.views import Loan, View
 from tickwork.services.script.resident.writes import Batch, Writes
 
 _decode_batch = Decoder(SpawnMany, ext_hook=decode_ref).decode
-_POSITION = ("Pos.x", "Pos.y")
+# As `arrays.MARK` in Lua.
+_NOT_TEXT = b"\xff"
 
 
 @lru_cache(maxsize=1024)
@@ -149,14 +150,24 @@ class Residence:
     def has_written(self) -> bool:
         return bool(self._writes.by_key)
 
-    def moved(self) -> bytes:
-        """The ids whose position has been given, or differs in a column that is out."""
-        found = [ids for key in _POSITION for ids, _ in self._writes.by_key.get(key, ())]
+    def moved(self, name: bytes, address: bytes, log: bytes, count: int) -> bytes | None:
+        """All that the request has written to one axis of `Pos`: ids, and then as many doubles.
+
+        The other arguments are as `flush` takes them, but no order is given.
+        """
+        key, unsent = name.decode(), Writes()
+        if count:
+            self._shelf(b"Pos").flush(unsent, address, log, count)
+        parts = [*self._writes.by_key.get(key, ()), *unsent.by_key.get(key, ())]
         for loan in self._loans:
-            if loan.is_out and loan.key in _POSITION:
+            if loan.is_out and loan.key == key:
                 with suppress(arrays.Misfit):  # which is told when the loan ends
-                    found.append(loan.view.ids[loan.changes()[1]])
-        return self._pack(np.unique(np.concatenate([NO_IDS, *found])).tolist())
+                    values, differs = loan.changes()
+                    parts.append((loan.view.ids[differs], values[differs]))
+        if not parts:
+            return None
+        ids, values = (np.concatenate(side) for side in zip(*parts, strict=True))
+        return b"".join((_NOT_TEXT, ids.astype("<i8").tobytes(), values.astype("<f8").tobytes()))
 
     def upload(self, question: bytes, address: bytes, count: int) -> bytes:
         return self._pack(self._transfers.upload(question, address, count, self._writes.new_slot))
