@@ -36,6 +36,7 @@ class PlayerInput:
         return self._state(name).value
 
     def held(self, name: str) -> bool:
+        """Whether it is away from its rest."""
         return self._state(name).value != 0
 
     def pressed(self, name: str) -> bool:
@@ -43,6 +44,7 @@ class PlayerInput:
         return self._state(name).pressed
 
     def released(self, name: str) -> bool:
+        """Whether it came back to its rest during this tick."""
         return self._state(name).released
 
     def repeated(
@@ -62,12 +64,14 @@ class PlayerInput:
         return self.extras.buffers(name, self._world.tick, ticks)
 
     def consume(self, name: str) -> None:
+        """Take its last press out of the buffer."""
         self._world.check_writable("consume a press")
         self._state(name)
         self.extras = self.extras.consuming(name)
 
     @property
     def pointer(self) -> Pointer:
+        """Where the mouse is, and how far the wheel turned."""
         if self.extras.pointer is None:
             raise WorldError(controls.NO_POINTER)
         return self.extras.pointer

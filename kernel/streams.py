@@ -65,6 +65,7 @@ class Random:
     @overload
     def uniform(self, low: float, high: float, size: int) -> np.ndarray: ...
     def uniform(self, low: float, high: float, size: int | None = None) -> Any:
+        """From `low` up to `high`."""
         return low + (high - low) * draws.unit(self._bits(size))
 
     @overload
@@ -89,9 +90,11 @@ class Random:
         return mean + deviation * radius * maths.cos(maths.tau * second)
 
     def chance(self, probability: float, size: int | None = None) -> Any:
+        """True with that probability."""
         return draws.unit(self._bits(size)) < probability
 
     def choice(self, items: Sequence[T], weights: Sequence[float] | None = None) -> T:
+        """One of `items`, each as likely as its weight if there are `weights`."""
         if not len(items):
             raise WorldError("there is nothing to choose from")
         if weights is None:
@@ -103,6 +106,7 @@ class Random:
         return next(item for item, total in zip(items, totals, strict=True) if drawn < total)
 
     def shuffle(self, items: MutableSequence[Any] | np.ndarray) -> None:
+        """Put `items` in a random order, in place."""
         # The rows of an array are views, which swapping would overwrite.
         mixed = list(items.copy() if isinstance(items, np.ndarray) else items)
         for last in range(len(items) - 1, -1, -1):

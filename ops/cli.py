@@ -26,9 +26,10 @@ from tickwork.ops.soak.flags import add_soak_flags
 
 # The commands that may step a world in their own process.
 _STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join", "soak", "batch")
+_GAME = "a Python file, a folder, a pack or a sample"
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tickwork", description="A deterministic game runtime.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -51,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     new.add_argument("--space", choices=("plane", "own"), help="the same; own answers what is seen")
 
     run = command("run", "hosts.supervision.launcher:run", "play a game")
-    run.add_argument("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
+    run.add_argument("game", metavar="GAME", help=_GAME)
     add_run_flags(run)
 
     _add_edit_flags(command("edit", "ops.edit:run", "open a game or a recording in the editor"))
@@ -66,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--json", action="store_true", help="end with the results as JSON")
 
     play = command("play", "ops.plays:run", "run a game's plays, and show what happened")
-    play.add_argument("game", metavar="GAME")
+    play.add_argument("game", metavar="GAME", help=_GAME)
     play.add_argument("name", nargs="?", default="", metavar="NAME", help="in a play or its file")
     play.add_argument("--journal", action="store_true", help="print every event")
     play.add_argument("--why", action="store_true", help="print the receipt of every sort")
@@ -80,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     replay = command(
         "replay", "hosts.supervision.launcher:replay", "verify a recording, or watch it"
     )
-    replay.add_argument("file", metavar="FILE")
+    replay.add_argument("file", metavar="FILE", help="a recording")
     replay.add_argument(
         "--window", action="store_true", help="watch it, with pause, speed and seek"
     )
@@ -90,16 +91,18 @@ def _parser() -> argparse.ArgumentParser:
     add_trust_flags(replay)
     add_output_flags(replay)
     synctest = command("synctest", "ops.synctest:run", "test that a game is deterministic")
-    synctest.add_argument("game", metavar="GAME")
-    synctest.add_argument("--ticks", type=whole_number(1), default=600, metavar="N")
+    synctest.add_argument("game", metavar="GAME", help=_GAME)
+    synctest.add_argument(
+        "--ticks", type=whole_number(1), default=600, metavar="N", help="default: 600"
+    )
     synctest.add_argument("--level", metavar="FILE", help="start in that level")
-    synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N")
+    synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N", help="default: 0")
     synctest.add_argument("--profile", default="server", help="one with your lockstep services")
     synctest.add_argument("--json", action="store_true", help="print the result as JSON")
     add_batch_flags(command("batch", "ops.batch:run", "play many worlds into a table"))
     add_soak_flags(command("soak", "ops.soak.command:run", "test a game under seeded faults"))
     diff = command("diff", "ops.diff:run", "name what differs first in two saves or recordings")
-    diff.add_argument("files", nargs=2, metavar="FILE")
+    diff.add_argument("files", nargs=2, metavar="FILE", help="two saves, or two recordings")
     diff.add_argument("--profile", default="server", help="one with the services that they need")
     diff.add_argument("--json", action="store_true", help="print the result as JSON")
     add_trust_flags(diff)
@@ -108,8 +111,10 @@ def _parser() -> argparse.ArgumentParser:
     _add_kernel_commands(command("kernel", "", "run or print a compute kernel"))
 
     controls = command("controls", "ops.controls:run", "list or change your bindings for a game")
-    controls.add_argument("game", metavar="GAME")
-    controls.add_argument("control", nargs="?", metavar="CONTROL")
+    controls.add_argument("game", metavar="GAME", help=_GAME)
+    controls.add_argument(
+        "control", nargs="?", metavar="CONTROL", help="the one to change or reset"
+    )
     for flag, what in (("--keys", "keys"), ("--pad", "gamepad inputs")):
         controls.add_argument(
             flag, nargs="*", metavar="NAME", help=f"its {what}; for an axis, NEGATIVE,POSITIVE"
@@ -132,7 +137,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     mods = command("mods", "ops.mods:run", "show your mod folder for a game, and what loads")
     for each in (pack, export, mods):
-        each.add_argument("game", metavar="GAME")
+        each.add_argument("game", metavar="GAME", help=_GAME)
         each.add_argument("--json", action="store_true", help="print the result as JSON")
     for each in (mods, synctest):
         add_mod_flags(each)
@@ -142,10 +147,10 @@ def _parser() -> argparse.ArgumentParser:
     live("ps", "list_processes", "list a live run's processes")
     live("top", "top", "show each process's frame times")
     restart = live("restart", "replace", "start a service or the kernel afresh")
-    restart.add_argument("service", metavar="SERVICE")
+    restart.add_argument("service", metavar="SERVICE", help="a name that ps lists")
     restart.set_defaults(spec=[])
     swap = live("swap", "replace", "replace a service, once its replacement is ready")
-    swap.add_argument("service", metavar="SERVICE")
+    swap.add_argument("service", metavar="SERVICE", help="a name that ps lists")
     swap.add_argument(
         "spec",
         nargs="+",
@@ -154,7 +159,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     live("pause", "act", "pause a live run")
     step = live("step", "act", "pause a live run and advance it")
-    step.add_argument("count", nargs="?", type=whole_number(1), default=1, metavar="TICKS")
+    step.add_argument(
+        "count", nargs="?", type=whole_number(1), default=1, metavar="TICKS", help="default: 1"
+    )
     live("resume", "act", "let a paused run go on")
     live("stop", "act", "end a live run")
     for name, summary in (("save", "save a live run's world"), ("load", "load into a live run")):
@@ -162,11 +169,13 @@ def _parser() -> argparse.ArgumentParser:
             "target", nargs="?", default="", metavar="SLOT|FILE", help="default: the quick slot"
         )
     level = live("level", "act", "put a live run into a level")
-    level.add_argument("target", metavar="FILE|NAME")
+    level.add_argument(
+        "target", metavar="FILE|NAME", help="a level's file, or one of the game's by name"
+    )
     rewind = live("rewind", "act", "take back a live run's last ticks")
-    rewind.add_argument("count", type=whole_number(1), metavar="TICKS")
+    rewind.add_argument("count", type=whole_number(1), metavar="TICKS", help="how many")
     seek = live("seek", "act", "move a replay to so many ticks from its start")
-    seek.add_argument("count", type=whole_number(0), metavar="TICKS")
+    seek.add_argument("count", type=whole_number(0), metavar="TICKS", help="how many")
 
     service = command("service", "ops.remote:serve", "run one service for a kernel elsewhere")
     service.add_argument("name", metavar="NAME", help="its name in the kernel's profile")
@@ -205,7 +214,7 @@ def _add_edit_flags(edit: argparse.ArgumentParser) -> None:
 
 def _add_view_flags(view: argparse.ArgumentParser) -> None:
     add = view.add_argument
-    add("file", metavar="FILE")
+    add("file", metavar="FILE", help="what to show")
     add("--level", default="", metavar="NAME", help="one level of an LDtk project")
     add("--screenshot", metavar="PNG", help="write it to a file, with no window")
     add = view.add_argument_group("for a model or a sky").add_argument
@@ -230,7 +239,7 @@ def _between(low: float, high: float) -> Callable[[str], float]:
 
 def _add_serve_flags(serve: argparse.ArgumentParser) -> None:
     add = serve.add_argument
-    add("game", metavar="GAME", help="a Python file, a folder, a pack or a sample")
+    add("game", metavar="GAME", help=_GAME)
     add("--port", type=whole_number(0, 65535), metavar="N", help="UDP; default 47600, 0 for any")
     add("--host", "--address", default="", metavar="ADDRESS", help="listen there alone")
     add("--advertise", metavar="HOST[:PORT]", help="where players reach it, as behind a router")
@@ -274,17 +283,19 @@ def _add_kernel_commands(kernel: argparse.ArgumentParser) -> None:
     show = verbs.add_parser("print", help="print its IR, WAT or WGSL")
     for verb, handler in ((run, "run"), (show, "show")):
         verb.set_defaults(handler=f"ops.kernels:{handler}")
-        verb.add_argument("file", metavar="FILE.cu")
+        verb.add_argument("file", metavar="FILE.cu", help="its source")
         verb.add_argument("--kernel", metavar="NAME", help="which, where the file has several")
     add = run.add_argument
     add("--grid", type=_sizes, required=True, metavar="G", help="blocks: X, X,Y or X,Y,Z")
     add("--block", type=_sizes, required=True, metavar="B", help="threads in each, likewise")
     add("--args", metavar="IN.npz", help="an array or a number for each parameter, by name")
     add("--out", required=True, metavar="OUT.npz", help="gets the same, as the kernel leaves them")
-    add("--backend", choices=("wasm", "gpu"), default="wasm")
+    add("--backend", choices=("wasm", "gpu"), default="wasm", help="default: wasm")
     add("--budget", type=whole_number(1), metavar="N", help="the steps that it may take")
     add("--json", action="store_true", help="print the result as JSON")
-    show.add_argument("--as", dest="form", choices=("ir", "wat", "wgsl"), default="ir")
+    show.add_argument(
+        "--as", dest="form", choices=("ir", "wat", "wgsl"), default="ir", help="default: ir"
+    )
     show.add_argument("--block", type=_sizes, default=[256], metavar="B", help="default: 256")
     for verb in (run, show):
         verb.add_argument(
@@ -301,7 +312,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         pin_hashes()
     if arguments is None and sys.argv[1:2] in (["run"], ["serve"]):
         exit_on_sigterm()
-    flags = _parser().parse_args(arguments)
+    flags = make_parser().parse_args(arguments)
     # Starting a thread for each core is a good part of the time that numpy takes to import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     module, _, function = flags.handler.partition(":")

@@ -75,6 +75,7 @@ class Networked(Blueprint):
 
     @property
     def net(self) -> NetSettings:
+        """The netplay settings that are in force."""
         options = self._net_options
         fields: dict[str, Any] = asdict(options) | {"players": _seats(options, self.players)}
         return NetSettings(**fields)

@@ -1,1 +1,1 @@
-"""The `---@api` comments of services/script, as a reference and as types for an editor."""
+"""The manual's references, made from the code, and a game's Lua types for an editor."""

@@ -1,9 +1,6 @@
-"""A grid of 1,000 by 1,000 cells that is dug, collided with and drawn.
+"""A grid of 1,000 by 1,000 cells that is dug, collided with and drawn."""
 
-python -m tickwork.ops.bench.digging
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from statistics import mean, median
 from time import process_time
 
@@ -13,6 +10,7 @@ import tickwork as tw
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.codec import Codec
 from tickwork.messages.protocol import Frame, Subscription
+from tickwork.ops.bench.measure import LimitRow
 
 SIDE, TICKS, EDITS = 1000, 600, 3
 LEGEND = {kind: tw.Tile(color=(40 * kind, 90, 60), solid=True) for kind in range(1, 6)}
@@ -50,7 +48,7 @@ def untouched(world: tw.World, cells: tw.TileGrid) -> None:
     pass
 
 
-def measure(edit: Callable[[tw.World, tw.TileGrid], None]) -> str:
+def measure(edit: Callable[[tw.World, tw.TileGrid], None]) -> LimitRow:
     game = tw.Game("digging")
     game.physics()
 
@@ -80,13 +78,15 @@ def measure(edit: Callable[[tw.World, tw.TileGrid], None]) -> str:
         game.screen(world)
         sizes.append(len(codec.encode(Frame(feed.changes()))[0]))
         times_s.append(process_time() - began)
-    times = ", ".join(f"{f.__name__} {f(times_s) * 1e3:.2f} ms" for f in (median, mean, max))
-    return (
-        f"{edit.__name__:14} step {median(steps_s) * 1e3:.2f} ms; with hash, draw pass and frame: "
-        f"{times}; {mean(sizes):,.0f} bytes a frame; first tick {first_s:.2f} s"
-    )
+    parts = {
+        "with a hash, a draw pass and a frame": round(median(times_s) * 1e3, 2),
+        "the worst of those": round(max(times_s) * 1e3, 2),
+        "bytes a frame": round(mean(sizes)),
+        "first tick": round(first_s * 1e3),
+    }
+    name = f"digging-{edit.__name__}".replace("_", "-")
+    return LimitRow(name, round(median(steps_s) * 1e3, 3), parts=parts)
 
 
-if __name__ == "__main__":
-    for each in (untouched, nearby, anywhere, through_array):
-        print(measure(each))
+def digging() -> Iterator[LimitRow]:
+    return map(measure, (untouched, nearby, anywhere, through_array))

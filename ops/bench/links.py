@@ -1,15 +1,16 @@
 """What links cost a server of 64 clients, beside bare sockets that carry the same messages.
 
-Run it as `python -m tickwork.ops.bench.links`. Only the server's CPU time is counted.
+Only the server's CPU time is counted.
 """
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
 from time import process_time
 
 from tickwork.hosts.net.links import Link
 from tickwork.hosts.net.transport import Identity, Listener, UdpNetwork, dial
+from tickwork.ops.bench.measure import Row, row
 
 CLIENTS, RATE, TICKS_PER_VIEW, SECONDS = 64, 60, 3, 10
 ORDERS, VIEW = bytes(12), bytes(800)
@@ -84,9 +85,9 @@ def _bare(stack: ExitStack) -> float:
     return _server_ms(clients, server)
 
 
-if __name__ == "__main__":
-    packets = CLIENTS * (RATE + RATE // TICKS_PER_VIEW)
-    for name, side in (("links", _linked), ("bare sockets", _bare)):
-        with ExitStack() as sockets:
-            ms = side(sockets)
-        print(f"{name:14}{ms:6.1f} ms of CPU a second {ms * 1000 / packets:6.1f} µs a packet")
+def links() -> Iterator[Row]:
+    with ExitStack() as sockets:
+        ours_ms = _linked(sockets)
+    with ExitStack() as sockets:
+        bare_ms = _bare(sockets)
+    yield row("links", ours_ms, "sockets", bare_ms)

@@ -1,17 +1,16 @@
 """Whole matches between real processes, each in its own network namespace, over a bad network.
 
-Run it as root: `python -m tickwork.ops.bench.netplay_hosts [GAME ...]`. In each match one player is
-killed and started again. Every process must end on the hash that the server's recording replays to.
+It needs root. In each match one player is killed and started again. Every process must end on the
+hash that the server's recording replays to.
 """
 
-import argparse
 import json
 import os
 import re
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,12 +20,16 @@ from time import monotonic, sleep
 from typing import Any
 
 from tickwork.content.locate import locate_game
+from tickwork.messages.errors import TickworkError
 from tickwork.messages.game import TICKS_PER_SECOND
-from tickwork.ops.bench.namespaces import HUB, NoNamespaces, Star, kill
+from tickwork.ops.bench.measure import LimitRow
+from tickwork.ops.bench.namespaces import HUB, Star, kill
 
 GAMES = ("pong", "shooter", "sandbox", "arena")
 TICKWORK = [sys.executable, "-m", "tickwork.ops.cli"]
-PORT = 47_600
+PORT, PLAYERS, TICKS, SEED = 47_600, 2, 1800, 1
+# The loss is in each direction.
+ROUND_TRIP_MS, LOSS = 150, 0.1
 # Up and down together.
 ROLLBACK_BYTES_PER_SECOND_MAX = 8000
 # It allows for a first compile.
@@ -44,7 +47,7 @@ def pilot(world, player):
 """
 
 
-class Failure(Exception):
+class Failure(TickworkError):
     """The match cannot go on."""
 
 
@@ -104,23 +107,22 @@ def _wait(
 
 
 class Trial:
-    def __init__(self, stack: ExitStack, game: str, flags: argparse.Namespace) -> None:
+    def __init__(self, stack: ExitStack, game: str) -> None:
         self.outcome = Outcome(game)
-        self._game, self._flags = game, flags
-        self._folder = Path(flags.keep or stack.enter_context(TemporaryDirectory())) / game
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self._game = game
+        self._folder = Path(stack.enter_context(TemporaryDirectory()))
         if game == "pong":
             copy = self._folder.absolute() / "pong.py"
             copy.write_text(locate_game(game).read_text() + PONG_PILOT)
             self._game = str(copy)
         self._recording = str(self._folder.absolute() / "match.twrec")
-        self._players = [f"player{number + 1}" for number in range(flags.players)]
+        self._players = [f"player{number + 1}" for number in range(PLAYERS)]
         self._star = Star(stack)
         for host in ("server", *self._players):
             self._star.add(host)
 
     def play(self) -> None:
-        flags, match_s = self._flags, self._flags.ticks / TICKS_PER_SECOND
+        match_s = TICKS / TICKS_PER_SECOND
         relay, server = self._start_relay(), self._start_server()
         _wait("the invitation", server.printed, server)
         self.outcome.mode, (code,) = server.printed()[0]["mode"], server.printed()[0]["codes"]
@@ -140,21 +142,20 @@ class Trial:
         traffic = json.loads(relay.communicate(timeout=PATIENCE_S)[0])
         for host in self._players:
             self._measure(host, traffic, began, killed if host == KILLED else ended)
-        if self.outcome.tick < flags.ticks / 2:
+        if self.outcome.tick < TICKS / 2:
             self.outcome.failures.append("the match was over too soon to show anything")
 
     def _start_relay(self) -> "subprocess.Popen[str]":
-        flags, server = self._flags, self._star.addresses["server"]
-        terms = HUB, server, PORT, flags.round_trip_ms / 2, flags.loss, flags.seed
+        server = self._star.addresses["server"]
+        terms = HUB, server, PORT, ROUND_TRIP_MS / 2, LOSS, SEED
         command = [sys.executable, "-m", f"{__package__}.relay", *map(str, terms)]
         return self._star.start("hub", command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def _start_server(self) -> Process:
-        flags = self._flags
         return Process(
             self._star, self._folder, "server", "server", "serve", self._game, f"--port={PORT}",
-            f"--advertise={HUB}", f"--players={flags.players}", f"--ticks={flags.ticks}",
-            f"--seed={flags.seed}", "--matches=1", f"--record={self._recording}",
+            f"--advertise={HUB}", f"--players={PLAYERS}", f"--ticks={TICKS}",
+            f"--seed={SEED}", "--matches=1", f"--record={self._recording}",
         )  # fmt: skip
 
     def _join(self, host: str, name: str, code: str) -> Process:
@@ -192,8 +193,6 @@ class Trial:
             for way in ("up", "down")
         )
         self.outcome.rates[host] = up, down
-        if self.outcome.mode == "rollback" and up + down >= ROLLBACK_BYTES_PER_SECOND_MAX:
-            self.outcome.failures.append(f"{host} costs {up + down:,} bytes a second")
 
 
 def _seats(server: Process) -> list[str]:
@@ -201,52 +200,22 @@ def _seats(server: Process) -> list[str]:
     return re.findall(rf"{KILLED} takes seat (\d+)", server.log())
 
 
-def _show(outcome: Outcome) -> None:
-    print(f"{outcome.game} ({outcome.mode}): {'FAILED' if outcome.failures else 'passed'}")
-    if outcome.hash:
-        print(f"  tick {outcome.tick}, hash {outcome.hash}, rejoined in {outcome.rejoin_s} s")
-    for host, (up, down) in outcome.rates.items():
-        print(f"  {host}: {up:,} up + {down:,} down = {up + down:,} bytes a second")
-    for failure in outcome.failures:
-        print(f"  {failure}")
-    sys.stdout.flush()
-
-
-def _flags() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("games", nargs="*", default=GAMES, metavar="GAME", help="a sample")
-    parser.add_argument("--players", type=int, default=2, choices=range(2, 9), metavar="N")
-    parser.add_argument("--ticks", type=int, default=1800, help="of each match; 900 or more")
-    parser.add_argument("--round-trip-ms", type=float, default=150)
-    parser.add_argument("--loss", type=float, default=0.1, help="in each direction")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", metavar="FOLDER", help="keep the logs and recordings there")
-    flags = parser.parse_args()
-    if flags.ticks < 900:
-        parser.error("a match of under 900 ticks leaves no time to kill a player and rejoin")
-    return flags
-
-
-def main() -> int:
-    flags, has_failed = _flags(), False
+def netplay_hosts() -> Iterator[LimitRow]:
     # As an exception, which unwinds and so removes the namespaces.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    for game in flags.games:
+    for game in GAMES:
         with ExitStack() as stack:
-            try:
-                trial = Trial(stack, game, flags)
-            except NoNamespaces as error:
-                print(f"Skipped: {error}.")
-                return 0
-            try:
-                trial.play()
-            except Failure as failure:
-                trial.outcome.failures.append(str(failure))
-        _show(trial.outcome)
-        has_failed |= bool(trial.outcome.failures)
-    return int(has_failed)
+            trial = Trial(stack, game)
+            trial.play()
+        yield _row(trial.outcome)
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def _row(outcome: Outcome) -> LimitRow:
+    """The costlier player's traffic, if the match ended as it should."""
+    if outcome.failures:
+        raise Failure(f"{outcome.game}: {'; '.join(outcome.failures)}")
+    up, down = max(outcome.rates.values(), key=sum)
+    limit = ROLLBACK_BYTES_PER_SECOND_MAX * (outcome.mode == "rollback")
+    parts = {"up": up, "down": down, "seconds to rejoin": outcome.rejoin_s}
+    return LimitRow.of(f"netplay-hosts-{outcome.game}", up + down, limit, "B/s", parts)

@@ -1,7 +1,4 @@
-"""What places, facts and fog cost a crowd of actors that each have an auto.
-
-python -m tickwork.ops.bench.rules_space
-"""
+"""What places, facts and fog cost a crowd of actors that each have an auto."""
 
 from collections.abc import Callable, Iterator
 from time import process_time
@@ -9,6 +6,7 @@ from timeit import repeat
 
 import tickwork as tw
 from tickwork.kernel.systems.extraction import Feed
+from tickwork.ops.bench.measure import LimitRow
 from tickwork.services.render.painter import subscription
 
 COUNTS = (1_000, 20_000)
@@ -45,28 +43,24 @@ def drift(pos: tw.Columns[tw.Pos]) -> None:
 
 
 def cases(count: int) -> Iterator[tuple[str, Callable[[], object]]]:
-    yield "all still", crowd(count).world().step
+    yield "still", crowd(count).world().step
     game = crowd(count)
     game.system(phase="motion")(drift)
-    yield "the game moves all", game.world().step
+    yield "game-moves", game.world().step
     game = crowd(count, clause="every 1 { step toward point(4000, 4000) by 0.05 }")
-    yield "the rules move all", game.world().step
+    yield "rules-move", game.world().step
     column, compiled, python = (crowd(count, ASKING) for _ in range(3))
     column.fact("Lit", column="Light.amount")
     compiled.fact("Lit", compiled=True)(lambda x, y: x > y)
     python.fact("Lit")(lambda world, spot: spot.x > spot.y)
-    for name, game in (("a column", column), ("compiled code", compiled), ("Python", python)):
-        yield f"a fact of each, from {name}", game.world().step
+    for name, game in (("column", column), ("compiled", compiled), ("python", python)):
+        yield f"fact-{name}", game.world().step
     game = crowd(count, "sight it.x < 1000")
-    yield "a frame in fog", Feed(game.world(), "render", subscription(game.info())).changes
+    yield "fog", Feed(game.world(), "render", subscription(game.info())).changes
 
 
-def main() -> None:
+def rules_space() -> Iterator[LimitRow]:
     for count in COUNTS:
         for name, work in cases(count):
             seconds = min(repeat(work, timer=process_time, number=10, repeat=5)) / 10
-            print(f"{count:>6,} actors  {name:<36}{seconds * 1000:8.2f} ms")
-
-
-if __name__ == "__main__":
-    main()
+            yield LimitRow(f"space-{name}-{count}", round(seconds * 1000, 3))

@@ -31,14 +31,19 @@ _MODULES = {
     "compute": "compute",
     "compute-gpu": "compute_gpu",
     "rules": "melee",
+    "rules-space": "rules_space",
     "labels": "labels",
     "map": "tilemap",
     "frames": "frames",
     "scatter": "scatter",
+    "digging": "digging",
+    "world-files": "world_files",
     "picking": "picking",
     "editor": "editor",
     "walking": "walking",
     "server": "server",
+    "links": "links",
+    "netplay-hosts": "netplay_hosts",
     "valley": "valley",
     "batch": "batches",
     "browser": "browser",
@@ -48,8 +53,8 @@ _MODULES = {
     "growth": "memory",
     "endless": "endless",
 }
-# A million ticks take up to a quarter of an hour.
-_ONLY_BY_NAME = {"growth", "endless"}
+# A million ticks take up to a quarter of an hour, and the last needs root.
+_ONLY_BY_NAME = {"growth", "endless", "netplay-hosts"}
 
 
 def run(flags: argparse.Namespace) -> int:

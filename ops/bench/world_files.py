@@ -3,10 +3,11 @@
 import json
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import tickwork as tw
+from tickwork.ops.bench.measure import LimitRow
 
 COUNT = 100_000
 game = tw.Game("world files")
@@ -33,20 +34,16 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.process_time() - began
 
 
-def main() -> None:
+def world_files() -> Iterator[LimitRow]:
     data = _file()
     plan = tw.worlds.prepare(game, data)
-    print(f"{COUNT:,} entities, {len(data) / 1e6:.0f} MB; the least CPU time of three runs")
     steps: dict[str, Callable[[], object]] = {
-        "json.loads alone": partial(json.loads, data),
+        "json.loads": partial(json.loads, data),
         "parse": partial(tw.worlds.parse, game, data),
-        "prepare, with parse": partial(tw.worlds.prepare, game, data),
-        "plan.spawn": lambda: plan.spawn(game.world()),
+        "prepare": partial(tw.worlds.prepare, game, data),
+        "spawn": lambda: plan.spawn(game.world()),
         "encode": partial(tw.worlds.encode, game, plan.document),
     }
     for name, work in steps.items():
-        print(f"{name:20} {min(_seconds(work) for _ in range(3)):.3f} s")
-
-
-if __name__ == "__main__":
-    main()
+        least_s = min(_seconds(work) for _ in range(3))
+        yield LimitRow(f"world-files-{name}", round(least_s, 3), unit="s")

@@ -1,4 +1,4 @@
-"""The comments describe the sandbox as it is, and the reference is made from them."""
+"""The comments describe the sandbox as it is."""
 
 import re
 
@@ -7,7 +7,6 @@ from lupa.lua54 import LuaRuntime
 
 import tickwork as tw
 from tickwork.ops.annotations.comments import Slot, read_api
-from tickwork.ops.annotations.reference import PAGE, reference
 from tickwork.services.script.machine import Machine
 
 API = read_api()
@@ -101,11 +100,6 @@ def test_the_specified_calls_are_there_under_their_names():
 def test_nothing_is_described_twice():
     names = [dotted(member.spelling) for member in API.members] + [kind.name for kind in API.types]
     assert [name for name in names if names.count(name) > 1] == []
-
-
-def test_the_reference_is_current():
-    is_current = PAGE.read_text("utf-8") == reference(API)
-    assert is_current, "run `python -m tickwork.ops.annotations.reference`"
 
 
 def test_a_block_is_read_whole(tmp_path):

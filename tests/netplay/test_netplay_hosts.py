@@ -1,13 +1,12 @@
 import os
 import signal
-import sys
 
-from tickwork.ops.bench import netplay_hosts
+from tickwork.ops.cli import main
 
 
-def test_without_root_the_matches_between_hosts_are_skipped(monkeypatch, capsys):
+def test_without_root_the_matches_between_hosts_say_what_they_need(monkeypatch, capsys):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr(sys, "argv", ["netplay_hosts"])
-    assert netplay_hosts.main() == 0
-    assert capsys.readouterr().out.startswith("Skipped: network namespaces need Linux, root")
+    monkeypatch.setenv("TICKWORK_GUARD", "off")  # or the command would set it for later tests
+    assert main(["bench", "netplay-hosts"]) == 1
+    assert "network namespaces need Linux, root" in capsys.readouterr().err

@@ -15,6 +15,8 @@ from manual.pages import blocks
 import tickwork as tw
 from tickwork.hosts.ticking import simulation
 from tickwork.kernel.systems.rules import answers
+from tickwork.kernel.systems.rules.handle import READS
+from tickwork.kernel.systems.rules.orders import ORDERS
 from tickwork.messages.errors import GameFault
 from tickwork.ops.annotations.comments import read_api
 
@@ -69,8 +71,8 @@ def questions(monkeypatch):
 def test_lua_has_every_read_and_order_and_field():
     api = read_api()
     names = {member.name for member in api.by_owner()["rules"]}
-    orders = {name.removeprefix("tw:rules.") for name in tw.rules.ORDERS}
-    assert {*tw.rules.READS, *orders} - names == {"values", "use", "host_cancel", "host_release"}
+    orders = {name.removeprefix("tw:rules.") for name in ORDERS}
+    assert {*READS, *orders} - names == {"values", "use", "host_cancel", "host_release"}
     for kind in api.types:
         record = getattr(tw.rules, kind.name, None)
         # Lua has no types for orders, so its `Seat` is netplay's.

@@ -13,6 +13,8 @@ from rulebook.fighting import SKIRMISH, game_of, recruit, run, skirmish
 import tickwork as tw
 from tickwork import Num
 from tickwork.kernel.plain import to_plain
+from tickwork.kernel.systems.rules.handle import READS
+from tickwork.kernel.systems.rules.orders import ORDERS
 
 FOREVER, Lasting, Takes = tw.rules.FOREVER, tw.rules.Lasting, tw.rules.Takes
 
@@ -33,7 +35,7 @@ def test_the_documented_game_plays():
 
 
 def test_the_docs_name_every_read_order_and_reason():
-    names = [*tw.rules.READS, *(kind.__name__ for kind in tw.rules.ORDERS.values())]
+    names = [*READS, *(kind.__name__ for kind in ORDERS.values())]
     assert [n for n in (*names, *tw.rules.Reason) if not re.search(rf"`{n}[`(]", DOCS)] == []
 
 

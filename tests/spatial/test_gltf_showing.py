@@ -13,7 +13,7 @@ import tickwork as tw
 from tickwork.content.files import Content
 from tickwork.messages.protocol import WindowEvents
 from tickwork.messages.window import Place, WindowEvent
-from tickwork.ops.cli import _parser, main
+from tickwork.ops.cli import main, make_parser
 from tickwork.ops.showroom.lighting import studio_sky
 from tickwork.ops.view import viewer_for
 from tickwork.services.render.spatial.views import axes
@@ -63,7 +63,7 @@ def red_box(pixels):
 
 class Hands:
     def __init__(self, file):
-        self.room = viewer_for(_parser().parse_args(["view", file]))
+        self.room = viewer_for(make_parser().parse_args(["view", file]))
         self.world = self.room.game.world()
 
     def do(self, what, key="", at=None, wheel=0):

@@ -1,4 +1,4 @@
-"""`tw.grids`."""
+"""`tw.grids`: the world's named grids, and the orders that edit them."""
 
 from tickwork.kernel.systems.grids.held import get, names, put, remove
 from tickwork.kernel.systems.grids.maps import from_map, value_of

@@ -1,4 +1,4 @@
-"""`tw.near`."""
+"""`tw.near`: what is near what, for whole crowds at once."""
 
 from tickwork.kernel.systems.near.batches import (
     Flock,

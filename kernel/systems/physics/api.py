@@ -1,4 +1,4 @@
-"""`tw.physics`."""
+"""`tw.physics`: forces, joints, contacts, rays and overlaps."""
 
 from tickwork.kernel.systems.physics.forces import Mass, apply_force, apply_impulse, mass_of
 from tickwork.kernel.systems.physics.hits import Hit, Hits

@@ -3,10 +3,9 @@
 from tickwork.content.rules.catalog import DefTime
 from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.rules.faults import RuleFault
-from tickwork.kernel.systems.rules.handle import READS, Rules, View
+from tickwork.kernel.systems.rules.handle import Rules, View
 from tickwork.kernel.systems.rules.journal import Cursor
 from tickwork.kernel.systems.rules.orders import (
-    ORDERS,
     Activate,
     Advance,
     AdvanceTo,
@@ -61,7 +60,7 @@ from tickwork.kernel.systems.rules.results import (
 )
 
 __all__ = [
-    "FOREVER", "ORDERS", "READS", "Ability", "About", "Activate", "ActivationId", "Actor",
+    "FOREVER", "Ability", "About", "Activate", "ActivationId", "Actor",
     "Advance", "AdvanceTo", "Apply", "Begin", "Cancel", "Cast", "Choice", "Create", "Cursor",
     "Deal", "DefTime", "Destroy", "Draw", "Entry", "Forecast", "Heal", "HeldOrder", "Hold",
     "HostCancel", "HostRelease", "IntoPlay", "Lasting", "Move", "Outcome", "Placing", "PlayerOrder",
