@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import select
+import shlex
 import signal
 import socket
 import sys
@@ -36,6 +37,7 @@ STUCK_S = 5
 # Datagrams that come closer together than this are read in one go.
 _GATHER_NS = 3 * 10**6
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
+_STATE_ADVICE = "With --state FOLDER, the same command resumes its matches, codes and seats."
 
 
 def run(flags: argparse.Namespace) -> int:
@@ -60,8 +62,11 @@ def _run(flags: argparse.Namespace, monitor: "Monitor | None") -> int:
             if log.records:
                 log.records.place = partial(_place, server)
             with closing(server), _Signals(server).installed() as signals:
-                report.opened(server, network)
+                report.opened(server, network, flags.game)
                 _serve(server, network, signals, report, watch)
+    if signals.endings and not (flags.state or signals.is_for_good):
+        text = f"the codes and seats are gone. {_STATE_ADVICE}"
+        log.tell("advice", text, "warning", "tickwork: ")
     if seen:
         report.traced(seen)
     stopping.keep_exit_status()
@@ -92,9 +97,8 @@ def _stop(server: Server, signals: "_Signals") -> None:
         if state:
             room.note("the match is suspended", "save", path=state)
         elif signals.echoes.was_terminated:
-            advice = "With --state FOLDER, the same command resumes its matches, codes and seats."
             save = contest.session.simulation.save
-            stopping.rescue(server.terms.game.name, save, advice, f"-room{room.index + 1}")
+            stopping.rescue(server.terms.game.name, save, label=f"-room{room.index + 1}")
     server.stop(signals.is_for_good)
 
 
@@ -208,15 +212,19 @@ class _Report:
         shown = text.encode(encoding, "backslashreplace").decode(encoding)
         print(json.dumps(data) if self._as_json else shown, file=self._out, flush=True)
 
-    def opened(self, server: Server, network: UdpNetwork) -> None:
+    def opened(self, server: Server, network: UdpNetwork, game: str) -> None:
         terms, (host, port) = server.terms, server.invitations[0].address
         codes = [str(each) for each in server.invitations]
         lines = [
             f"Serving {terms.game.name} ({terms.mode}) at {host}, UDP port {port}. A match begins "
             f"when {terms.needed} of up to {terms.seats} players are ready.",
-            "To join: tickwork join GAME CODE",
-            *(f"room {number}: {code}" for number, code in enumerate(codes, 1)),
+            *(
+                f"room {number}: tickwork join {shlex.quote(game)} {code}"
+                for number, code in enumerate(codes, 1)
+            ),
         ]
+        if not terms.options.state:
+            lines.append("A code works until this server stops. --state FOLDER keeps it.")
         data: dict[str, Any] = {
             "codes": codes,
             "host": host,

@@ -36,7 +36,7 @@ def main(run: str, source: str) -> None:
             if not line.startswith(mark):
                 raise ValueError
             line = line.removeprefix(mark)
-            run = json.loads(line)["run"]  # fails if it was cut short
+            json.loads(line)  # fails if it was cut short
         except ValueError:
             line = encoded("output", line.replace(mark, ""), "info", run, source)
         try:  # noqa: SIM105 (contextlib would be most of this script's start)

@@ -51,7 +51,7 @@ class Echoes:
         return monotonic() - self._first_at < _ECHO_S
 
 
-def rescue(game: str, save: Callable[[], "Save"], advice: str, label: str = "") -> None:
+def rescue(game: str, save: Callable[[], "Save"], advice: str = "", label: str = "") -> None:
     """Save a world that was given no place, under a name that replaces no earlier one."""
     import shlex
 
@@ -62,12 +62,12 @@ def rescue(game: str, save: Callable[[], "Save"], advice: str, label: str = "") 
     try:
         write_save(path, save().encode())
     except TickworkError as error:
-        log.tell("save_failed", f"{error} {advice}", "error", "tickwork: ")
+        log.tell("save_failed", f"{error} {advice}".rstrip(), "error", "tickwork: ")
     else:
         text = (
             f"the world is saved, and `tickwork run` opens it with --load {shlex.quote(str(path))}"
         )
-        log.tell("save", f"{text}\n{advice}", "warning", "tickwork: ", path=path)
+        log.tell("save", f"{text}\n{advice}".rstrip(), "warning", "tickwork: ", path=path)
 
 
 class Reprieve:

@@ -193,9 +193,9 @@ def _launch(
         plan.joining, plan.is_monitored = joining, monitor is not None
         plan.paused = "editor" in profile.services
         if log.records:
-            log.records.run = plan.log_name = folder.name
-            plan.log_mark = log.records.mark
-        log.note("start", f"running {title}", source="supervisor", pid=os.getpid())
+            plan.log_name, plan.log_mark = log.records.run, log.records.mark
+        known_by = {"pid": os.getpid(), "name": folder.name}
+        log.note("start", f"running {title}", "info", source="supervisor", **known_by)
         ended = _supervise(plan, folder, game, monitor)
     ended.details |= seen
     _report(ended, flags, _advice(ended, settings, profile, flags))

@@ -14,7 +14,7 @@ GAME = f"""
 import os, time
 import tickwork as tw
 
-game = tw.Game("depot")
+game = tw.Game("The depot")
 game.netplay(players=(1, 2))
 
 while os.path.exists("slow-load"):

@@ -38,6 +38,7 @@ def test_a_kernel_in_a_process_is_logged_and_counted_across_its_death_and_its_fa
     run.act("resume")
     assert "ValueError" in run.result["error"] and len(run.output.splitlines()) == 1
     assert all({"time", "level", "run", "source", "message"} <= {*each} for each in records(run))
+    assert {each["run"] for each in records(run)} == {"depot"}
     story = ["start", "ready", "death", "restart", "fault", "stop"]
     assert [each["event"] for each in records(run) if each["event"] in story] == story
     (death,), (fault,) = records(run, "death"), records(run, "fault")

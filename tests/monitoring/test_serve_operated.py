@@ -65,6 +65,8 @@ def test_a_match_is_logged_counted_and_kept_at_sigterm(lab, join):
     assert any(each.get("tick") == 2 and "two" in each["message"] for each in records(run))
     head = Save.decode(Path(saved["path"]).read_bytes(), "it").head
     assert (head.tick, head.hash) == (ended["tick"], ended["hash"])
+    (advice,) = records(run, "advice")
+    assert "the codes and seats are gone. With --state" in advice["message"]
     lab.assert_nothing_left()
 
 
