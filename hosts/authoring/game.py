@@ -142,7 +142,7 @@ class Game(Plugin, Controlled, Networked):
 
     def physics(
         self,
-        gravity: tuple[float, float] | None = None,
+        gravity: float | tuple[float, float] | None = None,
         meter: float = 32,
         substeps: int = 4,
         sleep: bool = True,
@@ -154,6 +154,8 @@ class Game(Plugin, Controlled, Networked):
         """
         from tickwork.kernel.systems.physics import character, components, map_parts, system
 
+        if isinstance(gravity, int | float):
+            gravity = (0, gravity)
         given = {"gravity": gravity, "meter": meter, "substeps": substeps, "sleep": sleep}
         self.physics_settings = convert(given, PhysicsSettings, "game.physics")
         self.declare(*components.COMPONENTS, character.Character, map_parts.MapPart)

@@ -26,7 +26,7 @@ def test_a_joint_takes_a_point_from_an_array(make):
     assert make(a, b, np.array([1.0, 2.0])) == make(a, b, (1, 2))
 
 
-@pytest.mark.parametrize("point", [tw.Pos(1, 2), 1.5, (1, 2, 3), (0, float("nan"))])
+@pytest.mark.parametrize("point", [tw.Circle(1), 1.5, (1, 2, 3), (0, float("nan"))])
 def test_what_is_not_a_point_is_refused_as_such(point):
     world = make_world()
     a, b = body(world, 0, 0), body(world, 4, 0)

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from tickwork.kernel.entity import Entity
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.physics.components import Body, Point
-from tickwork.kernel.systems.physics.polygons import as_point
+from tickwork.kernel.systems.physics.places import Place, as_place
 from tickwork.kernel.systems.physics.system import space_of
 from tickwork.messages import maths
 
@@ -32,7 +33,7 @@ def mass_of(entity: Entity) -> Mass | None:
     return Mass(float(known["mass"]), inertia, (pos.x + x, pos.y + y))
 
 
-def apply_force(entity: Entity, x: float, y: float, at: Point | None = None) -> None:
+def apply_force(entity: Entity, x: float, y: float, at: Place | None = None) -> None:
     """For the whole of the next step. `at` is a point of the world; by default, its centre."""
     torque, body = _moment(entity, x, y, at), entity[Body]
     body.force_x, body.force_y, body.torque = (
@@ -42,7 +43,7 @@ def apply_force(entity: Entity, x: float, y: float, at: Point | None = None) -> 
     )
 
 
-def apply_impulse(entity: Entity, x: float, y: float, at: Point | None = None) -> None:
+def apply_impulse(entity: Entity, x: float, y: float, at: Place | None = None) -> None:
     """At the start of the next step, its velocity changes by this over its mass."""
     moment, body = _moment(entity, x, y, at), entity[Body]
     body.impulse_x, body.impulse_y = body.impulse_x + x, body.impulse_y + y
@@ -54,9 +55,14 @@ def turned(point: Point, angle: float) -> Point:
     return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
 
 
-def _moment(entity: Entity, x: float, y: float, at: Point | None) -> float:
+def _moment(entity: Entity, x: float, y: float, at: Place | None) -> float:
+    if not isinstance(entity, Entity):
+        raise WorldError(
+            f"a push takes an entity first, not a {type(entity).__name__}. In a loop, ask for it: "
+            "world.each(tw.Entity, ...)."
+        )
     if at is None:
         return 0.0
-    at, known, pos = as_point(at), mass_of(entity), entity[Pos]
+    at, known, pos = as_place(at), mass_of(entity), entity[Pos]
     center = known.center if known else (pos.x, pos.y)
     return (at[0] - center[0]) * y - (at[1] - center[1]) * x

@@ -11,6 +11,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.physics.components import Body, Collider, Joint, JointKind, Point
 from tickwork.kernel.systems.physics.forces import turned
+from tickwork.kernel.systems.physics.places import Place, as_place
 from tickwork.kernel.systems.physics.polygons import as_point
 from tickwork.messages import maths
 
@@ -32,8 +33,8 @@ class Options(TypedDict, total=False):
 def distance(
     a: Entity | None,
     b: Entity,
-    at_a: Point | None = None,
-    at_b: Point | None = None,
+    at_a: Place | None = None,
+    at_b: Place | None = None,
     **options: Unpack[Options],
 ) -> Joint:
     """A rod between two points, by default each body's `Pos`. With `limits`, it is a rope."""
@@ -45,20 +46,20 @@ def distance(
 
 
 def revolute(
-    a: Entity | None, b: Entity, at: Point | None = None, **options: Unpack[Options]
+    a: Entity | None, b: Entity, at: Place | None = None, **options: Unpack[Options]
 ) -> Joint:
     """A pin through both, by default at `b`'s `Pos`."""
     return _joint(JointKind.revolute, a, b, at, at, None, options)
 
 
 def prismatic(
-    a: Entity | None, b: Entity, axis: Point, at: Point | None = None, **options: Unpack[Options]
+    a: Entity | None, b: Entity, axis: Point, at: Place | None = None, **options: Unpack[Options]
 ) -> Joint:
     """`b` slides along `axis`, and cannot turn."""
     return _joint(JointKind.prismatic, a, b, at, at, axis, options)
 
 
-def weld(a: Entity | None, b: Entity, at: Point | None = None, **options: Unpack[Options]) -> Joint:
+def weld(a: Entity | None, b: Entity, at: Place | None = None, **options: Unpack[Options]) -> Joint:
     """With `hertz`, it bends like a spring."""
     return _joint(JointKind.weld, a, b, at, at, None, options)
 
@@ -67,7 +68,7 @@ def wheel(
     a: Entity | None,
     b: Entity,
     axis: Point = (0, 1),
-    at: Point | None = None,
+    at: Place | None = None,
     **options: Unpack[Options],
 ) -> Joint:
     """`b` turns freely or by the motor, and is sprung along `axis`, by default at 4 hertz."""
@@ -75,7 +76,7 @@ def wheel(
     return _joint(JointKind.wheel, a, b, at, at, axis, options)
 
 
-def drag(b: Entity, at: Point | None = None, **options: Unpack[Options]) -> Joint:
+def drag(b: Entity, at: Place | None = None, **options: Unpack[Options]) -> Joint:
     """Pulls that point of `b` towards the joint's `ax` and `ay`, which begin there too."""
     options.setdefault("hertz", 5.0)
     return _joint(JointKind.drag, None, b, at, at, None, options)
@@ -85,13 +86,15 @@ def _pose(entity: Entity | None) -> tuple[Point, float]:
     if entity is None:
         return (0.0, 0.0), 0.0
     if not isinstance(entity, Entity) or not (entity.has(Body) or entity.has(Collider)):
-        raise WorldError(f"a joint's end is an entity with a Body or a Collider, not {entity!r}")
+        given = repr(entity) if isinstance(entity, Entity) else f"a {type(entity).__name__}"
+        raise WorldError(f"a joint's end is an entity with a Body or a Collider, not {given}")
     pos = entity[Pos]
     return (pos.x, pos.y), entity[Body].angle if entity.has(Body) else 0.0
 
 
-def _anchor(at: Point | None, otherwise: Entity | None) -> Point:
-    return _pose(otherwise)[0] if at is None else as_point(at)
+def _anchor(at: Place | None, otherwise: Entity | None) -> Point:
+    pos, _ = _pose(otherwise)  # in any case, so that a bad end is named before a bad point
+    return pos if at is None else as_place(at)
 
 
 def _local(entity: Entity | None, at: Point) -> Point:
@@ -103,21 +106,22 @@ def _joint(
     kind: JointKind,
     a: Entity | None,
     b: Entity,
-    at_a: Point | None,
-    at_b: Point | None,
+    at_a: Place | None,
+    at_b: Place | None,
     axis: Point | None,
     options: Options,
 ) -> Joint:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         known = ", ".join(Options.__annotations__)
         raise WorldError(f"a joint has no option {unknown[0]!r}. It has {known}.")
+    turn_a, turn_b = _pose(a)[1], _pose(b)[1]
     axis = None if axis is None else as_point(axis)
     if a == b or (axis is not None and not any(axis)):
         raise WorldError("a joint needs two different ends, and an axis that has a length")
     joint = Joint(kind, a, b, *_local(a, _anchor(at_a, b)), *_local(b, _anchor(at_b, b)))
-    joint.angle = _pose(b)[1] - _pose(a)[1]
+    joint.angle = turn_b - turn_a
     if axis is not None:
-        joint.axis = maths.atan2(axis[1], axis[0]) - _pose(a)[1]
+        joint.axis = maths.atan2(axis[1], axis[0]) - turn_a
     if "limits" in options:
         joint.limited, (joint.lower, joint.upper) = True, options.pop("limits")
         if not joint.lower <= joint.upper:

@@ -10,9 +10,11 @@ import numpy as np
 
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.systems.physics.components import EVERYTHING, Collider, Point, ShapeKind
+from tickwork.kernel.systems.components import Pos
+from tickwork.kernel.systems.physics.components import EVERYTHING, Collider, ShapeKind
 from tickwork.kernel.systems.physics.hits import Hit, Hits
-from tickwork.kernel.systems.physics.polygons import REACH_MAX, as_point, convex_corners
+from tickwork.kernel.systems.physics.places import Place, as_place
+from tickwork.kernel.systems.physics.polygons import REACH_MAX, convex_corners
 from tickwork.kernel.systems.physics.system import space_of
 from tickwork.kernel.world import World
 
@@ -33,14 +35,14 @@ class Filter(TypedDict, total=False):
     sensors: bool
 
 
-def raycast(world: World, start: Point, end: Point, **options: Unpack[Filter]) -> Hit | None:
+def raycast(world: World, start: Place, end: Place, **options: Unpack[Filter]) -> Hit | None:
     """The first collider that the line goes into."""
     return _nearest(world, None, start, end, options)
 
 
-def raycast_all(world: World, start: Point, end: Point, **options: Unpack[Filter]) -> Hits:
+def raycast_all(world: World, start: Place, end: Place, **options: Unpack[Filter]) -> Hits:
     """Where it first goes into each collider, the nearest first."""
-    return _batch(world, None, [as_point(start)], [as_point(end)], _probing().EVERY, options)
+    return _batch(world, None, [as_place(start)], [as_place(end)], _probing().EVERY, options)
 
 
 def raycast_many(world: World, starts: Any, ends: Any, **options: Unpack[Filter]) -> Hits:
@@ -49,17 +51,17 @@ def raycast_many(world: World, starts: Any, ends: Any, **options: Unpack[Filter]
 
 
 def shape_cast(
-    world: World, shape: Collider, start: Point, end: Point, **options: Unpack[Filter]
+    world: World, shape: Collider, start: Place, end: Place, **options: Unpack[Filter]
 ) -> Hit | None:
     """The first collider that would stop the shape."""
     return _nearest(world, shape, start, end, options)
 
 
 def shape_cast_all(
-    world: World, shape: Collider, start: Point, end: Point, **options: Unpack[Filter]
+    world: World, shape: Collider, start: Place, end: Place, **options: Unpack[Filter]
 ) -> Hits:
     """`shape_cast`, with every hit along the way."""
-    return _batch(world, shape, [as_point(start)], [as_point(end)], _probing().EVERY, options)
+    return _batch(world, shape, [as_place(start)], [as_place(end)], _probing().EVERY, options)
 
 
 def shape_cast_many(
@@ -69,22 +71,22 @@ def shape_cast_many(
     return _batch(world, shape, starts, ends, _probing().NEAREST, options)
 
 
-def overlap_point(world: World, point: Point, **options: Unpack[Filter]) -> Hits:
+def overlap_point(world: World, point: Place, **options: Unpack[Filter]) -> Hits:
     """The colliders that hold a point."""
-    return overlap_many(world, None, [as_point(point)], **options)
+    return overlap_many(world, None, [as_place(point)], **options)
 
 
-def overlap_box(world: World, corner: Point, opposite: Point, **options: Unpack[Filter]) -> Hits:
+def overlap_box(world: World, corner: Place, opposite: Place, **options: Unpack[Filter]) -> Hits:
     """The corners may be in any order, and the same, as those of a drag are at first."""
-    (x0, y0), (x1, y1) = as_point(corner), as_point(opposite)
+    (x0, y0), (x1, y1) = as_place(corner), as_place(opposite)
     thinnest = 1e-3 * space_of(world).meter
     box = Collider.box(max(abs(x1 - x0), thinnest), max(abs(y1 - y0), thinnest))
     return overlap(world, box, ((x0 + x1) / 2, (y0 + y1) / 2), **options)
 
 
-def overlap(world: World, shape: Collider, at: Point, **options: Unpack[Filter]) -> Hits:
+def overlap(world: World, shape: Collider, at: Place, **options: Unpack[Filter]) -> Hits:
     """What a shape would touch if it lay at `at`."""
-    return overlap_many(world, shape, [as_point(at)], **options)
+    return overlap_many(world, shape, [as_place(at)], **options)
 
 
 def overlap_many(
@@ -102,11 +104,11 @@ def _probing() -> ModuleType:
 
 
 def _nearest(
-    world: World, shape: Collider | None, start: Point, end: Point, options: Filter
+    world: World, shape: Collider | None, start: Place, end: Place, options: Filter
 ) -> Hit | None:
     space, probe = _prepare(world, shape)
     mask, ignored, sensors = _filter(world, 0, **options)
-    _QUESTION.pack_into(probe.question_bytes, 0, *as_point(start), *as_point(end), ignored)
+    _QUESTION.pack_into(probe.question_bytes, 0, *as_place(start), *as_place(end), ignored)
     probing, generations = _probing(), world.storage.registry.generation.data
     probing.ask(space, probe, generations, 1, probing.NEAREST, mask, sensors)
     entity, collider, x, y, normal_x, normal_y, fraction = _ANSWER.unpack_from(probe.answer_bytes)
@@ -215,7 +217,7 @@ def _filter(
 def _points(points: Any) -> np.ndarray:
     """As complex numbers."""
     try:
-        rows = np.ascontiguousarray(points, np.float64)
+        rows = np.ascontiguousarray(as_place(points) if isinstance(points, Pos) else points, float)
     except (TypeError, ValueError, OverflowError):
         rows = np.empty(1)
     if rows.shape != (0,) and (rows.ndim > 2 or rows.shape[-1] != 2):
