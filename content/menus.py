@@ -240,7 +240,7 @@ class Builder(Generic[Order]):
         value: str = "",
         *,
         order: Callable[[str], Order] | None = None,
-        length_max: int = 64,
+        length_max: int = menus.FIELD_LENGTH,
         placeholder: str = "",
         description: str = "",
         enabled: bool = True,

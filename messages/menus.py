@@ -23,6 +23,8 @@ LIST_ROWS_MAX = 64
 STROKES_MAX = 4096
 EFFECT_ORDERS_MAX = 64
 THEME_SIZE_MAX = 256
+# What a field holds unless the game says otherwise: enough for any invitation code.
+FIELD_LENGTH = 512
 SLOT_PATTERN = r"\A[A-Za-z0-9_-]{0,64}\Z"
 
 RunAction = Literal[
@@ -167,7 +169,7 @@ class Slider(Widget):
 
 class Field(Widget):
     value: Words
-    length_max: Annotated[int, Meta(ge=1, le=TEXT_LENGTH_MAX)] = 64
+    length_max: Annotated[int, Meta(ge=1, le=TEXT_LENGTH_MAX)] = FIELD_LENGTH
     placeholder: Words = ""
 
 

@@ -8,6 +8,7 @@ import pytest
 import tickwork as tw
 from tickwork.hosts.menus.desk import Desk
 from tickwork.hosts.net.declaring import joined, left, match_world
+from tickwork.hosts.net.transport import Invitation
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.supervision.plan import Act
 from tickwork.messages.lobby import NAME_LENGTH_MAX, plain_line, player_name
@@ -130,3 +131,35 @@ def test_a_button_hands_the_run_its_code_and_name():
     session.inbox.strokes.append(Stroke("key", at_ns=2**62, name="enter"))
     desk.work(lambda: desk.show(game.screen(world, edits=desk.edits).menus, game.size, False))
     assert list(acts) == [Act("join", target="a-code", name="Ann")]
+
+
+def test_a_draw_has_no_winner_and_a_name_is_no_winner():
+    game = tw.Game("tie", players=2)
+
+    @game.system
+    def call_it(world: tw.World):
+        tw.net.finish(world, None, "A draw")
+
+    online = tw.NetPlaytest(game)
+    online.start()
+    assert (online.result.winners, online.result.text) == ((), "A draw")
+    with pytest.raises(tw.WorldError, match="not 'Ann'"):
+        tw.net.finish(game.world(), "Ann")
+
+
+def test_a_game_for_one_is_told_how_to_seat_two():
+    with pytest.raises(tw.ContentError, match=r"seats 1 to 1 .* not 2.*`players` of tw\.Game"):
+        tw.NetPlaytest(tw.Game("solo"))
+
+
+def test_a_plain_field_holds_the_longest_code():
+    game = tw.Game("door")
+    code = str(Invitation(".".join(["h" * 62] * 4), 47600, 0, bytes(16), bytes(16)))
+
+    @game.draw
+    def door(screen: tw.Screen):
+        screen.text(len(screen.menu("Door").field("Code")), (0, 0))
+
+    play = tw.Playtest(game)
+    play.choose("Code", code)
+    assert str(len(code)) in play.texts()

@@ -56,7 +56,8 @@ class Terms:
         self.needed = min(least, self.seats) if options.players is None else options.players
         if not 1 <= self.needed <= self.seats:
             raise ContentError(
-                f"--players {self.needed}: {game.name} seats 1 to {self.seats} in {self.mode} mode"
+                f"{game.name} seats 1 to {self.seats} in {self.mode} mode, not {self.needed}. Its "
+                "seats are the `players` of tw.Game or game.toml, or of its netplay options."
             )
         if not 1 <= options.rooms <= ROOMS_MAX:
             raise ContentError(f"--rooms {options.rooms}: a server has 1 to {ROOMS_MAX} rooms")

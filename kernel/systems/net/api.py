@@ -35,9 +35,13 @@ def name(world: World, player: int) -> str:
     return seat.name if seat else player_name("", player)
 
 
-def finish(world: World, winners: int | Iterable[int] = (), text: str = "") -> None:
+def finish(world: World, winners: int | Iterable[int] | None = None, text: str = "") -> None:
     """End the match with this tick. The first call counts, and offline none does."""
-    end_match(world, list(winners) if isinstance(winners, Iterable) else [winners], str(text))
+    if winners is None:
+        winners = ()
+    elif isinstance(winners, str) or not isinstance(winners, Iterable):
+        winners = [winners]
+    end_match(world, list(winners), str(text))
 
 
 def result(world: World) -> Result | None:
