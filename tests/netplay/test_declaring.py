@@ -154,7 +154,7 @@ def test_a_game_for_one_is_told_how_to_seat_two():
 
 def test_a_plain_field_holds_the_longest_code():
     game = tw.Game("door")
-    code = str(Invitation(".".join(["h" * 62] * 4), 47600, 0, bytes(16), bytes(16)))
+    code = str(Invitation(".".join(["h" * 62] * 4), 47600, 0, bytes(14), bytes(14)))
 
     @game.draw
     def door(screen: tw.Screen):

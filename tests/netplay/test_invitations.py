@@ -58,7 +58,8 @@ def test_any_one_slip_is_caught():
     [
         (" ", "empty"),
         (CODE[:30], "cut short, at 30 characters"),
-        ("localhost:7000", "Character 10 .* ':'"),
+        (f"{CODE[:9]}:{CODE[9:]}", "Character 10 .* ':'"),
+        *((address, "is an address") for address in ("localhost", "127.0.0.1:7000", "[::1]:7")),
         (CODE * 100, "too long"),
     ],
 )

@@ -24,6 +24,8 @@ CHECKSUM_BYTES = 3
 IPV4, IPV6, NAME = 0x10, 0x11, 0x12
 FIXED = struct.Struct(f"!BHH{SHORT_BYTES}s{SHORT_BYTES}s")
 HOST_NAME = re.compile(r"(?=.{1,253}\Z)([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
+# Shorter than any code, so that a code with a stray dot is not taken for one.
+ADDRESS = re.compile(r"(?=.{1,50}\Z)(localhost|[\w\[\]-]*[.:][\w.:\[\]-]+)")
 AGAIN = "Copy the whole code again from the server."
 
 
@@ -101,6 +103,11 @@ def _letters(code: str) -> str:
         for letter in unicodedata.normalize("NFKC", code)
         if not letter.isspace() and unicodedata.category(letter) not in ("Cf", "Pd")
     )
+    if ADDRESS.fullmatch(kept.strip(WRAPPING)):
+        raise InvitationError(
+            "This is an address, and joining takes an invitation code, which has the address in "
+            "it. `tickwork serve` prints one, and a host's lobby shows one."
+        )
     letters = kept.strip(WRAPPING).lower().translate(LOOKALIKES)
     if not letters:
         raise InvitationError("The invitation code is empty. Paste the one that the server shows.")
