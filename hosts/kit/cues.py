@@ -72,6 +72,8 @@ class Cue:
 
 @dataclass(slots=True, eq=False)
 class Playing:
+    """A cue that is being shown, with the journal's entry that set it off."""
+
     cue: Cue
     entry: Entry
     actor: Entity | None

@@ -21,6 +21,8 @@ _STAGES = {"charge up": "charge", "windup": "wind-up", "channel": "channel", "co
 
 @dataclass(frozen=True, slots=True)
 class Tooltip:
+    """All that is said of one row, as text."""
+
     title: str
     text: str
     price: dict[str, Num]

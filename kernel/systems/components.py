@@ -43,6 +43,8 @@ class Box(Component):
 
 
 class Circle(Component):
+    """A filled disc, drawn at the entity's `Pos`."""
+
     radius: f32
     color: Color = "white"
     layer: i16 = 0

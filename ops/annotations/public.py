@@ -155,7 +155,7 @@ def _class(name: str, kind: type, listed: set[type]) -> Entry:
     for each in reversed(ours):
         node = _class_node(each)
         fields |= {entry.name: entry for entry in _fields(node, each.__module__)}
-        for entry in _members(node):
+        for entry in (*_made_methods(each), *_members(node)):
             # An override with no words of its own keeps the contract that it overrides.
             kept = members.get(entry.name, entry).summary or _inherited(others, entry.name)
             members[entry.name] = replace(entry, summary=entry.summary or kept)
@@ -202,6 +202,13 @@ def _members(kind: ast.ClassDef) -> Iterator[Entry]:
             ast.unparse(each).endswith(("setter", "overload")) for each in node.decorator_list
         ):
             yield _function(node)
+
+
+def _made_methods(kind: type) -> Iterator[Entry]:
+    """Those that a function made, which no `def` in the class shows."""
+    for name, value in vars(kind).items():
+        if name[0] != "_" and inspect.isfunction(value) and value.__name__ != name:
+            yield Entry(name, "(...)", summary_of(value.__doc__))
 
 
 def _attributes(body: list[ast.stmt]) -> Iterator[Entry]:

@@ -42,6 +42,8 @@ class MakeGrid(Order):
 
 
 class GridFromMap(Order):
+    """`tw.grids.from_map` as an order, which gives the grid a name."""
+
     NAME = "tw:grid_from_map"
     name: str
     map: str
@@ -65,6 +67,8 @@ class SetCells(Order):
 
 
 class FillGrid(Order):
+    """Set a rectangle of a named grid to one value."""
+
     NAME = "tw:fill_grid"
     name: str
     value: Value
@@ -73,6 +77,8 @@ class FillGrid(Order):
 
 
 class PasteGrid(Order):
+    """Copy cells into a named grid, with their top left at `at`."""
+
     NAME = "tw:paste_grid"
     name: str
     cells: Cells
@@ -92,6 +98,8 @@ class ChangeGrid(Order):
 
 
 class RemoveGrid(Order):
+    """`tw.grids.remove` as an order."""
+
     NAME = "tw:remove_grid"
     name: str
 

@@ -29,6 +29,8 @@ class LevelsInPlay(State):
 
 
 class Entered(Event):
+    """A level has become the active one."""
+
     NAME = "tw:level_entered"
     name: str
 

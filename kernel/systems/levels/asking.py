@@ -99,6 +99,8 @@ def _ask(world: World, name: str, delay: float, args: Mapping[str, Any]) -> bool
 
 
 class Load(Order):
+    """`tw.levels.load` as an order."""
+
     NAME = "tw:load_level"
     name: str
     delay: float = 0.0
@@ -106,20 +108,28 @@ class Load(Order):
 
 
 class Reload(Order):
+    """`tw.levels.reload` as an order."""
+
     NAME = "tw:reload_level"
     delay: float = 0.0
 
 
 class Unload(Order):
+    """`tw.levels.unload` as an order."""
+
     NAME = "tw:unload_level"
     delay: float = 0.0
 
 
 class Cancel(Order):
+    """`tw.levels.cancel` as an order."""
+
     NAME = "tw:cancel_level"
 
 
 class Keep(Order):
+    """`tw.levels.keep` as an order."""
+
     NAME = "tw:keep_from_level"
     entity: Entity
 

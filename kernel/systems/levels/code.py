@@ -35,6 +35,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Level(Request):
+    """A request for a level, with the document that was read or built for it."""
+
     _checked: "Document" = field(repr=False)
 
     @cached_property

@@ -50,6 +50,8 @@ class Joined(Event):
 
 
 class Left(Event):
+    """A player has left the match. Their controls are at rest."""
+
     NAME = "tw:left"
     player: int
     name: str

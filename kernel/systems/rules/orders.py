@@ -54,11 +54,15 @@ class Lasting:
 
 
 class RulesOrder(Order):
+    """The base of every order to the rules."""
+
     # Whether a server must refuse it from a client.
     HOST_ONLY: ClassVar[bool] = True
 
 
 class PlayerOrder(RulesOrder):
+    """One that a server takes from a client."""
+
     HOST_ONLY: ClassVar[bool] = False
 
 
@@ -90,30 +94,44 @@ class Releasing(RulesOrder):
 
 
 class Use(PlayerOrder, Activating):
+    """`Activate`, as a player may give it."""
+
     NAME = "tw:rules.use"
 
 
 class Cancel(PlayerOrder, Cancelling):
+    """`HostCancel`, as a player may give it."""
+
     NAME = "tw:rules.cancel"
 
 
 class Release(PlayerOrder, Releasing):
+    """`HostRelease`, as a player may give it."""
+
     NAME = "tw:rules.release"
 
 
 class Activate(Activating):
+    """Have `caster` use an ability."""
+
     NAME = "tw:rules.activate"
 
 
 class HostCancel(Cancelling):
+    """End an activation early."""
+
     NAME = "tw:rules.host_cancel"
 
 
 class HostRelease(Releasing):
+    """Let go of an ability that is being held."""
+
     NAME = "tw:rules.host_release"
 
 
 class Report(RulesOrder):
+    """Tell the rules what an activation has met, or what its properties are."""
+
     NAME = "tw:rules.report"
     activation: Activation
     met: Someone | None = None
@@ -121,6 +139,8 @@ class Report(RulesOrder):
 
 
 class Create(RulesOrder):
+    """Make an actor of an archetype. With `entity`, it is one that the game spawned."""
+
     NAME = "tw:rules.create"
     archetype: str
     at: Pair | Someone | None = None
@@ -132,12 +152,16 @@ class Create(RulesOrder):
 
 
 class Destroy(RulesOrder):
+    """Take an actor out of the rules."""
+
     NAME = "tw:rules.destroy"
     actor: Someone
     source: Someone | None = None
 
 
 class SetLink(RulesOrder):
+    """Point one of an actor's links at another actor."""
+
     NAME = "tw:rules.set_link"
     actor: Someone
     link: str
@@ -145,12 +169,16 @@ class SetLink(RulesOrder):
 
 
 class SetGlobal(RulesOrder):
+    """Point a global link at an actor."""
+
     NAME = "tw:rules.set_global"
     link: str
     to: Someone | None = None
 
 
 class Apply(RulesOrder):
+    """Give an actor stacks of an effect."""
+
     NAME = "tw:rules.apply"
     actor: Someone
     effect: str
@@ -161,6 +189,8 @@ class Apply(RulesOrder):
 
 
 class Remove(RulesOrder):
+    """Take stacks of whatever has that mark from an actor."""
+
     NAME = "tw:rules.remove"
     actor: Someone
     mark: str
@@ -168,12 +198,16 @@ class Remove(RulesOrder):
 
 
 class RemoveInstance(RulesOrder):
+    """Take stacks from one instance of an effect."""
+
     NAME = "tw:rules.remove_instance"
     instance: int
     stacks: int = 0
 
 
 class Reschedule(RulesOrder):
+    """Change how long an instance has left."""
+
     NAME = "tw:rules.reschedule"
     instance: int
     left: Lasting | Number
@@ -188,14 +222,20 @@ class Shifting(RulesOrder):
 
 
 class Deal(Shifting):
+    """Deal damage to an actor."""
+
     NAME = "tw:rules.deal"
 
 
 class Heal(Shifting):
+    """Heal an actor."""
+
     NAME = "tw:rules.heal"
 
 
 class Set(RulesOrder):
+    """Set an actor's pool to an amount."""
+
     NAME = "tw:rules.set"
     actor: Someone
     pool: str
@@ -204,6 +244,8 @@ class Set(RulesOrder):
 
 
 class Raise(RulesOrder):
+    """Raise an event in the rules."""
+
     NAME = "tw:rules.raise_event"
     event: str
     subject: Someone | None = None
@@ -213,6 +255,8 @@ class Raise(RulesOrder):
 
 
 class Put(RulesOrder):
+    """Place an actor, or with None take it off the plane. One that `travels` crosses areas."""
+
     NAME = "tw:rules.put"
     actor: Someone
     at: Pair | Someone | None = None
@@ -220,16 +264,22 @@ class Put(RulesOrder):
 
 
 class Advance(RulesOrder):
+    """Run the rules on by so many of their ticks."""
+
     NAME = "tw:rules.advance"
     ticks: int = 1
 
 
 class AdvanceTo(RulesOrder):
+    """Run the rules on until that tick of theirs."""
+
     NAME = "tw:rules.advance_to"
     tick: int
 
 
 class Draw(RulesOrder):
+    """Draw rows from a table."""
+
     NAME = "tw:rules.draw"
     table: str
     count: int = 1
@@ -239,12 +289,16 @@ class Draw(RulesOrder):
 
 
 class Reseed(RulesOrder):
+    """Start one of the rules' random streams afresh from a number."""
+
     NAME = "tw:rules.reseed"
     stream: str
     number: Number
 
 
 class Move(RulesOrder):
+    """Put an item into one of a keeper's piles."""
+
     NAME = "tw:rules.move"
     item: Someone
     keeper: Someone
@@ -253,11 +307,15 @@ class Move(RulesOrder):
 
 
 class IntoPlay(RulesOrder):
+    """Take an item out of its pile and into play."""
+
     NAME = "tw:rules.into_play"
     item: Someone
 
 
 class Shuffle(RulesOrder):
+    """Shuffle one of a keeper's piles."""
+
     NAME = "tw:rules.shuffle"
     keeper: Someone
     pile: str
@@ -265,17 +323,23 @@ class Shuffle(RulesOrder):
 
 
 class TurnTo(RulesOrder):
+    """Make it that actor's turn."""
+
     NAME = "tw:rules.turn_to"
     actor: Someone | None = None
 
 
 class Seat(RulesOrder):
+    """Seat a player at an actor."""
+
     NAME = "tw:rules.seat"
     actor: Someone
     player: int | None = None
 
 
 class Begin(RulesOrder):
+    """Start the rules, in a game with scenes."""
+
     NAME = "tw:rules.begin"
 
 

@@ -29,6 +29,8 @@ class Placing:
 
 @dataclass(frozen=True, slots=True)
 class Sort:
+    """The receipt of one sort: what was put in order, and by which keys."""
+
     # The definition whose steps sorted, who holds that, and where the sort is written.
     rule: str
     holder: Entity | None

@@ -78,6 +78,8 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class Hold:
+    """One instance of an effect that an actor holds."""
+
     instance: int
     effect: str
     kind: str
@@ -97,6 +99,8 @@ class Hold:
 
 @dataclass(frozen=True, slots=True)
 class Ability:
+    """An ability that an actor has, with its price and its cooldown."""
+
     ability: str
     title: str
     text: str
@@ -114,6 +118,8 @@ class Ability:
 
 @dataclass(frozen=True, slots=True)
 class Cast:
+    """An activation that is under way."""
+
     # None only where a side does not see who began it.
     id: ActivationId | None
     ability: str
@@ -152,6 +158,8 @@ class HeldOrder:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """A question that waits for its holder's answer."""
+
     number: int
     choice: str
     title: str
@@ -166,6 +174,8 @@ class Choice:
 
 @dataclass(frozen=True, slots=True)
 class About:
+    """What a definition says of itself, whoever holds it."""
+
     name: str
     kind: str
     title: str
@@ -181,6 +191,8 @@ class About:
 
 @dataclass(frozen=True, slots=True)
 class Takes:
+    """A property that an ability takes from its order, or from a report."""
+
     name: str
     type: str
     required: bool
@@ -216,6 +228,8 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class PoolChange:
+    """How much one actor's pool changes."""
+
     actor: Entity
     pool: str
     amount: Num
@@ -223,6 +237,8 @@ class PoolChange:
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
+    """What an order would bring about, as found on a copy."""
+
     outcome: Outcome
     resolved: bool = False
     ticks: int = 0

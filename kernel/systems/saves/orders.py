@@ -23,16 +23,22 @@ class SaveSlots(State):
 
 
 class Saved(Event):
+    """The world was saved in that slot, which is empty for a file."""
+
     NAME = "tw:saved"
     slot: str
 
 
 class Loaded(Event):
+    """The world was loaded from that slot, which is empty for a file."""
+
     NAME = "tw:loaded"
     slot: str
 
 
 class SaveFailed(Event):
+    """A save could not be written. The game goes on."""
+
     NAME = "tw:save_failed"
     slot: str
 

@@ -32,10 +32,14 @@ class _Told(Event):
 
 
 class Harvested(_Told):
+    """A placement has been harvested."""
+
     NAME = "tw:harvested"
 
 
 class Regrown(_Told):
+    """A harvested placement has come back, perhaps as another variant."""
+
     NAME = "tw:regrown"
 
 

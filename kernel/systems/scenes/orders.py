@@ -20,6 +20,8 @@ class _Naming(Order):
 
 
 class Push(_Naming):
+    """`tw.scenes.push` as an order."""
+
     NAME = "tw:push_scene"
     scene: str
     args: dict[str, Any] = field(default_factory=dict)
@@ -33,6 +35,8 @@ class Push(_Naming):
 
 
 class Switch(_Naming):
+    """`tw.scenes.switch` as an order."""
+
     NAME = "tw:switch_scene"
     scene: str
     args: dict[str, Any] = field(default_factory=dict)
@@ -45,6 +49,8 @@ class Switch(_Naming):
 
 
 class Pop(_Naming):
+    """`tw.scenes.pop` as an order."""
+
     NAME = "tw:pop_scene"
     to: str | None = None
     args: dict[str, Any] = field(default_factory=dict)
@@ -55,6 +61,8 @@ class Pop(_Naming):
 
 
 class Give(_Naming):
+    """`tw.scenes.give` as an order."""
+
     NAME = "tw:give_to_scene"
     entity: Entity
     scene: str | None = None

@@ -15,6 +15,8 @@ SECONDS_MAX = 600
 
 @dataclass(frozen=True)
 class SceneTransition:
+    """How a change of scene is shown, and for how long."""
+
     name: str = "fade"
     seconds: float = 0.5
     color: int | str = "black"

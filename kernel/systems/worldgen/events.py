@@ -29,6 +29,8 @@ class Placed(Event):
 
 
 class FrameStart(Placed):
+    """The generator has reached the start of a frame."""
+
     NAME = "tw:frame_start"
 
     frame: str
@@ -42,6 +44,8 @@ class FrameStart(Placed):
 
 
 class Obstacle(Placed):
+    """An obstacle of a frame, for the game to spawn."""
+
     NAME = "tw:obstacle"
 
     frame: str
@@ -60,6 +64,8 @@ class Obstacle(Placed):
 
 
 class Enemy(Placed):
+    """An enemy of a frame, for the game to spawn."""
+
     NAME = "tw:enemy"
 
     frame: str
@@ -70,6 +76,8 @@ class Enemy(Placed):
 
 
 class FrameEnd(Placed):
+    """The generator has reached the end of a frame."""
+
     NAME = "tw:frame_end"
 
     frame: str
@@ -77,6 +85,8 @@ class FrameEnd(Placed):
 
 
 class LevelEnd(Placed):
+    """The generator has reached the end of a level's last frame."""
+
     NAME = "tw:level_end"
 
     level: str
