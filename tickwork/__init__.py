@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
     from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
+    from tickwork.kernel.streams import Random
     from tickwork.kernel.systems import audio, controls
     from tickwork.kernel.systems.animation import api as animation
     from tickwork.kernel.systems.animation.components import Animator, Easing, Tween, TweenPlan
@@ -116,8 +117,8 @@ __all__ = [
     "Gravity", "Grid", "GridPart", "Joint", "Kernel", "KernelFault", "Landform", "Link", "LuaScene",
     "MapPart", "Menu", "Mirror", "Model", "Morph", "Mount", "Name", "Named", "NetPlaytest", "Num",
     "OnGround", "Orbit", "Order", "Outline", "Pane", "Paths", "Playtest", "Plugin", "PointLight",
-    "Pos", "Pose", "PostShader", "Prefab", "Profile", "Read", "Receipt", "Refusal", "Rules",
-    "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake", "Sky", "Snapshot",
+    "Pos", "Pose", "PostShader", "Prefab", "Profile", "Random", "Read", "Receipt", "Refusal",
+    "Rules", "SavedWorld", "Scene", "Screen", "Service", "Settings", "Shake", "Sky", "Snapshot",
     "SnapshotRing", "SoundBus", "SoundListener", "SoundLoop", "Spot", "Sprite", "StaleEntity",
     "State", "Style", "Terrain", "Theme", "Ticket", "Tile", "TileGrid", "TileMap", "Transform",
     "Tween", "TweenPlan", "Undo", "Walker", "Water", "Wind", "World", "WorldError", "WorldGen",

@@ -6,7 +6,7 @@ from itertools import chain
 from types import ModuleType
 
 import tickwork
-from tickwork.kernel import controls, streams
+from tickwork.kernel import controls
 from tickwork.messages import controls as devices
 from tickwork.ops.annotations.markdown import page, see, table
 from tickwork.ops.annotations.public import Entry, entry_of, summary_of
@@ -21,7 +21,7 @@ TOPICS = {
     "Games": ("games.md folders.md", "Game Plugin data load unguarded"),
     "The world": (
         "games.md",
-        "World Entity Entities Component State Columns Read many Snapshot SnapshotRing",
+        "World Entity Entities Component State Columns Read many Random Snapshot SnapshotRing",
     ),
     "Field types": ("games.md", "f32 i8 i16 i32 u8 u16 u32 Name Color"),
     "Errors": (
@@ -64,7 +64,6 @@ TOPICS = {
 }
 # By topic, classes that a game is handed and never names, under the way that it reaches one.
 _HANDED = {
-    "The world": [(streams, "Random", "world.random")],
     "Input and menus": [
         (controls, "PlayerInput", "world.input[player]"),
         (devices, "Pointer", "world.input[player].pointer"),
