@@ -18,6 +18,7 @@ from tickwork.content.origins import CONTENT_BYTES_MAX, FILE_BYTES_MAX, FILES_MA
 from tickwork.content.walking import Skip, is_litter
 from tickwork.content.zips import MANIFEST, check_paths, damaged, members_of, open_archive, unpacked
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.system.files import stamp
 
 VERSION = 1
 MANIFEST_BYTES_MAX = 32 * 2**20
@@ -88,7 +89,7 @@ def open_pack(path: Path) -> Pack:
     """Verifies all of it, once for as long as the file stays as it is."""
     try:
         status = path.stat()
-        return _opened(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+        return _opened(path, stamp(status))
     except OSError as error:
         raise ContentError(f"{path}: {error.strerror}") from None
 

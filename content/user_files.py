@@ -1,16 +1,23 @@
 """Writing a user's own files, so that a crash leaves the old one or the new."""
 
-import fcntl
 import os
 import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from tickwork.messages.system import files
+from tickwork.messages.system.locks import lock
+
+_UNSAFE = r"[^\w -]"
+if sys.platform == "win32":  # it drops a last space, and keeps some names for devices
+    _UNSAFE += r"| \Z|\A(?i:(?=(con|prn|aux|nul|com\d|lpt\d)\Z))."
+
 
 def folder_name(game_name: str) -> str:
-    """Any name is safe here, and two names never share a folder."""
-    return re.sub(r"[^\w -]", lambda match: f"%{ord(match[0]):x}%", game_name) or "%"
+    """Any name is safe here. Two share a folder only where their case is all that differs."""
+    return re.sub(_UNSAFE, lambda match: f"%{ord(match[0]):x}%", game_name) or "%"
 
 
 def user_folder() -> Path:
@@ -25,11 +32,7 @@ def game_folder(game_name: str) -> Path:
 
 def sync(path: Path) -> None:
     """Wait until a file's bytes, or a folder's list of names, are on the disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    files.sync_path(path)
 
 
 def make_folders(folder: Path) -> None:
@@ -54,13 +57,13 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
         try:
             file.truncate()
             with suppress(OSError):  # there may be no old file, or no modes on its file system
-                os.fchmod(file.fileno(), path.stat().st_mode & 0o777 | 0o200)
+                files.set_mode(file.fileno(), path.stat().st_mode & 0o777 | 0o200)
             written = 0
             while written < len(data):
                 written += file.write(memoryview(data)[written:])
             if durable:
-                os.fsync(file.fileno())
-            draft.replace(path)
+                files.sync_file(file.fileno())
+            files.replace(draft, path)
         except BaseException:
             with suppress(OSError):
                 draft.unlink()
@@ -72,10 +75,10 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
 def _claim(draft: Path) -> BinaryIO:
     """Open and lock it, in turn with any other process that is saving to the same file."""
     while True:
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        descriptor = files.open_file(draft, os.O_WRONLY | os.O_CREAT | files.NO_LINK)
         file = os.fdopen(descriptor, "wb", buffering=0)
         with suppress(OSError):  # a file system without locks can still save
-            fcntl.flock(file, fcntl.LOCK_EX)
+            lock(descriptor)
         with suppress(FileNotFoundError):  # whoever had the lock has renamed it
             if os.path.samestat(os.fstat(descriptor), draft.stat()):
                 return file

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.files import NO_WAIT, open_file
 
 DEPTH_MAX = 32
 ENTRIES_MAX = 250_000
@@ -90,7 +91,7 @@ def _holds(link: "os.DirEntry[str]") -> bool:
 def read_bytes(file: str, bytes_max: int) -> bytes:
     try:
         # Not blocking, or a pipe of that name would hold the game for ever.
-        descriptor = os.open(file, os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = open_file(file, os.O_RDONLY | NO_WAIT)
         try:
             size = os.fstat(descriptor).st_size
             if size > bytes_max:

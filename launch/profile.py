@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -11,6 +10,7 @@ from msgspec import Meta, Struct, field, msgpack, structs
 from tickwork.messages.documents import convert, read_toml
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.protocol import Kind, ServiceName
+from tickwork.messages.system.terminal import split_command
 
 _HERE = Path(__file__).parent
 _EXTENDS_DEPTH_MAX = 8
@@ -244,7 +244,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 def _split(command: str, place: object) -> list[str]:
     try:
-        return shlex.split(command)
+        return split_command(command)
     except ValueError as error:
         raise ContentError(f"{place}: {command}: {error}") from None
 

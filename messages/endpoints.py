@@ -1,4 +1,4 @@
-"""ZeroMQ sockets that carry messages: ipc in a private folder, or TCP under CURVE."""
+"""ZeroMQ sockets that carry messages: local to a run, or TCP under CURVE."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import zmq
 from msgspec import Struct
 
+from tickwork.messages import local
 from tickwork.messages.codec import MESSAGE_BYTES_MAX, Codec
 from tickwork.messages.errors import ContentError, ProtocolError
 from tickwork.messages.protocol import Message
@@ -50,7 +51,7 @@ class Keys(Struct, frozen=True):
 
 class _Link:
     def __init__(self, kind: int, accepted: Any) -> None:
-        # A context each, since a context has one authenticator.
+        # A context each, since a context has one gate.
         self._context = zmq.Context()
         self.socket = self._context.socket(kind)
         self.socket.linger = _LINGER_MS
@@ -103,10 +104,13 @@ class Client(_Link):
             self.socket.curve_publickey, self.socket.curve_secretkey = own.public, own.secret
             self.socket.curve_serverkey = server.public
             self._give_up_on_dead_links()
-        elif not address.startswith("ipc://"):
+        elif not local.is_local(address):
             raise ContentError(f"{address}: a TCP address needs --key and --server-key")
         try:
-            self.socket.connect(address)
+            if own and server:
+                self.socket.connect(address)
+            else:
+                local.connect(self.socket, address)
         except zmq.ZMQError as error:
             raise ContentError(f"{address}: {error.strerror}. Write tcp://HOST:PORT.") from None
 
@@ -128,24 +132,21 @@ class Server(_Link):
 
     def __init__(self, accepted: Any, address: str) -> None:
         super().__init__(zmq.ROUTER, accepted)
-        self._authenticator: Any = None
         self.door: Door | None = None
         self.socket.router_handover = True
         self.socket.maxmsgsize = MESSAGE_BYTES_MAX
-        self.socket.bind(address)
+        self._gate = local.bind(self.socket, address)
 
     def listen(self, address: str, own: Keys, allowed: Sequence[Keys]) -> str:
         """Also take TCP clients that hold one of `allowed`. Returns the address as bound."""
-        from zmq.auth.thread import ThreadAuthenticator
-
+        from tickwork.messages.gate import Gate
         from tickwork.messages.handshakes import Door
 
         self.door = Door(self.socket, [key.public for key in allowed])
-        self._authenticator = ThreadAuthenticator(self._context)
-        self._authenticator.start()
-        self._authenticator.configure_curve_callback("*", self.door)
+        self._gate = self._gate or Gate(self._context)
+        self._gate.checks.append(self.door.admits)
         self._give_up_on_dead_links()
-        # Each bind keeps the options that it was made with, so ipc stays without keys.
+        # Each bind keeps the options that it was made with, so the local one stays as it is.
         self.socket.curve_secretkey, self.socket.curve_server = own.secret, True
         try:
             self.socket.bind(address)
@@ -170,8 +171,3 @@ class Server(_Link):
             return route, self._codec.decode(parts or [b""])
         except ProtocolError as error:
             return route, error
-
-    def close(self) -> None:
-        if self._authenticator:
-            self._authenticator.stop()
-        super().close()

@@ -38,14 +38,14 @@ class _Monitor:
 
 
 class Door:
-    """The kernel's end. It is the authenticator's list of keys too."""
+    """The kernel's end. It has the list of keys too."""
 
     def __init__(self, socket: zmq.Socket[bytes], allowed: Sequence[bytes]) -> None:
         self._allowed = set(allowed)
         self._monitor = _Monitor(socket, zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL)
         self._told: set[str] = set()
 
-    def callback(self, domain: str, key: bytes) -> bool:
+    def admits(self, key: bytes) -> bool:
         if key not in self._allowed:
             self._tell(f"its key {key.decode()} is not among `allow` in the profile")
         return key in self._allowed

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from tickwork.messages import protocol
+from tickwork.messages import local, protocol
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.endpoints import Client, Keys
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
@@ -192,7 +192,7 @@ class Connection:
             except ContentError as error:
                 self._serving = False
                 raise _Dismissed(str(error)) from None
-        elif not os.path.isdir(os.path.dirname(self._address.removeprefix("ipc://"))):
+        elif not local.folder_of(self._address).is_dir():
             self._serving, self._stopped = False, True
             if self._heard is self._hello:
                 raise _Dismissed(f"{self._address}: no run is live there")

@@ -3,20 +3,21 @@
 import os
 from pathlib import Path
 
+from tickwork.messages import local
 from tickwork.messages.errors import ContentError
 
 
 def run_folder(service: str) -> Path:
     """Only this user can open it, and it goes when the run does."""
     address = os.environ.get("TICKWORK_ADDRESS", "")
-    if not address.startswith("ipc://"):
+    if not local.is_local(address):
         raise ContentError(
             f"{service}: it streams to a browser only from a process that the run itself starts. "
             'Give it the placement "process".'
         )
-    return Path(address.removeprefix("ipc://")).parent
+    return local.folder_of(address)
 
 
 def sound_address(service: str) -> str:
     """Audio publishes blocks there: 48 kHz, left then right, as little-endian 16-bit samples."""
-    return f"ipc://{run_folder(service)}/sound"
+    return local.address_at(run_folder(service) / "sound")

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from time import monotonic
 
 from tickwork.hosts.supervision import plan
 from tickwork.hosts.supervision.runs import RunFolder
 from tickwork.messages import editing
 from tickwork.messages.endpoints import Client
+from tickwork.messages.local import folder_of
 from tickwork.messages.protocol import Frame, Message, Subscription, Welcome
 from tickwork.messages.service import Host
 from tickwork.services.editor.bench import Panel
@@ -79,8 +79,7 @@ class OwnEditor(LocalEditor):
     """The one in the profile `editor`, whose run ends with it."""
 
     def __init__(self) -> None:
-        socket = Path(os.environ["TICKWORK_ADDRESS"].removeprefix("ipc://"))
-        super().__init__(RunFolder(socket.parent))
+        super().__init__(RunFolder(folder_of(os.environ["TICKWORK_ADDRESS"])))
 
     def start(self, welcome: Welcome, host: Host) -> Subscription:
         self._opens_level = not welcome.late

@@ -41,6 +41,7 @@ class Identities:
     def key_of(self, file: str | Path) -> str:
         """A world file's path from this file's folder, less its ending."""
         key = os.path.relpath(Path(file).resolve(), self.path.resolve().parent)
+        key = key.replace(os.sep, "/")
         return key[: -len(SUFFIX)] if key.lower().endswith(SUFFIX) else key
 
     def migrate(self, document: Document, key: str, version: int = 2) -> Document:

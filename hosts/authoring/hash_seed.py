@@ -15,9 +15,11 @@ _SET_WORDS = {"set", "frozenset", "hash", "keys"}
 def pin_hashes() -> None:
     """Replace this process with the same command, unless that is needless or would lose much."""
     if sys.flags.hash_randomization and _can_start_again():
+        from tickwork.messages.system.processes import become
+
         sys.stdout.flush()
         sys.stderr.flush()
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, **PINNED})
+        become([sys.executable, *sys.orig_argv[1:]], {**os.environ, **PINNED})
 
 
 def _can_start_again() -> bool:

@@ -35,7 +35,7 @@ def files_of(content: Content, entry: str, out: Path | None = None) -> dict[str,
     for path in content.hashes:
         if is_outside_mod(path):
             continue
-        inside = str(content.place(path).relative_to(content.folder))
+        inside = content.place(path).relative_to(content.folder).as_posix()
         files[spelled.get(path, inside)] = content.read(path)
     code = _code(content, entry)
     reads_data = _has_folder(content, entry) or any(

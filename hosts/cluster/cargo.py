@@ -94,7 +94,7 @@ def _files_opened_in(folder: Path) -> Iterator[list[str]]:
 
     def note(event: str, given: tuple[Any, ...]) -> None:
         is_path = event == "open" and isinstance(given[0], str | Path)
-        if is_path and given[2] & os.O_ACCMODE == os.O_RDONLY:
+        if is_path and not given[2] & (os.O_WRONLY | os.O_RDWR):
             seen.add(os.path.realpath(given[0]))
 
     sys.addaudithook(note)
@@ -108,4 +108,4 @@ def _files_opened_in(folder: Path) -> Iterator[list[str]]:
         if file.is_relative_to(folder) and not any(map(file.is_relative_to, pythons)):
             inside = file.relative_to(folder)
             if file.is_file() and file.suffix != ".pyc" and not any(map(is_litter, inside.parts)):
-                found.append(str(inside))
+                found.append(inside.as_posix())

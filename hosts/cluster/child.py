@@ -9,8 +9,9 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from math import inf
-from multiprocessing.connection import Pipe, wait
+from multiprocessing.connection import Connection
 from pathlib import Path
+from selectors import EVENT_READ, DefaultSelector
 from time import monotonic
 from typing import Any
 
@@ -19,13 +20,18 @@ from tickwork.hosts.cluster.cargo import Cargo
 from tickwork.hosts.cluster.died import Died
 from tickwork.hosts.cluster.keeper import STACK_SIGNAL
 from tickwork.hosts.cluster.letters import Reply, renamer
-from tickwork.hosts.supervision.children import ending_of
+from tickwork.hosts.supervision.starting import python_module
+from tickwork.messages.system.files import short_temporary_folder
+from tickwork.messages.system.processes import ending_of, passable, spawn
+from tickwork.messages.system.signals import send
+from tickwork.messages.system.waking import Output, socket_pair
 
 OUTPUT_BYTES_MAX = 16_384
 _LOOK_S = 0.2
 _LAST_LINES = 20
+_READS_MAX = 16
 _OWN_LINES = re.compile(
-    r"^.*(cluster/(serving|keeper)\.py|frozen runpy|Extension modules).*\n?", re.M
+    r"^.*(cluster[/\\](serving|keeper)\.py|frozen runpy|Extension modules).*\n?", re.M
 )
 _THREAD_COUNTS = ("OMP", "OPENBLAS", "MKL")
 _OWN_FOLDERS = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "TICKWORK_RUN_DIR", "TMPDIR")
@@ -35,31 +41,40 @@ class Unwanted(Exception):
     """Nobody waits for the job any more."""
 
 
+def _ready(files: list[Any], seconds: float) -> list[Any]:
+    """Those that can be read, once any can."""
+    with DefaultSelector() as selector:
+        for file in files:
+            selector.register(file, EVENT_READ)
+        return [key.fileobj for key, _ in selector.select(seconds)]
+
+
 class Child:
     """With `is_user`, it has the user's own folders, for their mods and what they trust."""
 
     def __init__(self, is_user: bool = False) -> None:
-        home = tempfile.mkdtemp(prefix="tw-")  # short, as sockets' paths go under it
+        home = tempfile.mkdtemp(prefix="tw-", dir=short_temporary_folder())
         variables = {f"{name}_NUM_THREADS": "1" for name in _THREAD_COUNTS} | PINNED
         variables |= {} if is_user else dict.fromkeys(_OWN_FOLDERS, home)
         variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-        self._lifeline, lifeline = socket.socketpair()
-        self._jobs, jobs = Pipe()
-        self._printed, printing = os.pipe()
-        self._stacks, stacking = os.pipe()
-        os.set_blocking(self._printed, False)
-        os.set_blocking(self._stacks, False)
-        passed = (lifeline.fileno(), jobs.fileno(), stacking)
-        module = "tickwork.hosts.cluster.keeper"
-        with lifeline, jobs, open(printing, "wb") as output, open(stacking, "wb"):
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", module, *map(str, passed), home],
+        self._lifeline, lifeline = socket_pair()
+        own_end, jobs = socket_pair()
+        self._jobs: Connection[Any, Any] = Connection(own_end.detach())
+        self._printed, self._stacks = Output(), Output()
+        passing = (lifeline.fileno(), jobs.fileno(), passable(self._stacks.writer))
+        with (
+            lifeline,
+            jobs,
+            open(self._printed.writer, "wb") as output,
+            open(self._stacks.writer, "wb"),
+        ):
+            self._keeper = spawn(
+                python_module("tickwork.hosts.cluster.keeper", *map(str, passing), home),
+                passing,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                pass_fds=passed,
                 env=os.environ | variables,
-                start_new_session=True,
             )
         self._pid = 0
         self._output = self._stack = b""
@@ -68,7 +83,7 @@ class Child:
     @property
     def is_idle(self) -> bool:
         """Between jobs it says nothing, so any news is of its death."""
-        return not (self._has_ended or (self._pid and self._jobs.poll()))
+        return not (self._has_ended or (self._pid and _ready([self._jobs], 0)))
 
     def do(
         self,
@@ -104,20 +119,22 @@ class Child:
         self._has_ended = True
         with self._lifeline, self._jobs:
             # One that is on its way out keeps the status that it was about to have.
-            if self._jobs.poll():
-                wait([self._lifeline], 2)
+            if _ready([self._jobs], 0):
+                _ready([self._lifeline], 2)
             with suppress(OSError):
                 self._lifeline.shutdown(socket.SHUT_WR)
-            status = self._lifeline.recv(16)
+            status = b""
+            with suppress(ConnectionError):
+                status = self._lifeline.recv(16)
         kept = self._keeper.wait()
-        self._read()
-        os.close(self._printed)
-        os.close(self._stacks)
+        self._read(is_ending=True)
+        self._printed.close()
+        self._stacks.close()
         return ending_of(int(status or kept))
 
     def _receive(self, deadline: float, is_wanted: Callable[[], bool]) -> Any:
         while True:
-            ready = wait([self._jobs, self._printed], min(_LOOK_S, deadline - monotonic()))
+            ready = _ready([self._jobs, self._printed.file], min(_LOOK_S, deadline - monotonic()))
             self._read()
             if self._jobs in ready:
                 return self._jobs.recv()
@@ -127,17 +144,22 @@ class Child:
                 raise TimeoutError
 
     def _ask_for_stack(self) -> None:
-        with suppress(OSError):
-            os.kill(self._pid, STACK_SIGNAL)
+        send(self._pid, STACK_SIGNAL)
         # It comes in many small writes.
-        while wait([self._stacks], _LOOK_S if self._stack else 2) and not self._jobs.poll():
+        while _ready([self._stacks.file], _LOOK_S if self._stack else 2) and not _ready(
+            [self._jobs], 0
+        ):
             self._read()
 
-    def _read(self) -> None:
-        with suppress(BlockingIOError):
-            self._output = (self._output + os.read(self._printed, 2**20))[-OUTPUT_BYTES_MAX:]
-        with suppress(BlockingIOError):
-            self._stack += os.read(self._stacks, 2**20)
+    def _read(self, is_ending: bool = False) -> None:
+        for _ in range(_READS_MAX):
+            printed, stack = self._printed.read(is_ending), self._stacks.read(is_ending)
+            if not (printed or stack):
+                break
+            self._output = (self._output + (printed or b"")).replace(b"\r\n", b"\n")[
+                -OUTPUT_BYTES_MAX:
+            ]
+            self._stack += stack or b""
 
     def _last_words(self) -> str:
         """Its stack or, with none, the end of what it printed."""

@@ -10,41 +10,65 @@ import signal
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from tickwork.hosts.supervision.descendants import adopt_orphans, end_descendants
+from tickwork.messages.system import signals
+from tickwork.messages.system.processes import Group
 
-STACK_SIGNAL = signal.SIGUSR2
+STACK_SIGNAL = signals.USER_2
 
 
 def main(lifeline: socket.socket, jobs: int, stacks: int, folder: str) -> None:
-    adopt_orphans()
-    if (pid := os.fork()) == 0:
-        from tickwork.hosts.cluster.serving import serve
-
-        os.setpgid(0, 0)
-        lifeline.close()
-        return serve(jobs, stacks)
-    os.close(jobs)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: os.kill(pid, signal.SIGKILL))
-    threading.Thread(target=_watch, args=(lifeline, pid), daemon=True).start()
-    while (ended := os.wait())[0] != pid:
-        pass
-    with suppress(OSError):
-        os.killpg(pid, signal.SIGKILL)
-    end_descendants()
+    status = _keep(lifeline, jobs, stacks)
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
-        lifeline.sendall(b"%d" % os.waitstatus_to_exitcode(ended[1]))
+        lifeline.sendall(b"%d" % status)
     os._exit(0)
 
 
-def _watch(lifeline: socket.socket, pid: int) -> None:
-    with suppress(OSError):
-        lifeline.recv(1)
-    with suppress(OSError):
-        os.kill(pid, signal.SIGKILL)
+if sys.platform == "win32":
+
+    def _keep(lifeline: socket.socket, jobs: int, stacks: int) -> int:
+        command = [sys.executable, "-P", "-u", "-m", "tickwork.hosts.cluster.serving"]
+        passing = (jobs, stacks)
+        group = Group([*command, *map(str, passing)], passing=passing, stdout=1, stderr=2)
+        socket.close(jobs)
+        _watch(lifeline, group.leader.kill)
+        group.leader.wait()
+        return group.end()
+
+else:
+
+    def _keep(lifeline: socket.socket, jobs: int, stacks: int) -> int:
+        adopt_orphans()
+        if (pid := os.fork()) == 0:
+            from tickwork.hosts.cluster.serving import serve
+
+            os.setpgid(0, 0)
+            lifeline.close()
+            serve(jobs, stacks)
+            sys.exit()
+        os.close(jobs)
+        _watch(lifeline, lambda: signals.send(pid, signal.SIGKILL))
+        while (ended := os.wait())[0] != pid:
+            pass
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+        end_descendants()
+        return os.waitstatus_to_exitcode(ended[1])
+
+
+def _watch(lifeline: socket.socket, kill: Callable[[], None]) -> None:
+    def wait() -> None:
+        with suppress(OSError):
+            lifeline.recv(1)
+        kill()
+
+    for number in signals.ENDING:
+        signal.signal(number, lambda *_: kill())
+    threading.Thread(target=wait, daemon=True).start()
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def release() -> str:
             folders[:] = sorted(set(folders).difference(_SKIPPED))
             for name in sorted(each for each in names if each.endswith(_SUFFIXES)):
                 file = Path(parent, name)
-                code.update(f"{file.relative_to(top)}\0".encode())
+                code.update(f"{file.relative_to(top).as_posix()}\0".encode())
                 code.update(file.read_bytes().replace(b"\r\n", b"\n"))
     python = "{}.{}".format(*sys.version_info)
     return f"Tickwork {version('tickwork')} (code {code.hexdigest()[:12]}) on Python {python}"

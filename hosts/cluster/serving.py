@@ -3,23 +3,28 @@
 import faulthandler
 import os
 import pickle
+import socket
 import sys
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from tickwork.hosts.cluster.cargo import Cargo
 from tickwork.hosts.cluster.keeper import STACK_SIGNAL
 from tickwork.hosts.cluster.letters import Raised, dumps_renamed, renamer
+from tickwork.messages.system.processes import passed
+from tickwork.messages.system.signals import show_stack_on
 
 
 def serve(descriptor: int, stacks: int) -> None:
-    os.set_inheritable(descriptor, False)
-    jobs = Connection(descriptor)
-    os.set_inheritable(stacks, False)
+    line = socket.socket(fileno=descriptor)
+    line.set_inheritable(False)
+    jobs: Connection[Any, Any] = Connection(line.detach())
+    stacks = passed(stacks)
     faulthandler.enable(stacks)
-    faulthandler.register(STACK_SIGNAL, stacks)
+    show_stack_on(STACK_SIGNAL, stacks)
     with suppress(EOFError, ConnectionError):
         jobs.send(os.getpid())
         while True:
@@ -41,3 +46,7 @@ def _outcome(cargo: Cargo, entry: Path, call: bytes) -> bytes | Raised:
         with suppress(Exception):
             sys.stdout.flush()
             sys.stderr.flush()
+
+
+if __name__ == "__main__":  # where there is no `fork`
+    serve(*map(int, sys.argv[1:]))

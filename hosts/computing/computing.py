@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
 from select import select
-from time import monotonic_ns
+from time import monotonic_ns, sleep
 from typing import Any
 
 from tickwork.hosts.computing.kept import Kept
@@ -165,8 +165,10 @@ class Computing:
 
     def _wait(self, peer: Peer | None) -> None:
         if isinstance(peer, InlinePeer) and not peer.lost:
-            wakes = unmetered(peer.service).wakes
-            select([] if wakes is None else [wakes], [], [], _INLINE_WAIT_S)
+            if (wakes := unmetered(peer.service).wakes) is None:
+                sleep(_INLINE_WAIT_S)
+            else:
+                select([wakes], [], [], _INLINE_WAIT_S)
             self._lockstep.wait(wait_ms=0)
         else:
             if peer:

@@ -1,6 +1,5 @@
 """A level's unsaved edits on the disk: the file that they began from, and each move since."""
 
-import fcntl
 import os
 import struct
 import zlib
@@ -15,6 +14,8 @@ from msgspec import Struct
 from tickwork.content.user_files import game_folder, make_folders, sync
 from tickwork.hosts.editing.history import Move
 from tickwork.hosts.editing.subject import Refused
+from tickwork.messages.system.files import sync_file
+from tickwork.messages.system.locks import lock
 
 # Before each entry: its length and its checksum.
 _FRAME = struct.Struct("<II")
@@ -48,7 +49,7 @@ class Draft:
         except OSError as error:
             raise self._unwritable(error) from None
         try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock(self._file.fileno(), wait=False)
         except BlockingIOError:
             self._file.close()
             raise Refused(f"{place}: another run is editing it. Close it there first.") from None
@@ -75,7 +76,7 @@ class Draft:
         try:
             while data:
                 data = data[self._file.write(data) :]
-            os.fsync(self._file.fileno())
+            sync_file(self._file.fileno())
         except OSError as error:
             self._file.truncate(size)
             raise self._unwritable(error) from None

@@ -17,6 +17,7 @@ from tickwork.kernel.systems.levels.active import in_play
 from tickwork.kernel.systems.levels.asking import Load
 from tickwork.kernel.systems.levels.code import Request
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.files import stamp
 
 _POLL_S = 0.1
 Stamp = tuple[int, int, int] | None
@@ -102,5 +103,5 @@ class Switcher:
 def _stamp(path: str) -> Stamp:
     with suppress(OSError):
         status = os.stat(path)
-        return status.st_ctime_ns, status.st_size, status.st_ino
+        return stamp(status)
     return None

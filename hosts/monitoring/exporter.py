@@ -1,4 +1,4 @@
-"""The process that answers /metrics and /health, from the vitals on its standard input."""
+"""The process that answers /metrics and /health, from the vitals that a socket brings."""
 
 import os
 import signal
@@ -18,6 +18,7 @@ from prometheus_client.registry import Collector
 
 from tickwork.hosts.monitoring.metrics import metrics_of
 from tickwork.hosts.monitoring.vitals import LOADING, STOPPING, STUCK_S, Vitals
+from tickwork.messages.system.signals import ENDING
 
 # Past this many open connections, the oldest is cut, so that idle ones keep nobody out.
 CONNECTIONS_MAX = 64
@@ -87,17 +88,19 @@ class _Handler(BaseHTTPRequestHandler):
         """A client cannot write in the server's log."""
 
 
-def main(descriptor: int) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)  # it ends when the server closes the pipe
+def main(listening: int, vitals: int) -> None:
+    for number in ENDING:
+        signal.signal(number, signal.SIG_IGN)  # it ends when the server hangs up
     latest = _Latest()
-    http = _Http(socket.socket(fileno=descriptor), latest)
-    os.nice(5)  # on a full machine, ticks come before clients
+    http = _Http(socket.socket(fileno=listening), latest)
+    if sys.platform != "win32":
+        os.nice(5)  # on a full machine, ticks come before clients
     threading.Thread(target=http.serve_forever, daemon=True).start()
-    for line in sys.stdin.buffer:
-        if line.endswith(b"\n"):
-            latest.vitals, latest.heard_at = msgspec.json.decode(line, type=Vitals), monotonic()
+    with suppress(ConnectionError), socket.socket(fileno=vitals).makefile("rb") as lines:
+        for line in lines:
+            if line.endswith(b"\n"):
+                latest.vitals, latest.heard_at = msgspec.json.decode(line, type=Vitals), monotonic()
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(*map(int, sys.argv[1:]))

@@ -1,8 +1,8 @@
 """Passes a server's vitals on: to systemd, to the log, and to the process that answers HTTP."""
 
-import os
 import socket
 import subprocess
+import sys
 from contextlib import suppress
 from time import monotonic
 
@@ -12,6 +12,8 @@ from tickwork.hosts.monitoring import log
 from tickwork.hosts.monitoring.vitals import STOPPING, Vitals
 from tickwork.hosts.supervision.starting import python_module
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.processes import spawn
+from tickwork.messages.system.waking import socket_pair
 
 _REPORT_S = 0.2
 _RESTART_S = 1.0
@@ -42,7 +44,7 @@ class Monitor:
             log.note("ready", "the world can advance", source=self._source, tick=vitals.tick)
         news += ["WATCHDOG=1"] * (not vitals.is_stuck)
         news += ["STOPPING=1"] * (vitals.trouble == STOPPING)
-        if self._systemd:
+        if sys.platform != "win32" and self._systemd:
             with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
                 line.sendto("\n".join(news).encode(), socket.MSG_DONTWAIT, self._systemd)
 
@@ -63,35 +65,32 @@ class _Exporter:
         log.tell("metrics", text, "info", "tickwork: ", source=source, host=host, port=port)
 
     def _start(self) -> None:
-        descriptor = self._socket.fileno()
-        self._process = subprocess.Popen(
-            python_module("tickwork.hosts.monitoring.exporter", str(descriptor)),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            bufsize=0,
-            pass_fds=[descriptor],
-            start_new_session=True,
-        )
-        assert self._process.stdin
-        self._pipe, self._unsent, self._started_at = self._process.stdin, b"", monotonic()
-        os.set_blocking(self._pipe.fileno(), False)
+        self._line, far_end = socket_pair()
+        self._line.setblocking(False)
+        self._unsent, self._started_at = b"", monotonic()
+        with far_end:
+            passing = self._socket.fileno(), far_end.fileno()
+            command = python_module("tickwork.hosts.monitoring.exporter", *map(str, passing))
+            self._process = spawn(
+                command, passing, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+            )
 
     def send(self, vitals: Vitals) -> None:
-        """While its pipe is full, newer vitals are dropped."""
+        """While its line is full, newer vitals are dropped."""
         if self._process.poll() is not None and monotonic() > self._started_at + _RESTART_S:
             text = "the metrics process has died; restarting it"
             log.tell("death", text, "warning", "tickwork: ", source=self._source, service="metrics")
-            self._pipe.close()
+            self._line.close()
             with suppress(OSError):
                 self._start()
         self._unsent = self._unsent or msgspec.json.encode(vitals) + b"\n"
-        with suppress(OSError, ValueError):
-            self._unsent = self._unsent[os.write(self._pipe.fileno(), self._unsent) :]
+        with suppress(OSError):
+            self._unsent = self._unsent[self._line.send(self._unsent) :]
 
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._pipe.close()
+        self._line.close()
         self._socket.close()
 
 

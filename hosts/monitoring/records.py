@@ -12,6 +12,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from typing import Any, TextIO, cast
 
 from tickwork.hosts.monitoring import log, scribe
+from tickwork.messages.system.processes import spawn
 
 _STAMP = re.compile(r"^\[tick (\d{1,19})\] ?", re.MULTILINE)
 
@@ -101,15 +102,14 @@ def scribing(run: str, source: str) -> Iterator[None]:
     mark = secrets.token_hex(16)
     sys.stdout.flush()
     sys.stderr.flush()
-    writer = subprocess.Popen(
+    writer = spawn(
         [sys.executable, "-I", "-S", scribe.__file__, run, source],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         env={**os.environ, "TICKWORK_MARK": mark},
-        start_new_session=True,
     )
     assert writer.stdin
-    with open(os.dup(1), "w") as stdout, open(os.dup(2), "w") as stderr:
+    with open(os.dup(1), "w", encoding="utf-8") as stdout, open(os.dup(2), "wb") as stderr:
         with writer.stdin as pipe:
             os.dup2(pipe.fileno(), 1)
             os.dup2(pipe.fileno(), 2)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from hashlib import sha256
 from itertools import islice
 from math import inf
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -20,6 +19,7 @@ from tickwork.kernel.plain import pack
 from tickwork.launch.profile import ServiceSpec, amended
 from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.local import folder_of
 from tickwork.messages.notices import Notices
 from tickwork.messages.orders import Event
 
@@ -90,7 +90,7 @@ class Bridging:
         listed = plan.profile.services.get(name)
         if listed and (not listed.computes or name == self._session.computing.name):
             return None
-        mark = Path(plan.address.removeprefix("ipc://")).with_name(f"{name}.heard")
+        mark = folder_of(plan.address) / f"{name}.heard"
         spec = ServiceSpec(
             kind=bridge.kind,
             # No other process could load a game that no file makes.

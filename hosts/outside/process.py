@@ -18,6 +18,7 @@ from tickwork.hosts.outside.service import Bridged, Failed
 from tickwork.messages.loop import Connection
 from tickwork.messages.protocol import Hello
 from tickwork.messages.service import make_service
+from tickwork.messages.system import signals
 
 # For a follower to finish its event, and then for the function's `finally` blocks.
 _GRACE_S = 1.0
@@ -32,8 +33,8 @@ class _Process:
 
     def run(self) -> None:
         # `_end` then interrupts the function, with the other signal.
-        signal.signal(signal.SIGTERM, lambda *_: self._ending.set())
-        signal.signal(signal.SIGUSR1, self._interrupt)
+        signals.handle(signal.SIGTERM, lambda *_: self._ending.set())
+        signal.signal(signals.INTERRUPT, self._interrupt)
         with suppress(Dismissed):
             for target in (self._serve, self._end):
                 threading.Thread(target=target, daemon=True).start()
@@ -71,7 +72,7 @@ class _Process:
         while time.monotonic() < deadline:
             # Again and again, since one that comes just before a blocking call does not end it.
             if self._is_working:
-                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
+                signals.send_to_main_thread(signals.INTERRUPT)
             time.sleep(0.02)
         os._exit(self._status)  # whatever threads the function has left running
 

@@ -1,6 +1,5 @@
 """One of a user's files: read leniently, and changed in place by a thread of its own."""
 
-import fcntl
 import os
 import threading
 from collections.abc import Iterable
@@ -15,6 +14,7 @@ from tickwork.hosts.outside.kept import READ, checked
 from tickwork.kernel import forms
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.locks import lock, open_folder
 
 Document = dict[str, Any]
 # A field, and one of its keys if it is a dict.
@@ -124,10 +124,10 @@ class Store:
     def _write(self, values: Document, places: set[Place]) -> None:
         assert self.path
         make_folders(self.path.parent)
-        folder = os.open(self.path.parent, os.O_RDONLY)
+        folder = open_folder(self.path.parent)
         try:
             with suppress(OSError):  # a file system without locks can still save
-                fcntl.flock(folder, fcntl.LOCK_EX)
+                lock(folder)
             old = self._bytes()
             try:
                 new = self.edited(old, values, places)

@@ -22,6 +22,7 @@ from tickwork.hosts.saves.save import MALFORMED, Save
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.messages.errors import ContentError
 from tickwork.messages.orders import Order
+from tickwork.messages.system.files import CAN_MAP
 
 _SHA256_BYTES = 32
 # A smaller file is read whole, so that a run which is still writing it cannot cut it from under us.
@@ -236,7 +237,7 @@ def _mapped(path: Path) -> memoryview:
         if not path.is_file():
             raise ContentError(f"{path}: there is no such file")
         with path.open("rb") as file:
-            if path.stat().st_size < _MAPPED_BYTES_MIN:
+            if path.stat().st_size < _MAPPED_BYTES_MIN or not CAN_MAP:
                 return memoryview(file.read())
             return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     except OSError as error:

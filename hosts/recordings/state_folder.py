@@ -4,7 +4,6 @@ Each checkpoint opens a new journal, which is a recording of one segment. The ga
 beside the journals, so that a checkpoint does not copy them again.
 """
 
-import fcntl
 import os
 import re
 import sys
@@ -18,6 +17,7 @@ from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.writer import Writer
 from tickwork.hosts.saves.container import TooNew
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.locks import lock, open_folder
 
 # With the time that a sync takes, a power cut loses less than a second.
 _SYNC_S = 0.5
@@ -32,8 +32,8 @@ class StateFolder:
         self.path, self.durable, self._blobs = path, durable, path / "files"
         try:
             make_folders(self._blobs)
-            self._lock = os.open(path, os.O_RDONLY)
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._lock = open_folder(path)
+            lock(self._lock, wait=False)
         except BlockingIOError:
             os.close(self._lock)
             raise ContentError(f"{path}: another run is using this state folder") from None

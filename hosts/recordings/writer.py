@@ -1,6 +1,5 @@
 """Writing a recording. Each record goes to the system as it is made, so a crash loses none."""
 
-import fcntl
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -15,6 +14,8 @@ from tickwork.hosts.saves.container import compress
 from tickwork.kernel.journal import JOURNAL_TICKS
 from tickwork.kernel.snapshot import SIMULATION_VERSION
 from tickwork.messages.orders import Order
+from tickwork.messages.system import files
+from tickwork.messages.system.locks import lock
 
 if TYPE_CHECKING:
     from tickwork.hosts.authoring.game import Game
@@ -36,7 +37,7 @@ class Writer:
         self.path, self.full, self._keep_blobs = path, full, keep_blobs
         if continued:
             self.full = continued.full
-        self._file = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
+        self._file = files.open_file(path, os.O_RDWR | os.O_CREAT | os.O_APPEND)
         self.size = 0
         self._blobs: dict[str, int] = {}
         self._numbers: dict[records.Control, int] = {}
@@ -95,12 +96,12 @@ class Writer:
         self._write(records.frame(tag, payload))
 
     def tail(self) -> bytes:
-        return os.pread(self._file, records.TAIL_BYTES, self.size - records.TAIL_BYTES)
+        return files.read_at(self._file, records.TAIL_BYTES, self.size - records.TAIL_BYTES)
 
     def close(self) -> None:
         try:
             self._write(records.ENDING)
-            os.fsync(self._file)
+            files.sync_file(self._file)
         finally:
             self.abandon()
 
@@ -112,7 +113,7 @@ class Writer:
 
     def _lock(self) -> None:
         try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock(self._file, wait=False)
         except BlockingIOError as error:
             raise OSError(error.errno, "another run is recording to it") from None
 

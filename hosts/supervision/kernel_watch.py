@@ -1,7 +1,6 @@
 """The supervisor's end of the kernel: the line to it, and whether it still lives."""
 
 import os
-import signal
 from collections.abc import Iterator
 from time import monotonic
 
@@ -12,6 +11,7 @@ from tickwork.hosts.supervision.wards import Instance, Ward
 from tickwork.launch.profile import KERNEL
 from tickwork.messages.endpoints import Client
 from tickwork.messages.protocol import Message
+from tickwork.messages.system import signals
 
 # A large world's last save, or a slow disk, is no hang.
 _CLOSING_S = 60.0
@@ -105,7 +105,7 @@ class KernelWatch:
         """End its process, and say what became of it."""
         if cause and self.child and not self.child.is_stopped():
             # It has hung. On this signal it writes down where, and exits.
-            os.kill(self.child.pid, signal.SIGUSR1)
+            signals.send(self.child.pid, signals.USER_1)
             self.child.wait_until(monotonic() + 0.5)
         ending = self.child.end() if self.child else ""
         return cause or ending
@@ -113,7 +113,7 @@ class KernelWatch:
     def ask_for_last_ticks(self) -> None:
         """The run has failed without it. On this signal it leaves them, and exits."""
         if self.loaded and (child := self.child) and not child.has_exited():
-            os.kill(child.pid, signal.SIGUSR2)
+            signals.send(child.pid, signals.USER_2)
             child.wait_until(monotonic() + GRACE_S)
 
     def row(self) -> control.ProcessRow:

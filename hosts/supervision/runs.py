@@ -1,10 +1,10 @@
 """The private folder where a live run keeps its sockets, and finding runs by name."""
 
-import fcntl
 import os
 import re
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,6 +12,9 @@ from itertools import count
 from pathlib import Path
 
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.local import address_at, has_ipc
+from tickwork.messages.system.files import short_temporary_folder
+from tickwork.messages.system.locks import locked_folder
 
 # What a socket's address has room for on Linux, macOS and the BSDs.
 _SOCKET_PATH_BYTES_MAX = 103
@@ -23,37 +26,30 @@ class RunFolder:
 
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.name.rpartition(".")[0]
-        self.kernel_address = f"ipc://{path}/kernel"
-        self.control_address = f"ipc://{path}/control"
+        self.kernel_address = address_at(path / "kernel")
+        self.control_address = address_at(path / "control")
 
     def is_live(self) -> bool:
         try:
-            with _locked(self.path, fcntl.LOCK_SH | fcntl.LOCK_NB):
+            with locked_folder(self.path, wait=False, shared=True):
                 return False
         except OSError as error:
             return isinstance(error, BlockingIOError)
 
 
-@contextmanager
-def _locked(folder: Path, how: int) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, how)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def _base() -> Path:
     parent = os.environ.get("TICKWORK_RUN_DIR") or os.environ.get("XDG_RUNTIME_DIR")
-    base = Path(parent or tempfile.gettempdir(), f"tickwork-{os.getuid()}").absolute()
+    # On Windows each user has their own temporary folder, and no number.
+    user = 0 if sys.platform == "win32" else os.getuid()
+    base = Path(parent or short_temporary_folder(), f"tickwork-{user}").absolute()
     remedy = "Set TICKWORK_RUN_DIR to a folder of your own with a short path."
     try:
         base.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ContentError(f"{base}: {error.strerror}. {remedy}") from None
     status = base.lstat()
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o77:
+    is_open = sys.platform != "win32" and (status.st_uid != user or status.st_mode & 0o77)
+    if is_open or not stat.S_ISDIR(status.st_mode):
         raise ContentError(f"{base}: other users could reach this folder. {remedy}")
     return base
 
@@ -61,7 +57,7 @@ def _base() -> Path:
 def _sweep(base: Path) -> list[RunFolder]:
     """The live runs. What a power cut left of others is removed."""
     live = []
-    for run in map(RunFolder, sorted(base.iterdir())):
+    for run in map(RunFolder, sorted(filter(Path.is_dir, base.iterdir()))):
         if run.is_live():
             live.append(run)
         else:
@@ -76,7 +72,7 @@ def new_run(name: str | None, game: str) -> Iterator[RunFolder]:
         raise ContentError(f"--name {name}: use up to {_NAME_LENGTH_MAX} letters, digits, . _ or -")
     base = _base()
     with ExitStack() as held:
-        with _locked(base, fcntl.LOCK_EX):
+        with locked_folder(base):
             taken = {run.name for run in _sweep(base)}
             if name in taken:
                 raise ContentError(f"--name {name}: a run of that name is live. Stop it first.")
@@ -84,9 +80,9 @@ def new_run(name: str | None, game: str) -> Iterator[RunFolder]:
             names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
             name = name or next(free for free in names if free not in taken)
             run = RunFolder(Path(tempfile.mkdtemp(prefix=f"{name}.", dir=base)))
-            held.enter_context(_locked(run.path, fcntl.LOCK_EX))
+            held.enter_context(locked_folder(run.path))
             held.callback(shutil.rmtree, run.path, ignore_errors=True)
-        if len(os.fsencode(run.path / "control")) > _SOCKET_PATH_BYTES_MAX:
+        if has_ipc() and len(os.fsencode(run.path / "control")) > _SOCKET_PATH_BYTES_MAX:
             raise ContentError(
                 f"{base}: too long for a socket. Set TICKWORK_RUN_DIR to a short path."
             )
@@ -95,7 +91,7 @@ def new_run(name: str | None, game: str) -> Iterator[RunFolder]:
 
 def live_runs() -> list[RunFolder]:
     base = _base()
-    with _locked(base, fcntl.LOCK_EX):
+    with locked_folder(base):
         return _sweep(base)
 
 

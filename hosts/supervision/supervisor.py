@@ -25,6 +25,7 @@ from tickwork.messages import spans
 from tickwork.messages.endpoints import Server
 from tickwork.messages.errors import ContentError, ProtocolError, suggest
 from tickwork.messages.protocol import Message
+from tickwork.messages.system import signals
 
 if TYPE_CHECKING:
     from tickwork.hosts.monitoring.monitor import Monitor
@@ -203,7 +204,7 @@ class Supervisor:
                 self._kernel.send(control.Gone(name, instance.number))
                 self._reply(instance.asker, Reply("the game was reloaded first", status=1))
                 if instance.child:
-                    os.kill(instance.child.pid, signal.SIGTERM)
+                    signals.send(instance.child.pid, signal.SIGTERM)
                     self._leaving[instance.child] = monotonic() + GRACE_S
         self._bridges = specs
         for name, spec in specs.items():
@@ -322,9 +323,9 @@ class Supervisor:
         self, ward: Ward[ServiceSpec], instance: Instance[ServiceSpec], elapsed_s: float
     ) -> None:
         if instance.child and instance.child.has_exited():
-            unfit = instance.child.exited_with(_UNFIT)
+            unfit = instance.child.status == _UNFIT
             # It may have been told to stop, in a message that is still on its way here.
-            self._hear_kernel(20 if instance.child.exited_with(0) else 0)
+            self._hear_kernel(20 if instance.child.status == 0 else 0)
             if self.ended is None and instance in ward.instances():
                 self._lose(ward, instance, "", unfit=unfit)
         elif instance.serving_since is None and self._kernel.silent_s < 1 and self._kernel.loaded:

@@ -10,6 +10,7 @@ from time import monotonic
 from tickwork.content.assets import asset_folders
 from tickwork.content.mods import MODDED, OWN_FOLDER, is_mod
 from tickwork.content.walking import pass_over, walk
+from tickwork.messages.system.files import stamp
 
 _POLL_S = 0.1
 
@@ -55,13 +56,12 @@ class Watcher:
                 self._changed.set()
             last, wait_s = seen, max(_POLL_S, 20 * (monotonic() - started))
 
-    def _look(self) -> dict[str, tuple[int, int, int]]:
+    def _look(self) -> dict[str, tuple[int, ...]]:
         seen = {}
         with suppress(OSError):
             for path in set(self._candidates()):
                 with suppress(OSError):
-                    status = os.stat(path)
-                    seen[path] = (status.st_ctime_ns, status.st_size, status.st_ino)
+                    seen[path] = stamp(os.stat(path))
         return seen
 
     def _candidates(self) -> Iterator[str]:

@@ -4,7 +4,6 @@ Any process may add to it. The format lets the closing bracket be missing, and g
 follow one another, so the file opens however the run ended.
 """
 
-import fcntl
 import gzip
 import os
 import zlib
@@ -19,6 +18,8 @@ from msgspec import Struct
 
 from tickwork.messages.errors import ContentError
 from tickwork.messages.spans import Notes, Span
+from tickwork.messages.system.files import open_file, replace
+from tickwork.messages.system.locks import lock
 
 # A file this large is set aside, in place of the last that was. Gzip makes it about a tenth.
 PLAIN_BYTES_MAX, GZIP_BYTES_MAX = 128 * 2**20, 12 * 2**20
@@ -93,8 +94,8 @@ class TraceFile:
 
     def _append(self, data: bytes, may_turn: bool) -> None:
         while True:
-            with FileIO(self.path, "a") as file:
-                fcntl.flock(file, fcntl.LOCK_EX)
+            with FileIO(self.path, "a", opener=open_file) as file:
+                lock(file.fileno())
                 status = os.fstat(file.fileno())
                 if not (self.path.exists() and os.path.samestat(status, self.path.stat())):
                     continue  # another process has just set it aside
@@ -102,7 +103,7 @@ class TraceFile:
                     opening = b"" if status.st_size else self._packed(_OPENING)
                     return _write_whole(file, opening + data, status.st_size)
                 _write_whole(file, self._packed(b"]\n"), status.st_size)
-                self.path.replace(self.earlier)
+                replace(self.path, self.earlier)
 
     def _packed(self, data: bytes) -> bytes:
         return gzip.compress(data, compresslevel=1) if self._is_packed else data

@@ -17,6 +17,7 @@ from msgspec import Struct
 from tickwork.content.user_files import game_folder
 from tickwork.hosts.supervision.plan import Plan
 from tickwork.messages.errors import TickworkError
+from tickwork.messages.local import folder_of
 from tickwork.messages.orders import Event, Order, Outcome
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def keep_what_was_left(plan: Plan, cause: str, is_kernels: bool) -> Path | None:
 
 
 def _left_path(plan: Plan) -> Path:
-    return Path(plan.address.removeprefix("ipc://")).with_name("last-ticks")
+    return folder_of(plan.address) / "last-ticks"
 
 
 def _journalled(folder: Path) -> LastTicks | None:

@@ -1,8 +1,6 @@
 """Getting the last ticks out of a kernel that is stuck, crashing or about to be ended."""
 
-import faulthandler
-import os
-import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
@@ -10,6 +8,7 @@ from threading import Thread
 from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.tracing.last_ticks import leave
 from tickwork.hosts.tracing.tracer import Tracer
+from tickwork.messages.system import signals
 
 _PATIENCE_S = 2.0
 _running: list[Session] = []
@@ -29,9 +28,9 @@ def leaving_last_ticks(session: Session) -> Iterator[None]:
 
 def answer_signals() -> None:
     """Both end the process. The first is for a hang, and also writes down where it is."""
-    signal.signal(signal.SIGUSR1, _leave_and_die)
-    signal.signal(signal.SIGUSR2, _leave_and_die)
-    faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
+    signals.handle(signals.USER_1, _leave_and_die)
+    signals.handle(signals.USER_2, _leave_and_die)
+    signals.show_stack_on(signals.USER_1, sys.stderr.fileno())
 
 
 def _leave_and_die(number: int, _: object) -> None:
@@ -39,8 +38,7 @@ def _leave_and_die(number: int, _: object) -> None:
     writer = Thread(target=_write_down)
     writer.start()
     writer.join(_PATIENCE_S)
-    signal.signal(number, signal.SIG_DFL)
-    os.kill(os.getpid(), number)
+    signals.die_of(number)
 
 
 def _write_down() -> None:

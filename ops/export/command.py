@@ -25,6 +25,8 @@ from tickwork.ops.export.program import COMPILED, NUMBA_SETTINGS
 
 
 def run(flags: argparse.Namespace) -> int:
+    if sys.platform == "win32":
+        raise ContentError("export cannot build for Windows yet. `tickwork pack` makes one file.")
     if not find_spec("PyInstaller"):
         raise ContentError("export needs PyInstaller: pip install 'tickwork[export]'")
     began, entry = monotonic(), locate_game(flags.game)

@@ -9,7 +9,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fcntl import LOCK_EX, flock
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ import msgspec
 from platformdirs import user_cache_path
 
 from tickwork.messages.errors import TickworkError
+from tickwork.messages.system.locks import locked_folder
 from tickwork.ops.export import cargo
 from tickwork.ops.export.needs import Needs, import_roots
 
@@ -47,8 +47,7 @@ def workshop(name: str) -> Iterator[Path]:
     """A folder that is kept, since the bundler then redoes only what has changed."""
     folder = user_cache_path("tickwork") / "export" / name
     folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        flock(lock, LOCK_EX)
+    with locked_folder(folder):
         yield folder
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -16,6 +15,7 @@ from typing import Any
 import msgspec
 
 from tickwork.hosts.authoring.hash_seed import PINNED
+from tickwork.messages.system.processes import Group
 from tickwork.ops.soak.accounts import Repeater
 from tickwork.ops.soak.deaths import CRASHED, HUNG
 from tickwork.ops.soak.ledger import Finding
@@ -115,19 +115,18 @@ class Investigation:
 
 
 def _finish(words: list[str], seconds_max: float) -> tuple[int, bytes, bytes]:
-    with subprocess.Popen(
+    group = Group(
         [sys.executable, "-P", "-m", "tickwork.ops.cli", *words],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=os.environ | PINNED,
-        start_new_session=True,
-    ) as process:
+    )
+    with group.leader as process:
         try:
             printed, complaints = process.communicate(timeout=seconds_max)
         except subprocess.TimeoutExpired:
             return 2, b"", b"tickwork: it never began the trial"
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            group.end()
     return process.returncode, printed, complaints

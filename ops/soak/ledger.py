@@ -1,6 +1,5 @@
 """A soak's folder, and the lines of JSON in it from which the soak resumes and reports."""
 
-import fcntl
 import os
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,8 @@ from msgspec import Struct, structs
 
 from tickwork.content.user_files import game_folder, make_folders, write_atomically
 from tickwork.messages.errors import ContentError, TickworkError
+from tickwork.messages.system.files import sync_file
+from tickwork.messages.system.locks import lock, open_folder
 from tickwork.ops.soak.planning import Series
 from tickwork.ops.soak.trial import Failure, Kind, Trial
 
@@ -72,9 +73,9 @@ class Ledger:
         self.folder, self._path = folder, folder / LEDGER
         try:
             make_folders(folder)
-            self._lock = os.open(folder, os.O_RDONLY)
+            self._lock = open_folder(folder)
             try:
-                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                lock(self._lock, wait=False)
                 self._begin(series)
                 self._file = self._path.open("ab", buffering=0)
             except BaseException:
@@ -118,7 +119,7 @@ class Ledger:
         try:
             while data:
                 data = data[self._file.write(data) :]
-            os.fsync(self._file.fileno())
+            sync_file(self._file.fileno())
         except OSError as error:
             raise _unwritten(self._path, error) from None
 

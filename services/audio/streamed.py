@@ -1,9 +1,11 @@
 """Playing in a browser: the device's mix, paced by the clock and passed to the renderer."""
 
 import time
+from contextlib import suppress
 
 import zmq
 
+from tickwork.messages import local
 from tickwork.messages.notices import Notices
 from tickwork.messages.streaming import sound_address
 from tickwork.services.audio.bank import Bank
@@ -22,16 +24,26 @@ class _Outlet:
     active = True
 
     def __init__(self, address: str) -> None:
-        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.PUB)
+        self._address, self._is_bound = address, False
+        self._context = zmq.Context()
+        self._socket: zmq.Socket[bytes] = self._context.socket(zmq.PUB)
         self._socket.setsockopt(zmq.LINGER, 0)
         self._socket.setsockopt(zmq.SNDHWM, _BLOCKS_QUEUED_MAX)
-        self._socket.bind(address)
+        self._bind()
+
+    def _bind(self) -> None:
+        """In a swap, the service before this one may still have the port."""
+        with suppress(zmq.ZMQError):
+            local.bind(self._socket, self._address)
+            self._is_bound = True
 
     def send(self, block: Stereo) -> None:
+        if not self._is_bound:
+            self._bind()
         self._socket.send((block * 32767).round().astype("<i2").tobytes())
 
     def close(self) -> None:
-        self._socket.close()
+        self._context.destroy()
 
 
 class Streamed(Device):

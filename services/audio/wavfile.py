@@ -2,11 +2,11 @@
 
 import os
 import struct
-import sys
 from pathlib import Path
 
 import numpy as np
 
+from tickwork.messages.system.locks import lock
 from tickwork.services.audio.sources import RATE_HZ, Stereo
 
 FRAME_BYTES = 4
@@ -28,13 +28,10 @@ class WavFile:
 
     def try_lock(self) -> bool:
         """Become the only writer, until `close` or this process's death."""
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return False
+        try:
+            lock(self._file.fileno(), wait=False)
+        except BlockingIOError:
+            return False
         return True
 
     def stored_frames(self) -> int | None:

@@ -1,13 +1,12 @@
 """The thread that runs tasks: a slice at a time, and always of the one that is due first."""
 
-import os
 import weakref
-from contextlib import suppress
 from threading import Condition, Thread
 from typing import TYPE_CHECKING
 
 from tickwork.messages.compute import Result
 from tickwork.messages.jobs import Task
+from tickwork.messages.system.waking import Bell
 from tickwork.services.compute.board import Board, Bytes
 
 if TYPE_CHECKING:
@@ -29,10 +28,9 @@ class Worker:
         # A failure of the engine's own, which ends the thread.
         self._error: BaseException | None = None
         # Readable while there may be news.
-        self.wakes, self._wake = os.pipe()
-        for end in (self.wakes, self._wake):
-            os.set_blocking(end, False)
-            weakref.finalize(self, os.close, end).atexit = False
+        self._bell = Bell()
+        self.wakes = self._bell.file
+        weakref.finalize(self, self._bell.close).atexit = False
 
     @property
     def has_news(self) -> bool:
@@ -51,7 +49,7 @@ class Worker:
             self._stop_if_cancelled()
             self._changed.notify()
             if self.board.news:
-                self._tell()
+                self._bell.ring()
             if self._thread is None and self.board.tasks:
                 self.warm_up()
                 self._thread = Thread(target=self._work, name="compute", daemon=True)
@@ -60,7 +58,7 @@ class Worker:
     def clear(self) -> None:
         with self._changed:
             self.board = Board()
-            self._drain()
+            self._bell.quiet()
             self._stop_if_cancelled()
             self._changed.notify()
 
@@ -68,7 +66,7 @@ class Worker:
         with self._changed:
             if self._error:
                 raise self._error
-            self._drain()
+            self._bell.quiet()
             news, self.board.news = self.board.news, []
         return news
 
@@ -103,10 +101,10 @@ class Worker:
                         begun.pop(running.task.key).close()
                     if result and result.key in self.board.tasks:
                         self.board.finish(result, running.overwritten)
-                        self._tell()
+                        self._bell.ring()
         except BaseException as error:
             self._error = error
-            self._tell()
+            self._bell.ring()
 
     def _choose(self, begun: dict[bytes, "Running"]) -> "Running | None":
         """None ends the thread."""
@@ -124,11 +122,3 @@ class Worker:
                 if is_idle and not (self.board.tasks or begun):
                     self._thread = None
                     return None
-
-    def _drain(self) -> None:
-        with suppress(BlockingIOError):
-            os.read(self.wakes, 65536)
-
-    def _tell(self) -> None:
-        with suppress(BlockingIOError):
-            os.write(self._wake, b"!")

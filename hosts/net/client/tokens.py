@@ -1,6 +1,5 @@
 """The token by which a server knows a player again, after their process has been killed."""
 
-import fcntl
 import hmac
 import os
 import secrets
@@ -8,6 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from tickwork.content.user_files import make_folders, user_folder
+from tickwork.messages.system.files import open_file, read_at, write_at
+from tickwork.messages.system.locks import lock_byte, locked_folder
 
 TOKEN_BYTES = 16
 _SECRET_BYTES = 32
@@ -27,23 +28,23 @@ def token_for(invitation: object, name: str = "") -> bytes:
         token = hmac.digest(secret, ascii((str(invitation), name, twin)).encode(), "sha256")
         try:
             # A byte of its own, far past the file's end. The system frees it as the process ends.
-            place = _SECRET_BYTES + int.from_bytes(token[-5:])
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, place)
+            _hold(descriptor, _SECRET_BYTES + int.from_bytes(token[-5:]))
         except OSError:
             continue
         return token[:TOKEN_BYTES]
     return secrets.token_bytes(TOKEN_BYTES)
 
 
+# Remembered, since on Windows a process's own lock would bar it.
+_hold = cache(lock_byte)
+
+
 @cache
 def _secret(path: Path) -> tuple[int, bytes]:
     """The file stays open, since to close it would give up the locks."""
     make_folders(path.parent)
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    fcntl.lockf(descriptor, fcntl.LOCK_EX, _SECRET_BYTES)
-    try:
-        if len(secret := os.pread(descriptor, _SECRET_BYTES, 0)) < _SECRET_BYTES:
-            os.pwrite(descriptor, secret := secrets.token_bytes(_SECRET_BYTES), 0)
-    finally:
-        fcntl.lockf(descriptor, fcntl.LOCK_UN, _SECRET_BYTES)
+    descriptor = open_file(path, os.O_RDWR | os.O_CREAT, 0o600)
+    with locked_folder(path.parent):
+        if len(secret := read_at(descriptor, _SECRET_BYTES, 0)) < _SECRET_BYTES:
+            write_at(descriptor, secret := secrets.token_bytes(_SECRET_BYTES), 0)
     return descriptor, secret

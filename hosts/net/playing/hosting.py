@@ -3,9 +3,7 @@
 import json
 import os
 import secrets
-import signal
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
@@ -14,6 +12,7 @@ from tickwork.hosts.supervision.plan import Served, Settings
 from tickwork.hosts.supervision.starting import python_module
 from tickwork.hosts.supervision.wards import Instance, Ward
 from tickwork.launch.profile import KernelSpec
+from tickwork.messages.system import signals
 
 SERVER = "server"
 # The address to listen on and to put in the code, where the machine's own guess is wrong.
@@ -76,8 +75,7 @@ class HostedServer:
         """Ask it to part with its clients for good. The caller sees its process out."""
         self._tell = lambda served: None
         if self.child:
-            with suppress(OSError):
-                os.kill(self.child.pid, signal.SIGUSR1)
+            signals.send(self.child.pid, signals.USER_1)
         return self.child
 
 

@@ -1,10 +1,7 @@
 """The address that invitations name. Finding it asks only this machine's own tables."""
 
-import fcntl
 import re
 import socket
-import struct
-from contextlib import suppress
 from pathlib import Path
 
 from tickwork.hosts.net.links import Address
@@ -12,8 +9,6 @@ from tickwork.messages.errors import ContentError
 
 _ANY = ("", "0.0.0.0", "::")
 _LOOPBACK = "127.0.0.1"
-# Linux's request for an interface's IPv4 address, and where its answer has that.
-_GET_ADDRESS, _ADDRESS = 0x8915, slice(20, 24)
 _WITH_PORT = re.compile(r"(\[[^\]]+\]|[^:]+):(\d{1,5})")
 
 
@@ -32,17 +27,22 @@ def advertised(given: str | None, bound: Address) -> Address:
 
 def _own_address() -> str:
     """That of the interface with the default route, or else of any that is not the loopback."""
-    routed = _default_interfaces()
-    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as asker:
-        for name in [*routed, *(name for _, name in socket.if_nameindex())]:
-            with suppress(OSError):
-                answer = fcntl.ioctl(asker, _GET_ADDRESS, struct.pack("256s", name.encode()))
-                if not (address := socket.inet_ntoa(answer[_ADDRESS])).startswith("127."):
-                    return address
-    return _LOOPBACK
+    import psutil  # a server that is told its address need not pay
+
+    routed, states = _default_interfaces(), psutil.net_if_stats()
+    found = [
+        # With no table of routes, a home's network is likelier than a virtual machine's.
+        (name not in routed, not (routed or each.address.startswith("192.168.")), each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+        if name not in states or states[name].isup
+    ]
+    return min(found, key=lambda entry: entry[:2])[2] if found else _LOOPBACK
 
 
 def _default_interfaces() -> list[str]:
+    """Only Linux has this table."""
     try:
         routes = [line.split() for line in Path("/proc/net/route").read_text().splitlines()]
     except OSError:

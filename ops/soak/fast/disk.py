@@ -12,6 +12,8 @@ from unittest.mock import patch
 
 from tickwork.content import user_files
 from tickwork.hosts.recordings import writer
+from tickwork.messages.system import files
+from tickwork.messages.system.files import open_file
 
 
 class Killed(BaseException):
@@ -44,7 +46,16 @@ class Disk:
 
     @contextmanager
     def mounted(self) -> Iterator[None]:
-        with patch.object(writer, "os", self), patch.object(user_files, "os", self):
+        own: dict[str, Any] = {
+            "open_file": self.open,
+            "sync_file": self.sync_file,
+            "sync_path": self.sync_path,
+        }
+        with (
+            patch.object(writer, "os", self),
+            patch.object(user_files, "os", self),
+            patch.multiple(files, **own),
+        ):
             yield
 
     @contextmanager
@@ -59,8 +70,8 @@ class Disk:
         finally:
             self._trap = None
 
-    def open(self, path: Path, flags: int, mode: int = 0o777) -> int:
-        descriptor = os.open(path, flags, mode)
+    def open(self, path: Path, flags: int, mode: int = 0o666) -> int:
+        descriptor = open_file(path, flags, mode)
         self._paths[descriptor] = Path(path)
         self._note_size(descriptor)  # the inode may have been another file's
         return descriptor
@@ -86,11 +97,15 @@ class Disk:
         synced = self._synced_bytes.get(status.st_ino, 0)
         self._synced_bytes[status.st_ino] = min(synced, status.st_size)
 
-    def fsync(self, descriptor: int) -> None:
-        if (path := self._paths[descriptor]).is_dir():
+    def sync_file(self, descriptor: int) -> None:
+        status = os.fstat(descriptor)
+        self._synced_bytes[status.st_ino] = status.st_size
+
+    def sync_path(self, path: Path) -> None:
+        if path.is_dir():
             self._synced_names[path] = set(os.listdir(path))
         else:
-            status = os.fstat(descriptor)
+            status = path.stat()
             self._synced_bytes[status.st_ino] = status.st_size
 
     def lose_power(self, random: Random) -> None:

@@ -1,16 +1,15 @@
 """Stopping a function of the game's that never returns, so that its trial still has a verdict."""
 
 import re
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from traceback import walk_stack
 from types import FrameType
 
 from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.launch.profile import load_profile
+from tickwork.messages.system.signals import repeating
 
 # A server passes on only the text of its game's error, so that is where the place is found.
 STILL_RUNNING = re.compile(r"TimeoutError: (\S+ in .+) is still running after [\d.]+ s\.")
@@ -21,16 +20,9 @@ _LIMIT_AGAIN_S = 2.0
 known_places: set[str] = set()
 
 
-@contextmanager
-def stopping_endless_calls() -> Iterator[None]:
+def stopping_endless_calls() -> AbstractContextManager[None]:
     """On the main thread. It goes by processor time, so a busy machine raises no alarm."""
-    earlier = signal.signal(signal.SIGVTALRM, _Watch().look)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _LOOK_S, _LOOK_S)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, earlier)
+    return repeating(_Watch().look, _LOOK_S, cpu=True)
 
 
 class _Watch:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import socket
 import sys
 import threading
@@ -17,6 +16,8 @@ import zmq.asyncio
 from websockets import ConnectionClosed, Request, Response
 from websockets.asyncio.server import ServerConnection, broadcast, serve
 
+from tickwork.messages import local
+from tickwork.messages.system.waking import Bell
 from tickwork.services.render.web.door import Door
 from tickwork.services.render.web.tab import MESSAGE_BYTES_MAX, Tab
 
@@ -43,31 +44,28 @@ class Server:
         self._door, self._sound_address = door, sound_address
         self._ear: ServerConnection | None = None
         self._files = {file.name: file.read_text("utf-8") for file in _PAGE.iterdir()}
-        self.wakes, self._waker = os.pipe()
-        for end in (self.wakes, self._waker):
-            os.set_blocking(end, False)
+        self._bell = Bell()
+        self.wakes, self._wake = self._bell.file, self._bell.ring
         self._stopping: Future[None] = Future()
-        main = self._run(listening)
-        self._thread = threading.Thread(target=asyncio.run, args=[main], daemon=True)
+        self._thread = threading.Thread(target=self._loop, args=[listening], daemon=True)
         self._thread.start()
 
     def check(self) -> None:
         """Called on each wake, which it takes back."""
         if not self._thread.is_alive():
             raise RuntimeError("the web server has stopped")
-        with suppress(BlockingIOError):
-            os.read(self.wakes, 65_536)
+        self._bell.quiet()
 
     def close(self) -> None:
         self._stopping.set_result(None)
         self._thread.join(1)
         if not self._thread.is_alive():
-            os.close(self.wakes)
-            os.close(self._waker)
+            self._bell.close()
 
-    def _wake(self) -> None:
-        with suppress(BlockingIOError):
-            os.write(self._waker, b".")
+    def _loop(self, listening: socket.socket | None) -> None:
+        # ZeroMQ cannot work with the kind of loop that Windows has by default.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._run(listening))
 
     async def _run(self, listening: socket.socket | None) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -151,7 +149,7 @@ class Server:
         with zmq.asyncio.Context() as context, context.socket(zmq.SUB) as mixer:
             mixer.linger, mixer.rcvhwm = 0, 32
             mixer.subscribe(b"")
-            mixer.connect(self._sound_address)
+            local.connect(mixer, self._sound_address)
             while True:
                 block = await mixer.recv()
                 # A link that is behind loses blocks, and so never gathers delay.
