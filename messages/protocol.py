@@ -75,6 +75,8 @@ class Subscription(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fiel
     draws: bool = False
     # Whether it has invariants, and answers a `DrawRequest` with `checks`.
     checks: bool = False
+    # Whether it has an autopilot, and answers a `DrawRequest` with `pilots`.
+    pilots: bool = False
     window_events: bool = False
     # What each `TileGrid` shows, chunk by chunk.
     grids: bool = False
@@ -285,6 +287,8 @@ class DrawRequest(Message):
     withheld: bool = False
     # Whether it is to check its invariants and draw nothing. A broken one is a `Fault`.
     checks: bool = False
+    # Whether it is to say what its autopilot wants of `player`, and draw nothing.
+    pilots: bool = False
 
 
 class Drawing(Message):
@@ -299,6 +303,9 @@ class Drawing(Message):
     # Whether a scene has begun and its script has yet to run, so that the picture is not whole.
     arriving: bool = False
     settings: Fields = {}
+    # For `pilots`: controls and devices, if an autopilot is running, and the orders that it gives.
+    wanted: Fields | None = None
+    calls: list[Call] = []
 
 
 class Submit(Message):

@@ -18,6 +18,7 @@ from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.supervision.plan import Settings
 from tickwork.hosts.ticking.embedded import Embedded, embedded
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.launch.profile import load_profile
@@ -78,7 +79,7 @@ class _Test:
         return None
 
     def _input(self) -> list[Order]:
-        if self._game.pilot:
+        if has_autopilot(self._game):
             with games_code():
                 return self._session.autopilot_orders()
         return generated_input(self._session, self._flags.seed)

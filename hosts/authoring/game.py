@@ -263,7 +263,8 @@ class Game(Plugin, Controlled, Networked):
     def no_autopilot(self) -> ContentError:
         return ContentError(
             f"{self.name} has no autopilot. Leave out --autopilot and play it yourself, or write "
-            "one with @game.autopilot (for a folder, on a tw.Plugin in one of its `systems`)."
+            "one: with @game.autopilot (for a folder, on a tw.Plugin in one of its `systems`), "
+            "or as a Lua scene's `autopilot` function."
         )
 
     def clips(self) -> Mapping[str, "Clip"]:

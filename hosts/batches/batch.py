@@ -21,6 +21,7 @@ from tickwork.hosts.cluster.cluster import open_cluster
 from tickwork.hosts.cluster.flags import WORKERS_MAX, Where
 from tickwork.hosts.playtest.playtest import count_of
 from tickwork.hosts.saves.replacing import check_replaceable
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -86,11 +87,11 @@ class Batch:
         autopilot: bool | None = None,
     ) -> None:
         game = self.player.parameters.game
-        if autopilot and not game.pilot:
+        if autopilot and not has_autopilot(game):
             raise game.no_autopilot()
         if ticks is None:
             ticks = TICKS_UNTIL if until else 0 if play else TICKS
-        is_piloted = bool(game.pilot and not play) if autopilot is None else autopilot
+        is_piloted = has_autopilot(game) and not play if autopilot is None else autopilot
         self._script = Script(count_of(ticks, None), until, _named(columns), play, is_piloted)
         self._plan = Plan(self.player, self._script, seeds, grid, cases)
         asked = ["tick", "hash", "ended", *self._script.columns, "error"]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.playtest import Playtest
-from tickwork.hosts.ticking.piloting import pilot_orders
+from tickwork.hosts.ticking.piloting import has_autopilot, pilot_orders
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.messages.game import TICKS_PER_SECOND
@@ -59,7 +59,7 @@ class Episode(Playtest):
             orders = []
 
     def _rivals_orders(self) -> list[Order]:
-        seats = range(seat_count(self.world) if self.game.pilot else 0)
+        seats = range(seat_count(self.world) if has_autopilot(self.game) else 0)
         pilot = self._session.autopilot_orders
         return [order for seat in seats if seat != self.player for order in pilot(seat)]
 

@@ -156,6 +156,20 @@ class Lockstep:
                 request.input = self._simulation.world.input.current()
                 reply = self._ask(peer, request, protocol.Drawing)
 
+    def wanted(self, player: int) -> dict[str, Any] | None:
+        """By the first service that has an autopilot running, as Python's would return it."""
+        for seat in self.seats:
+            reply = None
+            while reply is None and (peer := seat.peer or self._await(seat)).subscription.pilots:
+                request = protocol.DrawRequest(_changes(peer), player, pilots=True)
+                request.settings = plain_settings(self._simulation.game)
+                request.withheld = self._simulation.is_view
+                request.input = self._simulation.world.input.current()
+                reply = self._ask(peer, request, protocol.Drawing)
+            if reply and reply.wanted is not None:
+                return reply.wanted | ({"orders": reply.calls} if reply.calls else {})
+        return None
+
     def try_candidates(self, can_tick: bool = True) -> None:
         """Seat each replacement that gets one request right. Its answer is not used."""
         while self._hub.candidates:

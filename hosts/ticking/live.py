@@ -24,6 +24,7 @@ from tickwork.hosts.supervision.watcher import Watcher
 from tickwork.hosts.switchboard import overlay
 from tickwork.hosts.ticking.director import Declined, Director
 from tickwork.hosts.ticking.late_orders import correct
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.hosts.ticking.recovery import Opening
 from tickwork.hosts.ticking.reloading import Reloader
 from tickwork.hosts.ticking.session import Session
@@ -49,7 +50,9 @@ class Live(Director):
         super().__init__(session)
         self._opening, self._settings = opening, session.link.plan.settings
         self._simulation, self._chronicle = session.simulation, session.chronicle
-        if self._settings.autopilot and not (opening.game.pilot or self._settings.generated):
+        if self._settings.autopilot and not (
+            has_autopilot(opening.game) or self._settings.generated
+        ):
             raise opening.game.no_autopilot()
         self.recovering = opening.note is not None
         self._saves = Quicksaves()

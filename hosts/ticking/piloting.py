@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
 from tickwork.hosts.ticking.coalescing import touching
@@ -30,6 +31,20 @@ if TYPE_CHECKING:
 Scripted = Callable[[Edits], list[Menu]]
 _OTHERS = ("pointer", "wheel", "motion", "touches", "text", "orders", "menu")
 _EDITING = {"\n": "enter", "\b": "backspace", "\t": "tab", "\x1b": "escape", "": ""}
+# What defines one in a Lua scene, on a line that is no comment.
+_LUA_PILOT = re.compile(rb"^(?![ \t]*--).*(?<!\bstate\.)(?<!\bgame\.)\bautopilot\s*[(=]", re.M)
+
+
+def has_autopilot(game: "Game") -> bool:
+    """Lua's is told from its scenes' text, as runs are planned before any script has loaded."""
+    if game.pilot or not game.lua_scene:
+        return bool(game.pilot)
+    return any(_defines_one(game.content.read(path)) for path in game.lua_files().values())
+
+
+@lru_cache(256)
+def _defines_one(source: bytes) -> bool:
+    return bool(_LUA_PILOT.search(source))
 
 
 def pilot_orders(
@@ -77,7 +92,8 @@ def _menu_orders(
     """Nothing while the item is disabled, or no menu that needs an answer is on show."""
     from tickwork.hosts.menus import choosing
 
-    label, value = chosen if isinstance(chosen, tuple) and len(chosen) == 2 else (chosen, None)
+    is_pair = isinstance(chosen, tuple | list) and len(chosen) == 2
+    label, value = chosen if is_pair else (chosen, None)
     if not isinstance(label, str | int):
         raise WorldError(f"an autopilot's menu is a label, or (label, value), not {chosen!r:.80}")
     game = cast("Game", world.blueprint)

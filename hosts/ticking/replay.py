@@ -21,10 +21,11 @@ from tickwork.hosts.saves.save import Save
 from tickwork.hosts.supervision.plan import Act
 from tickwork.hosts.switchboard import overlay
 from tickwork.hosts.ticking.director import Declined, Director
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.hosts.ticking.supervisor_link import SupervisorLink
-from tickwork.kernel.snapshot import SIMULATION_VERSION
+from tickwork.kernel.snapshot import SIMULATION_VERSION, state_hash
 from tickwork.launch.profile import VIEWERS, ServiceSpec
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo, HostAction
@@ -150,9 +151,10 @@ class Replay(Director):
         self._cross_segments()
 
     def _check(self, recorded: str) -> None:
-        if (found := self.session.simulation.hash()) != recorded:
+        found, world = self.session.simulation.hash(), self.session.simulation.world
+        if found != recorded and state_hash(world, signed_nans=True) != recorded:
             raise GameFault(
-                f"{self.recording.path}: tick {self.session.simulation.world.tick} comes out as "
+                f"{self.recording.path}: tick {world.tick} comes out as "
                 f"{found}, and was recorded as {recorded}. `tickwork synctest` finds what makes a "
                 "game differ from run to run."
             )
@@ -231,7 +233,7 @@ class Replay(Director):
         with games_code():
             game.screen(world)
             game.screen(world, paused=True)
-            if game.pilot:
+            if has_autopilot(game):
                 self.session.autopilot_orders()
             if game.takes_turns:
                 from tickwork.hosts.turns.resting import why_busy

@@ -4,11 +4,11 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from time import monotonic_ns, perf_counter
 from typing import TYPE_CHECKING, Any
 
-from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.game import AUTOPILOT, Game
 from tickwork.hosts.computing.computing import Computing
 from tickwork.hosts.computing.need import may_use_kernels
 from tickwork.hosts.outside.outside import Outside
@@ -19,12 +19,13 @@ from tickwork.hosts.switchboard.hub import Hub
 from tickwork.hosts.switchboard.lockstep import Lockstep
 from tickwork.hosts.switchboard.publisher import Publisher
 from tickwork.hosts.ticking.inbox import Inbox
-from tickwork.hosts.ticking.piloting import Scripted
+from tickwork.hosts.ticking.piloting import Scripted, has_autopilot, pilot_orders
 from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.hosts.ticking.supervisor_link import SupervisorLink
 from tickwork.kernel.journal import JOURNAL_TICKS, Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.compute.stored import TICKETS
+from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.kernel.world import World
 from tickwork.launch.profile import ServiceSpec
 from tickwork.messages.errors import ContentError
@@ -162,8 +163,18 @@ class Session:
         self.await_services()
 
     def autopilot_orders(self, only: int | None = None) -> list[Order]:
-        simulation = self.simulation
-        return simulation.game.autopilot_orders(simulation.world, self.scripted_menus(), only)
+        """A running Lua scene's autopilot comes before Python's."""
+        game, world, menus = self.simulation.game, self.simulation.world, self.scripted_menus()
+        orders: list[Order] = []
+        with game.default_settings():
+            players = range(seat_count(world)) if only is None else [only]
+            wishes = {player: self.lockstep.wanted(player) for player in players}
+            if all(w is None for w in wishes.values()) and (game.pilot or not has_autopilot(game)):
+                return game.autopilot_orders(world, menus, only)
+            for player, wanted in wishes.items():
+                obey = partial(pilot_orders, world, player, wanted or {}, AUTOPILOT, menus)
+                orders += game.deciding(obey, world)
+        return orders
 
     def scripted_menus(self, player: int = 0) -> Scripted:
         """For a player that is code. It sees them as it does Python's: unpaused, at their size."""

@@ -11,12 +11,14 @@ local tables = require "tables"
 
 local CALLBACKS = {
   "init", "load", "update", "render", "on_event", "on_timer", "cover", "uncover", "unload",
-  "on_saved", "on_loaded", "on_save_failed", "on_load_failed", "invariant",
+  "on_saved", "on_loaded", "on_save_failed", "on_load_failed", "invariant", "autopilot",
 }
 
 -- `scenes` maps a name to {file, callbacks}. `listens` is whether anything needs events, and
--- `checks` whether any scene has an invariant.
-local files = { scenes = {}, listens = false, checks = false, mention_has_save = false }
+-- `checks` whether any scene has an invariant, and `pilots` an autopilot.
+local files = {
+  scenes = {}, listens = false, checks = false, pilots = false, mention_has_save = false,
+}
 
 local environment = {}
 local chunks, loaded, roots = {}, {}, {}
@@ -107,6 +109,7 @@ function files.find_scenes()
       end
       callbacks[callback] = fn
       files.checks = files.checks or fn ~= nil and callback == "invariant"
+      files.pilots = files.pilots or fn ~= nil and callback == "autopilot"
       files.listens = files.listens or fn ~= nil and callback:sub(1, 3) == "on_"
     end
     for key, value in tables.pairs(scene) do

@@ -171,8 +171,8 @@ function loans.finish()
   for _, loan in ipairs(made) do
     if loan.is_out then recall(loan) end
     if run.phase ~= "tick" and memory.call("has_written") then
-      error(("%s: cannot change the column %s in render(), which only reads and draws. Do it in "
-        .. "update()."):format(loan.place, loan.field.label), 0)
+      error(("%s: cannot change the column %s in %s. Do it in update().")
+        :format(loan.place, loan.field.label, run.reader()), 0)
     end
   end
 end

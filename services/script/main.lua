@@ -94,6 +94,15 @@ function main.check(number, ...)
   return ui.finish(serve("render", number, true, ui.record, check, ...))
 end
 
+local function pilot()
+  scenes.pilot()
+  entities.finish()
+end
+
+function main.pilot(number, ...)
+  return ui.finish(serve("render", number, true, ui.record, pilot, ...))
+end
+
 function main.attach(call)
   return nil, memory.attach(call)
 end
@@ -112,11 +121,11 @@ end
 
 local function load_files()
   files.execute_all()
-  return files.find_scenes(), scenes.wanted(), files.checks
+  return files.find_scenes(), scenes.wanted(), files.checks, files.pilots
 end
 
 -- Gives what is wrong with a scene, the names of the events that are wanted, and whether there are
--- invariants.
+-- invariants and an autopilot.
 function main.load()
   return serve("load", 0, true, load_files)
 end

@@ -27,8 +27,8 @@ end
 
 function api.random(low, high)
   if run.phase == "render" then
-    faults.raise("cannot call math.random in render(), as it would change the world. Draw the "
-      .. "number in update() and keep it in `state`, or work one out from world:tick().")
+    faults.raise("cannot call math.random in %s(), as it would change the world. Draw the number "
+      .. "in update() and keep it in `state`, or work one out from world:tick().", faults.callback)
   end
   run.need_tick("call math.random")
   if low == nil and high == nil then return (draw() >> 11) * 0x1p-53 end

@@ -14,10 +14,16 @@ function run.need_world(action)
   if run.phase == "load" then faults.raise("cannot %s %s", action, NOT_YET) end
 end
 
+-- The callback in hand outside a tick, for errors.
+function run.reader()
+  if faults.callback == "render" then return "render(), which only reads and draws" end
+  return faults.callback .. "(), which only reads"
+end
+
 function run.need_tick(action)
   if run.phase == "tick" then return end
   run.need_world(action)
-  faults.raise("cannot %s in render(), which only reads and draws. Do it in update().", action)
+  faults.raise("cannot %s in %s. Do it in update().", action, run.reader())
 end
 
 -- A function's file if it is the game's, and otherwise false.

@@ -7,6 +7,7 @@ local host = require "host"
 local kernel = require "kernel"
 local msgpack = require "msgpack"
 local order_handling = require "order_handling"
+local piloting = require "piloting"
 local run = require "run"
 local saves = require "saves"
 local stack = require "stack"
@@ -254,6 +255,15 @@ function scenes.check()
       enter(visit)
       if call("invariant") == false then error(visit.file .. ": `invariant` returned false", 0) end
     end
+  end
+end
+
+-- Asks the highest running scene that has an autopilot.
+function scenes.pilot()
+  for index = #list(), 1, -1 do
+    local visit = scenes.is_withheld and stand_in(visits.list[index]) or visits.list[index]
+    local runs = visit.kept and not visit.kept.unloaded and visit.level >= stack.running
+    if runs and visit.callbacks.autopilot then return piloting.ask(visit) end
   end
 end
 

@@ -85,13 +85,14 @@ class Script(Service):
         for folder in ("scripts", "scenes"):
             for path in sorted(lua_paths(welcome.game.files, folder).values()):
                 self._compile(path, host.ask(ReadFile(welcome.game.files[path])))
-        mistake, wanted, has_invariants = self._machine.call("load")
+        mistake, wanted, has_invariants, has_autopilot = self._machine.call("load")
         if mistake:
             raise ContentError(text_of(mistake))
         return Subscription(
             tables=True,
             draws=True,
             checks=has_invariants,
+            pilots=has_autopilot,
             states=[STACK] if STACK in welcome.game.states else [],
             events=wanted.decode().split(),
         )
@@ -165,7 +166,7 @@ class Script(Service):
             self._is_withheld = request.withheld
             self._machine.call("withhold", request.withheld)
         size = request.size or (None, None)
-        entry = "check" if request.checks else "draw"
+        entry = "check" if request.checks else "pilot" if request.pilots else "draw"
         (shapes,) = self._machine.call(entry, request.tick, request.paused, self._measure, *size)
         drawing = viewing.drawing(_decode_shapes(shapes))
         drawing.scenes, drawing.arriving = _decode_drawn(*self._machine.call("drawn"))

@@ -27,14 +27,22 @@ class Viewing(Pass[Fields], Answering):
         self._widgets: list[Any] = []
         self._assigned: Fields = {}
         self._front_from: int | None = None
+        self._wanted: Drawing | None = None
 
     def drawing(self, shapes: list[AnyShape]) -> Drawing:
+        if self._wanted:
+            return self._wanted
         at = len(shapes) if self._front_from is None else self._front_from
         return Drawing(shapes[:at], self.declared, front=shapes[at:], settings=self._assigned)
 
     def call_for(self, order: Fields) -> Call:
         name = order["order"]
         return Call(name, self._types.conform("order", name, order.get("fields", {})))
+
+    def want(self, wanted: Fields, fingers: list[Any], orders: list[Fields]) -> None:
+        """What the autopilot gave, which takes the place of all that is drawn."""
+        wanted = (wanted or {}) | ({"touches": dict(enumerate(fingers))} if fingers else {})
+        self._wanted = Drawing(wanted=wanted, calls=[self.call_for(order) for order in orders])
 
     def over_menus(self, shape_count: int) -> None:
         self._front_from = shape_count if self._front_from is None else self._front_from

@@ -10,7 +10,7 @@ local function place() return { x = math.random(60), y = math.random(60) } end
 local function any() local all = world:each("Pos") return all[math.random(#all)] end
 local CHANGES = {
   function() world:spawn{ Pos = place(), Foe = {} } end,
-  function() world:spawn_many(3, { Pos = { x = { 5, 25, 45 }, y = math.random(60) }, Foe = {} }) end,
+  function() world:spawn_many(3, { Pos = { x = { 5, 25, 45 }, y = place().y }, Foe = {} }) end,
   function() world:spawn_many(2, { Pos = place(), Foe = {}, Calm = {} }) end,
   function() any():destroy() end,
   function() any():add("Calm") end,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.computing.need import may_use_kernels
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.ops.soak.trial import Fault, Trial
 
 _TICKS_PER_FAULT, _FAULTS_MIN, _FAULTS_MAX = 60, 6, 100
@@ -48,7 +49,7 @@ def _kinds(connected: tuple[str, ...], services: tuple[str, ...]) -> list[_Kind]
 @cache
 def _traits(entry: Path) -> tuple[bool, bool, bool]:
     game = load(entry, trust=True)
-    return game.pilot is not None, bool(game.lua_scene), may_use_kernels(game)
+    return has_autopilot(game), bool(game.lua_scene), may_use_kernels(game)
 
 
 def fault_kinds() -> set[str]:

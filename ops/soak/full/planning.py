@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from tickwork.hosts.authoring import loading
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.hosts.ticking.session import services_for
 from tickwork.launch.profile import KERNEL, load_profile
 from tickwork.ops.soak.trial import Driver, Fault, Trial
@@ -43,7 +44,7 @@ def fault_kinds() -> set[str]:
 
 def plan(entry: Path, seed: int, ticks: int) -> Trial:
     random, game = Random(f"full {seed}"), loading.load(entry, trust=True)
-    is_piloted = game.pilot is not None and random.random() < _AUTOPILOT_CHANCE
+    is_piloted = has_autopilot(game) and random.random() < _AUTOPILOT_CHANCE
     driver: Driver = "autopilot" if is_piloted else "generated"
     services = sorted(services_for(game, load_profile("offscreen").services))
     remote = random.choice(services) if random.random() < _RELAY_CHANCE else ""

@@ -6,6 +6,7 @@ from random import Random
 from tickwork.hosts.authoring import loading
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.transport.limits import SECOND, TIMEOUT_NS
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.ops.soak.trial import Driver, Fault, Trial
 
@@ -39,7 +40,7 @@ def fault_kinds() -> set[str]:
 def plan(entry: Path, seed: int, ticks: int) -> Trial:
     game, random = loading.load(entry), Random(f"net {seed}")
     players = [f"p{seat}" for seat in range(player_count(game, seed))]
-    driver: Driver = "autopilot" if game.pilot and random.random() < 0.5 else "generated"
+    driver: Driver = "autopilot" if has_autopilot(game) and random.random() < 0.5 else "generated"
     moments = sorted(random.randrange(ticks) for _ in range(1 + ticks // _TICKS_BETWEEN_FAULTS))
     return Trial("net", seed, ticks, driver, tuple(_fault(n, players, random) for n in moments))
 
