@@ -271,7 +271,7 @@ def _report(ended: Ended, flags: argparse.Namespace, advice: list[str]) -> None:
     elif not ended.error and "verified" in ended.details:
         print(f"tick {ended.tick}, hash {ended.hash}, {ended.details['verified']} ticks verified")
     elif not ended.error and "match_hash" in ended.details:
-        print(f"tick {ended.tick}, hash {ended.details['match_hash']}")
+        print(f"tick {ended.details['match_tick']}, hash {ended.details['match_hash']}")
     elif not ended.error and flags.ticks is not None:
         print(f"tick {ended.tick}, hash {ended.hash}")
 

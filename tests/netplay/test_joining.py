@@ -106,6 +106,7 @@ def test_a_local_game_hosts_a_match_and_comes_back_to_its_own_world(lab):
     viewer.follow(lambda: viewer.frame.seat is None and race(viewer)["second"] >= own["second"])
     viewer.close()
     assert (guest.result["finished"], guest.result["player"]) == (True, 1)
+    assert guest.result["match_tick"] == guest.result["tick"]
     host.process.terminate()
     lab.assert_nothing_left()
 

@@ -274,7 +274,7 @@ class Online(Director):
         }
         if client and result:
             details |= {"winners": list(result.winners), "result": result.text}
-            details["match_hash"] = result.hash
+            details |= {"match_tick": result.tick, "match_hash": result.hash}
             if match and match.mode == "authority":
                 details["holds_last_view"] = client.stats()["holds_last_view"]
         self._hang_up()
