@@ -4,9 +4,7 @@ import argparse
 import json
 import os
 import select
-import shlex
 import signal
-import socket
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
@@ -27,6 +25,9 @@ from tickwork.hosts.net.server.server import Played, Server
 from tickwork.hosts.net.transport import UdpNetwork
 from tickwork.hosts.tracing.flags import ticks_traced, traced_if_asked
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.signals import ENDING, USER_1, handle, repeating
+from tickwork.messages.system.terminal import join_command
+from tickwork.messages.system.waking import Bell
 
 if TYPE_CHECKING:
     from tickwork.hosts.monitoring.monitor import Monitor
@@ -36,7 +37,6 @@ PORT = 47_600
 STUCK_S = 5
 # Datagrams that come closer together than this are read in one go.
 _GATHER_NS = 3 * 10**6
-_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 _STATE_ADVICE = "With --state FOLDER, the same command resumes its matches, codes and seats."
 
 
@@ -160,33 +160,29 @@ class _Signals:
 
     @contextmanager
     def installed(self) -> Iterator["_Signals"]:
-        self._woken, waker = socket.socketpair()
-        waker.setblocking(False)
+        self._bell = Bell()
         # Under nohup, a hangup stays ignored.
-        ending = [each for each in _ENDING if signal.getsignal(each) != signal.SIG_IGN]
-        earlier = {each: signal.signal(each, self._end) for each in ending}
-        earlier[signal.SIGALRM] = signal.signal(signal.SIGALRM, self._watch)
-        earlier_waker = signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
-        signal.setitimer(signal.ITIMER_REAL, 1, 1)
+        ending = [each for each in ENDING if signal.getsignal(each) != signal.SIG_IGN]
+        earlier = {each: handle(each, self._end) for each in (*ending, USER_1)}
+        earlier_waker = signal.set_wakeup_fd(self._bell.clapper, warn_on_full_buffer=False)
         try:
-            yield self
+            with repeating(self._watch, 1):
+                yield self
         finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
             signal.set_wakeup_fd(earlier_waker)
             for number, handler in earlier.items():
-                signal.signal(number, handler)
-            waker.close()
-            self._woken.close()
+                handle(number, handler)
+            self._bell.close()
 
     def wait(self, network: UdpNetwork, seconds: float) -> None:
         if (
-            self._woken.fileno()
-            in select.select([network.fileno(), self._woken.fileno()], [], [], seconds)[0]
+            self._bell.file
+            in select.select([network.fileno(), self._bell.file], [], [], seconds)[0]
         ):
-            self._woken.recv(4096)
+            self._bell.quiet()
 
     def _end(self, number: int, _: object) -> None:
-        self.is_for_good |= number == signal.SIGUSR1
+        self.is_for_good |= number == USER_1
         self.endings += not self.echoes.is_echo(number)
 
     def _watch(self, *_: object) -> None:
@@ -219,7 +215,7 @@ class _Report:
             f"Serving {terms.game.name} ({terms.mode}) at {host}, UDP port {port}. A match begins "
             f"when {terms.needed} of up to {terms.seats} players are ready.",
             *(
-                f"room {number}: tickwork join {shlex.quote(game)} {code}"
+                f"room {number}: tickwork join {join_command([game])} {code}"
                 for number, code in enumerate(codes, 1)
             ),
         ]

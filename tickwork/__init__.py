@@ -5,6 +5,7 @@ below and add it to `__all__`. Only type checkers run those imports. At run time
 this file and made on first use, so that a service never loads the kernel.
 """
 
+import sys
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -128,6 +129,12 @@ __all__ = [
     "spatial", "steer", "teleport", "trig", "u8", "u16", "u32", "undo_orders", "unguarded",
     "worldgen", "worlds",
 ]  # fmt: skip
+
+
+if sys.platform == "win32":
+    from tickwork.messages.system.clock import sharpen
+
+    sharpen()
 
 
 @cache

@@ -26,7 +26,7 @@ def encoded(event: str, text: str, level: str, run: str, /, source: str, **field
 
 
 def main(run: str, source: str) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGINT)):
         signal.signal(number, signal.SIG_IGN)
     mark = os.environ["TICKWORK_MARK"]
     while data := sys.stdin.buffer.readline(_LINE_BYTES_MAX):
