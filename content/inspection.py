@@ -19,6 +19,7 @@ from tickwork.content.sheets import read_sheet
 from tickwork.content.worldgen.checking import Checker
 from tickwork.content.worldgen.paths import MISNAMED
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import counted
 
 
 class Inspector:
@@ -76,11 +77,11 @@ class Inspector:
         for image in dict.fromkeys(each.image for each in textures if each):
             image.pixels()
         counts = (sum(len(part.triangles) for part in level) for level in found.levels)
-        facts = ["model", " then ".join(_counted(count, "triangle") for count in counts)]
+        facts = ["model", " then ".join(counted(count, "triangle") for count in counts)]
         if found.clips:
             facts.append(f"clips {' '.join(repr(clip.name[:80]) for clip in found.clips)}")
         if found.rig and found.rig.morphs.names:
-            facts.append(_counted(len(found.rig.morphs.names), "morph target"))
+            facts.append(counted(len(found.rig.morphs.names), "morph target"))
         return "; ".join((", ".join(facts), *found.notes))
 
     def sky(self, path: str) -> str:
@@ -99,13 +100,13 @@ class Inspector:
         found = read_map(path, self.read, self.place)
         self._check_pictures(chain(found.pictures(), *(t.pictures() for t in found.tilesets)))
         size = "infinite" if found.infinite else f"{found.grid.columns}x{found.grid.rows}"
-        layers = _counted(len(list(found.flat_layers())), "layer")
+        layers = counted(len(list(found.flat_layers())), "layer")
         return f"map, {found.grid.orientation}, {size}, {layers}"
 
     def tileset(self, path: str) -> str:
         found = read_tileset(path, self.read, self.place)
         self._check_pictures(found.pictures())
-        return f"tileset, {_counted(len(found.tiles), 'tile')}"
+        return f"tileset, {counted(len(found.tiles), 'tile')}"
 
     def template(self, path: str) -> str:
         found = read_template(path, self.read, self.place)
@@ -115,12 +116,12 @@ class Inspector:
     def project(self, path: str) -> str:
         levels = read_project(path, self.read, self.place)
         self._check_pictures(picture for level in levels for picture in level.pictures())
-        return f"LDtk project, {_counted(len(levels), 'level')}"
+        return f"LDtk project, {counted(len(levels), 'level')}"
 
     def sheet(self, path: str) -> str:
         found = read_sheet(path, self.read, self.place)
         self._size(found.image)
-        return f"sheet, {_counted(len(found.frames), 'frame')}, {_counted(len(found.tags), 'tag')}"
+        return f"sheet, {counted(len(found.frames), 'frame')}, {counted(len(found.tags), 'tag')}"
 
     def font(self, path: str) -> str:
         return describe_font(path, self.read, self.place)
@@ -128,7 +129,7 @@ class Inspector:
     def animations(self, path: str) -> str:
         from tickwork.content.animations.declared import read_animations
 
-        return f"animations, {_counted(len(read_animations(path, self.read, self.place)), 'clip')}"
+        return f"animations, {counted(len(read_animations(path, self.read, self.place)), 'clip')}"
 
     def prefab(self, path: str) -> str:
         read_prefab(Source(path, self.read, self.place))
@@ -162,10 +163,6 @@ class Inspector:
             if self._strict:
                 raise Flaw("this is not from Tiled, LDtk or Aseprite. Export it from one of them.")
         return None
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 Inspect = Callable[[Inspector, str], str | None]

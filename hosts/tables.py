@@ -1,13 +1,15 @@
 """Tables for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from tickwork.messages.wording import blanked
 
 
-def aligned(table: Sequence[Sequence[str]]) -> str:
+def aligned(table: Sequence[Sequence[str]], pad: Callable[[str, int], str] = str.ljust) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
+    return "\n".join("  ".join(map(pad, line, widths)).rstrip() for line in table)
 
 
 def plain(name: str) -> str:
     """A name of the game's, made fit for one cell."""
-    return "".join(letter if letter.isprintable() else " " for letter in name[:60])
+    return blanked(name[:60])

@@ -1,4 +1,4 @@
-"""Reading the TOML that people write, with errors that say where and what."""
+"""Reading the text and the TOML that people write, with errors that say where and what."""
 
 import re
 import tomllib
@@ -16,6 +16,15 @@ T = TypeVar("T")
 DOCUMENT_BYTES_MAX = 2**20
 
 
+def decode_text(data: bytes, place: object) -> str:
+    """UTF-8, with or without a byte order mark."""
+    try:
+        return data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ContentError(f"{place}: line {line}: this is not UTF-8. Save it as UTF-8.") from None
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
@@ -27,12 +36,11 @@ def read_toml(path: Path) -> dict[str, Any]:
 def parse_toml(data: bytes, path: object) -> dict[str, Any]:
     if len(data) > DOCUMENT_BYTES_MAX:
         raise ContentError(f"{path}: the file is over the limit of {DOCUMENT_BYTES_MAX} bytes")
+    text = decode_text(data, path)
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise ContentError(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = _hint(data.decode("utf-8-sig"), str(error))
+        hint = _hint(text, str(error))
         raise ContentError(f"{path}: this is not valid TOML: {error}{hint}") from None
 
 

@@ -9,10 +9,11 @@ import msgspec
 
 from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.batches.batch import Batch
-from tickwork.hosts.batches.table import Table, check_grouping, check_output, printable
+from tickwork.hosts.batches.table import Table, check_grouping, check_output
 from tickwork.hosts.batches.values import listed, literal
 from tickwork.hosts.cluster.flags import where_of
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import escaped
 
 _FAILURES_SHOWN = 3
 
@@ -67,7 +68,7 @@ def _grid(settings: list[str]) -> dict[str, list[str]]:
 
 def _list(listing: dict[str, str], as_json: bool) -> int:
     width = max(map(len, listing), default=0)
-    lines = [printable(f"{name:{width}}  {value[:60]}") for name, value in sorted(listing.items())]
+    lines = [escaped(f"{name:{width}}  {value[:60]}") for name, value in sorted(listing.items())]
     print(msgspec.json.encode(listing).decode() if as_json else "\n".join(lines) or "nothing")
     return 0
 
@@ -86,7 +87,7 @@ def _show(table: Table, flags: argparse.Namespace, seconds: float) -> None:
         print(msgspec.json.encode(result).decode())
     elif flags.row is not None:
         shown = {name: value for name, value in table.rows[0].items() if name != "error"}
-        print("\n".join(printable(f"{name}: {value}") for name, value in shown.items()))
+        print("\n".join(escaped(f"{name}: {value}") for name, value in shown.items()))
     else:
         print(f"{table.report(flags.by)}\n{len(table.rows):,} worlds in {seconds:.1f} s")
 

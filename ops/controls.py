@@ -7,6 +7,7 @@ import sys
 from tickwork.content.user_bindings import Changes, UserBindings
 from tickwork.content.ways import DEVICES, Way, read_ways
 from tickwork.hosts.authoring.loading import load
+from tickwork.hosts.tables import aligned
 from tickwork.messages.errors import ContentError
 from tickwork.messages.game import GameInfo
 
@@ -66,9 +67,7 @@ def _show(user: UserBindings, player: int | None, control: str | None, as_json: 
         sockets = [(number, name, device) for device in DEVICES]
         cells = [_words(user.ways(each)) + " *" * (each in user.chosen) for each in sockets]
         rows.append([str(number), name, *cells])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(aligned(rows))
     print(f"\nYour changes (*) are kept in {user.path}")
 
 

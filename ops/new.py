@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tickwork.content.locate import entry_in
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.wording import blanked
 
 _TEMPLATES = Path(__file__).parents[1] / "content" / "templates"
 _WITH_RULES = _TEMPLATES / "rules"
@@ -37,7 +38,7 @@ def run(flags: argparse.Namespace) -> int:
 
         annotate(folder)
     # So that neither a leading dash nor the name of a sample is taken for something else.
-    place = shlex.quote(_printable(os.path.join(".", folder) if folder.name else str(folder)))
+    place = shlex.quote(blanked(os.path.join(".", folder) if folder.name else str(folder)))
     print(f"Made {', '.join(files)}. Next:\n")
     print(f"  tickwork run {place} --watch\n  pytest {place}")
     if any(name.endswith(".play") for name in files):
@@ -45,12 +46,8 @@ def run(flags: argparse.Namespace) -> int:
     return 0
 
 
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
 def _name_of(folder: Path) -> str:
-    return _printable(Path(os.path.abspath(folder)).name).strip() or "game"
+    return blanked(Path(os.path.abspath(folder)).name).strip() or "game"
 
 
 def _layers(flags: argparse.Namespace) -> list[Path]:

@@ -19,6 +19,7 @@ from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.authoring.loading import load
 from tickwork.kernel.systems.worlds.library import FOLDER, library_of
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import counted
 
 
 class Judged(NamedTuple):
@@ -146,7 +147,7 @@ def migrate_files(flags: argparse.Namespace) -> int:
         identities.save()  # first, so that no failure can lose a UUID
         if flags.out or migrated != data:
             write_file(Path(flags.out or file), migrated)
-        minted = f"{identities.minted} new UUID{'s' * (identities.minted != 1)}"
+        minted = counted(identities.minted, "new UUID")
         return f"version {flags.to}, with {minted} in {identities.path}"
 
     return _for_each(flags, migrate)

@@ -13,6 +13,7 @@ from tickwork.content.kernels.functions import FUNCTIONS, PAIRS, Signature
 from tickwork.content.kernels.memory import NULL, Cell, Location, Pointer, Target, Value, describe
 from tickwork.content.kernels.statements import Frame, Statements
 from tickwork.content.kernels.types import FLOATS, CType, promoted
+from tickwork.messages.wording import counted
 
 _ATOMICS: dict[str, Any] = {
     "atomicAdd": "add",
@@ -70,7 +71,7 @@ class Calls(Statements):
 
     def _count(self, name: str, wanted: int, given: int) -> None:
         if given != wanted:
-            self.fail(f"`{name}` takes {wanted} argument{'s' * (wanted != 1)}, not {given}.")
+            self.fail(f"`{name}` takes {counted(wanted, 'argument')}, not {given}.")
 
     def _built_in(self, name: str, arguments: list[Value]) -> Value:
         if name in FUNCTIONS:

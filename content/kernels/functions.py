@@ -92,10 +92,3 @@ PAIRS = {
     "sincospif": ("sinpif", "cospif"),
     "sincospi": ("sinpi", "cospi"),
 }
-
-# What a back end provides itself. The others are written in terms of these.
-PRIMITIVES = frozenset([
-    "sqrt", "fabs", "floor", "ceil", "trunc", "rint", "copysign", "abs", "min", "max",
-    "float_as_int", "float_as_uint", "int_as_float", "uint_as_float", "high_word", "low_word",
-    "join_words",
-])  # fmt: skip

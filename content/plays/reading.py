@@ -19,6 +19,7 @@ from tickwork.content.rules.formulas import unquoted
 from tickwork.content.rules.loading import FILE_BYTES_MAX
 from tickwork.content.rules.parsing import Parser
 from tickwork.content.rules.syntax import NESTING_MAX, File, Mistake, Node
+from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError, suggest
 
 OPENINGS = ("without", "seed")
@@ -54,11 +55,7 @@ def read_plays(data: bytes, shown: str) -> list[Play]:
     """`shown` is the file's name for messages."""
     if len(data) > FILE_BYTES_MAX:
         raise ContentError(f"{shown}: it has over {FILE_BYTES_MAX:,} bytes. Split it up.")
-    try:
-        text = plain_source(data.decode()).replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ContentError(f"{shown}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
+    text = plain_source(decode_text(data, shown)).replace("\r", "\n")
     try:
         plays = _plays(cast(Node, _parser().parse(File(shown, text))).parts if text.strip() else [])
     except Mistake as mistake:

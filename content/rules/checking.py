@@ -6,6 +6,7 @@ from tickwork.content.mods import OWN_FOLDER
 from tickwork.content.rules.loading import RulesError, compile_rules, read_sources
 from tickwork.content.walking import pass_over, suffix_of
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import counted
 
 
 def describe_rules(content: Content, path: str, alone: bool) -> str | None:
@@ -31,4 +32,4 @@ def describe_rules(content: Content, path: str, alone: bool) -> str | None:
             raise
         return "rules, checked as far as the mistakes in other files allow"
     count = sum(each.site.path == path and "." not in each.name for each in catalog.definitions)
-    return f"rules, {count} definition{'s' * (count != 1)}"
+    return f"rules, {counted(count, 'definition')}"

@@ -12,6 +12,7 @@ from tickwork.content.rules.sets import centre, of_member, walker
 from tickwork.content.rules.syntax import Mistake, Node, unknown
 from tickwork.content.rules.values import Code, Type, Value, known, one, push, run, walk
 from tickwork.messages.num import SCALE
+from tickwork.messages.wording import counted
 
 Operand = Callable[[Scope, Node], Code]
 
@@ -83,7 +84,7 @@ def _arguments(node: Node, takes: str) -> list[Node]:
     """As many as `takes` has words, but for any in brackets that are left out."""
     names = takes.split()
     if not len(names) - takes.count("[") <= len(node.parts) <= len(names):
-        count = f"{len(node.parts)} argument{'s' * (len(node.parts) != 1)}"
+        count = counted(len(node.parts), "argument")
         raise Mistake(f"this has {count}. Write {node.words[0]}({', '.join(names)}).", node)
     return node.parts
 

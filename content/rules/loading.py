@@ -12,6 +12,7 @@ from tickwork.content.kernels.sources import plain_source
 from tickwork.content.mods import is_mod
 from tickwork.content.rules.catalog import Catalog
 from tickwork.content.rules.syntax import Mistake, Node
+from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError
 
 FILE_BYTES_MAX = 2**20
@@ -100,11 +101,9 @@ def read_sources(content: Content, paths: Iterable[str]) -> dict[str, str]:
     for path in paths:
         data = content.read(path)
         try:
-            sources[path] = data.decode()
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            message = f"{content.place(path)}:{line}: this is not UTF-8. Save the file as UTF-8."
-            raise RulesError({path: [message]}) from None
+            sources[path] = decode_text(data, content.place(path))
+        except ContentError as error:
+            raise RulesError({path: [str(error)]}) from None
     return sources
 
 

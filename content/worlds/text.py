@@ -9,6 +9,7 @@ from typing import Any
 
 from tickwork.content.reading import Flaw, check_json_limits
 from tickwork.content.worlds.document import Path, Problem
+from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError, suggest
 
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -22,12 +23,9 @@ class _Repeating(dict[str, Any]):
 def as_text(data: bytes, place: object) -> str:
     try:
         check_json_limits(data)
-        return data.decode("utf-8-sig")
     except Flaw as flaw:
         raise ContentError(f"{place}: {flaw}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ContentError(f"{place}: line {line}: this is not UTF-8. Save it as UTF-8.") from None
+    return decode_text(data, place)
 
 
 def decode(text: str, place: object) -> tuple[Any, Problem | None]:

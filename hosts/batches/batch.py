@@ -13,13 +13,14 @@ from tickwork.hosts.authoring import loading
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.planning import Cases, Plan
 from tickwork.hosts.batches.playing import Job, Played, Player, Result, Script
-from tickwork.hosts.batches.progress import Progress
 from tickwork.hosts.batches.readings import Reading
 from tickwork.hosts.batches.spreading import spread
 from tickwork.hosts.batches.table import Row, Table
+from tickwork.hosts.batches.tally import Tally
 from tickwork.hosts.cluster.cluster import open_cluster
 from tickwork.hosts.cluster.flags import WORKERS_MAX, Where
 from tickwork.hosts.playtest.playtest import count_of
+from tickwork.hosts.progress import Progress
 from tickwork.hosts.saves.replacing import check_replaceable
 from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.messages.errors import ContentError
@@ -107,16 +108,15 @@ class Batch:
         if not seconds_max > 0:
             raise ContentError(f"seconds_max must be above 0, not {seconds_max!r}")
         results, total = [], len(self._plan.jobs)
-        progress = Progress(total) if shows_progress else None
+        tally = Tally(total)
         try:
             with (
-                closing(progress) if progress else nullcontext(),
+                Progress(tally.line) if shows_progress else nullcontext(),
                 closing(self._results(where, client, seconds_max)) as coming,
             ):
                 for result in coming:
                     results.append(result)
-                    if progress:
-                        progress.count(bool(result.error))
+                    tally.count(bool(result.error))
         except KeyboardInterrupt:
             print(f"interrupted after {len(results):,} of {total:,} worlds", file=sys.stderr)
         return self._table(results, total)

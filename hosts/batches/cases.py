@@ -1,6 +1,5 @@
 """A list of cases from a CSV or a JSON file, as a spreadsheet or an editor saves it."""
 
-import codecs
 import csv
 import io
 import json
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tickwork.content.walking import read_bytes
+from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError
 
 BYTES_MAX = 64 * 2**20
@@ -18,22 +18,13 @@ _DOUBTFUL = {";": ".", "\t": ","}
 
 
 def read_cases(path: str | Path) -> list[dict[str, Any]]:
-    text = _decoded(read_bytes(str(Path(path).expanduser()), BYTES_MAX))
+    text = decode_text(read_bytes(str(Path(path).expanduser()), BYTES_MAX), path)
     if "\0" in text:
         raise ContentError(f"{path}: this is not text. Save the cases as CSV or as JSON.")
     cases = _from_json(path, text) if text.lstrip()[:1] in ("[", "{") else _from_csv(path, text)
     if not cases:
         raise ContentError(f"{path}: it has no cases. Give a line of names, and a line for each.")
     return cases
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _from_json(path: str | Path, text: str) -> list[dict[str, Any]]:

@@ -15,7 +15,9 @@ import numpy as np
 from tickwork.content.user_files import write_atomically
 from tickwork.hosts.batches.intervals import Estimate, mean_of, rate_of
 from tickwork.hosts.playtest.playtest import Playtest
+from tickwork.hosts.tables import aligned
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.wording import escaped
 
 Row = dict[str, Any]
 FORMATS = (".csv", ".jsonl", ".npz")
@@ -87,9 +89,7 @@ class Table(dict[str, np.ndarray]):
             values = ["-" if value is None else value for value in group.parameters.values()]
             estimates = [group.columns.get(name, "-") for name in names]
             lines.append([*values, group.worlds, *[group.failed] * fails, *estimates])
-        texts = [[printable(str(each)) for each in line] for line in lines]
-        widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-        return "\n".join("  ".join(map(str.rjust, line, widths)) for line in texts)
+        return aligned([[escaped(str(each)) for each in line] for line in lines], str.rjust)
 
     def save(self, path: str | Path) -> None:
         """As CSV, lines of JSON or numpy's arrays, by its suffix."""
@@ -146,10 +146,6 @@ def check_grouping(names: Iterable[str], known: Iterable[str]) -> None:
     for name in names:
         if name not in known:
             raise ContentError(f"the table has no column {name!r}. {suggest(name, known)}")
-
-
-def printable(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def _as_text(value: Any) -> Any:

@@ -40,7 +40,7 @@ Layer = Literal["match", "message", "meters"]
 
 
 class Publisher:
-    def __init__(self, hub: Hub, lockstep: Lockstep) -> None:
+    def __init__(self, hub: Hub, lockstep: Lockstep, restart_scripts: Callable[[], None]) -> None:
         self._hub, self._lockstep, self._simulation = hub, lockstep, hub.simulation
         self.due_ns = 0
         self.paused = False
@@ -55,8 +55,8 @@ class Publisher:
         # Whether the last drawing failed on a guessed world, and that drawing's key.
         self.has_undrawn_guess = False
         self._undrawn: object = None
-        # Starts the scripts again after a draw pass that failed. The session provides it.
-        self.restart_scripts: Callable[[], None] = lambda: None
+        # Starts the scripts again after a draw pass that failed.
+        self._restart_scripts = restart_scripts
         # Made when the game first shows a menu.
         self._desk: Desk | None = None
         self._viewer = Viewer()
@@ -333,7 +333,7 @@ class Publisher:
                 raise
             self.has_undrawn_guess, self._undrawn = True, key
             if self._hub.fault:
-                self.restart_scripts()
+                self._restart_scripts()
         return self._drawn[1]
 
     def _draw(self, key: object, paused: bool, size: Size | None) -> None:

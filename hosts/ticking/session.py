@@ -69,8 +69,7 @@ class Session:
         self.hub = Hub(link, simulation, specs, self.inbox)
         self.lockstep = Lockstep(self.hub)
         self.computing = Computing(self.hub, self.lockstep)
-        self.publisher = Publisher(self.hub, self.lockstep)
-        self.publisher.restart_scripts = self.restart_scripts
+        self.publisher = Publisher(self.hub, self.lockstep, self.restart_scripts)
         # Those that decide. Compute is not one, as its results are the same wherever they are made.
         self.services = [seat.name for seat in self.lockstep.seats]
         self.chronicle = Chronicle(simulation, self.services, link.plan.supervisor_route, state)

@@ -19,6 +19,7 @@ from tickwork.hosts.supervision.plan import Plan
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.local import folder_of
 from tickwork.messages.orders import Event, Order, Outcome
+from tickwork.messages.wording import escaped
 
 if TYPE_CHECKING:
     from tickwork.hosts.ticking.session import Session
@@ -140,8 +141,7 @@ def _lines(
 
 def one_line(line: str) -> str:
     """Players' text must not pass for a line of its own."""
-    line = line if len(line) <= _LETTERS_MAX else f"{line[:_LETTERS_MAX]}..."
-    return line if line.isprintable() else repr(line)[1:-1]
+    return escaped(line if len(line) <= _LETTERS_MAX else f"{line[:_LETTERS_MAX]}...")
 
 
 def brief(value: Any, depth: int = 4) -> str:

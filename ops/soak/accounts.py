@@ -6,16 +6,10 @@ from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
+from tickwork.messages.wording import counted
 from tickwork.ops.soak.ledger import Ledger
 from tickwork.ops.soak.planning import Ticket, stall_limit_s
-from tickwork.ops.soak.spelling import (
-    counted,
-    describe,
-    describe_fault,
-    headline,
-    printable,
-    spell,
-)
+from tickwork.ops.soak.spelling import describe, describe_fault, headline, printable, spell
 from tickwork.ops.soak.tally import Cause
 from tickwork.ops.soak.trial import Failure, Trial
 

@@ -15,6 +15,7 @@ from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.cluster.cluster import Cargo, Cluster, Died, open_cluster, packed
 from tickwork.hosts.cluster.flags import where_of
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import clock, counted
 from tickwork.ops.soak.accounts import Account, Repeater
 from tickwork.ops.soak.deaths import death
 from tickwork.ops.soak.interrupts import Interrupts
@@ -24,7 +25,6 @@ from tickwork.ops.soak.planning import Series, kinds_for, stall_limit_s
 from tickwork.ops.soak.repeating import repeat
 from tickwork.ops.soak.reports import html_report, junit_report
 from tickwork.ops.soak.soaking import Goal, Soak
-from tickwork.ops.soak.spelling import clock, counted
 from tickwork.ops.soak.tally import Tally
 
 _TRIALS, _TICKS = 20, 600

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickwork.messages.wording import clock
 from tickwork.ops.soak.flags import KINDS
-from tickwork.ops.soak.spelling import clock
 from tickwork.ops.soak.tally import Row, Tally
 
 # The box inside the axes, in the units of the SVG.

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tickwork.messages.wording import clock, counted
 from tickwork.ops.soak import plots
 from tickwork.ops.soak.accounts import Account
-from tickwork.ops.soak.spelling import clock, counted, printable
+from tickwork.ops.soak.spelling import printable
 from tickwork.ops.soak.tally import Tally
 
 _TEMPLATE = Path(__file__).with_name("report.html.tmpl")

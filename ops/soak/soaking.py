@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tickwork.hosts.progress import Progress
+from tickwork.messages.wording import clock, counted
 from tickwork.ops.soak.accounts import Account, Repeater, account_of
 from tickwork.ops.soak.interrupts import Interrupts
 from tickwork.ops.soak.investigating import Investigation, Spread
 from tickwork.ops.soak.ledger import Finished, Ledger, Line, Result
 from tickwork.ops.soak.planning import Ticket, attempt_numbered
-from tickwork.ops.soak.progress import Progress
-from tickwork.ops.soak.spelling import clock, counted, describe, headline
+from tickwork.ops.soak.spelling import describe, headline
 from tickwork.ops.soak.tally import Cause, Tally, cause_of
 from tickwork.ops.soak.trial import Failure, Verdict
 

@@ -1,18 +1,15 @@
 """A trial as one word of a command line, and as words for people."""
 
-import re
 from functools import partial
 from urllib.parse import quote, unquote
 
 import msgspec
 
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import counted, escaped
 from tickwork.ops.soak.flags import TICKS_MAX
 from tickwork.ops.soak.planning import Ticket
 from tickwork.ops.soak.trial import Failure, Fault, Trial
-
-# What XML forbids, which takes in all that a terminal would obey.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def spell(job: Ticket | Trial) -> str:
@@ -50,18 +47,8 @@ def read(word: str) -> Ticket | Trial:
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
+    """Fit for XML and for a terminal, with its lines."""
+    return escaped(text, keep="\n\t")
 
 
 def headline(failure: Failure) -> str:

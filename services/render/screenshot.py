@@ -1,11 +1,12 @@
 """Writing a picture to a PNG file, whole or not at all."""
 
 import os
-from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
+from tickwork.content.user_files import write_atomically
 from tickwork.messages.errors import ContentError
 
 
@@ -20,13 +21,10 @@ def check_screenshot_path(path: str) -> None:
 def write_screenshot(path: str, pixels: np.ndarray) -> None:
     from PIL import Image  # most runs never need it
 
-    partial = Path(path).with_name(f".screenshot-{os.getpid()}.part")
+    Image.fromarray(pixels).save(png := BytesIO(), format="PNG")
     try:
-        Image.fromarray(pixels).save(partial, format="PNG")
-        partial.replace(path)
+        write_atomically(Path(path), png.getvalue(), durable=False)
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise _unwritable(path, error.strerror or str(error)) from None
 
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 import wgpu
 
 from tickwork.content.assets import asset_paths
+from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.notices import Notices
 from tickwork.services.render.canvas import Canvas, Program, wgsl
@@ -26,10 +27,7 @@ def read_shader(path: str, read: Callable[[str], bytes]) -> str:
     data = read(path)
     if len(data) > SHADER_BYTES_MAX:
         raise ContentError(f"{path}: a shader may have {SHADER_BYTES_MAX} bytes. Shorten it.")
-    try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise ContentError(f"{path}: it is not UTF-8 text. Save it as UTF-8.") from None
+    return decode_text(data, path).replace("\r\n", "\n")
 
 
 def compile_shader(canvas: Canvas, base: Program, path: str, source: str) -> Program:

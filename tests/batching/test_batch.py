@@ -250,8 +250,8 @@ def test_files_keep_text_as_text():
     "data",
     [
         "\ufeffCase, match.bonus ,Seed\r\né,1.5,3\r\n,,\r\nb\r\n".encode(),
-        "sep=;\r\ncase;Match.bonus;seed;\r\né;1,5;3;\r\nb;;;\r\n".encode("cp1252"),
-        "case\tMatch.bonus\tseed\né\t1.5\t3\nb\t\t\n".encode("utf-16"),
+        "sep=;\r\ncase;Match.bonus;seed;\r\né;1,5;3;\r\nb;;;\r\n".encode(),
+        "case\tMatch.bonus\tseed\né\t1.5\t3\nb\t\t\n".encode(),
         '[{"case": "é", "Match.bonus": 1.5, "seed": 3}, {"case": "b"}]'.encode("utf-8-sig"),
         '{"case": "é", "Match.bonus": 1.5, "seed": 3}\n{"case": "b", "seed": null}\n'.encode(),
     ],
@@ -261,6 +261,13 @@ def test_cases_as_people_save_them(data):
     rows = here(cases="cases", ticks=1, columns="got=Match.bonus").rows
     found = [(row["case"], row["seed"], row["got"]) for row in rows]
     assert found == [("é", 3, 1.5), ("b", 0, 0), ("b", 1, 0)]
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1)])
+def test_cases_in_another_encoding_are_refused(encoding, line):
+    Path("cases.csv").write_text("case\né\n", encoding)
+    with pytest.raises(tw.ContentError, match=rf"cases\.csv: line {line}: .* Save it as UTF-8"):
+        read_cases("cases.csv")
 
 
 def test_a_stray_cell_is_named_with_its_line():

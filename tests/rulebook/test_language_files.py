@@ -34,7 +34,7 @@ def test_equal_files_give_the_very_same_catalog(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_named(tmp_path, encoding):
     write(tmp_path, {"rules/a.rules": 'effect A { title "Épée" }'.encode(encoding)})
-    with pytest.raises(RulesError, match=r"a\.rules:1: this is not UTF-8"):
+    with pytest.raises(RulesError, match=r"a\.rules: line 1: this is not UTF-8"):
         load_rules(Content(tmp_path))
 
 

@@ -217,7 +217,7 @@ def test_a_restore_that_loses_something_is_caught(monkeypatch):
         (b"# Later.\n", "it has no play"),
         (b'play "a" { expect true }\nplay "a" { expect true }', "on line 1 has this name too"),
         (b'play "a" {\nexpect true', "Add the `}`"),
-        ('play "a" { expect true }'.encode("utf-16"), "Save the file as UTF-8"),
+        ('play "a" { expect true }'.encode("utf-16"), "Save it as UTF-8"),
         (b" " * (2**20 + 1), "Split it up"),
     ],
     ids=range(6),

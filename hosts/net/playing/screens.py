@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tickwork.messages.lobby import Attendee, NetStatus
 from tickwork.messages.menus import AnyWidget, Button, Effect, Label, Menu, RunAction
+from tickwork.messages.wording import counted
 
 _KEY = "tw:net"
 _SPECTATORS_NAMED_MAX = 3
@@ -72,7 +73,7 @@ def _members(net: NetStatus) -> Iterator[_Line]:
         is_few = len(watching) <= _SPECTATORS_NAMED_MAX
         yield f"Watching: {', '.join(watching) if is_few else len(watching)}", True
     if (missing := net.least - len(present)) > 0:
-        yield f"Waiting for {missing} more player{'s' * (missing > 1)}", True
+        yield f"Waiting for {counted(missing, 'more player')}", True
 
 
 def _standing(member: Attendee) -> str:

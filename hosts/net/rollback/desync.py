@@ -9,6 +9,7 @@ from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.files import game_folder
 from tickwork.hosts.saves.save import MALFORMED, Save
 from tickwork.messages.errors import TickworkError
+from tickwork.messages.wording import blanked
 
 _HERE, _THERE = "client.twsave", "server.twsave"
 
@@ -68,4 +69,4 @@ def _difference(ours: Save, theirs: Save) -> str:
     except MALFORMED:  # the server's save is whatever it chose to send
         return "the two worlds cannot be compared"
     text = str(found or "no field differs, though the hashes did when the tick was first made")
-    return "".join(each if each.isprintable() else " " for each in text)
+    return blanked(text)

@@ -13,6 +13,7 @@ from tickwork.hosts.net.transport.meter import Meter
 from tickwork.hosts.net.transport.packets import Seal
 from tickwork.hosts.net.transport.pieces import Pieces
 from tickwork.hosts.net.transport.streams import Incoming, Outgoing, OverLimit
+from tickwork.messages.wording import blanked
 
 REASON_BYTES_MAX = 1000
 FAREWELL_EVERY_NS = 50 * MILLISECOND
@@ -215,5 +216,4 @@ def _too_long(size: int, limit: int) -> str:
 
 def _printable(reason: bytes) -> str:
     """It will be shown on a terminal, which would obey control characters."""
-    text = reason.decode(errors="ignore")
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+    return blanked(reason.decode(errors="ignore"), keep="\n")

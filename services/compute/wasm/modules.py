@@ -7,11 +7,12 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import wasmtime
 from platformdirs import user_cache_path
 from wasmtime import _ffi
+
+from tickwork.content.user_files import write_atomically
 
 FILES_MAX = 1024
 _DIGEST_BYTES = 32
@@ -75,9 +76,7 @@ def instantiated(
 
 def _store(path: Path, data: bytes) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(data)
-    os.replace(file.name, path)
+    write_atomically(path, data, durable=False)
     files = list(os.scandir(path.parent))
     if len(files) > FILES_MAX:
         for old in sorted(files, key=lambda file: file.stat().st_mtime_ns)[: FILES_MAX // 4]:

@@ -11,7 +11,7 @@ _REDRAW_S, _PIPE_S = 0.2, 10.0
 
 
 class Progress:
-    """It draws from a thread, so that the clock goes on while every worker is in a long trial."""
+    """It draws from a thread, so that the clock goes on while every worker is in a long job."""
 
     def __init__(self, line: Callable[[], str]) -> None:
         self.line = line
@@ -39,7 +39,7 @@ class Progress:
 
     def _keep_drawing(self) -> None:
         start = time.monotonic()
-        # A night's soak would fill a log, so lines in a pipe come further and further apart.
+        # A night's run would fill a log, so lines in a pipe come further and further apart.
         while not self._closing.wait(
             _REDRAW_S if self._is_terminal else max(_PIPE_S, math.sqrt(time.monotonic() - start))
         ):
