@@ -4,7 +4,8 @@ local handles = require "handles"
 local msgpack = require "msgpack"
 local tables = require "tables"
 
-local check = {}
+-- `takes_colon` has the names of the objects that `check.methods` made.
+local check = { takes_colon = {} }
 
 local function show(value)
   if handles.ids[value] then return "an entity" end
@@ -99,7 +100,7 @@ end
 
 -- Gives `object`, or a new one, methods that explain a call made with a dot.
 function check.methods(name, methods, object)
-  object = object or {}
+  object, check.takes_colon[name] = object or {}, true
   for key, method in next, methods do
     object[key] = function(self, ...)
       if not rawequal(self, object) then

@@ -18,6 +18,9 @@ local RESERVE_BYTES = 256 * 1024
 -- The callback in hand, for errors that leave no frame of the game's on the stack.
 faults.file, faults.callback = "?", "?"
 
+-- `hint(message, place)` is set by files.lua, as hints.lua needs modules that need this one.
+faults.hint = nil
+
 faults.OUT_OF_MEMORY = OUT_OF_MEMORY
 -- By type, the name of the last operand of `..` that was no string or number.
 faults.operands = {}
@@ -163,7 +166,8 @@ local function describe(thread, problem)
   if not match(message, "^[^\n]-%.lua:") then
     message = (found[1] and found[1].place or faults.file) .. ": " .. message
   end
-  return message .. stack(found)
+  local hint = found[1] and problem ~= OUT_OF_MEMORY and faults.hint(message, found[1].place)
+  return message .. (hint and "\n" .. hint or "") .. stack(found)
 end
 
 -- All work runs in one coroutine, which keeps its stack after any error. A memory error would

@@ -4,6 +4,7 @@ local bindings = require "bindings"
 local check = require "check"
 local constants = require "constants"
 local faults = require "faults"
+local hints = require "hints"
 local host = require "host"
 local operators = require "operators"
 local run = require "run"
@@ -59,6 +60,7 @@ function files.furnish(globals)
   for name, value in next, globals do
     environment[name] = type(value) == "table" and not tables.records[value] and share(name, value) or value
   end
+  hints.globals, faults.hint = globals, hints.about
   environment.require, environment._G = require_script, environment
   setmetatable(environment, {
     __index = function(_, name)
@@ -71,7 +73,7 @@ end
 -- Returns the syntax error, if there is one.
 function files.compile(file, source)
   local chunk, problem = operators.load(source, file, environment)
-  chunks[file] = chunk
+  chunks[file], hints.sources[file] = chunk, source
   files.mention_has_save = files.mention_has_save or source:find("has_save", 1, true) ~= nil
   return problem
 end

@@ -1,5 +1,6 @@
 """`near` and flows from Lua under a script's own changes, and what they cost in questions."""
 
+import pytest
 from boards.test_lua_boards import MAZE, game, questions, said  # noqa: F401
 
 import tickwork as tw
@@ -72,3 +73,17 @@ def test_walking_a_flow_takes_few_questions(tmp_path, questions):  # noqa: F811
         cells.append(flow.step(cells[-1]))
     assert said(play) == [*map(list, cells[1:]), [-3, 2]] and cells[-1] == (4, 0)
     assert len(questions) == 3
+
+
+def test_the_radius_and_the_kind_come_in_either_order(tmp_path):
+    ask = """local at = world:spawn{Pos = {}}
+        world:spawn{Pos = {x = 1}}
+        local foe = world:spawn{Pos = {x = 5}, Foe = {}}
+        say(near.closest(at, 9, "Foe") == foe, near.closest(at, 0.5) == nil)
+        say(near.entities(at, "Foe", 9)[1] == foe, #near.entities(at, "Foe", 4))"""
+    assert said(game(tmp_path, ask)) == [[True, True], [True, 0]]
+
+
+def test_a_speed_s_field_needs_its_component(tmp_path):
+    with pytest.raises(tw.GameFault, match="named with its component"):
+        game(tmp_path, 'near.separate("Foe", 4, {speed = "speed"})')

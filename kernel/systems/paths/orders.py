@@ -70,7 +70,9 @@ def check_steer(world: World, order: Steer) -> tuple[list[Any], list[Any]]:
 
 
 def _check_field(world: World, key: str, dtype_kinds: str) -> None:
-    component, _, name = key.partition(".")
+    component, dot, name = key.partition(".")
+    if not dot:
+        raise WorldError(f'a field is named with its component, as "Foe.speed", not {key!r:.80}')
     kind = world.blueprint.type_named(component, Component)
     fields = {field.name: field for field in fields_of(kind)}
     if name not in fields:

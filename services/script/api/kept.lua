@@ -93,7 +93,8 @@ end
 return {
   globals = {
     ---The user's settings, which only `render` may read and assign. `volume`, `music_volume`,
-    ---`effects_volume` and `fullscreen` apply at once.
+    ---`effects_volume` and `fullscreen` apply at once. The game needs `[settings]` in game.toml,
+    ---which may be empty.
     ---@type table<string, any>
     ---@api settings
     settings = face(SETTINGS),

@@ -33,7 +33,10 @@ local function reach(radius)
   return radius == math.huge and radius or check.between(radius, "the radius", 0, math.huge)
 end
 
+-- The two calls take the radius and the kind in different orders, so each accepts both.
 local function around(center, radius, kind, count)
+  if math.type(kind) and not math.type(radius) then radius, kind = kind, radius end
+  radius = radius or count and math.huge
   local id = handles.ids[center]
   center = id and center:get("Pos") or check.table(center, "the centre")
   return listed(kernel.inquire("near.around", {
@@ -47,19 +50,21 @@ end
 ---@param radius number
 ---@param kind? Kind
 ---@return Entity[]
+---@overload fun(center: Entity|{x: number, y: number}, kind: Kind, radius: number): Entity[]
 ---@api near.entities(center, radius, kind)
 function near.entities(center, radius, kind)
   return around(center, radius, kind)
 end
 
----The first that `near.entities` would give.
+---The first that `near.entities` would give. Both take `kind` and `radius` in either order.
 ---@param center Entity|{x: number, y: number}
 ---@param kind? Kind
 ---@param radius? number
 ---@return Entity?
+---@overload fun(center: Entity|{x: number, y: number}, radius: number, kind?: Kind): Entity?
 ---@api near.closest(center, kind, radius)
 function near.closest(center, kind, radius)
-  return around(center, radius or math.huge, kind, 1)[1]
+  return around(center, radius, kind, 1)[1]
 end
 
 ---Each `{a, b}` of these two kinds that are near. If the kinds are the same, a pair comes once.
