@@ -43,6 +43,8 @@ def must(*command: object) -> None:
 
 
 def tool(name: str) -> Path:
+    if sys.platform == "win32":
+        return ENVIRONMENT / "Scripts" / f"{name}.exe"
     return ENVIRONMENT / "bin" / name
 
 
@@ -60,6 +62,7 @@ def install_system_packages(packages: list[str]) -> bool:
     """Whether they are all there now. Away from Debian, they are the user's to provide."""
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return True
+    assert sys.platform != "win32"
     missing = [package for package in packages if not _is_installed(package)]
     if not missing:
         return True
@@ -97,7 +100,7 @@ def prepare(packages: tuple[str, ...], extras: str, insist: bool) -> None:
 
 
 def has_display() -> bool:
-    return sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
 def play(arguments: list[str]) -> int:
@@ -116,12 +119,19 @@ def test(arguments: list[str]) -> int:
     prepare(_TO_TEST, "[dev]", insist=True)
     must(tool("ruff"), "check", ".")
     must(tool("ruff"), "format", "--check", ".")
-    must(tool("mypy"))
-    must(tool("lint-imports"))
+    # These follow the links in tickwork/, which Git for Windows leaves out unless it is asked.
+    if (ROOT / "tickwork" / "kernel").is_dir():
+        must(tool("mypy"))
+        must(tool("lint-imports"))
+    if sys.platform != "linux":
+        print("The whole suite needs Linux. These are the tests for any system.", flush=True)
+        arguments = ["tests/platforms", *arguments]
     return call(tool("pytest"), "-q", "--numprocesses=2", *arguments)
 
 
 def bench(arguments: list[str]) -> int:
+    if sys.platform != "linux":
+        sys.exit("The benchmarks need Linux.")
     prepare(_TO_TEST, "[bench]", insist=True)
     display = [] if has_display() else ["xvfb-run", "--auto-servernum"]
     return call(*display, tool("tickwork"), "bench", *arguments)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -10,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tickwork.hosts.supervision import plan
@@ -77,16 +77,18 @@ class Lab:
         return self._guests[-1].join(name, kind, **subscription)
 
     def run_folders(self):
-        return sorted(self.folder.glob("r/*/*"))
+        return sorted(self.folder.glob("r/*/*/"))
 
     def pids(self):
         """Every live process that this lab started, however indirectly."""
-        mark = f"TICKWORK_RUN_DIR={self.environment['TICKWORK_RUN_DIR']}".encode()
         found = []
-        for path in Path("/proc").glob("[0-9]*/environ"):
-            with suppress(OSError):
-                if mark in path.read_bytes().split(b"\0"):
-                    found.append(int(path.parent.name))
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if (
+                    process.environ().get("TICKWORK_RUN_DIR")
+                    == self.environment["TICKWORK_RUN_DIR"]
+                ):
+                    found.append(process.pid)
         return found
 
     def assert_nothing_left(self):
@@ -96,8 +98,8 @@ class Lab:
         for guest in self._guests:
             guest.close()
         for pid in self.pids():
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+            with suppress(psutil.Error):
+                psutil.Process(pid).kill()
         for run in self._started:
             run.process.wait()
             print(f"$ {' '.join(run.process.args[1:])}\n{run.log[-4000:]}")

@@ -328,7 +328,7 @@ class Game(Plugin, Controlled, Networked):
 
     def run(self, arguments: Sequence[str] | None = None) -> NoReturn:
         """Play, with the flags of `tickwork run` from the command line or `arguments`, and exit."""
-        from tickwork.hosts.supervision.launcher import run_from_script
+        from tickwork.hosts.supervision.from_script import run_from_script
 
         run_from_script(self, sys.argv[1:] if arguments is None else arguments)
 

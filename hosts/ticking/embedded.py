@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.debugging.debugger import debugging
 from tickwork.hosts.debugging.prints import stamping_prints
-from tickwork.hosts.supervision.launcher import make_plan, supervising
 from tickwork.hosts.supervision.plan import Ended, Replace, Reply, Settings
 from tickwork.hosts.supervision.runs import RunFolder, new_run
+from tickwork.hosts.supervision.supervising import make_plan, supervising
 from tickwork.hosts.ticking.kernel_process import live_director
 from tickwork.hosts.ticking.live import Live
 from tickwork.hosts.ticking.supervisor_link import Abandoned, SupervisorLink

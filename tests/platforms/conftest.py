@@ -1,0 +1,1 @@
+from live import lab  # noqa: F401
