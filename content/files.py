@@ -66,8 +66,12 @@ class Content:
 
     def has_top_folder(self, name: str) -> bool:
         """Whether `pin_assets` has yet to read a folder of that name."""
-        origin = None if self._assets_pinned else self.origin
-        return origin is not None and name in map(str.lower, origin.top_names())
+        return not self._assets_pinned and name in self._top_names
+
+    @cached_property
+    def _top_names(self) -> set[str]:
+        """Kept, since each new world asks."""
+        return set(map(str.lower, self.origin.top_names() if self.origin else ()))
 
     def _origin_of(self, path: str) -> Origin | None:
         """A pack's Python was all pinned when it was trusted. The file may be another by now."""

@@ -1,4 +1,4 @@
-"""Writing a user's own files, so that a crash leaves the old one or the new."""
+"""A user's own files. They are written so that a crash leaves the old one or the new."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from tickwork.messages.errors import ContentError
 from tickwork.messages.system import files
 from tickwork.messages.system.locks import lock
 
@@ -40,6 +41,27 @@ def make_folders(folder: Path) -> None:
         make_folders(folder.parent)
         folder.mkdir(exist_ok=True)
         sync(folder.parent)
+
+
+def read_within(path: Path, bytes_max: int) -> bytes:
+    try:
+        if not path.is_file():
+            cause = "it is not an ordinary file" if path.exists() else "there is no such file"
+            raise ContentError(f"{path}: {cause}")
+        if (size := path.stat().st_size) > bytes_max:
+            raise ContentError(f"{path}: it has {size:,} bytes, over the limit of {bytes_max:,}")
+        return path.read_bytes()
+    except OSError as error:
+        raise ContentError(f"{path}: {error.strerror}") from None
+
+
+def write_file(path: str | Path, data: bytes) -> None:
+    """With its folders. A failure leaves the old file as it was."""
+    try:
+        make_folders(Path(path).absolute().parent)
+        write_atomically(Path(path), data)
+    except OSError as error:
+        raise ContentError(f"{path}: cannot write it: {error.strerror}") from None
 
 
 def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:

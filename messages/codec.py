@@ -17,7 +17,7 @@ COLUMN_DTYPES = frozenset(
     ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8")
 )
 # TypeError is for a map whose key is itself a map.
-_UNREADABLE = (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError)
+UNREADABLE = (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError)
 
 
 class _Versioned(msgspec.Struct):
@@ -52,9 +52,9 @@ class Codec:
         self._parts = parts
         try:
             message = self._decode(parts[0])
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             # Another version's messages may have any shape, and its number explains more.
-            with suppress(*_UNREADABLE):
+            with suppress(*UNREADABLE):
                 _check_version(msgspec.msgpack.decode(parts[0], type=_Versioned).version)
             raise ProtocolError(f"malformed message: {str(error)[:300]}") from None
         if message.version != PROTOCOL_VERSION:

@@ -268,6 +268,11 @@ class Grab(Struct, frozen=True, omit_defaults=True):
     keys: tuple[str, ...] = ()
     pads: tuple[tuple[int, str], ...] = ()
 
+    def covers(self, x: float, y: float) -> bool:
+        return any(
+            left <= x < right and top <= y < bottom for left, top, right, bottom in self.areas
+        )
+
 
 # These are only for ability bars. "drift" is the world's moving under the pointer.
 BarStroke = Literal["key_down", "key_up", "pad_down", "pad_up", "drift"]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from time import monotonic_ns, thread_time_ns
 from typing import Any
 
-from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.protocol import (
+    TICK_NS,
     Frame,
     Measure,
     Message,
@@ -15,8 +15,6 @@ from tickwork.messages.protocol import (
     Welcome,
 )
 from tickwork.messages.service import Host, Service
-
-_TICK_NS = 10**9 // TICKS_PER_SECOND
 
 
 class Tally:
@@ -91,7 +89,7 @@ class Metered(Service):
         if is_a_tick or began_ns >= self._frame_ends_ns:
             self._end_frame()
             # The next tick may be late, and should still be what ends this frame.
-            self._frame_ends_ns = began_ns + (2 * _TICK_NS if is_a_tick else _TICK_NS)
+            self._frame_ends_ns = began_ns + (2 * TICK_NS if is_a_tick else TICK_NS)
         self._frame_ns = (self._frame_ns or 0) + spent_ns
 
     def _end_frame(self) -> None:

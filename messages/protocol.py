@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 from tickwork.messages.controls import ControlState as ControlState
 from tickwork.messages.controls import TickInput as TickInput
 from tickwork.messages.drawing import SHAPES_MAX, AnyShape
-from tickwork.messages.game import GameInfo, HostAction
+from tickwork.messages.game import TICKS_PER_SECOND, GameInfo, HostAction
 from tickwork.messages.grids import GridChange
 from tickwork.messages.holdings import Ids, Patch, Selection
 from tickwork.messages.jobs import Done, Piece, Task
@@ -32,6 +32,8 @@ __all__ = [
 
 PROTOCOL_VERSION = 1
 HEARTBEAT_S = 0.25
+HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
+TICK_NS, TICK_MS = 10**9 // TICKS_PER_SECOND, 1000 / TICKS_PER_SECOND
 PREVIEW_TICKS_MAX = 600
 ORDERS_PER_MESSAGE_MAX = 262_144
 PICTURE_SIDE_MAX = 2**20

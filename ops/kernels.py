@@ -1,12 +1,11 @@
 """`tickwork kernel`: runs a compute kernel on the arrays of a file, or prints what it becomes."""
 
 import argparse
-import io
 import json
 from pathlib import Path
 from time import perf_counter
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 import numpy as np
@@ -16,6 +15,7 @@ from tickwork.content.kernels import arguments, ir
 from tickwork.content.kernels.compiler import compile_source
 from tickwork.content.kernels.printing import print_ir
 from tickwork.content.user_files import write_atomically
+from tickwork.hosts.arrays import as_npz
 from tickwork.messages.compute import BUDGET
 from tickwork.messages.errors import ContentError
 
@@ -113,13 +113,7 @@ def _read_arrays(file: str) -> dict[str, Any]:
 
 
 def _write_arrays(file: str, arrays: dict[str, Any]) -> None:
-    # Not `savez`, whose own keywords would clash with a parameter named `file`.
-    packed = io.BytesIO()
-    with ZipFile(packed, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
     try:
-        write_atomically(Path(file), packed.getvalue(), durable=False)
+        write_atomically(Path(file), as_npz(arrays), durable=False)
     except OSError as error:
         raise ContentError(f"{file}: cannot write it: {error.strerror}") from None

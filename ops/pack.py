@@ -11,7 +11,7 @@ from pathlib import Path
 from tickwork.content import packs
 from tickwork.content.files import Content
 from tickwork.content.locate import PACK_SUFFIX, is_pack, locate_game
-from tickwork.content.user_files import folder_name, make_folders, write_atomically
+from tickwork.content.user_files import folder_name, write_file
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.authoring.packing import files_of
@@ -27,11 +27,7 @@ def run(flags: argparse.Namespace) -> int:
     game, first_hash = started(entry, flags.trust)
     out = _output(flags.out, game.name)
     files, data = packed(game, first_hash, entry, out)
-    try:
-        make_folders(out.parent)
-        write_atomically(out, data)
-    except OSError as error:
-        raise ContentError(f"{out}: cannot write the pack: {error.strerror}") from None
+    write_file(out, data)
     digest = packs.open_pack(out).digest
     if not game.content.is_packed:
         remember_code(Content(None, files), entry.name)

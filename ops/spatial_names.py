@@ -1,10 +1,10 @@
 """For `tickwork check`: whether the models, clips and covers that a world names exist."""
 
 from tickwork.content.models.library import find_model
+from tickwork.kernel.systems.game_files import assets_of
 from tickwork.kernel.systems.scatter.placing import held_in
 from tickwork.kernel.systems.spatial.land import Landform
 from tickwork.kernel.systems.spatial.models import Model, Pose
-from tickwork.kernel.systems.spatial.outdoors import content_of
 from tickwork.kernel.systems.spatial.posing import clip_seconds
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, suggest
@@ -23,7 +23,7 @@ def _check_models(world: World, layers: list[Layer]) -> None:
     names = [model.name for model in world.each(Model)]
     names += [variant.model for layer in layers for variant in layer.variants]
     for name in filter(None, dict.fromkeys(names)):
-        find_model(name, content_of(world).hashes)
+        find_model(name, assets_of(world).hashes)
 
 
 def _check_clips(world: World) -> None:

@@ -19,6 +19,7 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.notices import Notices
 from tickwork.messages.protocol import (
+    TICK_NS,
     AnyQuery,
     Command,
     Finish,
@@ -29,7 +30,6 @@ from tickwork.messages.protocol import (
 )
 from tickwork.ops.subjects import SPATIAL_SUFFIXES, Subject, subject_of
 from tickwork.ops.view_keys import Keys
-from tickwork.services.render.playback import TICK_NS
 from tickwork.services.render.service import Render
 
 if TYPE_CHECKING:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from tickwork.content.inspection import Inspector
 from tickwork.content.locate import entry_in, sample_folders
 from tickwork.content.manifest import MANIFEST
+from tickwork.content.user_files import write_file
 from tickwork.content.worlds.document import SUFFIX, Document
 from tickwork.content.worlds.identities import IDENTITY_FILE, Identities
 from tickwork.content.worlds.reading import Check, read_document
 from tickwork.content.worlds.rules import Rules
-from tickwork.content.worlds.writing import canonical, read_file, write_file
+from tickwork.content.worlds.writing import canonical, read_file
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.authoring.loading import load
 from tickwork.kernel.systems.worlds.library import FOLDER, library_of

@@ -10,10 +10,11 @@ from uuid import UUID, uuid5
 
 from msgspec import structs
 
+from tickwork.content.user_files import write_file
 from tickwork.content.worlds import values
 from tickwork.content.worlds.document import SUFFIX, Document, Problem
 from tickwork.content.worlds.text import as_text, blamed, decode, shown, table_of
-from tickwork.content.worlds.writing import read_file, write_file
+from tickwork.content.worlds.writing import read_file
 from tickwork.messages.errors import ContentError
 
 IDENTITY_FILE = "identity-migration.json"

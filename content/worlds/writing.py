@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.content.reading import DOCUMENT_BYTES_MAX, Flaw, check_json_limits
-from tickwork.content.user_files import make_folders, write_atomically
+from tickwork.content.user_files import read_within
 from tickwork.content.worlds.document import Document, Record
 from tickwork.content.worlds.rules import FieldRules, Rules
 from tickwork.messages.errors import ContentError
@@ -105,23 +105,4 @@ def _plain(value: Any) -> str:
 
 
 def read_file(file: File) -> bytes:
-    path = Path(file)
-    try:
-        if path.exists() and not path.is_file():
-            raise ContentError(f"{path}: it is not an ordinary file")
-        if (size := path.stat().st_size) > DOCUMENT_BYTES_MAX:
-            raise ContentError(
-                f"{path}: it has {size:,} bytes; the limit is {DOCUMENT_BYTES_MAX:,}."
-            )
-        return path.read_bytes()
-    except OSError as error:
-        raise ContentError(f"{path}: {error.strerror}") from None
-
-
-def write_file(path: File, data: bytes) -> None:
-    """A failure leaves the old file as it was."""
-    try:
-        make_folders(Path(path).absolute().parent)
-        write_atomically(Path(path), data)
-    except OSError as error:
-        raise ContentError(f"{path}: it could not be written: {error.strerror}") from None
+    return read_within(Path(file), DOCUMENT_BYTES_MAX)

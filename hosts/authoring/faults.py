@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from traceback import StackSummary, TracebackException
 
-from tickwork.hosts.debugging.frames import is_engines, without_engine
+from tickwork.hosts.debugging.frames import is_engines_file, without_engine
 from tickwork.hosts.debugging.repeats import DEBUGGING
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 
@@ -26,7 +26,7 @@ def _games_frames(error: BaseException) -> StackSummary:
 
 def _drop_engine(told: TracebackException) -> bool:
     """From it, its causes and its group. Returns whether it is worth showing as a context."""
-    frames = [frame for frame in told.stack if not is_engines(frame.filename)]
+    frames = [frame for frame in told.stack if not is_engines_file(frame.filename)]
     worth_showing, told.stack = bool(frames or not told.stack), StackSummary.from_list(frames)
     for other in filter(None, [told.__cause__, *(told.exceptions or ())]):
         _drop_engine(other)

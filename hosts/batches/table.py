@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tickwork.content.user_files import write_atomically
+from tickwork.content.user_files import write_file
+from tickwork.hosts.arrays import as_npz
 from tickwork.hosts.batches.intervals import Estimate, mean_of, rate_of
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.hosts.tables import aligned
@@ -95,10 +96,7 @@ class Table(dict[str, np.ndarray]):
         """As CSV, lines of JSON or numpy's arrays, by its suffix."""
         suffix = check_output(path := Path(path).expanduser())
         writer = {".csv": self._csv, ".jsonl": self._jsonl, ".npz": self._npz}[suffix]
-        try:
-            write_atomically(path, writer())
-        except OSError as error:
-            raise ContentError(f"{path}: cannot write it: {error.strerror}") from None
+        write_file(path, writer())
 
     def __repr__(self) -> str:
         return self.report()
@@ -124,13 +122,7 @@ class Table(dict[str, np.ndarray]):
         return msgspec.json.Encoder().encode_lines(self.rows)
 
     def _npz(self) -> bytes:
-        from zipfile import ZIP_DEFLATED, ZipFile  # `savez` keeps two names for itself
-
-        with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-            for name, column in self.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                    np.save(file, column, allow_pickle=False)
-        return data.getvalue()
+        return as_npz(self, compress=True)
 
 
 def check_output(path: Path) -> str:

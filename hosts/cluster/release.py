@@ -8,7 +8,8 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-_PACKAGES = ("content", "hosts", "kernel", "launch", "messages", "ops", "services")
+from tickwork.messages.packages import PACKAGES
+
 _SUFFIXES = (".py", ".lua", ".lark", ".toml", ".wgsl")
 # A sample is shipped like any other game.
 _SKIPPED = ("__pycache__", "games")
@@ -17,7 +18,7 @@ _SKIPPED = ("__pycache__", "games")
 @cache
 def release() -> str:
     code = sha256()
-    for package in _PACKAGES:
+    for package in PACKAGES:
         spec = find_spec(f"tickwork.{package}")
         assert spec and spec.origin
         top = os.path.dirname(spec.origin)

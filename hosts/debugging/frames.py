@@ -7,6 +7,7 @@ from types import FrameType, TracebackType
 
 import tickwork
 from tickwork.kernel.blueprint import Routine
+from tickwork.messages.packages import PACKAGES
 
 # A trace wraps the method, in code that all its wrappers share.
 _ROUTINE_CALL = unwrap(Routine.call).__code__
@@ -14,8 +15,7 @@ _ROUTINE_CALL = unwrap(Routine.call).__code__
 _PACKAGE = Path(tickwork.__file__).parent
 # In a checkout the parts lie beside the package, which has links to them.
 _ROOTS = {_PACKAGE, (_PACKAGE / "hosts").resolve().parent}
-_PARTS = ("content", "hosts", "kernel", "launch", "messages", "ops", "services")
-_ENGINE = tuple(f"{root / part}{os.sep}" for root in _ROOTS for part in _PARTS)
+_ENGINE = tuple(f"{root / part}{os.sep}" for root in _ROOTS for part in PACKAGES)
 _SAMPLES = tuple(f"{root / 'content' / 'games'}{os.sep}" for root in _ROOTS)
 _DEBUGGERS = ("bdb", "pdb")
 
@@ -24,7 +24,7 @@ def is_sample(filename: str) -> bool:
     return filename.startswith(_SAMPLES)
 
 
-def is_engines(filename: str) -> bool:
+def is_engines_file(filename: str) -> bool:
     if filename.startswith(_ENGINE):
         return not is_sample(filename)
     return filename.startswith("<frozen") or os.path.basename(filename) == "contextlib.py"
@@ -34,7 +34,7 @@ def without_engine(trace: TracebackType | None) -> TracebackType | None:
     """A copy of a traceback, with only the frames of the game and of the libraries that it uses."""
     kept = []
     while trace:
-        if not is_engines(trace.tb_frame.f_code.co_filename):
+        if not is_engines_file(trace.tb_frame.f_code.co_filename):
             kept.append(trace)
         trace = trace.tb_next
     for each in reversed(kept):

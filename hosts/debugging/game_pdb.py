@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 from tickwork.hosts.authoring.faults import game_fault
-from tickwork.hosts.debugging.frames import is_engines, is_sample, without_engine
+from tickwork.hosts.debugging.frames import is_engines_file, is_sample, without_engine
 from tickwork.hosts.debugging.repeats import is_repeating
 from tickwork.kernel.errors import Refusal
 
@@ -21,7 +21,7 @@ def _is_games(frame: FrameType) -> bool:
     """Not the engine's, and not in a library, which the engine calls far more than a game does."""
     filename = frame.f_code.co_filename
     is_library = filename.startswith(_LIBRARIES) and not is_sample(filename)
-    return not (is_engines(filename) or is_library or filename.startswith("<"))
+    return not (is_engines_file(filename) or is_library or filename.startswith("<"))
 
 
 class GamePdb(Pdb):

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickwork.content.locate import sample_folders
-from tickwork.content.worlds.writing import read_file, write_file
+from tickwork.content.user_files import write_file
+from tickwork.content.worlds.writing import read_file
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.editing.subject import Refused
 from tickwork.hosts.levels import given

@@ -7,6 +7,7 @@ from typing import Any
 
 from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.kernel.blueprint import Routine
+from tickwork.messages.packages import is_engines_module
 
 _INSTALLED = ("site-packages", "dist-packages")
 _PYTHON = os.path.dirname(os.__file__) + os.sep
@@ -14,11 +15,6 @@ _ROUTINES_DEPTH_MAX = 6
 # Among the attributes of a game and its parts: those that hold draw functions, and no functions.
 _DRAWING = ("draws", "transitions")
 _WITHOUT_ROUTINES = ("namespaces", "content", "declared_clips", "_clips", "_guard", "_wants")
-
-
-def is_engines(module: object) -> bool:
-    name = f"{module}."
-    return name.startswith("tickwork.") and not name.startswith("tickwork.content.games.")
 
 
 class Owner:
@@ -35,7 +31,7 @@ class Owner:
         """Whether a module with these globals is the game's."""
         if isinstance(namespace.get("__loader__"), GameImporter):
             return True
-        if is_engines(namespace.get("__name__")):
+        if is_engines_module(namespace.get("__name__")):
             return False
         if any(namespace is each for each in self._namespaces):
             return True
@@ -47,7 +43,7 @@ class Owner:
 
     def owns_class(self, kind: type) -> bool:
         name = kind.__module__
-        if is_engines(name):
+        if is_engines_module(name):
             return False
         if name in sys.modules:
             return self.owns(getattr(sys.modules[name], "__dict__", {})) or any(
@@ -76,7 +72,7 @@ def _parts(value: object) -> Iterator[tuple[object, object]]:
     elif isinstance(value, dict):
         yield from ((None, part) for part in value.values())
     elif not isinstance(value, type) and any(
-        is_engines(kind.__module__) for kind in type(value).__mro__
+        is_engines_module(kind.__module__) for kind in type(value).__mro__
     ):
         yield from (
             each

@@ -14,6 +14,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.table import SLOT
 from tickwork.messages.errors import suggest
 from tickwork.messages.num import Num
+from tickwork.messages.packages import is_engines_class
 
 LUA_TABLE = "game"
 _KINDS = "int", "float", "bool", "enum"
@@ -86,7 +87,7 @@ class Numbers:
 
 
 def _is_built_in(kind: type | None) -> bool:
-    return kind is not None and kind.__module__.startswith("tickwork.kernel.")
+    return kind is not None and is_engines_class(kind)
 
 
 def _numbers(name: str, value: Any, depth: int) -> Iterator[tuple[str, float]]:

@@ -15,6 +15,7 @@ from tickwork.kernel.systems.compute.stored import has_tickets
 from tickwork.kernel.world import World
 from tickwork.messages.history import Cause, Write
 from tickwork.messages.orders import Order
+from tickwork.messages.packages import is_engines_function
 
 _WRITES_MAX = 32
 _ENGINE = Cause("built_in", "engine")
@@ -28,11 +29,6 @@ def write_of(cause: Cause, old: bytes, new: bytes) -> Write:
     if NO_FIELD in (old, new):
         return Write(cause, "added" if old == NO_FIELD else "removed", value_of(new))
     return Write(cause, "set", value_of(new))
-
-
-def _is_engines(routine: Routine) -> bool:
-    module = getattr(routine.function, "__module__", None) or ""
-    return module.startswith(("tickwork.kernel.", "tickwork.hosts."))
 
 
 class _Witness:
@@ -72,14 +68,18 @@ class _Witness:
             return self._outside
         outer, inner = self._actors[0], self._actors[-1]
         if isinstance(outer, Order):
-            handler = inner.name if isinstance(inner, Routine) and not _is_engines(inner) else ""
+            handler = (
+                inner.name
+                if isinstance(inner, Routine) and not is_engines_function(inner.function)
+                else ""
+            )
             return Cause("order", name_of(outer), outer.by, order_words(outer), handler)
         if not isinstance(inner, Routine):
             assert not isinstance(inner, Order)
             return Cause("built_in", built_in_name(inner))
         if inner.function is built_in.built_in_systems:
             return _ENGINE
-        return Cause("built_in" if _is_engines(inner) else "system", inner.name)
+        return Cause("built_in" if is_engines_function(inner.function) else "system", inner.name)
 
 
 def writes_during(step: Callable[[], None], world: World, watched: Watched) -> list[Write]:

@@ -153,7 +153,7 @@ class Console:
         """Against the last pass, which must be of the world as it stands."""
         x, y = stroke.place
         if stroke.what == "press" and menus:
-            is_over = any(a <= x < c and b <= y < d for a, b, c, d in menus.areas)
+            is_over = menus.covers(x, y)
             if is_over or any(hold.player == 0 for hold in menus.holds):
                 return
         self._steering.strike(stroke)

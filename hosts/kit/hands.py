@@ -54,7 +54,7 @@ class KitHands:
         self.point(x, y, screen=screen)
         across, down = place = screen or (x, y)
         grab = self._drawn().added_to(None) or Grab()
-        if any(a <= across < c and b <= down < d for a, b, c, d in grab.areas):
+        if grab.covers(across, down):
             self._strike(Stroke("press", place=place))
             self._strike(Stroke("release", place=place))
         elif "mouse_left" in grab.keys:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tickwork.kernel.blueprint import Blueprint, Function, Routine
 from tickwork.kernel.systems.levels.code import LevelCode
-from tickwork.kernel.systems.levels.sources import FOLDER, own_paths
+from tickwork.kernel.systems.levels.sources import own_paths
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Leveled(Blueprint):
 def stage_levels(game: "Game") -> None:
     """After its scenes are staged. A game with no levels gains nothing, and keeps its hash."""
     code = game.level_code
-    if game.content.place(FOLDER).is_dir():  # a bare world of any other game reads no files
+    if game.content.has_top_folder("levels"):  # a bare world of any other game reads no files
         game.content.pin_assets()
     files = own_paths(game.content)
     if not (files or code.is_declared):

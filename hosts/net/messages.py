@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from tickwork.hosts.net.links import Link
 from tickwork.hosts.net.modes import Match, Mode
+from tickwork.messages.codec import UNREADABLE
 from tickwork.messages.errors import ProtocolError
 
 # A message's first byte has its kind in the low two bits, and above them its epoch, which counts
@@ -18,8 +19,6 @@ TALK, MODE, ORDERS, PACE = range(4)
 EPOCHS = 64
 # The `by` of every player's order, on the server and in a prediction alike.
 PLAYERS = "input"
-# TypeError is for a map whose key is itself a map.
-UNREADABLE = (msgspec.DecodeError, ValueError, TypeError, OverflowError, RecursionError)
 
 _Text = Annotated[str, Meta(max_length=2000)]
 _Count = Annotated[int, Meta(ge=0, lt=2**32)]

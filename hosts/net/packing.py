@@ -8,7 +8,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from tickwork.hosts.net.messages import PLAYERS, UNREADABLE
+from tickwork.hosts.net.messages import PLAYERS
+from tickwork.messages.codec import UNREADABLE
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.orders import (
     AnyOrder,

@@ -8,7 +8,6 @@ from typing import Any
 from tickwork.hosts.authoring import loading
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.client.client import Client
-from tickwork.hosts.net.client.stint import TICK_NS
 from tickwork.hosts.net.messages import Result
 from tickwork.hosts.net.server.contest import Contest
 from tickwork.hosts.net.server.options import Options
@@ -17,6 +16,7 @@ from tickwork.hosts.net.transport import SimulatedNetwork
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import TICK_NS
 
 _POLLS_PER_TICK = 2
 

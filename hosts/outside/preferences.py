@@ -90,7 +90,7 @@ class Preferences:
             self.file.change(self._changes.values, places_changed(before, changed))
             self._announce()
             if "fullscreen" in changed and not shown:
-                self._hub.toggle_fullscreen()
+                self._hub.windows.toggle_fullscreen()
 
     def _follow_window(self) -> bool:
         """F11 changes the setting too. How a window opens, as with --fullscreen, is not kept."""

@@ -104,7 +104,7 @@ class AskedSaves:
             owed.saves = slots_asked_for(entry)
             owed.load = ["", *_slots_named(entry, LOAD_ASKED)][-1]
             if asked := [each for each in entry.events if each.name == PHOTOGRAPH_ASKED]:
-                self._session.hub.photograph(str(asked[-1].data.get("name", ""))[:200])
+                self._session.hub.windows.photograph(str(asked[-1].data.get("name", ""))[:200])
 
     def carry_out(self) -> None:
         """The world waits for the disk, so that the news comes on the next tick in every run."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tickwork.content.user_files import game_folder as game_folder
-from tickwork.content.user_files import make_folders, write_atomically
+from tickwork.content.user_files import make_folders, read_within, write_atomically
 from tickwork.content.user_files import user_folder as user_folder
 from tickwork.hosts.saves.container import SAVE_BYTES_MAX
 from tickwork.kernel.systems.saves.orders import QUICK_SLOT as QUICK_SLOT
@@ -22,14 +22,7 @@ def slot_path(game_name: str, slot: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise ContentError(f"{path}: there is no such file")
-        if path.stat().st_size > SAVE_BYTES_MAX:
-            raise ContentError(f"{path}: it is over the limit of {SAVE_BYTES_MAX} bytes")
-        return path.read_bytes()
-    except OSError as error:
-        raise ContentError(f"{path}: {error.strerror}") from None
+    return read_within(path, SAVE_BYTES_MAX)
 
 
 def write_save(path: Path, data: bytes) -> None:

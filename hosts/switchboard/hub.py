@@ -10,6 +10,7 @@ from typing import Any
 from tickwork.hosts.supervision import plan as control
 from tickwork.hosts.switchboard.admission import Admission
 from tickwork.hosts.switchboard.peers import InlinePeer, Peer, Seat, SocketPeer
+from tickwork.hosts.switchboard.windows import Windows
 from tickwork.hosts.ticking.inbox import Inbox
 from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.hosts.ticking.supervisor_link import SupervisorLink
@@ -20,10 +21,10 @@ from tickwork.launch.profile import ServiceSpec
 from tickwork.messages import protocol
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
 from tickwork.messages.metering import unmetered
-from tickwork.messages.protocol import HEARTBEAT_S, Message
+from tickwork.messages.protocol import HEARTBEAT_NS, HEARTBEAT_S, Message
 from tickwork.messages.service import make_service
 
-_WATCH_NS = int(HEARTBEAT_S * 1e9) // 2
+_WATCH_NS = HEARTBEAT_NS // 2
 # So that a flood of messages cannot keep the world from ticking.
 _MESSAGES_PER_PUMP_MAX = 256
 _REFUSALS_TOLD_MAX = 20
@@ -76,7 +77,7 @@ class Hub:
         self._admission = Admission(self.seats)
         self._connected: dict[bytes, SocketPeer] = {}
         self._dismissed: list[Peer] = []
-        self._window_owner: Peer | None = None
+        self.windows = Windows(lambda: self.watchers)
         self._watched_ns = monotonic_ns()
         self._refusals_told = 0
         self._preferences: protocol.Preferences | None = None
@@ -230,8 +231,7 @@ class Hub:
             case protocol.Command():
                 self.acts.append(control.Act(message.action, target=_code_in(message)))
             case protocol.WindowEvents():
-                self._window_owner = peer
-                self._relay(message.events)
+                self.windows.take(peer, message.events)
             case protocol.Viewing():
                 peer.viewing = message
                 if serving:
@@ -277,30 +277,6 @@ class Hub:
         if isinstance(query, protocol.Hold):
             return peer.holdings.hold(query)
         return peer.holdings.release(query.numbers)
-
-    def _relay(self, events: list[protocol.WindowEvent]) -> None:
-        for peer in self.watchers:
-            if peer.subscription.window_events:
-                peer.send(protocol.WindowEvents(events))
-
-    def toggle_fullscreen(self) -> bool:
-        return self.tell_window(protocol.Command("toggle_fullscreen"))
-
-    def photograph(self, name: str = "") -> bool:
-        """By the window's owner, or else by the renderer. Whether there is either."""
-        if self.tell_window(command := protocol.Command("photograph", name)):
-            return True
-        if render := next((peer for peer in self.watchers if peer.name == "render"), None):
-            render.send(command)
-        return render is not None
-
-    def tell_window(self, command: protocol.Command) -> bool:
-        """The window where a key was last pressed, or else the first. Whether there is one."""
-        for peer in (self._window_owner, *self.watchers):
-            if peer and peer.viewing.window:
-                peer.send(command)
-                return True
-        return False
 
     def serves(self, peer: Peer) -> bool:
         return peer.name in self.seats and self.seats[peer.name].peer is peer
@@ -359,8 +335,8 @@ class Hub:
         peers = [*self._connected.values(), *self.inline]
         self._dismissed = [peer for peer in peers if names is None or peer.name in names]
         self.link.send(control.Dismissed([peer.name for peer in self._dismissed]))
-        if self._window_owner in self._dismissed:
-            self._window_owner = None
+        if self.windows.owner in self._dismissed:
+            self.windows.owner = None
         for peer in self._dismissed:
             self._drop(peer, stop=False)
 
@@ -405,9 +381,7 @@ class Hub:
                 self.acts.append(control.Act("end_rewind"))
             if not self.seats[peer.name].listed:
                 del self.seats[peer.name]
-        if peer is self._window_owner:
-            self._window_owner = None
-            self._relay([protocol.WindowEvent("blur", "", 0)])
+        self.windows.forget(peer)
 
     def _watch(self, now_ns: int) -> None:
         # Capped, so that time for which the kernel itself was away counts against nobody.

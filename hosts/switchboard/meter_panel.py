@@ -9,7 +9,7 @@ from tickwork.hosts.supervision.plan import (
     MeterRow,
 )
 from tickwork.messages.drawing import AnyShape
-from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import TICK_MS
 
 # Lengths are for a picture at least this high, and scaled to the game's.
 _HEIGHT = 290
@@ -18,7 +18,6 @@ _MARGIN, _LINE, _TEXT = 6, 12, 9
 _NAME, _FIGURES, _GRAPH, _GAUGES, _WIDTH = 4, (86, 126, 154, 192), 200, 254, 318
 _BAR = 2
 _NAME_LETTERS = 12
-_TICK_MS = 1000 / TICKS_PER_SECOND
 _DIM, _NET = "#a0a8b4", "#8fd0ff"
 _NET_COLUMNS, _FOOT_LINES_MAX = 3, 12
 
@@ -73,4 +72,4 @@ class _Panel:
 
 
 def _color(spent_ms: float) -> str:
-    return "#ff5a5a" if spent_ms > _TICK_MS else "gold" if spent_ms > _TICK_MS / 2 else "#5ad47a"
+    return "#ff5a5a" if spent_ms > TICK_MS else "gold" if spent_ms > TICK_MS / 2 else "#5ad47a"

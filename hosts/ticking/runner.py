@@ -253,9 +253,13 @@ class Runner:
                 self._meters.toggle()
                 director.answer(act)
             elif act.action == "toggle_fullscreen":
-                director.answer(act, "" if self._hub.toggle_fullscreen() else "there is no window")
+                director.answer(
+                    act, "" if self._hub.windows.toggle_fullscreen() else "there is no window"
+                )
             elif act.action == "photograph":
-                director.answer(act, "" if self._hub.photograph() else "nothing is being drawn")
+                director.answer(
+                    act, "" if self._hub.windows.photograph() else "nothing is being drawn"
+                )
             else:
                 director.carry_out(act)
         except TickworkError as error:

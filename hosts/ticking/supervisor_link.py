@@ -9,7 +9,7 @@ from typing import Any
 from tickwork.hosts.supervision.plan import Plan, Pulse, ToKernel
 from tickwork.messages import protocol
 from tickwork.messages.endpoints import Keys, Server
-from tickwork.messages.protocol import HEARTBEAT_S, Message
+from tickwork.messages.protocol import HEARTBEAT_NS, Message
 
 
 class Abandoned(BaseException):
@@ -55,7 +55,7 @@ class SupervisorLink:
 
     def pulse_if_due(self) -> None:
         now_ns = monotonic_ns()
-        if now_ns - self._pulsed_ns >= HEARTBEAT_S * 1e9:
+        if now_ns - self._pulsed_ns >= HEARTBEAT_NS:
             if self._abandoned():
                 raise Abandoned
             self._pulsed_ns = now_ns

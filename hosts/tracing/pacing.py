@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from tickwork.hosts.tracing.file import Event
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import TICK_MS
 from tickwork.messages.spans import COSTS
 
-TICK_MS = 1000 / TICKS_PER_SECOND
 HITCHES_SHOWN, SYSTEMS_SHOWN = 5, 8
 # Another process's span must take this long to be blamed for a wait.
 _HEAVY_US = 2000

@@ -24,7 +24,7 @@ from tickwork.hosts.tracing.systems import probe_steps
 from tickwork.hosts.tracing.tracer import Tracer, tracing
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages import protocol, spans
-from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.protocol import TICK_NS
 from tickwork.messages.spans import Span, probe
 from tickwork.messages.tracing import frame_identity, trace_service
 
@@ -90,7 +90,7 @@ def _live_tick(span: Span, _: None, runner: Runner, due_ns: int | None = None) -
 
 def _servers_tick(span: Span, _: None, contest: Contest) -> None:
     next_ns = contest.due_ns
-    _end_tick(span, contest.session, next_ns and next_ns - 10**9 // TICKS_PER_SECOND)
+    _end_tick(span, contest.session, next_ns and next_ns - TICK_NS)
     assert span.notes
     span.notes["room"] = contest._room + 1
 

@@ -11,9 +11,10 @@ import msgspec
 
 from tickwork.hosts.tables import aligned, plain
 from tickwork.hosts.tracing.file import TraceFile
-from tickwork.hosts.tracing.pacing import TICK_MS, Hitch, Pacing, pacing_of
+from tickwork.hosts.tracing.pacing import Hitch, Pacing, pacing_of
 from tickwork.hosts.tracing.tracer import tracing
 from tickwork.messages.errors import ContentError
+from tickwork.messages.protocol import TICK_MS
 
 _PYTHON = "Spread its work over several ticks, or move it to columns or a compute kernel."
 _DRAWING = "The renderer took too long. Draw less, or try a lower --quality."

@@ -8,9 +8,7 @@ from tickwork.hosts.switchboard.peers import Seat
 from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.turns.resting import REFUSALS_MAX, Resting
 from tickwork.kernel.systems.turns.clock import clock_of
-from tickwork.messages.game import TICKS_PER_SECOND
-
-_PICTURE_NS = 10**9 // TICKS_PER_SECOND
+from tickwork.messages.protocol import TICK_NS
 
 
 class LiveTurns:
@@ -47,12 +45,12 @@ class LiveTurns:
         clock.wait((now_ns - (waited_ns or now_ns)) / 1e9)
         publisher, motion = self._session.publisher, self._session.inbox.motion
         is_stale = clock.is_watched or motion != (publisher.motion or [])
-        if is_stale and now_ns >= self._pictured_ns + _PICTURE_NS:
+        if is_stale and now_ns >= self._pictured_ns + TICK_NS:
             clock.is_watched, self._pictured_ns = False, now_ns
             publisher.redraw(motion)
         elif publisher.motion is None:
             publisher.motion = []
-        return self._pictured_ns + _PICTURE_NS if is_stale else None
+        return self._pictured_ns + TICK_NS if is_stale else None
 
     def is_stranded(self) -> bool:
         """Whether a run that was meant to get somewhere waits for nobody. If so, it says so."""

@@ -13,12 +13,12 @@ from tickwork.kernel.component import fields_of
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.events import Events
-from tickwork.kernel.systems.camera import Pane
+from tickwork.kernel.systems.camera import Pane, picture_size
 from tickwork.kernel.systems.components import Pos, SoundBus, SoundListener, SoundLoop
 from tickwork.kernel.systems.net.roster import roster_of
 from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.world import World
-from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
+from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import EARS, SOUND_EVENT
 
 __all__ = ["adjust", "follow", "play", "set_bus_volume", "stop", "stream"]
@@ -220,7 +220,7 @@ def _heard(
         from tickwork.kernel.systems.spatial.hearing import heard  # only its users pay
 
         return heard(world, at, reach, listener) or unheard
-    width, height = getattr(world.blueprint, "size", None) or GameInfo(name="").size
+    width, height = picture_size(world)
     listener = listener or world.first(SoundListener, Pos)
     ear = Pos(width / 2, height / 2) if listener is None else listener[Pos]
     x, y = _point(at)

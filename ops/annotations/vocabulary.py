@@ -12,6 +12,7 @@ from tickwork.kernel.systems.prefabs.library import library_of
 from tickwork.messages.drawing import NAMED_COLORS
 from tickwork.messages.game import FieldInfo, GameInfo
 from tickwork.messages.keys import EDITING_KEYS
+from tickwork.messages.packages import is_engines_class
 from tickwork.ops.annotations.comments import Slot, Type
 
 # An editor crawls over a longer union, so any string will do then.
@@ -69,7 +70,7 @@ def vocabulary_of(game: Game) -> Vocabulary:
     orders = {name: fields for name, fields in info.orders.items() if not name.startswith("tw:")}
     records = {
         "ComponentName": [
-            _record(name, "tw" if _is_engines(game.types[name]) else "component", fields, game)
+            _record(name, "tw" if is_engines_class(game.types[name]) else "component", fields, game)
             for name, fields in info.components.items()
         ],
         "OrderName": [_record(name, "order", fields, game) for name, fields in orders.items()],
@@ -129,10 +130,6 @@ def _union(names: Iterable[str], is_open: bool = False) -> str:
     # The language server reads no escapes in a type.
     plain = [literal(name) for name in listed if name.isprintable() and not set(name) & {'"', "\\"}]
     return "|".join(plain + ["string"] * (is_open or len(plain) < len(listed)))
-
-
-def _is_engines(kind: type) -> bool:
-    return kind.__module__.startswith("tickwork.kernel.")
 
 
 def _class_name(prefix: str, name: str) -> str:

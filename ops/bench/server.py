@@ -16,7 +16,6 @@ from tickwork.hosts.net import messages
 from tickwork.hosts.net.authority import wire
 from tickwork.hosts.net.authority.reader import ViewReader
 from tickwork.hosts.net.client.client import Client
-from tickwork.hosts.net.client.stint import TICK_NS
 from tickwork.hosts.net.modes import Pending
 from tickwork.hosts.net.server.options import Options
 from tickwork.hosts.net.server.server import Server
@@ -24,6 +23,7 @@ from tickwork.hosts.net.transport import UdpNetwork
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Order, SetControl
+from tickwork.messages.protocol import TICK_NS
 from tickwork.ops.bench.measure import Row, row
 
 CLIENTS, ACTORS, SECONDS = 64, 2000, 5

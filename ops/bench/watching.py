@@ -50,7 +50,7 @@ class Watch:
         return Cost(wall, cpu, drawing_cpu, last)
 
     def photograph(self, path: Path) -> None:
-        self._hub.photograph(str(path.resolve()))
+        self._hub.windows.photograph(str(path.resolve()))
         self._settle()
 
     def _wait(self, unseen_max: int) -> None:

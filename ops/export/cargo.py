@@ -10,11 +10,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import tickwork
+from tickwork.messages.packages import PACKAGES
 from tickwork.ops.export.needs import PARTS, Needs, installed
 
 ENGINE = Path(tickwork.__file__).parent
 # Each of these goes whole, since the engine imports much of itself by name.
-_WHOLE = ("content", "hosts", "kernel", "launch", "messages", "services")
+_WHOLE = [package for package in PACKAGES if package != "ops"]
 _COMMANDS = ("cli", "controls", "join", "mods", "serve", "export.program", "export.portable")
 _NEVER = ("content.games", "content.templates", "ops.bench", "services.editor")
 # Libraries import these for their own tools. Readline is under the GPL.

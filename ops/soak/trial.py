@@ -5,9 +5,11 @@ Each kind of trial is a package here with `plan(entry, seed, ticks) -> Trial` an
 subset of a plan's faults and any fewer ticks, which is how a failure is shrunk.
 """
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Kind = Literal["fast", "net", "full"]
 Driver = Literal["autopilot", "generated", "idle"]
@@ -57,3 +59,9 @@ class Verdict(Struct):
     recording: bytes = b""
     # Of wall clock. Whoever calls `run` fills it in.
     seconds: float = 0.0
+
+    def shorten_paths(self, entry: Path) -> None:
+        """Its failure then names the game's files alike, wherever the game lies."""
+        if self.failure:
+            told = self.failure.message.replace(f"{entry if entry.is_dir() else entry.parent}/", "")
+            self.failure = replace(self.failure, message=told)

@@ -9,14 +9,12 @@ from tickwork.messages import protocol, spans
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.compute import Result, output_key
 from tickwork.messages.jobs import PIECE_BYTES, Done, Piece, reuse_freed_pages
-from tickwork.messages.protocol import HEARTBEAT_S, Message, Results
+from tickwork.messages.protocol import HEARTBEAT_NS, Message, Results
 from tickwork.messages.service import Host, Service
 from tickwork.services.compute.worker import Worker
 
 if TYPE_CHECKING:
     from tickwork.services.compute.running import Running
-
-_REPORT_NS = int(HEARTBEAT_S * 1e9)
 
 
 def _name_slice(span: spans.Span, _: object, worker: Worker, running: "Running") -> None:
@@ -56,7 +54,7 @@ class Compute(Service):
     def due_ns(self) -> int | None:
         if self._worker.has_news:
             return 0
-        return self._reported_ns + _REPORT_NS if self._worker.board.tasks else None
+        return self._reported_ns + HEARTBEAT_NS if self._worker.board.tasks else None
 
     def poll(self, now_ns: int) -> Sequence[Message]:
         self._reported_ns = now_ns

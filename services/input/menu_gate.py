@@ -133,7 +133,7 @@ class MenuGate:
             self._place = (event.place.screen_x, event.place.screen_y) if inside else (-1e6, -1e6)
             self._world = (event.place.x, event.place.y) if inside else None
         (x, y), finger = self._place, f"finger {event.finger}"
-        is_over = any(a <= x < c and b <= y < d for a, b, c, d in self._grab.areas)
+        is_over = self._grab.covers(x, y)
         is_taken = 0 in self._holds or is_over
         name = finger if event.what in ("touch", "lift") else event.key
         if event.what in ("up", "lift"):

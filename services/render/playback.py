@@ -10,14 +10,13 @@ from tickwork.messages.blobs import blobs_after
 from tickwork.messages.drawing import AnyShape
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.grids import SentGrid, grids_after
-from tickwork.messages.protocol import Changes, Frame
+from tickwork.messages.protocol import TICK_NS, Changes, Frame
 from tickwork.messages.scatter import SentScatter, scatters_after
 from tickwork.messages.scenes import LEVEL, Stack, stack_after
 from tickwork.messages.viewing import TELEPORT_EVENT, teleported
 
 # The events that the picture depends on.
 EVENTS = [TELEPORT_EVENT]
-TICK_NS = 1_000_000_000 // TICKS_PER_SECOND
 # When full, the oldest is dropped unseen.
 FRAMES_MAX = 8
 # The most that the picture is held back to hide frames that come late.

@@ -10,10 +10,10 @@ from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.blobs import abridged
 from tickwork.messages.codec import Codec
 from tickwork.messages.notices import Notices
-from tickwork.messages.protocol import Frame, ToService
+from tickwork.messages.protocol import TICK_NS, Frame, ToService
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.painter import Painter, subscription
-from tickwork.services.render.playback import TICK_NS, Playback
+from tickwork.services.render.playback import Playback
 from tickwork.services.render.target import Offscreen
 
 SOURCE = """

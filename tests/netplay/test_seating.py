@@ -15,9 +15,9 @@ from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.lobby import Attendee, NetStatus
 from tickwork.messages.menus import Grab, Hold, Menu
 from tickwork.messages.orders import Call, Outcome
-from tickwork.messages.protocol import Frame, Subscription
+from tickwork.messages.protocol import TICK_NS, Frame, Subscription
 from tickwork.services.render import camera
-from tickwork.services.render.playback import TICK_NS, Playback
+from tickwork.services.render.playback import Playback
 from tickwork.services.render.viewport import fit
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from PIL import Image
 
 from tickwork.messages.game import GameInfo
-from tickwork.messages.protocol import Changes, Frame, Welcome
-from tickwork.services.render.playback import TICK_NS
+from tickwork.messages.protocol import TICK_NS, Changes, Frame, Welcome
 
 RED, GREEN, BLUE, WHITE = 0xFF0000FF, 0x00FF00FF, 0x0000FFFF, 0xFFFFFFFF
 BACKGROUND = 0x102030FF

@@ -6,10 +6,10 @@ from render.kit import BACKGROUND, FakeHost
 import tickwork as tw
 from tickwork.kernel.systems.extraction import Feed
 from tickwork.messages.notices import Notices
-from tickwork.messages.protocol import Frame
+from tickwork.messages.protocol import TICK_NS, Frame
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.painter import Painter, subscription
-from tickwork.services.render.playback import TICK_NS, Playback
+from tickwork.services.render.playback import Playback
 from tickwork.services.render.target import Offscreen
 
 # Compiling shaders is most of a test's time, so painters share what they have compiled.

@@ -8,8 +8,9 @@ from render.stage import Stage, lit
 import tickwork as tw
 from tickwork.messages.drawing import Rect
 from tickwork.messages.notices import Notices
+from tickwork.messages.protocol import TICK_NS
 from tickwork.services.render import camera as cameras
-from tickwork.services.render.playback import TICK_NS, Playback
+from tickwork.services.render.playback import Playback
 from tickwork.services.render.viewport import Viewport, fit
 
 BOX = view("Box", [1], x=100, y=100, color=RED)

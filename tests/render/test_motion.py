@@ -7,10 +7,10 @@ from render.kit import BLUE, GREEN, RED, WHITE, frame, keyframe, show, start, vi
 from render.stage import Stage
 
 import tickwork as tw
-from tickwork.messages.protocol import Frame
+from tickwork.messages.protocol import TICK_NS, Frame
 from tickwork.services.render.gpu import open_gpu
 from tickwork.services.render.pacing import Pacer
-from tickwork.services.render.playback import TICK_NS, Playback
+from tickwork.services.render.playback import Playback
 
 # The kernel's clock has nothing to do with ours.
 OFFSET_NS = 987_654_321_000

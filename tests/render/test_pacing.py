@@ -7,9 +7,10 @@ from render.kit import frame, keyframe, show, start, view
 
 from tickwork.hosts.ticking.driver import TickDriver
 from tickwork.launch.profile import Clock
+from tickwork.messages.protocol import TICK_NS
 from tickwork.services.render.pacing import Pacer, picture_rate
 from tickwork.services.render.painter import Painter
-from tickwork.services.render.playback import TICK_NS, Playback
+from tickwork.services.render.playback import Playback
 
 MS, SECOND = 10**6, 10**9
 

@@ -11,7 +11,7 @@ from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net import messages
 from tickwork.hosts.net.allowed import Allowed
 from tickwork.hosts.net.client.devices import Devices
-from tickwork.hosts.net.client.stint import TICK_NS, Stint
+from tickwork.hosts.net.client.stint import Stint
 from tickwork.hosts.net.fingerprint import Fingerprint, engine
 from tickwork.hosts.net.links import Clock, Network
 from tickwork.hosts.net.messages import TALK, Hello, Lobby, Result, say
@@ -22,6 +22,7 @@ from tickwork.hosts.ticking.session import Session
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError, TickworkError
 from tickwork.messages.lobby import NAME_LENGTH_MAX, RESULT_LENGTH_MAX, plain_line
 from tickwork.messages.orders import Call, DeviceOrder, Order
+from tickwork.messages.protocol import TICK_NS
 
 Status = Literal["connecting", "lobby", "playing", "over", "reconnecting", "ended"]
 

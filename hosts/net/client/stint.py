@@ -16,8 +16,8 @@ from tickwork.hosts.ticking.session import Session
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Call, Order
+from tickwork.messages.protocol import TICK_NS
 
-TICK_NS = 10**9 // TICKS_PER_SECOND
 _DELAY_TICKS_MAX, _WINDOW_TICKS_MAX = 30, 120
 _CROWD = 4
 

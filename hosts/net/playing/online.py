@@ -218,7 +218,7 @@ class Online(Director):
             case "ready" | "rematch" | "unready" if self._client:
                 self._client.ready(act.action != "unready")
             case "copy_code" if self._net.code:
-                if self.session.hub.tell_window(Command("copy_code", self._net.code)):
+                if self.session.hub.windows.tell(Command("copy_code", self._net.code)):
                     self.session.tell("Copied the code")
             case "leave":
                 self._leave()

@@ -12,7 +12,8 @@ from tickwork.content.maps.model import Map, TileLayer
 from tickwork.content.maps.solids import Stamp, sample_stamps
 from tickwork.content.maps.variants import SPACING, variants_of
 from tickwork.content.reading import Flaw, at
-from tickwork.kernel.systems.grids.pictures import content_of, stills_of_tile
+from tickwork.kernel.systems.game_files import content_of
+from tickwork.kernel.systems.grids.pictures import stills_of_tile
 from tickwork.kernel.systems.grids.tile_grid import Source, TileGrid
 from tickwork.kernel.systems.physics.maps import level_of
 from tickwork.kernel.world import World
@@ -110,7 +111,7 @@ class Authored:
 
 
 def authored(world: World, source: Source) -> Authored:
-    known = _KNOWN.setdefault(content_of(world), {})
+    known = _KNOWN.setdefault(content_of(world.blueprint), {})
     if source not in known:
         file, level = level_of(world, source.map, source.level)
         with file.blamed():

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from tickwork.content.assets import asset_paths, sheet_paths
 from tickwork.content.files import Content
+from tickwork.kernel.systems.game_files import content_of
 from tickwork.kernel.systems.grids.legend import Tile
 from tickwork.kernel.systems.grids.tile_grid import TileGrid
 from tickwork.kernel.world import World
@@ -20,11 +21,6 @@ if TYPE_CHECKING:
 _STILLS: WeakKeyDictionary[Content, dict[str, tuple[Still, ...]]] = WeakKeyDictionary()
 _TILESETS: WeakKeyDictionary[Content, dict[str, "model.Tileset"]] = WeakKeyDictionary()
 _NAMES_MAX = 2**17
-
-
-def content_of(world: World) -> Content:
-    content: Content = getattr(world.blueprint, "content", None) or Content(None)
-    return content
 
 
 def authored_of(world: World, grid: TileGrid) -> "Authored | None":
@@ -68,7 +64,7 @@ def stills_of_tile(tile: "model.Tile") -> tuple[Still, ...]:
 
 
 def _stills(world: World, name: str) -> tuple[Still, ...]:
-    content = content_of(world)
+    content = content_of(world.blueprint)
     known = _STILLS.setdefault(content, {})
     if name not in known:
         if len(known) > _NAMES_MAX:

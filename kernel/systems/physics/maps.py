@@ -18,6 +18,7 @@ from tickwork.content.reading import Flaw, Source
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
+from tickwork.kernel.systems.game_files import assets_of
 from tickwork.kernel.systems.grids.maps import layers_taken
 from tickwork.kernel.systems.physics.components import Collider, Options, Point, ShapeKind, unsigned
 from tickwork.kernel.systems.physics.map_parts import MapPart
@@ -87,8 +88,7 @@ def _chosen(values: Any) -> Values | None:
 
 
 def level_of(world: World, name: str, level: str) -> tuple[Source, Map]:
-    content: Content = getattr(world.blueprint, "content", None) or Content(None)
-    content.pin_assets()
+    content = assets_of(world)
     paths = map_paths(content.hashes)
     if name not in paths:
         raise WorldError(f"there is no map {name!r} in the folder maps. {suggest(name, paths)}")

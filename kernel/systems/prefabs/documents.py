@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from tickwork.content.animations.library import Pictures, callable_names
-from tickwork.content.files import Content
 from tickwork.content.reading import Flaw, at
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component, fields_of
@@ -15,6 +14,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
 from tickwork.kernel.systems.animation.components import Animator
 from tickwork.kernel.systems.components import Sprite
+from tickwork.kernel.systems.game_files import content_of
 from tickwork.kernel.systems.particles import Emitter
 from tickwork.kernel.systems.physics.components import Collider, Joint, unsigned
 from tickwork.kernel.systems.prefabs.joints import Anchors, joint_fields
@@ -92,7 +92,7 @@ class ComponentReader:
 
     @cached_property
     def _pictures(self) -> Pictures:
-        return Pictures(getattr(self._blueprint, "content", None) or Content(None))
+        return Pictures(content_of(self._blueprint))
 
     @cached_property
     def _clips(self) -> set[str]:

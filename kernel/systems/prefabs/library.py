@@ -9,6 +9,7 @@ from tickwork.content.assets import asset_paths
 from tickwork.content.files import Content
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.game_files import content_of
 from tickwork.kernel.systems.prefabs.expanding import Expander, Part, PlacedError, flatten
 from tickwork.kernel.systems.prefabs.prefab import Design, Prefab
 from tickwork.messages.errors import ContentError, suggest
@@ -74,7 +75,7 @@ def _made_from(blueprint: Blueprint) -> tuple[Content | None, int]:
 
 
 def _designs(blueprint: Blueprint) -> dict[str, Design]:
-    content = _made_from(blueprint)[0] or Content(None)
+    content = content_of(blueprint)
     content.pin_assets()
     designs: dict[str, Design] = {}
     if paths := asset_paths(content.hashes, "prefabs"):

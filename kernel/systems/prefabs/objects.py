@@ -22,6 +22,7 @@ from tickwork.kernel.systems.prefabs.prefab import Design, Given, Prefab
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.maths import pi
+from tickwork.messages.packages import is_engines_class
 
 # They are for `tw.physics.spawn_map`.
 _OF_TERRAIN = (
@@ -139,7 +140,7 @@ class Spawner:
         if "." in name:
             return name
         keys = [
-            (kind.__module__.startswith("tickwork.kernel."), field.key)
+            (is_engines_class(kind), field.key)
             for kind in root
             for field in fields_of(kind)
             if plain(field.name) == plain(name)

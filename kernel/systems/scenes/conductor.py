@@ -16,11 +16,11 @@ from tickwork.kernel.table import Archetype
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Event
+from tickwork.messages.packages import is_engines_function
 
 # A volume that an options scene sets must outlast it, and music plays on under a pause.
 _UNOWNED: Archetype = frozenset([SoundBus])
 _UNFROZEN: Archetype = frozenset([SoundBus, SoundLoop])
-_ENGINE = ("tickwork.kernel.", "tickwork.hosts.")
 
 
 class Conductor:
@@ -28,7 +28,7 @@ class Conductor:
 
     def __init__(self, scenes: Mapping[str, SceneCode], first: str, transitions: Mapping[str, Any]):
         self.scenes, self.first, self.transitions = scenes, first, transitions
-        self._is_engines = cache(is_engines)
+        self._is_engines = cache(lambda routine: is_engines_function(routine.function))
 
     def find(self, scene: SceneLike) -> SceneCode:
         if not isinstance(scene, SceneCode | str):
@@ -113,11 +113,7 @@ class Dispatch(Routine):
 def _depth(placed: tuple[int, Routine]) -> tuple[bool, bool, int]:
     """A transition, which is the engine's, goes over all."""
     level, draw = placed
-    return draw.always, draw.always and is_engines(draw), level
-
-
-def is_engines(routine: Routine) -> bool:
-    return (getattr(routine.function, "__module__", None) or "").startswith(_ENGINE)
+    return draw.always, draw.always and is_engines_function(draw.function), level
 
 
 def conductor_of(world: World) -> Conductor:

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tickwork.content.files import Content
 from tickwork.content.land.description import METRES_MAX, Columns, Land, land_of, records
 from tickwork.content.land.ground import Surface, ground_of
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.systems.animation.access import alive
+from tickwork.kernel.systems.game_files import assets_of
 from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.systems.spatial.angles import sin_cos
 from tickwork.kernel.systems.spatial.land import Landform, Terrain
@@ -59,17 +59,11 @@ class Waters:
         return level
 
 
-def content_of(world: World) -> Content:
-    content: Content = getattr(world.blueprint, "content", None) or Content(None)
-    content.pin_assets()
-    return content
-
-
 def ground_from(world: World, land: Land | None) -> Surface:
     """The process keeps those that it has made lately, so a restore makes none again."""
     if land is None:
         return FLAT
-    content = content_of(world)
+    content = assets_of(world)
     return ground_of(land, content.hashes, content.read)
 
 

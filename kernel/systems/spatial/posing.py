@@ -11,8 +11,8 @@ from tickwork.content.models.shapes import SHAPES
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.access import Stored, Targets, bounded, groups
 from tickwork.kernel.systems.animation.components import SPEED_MAX
+from tickwork.kernel.systems.game_files import assets_of
 from tickwork.kernel.systems.spatial.models import POSE_END_EVENT, Model, Pose
-from tickwork.kernel.systems.spatial.outdoors import content_of
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, suggest
 
@@ -24,7 +24,7 @@ _LENGTHS: WeakKeyDictionary[Content, dict[str, dict[str, float] | str]] = WeakKe
 
 def clip_seconds(world: World, model: str, clip: str) -> float:
     """How long one of a model's animations lasts, at a speed of 1."""
-    content = content_of(world)
+    content = assets_of(world)
     known = _LENGTHS.setdefault(content, {})
     if model not in known:
         known[model] = _read_lengths(content, model)

@@ -9,11 +9,12 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
+from tickwork.content.user_files import write_file
 from tickwork.content.worlds.document import Document, Problem, Record
 from tickwork.content.worlds.identities import Identities
 from tickwork.content.worlds.reading import check_document, read_document, uncollected
 from tickwork.content.worlds.rules import Rule
-from tickwork.content.worlds.writing import File, canonical, read_file, write_file
+from tickwork.content.worlds.writing import File, canonical, read_file
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entity

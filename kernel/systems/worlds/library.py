@@ -3,19 +3,19 @@
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from tickwork.content.files import Content
 from tickwork.content.worlds.document import SUFFIX, Problem
 from tickwork.content.worlds.reading import Check
 from tickwork.content.worlds.rules import Rule, Rules
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component
+from tickwork.kernel.systems.game_files import content_of
 from tickwork.kernel.systems.worlds.built_in import checks_of
 from tickwork.kernel.systems.worlds.components import Authored
 from tickwork.kernel.systems.worlds.schema import Part, Schema
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.packages import is_engines_class
 
 FOLDER = "levels/"
-_ENGINE = "tickwork.kernel."
 # The engine makes those whose names begin so, and they stand for more than their fields.
 _KEPT = (
     "Authored",
@@ -33,7 +33,7 @@ class Library:
     def __init__(self, blueprint: Blueprint) -> None:
         self._kinds = kinds_of(blueprint)
         self.made_from = _made_from(blueprint)
-        self.content: Content = getattr(blueprint, "content", None) or Content(None)
+        self.content = content_of(blueprint)
         self.named: dict[str, Schema] = dict(getattr(blueprint, "world_schemas", {}))
         # A game may have a class of that name, and then goes without.
         self.marks = blueprint.met.get("Authored", Authored) is Authored
@@ -83,11 +83,11 @@ def kinds_of(blueprint: Blueprint) -> dict[str, type[Component]]:
 
 
 def _is_kept(kind: type[Component]) -> bool:
-    return kind.__module__.startswith(_ENGINE) and kind.__name__.startswith(_KEPT)
+    return is_engines_class(kind) and kind.__name__.startswith(_KEPT)
 
 
 def _part(kind: type[Component]) -> Part:
-    is_body = kind.__module__.startswith(_ENGINE) and kind.__name__ == "Body"
+    is_body = is_engines_class(kind) and kind.__name__ == "Body"
     return Part(kind, fields={"mass": Rule(infinite=True)} if is_body else {})
 
 

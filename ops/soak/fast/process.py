@@ -8,11 +8,10 @@ from unittest.mock import patch
 
 from tickwork.messages import loop, protocol
 from tickwork.messages.codec import Codec
-from tickwork.messages.protocol import HEARTBEAT_S, Message
+from tickwork.messages.protocol import HEARTBEAT_NS, Message
 from tickwork.messages.service import Service
 from tickwork.ops.soak.fast.clock import Clock
 
-_HEARTBEAT_NS = int(HEARTBEAT_S * 1e9)
 _ROUTES = (b"%d" % number for number in count())
 _DOWN, _UP = Codec(protocol.ToService), Codec(protocol.FromService)
 
@@ -68,7 +67,7 @@ class Process:
         return _UP.decode(self._up.popleft()[1]) if self._has_come(self._up) else None
 
     def _turn(self) -> None:
-        self._is_running, self._beat_ns = True, self._clock.now_ns + _HEARTBEAT_NS // 2
+        self._is_running, self._beat_ns = True, self._clock.now_ns + HEARTBEAT_NS // 2
         try:
             self._loop._turn()
         except Exception as error:

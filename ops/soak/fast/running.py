@@ -26,9 +26,7 @@ def run(entry: Path, trial: Trial) -> Verdict:
         position, theirs = diverged
         ours = _undisturbed_again(entry, verdict, position)[0]
         verdict.failure = hash_failure(ours or theirs, theirs, position)
-    if failure := verdict.failure:
-        told = failure.message.replace(f"{entry if entry.is_dir() else entry.parent}/", "")
-        verdict.failure = replace(failure, message=told)
+    verdict.shorten_paths(entry)
     return verdict
 
 

@@ -13,9 +13,8 @@ from tickwork.hosts.playtest.invariants import check_invariants
 from tickwork.hosts.supervision.plan import Settings
 from tickwork.hosts.ticking.recovery import open_world
 from tickwork.messages.errors import TickworkError
-from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Order
-from tickwork.messages.protocol import Subscription
+from tickwork.messages.protocol import TICK_NS, Subscription
 from tickwork.ops.soak.fast.kernel import Kernel, plan_for
 from tickwork.ops.soak.fast.supervision import Supervision
 from tickwork.ops.soak.fast.surroundings import Surroundings
@@ -84,7 +83,7 @@ class Undisturbed:
                 self.course.followed = subscription_for(simulation, self._trial.seed)
 
     def tick(self) -> None:
-        self._around.clock.now_ns += 10**9 // TICKS_PER_SECOND
+        self._around.clock.now_ns += TICK_NS
         self._link.progressed()
         self.kernel.tick()
         self.position += 1

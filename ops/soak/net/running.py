@@ -4,8 +4,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from tickwork.hosts.authoring import loading
 from tickwork.ops.soak.fast.surroundings import Surroundings, surroundings
 from tickwork.ops.soak.net.agreement import check_offline
@@ -23,9 +21,7 @@ def run(entry: Path, trial: Trial) -> Verdict:
     for recording, last_hash in matches:
         if not verdict.failure:
             _play_offline(entry, verdict, recording, last_hash)
-    if failure := verdict.failure:
-        told = failure.message.replace(f"{entry if entry.is_dir() else entry.parent}/", "")
-        verdict.failure = replace(failure, message=told)
+    verdict.shorten_paths(entry)
     return verdict
 
 

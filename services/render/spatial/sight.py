@@ -93,8 +93,12 @@ def transforms(moment: Moment, kind: str) -> np.ndarray:
 
 
 def _stacked(view: Columns) -> np.ndarray:
-    numbers = np.array([view[key] for key in TRANSFORM], float).T
-    return np.where(np.abs(numbers) <= _NUMBER_MAX, numbers, 0.0)
+    return tamed(np.array([view[key] for key in TRANSFORM], float).T)
+
+
+def tamed(numbers: np.ndarray, most: float = _NUMBER_MAX) -> np.ndarray:
+    """With 0 for each that is too large, or is not a number."""
+    return np.where(np.abs(numbers) <= most, numbers, 0)
 
 
 def camera_of(moment: Moment, row: int) -> Camera:
@@ -106,5 +110,8 @@ def camera_of(moment: Moment, row: int) -> Camera:
 
 def linear(color: Any) -> np.ndarray:
     """The red, green and blue light of one 0xRRGGBBAA, or of each."""
-    channels = (np.asarray(color, np.uint32)[..., None] >> _SHIFTS & 255) / 255
+    return from_srgb((np.asarray(color, np.uint32)[..., None] >> _SHIFTS & 255) / 255)
+
+
+def from_srgb(channels: np.ndarray) -> np.ndarray:
     return np.where(channels < 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)

@@ -74,7 +74,7 @@ class Hands(Placing):
     def _is_for_menus(self, place: Place) -> bool:
         """They take a finger as a click already, and would be clicked twice."""
         grab, x, y = self.grab or Grab(), place.screen_x, place.screen_y
-        is_over = any(a <= x < c and b <= y < d for a, b, c, d in grab.areas)
+        is_over = grab.covers(x, y)
         return is_over or "mouse_left" in grab.keys or any(hold.player == 0 for hold in grab.holds)
 
     def _shown_cursor(self) -> Cursor | None:

@@ -13,6 +13,7 @@ from tickwork.messages.errors import ContentError, suggest
 from tickwork.services.render.loader import Read
 from tickwork.services.render.spatial.land.covers import Source
 from tickwork.services.render.spatial.land.patterns import PATTERNS, SIDE, clouds, fractured
+from tickwork.services.render.spatial.sight import from_srgb
 
 # The pixels of height that an image's alpha spans, where it has no normal map.
 _RELIEF = 10.0
@@ -45,8 +46,7 @@ def swatch_of(source: Source, files: Collection[str], read: Read) -> tuple[Swatc
     if albedo is None:
         swatch = _pattern(source.pattern if source.pattern in PATTERNS else "earth")
     else:
-        color = albedo[..., :3]
-        color = np.where(color < 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
+        color = from_srgb(albedo[..., :3])
         swatch = _swatch(color, _heights(albedo), _RELIEF)._replace(is_pattern=False)
     if normal is not None:
         swatch = swatch._replace(bumps=_levels(normal[..., 0], 1 - normal[..., 1]))

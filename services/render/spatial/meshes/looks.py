@@ -12,13 +12,12 @@ from tickwork.services.render.spatial.meshes.roster import (
     MIRRORED,
     OUTLINED,
 )
-from tickwork.services.render.spatial.sight import TRANSFORM
+from tickwork.services.render.spatial.sight import TRANSFORM, tamed
 
 LOOK = dtype_of(library(FOLDER), "Look")
 _FIELDS = "color", "stretch", "metallic", "roughness", "glow", "casts_shadow"
 LOOK_COLUMNS = "id", *(f"Model.{name}" for name in _FIELDS)
 OUTLINE_COLUMNS = "id", "Outline.color", "Outline.width"
-_NUMBER_MAX = 1e7
 
 
 def looks_of(poses: np.ndarray, ids: np.ndarray, *columns: np.ndarray) -> np.ndarray:
@@ -27,10 +26,10 @@ def looks_of(poses: np.ndarray, ids: np.ndarray, *columns: np.ndarray) -> np.nda
     looks = np.zeros(len(ids), LOOK)
     looks["pose"] = poses
     for name, column in zip(_FIELDS, own, strict=True):
-        looks[name] = _tame(column) if column.dtype.kind == "f" else column
+        looks[name] = tamed(column) if column.dtype.kind == "f" else column
     if len(outlined):
         _, rows, found = np.intersect1d(ids, outlined, True, return_indices=True)
-        looks["rim_color"][rows], looks["rim_width"][rows] = colors[found], _tame(widths[found])
+        looks["rim_color"][rows], looks["rim_width"][rows] = colors[found], tamed(widths[found])
     return looks
 
 
@@ -54,7 +53,3 @@ def motions_of(now: Columns, before: Columns) -> np.ndarray:
         _, rows, old_rows = np.intersect1d(now["id"], before["id"], True, return_indices=True)
         motions[len(TRANSFORM) :, rows] = [before[key][old_rows] for key in TRANSFORM]
     return motions
-
-
-def _tame(numbers: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(numbers) <= _NUMBER_MAX, numbers, 0)

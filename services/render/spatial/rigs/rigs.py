@@ -14,7 +14,7 @@ from tickwork.services.render.spatial.passes import Computing
 from tickwork.services.render.spatial.programs import Kernel
 from tickwork.services.render.spatial.rigs.cast import Cast, Repertoire, cast_of
 from tickwork.services.render.spatial.rigs.packing import ROW_BYTES, PackedRig
-from tickwork.services.render.spatial.sight import Sight
+from tickwork.services.render.spatial.sight import Sight, tamed
 from tickwork.services.render.spatial.studio import Span, Studio
 
 _POSE = Kernel("rigs", "pose_instances")
@@ -118,17 +118,13 @@ class Rigs:
             _fill_times(self._records, *cast.posed, poses, before, ticks)
         instances, rows = cast.morphed
         if len(rows):
-            self._records["morph"][instances] = _tame(morphs["Morph.weights"][rows], _WEIGHT_MAX)
+            self._records["morph"][instances] = tamed(morphs["Morph.weights"][rows], _WEIGHT_MAX)
         if len(self._records):
             self._studio.queue.write_buffer(self._playings, 0, self._records.view(np.uint8))
 
 
-def _tame(numbers: np.ndarray, most: float) -> np.ndarray:
-    return np.where(np.abs(numbers) <= most, numbers, 0)
-
-
 def _pairs(view: Columns, keys: Sequence[str], rows: np.ndarray) -> np.ndarray:
-    return _tame(np.array([view[key][rows] for key in keys], float).T, _NUMBER_MAX)
+    return tamed(np.array([view[key][rows] for key in keys], float).T, _NUMBER_MAX)
 
 
 def _fill_times(
