@@ -16,7 +16,7 @@ class Gate:
         # A key, in Z85, is let in if any of these says so.
         self.checks: list[Callable[[bytes], bool]] = []
         # Through a shadow, or `context.destroy` would close it under the thread.
-        self._shadow = zmq.Context.shadow(context.underlying)
+        self._shadow: zmq.Context[Any] = zmq.Context.shadow(context.underlying)
         self._socket = self._shadow.socket(zmq.REP)
         self._socket.linger = 0
         self._socket.bind("inproc://zeromq.zap.01")

@@ -60,9 +60,10 @@ def _can_sudo() -> bool:
 
 def install_system_packages(packages: list[str]) -> bool:
     """Whether they are all there now. Away from Debian, they are the user's to provide."""
+    if sys.platform != "linux":
+        return True
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return True
-    assert sys.platform != "win32"
     missing = [package for package in packages if not _is_installed(package)]
     if not missing:
         return True

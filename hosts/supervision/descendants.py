@@ -16,7 +16,8 @@ def adopt_orphans() -> None:
 
 def end_descendants() -> None:
     """Again and again, since one may have started another meanwhile."""
-    assert sys.platform != "win32", "there, nothing leaves a `Group`"
+    if sys.platform == "win32":
+        return  # nothing leaves a `Group` there
     with suppress(ChildProcessError):  # which is how it ends: there are none left
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:

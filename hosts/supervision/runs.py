@@ -19,6 +19,10 @@ from tickwork.messages.system.locks import locked_folder
 # What a socket's address has room for on Linux, macOS and the BSDs.
 _SOCKET_PATH_BYTES_MAX = 103
 _NAME_LENGTH_MAX = 32
+if sys.platform == "win32":
+    _USER = 0  # each has a temporary folder of their own
+else:
+    _USER = os.getuid()
 
 
 class RunFolder:
@@ -39,16 +43,14 @@ class RunFolder:
 
 def _base() -> Path:
     parent = os.environ.get("TICKWORK_RUN_DIR") or os.environ.get("XDG_RUNTIME_DIR")
-    # On Windows each user has their own temporary folder, and no number.
-    user = 0 if sys.platform == "win32" else os.getuid()
-    base = Path(parent or short_temporary_folder(), f"tickwork-{user}").absolute()
+    base = Path(parent or short_temporary_folder(), f"tickwork-{_USER}").absolute()
     remedy = "Set TICKWORK_RUN_DIR to a folder of your own with a short path."
     try:
         base.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ContentError(f"{base}: {error.strerror}. {remedy}") from None
     status = base.lstat()
-    is_open = sys.platform != "win32" and (status.st_uid != user or status.st_mode & 0o77)
+    is_open = sys.platform != "win32" and (status.st_uid != _USER or status.st_mode & 0o77)
     if is_open or not stat.S_ISDIR(status.st_mode):
         raise ContentError(f"{base}: other users could reach this folder. {remedy}")
     return base

@@ -17,7 +17,7 @@ def _checked(result: int | None, *_: object) -> Any:
 
 
 def _call(name: str, result: Any, *arguments: Any) -> Any:
-    function = _kernel32[name]
+    function: Any = _kernel32[name]
     function.restype, function.argtypes, function.errcheck = result, arguments, _checked
     return function
 

@@ -21,11 +21,14 @@ class NoNamespaces(TickworkError):
 class Star:
     """Whatever it makes or starts is removed as `stack` unwinds."""
 
+    _stack: ExitStack
+    addresses: dict[str, str]
+
     def __init__(self, stack: ExitStack) -> None:
         if sys.platform != "linux" or os.geteuid() != 0 or not shutil.which("ip"):
             raise NoNamespaces("network namespaces need Linux, root and iproute2's `ip`")
         self._stack = stack
-        self.addresses: dict[str, str] = {}
+        self.addresses = {}
         try:
             self._make("hub", HUB)
         except subprocess.CalledProcessError as error:
@@ -67,7 +70,7 @@ class Star:
 
 def kill(process: "subprocess.Popen[str]") -> None:
     """With its children, and with no chance to say goodbye."""
-    if process.poll() is None:
+    if sys.platform == "linux" and process.poll() is None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()

@@ -22,6 +22,7 @@ from typing import Any
 from tickwork.content.locate import locate_game
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.game import TICKS_PER_SECOND
+from tickwork.messages.system.signals import ENDING
 from tickwork.ops.bench.measure import LimitRow
 from tickwork.ops.bench.namespaces import HUB, Star, kill
 
@@ -202,7 +203,7 @@ def _seats(server: Process) -> list[str]:
 
 def netplay_hosts() -> Iterator[LimitRow]:
     # As an exception, which unwinds and so removes the namespaces.
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in ENDING:
         signal.signal(number, signal.default_int_handler)
     for game in GAMES:
         with ExitStack() as stack:

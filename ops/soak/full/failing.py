@@ -4,6 +4,8 @@ import os
 import re
 from time import monotonic
 
+import psutil
+
 from tickwork.messages.errors import TickworkError
 from tickwork.ops.soak.trial import Check, Failure
 from tickwork.ops.soak.watching.failures import failure_of
@@ -28,7 +30,7 @@ class Patience:
     def is_spent(self) -> bool:
         # Capped, so that a machine that was suspended does not wake to find the time gone.
         elapsed_s, self._read_at = min(monotonic() - self._read_at, 1), monotonic()
-        self._left_s -= elapsed_s / max(os.getloadavg()[0] / (os.cpu_count() or 1), 1)
+        self._left_s -= elapsed_s / max(psutil.getloadavg()[0] / (os.cpu_count() or 1), 1)
         return self._left_s < 0
 
 

@@ -17,6 +17,8 @@ from pathlib import Path
 
 from tickwork.hosts.supervision.descendants import adopt_orphans, end_descendants
 
+assert sys.platform == "linux"
+
 _REAP_S = 0.02
 
 
