@@ -8,8 +8,14 @@ from pathlib import Path
 
 from tickwork.content.assets import SUFFIXES, asset_folders, map_paths, rules_paths, sheet_paths
 from tickwork.content.mods import MODDED, OWN_MODS, ModChoice, Search
-from tickwork.content.origins import CONTENT_BYTES_MAX, FILES_MAX, Folder, Origin, origin_at
-from tickwork.content.origins import FILE_BYTES_MAX as FILE_BYTES_MAX
+from tickwork.content.origins import (
+    CONTENT_BYTES_MAX,
+    FILE_BYTES_MAX,
+    FILES_MAX,
+    Folder,
+    Origin,
+    origin_at,
+)
 from tickwork.content.walking import pass_over, suffix_of, with_plain_suffix
 from tickwork.messages.errors import ContentError
 

@@ -1,6 +1,7 @@
 """Counts, times and other people's text, as the engine's messages show them."""
 
 import re
+from typing import TextIO
 
 _UNUSUAL = re.compile("[^ -~]")
 
@@ -22,6 +23,12 @@ def escaped(text: str, keep: str = "") -> str:
         return found[0] if found[0].isprintable() or found[0] in keep else ascii(found[0])[1:-1]
 
     return _UNUSUAL.sub(spelled, text)
+
+
+def fit_for(stream: TextIO, text: str) -> str:
+    """What its encoding lacks is escaped. A file's name need not even be text."""
+    encoding = stream.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def blanked(text: str, keep: str = "") -> str:

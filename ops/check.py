@@ -27,6 +27,7 @@ from tickwork.hosts.supervision.plan import Settings
 from tickwork.hosts.ticking.embedded import embedded
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import ContentError, TickworkError, suggest
+from tickwork.messages.wording import fit_for
 from tickwork.ops.spatial_names import check_spatial_names
 from tickwork.ops.worlds import Judge
 
@@ -58,9 +59,7 @@ def run(flags: argparse.Namespace) -> int:
 def _print(verdict: Verdict) -> None:
     line = f"{'ok' if verdict.ok else 'FAILED':6} {verdict.path}: {verdict.detail}"
     stream = sys.stdout if verdict.ok else sys.stderr
-    # A file's name need not be text that the terminal can show.
-    line = line.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
-    print(line, file=stream, flush=True)
+    print(fit_for(stream, line), file=stream, flush=True)
 
 
 def _verdicts(name: str, trust: bool) -> Iterator[Verdict]:

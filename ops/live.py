@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from tickwork.hosts.levels.naming import level_named
-from tickwork.hosts.saves.files import is_slot
 from tickwork.hosts.supervision import plan
 from tickwork.hosts.supervision.runs import RunFolder, find_run
 from tickwork.hosts.tables import aligned, plain
+from tickwork.kernel.systems.saves.orders import is_slot
 from tickwork.messages.endpoints import Client
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.protocol import Message

@@ -14,6 +14,7 @@ from tickwork.content.worldgen.loading import library_of
 from tickwork.hosts.authoring.loading import load_with
 from tickwork.hosts.authoring.modding import chosen_mods, problems_of, takes_none
 from tickwork.messages.errors import ContentError
+from tickwork.messages.wording import fit_for
 
 
 def run(flags: argparse.Namespace) -> int:
@@ -62,6 +63,5 @@ def run(flags: argparse.Namespace) -> int:
     lines = [f"Your mods for {game.name} go in {folder}"]
     lines += [f"loaded {each['file']}: {each['kind']} {each['name']!r}" for each in loaded]
     lines += [*problems, f"{len(loaded)} loaded, {len(problems)} with problems"]
-    encoding = sys.stdout.encoding
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    print(fit_for(sys.stdout, "\n".join(lines)))
     return 0

@@ -28,6 +28,7 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.system.signals import ENDING, USER_1, handle, repeating
 from tickwork.messages.system.terminal import join_command
 from tickwork.messages.system.waking import Bell
+from tickwork.messages.wording import fit_for
 
 if TYPE_CHECKING:
     from tickwork.hosts.monitoring.monitor import Monitor
@@ -204,8 +205,7 @@ class _Report:
     def _print(self, data: dict[str, Any], text: str) -> None:
         if log.records and not self._as_json:
             return
-        encoding = self._out.encoding or "utf-8"
-        shown = text.encode(encoding, "backslashreplace").decode(encoding)
+        shown = fit_for(self._out, text)
         print(json.dumps(data) if self._as_json else shown, file=self._out, flush=True)
 
     def opened(self, server: Server, network: UdpNetwork, game: str) -> None:

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tickwork.content.locate import locate_game
-from tickwork.hosts.authoring.faults import games_code
+from tickwork.hosts.authoring.faults import Stopped, games_code
 from tickwork.hosts.authoring.loading import load_with
 from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.debugging.repeats import repeating
@@ -19,7 +19,6 @@ from tickwork.hosts.saves.save import Save
 from tickwork.hosts.supervision.plan import Settings
 from tickwork.hosts.ticking.embedded import Embedded, embedded
 from tickwork.hosts.ticking.piloting import has_autopilot
-from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.launch.profile import load_profile
 from tickwork.messages.errors import GameFault

@@ -20,7 +20,7 @@ from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.authoring.loading import load
 from tickwork.kernel.systems.worlds.library import FOLDER, library_of
 from tickwork.messages.errors import ContentError
-from tickwork.messages.wording import counted
+from tickwork.messages.wording import counted, fit_for
 
 
 class Judged(NamedTuple):
@@ -168,8 +168,7 @@ def _for_each(flags: argparse.Namespace, act: Callable[[Path, bytes, Judged], st
 
 
 def _say(line: str) -> None:
-    """A file's name need not be text that the terminal can show."""
-    print(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+    print(fit_for(sys.stdout, line))
 
 
 def _files(names: list[str]) -> Iterator[Path]:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tickwork.hosts.authoring.compute_kernel import Kernel
-    from tickwork.hosts.authoring.game import Game, data
+    from tickwork.hosts.authoring.game import Game
     from tickwork.hosts.authoring.loading import load
+    from tickwork.hosts.authoring.own_files import data
     from tickwork.hosts.authoring.plugin import Plugin
     from tickwork.hosts.authoring.scenes import LuaScene, Scene
     from tickwork.hosts.authoring.screen import Screen

@@ -8,6 +8,7 @@ from tickwork.content.kernels.limits import SOURCE_CHARACTERS_MAX
 from tickwork.content.kernels.lowering import Lowering
 from tickwork.content.kernels.mistakes import Mistake
 from tickwork.content.kernels.parsing import TOO_DEEP, parse
+from tickwork.content.spelling import plain_lines
 from tickwork.messages.errors import ContentError
 
 
@@ -23,7 +24,7 @@ def compile_source(text: str, file: str) -> dict[str, ir.Kernel]:
 
 @lru_cache(maxsize=64)
 def _compiled(text: str, file: str) -> dict[str, ir.Kernel]:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = plain_lines(text)
     lowering = Lowering()
     try:
         return lowering.kernels(parse(preprocess(text)), file)

@@ -21,8 +21,3 @@ def kernel_path(files: Collection[str], file: str, place: Callable[[str], str] =
         return path
     remedy = suggest(stem, paths) if paths else "A game's .cu files go in kernels/."
     raise ContentError(f"{place(f'{FOLDER}/{bare[:200]}.cu')}: there is no such file. {remedy}")
-
-
-def plain_source(text: str) -> str:
-    """The same text, and so the same hash, whatever line ends an editor or git gave it."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").encode(errors="replace").decode()

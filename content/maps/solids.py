@@ -13,6 +13,7 @@ from tickwork.content.maps.figures import Figure, object_figures, tile_figures
 from tickwork.content.maps.model import Layer, Map, MapObject, Properties, Tile
 from tickwork.content.maps.placing import placed
 from tickwork.content.reading import Flaw, at
+from tickwork.content.spelling import folded
 from tickwork.messages.errors import suggest
 
 Traits = dict[str, Any]
@@ -121,7 +122,7 @@ def _is_int_grid(layer: Layer) -> bool:
 
 
 def _named_solid(line: Sequence[Layer]) -> bool:
-    return any(_SOLID_NAME.fullmatch(_plain(text)) for it in line for text in (it.name, it.kind))
+    return any(_SOLID_NAME.fullmatch(folded(text)) for it in line for text in (it.name, it.kind))
 
 
 def _is_marked(traits: Traits) -> bool:
@@ -203,14 +204,14 @@ def _tile_traits(tile: Tile) -> Traits:
 
 
 def _tagged(tags: Iterable[object]) -> Traits:
-    return {_FLAGS[name]: True for tag in tags if (name := _plain(str(tag))) in _FLAGS}
+    return {_FLAGS[name]: True for tag in tags if (name := folded(str(tag))) in _FLAGS}
 
 
 def _traits(*sets: Properties) -> Traits:
     """A later set overrides an earlier."""
     traits = {}
     for given, value in (pair for each in sets for pair in each.items()):
-        name = _plain(given)
+        name = folded(given)
         if name in (*_FLAGS, *_AMOUNTS, *_BITS) and value not in (None, ""):
             with at(f"property {given!r}"):
                 traits[_FLAGS.get(name, name)] = _trait(name, str(value).strip().lower())
@@ -229,7 +230,3 @@ def _trait(name: str, text: str) -> bool | int | float:
             return bits % 2**32
     number = "a number from 0 to 1,000,000" if name in _AMOUNTS else "a whole number of 32 bits"
     raise Flaw(f"it is {text[:40]!r}. Make it {'true or false' if name in _FLAGS else number}.")
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).lower()

@@ -11,7 +11,6 @@ from typing import Any, cast
 from lark import Lark, Token, UnexpectedInput
 
 from tickwork.content.kernels import mistakes
-from tickwork.content.kernels.sources import plain_source
 from tickwork.content.rules.actions import ACTIONS
 from tickwork.content.rules.catalog import Site
 from tickwork.content.rules.expecting import explained
@@ -19,6 +18,7 @@ from tickwork.content.rules.formulas import unquoted
 from tickwork.content.rules.loading import FILE_BYTES_MAX
 from tickwork.content.rules.parsing import Parser
 from tickwork.content.rules.syntax import NESTING_MAX, File, Mistake, Node
+from tickwork.content.spelling import plain_lines
 from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError, suggest
 
@@ -55,7 +55,7 @@ def read_plays(data: bytes, shown: str) -> list[Play]:
     """`shown` is the file's name for messages."""
     if len(data) > FILE_BYTES_MAX:
         raise ContentError(f"{shown}: it has over {FILE_BYTES_MAX:,} bytes. Split it up.")
-    text = plain_source(decode_text(data, shown)).replace("\r", "\n")
+    text = plain_lines(decode_text(data, shown))
     try:
         plays = _plays(cast(Node, _parser().parse(File(shown, text))).parts if text.strip() else [])
     except Mistake as mistake:

@@ -8,10 +8,10 @@ from itertools import chain
 from tickwork.content.assets import RULES_SUFFIX, rules_paths
 from tickwork.content.files import Content
 from tickwork.content.kernels import mistakes
-from tickwork.content.kernels.sources import plain_source
 from tickwork.content.mods import is_mod
 from tickwork.content.rules.catalog import Catalog
 from tickwork.content.rules.syntax import Mistake, Node
+from tickwork.content.spelling import plain_lines
 from tickwork.messages.documents import decode_text
 from tickwork.messages.errors import ContentError
 
@@ -131,7 +131,7 @@ def _compiled(sources: tuple[tuple[str, str], ...]) -> Catalog:
     found: list[Mistake] = []
     for path, text in sources:
         try:
-            nodes += parse(path, plain_source(text).replace("\r", "\n"))
+            nodes += parse(path, plain_lines(text))
         except Mistake as mistake:
             found.append(mistake)
         if len(found) > SHOWN_MAX:

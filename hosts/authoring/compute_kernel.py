@@ -10,7 +10,9 @@ import numpy as np
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import array_for, check_dtype, in_order, scalar_for
 from tickwork.content.kernels.arguments import signature as signature_of
-from tickwork.hosts.authoring.game import HAS_KERNELS, Game, content_of
+from tickwork.hosts.authoring.discovery import HAS_KERNELS
+from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.own_files import content_of
 from tickwork.hosts.authoring.plugin import callers_globals
 from tickwork.kernel.component import Component
 from tickwork.kernel.declared import Event

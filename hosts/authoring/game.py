@@ -1,28 +1,24 @@
 """`Game`: what a game's author declares."""
 
-import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
-from pathlib import Path, PurePosixPath
-from types import ModuleType
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast, get_args
 
 from tickwork.content.assets import asset_paths, lua_paths, rules_paths, sheet_paths
-from tickwork.content.files import Content
 from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.authoring.controlled import Controlled
-from tickwork.hosts.authoring.importing import GameImporter
-from tickwork.hosts.authoring.plugin import Plugin, callers_globals
+from tickwork.hosts.authoring.discovery import declare_found
+from tickwork.hosts.authoring.own_files import content_of
+from tickwork.hosts.authoring.plugin import Plugin
 from tickwork.hosts.authoring.screen import Screen, Viewer
 from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.levels.declaring import stage_levels
 from tickwork.hosts.net.declaring import Networked
 from tickwork.hosts.ticking.piloting import Scripted, pilot_orders
-from tickwork.kernel.blueprint import Phase, Routine, is_data_type
+from tickwork.kernel.blueprint import Phase, Routine
 from tickwork.kernel.component import Component, State, fields_of
-from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.animation.components import Animator
 from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, arrivals, built_in_systems
 from tickwork.kernel.systems.compiling.ahead import compile_ahead
@@ -48,8 +44,6 @@ T = TypeVar("T")
 PLAYERS_MAX = 256
 SIZE_MAX = 8192
 AUTOPILOT = "autopilot"
-# Marks `tw.Kernel`, and the globals of a module that makes one, wherever it then keeps it.
-HAS_KERNELS = "__kernels__"
 _LAST = Routine(built_in_systems, commits_first=True)
 
 
@@ -345,34 +339,8 @@ class Game(Plugin, Controlled, Networked):
         return components
 
     def _discover(self) -> None:
-        """Declare the classes in the game's modules, and in those beside them that they use."""
-        waiting, seen = list(self.namespaces), set()
-        while waiting:
-            namespace = waiting.pop(0)
-            if id(namespace) in seen:
-                continue
-            seen.add(id(namespace))
-            self._has_kernels |= HAS_KERNELS in namespace
-            for value in list(namespace.values()):
-                if (
-                    is_data_type(value)
-                    and value not in OPTIONAL
-                    and (
-                        issubclass(value, Component | State)
-                        or value.__module__ == namespace["__name__"]
-                    )
-                ):
-                    self.declare(value)
-                self._has_kernels |= HAS_KERNELS in vars(type(value))
-                if isinstance(value, Plugin) and value.scene_name:
-                    self.use(value)
-                    waiting += value.namespaces
-                if self._is_own(home := _home_of(value)):
-                    waiting.append(home)
-        # Last, since a game may have a `Camera` or a `TileMap` of its own.
-        for kind in OPTIONAL:
-            with suppress(WorldError):  # its name is taken, or only that of an enum that it holds
-                self.declare(kind)
+        """Declare what its modules define, and stage its scenes, levels and rules."""
+        self._has_kernels |= declare_found(self)
         if self.scene or self.scenes:
             from tickwork.hosts.authoring.scenes import stage
 
@@ -387,41 +355,3 @@ class Game(Plugin, Controlled, Networked):
         ends: dict[Phase, list[Routine]] = {"motion": self._physics, "commit": [_LAST]}
         for phase, last in ends.items():
             self.phases[phase] = [each for each in self.phases[phase] if each not in last] + last
-
-    def _is_own(self, namespace: dict[str, Any]) -> bool:
-        name, file = namespace.get("__name__", ""), namespace.get("__file__")
-        if not file or name == "tickwork":
-            return False
-        path = name.replace(".", "/")
-        own = (self.content.place(f"{path}.py"), self.content.place(f"{path}/__init__.py"))
-        return Path(file) in own
-
-
-def data(name: str) -> bytes:
-    """The file `data/<name>` of the calling game. It is pinned, recorded and watched as content."""
-    path = PurePosixPath("data", name.replace("\\", "/"))
-    if ".." in path.parts or path.is_absolute():
-        raise ContentError(f"{name!r} leads out of the game's data folder")
-    return content_of(callers_globals()).read(str(path))
-
-
-def content_of(namespace: dict[str, Any]) -> Content:
-    """That which a module was loaded from or, for a script or a notebook, its folder."""
-    if isinstance(loader := namespace.get("__loader__"), GameImporter):
-        return loader.content
-    file = namespace.get("__file__")
-    folder = Path(file).absolute().parent if file and Path(file).is_file() else Path.cwd()
-    content: Content = (
-        namespace.setdefault("__content__", Content(folder)) if file else Content(folder)
-    )
-    return content
-
-
-def _home_of(value: object) -> dict[str, Any]:
-    """A module's globals, or those of a function or class. A later load may have their name."""
-    if inspect.isfunction(value):
-        return value.__globals__
-    if isinstance(value, type):
-        home: dict[str, Any] = getattr(sys.modules.get(value.__module__), "__dict__", {})
-        return home if home.get(value.__name__) is value else {}
-    return vars(value) if isinstance(value, ModuleType) else {}

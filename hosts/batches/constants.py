@@ -8,8 +8,8 @@ from importlib.util import decode_source
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from tickwork.content.kernels.sources import plain_source
 from tickwork.content.rules.syntax import Node
+from tickwork.content.spelling import plain_lines
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.values import literal
 from tickwork.messages.errors import ContentError
@@ -79,7 +79,7 @@ def source_of(game: Game, path: str) -> str:
     if path.endswith(".py"):
         return decode_source(game.content.read(path))
     if path in game.rule_texts:
-        return plain_source(game.rule_texts[path]).replace("\r", "\n")
+        return plain_lines(game.rule_texts[path])
     # Lua's strings may hold any bytes.
     text = game.content.read(path).decode("utf-8-sig", "surrogateescape")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 from tickwork.hosts.debugging.frames import is_debuggers, is_routine_call
 from tickwork.hosts.debugging.repeats import Printed, hold_print, is_repeating
 from tickwork.messages.notices import stamped
+from tickwork.messages.wording import fit_for
 
 
 def _tick_of(frame: FrameType | None) -> int | None:
@@ -74,8 +75,7 @@ class _Stamping:
         # Whether anybody reads must not decide whether a tick fails.
         with suppress(OSError):
             text = f"{opening}{stamped(self._tick, lines)}\n"
-            encoding = self.stream.encoding or "utf-8"
-            self.stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+            self.stream.write(fit_for(self.stream, text))
             self.stream.flush()
 
 

@@ -55,7 +55,8 @@ def rescue(game: str, save: Callable[[], "Save"], advice: str = "", label: str =
     """Save a world that was given no place, under a name that replaces no earlier one."""
     import shlex
 
-    from tickwork.hosts.saves.files import SUFFIX, game_folder, write_save
+    from tickwork.content.user_files import game_folder
+    from tickwork.hosts.saves.files import SUFFIX, write_save
 
     name = f"{strftime('%Y%m%d-%H%M%S')}-{os.getpid()}{label}{SUFFIX}"
     path = game_folder(game) / "stopped" / name

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 
 from tickwork.content.files import Content
 from tickwork.content.manifest import MANIFEST
@@ -20,10 +20,7 @@ _NAMED_MAX = 8
 
 @cache
 def engine() -> str:
-    try:
-        release = version("tickwork")
-    except PackageNotFoundError:
-        release = "unreleased"
+    release = version("tickwork")
     return f"{release} (simulation {SIMULATION_VERSION}, netplay {NET_VERSION})"
 
 

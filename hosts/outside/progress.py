@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from tickwork.content.user_files import user_folder
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.changes import Changes, places_changed
 from tickwork.hosts.outside.kept import Profile, kind_of
 from tickwork.hosts.outside.store import Document, Place, Store, patch
 from tickwork.hosts.outside.users import users_file
-from tickwork.hosts.saves.files import user_folder
 from tickwork.hosts.supervision.plan import Settings
 from tickwork.hosts.ticking.inbox import HOST
 from tickwork.kernel.world import World

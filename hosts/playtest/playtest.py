@@ -18,7 +18,7 @@ from tickwork.hosts.playtest.invariants import check_invariants
 from tickwork.hosts.playtest.observed import Observed
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.saves.asked import AskedSaves
-from tickwork.hosts.saves.files import QUICK_SLOT, read_file, write_save
+from tickwork.hosts.saves.files import read_file, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.ticking.inbox import outcomes_of
@@ -30,7 +30,7 @@ from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.systems.controls import is_typing
-from tickwork.kernel.systems.saves.orders import Saved
+from tickwork.kernel.systems.saves.orders import QUICK_SLOT, Saved
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo

@@ -4,9 +4,9 @@ import os
 import time
 from pathlib import Path
 
+from tickwork.content.user_files import game_folder
 from tickwork.hosts.recordings import records, trust
 from tickwork.hosts.recordings.writer import Writer
-from tickwork.hosts.saves.files import game_folder
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.ticking.session import Session
 

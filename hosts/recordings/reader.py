@@ -12,7 +12,7 @@ from zlib import crc32
 
 import msgspec
 
-from tickwork.content.files import FILE_BYTES_MAX
+from tickwork.content.origins import FILE_BYTES_MAX
 from tickwork.hosts.recordings import records
 from tickwork.hosts.recordings.bundles import bundles_in
 from tickwork.hosts.recordings.records import CHECKSUM, HASH_BYTES, HEADER, LONG, LONG_HEAD

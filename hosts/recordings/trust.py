@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from tickwork.content.files import Content
 from tickwork.content.locate import locate_game, sample_folders
 from tickwork.content.manifest import MANIFEST, read_manifest
+from tickwork.content.user_files import user_folder
 from tickwork.hosts.authoring.importing import source_path
 from tickwork.hosts.recordings.reader import Recording
-from tickwork.hosts.saves.files import user_folder
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from tickwork.content.user_files import game_folder as game_folder
-from tickwork.content.user_files import make_folders, read_within, write_atomically
-from tickwork.content.user_files import user_folder as user_folder
+from tickwork.content.user_files import (
+    game_folder,
+    make_folders,
+    read_within,
+    write_atomically,
+)
 from tickwork.hosts.saves.container import SAVE_BYTES_MAX
-from tickwork.kernel.systems.saves.orders import QUICK_SLOT as QUICK_SLOT
 from tickwork.kernel.systems.saves.orders import is_slot as is_slot
 from tickwork.messages.errors import ContentError
 

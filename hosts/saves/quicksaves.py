@@ -10,6 +10,7 @@ from tickwork.hosts.saves import files
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.supervision.plan import Act
 from tickwork.hosts.ticking.director import Declined
+from tickwork.kernel.systems.saves.orders import QUICK_SLOT, is_slot
 
 # Each holds a snapshot.
 _WAITING_MAX = 8
@@ -23,8 +24,8 @@ class Job(NamedTuple):
 
 
 def save_path(game_name: str, target: str) -> Path:
-    target = target or files.QUICK_SLOT
-    return files.slot_path(game_name, target) if files.is_slot(target) else Path(target)
+    target = target or QUICK_SLOT
+    return files.slot_path(game_name, target) if is_slot(target) else Path(target)
 
 
 def read_save(path: Path) -> Save:

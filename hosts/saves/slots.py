@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, MutableMapping
 from pathlib import Path
 
-from tickwork.hosts.saves.files import SUFFIX, is_slot, read_file, write_save
+from tickwork.hosts.saves.files import SUFFIX, read_file, write_save
+from tickwork.kernel.systems.saves.orders import is_slot
 
 
 class SlotFolder(MutableMapping[str, bytes]):

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from time import monotonic_ns
 from typing import Any
 
+from tickwork.hosts.authoring.faults import Stopped
 from tickwork.hosts.debugging.repeats import hold_print, is_repeating, repeating
 from tickwork.hosts.scripted.answers import assign_settings, plain_settings
 from tickwork.hosts.scripted.orders import Hearing
 from tickwork.hosts.switchboard.hub import Hub
 from tickwork.hosts.switchboard.peers import Peer, Seat
-from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.kernel.ordering import service_stream
 from tickwork.kernel.systems.saves.orders import news_among
 from tickwork.messages import protocol

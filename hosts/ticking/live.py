@@ -14,7 +14,7 @@ from tickwork.hosts.recordings.chronicle import Note
 from tickwork.hosts.recordings.fault_recording import write_fault_recording
 from tickwork.hosts.recordings.records import Fault
 from tickwork.hosts.saves.asked import AskedSaves
-from tickwork.hosts.saves.files import QUICK_SLOT, is_slot, saves_folder, write_save
+from tickwork.hosts.saves.files import saves_folder, write_save
 from tickwork.hosts.saves.fitting import world_from
 from tickwork.hosts.saves.quicksaves import Job, Quicksaves, save_path
 from tickwork.hosts.saves.save import Save
@@ -31,7 +31,7 @@ from tickwork.hosts.ticking.session import Session
 from tickwork.hosts.ticking.simulation import REWIND_TICKS
 from tickwork.hosts.tracing.last_ticks import leave
 from tickwork.kernel.journal import Entry
-from tickwork.kernel.systems.saves.orders import LoadFailed, Saved, SaveFailed
+from tickwork.kernel.systems.saves.orders import QUICK_SLOT, LoadFailed, Saved, SaveFailed, is_slot
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, GameFault, TickworkError
 from tickwork.messages.orders import Order

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import structs
 
+from tickwork.hosts.authoring.faults import Stopped
 from tickwork.hosts.monitoring.stopping import rescue
 from tickwork.hosts.monitoring.work import Work
 from tickwork.hosts.supervision.plan import Act, Closing, Ended
 from tickwork.hosts.switchboard.viewers import nobody_is_watching
 from tickwork.hosts.ticking.director import Declined, Director
 from tickwork.hosts.ticking.driver import TickDriver
-from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.messages.errors import ContentError, TickworkError
 
 if TYPE_CHECKING:

@@ -7,8 +7,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from tickwork.hosts.authoring.faults import Stopped as Stopped
-from tickwork.hosts.authoring.faults import game_fault, games_code
+from tickwork.hosts.authoring.faults import Stopped, game_fault, games_code
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.saves.save import Save

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from tickwork.content.kernels.arguments import pick_kernel
 from tickwork.content.kernels.compiler import compile_source
-from tickwork.content.kernels.sources import UNFILED, kernel_path, plain_source
+from tickwork.content.kernels.sources import UNFILED, kernel_path
+from tickwork.content.spelling import plain_source
 from tickwork.messages.errors import ContentError
 from tickwork.messages.protocol import ReadFile
 from tickwork.messages.service import Host

@@ -6,11 +6,11 @@ import pytest
 from saves.kit import play, replay, source
 
 import tickwork as tw
+from tickwork.content.user_files import user_folder
 from tickwork.hosts.recordings import records
 from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.trust import check_trusted, remember
 from tickwork.hosts.saves.container import compress
-from tickwork.hosts.saves.files import user_folder
 
 MARK = "open('ran', 'w').close()\n"
 MAIN = source("import helper\ntw.data('tool.py')\n")

@@ -4,9 +4,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tickwork.content.user_files import make_folders, write_atomically
+from tickwork.content.user_files import game_folder, make_folders, write_atomically
 from tickwork.hosts.saves.compare import first_difference
-from tickwork.hosts.saves.files import game_folder
 from tickwork.hosts.saves.save import MALFORMED, Save
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.wording import blanked

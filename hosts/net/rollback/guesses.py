@@ -4,6 +4,7 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass
 from time import perf_counter
 
+from tickwork.hosts.authoring.faults import Stopped
 from tickwork.hosts.debugging.prints import print_held, stamping_prints
 from tickwork.hosts.debugging.repeats import Printed, repeating
 from tickwork.hosts.net.rollback.wire import CHECK_TICKS
@@ -11,7 +12,6 @@ from tickwork.hosts.saves.asked import keep_save, slots_asked_for
 from tickwork.hosts.saves.files import saves_folder
 from tickwork.hosts.saves.slots import SlotFolder
 from tickwork.hosts.ticking.session import Session
-from tickwork.hosts.ticking.simulation import Stopped
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.messages.errors import ContentError, GameFault

@@ -8,7 +8,8 @@ from typing import Any
 from tickwork.content.files import Content
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import check_launch, launch_of, pick_kernel
-from tickwork.content.kernels.sources import UNFILED, kernel_path, plain_source
+from tickwork.content.kernels.sources import UNFILED, kernel_path
+from tickwork.content.spelling import plain_source
 from tickwork.messages.compute import BUDGET, Launch
 from tickwork.messages.errors import ContentError
 

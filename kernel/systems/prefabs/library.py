@@ -1,12 +1,12 @@
 """A game's prefabs by name. It is a cache of the game's content and declarations."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakKeyDictionary, proxy
 
 from tickwork.content.assets import asset_paths
 from tickwork.content.files import Content
+from tickwork.content.spelling import folded
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.game_files import content_of
@@ -33,7 +33,7 @@ class Library:
         """That name if there is such a prefab, or else each that ends in it, however spelt."""
         if name in self.designs:
             return [name]
-        return [each for each in self.designs if plain(each.rpartition("/")[2]) == plain(name)]
+        return [each for each in self.designs if folded(each.rpartition("/")[2]) == folded(name)]
 
     def parts(self, design: Design) -> list[Part]:
         """They are shared, so copy one before changing it."""
@@ -44,10 +44,6 @@ class Library:
         if design not in self._parts:
             self._parts[design] = flatten(self.expander.tree(design))
         return self._parts[design]
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 def check_prefabs(blueprint: Blueprint) -> None:

@@ -7,6 +7,7 @@ from tickwork.content.maps import model
 from tickwork.content.maps.figures import object_figures
 from tickwork.content.maps.model import ClassValue, FileRef, Map, MapObject, ObjectLayer, ObjectRef
 from tickwork.content.reading import Flaw, at
+from tickwork.content.spelling import folded
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.errors import WorldError
@@ -17,7 +18,7 @@ from tickwork.kernel.systems.physics.maps import level_of
 from tickwork.kernel.systems.physics.polygons import as_point
 from tickwork.kernel.systems.prefabs import spawning
 from tickwork.kernel.systems.prefabs.expanding import Part
-from tickwork.kernel.systems.prefabs.library import Library, library_of, plain
+from tickwork.kernel.systems.prefabs.library import Library, library_of
 from tickwork.kernel.systems.prefabs.prefab import Design, Given, Prefab
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
@@ -143,12 +144,12 @@ class Spawner:
             (is_engines_class(kind), field.key)
             for kind in root
             for field in fields_of(kind)
-            if plain(field.name) == plain(name)
+            if folded(field.name) == folded(name)
         ]
         keys = [each for each in keys if each[0] == min(keys)[0]]
         if len(keys) > 1:
             raise Flaw(f"it could be {keys[0][1]} or {keys[1][1]}. Name the property as one.")
-        if not keys and self._strict and is_own and plain(name) not in _OF_TERRAIN:
+        if not keys and self._strict and is_own and folded(name) not in _OF_TERRAIN:
             known = [field.name for kind in root for field in fields_of(kind)]
             raise Flaw(
                 f"the prefab has no such field. {suggest(name, known)} Or pass strict=False."

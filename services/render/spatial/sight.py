@@ -114,4 +114,5 @@ def linear(color: Any) -> np.ndarray:
 
 
 def from_srgb(channels: np.ndarray) -> np.ndarray:
-    return np.where(channels < 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
+    curved = ((channels + 0.055) / 1.055) ** 2.4
+    return np.asarray(np.where(channels < 0.04045, channels / 12.92, curved))
