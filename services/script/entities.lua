@@ -138,7 +138,8 @@ local function write(handle, component, given, is_spelt)
       shelves.write(shelf, place_on(shelf, handle) + shelf.offsets[name], values[name])
     else
       plain = plain or {}
-      plain[name], shelves.plain(shelf, handle, place_on(shelf, handle))[name] = bytes, values[name]
+      plain[name] = bytes
+      shelves.write_plain(shelf, handle, place_on(shelf, handle), name, values[name])
     end
   end
   if not plain then return end

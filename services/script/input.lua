@@ -60,7 +60,7 @@ function input.is_pressed(name, player) return control(name, player)[PRESSED] en
 ---@api input:is_released(name, player)
 function input.is_released(name, player) return control(name, player)[RELEASED] end
 
----Whether it is down.
+---Whether it is down. A tap that ends within its tick is pressed and released, but never held.
 ---@param name ControlName
 ---@param player? integer
 ---@return boolean

@@ -8,11 +8,13 @@
 --   readable  `index`, or an empty table when a call must take the long way. So is `writable`
 --   log       the indices of the `count` cells that were written since the last flush. That of
 --             an id stands for its whole row. `flushed` is how many there were before
+--   known     by that index, the other fields of the rows that were asked for, until any changes
 -- Which rows there are depends on the past, so nothing that a script sees may depend on it.
 local handles = require "handles"
 local host = require "host"
 local memory = require "memory"
 local msgpack = require "msgpack"
+local own = require "own"
 local run = require "run"
 local tables = require "tables"
 
@@ -31,6 +33,7 @@ local found_with = {}
 local function empty(shelf)
   shelf.cells, shelf.rows, shelf.index, shelf.log, shelf.size, shelf.room = {}, {}, {}, {}, 0, 0
   shelf.epoch, shelf.samples, shelf.is_counting, stocked[shelf] = 0, nil, false, nil
+  shelf.known = {}
 end
 
 local function new_shelf(component, declared)
@@ -62,6 +65,7 @@ local shape_sets = {}
 local function load(shelf, start, size, epoch)
   if epoch ~= shelf.epoch then
     shelf.epoch, shelf.size, shelf.rows, shelf.index, start = epoch, 0, {}, {}, 0
+    shelf.known = {}
     if shelf == shapes then shape_sets = {} end
   end
   if size == 0 then return end
@@ -145,6 +149,7 @@ end
 local function activate(shelf)
   enlist(shelf)
   local answer = memory.ask("shelf_size", shelf.component)
+  if answer[3] ~= shelf.plain_edits then shelf.known, shelf.plain_edits = {}, answer[3] end
   load(shelf, 0, answer[1], answer[2])
   if shelf.size > SMALL_ROWS and request - shelf.reviewed_at >= REVIEW_REQUESTS then
     review(shelf)
@@ -197,12 +202,29 @@ function shelves.fetch_shapes(list)
   fetch_all(shapes, list)
 end
 
--- The fields that are not raw. Writes to this table last for the request.
+-- The fields that are not raw, to be read only.
 function shelves.plain(shelf, handle, at)
-  local plain = shelf.plain or {}
-  plain[handle] = plain[handle] or memory.ask("plain", shelf.component, (at - 1) // shelf.stride)
-  shelf.plain = plain
-  return plain[handle]
+  local values = shelf.plain and shelf.plain[handle]
+  if values then return values end
+  -- What a batch of this request gave an entity is not yet the world's, and may never be.
+  local is_settled = not own.records[handle]
+  values = is_settled and shelf.known[at]
+    or memory.ask("plain", shelf.component, (at - 1) // shelf.stride)
+  if is_settled then
+    shelf.known[at] = values
+  else
+    shelf.plain = shelf.plain or {}
+    shelf.plain[handle] = values
+  end
+  return values
+end
+
+-- It lasts for the request.
+function shelves.write_plain(shelf, handle, at, name, value)
+  local values = {}
+  for key, held in next, shelves.plain(shelf, handle, at) do values[key] = held end
+  shelf.plain = shelf.plain or {}
+  shelf.plain[handle], values[name] = values, value
 end
 
 function shelves.write(shelf, cell, value)

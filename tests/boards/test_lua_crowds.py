@@ -5,6 +5,7 @@ from boards.test_lua_boards import MAZE, game, questions, said  # noqa: F401
 
 import tickwork as tw
 from tickwork.kernel.systems.holding import Holdings
+from tickwork.services.script.resident.shelves import Shelf
 
 CHURN = """
 local function place() return { x = math.random(60), y = math.random(60) } end
@@ -87,3 +88,15 @@ def test_the_radius_and_the_kind_come_in_either_order(tmp_path):
 def test_a_speed_s_field_needs_its_component(tmp_path):
     with pytest.raises(tw.GameFault, match="named with its component"):
         game(tmp_path, 'near.separate("Foe", 4, {speed = "speed"})')
+
+
+def test_a_word_is_read_once_until_it_changes(tmp_path, monkeypatch):
+    reads, plain = [], Shelf.plain
+    monkeypatch.setattr(Shelf, "plain", lambda *given: reads.append(1) or plain(*given))
+    read = 'say(state.e:field("Gun", "kind"))'
+    spawn = f'state.e = world:spawn_many(1, {{Gun = {{kind = "b"}}}})[1] {read}'
+    write = f'{read} state.e:set_field("Gun", "kind", "a") {read}'
+    add = 'state.e:add("Gun", {kind = "c"})'
+    manifest = '[components.Gun]\nkind = {choices = ["a", "b", "c"]}'
+    play = game(tmp_path, spawn, *[read] * 5, write, read, add, read, manifest=manifest)
+    assert "".join(kind for (kind,) in said(play)) == "bbbbbbbaac" and len(reads) == 4
