@@ -167,6 +167,7 @@ class Num:
     __sub__, __rsub__ = _operators(operator.sub)
     __mul__, __rmul__ = _operators(lambda a, b: divide_rounded(a * b, SCALE))
     __truediv__, __rtruediv__ = _operators(lambda a, b: divide_rounded(a * SCALE, b))
+    __floordiv__, __rfloordiv__ = _operators(lambda a, b: (a - _remainder(a, b)) // b * SCALE)
     __mod__, __rmod__ = _operators(_remainder)
     __eq__ = _comparison(operator.eq)
     __lt__ = _comparison(operator.lt)
@@ -219,6 +220,13 @@ class Num:
         return self.__floor__() if self._raw >= 0 else self.__ceil__()
 
     __int__ = __trunc__
+
+    def __index__(self) -> int:
+        """A whole one serves as a count, an index or a cell."""
+        whole, rest = divmod(self._raw, SCALE)
+        if rest:
+            raise TypeError(f"{self} is not a whole number. Use round() or math.floor() first.")
+        return whole
 
     def __float__(self) -> float:
         return self._raw / SCALE

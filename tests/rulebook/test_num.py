@@ -229,3 +229,16 @@ def test_a_world_file_gives_a_num_as_text(tmp_path):
     assert spawned("-2.50").hash() == spawned("-2.5").hash()
     with pytest.raises(tw.ContentError, match=r"a\.world\.json.*balance.*not allowed"):
         spawned("plenty")
+
+
+def test_a_whole_one_counts_and_indexes():
+    grid = tw.Grid.of("ab\ncd")
+    assert ("abc"[Num(1)], list(range(Num(2))), grid[Num(1), Num(1)]) == ("b", [0, 1], "d")
+    with pytest.raises(TypeError, match="is not a whole number"):
+        range(Num("1.5"))
+
+
+@pytest.mark.parametrize(("a", "b", "whole"), [(7, 2, 3), (-7, 2, -3), ("7.5", "-0.2", -37)])
+def test_a_whole_quotient_goes_with_the_remainder(a, b, whole):
+    a, b = Num(a), Num(b)
+    assert a // b == whole and a // b * b + a % b == a
