@@ -336,3 +336,12 @@ def test_a_games_own_distance_decides_reach_and_autos():
     rules.set(far, "Rank", 2)
     world.step()
     assert [rules.get(each, "Health") for each in (far, out)] == [9, 10]
+
+
+def test_a_line_that_is_asked_of_one_place_is_that_place():
+    world, rules = begun(asking(grid="room", values={"#": 1}, along=True))
+    tw.grids.put(world, "room", tw.TileGrid.of(ROOM, {}, cell_size=10))
+    walled, free, nowhere = make(rules, at=(15, 15)), make(rules, at=(25, 15)), make(rules)
+    rules.put(nowhere, None)
+    assert [rules.get(each, "Own") for each in (walled, free, nowhere)] == [1, 0, 0]
+    assert view(rules, walled, nowhere) == 0

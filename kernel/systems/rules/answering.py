@@ -106,10 +106,12 @@ def _in_cells(context: Any, x: Any, y: Any) -> Any:
 def _grid(address: int, a: int, x: int, y: int, p: int, b: int, u: int, v: int, q: int) -> Any:
     """The greatest value on the line. It is walked from its left end, so both ways agree."""
     context = _at(address, 0, CONTEXT)
-    if not (p and (q or not context.along)):
+    # Asked of one place, the line is that place alone.
+    has_line = context.along != 0 and (b != 0 or q != 0)
+    if not (p and (q or not has_line)):
         return 0
     start = _in_cells(context, x, y)
-    end = _in_cells(context, u, v) if context.along else start
+    end = _in_cells(context, u, v) if has_line else start
     (left, near), (right, far) = (start, end) if start <= end else (end, start)
     greatest, has_any = 0, False
     for column in _span(left, right, context.width):
