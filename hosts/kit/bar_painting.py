@@ -109,12 +109,15 @@ def _tile(brush: Brush, row: Row, box: Box, hovered: bool, aiming: bool) -> None
 
 
 def _corners(brush: Brush, row: Row, box: Box, key: str | None) -> None:
-    """Its key, and its price or, while it lasts, its cooldown."""
+    """Its key, its count, and its price or, while it lasts, its cooldown."""
     theme, gap, tiny = brush.theme, brush.m.gap, brush.tiny
     if key:
         name = _KEY_NAMES.get(key) or key.rpartition("_")[2][:5].title()
         ink = theme.accent if row.usable else theme.faint
         brush.write(name, (box.x + gap + 1, box.y + 1), tiny, ink)
+    if row.count > 1:
+        corner = box.x + gap + 1, box.bottom - 1
+        brush.write(f"x{row.count}", corner, tiny, theme.text, "bottom_left")
     # A narrow tile has no room for both at the top.
     right = box.right - gap - 1
     top = box.y + 1 if box.width > 4 * tiny else box.bottom - 1.35 * tiny

@@ -79,9 +79,10 @@ class Kit(Gauges):
         pick: float | None = None,
         tile: Point | None = None,
         prompts: Keys = None,
+        merge: bool = False,
     ) -> Bar:
         """A row for each of the actor's grants, if it is the side's own."""
-        rows = self.read.rows(actor, abilities, source, only, keys, pads, aim, fill)
+        rows = self.read.rows(actor, abilities, source, only, keys, pads, aim, fill, merge)
         bar = self._new_bar(actor, rows, hand, pick)
         if buttons and rows:
             bar.prompts = prompted(rows, prompts)

@@ -125,11 +125,13 @@ class Readings(Sighted):
         pads: Keys = None,
         aim: Aim = None,
         fill: Fill = None,
+        merge: bool = False,
     ) -> list[Row]:
-        """One for each grant, if the actor is the side's own."""
+        """One for each grant or, with `merge`, for each ability, if the actor is the side's own."""
         granted = rows.granted(self, actor, abilities, source)
         assessed = (assessing.assessed(self, each, aim, fill) for each in granted)
-        return rows.keyed(self, [row for row in assessed if only is None or only(row)], keys, pads)
+        kept = [row for row in assessed if only is None or only(row)]
+        return rows.keyed(self, rows.merged(kept) if merge else kept, keys, pads)
 
     def choices(self, actor: Entity | None, fill: Fill = None) -> list[OpenChoice]:
         """The oldest first, if the actor is the side's own."""

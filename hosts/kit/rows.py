@@ -55,6 +55,8 @@ class Row(Struct, frozen=True, kw_only=True):
     target: Any = None
     # In a choice, the actor that this row would take.
     option: Entity | None = None
+    # How many grants it stands for.
+    count: int = 1
 
     identity: Identity
     # On its button: its title, or that of the actor which a choice offers.
@@ -98,6 +100,17 @@ def granted(
     else:
         found = [each for name in dict.fromkeys(names) for each in found if each.ability == name]
     return rows_of(read, actor, found)
+
+
+def merged(rows: list[Row]) -> list[Row]:
+    """One for each ability, in the place of its first: the first that can be used, if any can."""
+    alike: dict[str, list[Row]] = {}
+    for row in rows:
+        alike.setdefault(row.ability, []).append(row)
+    return [
+        replace(next((row for row in group if row.usable), group[0]), count=len(group))
+        for group in alike.values()
+    ]
 
 
 def rows_of(read: Sighted, actor: Entity, abilities: list[Ability]) -> list[Row]:

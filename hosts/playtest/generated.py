@@ -1,11 +1,12 @@
-"""Input for any game, made from a seed and the tick: controls, pointer, text and menus."""
+"""Input for any game, made from a seed and the tick: controls, pointer, text, menus and bars."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
-from typing import Any, cast
+from typing import Any
 
 from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.authoring.game import Game
+from tickwork.hosts.authoring.screen import Viewer
 from tickwork.hosts.menus import choosing
 from tickwork.hosts.ticking.piloting import Scripted, device_orders
 from tickwork.hosts.ticking.session import Session
@@ -16,24 +17,22 @@ from tickwork.messages.menus import AnyWidget, Edits, Menu, Value
 from tickwork.messages.orders import Order, SetControl
 
 SOURCE = "input"
-# For each tick. A control is held for about a fifth of a second. Menus cost a drawing.
+# For each tick. A control is held for about a fifth of a second. Menus and bars cost a drawing.
 _CONTROL_CHANCE, _POINTER_CHANCE, _TEXT_CHANCE, _MENU_CHANCE = 0.08, 0.1, 0.2, 0.04
+_BAR_CHANCE = 0.06
 _LEVELS = {"button": (0.0, 1.0), "axis": (-1.0, -1.0, -0.5, 0.0, 0.5, 1.0, 1.0)}
 _TEXTS = ("a", "Zed", "7", " ", "é", "名", "\b", "\n", "\n", "\x1b")
 
 
-def generated_input(session: Session, seed: int) -> list[Order]:
-    """The next tick's orders for every local player, with the scripts' menus among the choices."""
-    return generated_orders(session.simulation.world, seed, scripted=session.scripted_menus())
+def generated_input(session: Session, seed: int, only: int | None = None) -> list[Order]:
+    """The next tick's orders for every local player, or for one.
 
-
-def generated_orders(
-    world: World, seed: int, players: Iterable[int] | None = None, scripted: Scripted | None = None
-) -> list[Order]:
-    """It remembers nothing: the same seed and world give the same orders."""
-    game = cast(Game, world.blueprint)
+    It remembers nothing: the same seed and world give the same orders.
+    """
+    game, world = session.simulation.game, session.simulation.world
+    scripted = session.scripted_menus(only or 0)
     orders: list[Order] = []
-    for player in range(game.local_players) if players is None else players:
+    for player in range(game.local_players) if only is None else [only]:
         random = Random(f"{seed} {world.tick} {player}")
         for name, kind in game.controls.items():
             if random.random() < _CONTROL_CHANCE:
@@ -43,6 +42,9 @@ def generated_orders(
         if random.random() < _MENU_CHANCE:
             with games_code(), game.default_settings():
                 orders += _from_menus(game, world, player, random, scripted)
+        if game.catalog and random.random() < _BAR_CHANCE:
+            with games_code(), game.default_settings():
+                orders += _from_bars(session, player, random)
     for order in orders:
         order.by = SOURCE
     return orders
@@ -60,12 +62,12 @@ def _devices(game: Game, world: World, player: int, random: Random) -> dict[str,
 
 
 def _from_menus(
-    game: Game, world: World, player: int, random: Random, scripted: Scripted | None
+    game: Game, world: World, player: int, random: Random, scripted: Scripted
 ) -> Sequence[Order]:
     """An item that acts on the run, as Quit and Load do, gives only its orders."""
 
     def declare(edits: Edits) -> list[Menu]:
-        return game.screen(world, player, edits=edits).menus + (scripted(edits) if scripted else [])
+        return game.screen(world, player, edits=edits).menus + scripted(edits)
 
     items = choosing.enabled_items(declare(Edits(whole_lists=True)), player)
     buttons = [item for item in items if isinstance(item, menus.Button)]
@@ -76,6 +78,15 @@ def _from_menus(
         return choosing.choose(declare, index, None, player).orders
     item = valued[index - len(buttons)]
     return choosing.choose(declare, item.label, _value_for(item, random), player).orders
+
+
+def _from_bars(session: Session, player: int, random: Random) -> Sequence[Order]:
+    from tickwork.hosts.kit.chancing import press_any  # only a game with rules pays
+
+    simulation, viewer = session.simulation, Viewer()
+    screen = simulation.game.screen(simulation.world, player, viewer=viewer)
+    screen.around(session.lockstep.drawing(False, None, None, player).shapes)  # Lua's widgets
+    return press_any(viewer.console, screen, random) if viewer.console else []
 
 
 def _can_be_set(item: AnyWidget, items: list[AnyWidget]) -> bool:

@@ -207,3 +207,14 @@ def test_a_choice_has_a_row_for_each_answer_and_each_actor_offered():
     assert fight.read(player=1).choices(fight.hero) == []
     assert fight.rules.give(fight.read().order(choice.rows[1]), player=0)
     assert fight.rules.get(fight.imp, "Health") == 3 and not fight.read().choices(fight.hero)
+
+
+def test_merged_rows_count_the_grants_of_one_ability():
+    fight = Fight("pile Hand grants shown to side\narchetype Scroll { gives Mend }")
+    for _ in range(2):
+        fight.rules.create("Scroll", into=(fight.hero, "Hand"))
+    rows = fight.read().rows(fight.hero, ["Mend", "Ray"], merge=True)
+    assert [(row.ability, row.count, row.key) for row in rows] == [
+        ("Mend", 3, "1"),
+        ("Ray", 1, "2"),
+    ]

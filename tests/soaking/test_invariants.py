@@ -7,6 +7,28 @@ from tickwork.hosts.playtest.invariants import InvariantBroken
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.kernel.systems.scenes.stack import stack_of
 
+BARRED = """
+global hero
+archetype Fighter { grants Rest, Poke, Walk, Draw }
+ability Rest {}
+ability Poke { target actor Fighter where it != holder }
+ability Walk { target point }
+ability Draw { charge up 5 held }
+start { set hero = create Fighter at point(0, 0); seat hero as 0; create Fighter at point(9, 0) }
+"""
+PLUGGED = 'systems = ["hud.py"]'
+BAR_IN_PYTHON = """
+import tickwork as tw
+hud = tw.Plugin()
+@hud.draw
+def bar(screen: tw.Screen, rules: tw.Rules):
+    tw.kit.Kit(screen).ability_bar(rules.global_link("hero") if rules.has_begun else None)
+"""
+BAR_IN_LUA = """return {
+  init = function() rules.begin() end,
+  render = function() kit.ability_bar(rules.global_link("hero")) end,
+}"""
+
 
 class Count(tw.State):
     n: int = 0
@@ -88,3 +110,23 @@ def test_generated_input_leaves_the_title_and_depends_on_its_seed():
 
     assert played(1) == played(1) != played(2)
     assert "level" in played(1)[1]
+
+
+@pytest.mark.parametrize("language", ["python", "lua"])
+def test_generated_input_works_an_ability_bar(tmp_path, language):
+    files = {
+        "game.toml": 'name = "spar"\n' + ('scene = "main"' if language == "lua" else PLUGGED),
+        "rules/all.rules": BARRED,
+        "hud.py": BAR_IN_PYTHON,
+        "scenes/main.lua": BAR_IN_LUA,
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    game = load(tmp_path)
+    session = open_session(game, game.world(0))
+    for _ in range(400):
+        session.advance(generated_input(session, 1))
+    rules = tw.Rules(session.simulation.world)
+    used = {entry.name for entry in rules.journal() if entry.kind == "Finished"}
+    assert used == {"Rest", "Poke", "Walk", "Draw"}

@@ -11,7 +11,7 @@ from tickwork.hosts.net.client.stint import TICK_NS
 from tickwork.hosts.net.messages import Result
 from tickwork.hosts.net.server.contest import Contest
 from tickwork.hosts.net.table import Table
-from tickwork.hosts.playtest.generated import generated_orders
+from tickwork.hosts.playtest.generated import generated_input
 from tickwork.hosts.playtest.invariants import InvariantBroken, check_invariants
 from tickwork.kernel.journal import Entry
 from tickwork.messages.errors import TickworkError
@@ -121,8 +121,7 @@ class Evening:
         # By the network's clock too, as a world that waits would get the same orders for ever.
         seed = self._trial.seed + self.now
         with games_code():
-            menus = session.scripted_menus(player)
-            return generated_orders(session.simulation.world, seed, [player], menus)
+            return generated_input(session, seed, player)
 
     def _follow_contest(self) -> None:
         contest = self.table.server.rooms[0].playing
