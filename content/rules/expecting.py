@@ -116,6 +116,10 @@ def _remedy(found: str, expected: set[str], ahead: str) -> str:
         return "Compare with `==`."
     if word in ("elif", "elseif"):
         return "Write `else if`."
+    if word in ("turn", "turns") and "`{`" in expected:
+        return "A beat counts ticks. For each turn, write `before TurnEnded { }`."
+    if word == "," and expected == {"`)`"}:
+        return "A point is `point(x, y)`, and decimals are written `1.5`."
     if word == "," and ahead[1:].isdigit():
         return "Write decimals with a point."
     if word.isidentifier() and "a name" in expected:

@@ -135,7 +135,8 @@ def pile(node: Node, scope: Scope) -> Code:
     """Its keeper and then the pile."""
     value = scope.read(node)
     if not (operands := operands_of(value, Op.PILE)):
-        raise mismatch(node, value.type, "a pile such as `holder.Hand`")
+        hint = "To stand an actor there, write `put A at P`." * (value.type is Type.POINT)
+        raise mismatch(node, value.type, "a pile such as `holder.Hand`", hint)
     return operands
 
 

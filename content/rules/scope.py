@@ -31,7 +31,9 @@ from tickwork.messages.num import SCALE
 
 _CONSTANT_MAX = 2**61
 _PARTS_MAX = 512
+_ENDINGS = ("death", "dead", "die", "died", "dies", "killed")
 _HINTS = {
+    (Type.SELF, Type.ACTOR): "Write `holder`.",
     (Type.NUMBER, Type.TRUTH): "Compare it with something, as in `> 0`.",
     (Type.TRUTH, Type.NUMBER): "Write `if ... then 1 else 0`.",
     (Type.SET, Type.NUMBER): "Write `count(...)`.",
@@ -264,6 +266,8 @@ class Scope:
         places, name = self.program.places[what], self.word(node)
         if name not in places:
             advice = f"Declare it with `{'takes' if what == 'property' else what} {name}`."
+            if what == "event" and name.lower() in _ENDINGS:
+                advice = "A pool that runs out raises `Depleted`, and an actor's end `Destroyed`."
             raise unknown(what, name, places, self.resolved(node), advice)
         return places[name]
 

@@ -155,8 +155,12 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
         self.declare(*(part.type for part in schema.parts.values() if part.spawned))
         return schema
 
-    def use(self, plugin: "Plugin") -> None:
-        """Take in what `plugin` has now. Whatever arrives twice still runs once."""
+    def use(self, *plugins: "Plugin") -> None:
+        """Take in what each has now, in order. Whatever arrives twice still runs once."""
+        for plugin in plugins:
+            self._take(plugin)
+
+    def _take(self, plugin: "Plugin") -> None:
         if plugin.scene_name:
             self._add_scene(plugin)
             return

@@ -68,9 +68,9 @@ class Scene(SceneCode, Plugin):
             )
         return super().state(kind)
 
-    def use(self, plugin: Plugin) -> None:
+    def _take(self, plugin: Plugin) -> None:
         """Its functions become this scene's, and its start functions run at each `enter`."""
-        super().use(plugin)
+        super()._take(plugin)
         for start in plugin.starts:
             if all(hook.function is not start.function for hook in self.hooks["enter"]):
                 self.enter(start.function)

@@ -94,14 +94,16 @@ class Readings:
 
         catalog = self._game.catalog
         assert catalog
-        _known(text, "global", link, [catalog.links[each] for each in catalog.globals])
+        _known(text, "global", link, ["world", *(catalog.links[each] for each in catalog.globals)])
         if name := ".".join(rest):
             held: list[Any] = [*catalog.stats[1:], *catalog.pools[1:], *catalog.piles[1:]]
             _known(text, "stat, pool or pile", name, [each.name for each in held])
 
         def read(play: Playtest) -> Any:
             rules = Rules(play.world)
-            if not (rules.has_begun and (actor := rules.global_link(link))):
+            if not rules.has_begun:
+                return None
+            if not (actor := rules.world_actor if link == "world" else rules.global_link(link)):
                 return None
             return cell(rules.get(actor, name)) if name else rules.archetype(actor)
 

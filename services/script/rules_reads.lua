@@ -92,6 +92,12 @@ read("knows", "someone optional_name")
 ---@api rules.archetype(actor)
 read("archetype", "actor")
 
+---The title of what it was made from, even if it has just gone.
+---@param actor Entity
+---@return string
+---@api rules.title(actor)
+read("title", "actor")
+
 ---Whether it has a tag or an effect, or is of an archetype.
 ---@param actor Entity|Activation
 ---@param mark string

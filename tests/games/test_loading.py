@@ -197,3 +197,11 @@ def test_a_data_file_is_pinned_by_its_first_read_and_must_lie_in_its_folder(tmp_
 def test_a_manifest_that_would_hide_main_py_is_refused(tmp_path):
     with pytest.raises(tw.ContentError, match=r"game\.toml.*does not run its main\.py"):
         tw.load(write(tmp_path, {"main.py": HEAD, "game.toml": 'name = "one"'}))
+
+
+def test_several_plug_ins_are_used_in_one_call_and_in_order():
+    game, first, second = tw.Game("both"), tw.Plugin(), tw.Plugin()
+    first.start(lambda: None)
+    second.start(lambda: None)
+    game.use(second, first)
+    assert game.starts == second.starts + first.starts

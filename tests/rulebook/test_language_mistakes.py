@@ -31,6 +31,8 @@ DECLARATIONS = {
     'effect A { text @"a }': "Close the text",
     "effect A { text @\u201ca\u201d }": "straight double quotes",
     "@// note": "A comment starts with `#`",
+    "effect A { every 1 @turn {} }": "write `before TurnEnded { }`",
+    "effect A { after @Death {} }": "raises `Depleted`",
     "stat A = 1@,5": "Write decimals with a point",
     "stat A = @1.1234567": "6 decimals at most",
     "stat A = @0.00001%": "4 decimals at most",
@@ -86,6 +88,9 @@ DECLARATIONS = {
     "start { @end }": "Use `destroy`",
 }
 STEPS = {
+    "put holder at (1@,2)": "A point is `point(x, y)`",
+    "move holder to @point(1, 2)": "write `put A at P`",
+    "destroy @self": "Write `holder`.",
     "@deal 3": "`deal` needs `to`",
     "@dael 3 to holder": "Did you mean 'deal'?",
     "@Health -= 3": "begin with `set`",

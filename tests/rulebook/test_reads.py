@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 from manual.pages import snippets, text_of
-from rulebook.fighting import SKIRMISH, game_of, recruit, run, skirmish
+from rulebook.fighting import SKIRMISH, game_of, recruit, rules_of, run, skirmish
 
 import tickwork as tw
 from tickwork import Num
@@ -219,7 +219,8 @@ def test_every_answer_is_plain_data():
         (lambda r, a: r.global_link("team"), "no global 'team'"),
         (lambda r, a: r.pile(a, ["Hand"]), "no pile"),
         (lambda r, a: r.takes("Burn"), "no ability 'Burn'"),
-        (lambda r, a: r.get(None, "Health"), "None is not an actor"),
+        (lambda r, a: r.get(None, "Health"), "None is not an actor. A link is None"),
+        (lambda r, a: r.activate(a, "Strike", (1, 2)), "give it as point="),
         (lambda r, a: r.get(3, "Health"), "3 is not an actor"),
         (lambda r, a: r.within(a, math.nan), "a radius cannot be nan"),
         (lambda r, a: r.distance(a, (1, 2, 3)), "is not a place"),
@@ -259,3 +260,41 @@ def test_any_routine_can_take_the_rules():
     game.screen(world)
     game.autopilot_orders(world)
     assert seen == [2] * 5
+
+
+def test_an_actor_that_has_just_gone_has_its_title_but_not_for_a_side():
+    rules = rules_of('pool Health max 3 damage\narchetype Rat { title "rat" }\narchetype Cat')
+    cat, rat = rules.create("Cat").actor, rules.create("Rat").actor
+    rules.deal(rat, 1, source=cat)
+    bite = rules.journal()[-1]
+    rules.destroy(rat)
+    assert [rules.title(each) for each in (cat, rat, None)] == ["Cat", "rat", ""]
+    assert "on Rat" in rules.describe(bite)
+    assert rules.seen_by(cat).title(rat) == ""
+
+
+def test_what_an_item_gives_is_removed_only_with_the_item_or_by_naming_it():
+    rules = rules_of("""
+        tag Boon
+        pile Worn grants
+        effect Sharp { tags Boon; stacks 9 separate }
+        archetype Sword { gives Sharp }
+        archetype Hero
+        event Snap
+        after Snap { remove Sharp from event.subject by event.source }
+    """)
+    hero = rules.create("Hero").actor
+    swords = [rules.create("Sword", into=(hero, "Worn")).actor for _ in range(2)]
+    rules.apply(hero, "Sharp")
+    assert rules.remove(hero, "Boon").amount == 1
+    assert [hold.source for hold in rules.holds(hero)] == swords
+    rules.raise_event("Snap", hero, source=swords[0])
+    assert rules.stacks(hero, "Sharp") == 1
+    rules.into_play(swords[1])
+    assert not rules.has(hero, "Sharp")
+
+
+def test_a_batch_reads_the_worlds_own_actor():
+    game = tw.Game("delve")
+    game.rules("pool Depth\nstart { gain 3 Depth on world }")
+    assert tw.batch(game, 1, ticks=1, columns="rules.world.Depth")["rules.world.Depth"][0] == 3

@@ -21,6 +21,12 @@ from tickwork.messages.num import SCALE, Num, raw_of
 
 COUNT_MAX = 2**53
 
+_NOT_ACTORS: dict[type, str] = {
+    type(None): "A link is None before the rules begin, and once its actor is gone.",
+    tuple: "Give its tw.Entity. To aim at a place, give it as point=.",
+    str: "Give its tw.Entity, as from rules.global_link(name).",
+}
+
 
 class Gone(StaleEntity):
     """A read raises it, and an order is refused for it."""
@@ -43,7 +49,8 @@ class Asking:
             return actor.id
         if type(actor) is int and SLOT_MASK < actor < 2**63:  # as JSON names one
             return actor
-        raise WorldError(f"{_shown(actor)} is not an actor. Give its tw.Entity.")
+        remedy = _NOT_ACTORS.get(type(actor), "Give its tw.Entity.")
+        raise WorldError(f"{_shown(actor)} is not an actor. {remedy}")
 
     def knows(self, actor_id: int) -> bool:
         """To a side, an item that lies face down is not there."""

@@ -7,12 +7,12 @@ from typing import Any
 from weakref import ReferenceType, ref
 
 from tickwork.content.rules.catalog import Happening
-from tickwork.content.rules.operations import Op
 from tickwork.kernel.blueprint import Handle
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.rules.asking import Asking, whole
+from tickwork.kernel.systems.rules.holdings import title_of
 from tickwork.kernel.systems.rules.results import Entry
 from tickwork.kernel.systems.rules.running import Running
 from tickwork.kernel.systems.rules.telling import Teller, entry_of, numbered, sighted
@@ -70,6 +70,12 @@ class JournalReads(Handle):
     def read(self, cursor: Cursor) -> list[Entry]:
         """The rows since the cursor last read."""
         return [entry_of(Asking(self.world), row) for row in self._unread(cursor)]
+
+    def title(self, actor: Entity | None) -> str:
+        """Its archetype's title, even once it is gone, for as long as the journal tells of that."""
+        ask = Asking(self.world)
+        number = _archetype_of(ask, ask.id_of(actor)) if actor is not None else 0
+        return title_of(ask.catalog.definitions[number])
 
     def describe(self, entry: Entry) -> str:
         """An entry of the journal as a line of text."""
@@ -144,6 +150,14 @@ def _key(entry: Entry) -> tuple[int, str, str]:
 
 
 def _called(ask: Asking, actor: Entity) -> str:
-    row = ask.tables.actors[ask.call(Op.ROW_OF, actor.id)]
-    kind = ask.catalog.definitions[int(row["definition"])].name
+    kind = ask.catalog.definitions[_archetype_of(ask, actor.id)].name
     return f"{kind or 'actor'} {actor.id & SLOT_MASK}"
+
+
+def _archetype_of(ask: Asking, actor: int) -> int:
+    """A side is not told that of one which is gone, as it may never have seen it."""
+    if (number := int(ask.row(actor)["definition"])) or ask.side:
+        return number
+    _, events = ask.running.events_since(0, not ask.world.is_stepping)
+    names = events["name"][(events["kind"] == Happening.Destroyed) & (events["subject"] == actor)]
+    return -int(names[-1]) if len(names) else 0
