@@ -128,8 +128,8 @@ def _function(node: ast.FunctionDef) -> Entry:
 
 def _parameters(given: ast.arguments) -> str:
     def shown(each: ast.arg, default: ast.expr | None = None) -> str:
-        kind = each.annotation.value if isinstance(each.annotation, ast.Constant) else None
-        typed = f"{each.arg}: {kind or ast.unparse(each.annotation)}" if each.annotation else ""
+        kind = ast.unparse(each.annotation).strip("'") if each.annotation else ""
+        typed = kind and f"{each.arg}: {kind}"
         return (typed or each.arg) + (f" = {ast.unparse(default)}" if default else "")
 
     placed = [*given.posonlyargs, *given.args]
