@@ -18,6 +18,8 @@ from tickwork.messages.num import Num
 
 @dataclass(frozen=True, slots=True)
 class Pool:
+    """An actor's pool, as a bar shows it."""
+
     amount: Num
     most: Num | None
     share: float
@@ -26,6 +28,8 @@ class Pool:
 
 @dataclass(frozen=True, slots=True)
 class Casting:
+    """What an actor is casting, as a cast bar shows it."""
+
     ability: str
     title: str
     stage: str
@@ -38,6 +42,8 @@ class Casting:
 
 @dataclass(frozen=True, slots=True)
 class Effect:
+    """An effect that an actor holds, as its icon shows it."""
+
     effect: str
     title: str
     text: str
