@@ -7,6 +7,7 @@ import numpy as np
 
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Fields, Ref
+from tickwork.messages.zeros import between
 
 # Its data has `entity`, or a list `entities`. The prefix keeps it apart from a game's own events.
 TELEPORT_EVENT = "tw:teleport"
@@ -39,7 +40,7 @@ def confining(low: Any, high: Any, half: Any) -> Callable[[Any], Any]:
     is_bounded, is_narrow = low < high, high - low < 2 * half
 
     def confined(center: Any) -> Any:
-        inside = np.minimum(np.maximum(center, least), most)
+        inside = between(center, least, most)
         return np.where(is_bounded, np.where(is_narrow, middle, inside), center)
 
     return confined

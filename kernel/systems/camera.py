@@ -18,6 +18,7 @@ from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 from tickwork.messages import viewing
 from tickwork.messages.game import TICKS_PER_SECOND, GameInfo
+from tickwork.messages.zeros import between
 
 # Nearer than this to its goal, a follower arrives. Otherwise it would creep on for ever.
 _ARRIVED = 1 / 256
@@ -159,7 +160,7 @@ def _next_move(world: World) -> _Move:
     snaps = active & (_has_jumped(world, follow, rig.targets, there) | ~_is_finite(here))
 
     start = np.where(snaps, aim, rig.confined(here))
-    goal = rig.confined(np.minimum(np.maximum(start, aim - rig.slack), aim + rig.slack))
+    goal = rig.confined(between(start, aim - rig.slack, aim + rig.slack))
     rest = (start - goal) * rig.lag
     moved = np.where(active, np.where(snaps | (abs(rest) < _ARRIVED), goal, goal + rest), here)
     return _Move(rig, there, here, moved, active, snaps)

@@ -17,6 +17,7 @@ from tickwork.kernel.systems.spatial.striding import Course, travel
 from tickwork.kernel.systems.spatial.transforms import Transform
 from tickwork.kernel.world import World
 from tickwork.messages import maths
+from tickwork.messages.zeros import at_least, between
 
 # Just short of a wall, so that its tangent is a number.
 _STEEPEST_MAX = 1.5707
@@ -86,9 +87,9 @@ def _move(world: World, ground: Surface, sheet: Sheet) -> None:
     course = Course(ground, waters, Obstacles(world, ground))
     x, z, floor = travel(course, start, limits, gait.vx * world.dt, gait.vz * world.dt)
     edge = np.where(limits.walks, np.maximum(ground.size / 2 - start.radius, 0.0), np.inf)
-    x, z = np.minimum(np.maximum((x, z), -edge), edge)
+    x, z = between(np.array((x, z)), -edge, edge)
     sheet.put(Transform, {"x": x, "z": z}, limits.walks | is_loose)
-    floor = np.maximum(floor, ground.height_at(x.astype(np.float32), z.astype(np.float32)))
+    floor = at_least(floor, ground.height_at(x.astype(np.float32), z.astype(np.float32)))
     _fall(sheet, gait, start.bottom, floor, abs(x - start.x) + abs(z - start.z))
     _turn(sheet, gait)
 
