@@ -25,7 +25,9 @@ from tickwork.messages.quality import LEVELS
 from tickwork.ops.soak.flags import add_soak_flags
 
 # The commands that may step a world in their own process.
-_STEPPING = ("run", "replay", "synctest", "diff", "service", "serve", "join", "soak", "batch")
+_STEPPING = (
+    "run", "replay", "synctest", "pins", "diff", "service", "serve", "join", "soak", "batch",
+)  # fmt: skip
 _GAME = "a Python file, a folder, a pack or a sample"
 
 
@@ -99,6 +101,9 @@ def make_parser() -> argparse.ArgumentParser:
     synctest.add_argument("--seed", type=whole_number(0), default=0, metavar="N", help="default: 0")
     synctest.add_argument("--profile", default="server", help="one with your lockstep services")
     synctest.add_argument("--json", action="store_true", help="print the result as JSON")
+    pins = command("pins", "ops.pins:run", "test that this machine gives the samples' hashes")
+    pins.add_argument("names", nargs="*", metavar="SAMPLE", help="default: all")
+    pins.add_argument("--json", action="store_true", help="print the result as JSON")
     add_batch_flags(command("batch", "ops.batch:run", "play many worlds into a table"))
     add_soak_flags(command("soak", "ops.soak.command:run", "test a game under seeded faults"))
     diff = command("diff", "ops.diff:run", "name what differs first in two saves or recordings")

@@ -46,6 +46,14 @@ def run(flags: argparse.Namespace) -> int:
     return 2 if failed else 0
 
 
+def hashes_of(game: Game) -> Iterator[str]:
+    """The world's hash after each line of each of its plays."""
+    for path in _paths(game.content):
+        for play in _read(game.content, path):
+            if stage := run_play(_catalog(game), play).stage:
+                yield from (str(each) for _, each in stage.hashes)
+
+
 def _report(catalog: Catalog, play: Play, path: str, flags: argparse.Namespace) -> bool:
     result = run_play(catalog, play)
     _say(f"{'FAILED' if result.failure else 'ok':6} {path}: {play.name}")

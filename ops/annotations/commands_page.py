@@ -21,7 +21,7 @@ _GUIDES = {
     "batch": "batch.md", "soak": "soak.md", "world": "world-files.md#commands",
     "kernel": "running.md#tickwork-kernel", "controls": "input.md", "pack": "packs.md",
     "export": "export.md", "mods": "packs.md#mods", "service": "split.md", "keys": "split.md",
-    "bench": "performance.md",
+    "bench": "performance.md", "pins": "determinism.md#other-machines",
     **dict.fromkeys(("ps", "top", "restart", "swap", "pause", "step", "resume", "stop"), _LIVE),
     **dict.fromkeys(("save", "load", "level", "rewind", "seek"), _LIVE),
 }  # fmt: skip

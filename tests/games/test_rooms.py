@@ -14,9 +14,10 @@ from xvfb import xvfb
 
 import tickwork as tw
 from tickwork.messages.drawing import Look
+from tickwork.ops.pins import PINS
 
 # The autopilot has just come into the second room.
-TICK, HASH = 640, "7d3496c45eeb54eb"
+TICK, HASH = PINS["rooms"].make.ticks, PINS["rooms"].hash
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """The manual's programs, and what games pay and get when they run."""
 
-import json
-import os
 import re
 import subprocess
 import sys
@@ -12,8 +10,6 @@ from manual.pages import snippets
 import tickwork as tw
 
 HUNT = snippets("paths", "python")[0]
-# If it changes, so does SIMULATION_VERSION.
-HASH = "ab0701001c16f948"
 
 
 @pytest.fixture
@@ -28,17 +24,6 @@ def test_the_hunters_arrive_and_keep_apart(hunt):
         world.step()
     assert len(tw.near.entities(world, (260, 20), 50, tw.Circle)) == 30
     assert tw.near.nearest(world.query(tw.Pos, tw.Circle)[0])[1].mean() > 2
-    assert world.hash() == HASH
-
-
-def test_a_first_run_on_a_generic_cpu_with_every_index_checked_ends_the_same(hunt, tmp_path):
-    settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
-    flags = "--profile", "server", "--unpaced", "--ticks", "600", "--json"
-    environment = os.environ | settings | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    run = subprocess.run([sys.executable, hunt, *flags], env=environment, capture_output=True)
-    assert run.returncode == 0, run.stderr
-    assert json.loads(run.stdout.splitlines()[-1])["hash"] == HASH
-    assert b"Compiling the paths, just this once: 100%" in run.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,4 @@
-"""Scenes whose hashes are pinned. As a program, it prints them."""
-
-import json
+"""Scenes whose hashes are pinned in tests/pins."""
 
 import numpy as np
 from physics.fuzzing import hashes
@@ -13,14 +11,6 @@ from tickwork.ops.bench import rigid_scenes
 def pyramid():
     world, _ = rigid_scenes.in_tickwork(rigid_scenes.pyramid(20))
     run(world, 120)
-    return world.hash()
-
-
-def sandbox():
-    game = tw.load("sandbox")
-    world = game.world(seed=3)
-    for _ in range(500):
-        world.step(game.autopilot_orders(world))
     return world.hash()
 
 
@@ -45,9 +35,3 @@ def walkers():
 
 def edits():
     return hashes(10, 260)[-1]
-
-
-SCENES = {scene.__name__: scene for scene in (pyramid, sandbox, walkers, edits)}
-
-if __name__ == "__main__":
-    print(json.dumps({name: scene() for name, scene in SCENES.items()}))

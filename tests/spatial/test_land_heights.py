@@ -1,8 +1,5 @@
 """The heights that the kernel and the renderer share."""
 
-import os
-import subprocess
-import sys
 from hashlib import sha256
 from io import BytesIO
 
@@ -52,24 +49,9 @@ def digests():
         ground(seed=3, island=300, coast=90),
         ground(heightmap="map", files={"heights/map.png": png(steps)}),
     )
-    return [
+    return " ".join(
         sha256(b"".join((each.heights, *each.paint.values()))).hexdigest()[:12] for each in grounds
-    ]
-
-
-PINNED = ["e7433126a616", "e54c72d88181", "61a8b71921ba", "0c3962a42e4d"]
-
-
-def test_heights_are_pinned():
-    assert digests() == PINNED
-
-
-def test_heights_are_the_same_without_the_vector_instructions_of_this_cpu():
-    found = np.show_config("dicts")["SIMD Extensions"].get("found", [])
-    code = f"import runpy; print(runpy.run_path({__file__!r})['digests']())"
-    plain = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(found)}
-    printed = subprocess.check_output([sys.executable, "-c", code], env=plain, text=True)
-    assert printed.strip() == str(PINNED)
+    )
 
 
 def test_one_place_and_many_give_the_same_bits():
