@@ -8,6 +8,7 @@ from rulebook.fighting import game_of, kinds, recruit, run, skirmish
 import tickwork as tw
 from tickwork.content.rules.catalog import Refused
 from tickwork.kernel.plain import pack, unpack
+from tickwork.kernel.systems.rules.orders import ORDERS
 
 R = tw.rules
 
@@ -362,7 +363,7 @@ def test_a_message_does_what_the_method_does():
 
 
 def test_each_order_of_the_hosts_has_a_method():
-    hosts = [name for name in R.ORDERS if R.is_host_only(name)]
+    hosts = [name for name in ORDERS if R.is_host_only(name)]
     methods = [name.removeprefix("tw:rules.").removeprefix("host_") for name in hosts]
     assert [name for name in methods if not hasattr(tw.Rules, name)] == []
 
