@@ -196,8 +196,11 @@ def _single_file(path: Path, trust: bool) -> str:
     inside = path.relative_to(root).as_posix()
     if suffix == plays.SUFFIX:
         return _plays(Inspector(Content(root)), inside, trust)
-    # With no manifest above it, a file may still lie in the folder of its kind.
-    if inspect := _inspector_of(inside) or inspector_of(f"{path.parent.name}/{path.name}"):
+    # With no manifest above it, a file may still lie in the folder of its kind: directly, or at
+    # any depth where that folder is beside a game's Python.
+    folders = (each for each in path.parents if each == path.parent or any(each.glob("../*.py")))
+    by_folder = (inspector_of(f"{folder.name}/{path.name}") for folder in folders)
+    if inspect := _inspector_of(inside) or next(filter(None, by_folder), None):
         return inspect(Inspector(Content(root), strict=True), inside) or ""
     if suffix in _HOST_FILES:
         return _HOST_FILES[suffix](path)

@@ -89,3 +89,10 @@ def test_a_fault_in_the_start_is_told_in_one_line(check):
     start = "@game.start\ndef start(world: tw.World):\n    half()"
     write({"a.py": f"import tickwork as tw\ngame = tw.Game('a')\ndef half():\n    1 / 0\n{start}"})
     assert check("a.py")[1] == {"a.py": f"{Path.cwd()}/a.py:4: ZeroDivisionError: division by zero"}
+
+
+def test_a_prefab_deep_in_a_one_file_game_is_not_taken_for_a_profile(check):
+    Path("prefabs/foes").mkdir(parents=True)
+    Path("prefabs/foes/bat.toml").write_text("Circle.radius = 4")
+    Path("cave.py").write_text("import tickwork as tw\ngame = tw.Game('cave')")
+    assert check("prefabs/foes/bat.toml") == (["prefabs/foes/bat.toml"], {})
