@@ -64,7 +64,7 @@ class Folder:
         return walking.read_bytes(file, bytes_max)
 
     def _file(self, path: str) -> str:
-        return path if path.startswith("/") else self._top + path
+        return path if os.path.isabs(path) else self._top + path
 
     def _holds(self, path: str) -> bool:
         tops = [self._top, *[self._file(path.partition("/")[0])] * self._follows_links]

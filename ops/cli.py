@@ -22,6 +22,7 @@ from tickwork.hosts.tracing.flags import add_trace_flags
 from tickwork.messages.collector import import_for_good
 from tickwork.messages.errors import ContentError, TickworkError
 from tickwork.messages.quality import LEVELS
+from tickwork.messages.system.terminal import prepare_terminal
 from tickwork.ops.soak.flags import add_soak_flags
 
 # The commands that may step a world in their own process.
@@ -315,6 +316,7 @@ def _add_kernel_commands(kernel: argparse.ArgumentParser) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None and sys.argv[1:2] and sys.argv[1] in _STEPPING:
         pin_hashes()
+    prepare_terminal()
     if arguments is None and sys.argv[1:2] in (["run"], ["serve"]):
         exit_on_sigterm()
     flags = make_parser().parse_args(arguments)

@@ -40,7 +40,7 @@ def world_after(*words: str) -> tuple[Save, bool]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.twsave")
         command = python_module("tickwork.ops.cli", *words, "--save", str(path))
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
         if not path.exists():
             raise ContentError(done.stderr.strip().removeprefix("tickwork: "))
         return read_save(path), done.returncode == 0

@@ -4,12 +4,12 @@ import argparse
 import json
 import os
 import re
-import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
 from tickwork.content.locate import entry_in
 from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.system.terminal import join_command
 from tickwork.messages.wording import blanked
 
 _TEMPLATES = Path(__file__).parents[1] / "content" / "templates"
@@ -38,7 +38,7 @@ def run(flags: argparse.Namespace) -> int:
 
         annotate(folder)
     # So that neither a leading dash nor the name of a sample is taken for something else.
-    place = shlex.quote(blanked(os.path.join(".", folder) if folder.name else str(folder)))
+    place = join_command([blanked(os.path.join(".", folder) if folder.name else str(folder))])
     print(f"Made {', '.join(files)}. Next:\n")
     print(f"  tickwork run {place} --watch\n  pytest {place}")
     if any(name.endswith(".play") for name in files):
@@ -89,7 +89,7 @@ def _write(folder: Path, files: dict[str, str]) -> None:
         for name, text in files.items():
             path = folder / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as file:
+            with path.open("x", encoding="utf-8", newline="\n") as file:
                 undo.callback(path.unlink)
                 file.write(text)
         undo.pop_all()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tickwork.hosts.monitoring import log
 from tickwork.messages.errors import TickworkError
+from tickwork.messages.system.terminal import join_command
 
 if TYPE_CHECKING:
     from tickwork.hosts.saves.save import Save
@@ -53,8 +54,6 @@ class Echoes:
 
 def rescue(game: str, save: Callable[[], "Save"], advice: str = "", label: str = "") -> None:
     """Save a world that was given no place, under a name that replaces no earlier one."""
-    import shlex
-
     from tickwork.content.user_files import game_folder
     from tickwork.hosts.saves.files import SUFFIX, write_save
 
@@ -65,9 +64,7 @@ def rescue(game: str, save: Callable[[], "Save"], advice: str = "", label: str =
     except TickworkError as error:
         log.tell("save_failed", f"{error} {advice}".rstrip(), "error", "tickwork: ")
     else:
-        text = (
-            f"the world is saved, and `tickwork run` opens it with --load {shlex.quote(str(path))}"
-        )
+        text = f"the world is saved, and `tickwork run` opens it with --load {join_command([str(path)])}"
         log.tell("save", f"{text}\n{advice}".rstrip(), "warning", "tickwork: ", path=path)
 
 

@@ -1,11 +1,11 @@
 """What is told of each cause of failure, alike on the terminal and in the reports."""
 
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
+from tickwork.messages.system.terminal import join_command
 from tickwork.messages.wording import counted
 from tickwork.ops.soak.ledger import Ledger
 from tickwork.ops.soak.planning import Ticket, stall_limit_s
@@ -30,7 +30,7 @@ class Repeater(NamedTuple):
         return ["soak", game, *self.flags, "--repeat", file or spell(job), *limit]
 
     def command(self, job: Ticket | Trial, failure: Failure, file: str = "") -> str:
-        return shlex.join(["tickwork", *self.words(job, failure.check == "stall", file)])
+        return join_command(["tickwork", *self.words(job, failure.check == "stall", file)])
 
 
 class Account(NamedTuple):
@@ -46,7 +46,7 @@ class Account(NamedTuple):
     def __str__(self) -> str:
         lines = [self.extent, indent(self.message, "| ", bool), self.plan]
         lines += [f"  {fault}" for fault in self.faults]
-        lines += [f"Recording: {shlex.quote(str(self.recording))}"] * bool(self.recording)
+        lines += [f"Recording: {join_command([str(self.recording)])}"] * bool(self.recording)
         return "\n".join([self.headline, indent("\n".join(lines), "  "), f"  {self.command}"])
 
     def as_json(self) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """`tickwork soak`: from its flags to a ledger, and from the ledger to what is told."""
 
 import argparse
-import shlex
 from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
@@ -15,6 +14,7 @@ from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.cluster.cluster import Cargo, Cluster, Died, open_cluster, packed
 from tickwork.hosts.cluster.flags import where_of
 from tickwork.messages.errors import ContentError
+from tickwork.messages.system.terminal import join_command
 from tickwork.messages.wording import clock, counted
 from tickwork.ops.soak.accounts import Account, Repeater
 from tickwork.ops.soak.deaths import death
@@ -108,7 +108,7 @@ def _tell(tally: Tally, accounts: list[Account], ledger: Ledger, as_json: bool) 
     print(f"\n{done} in {clock(tally.seconds)}: {counted(tally.failures, 'failure')}")
     if not tally.is_finished:
         print("It was stopped early. The same command resumes it.")
-    print(f"Report: {shlex.quote(str(ledger.folder / REPORT))}", flush=True)
+    print(f"Report: {join_command([str(ledger.folder / REPORT)])}", flush=True)
     if as_json:
         result = {f"{noun}s": count for noun, count in counts.items()} | {
             "failures": tally.failures,

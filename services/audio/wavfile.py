@@ -24,14 +24,16 @@ class WavFile:
             raise OSError("it is not a regular file")
         path.touch()
         self._file = path.open("r+b")
-        self.frames = 0
+        self.frames, self._is_locked = 0, False
 
     def try_lock(self) -> bool:
         """Become the only writer, until `close` or this process's death."""
         try:
-            lock(self._file.fileno(), wait=False)
+            if not self._is_locked:  # on Windows, even its own lock would bar it
+                lock(self._file.fileno(), wait=False)
         except BlockingIOError:
             return False
+        self._is_locked = True
         return True
 
     def stored_frames(self) -> int | None:

@@ -7,7 +7,7 @@ import pytest
 import zmq
 
 from tickwork.messages import local, protocol
-from tickwork.messages.endpoints import Client, Keys, Server
+from tickwork.messages.endpoints import Client, Server
 from tickwork.messages.errors import ContentError
 
 GAME = """
@@ -53,9 +53,9 @@ def test_only_the_runs_own_key_is_let_in(address, tmp_path, knows_the_servers_ke
         zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_SUCCEEDED
     )
     if knows_the_servers_key:
-        stranger.connect(target.decode(), Keys(*zmq.curve_keypair()), Keys(public))
-    else:
-        stranger.socket.connect(target.decode())
+        stranger.socket.curve_publickey, stranger.socket.curve_secretkey = zmq.curve_keypair()
+        stranger.socket.curve_serverkey = public
+    stranger.socket.connect(target.decode())
     stranger.send(protocol.Hello("stranger", "source"))
     assert int.from_bytes(ended.recv_multipart()[0][:2], "little") == zmq.EVENT_DISCONNECTED
     assert server.receive(0) is None
