@@ -2,12 +2,16 @@
 
 import argparse
 import os
+from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import import_module
 
 import msgspec
 
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.ops.bench.measure import LimitRow, MemoryRow, Row
+
+AnyRow = Row | MemoryRow | LimitRow
 
 # Each benchmark is the function of its name, in this module of the package.
 _MODULES = {
@@ -52,21 +56,18 @@ _MODULES = {
     "memory": "memory",
     "growth": "memory",
     "endless": "endless",
+    "scaling": "scaling.sweep",
 }
-# A million ticks take up to a quarter of an hour, and the last needs root.
-_ONLY_BY_NAME = {"growth", "endless", "netplay-hosts"}
+# These take up to a quarter of an hour each, and the last needs root.
+_ONLY_BY_NAME = {"growth", "endless", "scaling", "netplay-hosts"}
 
 
 def run(flags: argparse.Namespace) -> int:
-    for name in flags.names:
-        if name not in _MODULES:
-            raise ContentError(f"there is no benchmark {name!r}. {suggest(name, _MODULES)}")
+    names = flags.names or [name for name in _MODULES if name not in _ONLY_BY_NAME]
     os.environ.setdefault("TICKWORK_GUARD", "off")  # also for the runs that they start
     rows = []
-    for name in flags.names or [name for name in _MODULES if name not in _ONLY_BY_NAME]:
-        for row in getattr(
-            import_module(f"{__package__}.{_MODULES[name]}"), name.replace("-", "_")
-        )():
+    for benchmark in [_benchmark(name) for name in names]:
+        for row in benchmark():
             print(_line(row), flush=True)
             rows.append(row)
     if flags.json:
@@ -74,15 +75,27 @@ def run(flags: argparse.Namespace) -> int:
     return 0
 
 
-def _line(row: Row | MemoryRow | LimitRow) -> str:
+def _benchmark(name: str) -> Callable[[], Iterable[AnyRow]]:
+    """`scaling-lua` stands for the cases of `scaling` whose names begin with `lua`."""
+    if name.startswith("scaling-"):
+        from tickwork.ops.bench.scaling.sweep import scaling
+
+        return partial(scaling, name.removeprefix("scaling-"))
+    if name not in _MODULES:
+        raise ContentError(f"there is no benchmark {name!r}. {suggest(name, _MODULES)}")
+    module = f"{__package__}.{_MODULES[name]}"
+    return lambda: getattr(import_module(module), name.replace("-", "_"))()
+
+
+def _line(row: AnyRow) -> str:
     verdict = "met" if row.met else "MISSED"
     if isinstance(row, MemoryRow):
-        return f"{row.name:28}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
+        return f"{row.name:36}{row.ours_mb:10.1f} MB   limit {row.limit_mb:g} MB: {verdict}"
     floor = f"   floor {row.floor}: {verdict}" if row.floor else ""
     if isinstance(row, LimitRow):
         parts = ", ".join(f"{name} {figure:g}" for name, figure in (row.parts or {}).items())
-        return f"{row.name:28}{row.ours_ms:10.5g} {row.unit}{floor}   {parts}".rstrip()
+        return f"{row.name:36}{row.ours_ms:10.5g} {row.unit}{floor}   {parts}".rstrip()
     line = (
-        f"{row.name:28}{row.ours_ms:10.5g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
+        f"{row.name:36}{row.ours_ms:10.5g} {row.unit}   {row.peer:9}{row.peer_ms:9.4g} {row.unit}"
     )
     return f"{line}{row.speedup:9.3g}x{floor}"

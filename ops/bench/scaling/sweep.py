@@ -9,6 +9,7 @@ from importlib import import_module
 from statistics import median
 from time import process_time
 
+from tickwork.messages.errors import ContentError, suggest
 from tickwork.ops.bench.measure import LimitRow
 
 Work = Callable[[], object]
@@ -49,7 +50,10 @@ def cases(beginning: str = "") -> Iterator[Case]:
 
 def scaling(beginning: str = "") -> Iterator[LimitRow]:
     """The figure is the worse of the two steps. Its parts are milliseconds, by size."""
-    for each in cases(beginning):
+    if not (chosen := list(cases(beginning))):
+        remedy = suggest(beginning, [each.name for each in cases()])
+        raise ContentError(f"no case of `scaling` begins with {beginning!r}. {remedy}")
+    for each in chosen:
         times_ms = {}
         for factor in _FACTORS:
             with each.prepared(each.size * factor) as work:
