@@ -15,7 +15,9 @@ class Progress:
 
     def __init__(self, line: Callable[[], str]) -> None:
         self.line = line
-        self._is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        # Not looked up later, as a world in this process puts its own stream there while it plays.
+        self._out = sys.stderr
+        self._is_terminal = self._out.isatty() and os.environ.get("TERM") != "dumb"
         self._writing, self._closing = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._keep_drawing, name="progress", daemon=True)
 
@@ -35,7 +37,7 @@ class Progress:
 
     def _erase(self) -> None:
         if self._is_terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            print("\r\x1b[K", end="", file=self._out, flush=True)
 
     def _keep_drawing(self) -> None:
         start = time.monotonic()
@@ -45,8 +47,8 @@ class Progress:
         ):
             with self._writing:
                 if self._is_terminal:
-                    columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+                    columns = os.get_terminal_size(self._out.fileno()).columns or 80
                     text = f"\r{self.line()[: columns - 1]}\x1b[K"
                 else:
                     text = f"{self.line()}\n"
-                print(text, end="", file=sys.stderr, flush=True)
+                print(text, end="", file=self._out, flush=True)

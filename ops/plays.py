@@ -17,6 +17,7 @@ from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.plays.running import run_play
 from tickwork.messages.errors import ContentError, TickworkError, suggest
+from tickwork.messages.wording import counted, fit_for
 
 FAILURES_SHOWN_MAX = 10
 
@@ -64,9 +65,7 @@ def _report(catalog: Catalog, play: Play, path: str, flags: argparse.Namespace) 
 
 
 def _say(line: str) -> None:
-    """A play's words need not be text that the terminal can show."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print(fit_for(sys.stdout, line), flush=True)
 
 
 class Critic:
@@ -92,7 +91,7 @@ class Critic:
         for play in plays:  # a mistake in the setup is told once
             if failure := run_play(catalog, play).failure:
                 failures[play.name] = failure
-        count = f"{len(plays)} play{'s' * (len(plays) != 1)}"
+        count = counted(len(plays), "play")
         if failures:
             distinct = {each.partition("\n")[0]: each for each in reversed(failures.values())}
             shown = list(distinct.values())[::-1][:FAILURES_SHOWN_MAX]

@@ -63,6 +63,10 @@ def _inside(statement: ir.Statement) -> ir.Block:
     return statement.body if isinstance(statement, ir.Scope) else ()
 
 
+def has_barrier(*block: ir.Statement) -> bool:
+    return any(isinstance(statement, ir.Barrier) for statement in statements(block))
+
+
 def assigned(block: Iterable[ir.Statement]) -> list[ir.Var]:
     return [
         s.target for s in statements(block) if isinstance(s, ir.Assign | ir.Atomic) and s.target

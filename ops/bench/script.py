@@ -62,10 +62,10 @@ end
 
 
 @contextmanager
-def hosted(update: str, count: int = COUNT, init: str = "") -> Iterator[Embedded]:
+def hosted(update: str) -> Iterator[Embedded]:
     spawn = "world:spawn_many(COUNT, {Pos = {x = x, y = y}, Vel = {x = vx, y = vy}})"
     scene = (
-        f"local main, COUNT = {{}}, {count}\nfunction main.init() {_START} {spawn} {init} end\n"
+        f"local main, COUNT = {{}}, {COUNT}\nfunction main.init() {_START} {spawn} end\n"
         f"function main.update() {update} end\nreturn main"
     )
     profile = load_profile("server")
@@ -78,10 +78,10 @@ def hosted(update: str, count: int = COUNT, init: str = "") -> Iterator[Embedded
             yield run
 
 
-def bare_lua(count: int = COUNT) -> tuple[Callable[[], None], np.ndarray, Callable[[], np.ndarray]]:
+def bare_lua() -> tuple[Callable[[], None], np.ndarray, Callable[[], np.ndarray]]:
     """Its step, the four columns that it starts from, and a way to read its positions."""
     body = f"local x, y, vx, vy, n = x, y, vx, vy, COUNT {_LOOP}"
-    source = f"local COUNT = {count} {_START} return function() {body} end, x, y, vx, vy"
+    source = f"local COUNT = {COUNT} {_START} return function() {body} end, x, y, vx, vy"
     step, *columns = LuaRuntime().execute(source)
 
     def read() -> np.ndarray:

@@ -1,6 +1,9 @@
+import contextlib
 import csv
+import io
 import json
 import os
+import queue
 import shlex
 import shutil
 import signal
@@ -14,6 +17,7 @@ from manual.pages import snippets
 
 import tickwork as tw
 from tickwork.content.locate import locate_game
+from tickwork.hosts import progress
 from tickwork.hosts.batches.cases import read_cases
 from tickwork.hosts.batches.intervals import mean_of, rate_of
 from tickwork.hosts.batches.values import listed
@@ -283,6 +287,15 @@ def test_thousands_are_not_taken_for_a_fraction(gap, number):
     Path("cases.csv").write_text(f"a{gap}b\n{number}{gap}1\n")
     with pytest.raises(tw.ContentError, match=r"cases\.csv:2: .* Write 1200 or"):
         read_cases("cases.csv")
+
+
+def test_progress_keeps_to_its_stream_while_a_world_has_another(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_PIPE_S", 0.001)
+    lines, swapped = queue.Queue(), io.StringIO()
+    shown = progress.Progress(lambda: lines.put(None) or "half way")
+    with contextlib.redirect_stderr(swapped), shown:
+        lines.get(timeout=60)
+    assert "half way" in capsys.readouterr().err and not swapped.getvalue()
 
 
 def test_ranges_are_exact():

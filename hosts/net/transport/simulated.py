@@ -83,8 +83,9 @@ class SimulatedNetwork:
         """Nothing more passes between the two, or between the first and anyone."""
         self._cuts.add(frozenset((address, other or address)))
 
-    def mend(self, address: Address, other: Address | None = None) -> None:
-        self._cuts.discard(frozenset((address, other or address)))
+    def mend(self, address: Address) -> None:
+        """Undo a cut between it and anyone."""
+        self._cuts.discard(frozenset([address]))
 
     def record(self) -> list[Datagram]:
         """A list that grows by each datagram sent from now on."""

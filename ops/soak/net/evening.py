@@ -7,7 +7,6 @@ from random import Random
 from tickwork.hosts.authoring.faults import TRACEBACK, games_code
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.net.client.client import Client
-from tickwork.hosts.net.client.stint import TICK_NS
 from tickwork.hosts.net.messages import Result
 from tickwork.hosts.net.server.contest import Contest
 from tickwork.hosts.net.table import Table
@@ -16,6 +15,7 @@ from tickwork.hosts.playtest.invariants import InvariantBroken, check_invariants
 from tickwork.kernel.journal import Entry
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.orders import Order
+from tickwork.messages.protocol import TICK_NS
 from tickwork.ops.soak.fast.surroundings import Surroundings
 from tickwork.ops.soak.net.agreement import check_in_step, check_settled
 from tickwork.ops.soak.net.attendance import STALL_TICKS, Attendance

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from tickwork.content.kernels import ir, walking
+from tickwork.content.kernels.walking import has_barrier
 from tickwork.messages.errors import ContentError
-from tickwork.services.compute.wasm import layout, tree
+from tickwork.services.compute.wasm import layout
 from tickwork.services.compute.wasm.code import ON, UNLIKELY, Function, Site, get, i32
 from tickwork.services.compute.wasm.divergence import Divergence
 from tickwork.services.compute.wasm.interior import Promises
@@ -59,7 +60,7 @@ class Coroutine(Statements):
     def body(self, body: ir.Block) -> None:
         code, live = self._code, self._divergence.liveness
         for statement in walking.statements(body):
-            if isinstance(statement, ir.Barrier | ir.Loop) and tree.has_barrier((statement,)):
+            if isinstance(statement, ir.Barrier | ir.Loop) and has_barrier(statement):
                 self._lasting |= self._live_at(statement)
         self._lasting &= ~sum(live.bit(p) for p in self._kernel.parameters if isinstance(p, ir.Var))
         with code.nested("block $paused"), code.nested("loop $enter"):
@@ -126,7 +127,7 @@ class Coroutine(Statements):
 
     @contextmanager
     def _labelled(self, label: str, inside: ir.Block) -> Iterator[None]:
-        if tree.has_barrier(inside):
+        if has_barrier(*inside):
             yield
             self._end(label)
         else:
@@ -135,7 +136,7 @@ class Coroutine(Statements):
 
     @contextmanager
     def _repeated(self, loop: ir.Loop) -> Iterator[None]:
-        if not tree.has_barrier((loop,)):
+        if not has_barrier(loop):
             with super()._repeated(loop):
                 yield
             return

@@ -7,6 +7,7 @@ from functools import cache
 
 from tickwork.content.kernels import ir, walking
 from tickwork.content.kernels.maths.library import routine
+from tickwork.content.kernels.walking import has_barrier
 from tickwork.messages.compute import Size
 from tickwork.messages.errors import ContentError
 from tickwork.services.compute.wasm import grid, layout, tree, vectors
@@ -79,7 +80,7 @@ def _write_block(
 ) -> set[RoutineKey]:
     """Gives the routines that it calls."""
     divergence, gangs = Divergence(body, rows), grid.gangs(code, rows, promises)
-    if tree.has_barrier(body):
+    if has_barrier(*body):
         coroutine = Coroutine(code, divergence, promises, kernel, places)
         coroutine.rounds(body, gangs)
         return coroutine.values.routines

@@ -5,17 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from tickwork.content.kernels import ir
-from tickwork.content.kernels.walking import expressions, statements
+from tickwork.content.kernels.walking import expressions, has_barrier, statements
 
 _BREAK = (ir.Break(),)
 
 
 def size_of(block: ir.Block) -> int:
     return sum(1 + len(expressions(statement)) for statement in statements(block))
-
-
-def has_barrier(block: ir.Block) -> bool:
-    return any(isinstance(statement, ir.Barrier) for statement in statements(block))
 
 
 def prepared(body: ir.Block, last: bool = True, ends: frozenset[int] = frozenset()) -> ir.Block:
@@ -26,7 +22,7 @@ def prepared(body: ir.Block, last: bool = True, ends: frozenset[int] = frozenset
     kernel ends with `body`, and `ends` has the labels of the scopes that it ends with.
     """
     return tuple(
-        _prepared(statement, last and at == len(body) and has_barrier((statement,)), ends)
+        _prepared(statement, last and at == len(body) and has_barrier(statement), ends)
         for at, statement in enumerate(body, 1)
     )
 
@@ -35,9 +31,9 @@ def _prepared(statement: ir.Statement, last: bool, ends: frozenset[int]) -> ir.S
     match statement:
         case ir.If(condition, then, otherwise):
             then, otherwise = prepared(then, last, ends), prepared(otherwise, last, ends)
-            if has_barrier(then) and not has_barrier(otherwise):
+            if has_barrier(*then) and not has_barrier(*otherwise):
                 condition, then, otherwise = ir.Unary("bool", "!", condition), otherwise, then
-            if last and not has_barrier(then):
+            if last and not has_barrier(*then):
                 then = (*then, ir.Return())
             return ir.If(condition, then, otherwise)
         case ir.Loop(condition, body, step, line):

@@ -9,15 +9,12 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from tickwork.content.kernels import ir, walking
+from tickwork.content.kernels.walking import has_barrier
 from tickwork.services.render.compute.statements import Statements
 
 # Of shared memory, for `any_busy` in helpers.wgsl.
 VOTE_BYTES = 8
 VOTES = "var<workgroup> votes: array<atomic<u32>, 2>;\nvar<private> ballot: u32;"
-
-
-def has_barrier(*block: ir.Statement) -> bool:
-    return any(isinstance(statement, ir.Barrier) for statement in walking.statements(block))
 
 
 class StatementsWithBarriers(Statements):

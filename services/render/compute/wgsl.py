@@ -8,12 +8,12 @@ import numpy as np
 
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.maths.library import routine
+from tickwork.content.kernels.walking import has_barrier
 from tickwork.services.render.compute.arrays import Arrays, Binding
 from tickwork.services.render.compute.barriers import (
     VOTE_BYTES,
     VOTES,
     StatementsWithBarriers,
-    has_barrier,
 )
 from tickwork.services.render.compute.expressions import Expressions
 from tickwork.services.render.compute.module import Module, Site
@@ -64,10 +64,8 @@ class Shader:
     local_bytes: int
 
 
-def to_wgsl(
-    kernel: ir.Kernel, variant: Variant | None = None, abilities: Abilities | None = None
-) -> str:
-    return translate(kernel, variant or Variant(), abilities or Abilities()).code
+def to_wgsl(kernel: ir.Kernel, variant: Variant | None = None) -> str:
+    return translate(kernel, variant or Variant(), Abilities()).code
 
 
 def translate(kernel: ir.Kernel, variant: Variant, abilities: Abilities) -> Shader:

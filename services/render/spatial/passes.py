@@ -46,9 +46,9 @@ class Drawing(_Pass):
         self.raw.draw(vertices, instances)
         self.count += 1
 
-    def indirect(self, records: Buffer, first: int = 0, count: int = 1) -> None:
+    def indirect(self, records: Buffer, index: int) -> None:
         """Each record is four words: vertices, instances, first vertex, first instance."""
-        self.raw.draw_indirect(records, 16 * first, count)
+        self.raw.draw_indirect(records, 16 * index, 1)
         self.count += 1
 
     def indexed_indirect(self, records: Buffer, first: int = 0, count: int = 1) -> None:
