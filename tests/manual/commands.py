@@ -1,0 +1,124 @@
+"""Running a page's commands. Each is given an end, and no window where that is not its point."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+from live import TICKWORK
+
+from tickwork.ops import cli
+
+# All that is not run, by its first words or a flag. A `tickwork` command here is still parsed.
+NOT_RUN = {
+    "pip install": "it needs the network, and changes the environment",
+    "python3 ops/dev.py": "it installs, and runs these tests",
+    "sudo": "it changes the machine",
+    "journalctl": "it needs systemd",
+    "cd docs/frontend": "Node's example needs the network and a terminal",
+    "npm install": "the same",
+    "node play.js": "the same",
+    "tickwork bench": "it takes minutes",
+    "tickwork export": "it copies 190 MB",
+    "dist/": "it is what that makes",
+    "dask": "a cluster is slow to start",
+    "--scheduler": "it needs that cluster",
+    "--attach": "the editor's window is slow to open",
+}
+ENDS = {
+    "run": "--ticks 20 --unpaced",
+    "synctest": "--ticks 4",
+    "soak": "--trials 1 --ticks 10 --kinds fast --workers 1",
+    "batch": "--seeds 1 --ticks 30 --workers 0",
+    "serve": "--host 127.0.0.1 --port 0 --ticks 20 --players 1",
+    "join": "--profile server",
+    "replay": "--profile server",
+    "edit": "--profile server",
+    "view": "--screenshot view.png",
+}
+CODE = re.compile(r"\b[0-9a-z]{60,}")
+NEED_A_PICTURE = {"--fullscreen", "--frame-rate", "--screenshot", "--quality", "--wav"}
+# These take over their process's streams.
+NEED_A_PROCESS = {"--log-format", "--trace", "--pacing"}
+
+
+def commands_in(text):
+    """The words of each. What is optional, in brackets, is given."""
+    text = re.sub(r"\[(--?\w[^]]*|[A-Z]+)\]", r"\1", text.replace("\\\n", " "))
+    lines = (part for line in text.splitlines() for part in line.split(" && "))
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
+
+
+def parse(words):
+    """By the real parser, which exits at a mistake."""
+    return cli.make_parser().parse_args(words)
+
+
+def with_an_end(words, stays=False):
+    """The words after `tickwork`. Of two flags with one name, the later counts."""
+    command, ends = words[0], ENDS.get(words[0], "").split()
+    if command == "run":
+        profile = "offscreen" if NEED_A_PICTURE & set(words) else "server"
+        ends = ends * (not stays) + ["--profile", profile] * ("--profile" not in words)
+    elif command == "view" and words[1].endswith((".glb", ".hdr")):
+        ends += ["--size", "32", "18", "--quality", "low"]
+    elif command == "annotate":
+        words = [word for word in words if word != "--watch" or stays]
+    return [*words, *ends]
+
+
+class Shell:
+    """Runs commands in the working folder. What it leaves running ends with the lab."""
+
+    def __init__(self, lab):
+        self.lab, self.running, self._code = lab, [], ""
+
+    def run(self, words, stays=False):
+        """Returns the exit status, or None for one that is in NOT_RUN."""
+        program, *rest = words
+        if shlex.join(words).startswith(tuple(NOT_RUN)) or NOT_RUN.keys() & words:
+            if program == "tickwork":
+                parse(rest)
+            return None
+        match program:
+            case "tickwork":
+                return self._tickwork(rest, stays)
+            case "python" if rest[0].endswith(".py"):
+                return call(sys.executable, rest[0], *with_an_end(["run", *rest[1:]])[1:])
+            case "pytest":
+                alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+                return call(sys.executable, "-m", *words, "-s", env=alone)
+            case "cd":
+                return os.chdir(*rest) or 0
+            case "cp" | "mkdir":
+                return call(*words)
+        raise AssertionError(f"nothing runs {program!r}. Teach tests/manual/commands.py to.")
+
+    def _tickwork(self, words, stays):
+        words = with_an_end([self._code if word == "CODE" else word for word in words], stays)
+        if words[0] == "serve":
+            server = self.start(*words)
+            self._code = server.until(lambda: CODE.search(server.output + server.log), "a code")[0]
+        elif stays or (words[0] == "edit" and not words[1].endswith(".twrec")):
+            run = self.start(*words)
+            run.until(lambda: "starting" not in {row.state for row in run.rows().values()})
+            if not stays:
+                run.act("stop")
+                return run.wait().status
+        elif NEED_A_PROCESS & set(words):
+            return call(*TICKWORK, *words)
+        else:
+            return cli.main(words)
+        return 0
+
+    def start(self, *words, **options):
+        self.running.append(self.lab.start(*words, **options))
+        return self.running[-1]
+
+    def logs(self):
+        return "".join(run.output + run.log for run in self.running)
+
+
+def call(*command, **options):
+    return subprocess.run(command, stdin=subprocess.DEVNULL, check=False, **options).returncode
