@@ -159,7 +159,7 @@ class Lockstep:
     def wanted(self, player: int) -> dict[str, Any] | None:
         """By the first service that has an autopilot running, as Python's would return it."""
         for seat in self.seats:
-            reply = None
+            reply: protocol.Drawing | None = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.pilots:
                 request = protocol.DrawRequest(_changes(peer), player, pilots=True)
                 request.settings = plain_settings(self._simulation.game)
