@@ -151,7 +151,7 @@ def state_hash(world: "World", signed_nans: bool = False) -> str:
         for name, record in world.records.items()
         if name != UNHASHED
     ]
-    parts += records if signed_nans else [packed_with_one_nan(b"".join(records))]
+    parts += records if signed_nans else map(packed_with_one_nan, records)
     for name, store in sorted(world.stores.items()):
         if store.tables:
             parts += [name.encode(), store.digest()]

@@ -75,6 +75,25 @@ def absurd():
     return world.hash()
 
 
+def crowd():
+    """Compiled code turns these places into cells, by casts."""
+    points = np.repeat(AWKWARD, len(AWKWARD)), np.tile(AWKWARD, len(AWKWARD))
+    moves = points[1][::-1].copy(), np.roll(points[0], 5)
+    paths = tw.Paths(tw.Grid.of("...\n.#.\n..."), walls="#")
+    flow = paths.flow_to((2.5, 2.5))
+    answers = [
+        paths.slide_many(points, moves, 0.2),
+        flow.directions(points),
+        [flow.distances(points)],
+    ]
+    for radius in (1e-6, 3, 1e9):
+        answers += tw.near.pairs(points, radius), tw.near.separation(points, radius)
+        answers += tw.near.flock(points, moves, radius), tw.near.nearest(points, radius=radius)
+    world = tw.Game("crowd").world()
+    world[Kept].value = [np.array(part) for answer in answers for part in answer]
+    return world.hash()
+
+
 def lua():
     play = tw.Playtest(Path(__file__).with_name("awkward"))
     play.step()

@@ -50,6 +50,7 @@ SCENES = {
     "nans": Pin("e095c942c5db2645", edges.nans),
     "zeros": Pin("e027d0c1ecbb4409", edges.zeros),
     "absurd": Pin("c9e717be2124afca", edges.absurd),
+    "crowd": Pin("9f125921a13e5ff0", edges.crowd),
     "lua": Pin("d480098ef5c2100a", edges.lua),
     "kernel": Pin("af5cdb1856e5f6cb", edges.kernel),
 }
