@@ -26,7 +26,7 @@ def main(folder: str) -> None:
     # One that is dying may yet write there, or on Windows have a file open.
     for _ in range(100):
         shutil.rmtree(folder, ignore_errors=True)
-        if not os.path.exists(folder):
+        if not (groups and os.path.exists(folder)):
             break
         time.sleep(0.01)
 

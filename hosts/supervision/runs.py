@@ -82,8 +82,8 @@ def new_run(name: str | None, game: str) -> Iterator[RunFolder]:
             names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
             name = name or next(free for free in names if free not in taken)
             run = RunFolder(Path(tempfile.mkdtemp(prefix=f"{name}.", dir=base)))
-            held.enter_context(locked_folder(run.path))
             held.callback(shutil.rmtree, run.path, ignore_errors=True)
+            held.enter_context(locked_folder(run.path))
         if has_ipc() and len(os.fsencode(run.path / "control")) > _SOCKET_PATH_BYTES_MAX:
             raise ContentError(
                 f"{base}: too long for a socket. Set TICKWORK_RUN_DIR to a short path."
