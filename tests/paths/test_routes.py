@@ -170,9 +170,3 @@ def test_threads_share_a_map_safely():
 def test_a_mistake_is_named(mistake, message):
     with pytest.raises(tw.WorldError, match=message):
         mistake()
-
-
-def test_a_tile_grid_with_no_solid_tile_has_the_walls_of_any_text():
-    grid = tw.TileGrid.of(".#.", {"#": "wall"})
-    assert not tw.Paths(grid).sees((0, 0), (2, 0))
-    assert tw.Paths(grid, walls="").sees((0, 0), (2, 0))

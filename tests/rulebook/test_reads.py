@@ -273,27 +273,6 @@ def test_an_actor_that_has_just_gone_has_its_title_but_not_for_a_side():
     assert rules.seen_by(cat).title(rat) == ""
 
 
-def test_what_an_item_gives_is_removed_only_with_the_item_or_by_naming_it():
-    rules = rules_of("""
-        tag Boon
-        pile Worn grants
-        effect Sharp { tags Boon; stacks 9 separate }
-        archetype Sword { gives Sharp }
-        archetype Hero
-        event Snap
-        after Snap { remove Sharp from event.subject by event.source }
-    """)
-    hero = rules.create("Hero").actor
-    swords = [rules.create("Sword", into=(hero, "Worn")).actor for _ in range(2)]
-    rules.apply(hero, "Sharp")
-    assert rules.remove(hero, "Boon").amount == 1
-    assert [hold.source for hold in rules.holds(hero)] == swords
-    rules.raise_event("Snap", hero, source=swords[0])
-    assert rules.stacks(hero, "Sharp") == 1
-    rules.into_play(swords[1])
-    assert not rules.has(hero, "Sharp")
-
-
 def test_a_batch_reads_the_worlds_own_actor():
     game = tw.Game("delve")
     game.rules("pool Depth\nstart { gain 3 Depth on world }")

@@ -39,9 +39,7 @@ def array_of(grid: Cells) -> np.ndarray:
 
 def solid_values(grid: TileGrid) -> Walls:
     if grid.source is None:
-        solid = [value for value, tile in grid.legend.items() if tile.solid]
-        # A game with no physics has no need to call a tile solid, and its "#" is still a wall.
-        return None if grid.holds_text and not solid else solid
+        return [value for value, tile in grid.legend.items() if tile.solid]
     if not grid.source.solid:
         raise WorldError(
             f"say which tiles of the layer {grid.source.layer!r} are walls: give `walls`, such as "

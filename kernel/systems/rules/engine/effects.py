@@ -189,18 +189,6 @@ def _offer(m: Tables, source: int, actor: int, choice: int, options: int, given:
     return _applied(m, source, actor, choice, SCALE, USUAL, 0, 0, given, max(options, 0))
 
 
-@inner
-def _is_gift(m: Tables, instance: int) -> bool:
-    """Whether an item gives it, from a pile of its holder's that grants."""
-    held = m.instances[instance]
-    giver = m.actors[find(m, held.source)]
-    definition, is_given = m.definitions[giver.definition], False
-    if giver.keeper == bearer_of(m, instance).id and m.piles[giver.pile].grants:
-        for place in range(definition.gives, definition.gives_end):
-            is_given = is_given or m.numbers[place] == held.definition
-    return is_given
-
-
 @op(Op.REMOVE)
 def _remove(m: Tables, actor: int, mark: int, stacks: int, source: int) -> int:
     """It gives the stacks that it took, oldest first. What that sets off is left on."""
@@ -209,7 +197,7 @@ def _remove(m: Tables, actor: int, mark: int, stacks: int, source: int) -> int:
     while instance and m.instances[instance].number < newest and (taken < stacks or not stacks):
         held = m.instances[instance]
         is_effect = Kind.EFFECT <= definition_of(m, instance).kind <= Kind.CHOICE
-        if is_effect and (held.source == source if source else not _is_gift(m, instance)):
+        if is_effect and (source == 0 or held.source == source):
             wanted = min(stacks - taken, held.stacks) if stacks else held.stacks
             taken += wanted * take_off(m, instance, wanted, 0)
         instance = next_marked(m, held.next, mark)
