@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tickwork.hosts.authoring.loading import load
 from tickwork.hosts.playtest.playtest import Playtest
+from tickwork.hosts.ticking.piloting import has_autopilot
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.ops.plays import hashes_of
 
@@ -23,7 +24,7 @@ class Run(NamedTuple):
 
     def __call__(self) -> str:
         game = load(self.sample, mods=False)
-        play = Playtest(game, self.seed, autopilot=bool(game.pilot))
+        play = Playtest(game, self.seed, autopilot=has_autopilot(game))
         play.step(self.ticks)
         return play.world.hash()
 
@@ -50,6 +51,7 @@ PINS = {
     "shooter": Pin("daca1d51cce9ff5d", Run("shooter", seed=1, ticks=600)),
     "sokoban": Pin("0537aab6041a9f54", Run("sokoban", seed=1, ticks=600)),
     "swarm": Pin("4530fb5000ce878c", Run("swarm", seed=1, ticks=400)),
+    "towers": Pin("fa2a8cef62f28708", Run("towers", seed=1, ticks=420)),
     "valley": Pin("ee09a3313b3351ca", Run("valley", seed=1, ticks=600)),
 }
 
