@@ -1,5 +1,6 @@
 """What follows a page: play that reaches its other functions, and the mistakes that it shows."""
 
+import json
 import socket
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def says_what_is_shown(reader, said, beginning):
 
 @after
 def animation(reader):
+    tw.Playtest("hop.py").step(seconds=1)
     play = tw.Playtest(".")
     play.step(30)
     play.world.spawn(tw.Pos(0, 60), tw.Collider.box(50, 10))
@@ -67,6 +69,21 @@ def determinism(reader):
     Path("orbit.py").write_text(snippets("determinism", "python")[0])
     edit("orbit.py", "tw.math.cos", "math.cos")
     says_what_is_shown(reader, reader.run("tickwork run orbit.py", status=1), "orbit.py")
+
+
+@after
+def games(reader):
+    play = tw.Playtest("catch.py")
+    play.until(lambda: play["Score"].caught, seconds=20)
+
+
+@after
+def input(reader):
+    play = tw.Playtest("duel.py")
+    play.click(50, 50)
+    play.press("rename")
+    play.type("Ann\n")
+    assert (play.world.count(tw.Circle), play["Form"].name) == (1, "Ann")
 
 
 @after
@@ -152,6 +169,8 @@ def orders(reader):
 
 @after
 def physics(reader):
+    crates = tw.Playtest("crates.py")
+    crates.until(crates.sounds, seconds=2)
     play = tw.Playtest(".")
     play.until(lambda: play.sounds() == [880], seconds=3)
 
@@ -189,7 +208,10 @@ def saves(reader):
     play.step()
     play.world.after(0, "reached_camp")
     play.until(lambda: "camp" in play.slots, seconds=1)
-    play.step(2)
+    play.step(9)
+    tick = play.tick
+    play.press("ok")
+    assert play.tick < tick
 
 
 @after
@@ -208,7 +230,16 @@ def scenes(reader):
 
 
 @after
+def servers(reader):
+    (shown,) = map(json.loads, snippets("servers", "text"))
+    logged = json.loads(next(line for line in reader.heard.splitlines() if '"event"' in line))
+    assert list(shown)[:5] == list(logged)[:5]
+
+
+@after
 def worldgen(reader):
+    canyon = tw.Playtest("main.py")
+    canyon.until(lambda: canyon.world.count(tw.Circle), seconds=10)
     play = tw.Playtest(".")
     play.until(lambda: play.world.count(tw.Box), seconds=10)
 

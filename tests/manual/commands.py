@@ -5,7 +5,9 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
 from live import TICKWORK
 
 from tickwork.ops import cli
@@ -59,13 +61,23 @@ def with_an_end(words, stays=False):
     """The words after `tickwork`. Of two flags with one name, the later counts."""
     command, ends = words[0], ENDS.get(words[0], "").split()
     if command == "run":
-        profile = "offscreen" if NEED_A_PICTURE & set(words) else "server"
-        ends = ends * (not stays) + ["--profile", profile] * ("--profile" not in words)
+        ends = [*ends * (not stays), "--profile", _profile_for(words)]
     elif command == "view" and words[1].endswith((".glb", ".hdr")):
         ends += ["--size", "32", "18", "--quality", "low"]
     elif command == "annotate":
         words = [word for word in words if word != "--watch" or stays]
     return [*words, *ends]
+
+
+def _profile_for(words):
+    """One that draws is spared three processes, which are most of the time that it takes."""
+    usual = "offscreen" if NEED_A_PICTURE & set(words) else "server"
+    name = words[words.index("--profile") + 1] if "--profile" in words else usual
+    if name not in ("offscreen", "browser"):
+        return name
+    lean = f'extends = "{name}"\nkernel.placement = "inline"\nservices.input = false\n'
+    Path("lean.toml").write_text(lean + "services.audio = false" * ("--wav" not in words))
+    return "lean.toml"
 
 
 class Shell:
@@ -87,8 +99,7 @@ class Shell:
             case "python" if rest[0].endswith(".py"):
                 return call(sys.executable, rest[0], *with_an_end(["run", *rest[1:]])[1:])
             case "pytest":
-                alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-                return call(sys.executable, "-m", *words, "-s", env=alone)
+                return _pytest(rest)
             case "cd":
                 return os.chdir(*rest) or 0
             case "cp" | "mkdir":
@@ -118,6 +129,15 @@ class Shell:
 
     def logs(self):
         return "".join(run.output + run.log for run in self.running)
+
+
+def _pytest(words):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        patch.syspath_prepend(os.getcwd())
+        # pytest removes this as its tests end, and the outer pytest expects to.
+        patch.setenv("PYTEST_CURRENT_TEST", "")
+        return pytest.main([*words, "-s", "-p", "no:faulthandler"])
 
 
 def call(*command, **options):

@@ -73,6 +73,7 @@ def links(page):
     return [part.attrs.get("href") or part.attrs["src"] for part in parts]
 
 
+@cache
 def anchors(page):
     """Those of its headings, as GitHub makes them."""
     made = []

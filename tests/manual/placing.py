@@ -10,7 +10,7 @@ from manual.files import add
 
 IMPORT = "import tickwork as tw\n"
 MANIFEST = Path("game.toml")
-# A fragment runs once, late enough for physics to know of what the start made.
+# A fragment that reads no input runs once, when physics knows of what the start made.
 FRAGMENT_TICK = 2
 
 
@@ -44,6 +44,8 @@ class PythonGames:
             head = f"@game.draw\ndef {name}(world: tw.World, screen: tw.Screen):\n"
             return head + indent(body, "    ")
         head = f"@game.system\ndef {name}(world: tw.World):\n"
+        if "world.input" in body:
+            return head + indent(body, "    ")
         return f"{head}    if world.tick == {FRAGMENT_TICK}:\n" + indent(body, "        ")
 
 
@@ -62,7 +64,8 @@ def place_lua(text, context, name):
             text = f"function main.render()\n{indent(body, '  ')}end\n"
         else:
             once = f"if world:tick() ~= {FRAGMENT_TICK} then return end\n"
-            text = f"function main.update(dt)\n{indent(once + body, '  ')}end\n"
+            body = body if "input:" in body else once + body
+            text = f"function main.update(dt)\n{indent(body, '  ')}end\n"
     file = Path(name or f"scenes/{whole[1] if whole else tables[0]}.lua")
     if whole:
         file.unlink(missing_ok=True)

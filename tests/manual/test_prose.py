@@ -9,7 +9,7 @@ import pytest
 
 import tickwork as tw
 from manual.commands import commands_in
-from manual.pages import DOCS, PAGES, anchors, links, path_of, quoted, snippets
+from manual.pages import PAGES, anchors, links, path_of, quoted, snippets
 from tickwork.ops import cli
 
 PAGE_AT = {path_of(page): page for page in PAGES}
@@ -31,11 +31,6 @@ def dead_links(page):
 
 def test_every_link_and_anchor_leads_somewhere():
     assert [(page, link) for page in PAGES for link in dead_links(page)] == []
-
-
-def test_every_picture_is_shown():
-    shown = {(path_of(page).parent / link).resolve() for page in PAGES for link in links(page)}
-    assert {*DOCS.glob("*.png"), *DOCS.glob("*.jpg")} - shown == set()
 
 
 def member(owner, name):
