@@ -61,7 +61,8 @@ class Child:
         own_end, jobs = socket_pair()
         self._jobs: Connection[Any, Any] = Connection(own_end.detach())
         self._printed, self._stacks = Output(), Output()
-        passing = (lifeline.fileno(), jobs.fileno(), passable(self._stacks.writer))
+        stacks = passable(self._stacks.writer)
+        numbers = map(str, (lifeline.fileno(), jobs.fileno(), stacks))
         with (
             lifeline,
             jobs,
@@ -69,8 +70,8 @@ class Child:
             open(self._stacks.writer, "wb"),
         ):
             self._keeper = spawn(
-                python_module("tickwork.hosts.cluster.keeper", *map(str, passing), home),
-                passing,
+                python_module("tickwork.hosts.cluster.keeper", *numbers, home),
+                (lifeline, jobs, stacks),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -15,12 +15,12 @@ from contextlib import suppress
 
 from tickwork.hosts.supervision.descendants import adopt_orphans, end_descendants
 from tickwork.messages.system import signals
-from tickwork.messages.system.processes import Group
+from tickwork.messages.system.processes import Group, passed_socket
 
 STACK_SIGNAL = signals.USER_2
 
 
-def main(lifeline: socket.socket, jobs: int, stacks: int, folder: str) -> None:
+def main(lifeline: socket.socket, jobs: socket.socket, stacks: int, folder: str) -> None:
     status = _keep(lifeline, jobs, stacks)
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
@@ -30,18 +30,18 @@ def main(lifeline: socket.socket, jobs: int, stacks: int, folder: str) -> None:
 
 if sys.platform == "win32":
 
-    def _keep(lifeline: socket.socket, jobs: int, stacks: int) -> int:
+    def _keep(lifeline: socket.socket, jobs: socket.socket, stacks: int) -> int:
         command = [sys.executable, "-P", "-u", "-m", "tickwork.hosts.cluster.serving"]
-        passing = (jobs, stacks)
-        group = Group([*command, *map(str, passing)], passing=passing, stdout=1, stderr=2)
-        socket.close(jobs)
+        command += [str(jobs.fileno()), str(stacks)]
+        with jobs:
+            group = Group(command, passing=(jobs, stacks), stdout=1, stderr=2)
         _watch(lifeline, group.leader.kill)
         group.leader.wait()
         return group.end()
 
 else:
 
-    def _keep(lifeline: socket.socket, jobs: int, stacks: int) -> int:
+    def _keep(lifeline: socket.socket, jobs: socket.socket, stacks: int) -> int:
         adopt_orphans()
         if (pid := os.fork()) == 0:
             from tickwork.hosts.cluster.serving import serve
@@ -50,7 +50,7 @@ else:
             lifeline.close()
             serve(jobs, stacks)
             sys.exit()
-        os.close(jobs)
+        jobs.close()
         _watch(lifeline, lambda: signals.send(pid, signal.SIGKILL))
         while (ended := os.wait())[0] != pid:
             pass
@@ -72,4 +72,5 @@ def _watch(lifeline: socket.socket, kill: Callable[[], None]) -> None:
 
 
 if __name__ == "__main__":
-    main(socket.socket(fileno=int(sys.argv[1])), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4])
+    lifeline, jobs, stacks = map(int, sys.argv[1:4])
+    main(passed_socket(lifeline), passed_socket(jobs), stacks, sys.argv[4])

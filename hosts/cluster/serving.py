@@ -14,13 +14,11 @@ from typing import Any
 from tickwork.hosts.cluster.cargo import Cargo
 from tickwork.hosts.cluster.keeper import STACK_SIGNAL
 from tickwork.hosts.cluster.letters import Raised, dumps_renamed, renamer
-from tickwork.messages.system.processes import passed
+from tickwork.messages.system.processes import passed, passed_socket
 from tickwork.messages.system.signals import show_stack_on
 
 
-def serve(descriptor: int, stacks: int) -> None:
-    line = socket.socket(fileno=descriptor)
-    line.set_inheritable(False)
+def serve(line: socket.socket, stacks: int) -> None:
     jobs: Connection[Any, Any] = Connection(line.detach())
     stacks = passed(stacks)
     faulthandler.enable(stacks)
@@ -49,4 +47,4 @@ def _outcome(cargo: Cargo, entry: Path, call: bytes) -> bytes | Raised:
 
 
 if __name__ == "__main__":  # where there is no `fork`
-    serve(*map(int, sys.argv[1:]))
+    serve(passed_socket(int(sys.argv[1])), int(sys.argv[2]))

@@ -18,6 +18,7 @@ from prometheus_client.registry import Collector
 
 from tickwork.hosts.monitoring.metrics import metrics_of
 from tickwork.hosts.monitoring.vitals import LOADING, STOPPING, STUCK_S, Vitals
+from tickwork.messages.system.processes import passed_socket
 from tickwork.messages.system.signals import ENDING
 
 # Past this many open connections, the oldest is cut, so that idle ones keep nobody out.
@@ -92,11 +93,11 @@ def main(listening: int, vitals: int) -> None:
     for number in ENDING:
         signal.signal(number, signal.SIG_IGN)  # it ends when the server hangs up
     latest = _Latest()
-    http = _Http(socket.socket(fileno=listening), latest)
+    http = _Http(passed_socket(listening), latest)
     if sys.platform != "win32":
         os.nice(5)  # on a full machine, ticks come before clients
     threading.Thread(target=http.serve_forever, daemon=True).start()
-    with suppress(ConnectionError), socket.socket(fileno=vitals).makefile("rb") as lines:
+    with suppress(ConnectionError), passed_socket(vitals).makefile("rb") as lines:
         for line in lines:
             if line.endswith(b"\n"):
                 latest.vitals, latest.heard_at = msgspec.json.decode(line, type=Vitals), monotonic()

@@ -69,8 +69,9 @@ class _Exporter:
         self._line.setblocking(False)
         self._unsent, self._started_at = b"", monotonic()
         with far_end:
-            passing = self._socket.fileno(), far_end.fileno()
-            command = python_module("tickwork.hosts.monitoring.exporter", *map(str, passing))
+            passing = self._socket, far_end
+            numbers = (str(each.fileno()) for each in passing)
+            command = python_module("tickwork.hosts.monitoring.exporter", *numbers)
             self._process = spawn(
                 command, passing, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
             )

@@ -7,36 +7,57 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
+
+if TYPE_CHECKING:
+    from socket import socket
 
 Command = Sequence[str | Path]
+Passing = Sequence["int | socket"]
 
 if sys.platform == "win32":
     import _winapi
+    import marshal
     import msvcrt
     from ctypes import byref, sizeof
+    from functools import cache
 
     from tickwork.messages.system import win32
 
     _SUSPENDED, _EXTENDED_LIMITS, _ENDS_ON_CLOSE, _CHILDREN_LEAVE = 4, 9, 0x2000, 0x1000
 
-    def spawn(
-        command: Command, passing: Sequence[int] = (), **options: Any
-    ) -> subprocess.Popen[bytes]:
+    def spawn(command: Command, passing: Passing = (), **options: Any) -> subprocess.Popen[bytes]:
         return _spawn(command, subprocess.CREATE_NEW_PROCESS_GROUP, passing, **options)
 
     def _spawn(
-        command: Command, flags: int, passing: Sequence[int] = (), **options: Any
+        command: Command, flags: int, passing: Passing = (), **options: Any
     ) -> subprocess.Popen[bytes]:
         if command[0] == sys.executable:
             # An environment's python.exe only starts the real one, whose number is the one we need.
             command = [getattr(sys, "_base_executable", sys.executable), *command[1:]]
             own = {"__PYVENV_LAUNCHER__": sys.executable, "PYTHONUTF8": "1"}
             options["env"] = {**(options.get("env") or os.environ), **own}
-        for handle in passing:
+        handles = [each for each in passing if isinstance(each, int)]
+        for handle in handles:
             os.set_handle_inheritable(handle, True)
-        inherited = subprocess.STARTUPINFO(lpAttributeList={"handle_list": list(passing)})
-        return subprocess.Popen(command, creationflags=flags, startupinfo=inherited, **options)
+        # A socket cannot be relied on to be inherited. It is shared, by a note on standard input.
+        if sockets := [each for each in passing if not isinstance(each, int)]:
+            options["stdin"] = subprocess.PIPE
+        inherited = subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles})
+        process = subprocess.Popen(command, creationflags=flags, startupinfo=inherited, **options)
+        if sockets and process.stdin:
+            with process.stdin as note:
+                marshal.dump({each.fileno(): each.share(process.pid) for each in sockets}, note)
+        return process
+
+    @cache
+    def _shared() -> dict[int, bytes]:
+        return dict(marshal.loads(sys.stdin.buffer.read()))
+
+    def passed_socket(number: int) -> "socket":
+        from socket import fromshare
+
+        return fromshare(_shared()[number])
 
     def passable(descriptor: int) -> int:
         return msvcrt.get_osfhandle(descriptor)
@@ -90,11 +111,16 @@ if sys.platform == "win32":
 
 else:
 
-    def spawn(
-        command: Command, passing: Sequence[int] = (), **options: Any
-    ) -> subprocess.Popen[bytes]:
-        """Out of Ctrl-C's reach. It keeps the numbers in `passing`: sockets' and `passable`'s."""
-        return subprocess.Popen(command, pass_fds=passing, start_new_session=True, **options)
+    def spawn(command: Command, passing: Passing = (), **options: Any) -> subprocess.Popen[bytes]:
+        """Out of Ctrl-C's reach. `passing` is sockets, and what `passable` gives."""
+        kept = [each if isinstance(each, int) else each.fileno() for each in passing]
+        return subprocess.Popen(command, pass_fds=kept, start_new_session=True, **options)
+
+    def passed_socket(number: int) -> "socket":
+        """In that process, the socket that had this `fileno`."""
+        from socket import socket
+
+        return socket(fileno=passed(number))
 
     def passable(descriptor: int) -> int:
         """The number by which another process can have that file."""
