@@ -6,6 +6,7 @@ local raw = require("buffers").raw
 local tables = require "tables"
 
 local pack, unpack, byte, char = raw.pack, string.unpack, string.byte, raw.char
+local next, concat = next, table.concat
 local math_type, records, entity_ids = math.type, tables.records, handles.ids
 
 local encoding = {}
@@ -19,7 +20,7 @@ local FORMATS = {
   [STRING] = "<s4",
 }
 
-local SMALL_BYTES = {}
+local CLASS_BYTE, SMALL_BYTES = char(CLASS), {}
 for value = 0, 127 do SMALL_BYTES[value] = char(SMALL + value) end
 
 local function encode_integer(value)
@@ -30,36 +31,79 @@ local function encode_integer(value)
   return pack("<Bi8", INT64, value)
 end
 
+-- Keys and names come again and again.
+local KNOWN_MAX, KNOWN_BYTES_MAX = 4096, 40
+local known, known_count = {}, 0
+
+local function encode_string(value)
+  if #value >= 256 then return pack("<BI4", STRING, #value) .. value end
+  local bytes = pack("<Bs1", SHORT_STRING, value)
+  if #value <= KNOWN_BYTES_MAX then
+    if known_count == KNOWN_MAX then known, known_count = {}, 0 end
+    known[value], known_count = bytes, known_count + 1
+  end
+  return bytes
+end
+
 local function encode_value(value)
   local number = math_type(value)
-  if number == "integer" then return encode_integer(value) end
+  if number == "integer" then return SMALL_BYTES[value] or encode_integer(value) end
   if number then return pack("<Bd", FLOAT, value) end
-  if type(value) == "string" then
-    return #value < 256 and pack("<Bs1", SHORT_STRING, value)
-      or pack("<BI4", STRING, #value) .. value
+  local record = records[value]
+  if record and record.id then
+    record.reference = record.reference or char(TABLE) .. encode_integer(record.id)
+    return record.reference
   end
-  if type(value) == "boolean" then return char(value and TRUE or FALSE) end
   if entity_ids[value] then return pack("<Bi8", ENTITY, entity_ids[value]) end
   if named.keys[value] then return string.pack("<Bs4", NAMED, named.keys[value]) end
-  return char(TABLE) .. encode_integer(records[value].id)
+  if value == true or value == false then return char(value and TRUE or FALSE) end
+  return encode_string(value)
+end
+
+encoding.value = encode_value
+
+function encoding.items(data, first, last)
+  local parts, before = {}, first - 1
+  for index = first, last do
+    local value = data[index]
+    parts[index - before] = known[value] or encode_value(value)
+  end
+  return concat(parts)
+end
+
+function encoding.entries(data, keys)
+  local parts = {}
+  for at = 1, #keys do
+    local key = keys[at]
+    local value = data[key]
+    parts[at] = (known[key] or encode_value(key)) .. (known[value] or encode_value(value))
+  end
+  return concat(parts)
+end
+
+-- In order, the keys that are not those of the list. They must only be read.
+function encoding.other_keys(record)
+  local length = record.length
+  if length == 0 then return tables.keys_of(record) end
+  local others, count = {}, 0
+  for _ in next, record.__index do count = count + 1 end
+  if count == length then return others end
+  for _, key in ipairs(tables.keys_of(record)) do
+    if math_type(key) ~= "integer" or key < 1 or key > length then others[#others + 1] = key end
+  end
+  return others
+end
+
+function encoding.class(record)
+  if not record.meta then return "" end
+  local name = classes.name(record.meta)
+  return CLASS_BYTE .. (known[name] or encode_string(name))
 end
 
 function encoding.encode(record)
-  local data, length = record.__index, record.length
-  local parts, count = { encode_integer(length) }, length + 1
-  for index = 1, length do parts[index + 1] = encode_value(data[index]) end
-  local keys = tables.keys_of(record)
-  if #keys > length then
-    for at = 1, #keys do
-      local key = keys[at]
-      if math_type(key) ~= "integer" or key < 1 or key > length then
-        parts[count + 1], parts[count + 2] = encode_value(key), encode_value(data[key])
-        count = count + 2
-      end
-    end
-  end
-  if record.meta then parts[count + 1] = char(CLASS) .. encode_value(classes.name(record.meta)) end
-  return table.concat(parts)
+  local data, length, keys = record.__index, record.length, encoding.other_keys(record)
+  return (length > 0 and encode_integer(length) .. encoding.items(data, 1, length) or SMALL_BYTES[0])
+    .. (#keys > 0 and encoding.entries(data, keys) or "") .. encoding.class(record)
 end
 
 local function decode_value(bytes, at, table_at)

@@ -3,6 +3,7 @@ local faults = require "faults"
 local msgpack = require "msgpack"
 local run = require "run"
 local shelves = require "shelves"
+local tables = require "tables"
 
 local kernel = {}
 
@@ -15,7 +16,7 @@ function kernel.call(action, name, fields, player)
   local function pack()
     return msgpack.struct("Call", {
       name = msgpack.text(name),
-      fields = msgpack.map(msgpack.entries(type(fields) == "function" and fields() or fields)),
+      fields = msgpack.record(tables.contents(type(fields) == "function" and fields() or fields)),
       player = msgpack.encode(player or 0),
     })
   end

@@ -3,6 +3,7 @@ local check = require "check"
 local faults = require "faults"
 local operators = require "operators"
 local sort = require "sort"
+local store = require "store"
 
 local type, select, abs, length = type, select, math.abs, operators.length
 local concat, move, unpack = table.concat, table.move, table.unpack
@@ -53,7 +54,8 @@ function lists.insert(list, ...)
   if count ~= 2 then faults.raise("wrong number of arguments to 'insert'") end
   local at, value = ...
   at = position(at, last, "insert")
-  lists.move(list, at, last - 1, at + 1)
+  if at < last then list[last] = list[last - 1] end
+  if not store.shift(list, at, last - 2, 1) then lists.move(list, at, last - 2, at + 1) end
   list[at] = value
 end
 
@@ -62,7 +64,7 @@ function lists.remove(list, at)
   at = (at == nil or at == last) and last or position(at, last + 1, "remove")
   local value = list[at]
   if at < last then
-    lists.move(list, at + 1, last, at)
+    if not store.shift(list, at + 1, last, -1) then lists.move(list, at + 1, last, at) end
     at = last
   end
   list[at] = nil

@@ -56,10 +56,7 @@ end
 local function pack_tables()
   local written = store.flush()
   if not written then return nil end
-  for id, bytes in next, written do
-    written[id] = bytes and msgpack.bytes(bytes) or msgpack.NIL
-  end
-  return msgpack.map(written)
+  return msgpack.numbered_bytes(written)
 end
 
 local function tick(events)

@@ -8,6 +8,7 @@ local tables = require "tables"
 local pack, unpack, byte, concat = string.pack, string.unpack, string.byte, table.concat
 -- For short results only.
 local small = require("buffers").raw.pack
+local next, type, rawget, sub = next, type, rawget, string.sub
 local math_type, entity_ids = math.type, handles.ids
 
 local msgpack = { NIL = "\xc0" }
@@ -17,9 +18,24 @@ local ENTITY_EXTENSION = 1
 -- Processors disagree on the sign of a NaN.
 local NAN = "\xcb\x7f\xf8\0\0\0\0\0\0"
 
-function msgpack.bytes(value) return pack(">Bs4", 0xc6, value) end
+function msgpack.bytes(value) return (#value < SHORT and small or pack)(">Bs4", 0xc6, value) end
 function msgpack.text(value) return (#value < SHORT and small or pack)(">Bs4", 0xdb, value) end
 function msgpack.id(value) return small(">Bi8", 0xcf, value) end
+
+-- The packed form of each name that is used as a key.
+local NAMES_MAX = 4096
+local names, name_count = {}, 0
+setmetatable(names, {
+  __index = function(_, name)
+    if type(name) ~= "string" or not utf8.len(name) then
+      faults.raise("data needs string keys. A table inside it may also be a list with no holes.")
+    end
+    local packed = msgpack.text(name)
+    if name_count < NAMES_MAX and #name < SHORT then names[name], name_count = packed, name_count + 1 end
+    return packed
+  end,
+})
+msgpack.names = names
 
 -- `list`, `map` and `struct` take values that are already packed.
 function msgpack.list(items)
@@ -31,22 +47,26 @@ function msgpack.map(entries)
   local parts = { small(">BI4", 0xdf, #keys) }
   for at = 1, #keys do
     local key = keys[at]
-    parts[2 * at] = math_type(key) and small(">Bi8", 0xd3, key) or msgpack.text(key)
-    parts[2 * at + 1] = entries[key]
+    parts[2 * at], parts[2 * at + 1] = names[key], entries[key]
   end
   return concat(parts)
 end
 
-function msgpack.struct(tag, fields)
-  fields.type = msgpack.text(tag)
-  local parts, count = { "" }, 1
-  -- Python reads a struct's fields by name, so their order leaves no trace.
-  for name, value in next, fields do
-    parts[count + 1], parts[count + 2] = small(">Bs1", 0xd9, name), value
-    count = count + 2
+-- From integers to bytes, or to false for nil.
+function msgpack.numbered_bytes(entries)
+  local parts = tables.sorted_keys(entries)
+  for at = 1, #parts do
+    local bytes = entries[parts[at]]
+    parts[at] = small(">Bi8", 0xd3, parts[at]) .. (bytes and msgpack.bytes(bytes) or msgpack.NIL)
   end
-  parts[1] = small(">BI2", 0xde, count // 2)
-  return concat(parts)
+  return small(">BI4", 0xdf, #parts) .. concat(parts)
+end
+
+function msgpack.struct(tag, fields)
+  local packed, count = names.type .. names[tag], 1
+  -- Python reads a struct's fields by name, so their order leaves no trace.
+  for name, value in next, fields do packed, count = packed .. names[name] .. value, count + 1 end
+  return small(">BI2", 0xde, count) .. packed
 end
 
 -- A string is sent as text if it can be, so one that must arrive as bytes goes in a wrapper.
@@ -59,12 +79,19 @@ local encode
 function msgpack.entries(t, depth)
   local data, entries = tables.contents(t), {}
   for _, key in ipairs(tables.sorted_keys(data)) do
-    if type(key) ~= "string" or not utf8.len(key) then
-      faults.raise("data needs string keys. A table inside it may also be a list with no holes.")
-    end
-    entries[key] = encode(data[key], (depth or 0) + 1)
+    entries[key] = names[key] and encode(data[key], (depth or 0) + 1)
   end
   return entries
+end
+
+-- As `map` of `entries`.
+function msgpack.record(data, depth)
+  local parts = tables.sorted_keys(data)
+  for at = 1, #parts do
+    local key = parts[at]
+    parts[at] = names[key] .. encode(data[key], (depth or 0) + 1)
+  end
+  return small(">BI4", 0xdf, #parts) .. concat(parts)
 end
 
 local function encode_table(t, depth)
@@ -77,17 +104,20 @@ local function encode_table(t, depth)
       named.keys[t]:match("^%a+"))
   end
   local data, count, items = tables.contents(t), 0, {}
-  for _ in next, data do count = count + 1 end
-  if count ~= tables.border(data) then return msgpack.map(msgpack.entries(t, depth)) end
+  for _ in next, data do
+    count = count + 1
+    if rawget(data, count) == nil then return msgpack.record(data, depth) end
+  end
   for index = 1, count do items[index] = encode(data[index], depth + 1) end
   return msgpack.list(items)
 end
 
 function encode(value, depth)
-  local number, kind = math_type(value), type(value)
+  local number = math_type(value)
   if number == "integer" then return small(">Bi8", 0xd3, value) end
   if number then return value == value and small(">Bd", 0xcb, value) or NAN end
-  if kind == "string" then return pack(">Bs4", utf8.len(value) and 0xdb or 0xc6, value) end
+  local kind = type(value)
+  if kind == "string" then return (utf8.len(value) and msgpack.text or msgpack.bytes)(value) end
   if kind == "boolean" then return value and "\xc3" or "\xc2" end
   if kind == "nil" then return msgpack.NIL end
   if kind ~= "table" then faults.raise("a %s cannot be sent to the world", kind) end
@@ -120,7 +150,7 @@ function decode(bytes, at)
   local tag = byte(bytes, at)
   if tag < 0x80 then return tag, at + 1 end
   if tag < 0xa0 then return decode_table(bytes, tag < 0x90, tag & 15, at + 1) end
-  if tag < 0xc0 then return bytes:sub(at + 1, at + (tag & 31)), at + 1 + (tag & 31) end
+  if tag < 0xc0 then return sub(bytes, at + 1, at + (tag & 31)), at + 1 + (tag & 31) end
   if tag >= 0xe0 then return tag - 256, at + 1 end
   if SCALARS[tag] then return unpack(SCALARS[tag], bytes, at + 1) end
   if COUNTS[tag] then

@@ -5,6 +5,7 @@ local encoding = require "encoding"
 local faults = require "faults"
 local handles = require "handles"
 local named = require "named"
+local pieces = require "pieces"
 local run = require "run"
 local tables = require "tables"
 
@@ -118,7 +119,7 @@ local function needs_adopting(value)
 end
 
 local function note_added(record, data, key)
-  record.keys = nil
+  record.keys, record.was_searched = nil, nil
   local length = record.length
   if key == length + 1 then
     repeat length = length + 1 until rawget(data, length + 1) == nil
@@ -152,9 +153,30 @@ function write(t, key, value)
     value = NAN
   end
   data[key], changed[record.id] = value, record
+  if record.edits then record.edits[key] = true end
   if old == nil then return note_added(record, data, key) end
   if records[old] then dropped = true end
   if value == nil then note_removed(record, key) end
+end
+
+-- Moves the items from `first` to `last` by one place, as a write of each would. It does nothing,
+-- and returns false, unless they stay within a stored list.
+function store.shift(t, first, last, by)
+  local record = records[t]
+  if not (record and record.id and run.phase == "tick" and first <= last)
+    or math.min(first, first + by) < 1 or math.max(last, last + by) > record.length then
+    return false
+  end
+  local data = record.__index
+  for at = first, last do
+    local old = data[at + by]
+    dropped = dropped or records[old] ~= nil and not rawequal(old, data[at])
+    if dropped then break end
+  end
+  table.move(data, first, last, first + by)
+  changed[record.id] = record
+  pieces.drop(record)
+  return true
 end
 
 -- setmetatable, for a table that is stored already.
@@ -235,7 +257,7 @@ function store.flush()
   root.next_id = next_id
   local written = changed
   changed = {}
-  for id, record in next, written do written[id] = record and encoding.encode(record) end
+  for id, record in next, written do written[id] = record and pieces.encode(record) end
   return written
 end
 

@@ -100,6 +100,12 @@ local function before(a, b)
   return place_a < place_b
 end
 
+tables.before = before
+
+function tables.is_ordered(key)
+  return rank(key) ~= UNORDERED
+end
+
 local function refuse_unordered()
   faults.raise(
     "this table's keys have no order, as several are functions or tables outside `game` and "
@@ -107,10 +113,28 @@ local function refuse_unordered()
   )
 end
 
-local function append_sorted(keys, more, less)
-  if not more then return end
-  sort(more, less)
+local function append_sorted(keys, more)
+  sort(more)
   table.move(more, 1, #more, #keys + 1, keys)
+end
+
+-- Lua sorts numbers and strings several times as fast as it calls `before`.
+local function append_ranked(keys, others)
+  local by_class = {}
+  for at = 1, #others do
+    local class, place = rank(others[at])
+    local group = by_class[class] or { keys = {} }
+    by_class[class], place = group, class == UNORDERED and at or place
+    group[#group + 1], group.keys[place] = place, others[at]
+  end
+  for class = BOOLEAN, UNORDERED do
+    local group, count = by_class[class], #keys
+    if group then
+      sort(group)
+      for at = 1, #group do keys[count + at] = group.keys[group[at]] end
+    end
+  end
+  return by_class[UNORDERED] and #by_class[UNORDERED] or 0
 end
 
 -- The keys of the unguarded table `data`, in order. `lenient` lets unordered ones come last.
@@ -134,13 +158,10 @@ function tables.sorted_keys(data, lenient)
   if count == 0 and strings then
     sort(strings)
     keys = strings
-  else
+  elseif strings then
     append_sorted(keys, strings)
   end
-  append_sorted(keys, others, before)
-  if others and not lenient and rank(others[#others - 1] or 0) == UNORDERED then
-    refuse_unordered()
-  end
+  if others and append_ranked(keys, others) > 1 and not lenient then refuse_unordered() end
   return keys
 end
 
@@ -179,10 +200,17 @@ function tables.pairs(t)
 end
 
 local function first(data)
-  local least, unordered = nil, 0
+  local least, least_kind, unordered = nil, nil, 0
   for key in next, data do
-    if rank(key) == UNORDERED then unordered = unordered + 1 end
-    if least == nil or before(key, least) then least = key end
+    local kind = type(key)
+    if kind == least_kind then
+      if key < least then least = key end
+    else
+      if rank(key) == UNORDERED then unordered = unordered + 1 end
+      if least == nil or before(key, least) then
+        least, least_kind = key, (kind == "number" or kind == "string") and kind
+      end
+    end
   end
   if unordered > 1 then refuse_unordered() end
   if least == nil then return nil end
@@ -207,17 +235,19 @@ function tables.next(t, key)
   need_table(t, "next")
   local record = records[t]
   local data, keys = record and record.__index or t, record and record.keys
-  if key == nil and not keys then
-    walks[t] = nil
+  -- One search is cheaper than a sort, but a table that is being emptied is asked again and again.
+  if key == nil and not (keys or record and record.was_searched) then
+    if record then record.was_searched = true else walks[t] = nil end
     return first(data)
   elseif not keys then
     keys = not record and walks[t] or sorted_keys(data)
     if record then record.keys = keys else walks[t] = keys end
   end
-  for at = key == nil and 1 or position(keys, key) + 1, #keys do
+  for at = key == nil and (keys.first or 1) or position(keys, key) + 1, #keys do
     local value = rawget(data, keys[at])
     if value ~= nil then
       keys.last = at
+      if key == nil then keys.first = at end
       return keys[at], value
     end
   end

@@ -13,7 +13,7 @@ local spawning = require "spawning"
 local tables = require "tables"
 local timers = require "timers"
 
-local struct, map, text = msgpack.struct, msgpack.map, msgpack.text
+local struct, text = msgpack.struct, msgpack.text
 
 -- `table.unpack` is the fastest copy, but goes through the stack.
 local UNPACK_MAX = 16384
@@ -177,8 +177,8 @@ end
 function world.emit(name, data)
   run.need_tick("emit an event")
   check.name(name, "an event's name")
-  local packed = data == nil and {} or msgpack.entries(check.table(data, "an event's data"))
-  run.give(struct("Emit", { name = text(name), data = declared.event(name, data) or map(packed) }))
+  local packed = msgpack.record(data == nil and {} or check.table(data, "an event's data"))
+  run.give(struct("Emit", { name = text(name), data = declared.event(name, data) or packed }))
 end
 
 ---Keeps a turn-based game from waiting for so many seconds, or for one more tick.

@@ -197,3 +197,54 @@ def test_a_damaged_store_is_refused(tables, message):
     rig.changes = Changes(tables=tables)
     with pytest.raises(GameFault, match=message):
         rig.tick()
+
+
+_EDITS = """
+local big, spare = game.big, game.spare
+for _ = 1, math.random(world:tick() % 9 == 0 and 200 or 4) do
+  local kind, n = math.random(12), math.random(700)
+  local key = ({n, #big + 1, #big, -n, n + 0.5, 'k' .. n, n > 350, spare[n % 20 + 1]})[kind]
+  local value = ({n, n / 3, 'v' .. n, {}, false})[math.random(6)]
+  if key ~= nil then big[key] = value
+  elseif kind == 9 then big[spare[n % 20 + 1]], spare[n % 20 + 1] = nil, {}
+  elseif kind == 10 then big[next(big)] = world:tick() % 20 > 0 and 1 or nil
+  elseif #big > 0 and n % 8 == 0 then table.insert(big, n % #big + 1, table.remove(big, 1)) end
+end
+"""
+
+
+@pytest.mark.parametrize("items, keys", [(600, 0), (0, 600), (300, 300)])
+def test_a_large_table_has_the_bytes_that_a_new_service_would_give_it(items, keys):
+    init = f"""game.big, game.spare = {{}}, {{}}
+    for i = 1, 20 do game.spare[i] = {{}} end
+    for i = 1, {items} do game.big[i] = i * 99 end
+    for i = 1, {keys} do game.big['k' .. i] = i end"""
+    kept, anew = Rig(scene(_EDITS, init=init)), Rig(scene(_EDITS, init=init))
+    for _ in range(120):
+        anew.keyframe()
+        assert written(kept.tick()) == written(anew.tick())
+
+
+@pytest.mark.parametrize("item", ["i", "i == 4 and {} or i", "game"])
+def test_an_insert_or_a_removal_is_as_a_write_of_each_item(item):
+    init = f"game.list = {{}} for i = 1, 9 do game.list[i] = {item} end"
+    start = "local list, at, to = game.list, math.random(9), math.random(9) "
+    by_calls = "table.insert(list, to, table.remove(list, at))"
+    by_hand = """local moved = list[at]
+    for i = at, 9 do list[i] = list[i + 1] end
+    for i = 8, to, -1 do list[i + 1] = list[i] end
+    list[to] = moved"""
+    called, plain = (Rig(scene(start + update, init=init)) for update in (by_calls, by_hand))
+    for _ in range(80):
+        assert written(called.tick()) == written(plain.tick())
+
+
+def test_next_finds_the_least_key_of_a_table_that_is_being_emptied():
+    setup = """game.open = {b = 1, a = 1, [7] = 1, [2] = 1, [true] = 1}
+    local found = {}
+    while next(game.open) do
+      local key = next(game.open)
+      found[#found + 1], game.open[key] = tostring(key), nil
+      if key == 'a' then game.open[3] = 1 end
+    end"""
+    assert evaluate("table.concat(found, ' ')", setup) == "2 7 a 3 b true"
