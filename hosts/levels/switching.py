@@ -20,7 +20,7 @@ from tickwork.messages.errors import ContentError
 from tickwork.messages.system.files import stamp
 
 _POLL_S = 0.1
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, ...] | None
 
 
 class Switcher:
@@ -42,7 +42,7 @@ class Switcher:
 
     def watch(self, text: str) -> None:
         if os.path.isabs(text):
-            self._watched[text] = (stamp := _stamp(text)), stamp
+            self._watched[text] = (now := _stamp(text)), now
 
     def poll(self) -> None:
         """Under --watch. The game's own files are the reloader's affair."""
@@ -102,6 +102,5 @@ class Switcher:
 
 def _stamp(path: str) -> Stamp:
     with suppress(OSError):
-        status = os.stat(path)
-        return stamp(status)
+        return stamp(os.stat(path))
     return None

@@ -164,7 +164,7 @@ else:
             return self.leader.wait()
 
     def become(command: Command, environment: Mapping[str, str]) -> NoReturn:
-        os.execve(command[0], list(command), environment)
+        os.execve(command[0], tuple(command), environment)
 
 
 def ending_of(status: int) -> str:

@@ -1,7 +1,6 @@
 """`start` and `restart`: real runs of the samples, started as a user starts them."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from statistics import median
+
+import psutil
 
 from tickwork.hosts.supervision.plan import Act, ListProcesses, ProcessRow
 from tickwork.hosts.supervision.runs import RunFolder, find_run
@@ -91,7 +92,7 @@ def _healing_ms(run: RunFolder, name: str, after_ticks: int = 0) -> float:
     before = processes(run)[name]
     assert before.pid
     started = time.perf_counter()
-    os.kill(before.pid, signal.SIGKILL)
+    psutil.Process(before.pid).kill()
     until(lambda: (now := processes(run)[name]).state == "running" and now.pid != before.pid)
     return (time.perf_counter() - started) * 1000
 

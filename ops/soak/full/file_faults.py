@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -146,6 +147,7 @@ def _spoil(path: Path, fault: Fault, bytes_max: int) -> None:
 
 @contextmanager
 def _files_limited(process: psutil.Process, size: int) -> Iterator[None]:
+    assert sys.platform == "linux"
     before = psutil.Process().rlimit(psutil.RLIMIT_FSIZE)
     with suppress(psutil.NoSuchProcess):
         process.rlimit(psutil.RLIMIT_FSIZE, (size, before[1]))

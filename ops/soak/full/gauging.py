@@ -1,5 +1,6 @@
 """Each process's memory, open files and children, read as a real run goes."""
 
+import sys
 from collections import defaultdict
 from contextlib import suppress
 from time import monotonic
@@ -52,6 +53,7 @@ class Gauges:
         return True
 
     def _read(self, name: str, process: psutil.Process, played: int) -> int:
+        assert sys.platform == "linux"
         with suppress(psutil.Error):
             figures = process.memory_info().rss, process.num_fds(), len(process.children())
             for gauge, figure in zip(_GAUGES, figures, strict=True):
