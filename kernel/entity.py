@@ -113,6 +113,12 @@ def is_handle(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, Entity)
 
 
+def world_of(who: Entity | Entities) -> "World":
+    world: Any = getattr(who, "world", None)
+    own(world, who)
+    return who.world
+
+
 def own(world: "World", handle: object) -> None:
     """Refuse anything but a handle of this world."""
     if not isinstance(handle, Entity | Entities):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain, compress, repeat
 from sys import getrefcount
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import numpy as np
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 # What `getrefcount` says of an object that only a list holds.
 UNSHARED = max(map(getrefcount, [object()]))
+# Exchanging one row costs about as much as storing and loading this many.
+_EXCHANGE_ROWS = 16
 
 
 @cache
@@ -57,6 +59,16 @@ def _copiers(component: type[Component]) -> tuple[Callable[..., None], Callable[
 
 
 @cache
+def _finder(component: type[Component]) -> Callable[..., list[int]]:
+    """The places of the rows that were assigned to, given what each field was loaded with."""
+    names = [field.name for field in fields_of(component)]
+    lists = "".join(f", values{n}" for n in range(len(names)))
+    tests = " or ".join(f"row.{name} is not values{n}[at]" for n, name in enumerate(names))
+    source = f"lambda rows{lists}: [at for at, row in enumerate(rows) if {tests or False}]"
+    return cast(Callable[..., list[int]], eval(source))
+
+
+@cache
 def _expired_class(component: type[Component]) -> type:
     def refuse(*_: object) -> NoReturn:
         raise ExpiredView(component.__name__)
@@ -85,16 +97,30 @@ class _CheckedCells:
         self.column.touch()
 
 
+def _write(field: Field, column: Column, row: int, value: object, world: "World") -> None:
+    if field.bare and not world.read_only:
+        try:
+            column.cells[row] = value
+            return column.touch()
+        except MISFITS:
+            pass  # the checks name the field and the value
+    _CheckedCells(field, column, world)[row] = value
+
+
 class _Lease:
     """Consecutive rows of one component, out as objects."""
 
-    __slots__ = ("columns", "component", "fields", "indices", "loaded", "objects", "stale", "was")
+    __slots__ = (
+        "columns", "component", "fields", "indices", "loaded", "objects", "stale", "was", "writes",
+    )  # fmt: skip
 
     def __init__(
         self, table: Table, component: type[Component], indices: range, objects: list[Any]
     ) -> None:
         self.component, self.fields = component, fields_of(component)
         self.columns, self.indices, self.objects = table.columns_of[component], indices, objects
+        # The columns' counts of writes when `refresh` last left them.
+        self.writes: list[int] | None = None
 
     def load(self, world: "World", contested: bool) -> None:
         rows = slice(self.indices.start, self.indices.stop)
@@ -130,14 +156,26 @@ class _Lease:
             return
         self.store(world, quickly=False)  # again with checks, to name the field and the value
 
+    def refresh(self, world: "World") -> None:
+        """As `store` and then `load`. A loop that asks the engine about each row pays less."""
+        is_current = not self.was and self.writes == [column.writes for column in self.columns]
+        assigned = _finder(self.component)(self.objects, *self.loaded) if is_current else []
+        if is_current and len(assigned) <= len(self.objects) // _EXCHANGE_ROWS:
+            for at in assigned:
+                self.exchange(world, self.indices[at])
+        else:
+            self.store(world)
+            self.load(world, contested=False)
+        self.writes = [column.writes for column in self.columns]
+
     def exchange(self, world: "World", row: int) -> None:
         """As `store` and then `load`, for one row."""
         at = row - self.indices.start
         held = self.objects[at]
         for number, (field, column) in enumerate(zip(self.fields, self.columns, strict=True)):
             if (value := getattr(held, field.name)) is not self.loaded[number][at]:
-                _CheckedCells(field, column, world)[row] = value
-            [value] = field.decode_all(column.data[row : row + 1], world)
+                _write(field, column, row, value, world)
+            value = field.decode(column.cells[row], world)
             setattr(held, field.name, value)
             self.loaded[number][at] = value
             if self.was:
@@ -187,19 +225,12 @@ class _LeaseOfOne(_Lease):
             self.loaded.append([value])
 
     def store(self, world: "World", quickly: bool = True) -> None:
-        if self.was or world.read_only or not quickly:
+        if self.was:
             return super().store(world, quickly)
-        held, number = self.objects[0], 0
-        for field in self.fields:
+        held = self.objects[0]
+        for number, field in enumerate(self.fields):
             if (value := getattr(held, field.name)) is not self.loaded[number][0]:
-                column = self.columns[number]
-                try:
-                    stored = value if field.bare else field.encode(value, world)
-                    column.cells[self.indices.start] = stored
-                except (*MISFITS, WorldError):
-                    return super().store(world, quickly=False)
-                column.touch()
-            number += 1  # noqa: SIM113
+                _write(field, self.columns[number], self.indices.start, value, world)
 
 
 class Rows:
@@ -287,6 +318,9 @@ class Rows:
             return
         for key, lease in list(leases.items()):
             if only is not None and key[0] not in only:
+                continue
+            if key[1] is None and not (writable or component in self.contested):
+                lease.refresh(self._world)
                 continue
             lease.store(self._world)
             if key[1] is not None and max(map(getrefcount, lease.objects)) == UNSHARED:

@@ -200,6 +200,8 @@ class Storage:
 
     def gaining(self, component: type[Component], key: str) -> dict[int, Any]:
         """By id, one stored field of those that are given this component at the commit."""
+        if component not in self._refits.components:
+            return {}
         coming = ((each, refit.get(component)) for each, refit in self._refits.by_id().items())
         return {each: values[key] for each, values in coming if values}
 

@@ -85,3 +85,22 @@ def test_cancelled_timers_never_fire_and_the_rest_keep_their_order(seed):
             fired = [(each.tick, each.data["number"], each.name) for each in world.step().events]
             assert fired == [each for each in due if each[0] == world.tick]
     assert len(world.timers._heap) < 40
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_loop_s_rows_and_the_columns_that_it_reads_agree(seed):
+    dice, agreed = random.Random(seed), []
+
+    def nudge(world: tw.World):
+        rows = list(world.each(tw.Pos))
+        for _ in rows:
+            for row in dice.sample(rows, dice.choice([0, 1, 1, 20])):
+                row.x += 0.1
+            if dice.random() < 0.02:
+                world.query(tw.Pos, write=[tw.Pos])[0].y += 1
+            [pos] = world.query(tw.Pos)
+            columns = [*zip(pos.x.tolist(), pos.y.tolist(), strict=True)]
+            agreed.append(columns == [(row.x, row.y) for row in rows])
+
+    played(nudge, 3)
+    assert agreed == [True] * 120

@@ -10,7 +10,7 @@ from tickwork.content.animations.declared import SECONDS_MAX, VALUE_MAX, key_val
 from tickwork.content.animations.easing import EASINGS, ease, unknown_easing
 from tickwork.content.reading import Flaw
 from tickwork.kernel.component import Component, fields_of
-from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.entity import Entities, Entity, own, world_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.systems.animation.access import Targets, alive
@@ -46,7 +46,7 @@ def play(
     offset: float = 0.0,
 ) -> None:
     """Switch to `clip`, blending over `fade` seconds. If it is on already, only `speed` counts."""
-    world = _world_of(who)
+    world = world_of(who)
     catalog_of(world).check(clip)
     starting = _checked(fade=fade, offset=offset)
     starting.update(clip=clip, once=bool(once), speed=1.0)
@@ -67,7 +67,7 @@ def overlay(
     who: Who, clip: str, *, fade: float = 0.0, speed: float = 1.0, once: bool = True
 ) -> Who:
     """Play `clip` on top of all else, afresh if it is there already. Returns the overlay."""
-    catalog_of(_world_of(who)).check(clip)
+    catalog_of(world_of(who)).check(clip)
     settings = _checked(fade=fade, speed=speed)
     return _spawn(who, Animator, clip=clip, once=bool(once), **settings)
 
@@ -95,7 +95,7 @@ def tween(
     """
     if not isinstance(field, str):
         raise WorldError(f"name the field in a string, as in 'Pos.x', not {field!r}")
-    world = _world_of(who)
+    world = world_of(who)
     if ease not in EASINGS:
         raise WorldError(unknown_easing(ease))
     shared = _checked(seconds=seconds, delay=delay)
@@ -176,7 +176,7 @@ def finished(who: Entity) -> bool: ...
 def finished(who: Entities) -> np.ndarray: ...
 def finished(who: Entity | Entities) -> Any:
     """Whether a clip, an overlay or a tween has ended or was stopped."""
-    world = _world_of(who)
+    world = world_of(who)
     if isinstance(who, Entity):
         # With no Animator it is a tween, or its first clip may be about to begin.
         if not (who.alive and who.has(Animator)):
@@ -192,12 +192,6 @@ def finished(who: Entity | Entities) -> Any:
     over[living] = (clip == 0) | ((ended > restart) & (clip == asked))
     over[living] &= targets.having(Animator)
     return over
-
-
-def _world_of(who: Entity | Entities) -> World:
-    world: Any = getattr(who, "world", None)
-    own(world, who)
-    return who.world
 
 
 def _checked(**values: Any) -> dict[str, Any]:
@@ -229,7 +223,7 @@ def _set(entity: Entity, fields: dict[str, Any]) -> None:
 
 
 def _end(who: Entity | Entities, fields: dict[str, Any]) -> None:
-    world = _world_of(who)
+    world = world_of(who)
     world.check_writable("end an animation")
     many = who if isinstance(who, Entities) else Entities(world, [who.id])
     many = many[alive(world, many.ids)]

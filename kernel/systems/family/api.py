@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.kernel.component import fields_of
-from tickwork.kernel.entity import Entities, Entity, own
+from tickwork.kernel.entity import Entities, Entity, own, world_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import stale
 from tickwork.kernel.systems.components import Box, Pos, Sprite
@@ -21,7 +21,6 @@ from tickwork.kernel.systems.physics.character import Character
 from tickwork.kernel.systems.physics.components import Body, Collider
 from tickwork.kernel.systems.physics.polygons import as_point
 from tickwork.kernel.table import Archetype
-from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 from tickwork.messages.viewing import TELEPORT_EVENT
 
@@ -39,7 +38,7 @@ def attach(
     loose: bool = False,
 ) -> None:
     """It stays as it is in the world, or with `at`, jumps to that offset in `parent`'s frame."""
-    world = _world_of(child)
+    world = world_of(child)
     world.check_writable("attach")
     _check_attachable(child, parent, loose)
     old, has, above = _tie(child), _components(child), frame_of(parent).upright(upright)
@@ -63,7 +62,7 @@ def attach(
 
 def detach(who: Entity | Entities) -> None:
     """Each stays where it was last placed, and keeps its own children."""
-    _world_of(who).check_writable("detach")
+    world_of(who).check_writable("detach")
     ties = [(each, _tie(each)) for each in ([who] if isinstance(who, Entity) else who)]
     for each, tie in ties:
         if tie:
@@ -75,7 +74,7 @@ def detach(who: Entity | Entities) -> None:
 
 def destroy(who: Entity | Entities, *, orphan: bool = False) -> None:
     """With all descendants at once, or with `orphan`, leaving its children where they are."""
-    world = _world_of(who)
+    world = world_of(who)
     if orphan:
         detach(children(who))
     else:
@@ -85,7 +84,7 @@ def destroy(who: Entity | Entities, *, orphan: bool = False) -> None:
 
 def parent(entity: Entity) -> Entity | None:
     """The entity that it is attached to, or None."""
-    tie = _tie(entity)
+    tie = _tie(entity, copied=False)
     return tie.parent if tie else None
 
 
@@ -96,12 +95,12 @@ def root(entity: Entity) -> Entity:
 
 def children(who: Entity | Entities) -> Entities:
     """In the order of their slots."""
-    return Entities(who.world, children_of(_world_of(who), _ids(who)))
+    return Entities(who.world, children_of(world_of(who), _ids(who)))
 
 
 def descendants(who: Entity | Entities) -> Entities:
     """The children, then theirs, and so on."""
-    world, found = _world_of(who), [_ids(who)]
+    world, found = world_of(who), [_ids(who)]
     while len(found[-1]) and len(found) <= DEPTH_MAX:
         found.append(children_of(world, found[-1]))
     return Entities(world, np.concatenate([found[0][:0], *found[1:]]))
@@ -109,7 +108,7 @@ def descendants(who: Entity | Entities) -> Entities:
 
 def child(entity: Entity, path: str) -> Entity:
     """By its name, or by names such as "arm/hand"."""
-    found = descend(_world_of(entity), _ids(entity), path.split("/"))
+    found = descend(world_of(entity), _ids(entity), path.split("/"))
     if not len(found):
         names = [each[Named].name for each in descendants(entity)[:256] if each.has(Named)]
         remedy = suggest(path.rpartition("/")[2], names)
@@ -120,7 +119,7 @@ def child(entity: Entity, path: str) -> Entity:
 def frame_of(entity: Entity) -> Frame:
     """Where it is in the world. A new child, which the engine has yet to place, is worked out."""
     waiting: list[tuple[Frame, Child]] = []
-    while (tie := _tie(entity)) and not tie.placed and len(waiting) <= DEPTH_MAX:
+    while (tie := _tie(entity, copied=False)) and not tie.placed and len(waiting) <= DEPTH_MAX:
         own_values = shown(_components(entity), partial(_field, entity))
         waiting.append((_offset(tie).plus(own_values), tie))
         if not (tie.parent and tie.parent.alive):
@@ -181,12 +180,12 @@ def _ancestors(entity: Entity) -> Iterator[Entity]:
     return islice(line(entity), DEPTH_MAX + 1)
 
 
-def _tie(entity: Entity) -> Child | None:
-    """A copy of its `Child`, as the commit will leave that."""
-    world = _world_of(entity)
+def _tie(entity: Entity, copied: bool = True) -> Child | None:
+    """Its `Child`, as the commit will leave that."""
+    world = world_of(entity)
     has, coming = entity.has(Child), world.storage.refit_of(entity.id)
     if Child not in coming:
-        return replace(entity[Child]) if has else None
+        return (replace(entity[Child]) if copied else entity[Child]) if has else None
     if (stored := coming[Child]) is None:
         return None
     fields = fields_of(Child)
@@ -232,9 +231,3 @@ def _field(entity: Entity, key: str) -> Any:
 
 def _ids(who: Entity | Entities) -> np.ndarray:
     return who.ids if isinstance(who, Entities) else np.array([who.id])
-
-
-def _world_of(who: Entity | Entities) -> World:
-    world: Any = getattr(who, "world", None)
-    own(world, who)
-    return who.world
