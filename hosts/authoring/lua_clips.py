@@ -1,6 +1,6 @@
-"""The clips that a game's Lua files define, found by loading those files as the game loads."""
+"""What only loading a game's Lua files can tell: their clips, and if they have an autopilot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 from io import StringIO
 from typing import TYPE_CHECKING, Any
@@ -8,31 +8,43 @@ from typing import TYPE_CHECKING, Any
 from tickwork.content.files import Content
 from tickwork.messages.errors import ContentError, GameFault, ProtocolError
 from tickwork.messages.game import GameInfo
-from tickwork.messages.protocol import AnyQuery, Inquire, ReadFile, Welcome
+from tickwork.messages.protocol import AnyQuery, Inquire, ReadFile, Subscription, Welcome
 
 if TYPE_CHECKING:
     from tickwork.content.animations.declared import Declared
 
 
-def may_define_clips(content: Content) -> bool:
+def _mentions(content: Content, *words: bytes) -> bool:
     sources = (content.read(path) for path in content.hashes if path.endswith(".lua"))
-    return any(b"animation" in source and b"define" in source for source in sources)
+    return any(all(word in source for word in words) for source in sources)
+
+
+def may_define_clips(content: Content) -> bool:
+    return _mentions(content, b"animation", b"define")
 
 
 def lua_clips(content: Content, game: GameInfo) -> Iterator["Declared"]:
     """`game` has no clips yet, so the script asks about each one that it defines."""
     from tickwork.content.animations.declared import declare
+
+    _load(game, host := _Listener(content))
+    for each in host.defined:
+        yield declare(each["name"], each["settings"] or {}, each["place"])
+
+
+def has_lua_autopilot(content: Content, describe: Callable[[], GameInfo]) -> bool:
+    return _mentions(content, b"autopilot") and _load(describe(), _Listener(content)).pilots
+
+
+def _load(game: GameInfo, host: "_Listener") -> Subscription:
     from tickwork.services.script.service import Script
 
-    host = _Listener(content)
     try:
         # The service loads the files again, and its prints are the ones to show.
         with redirect_stderr(StringIO()):
-            Script().start(Welcome(game=game, seed=0, inline=True), host)
+            return Script().start(Welcome(game=game, seed=0, inline=True), host)
     except GameFault as fault:
         raise ContentError(str(fault)) from None
-    for each in host.defined:
-        yield declare(each["name"], each["settings"] or {}, each["place"])
 
 
 class _Listener:

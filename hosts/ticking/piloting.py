@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
+from weakref import WeakKeyDictionary
 
 from tickwork.hosts.ticking.coalescing import touching
 from tickwork.kernel import declared
@@ -31,20 +31,20 @@ if TYPE_CHECKING:
 Scripted = Callable[[Edits], list[Menu]]
 _OTHERS = ("pointer", "wheel", "motion", "touches", "text", "orders", "menu")
 _EDITING = {"\n": "enter", "\b": "backspace", "\t": "tab", "\x1b": "escape", "": ""}
-# What defines one in a Lua scene, on a line that is no comment.
-_LUA_PILOT = re.compile(rb"^(?![ \t]*--).*(?<!\bstate\.)(?<!\bgame\.)\bautopilot\s*[(=]", re.M)
+# For each game, whether its Lua has one, and the content that this is known of.
+_LUA_PILOTS: "WeakKeyDictionary[Game, tuple[object, bool]]" = WeakKeyDictionary()
 
 
 def has_autopilot(game: "Game") -> bool:
-    """Lua's is told from its scenes' text, as runs are planned before any script has loaded."""
+    """Runs are planned before the script service starts, so this loads the scripts itself."""
     if game.pilot or not game.lua_scene:
         return bool(game.pilot)
-    return any(_defines_one(game.content.read(path)) for path in game.lua_files().values())
+    if game not in _LUA_PILOTS or _LUA_PILOTS[game][0] is not game.content:
+        from tickwork.hosts.authoring.lua_clips import has_lua_autopilot
 
-
-@lru_cache(256)
-def _defines_one(source: bytes) -> bool:
-    return bool(_LUA_PILOT.search(source))
+        game.content.pin_assets()
+        _LUA_PILOTS[game] = game.content, has_lua_autopilot(game.content, game.info)
+    return _LUA_PILOTS[game][1]
 
 
 def pilot_orders(

@@ -92,6 +92,13 @@ def test_a_mistake_is_told_with_its_line(tmp_path, body, words):
 
 
 def test_a_mention_is_no_autopilot(tmp_path):
-    main = "-- function main.autopilot() end\nreturn { init = function() state.autopilot = 1 end }"
+    main = "--[[\nfunction main.autopilot() end ]]\nlocal autopilot = 1\nreturn {}"
     with pytest.raises(ContentError, match="has no autopilot"):
         played(tmp_path, "", main=main)
+
+
+def test_one_that_another_file_assigns_is_found(tmp_path):
+    (tmp_path / "scripts").mkdir()
+    pilot = "return function(scene) scene['autopilot'] = function() end return scene end"
+    (tmp_path / "scripts/pilot.lua").write_text(pilot)
+    assert has_autopilot(played(tmp_path, "", main='return require("pilot")({})').game)
