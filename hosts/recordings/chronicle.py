@@ -29,6 +29,8 @@ _CHEAP_S = 0.002
 KEYFRAME_TICKS = 1800
 # What a new kernel may have to make again: in time, in ticks and in bytes of orders.
 _REPLAY_S, _REPLAY_TICKS_MAX, _JOURNAL_BYTES_MAX = 0.5, 36_000, 4 * 2**20
+# A larger checkpoint is too slow to write at each step of a rewind.
+_EVERY_STEP_BYTES_MAX = 2**20
 
 
 class Note(Struct):
@@ -94,7 +96,7 @@ class Chronicle:
         self._note = Note(run, 0, 0, 0)
         self._keyframes, self._checkpoints = _Budget(), _Budget()
         self._checkpoint_bytes = 0
-        self._recording_lags = self._is_aside = False
+        self._recording_lags = self._is_aside = self._is_put_off = False
 
     @property
     def keeps_state(self) -> bool:
@@ -139,7 +141,7 @@ class Chronicle:
                 self._lose_state(error)
         if self.recorder:
             self._record_tick(self.recorder, entry, from_sources, spent_s, state_hash)
-        if self._journal and self._checkpoint_is_due(self._journal):
+        if self._is_put_off or (self._journal and self._checkpoint_is_due(self._journal)):
             self.checkpoint()
 
     def _record_tick(
@@ -178,7 +180,7 @@ class Chronicle:
 
     def before_jump(self) -> None:
         """Until `checkpoint`, a new kernel would go back to before the jump."""
-        self._journal, self._recording_lags = None, True
+        self._journal, self._recording_lags, self._is_put_off = None, True, False
 
     def jumped(self, reason: str) -> None:
         with self._recording():
@@ -212,7 +214,19 @@ class Chronicle:
             >= max(_JOURNAL_BYTES_MAX, self._checkpoint_bytes)
         )
 
+    def checkpoint_or_put_off(self) -> None:
+        """After a jump that more will follow. The next tick, or `catch_up`, writes a large one."""
+        if self._checkpoint_bytes > _EVERY_STEP_BYTES_MAX:
+            self._is_put_off = True
+        else:
+            self.checkpoint()
+
+    def catch_up(self) -> None:
+        if self._is_put_off:
+            self.checkpoint()
+
     def checkpoint(self) -> None:
+        self._is_put_off = False
         if self._state is None or self._is_aside:
             return
         simulation = self._simulation
@@ -285,7 +299,7 @@ class Chronicle:
         # A state that cannot be saved is itself the fault.
         with suppress(TickworkError) if fault else nullcontext():
             self.keyframe()
-            if self._journal and self._state and self._state.durable:
+            if (self._journal or self._is_put_off) and self._state and self._state.durable:
                 self.checkpoint()
         if self.recorder:
             trust.remember(self._simulation.game)  # with what it has imported since it began

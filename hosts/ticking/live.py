@@ -283,7 +283,7 @@ class Live(Director):
     def _rewind(self, ticks: int) -> None:
         tick = max(self._simulation.world.tick - ticks, self._simulation.oldest_tick)
         if tick != self._simulation.world.tick:
-            self.session.rollback(tick)
+            self.session.rollback(tick, more_follow=self._rewinding)
 
     def _rewind_exactly(self, ticks: int) -> None:
         reach = self._simulation.world.tick - self._simulation.oldest_tick
@@ -294,6 +294,8 @@ class Live(Director):
         self.set_paused(self.paused)
 
     def poll(self) -> None:
+        if not self._rewinding:
+            self._chronicle.catch_up()
         if self._watcher:
             self._follow_files(self._watcher)
         for job in self._saves.done():

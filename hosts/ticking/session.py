@@ -214,12 +214,12 @@ class Session:
         self.await_services()
         self.chronicle.jumped(reason)
 
-    def rollback(self, tick: int) -> None:
-        with self.going_back(tick):
+    def rollback(self, tick: int, more_follow: bool = False) -> None:
+        with self.going_back(tick, more_follow):
             self.outside.rewound()
 
     @contextmanager
-    def going_back(self, tick: int) -> Iterator[list[Entry]]:
+    def going_back(self, tick: int, more_follow: bool = False) -> Iterator[list[Entry]]:
         """Go back to after `tick`, and yield the ticks undone.
 
         A new kernel finds the world as it was before the block or after it, never in between.
@@ -231,7 +231,10 @@ class Session:
         self.outside.went_back(undone)
         yield undone
         self.computing.follow()
-        self.chronicle.checkpoint()
+        if more_follow:
+            self.chronicle.checkpoint_or_put_off()
+        else:
+            self.chronicle.checkpoint()
 
     @contextmanager
     def _jumping(self, reason: str | None, is_written: bool = True) -> Iterator[None]:

@@ -9,7 +9,13 @@ import soundfile
 from hosts.outfit import FAST_CLOCK
 from travel.kit import HEADLESS, INLINE, MILL, Witness, profile, replayed, status
 
+import tickwork as tw
+from tickwork.hosts.playtest.unsupervised import open_session
+from tickwork.hosts.recordings.chronicle import Chronicle
+from tickwork.hosts.recordings.state_folder import StateFolder
 from tickwork.hosts.supervision import plan
+from tickwork.hosts.ticking.recovery import open_world
+from tickwork.launch.profile import load_profile
 from tickwork.messages import orders, protocol
 from tickwork.messages.endpoints import Client
 
@@ -136,3 +142,28 @@ def test_a_correction_repeats_nothing_and_takes_back_what_did_not_happen(lab):
     # Two seconds after tick 10, though it was first heard at tick 30.
     assert voices(129, 132) == [1, 0, 0]
     assert not left[134 * 800 :].any()
+
+
+@pytest.mark.parametrize("ending", ["release", "tick", "close"])
+def test_a_held_rewind_of_a_large_world_puts_off_its_checkpoint(tmp_path, ending):
+    (path := tmp_path / "large.py").write_text("import tickwork as tw\ngame = tw.Game('large')")
+    world = tw.load(path).world()
+    world.spawn_many(100_000, tw.Pos(0, 0))
+    session, state = open_session(world.blueprint, world), StateFolder(tmp_path / "s", True)
+    chronicle = session.chronicle = Chronicle(session.simulation, [], b"run", state)
+    chronicle.checkpoint()
+
+    def recovered_tick():
+        resumed = plan.Plan(plan.Settings(), load_profile("server"), "", b"run")
+        opening = open_world(resumed, None, state)
+        return opening.world.tick + len(opening.ticks)
+
+    for _ in range(8):
+        session.advance([])
+    for tick in (6, 4):
+        session.rollback(tick, more_follow=True)
+    assert recovered_tick() == 8
+    endings = {"release": chronicle.catch_up, "close": chronicle.close}
+    endings.get(ending, lambda: session.advance([]))()
+    assert recovered_tick() == world.tick == 4 + (ending == "tick")
+    state.close()
