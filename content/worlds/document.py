@@ -1,5 +1,7 @@
 """What a world file holds, whichever version it is."""
 
+from bisect import bisect_left
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct, field
@@ -48,7 +50,10 @@ class Document(Struct):
 
     def get(self, id: str) -> Record | None:
         """The record with that id, or None."""
-        return next((record for record in self.entities if record.id == id), None)
+        at = bisect_left(self.entities, str(id), key=lambda record: str(record.id))
+        # That is its place if they are sorted. One that was built in code may not be.
+        likely = chain(self.entities[at : at + 1], self.entities)
+        return next((record for record in likely if record.id == id), None)
 
     def having(self, component: str) -> list[Record]:
         """The records that have a component of that name."""

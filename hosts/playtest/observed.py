@@ -33,6 +33,7 @@ class Observed:
     def __init__(self, session: Session, settings: Settings | None) -> None:
         self._session, self._simulation = session, session.simulation
         self._events: list[Event] = []
+        self._named: dict[str, list[Event]] = {}
         # What the draw functions are told. It does not keep a test from stepping.
         self.paused = False
         # By player, the values of widgets that have no order, as a viewer would hold them.
@@ -82,11 +83,11 @@ class Observed:
     def events(self, kind: type[E], *, after: int = 0) -> list[E]: ...
     def events(self, kind: Any, *, after: int = 0) -> list[Any]:
         """Each such event so far, or of the ticks since tick `after`."""
-        name = declared.event_name(kind)
-        found = [each.data for each in self._events if each.name == name and each.tick > after]
+        named = self._named.get(declared.event_name(kind), [])
+        found = [event.data for event in named if event.tick > after]
         if isinstance(kind, str):
             return [from_plain(data, self.world) for data in found]
-        return [declared.typed(data, kind, self.world, f"the event {name}") for data in found]
+        return declared.typed_events(found, kind, self.world)
 
     def sounds(self, *, after: int = 0) -> list[str | float]:
         """The name of each sound that was played, and the hertz of each beep."""

@@ -275,6 +275,7 @@ class Playtest(Observed):
         self._session.hub.recall()
         self._session.await_services()
         self._waiting, self._events, self._entered, self._motion = [], [], {}, None
+        self._named = {}
         self._hands.forget()
         for viewer in self._viewers.values():
             if viewer.console:
@@ -330,6 +331,8 @@ class Playtest(Observed):
             orders += self._session.autopilot_orders()
         entry = self._session.advance(orders)
         self._events += entry.events
+        for event in entry.events:
+            self._named.setdefault(event.name, []).append(event)
         check_invariants(self._session)
         for player in [player for player, kept in self._entered.items() if kept]:
             self._draw(player)  # to notice a menu that closes

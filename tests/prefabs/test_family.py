@@ -244,3 +244,18 @@ def test_no_cache_decides_anything(seed):
             warm.restore(before)
         warm.step(), cold.step()
         assert warm.hash() == cold.hash(), tick
+
+
+@pytest.mark.parametrize("count", [1, 8, 9, 30])
+def test_few_relatives_and_many_are_found_alike(count):
+    world = new_world()
+    root = world.spawn(tw.Pos(0, 0), tw.Named("root"))
+    arms = [world.spawn(tw.Child(root), tw.Named("arm")) for _ in range(count)]
+    nameless = world.spawn(tw.Child(arms[0]))
+    hands = [world.spawn(tw.Child(arm), tw.Named("hand")) for arm in arms]
+    world.step()
+    assert list(tw.family.descendants(root)) == [*arms, nameless, *hands]
+    hands[0][tw.Named].name = "hook"
+    assert tw.family.child(root, "arm/hook") == hands[0]
+    assert list(tw.find_all(world, "root/arm/hand")) == hands[1:]
+    assert not tw.find(world, "root/leg")

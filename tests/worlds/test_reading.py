@@ -282,3 +282,9 @@ def test_a_schema_is_listed_as_data():
 def test_mistakes_in_a_schema(part, expected):
     with pytest.raises(tw.ContentError, match=expected):
         Schema("bad", {"at": tw.Pos, "it": part})
+
+
+def test_a_record_is_found_in_any_order():
+    for ids in ("abcde", "dbeac", ""):
+        document = worlds.Document([worlds.Record(id, {}) for id in ids])
+        assert [document.get(id).id for id in ids] == list(ids) and document.get("bb") is None

@@ -10,6 +10,9 @@ from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
 
+# Up to this many entities are quicker one by one than as an array.
+_FEW = 8
+_NO_SLOTS = np.empty(0, np.uint32)
 # By a name and the lowest level, the ids that have it.
 _FOUND: Memo[dict[tuple[int | None, int], np.ndarray]] = Memo()
 
@@ -29,12 +32,22 @@ def find_all(world: World, path: str) -> Entities:
 def descend(world: World, ids: np.ndarray, names: list[str]) -> Entities:
     for name in names:
         ids = children_of(world, ids)
-        ids = ids[np.isin(ids, _named(world, name))]
+        if len(ids) > _FEW:
+            ids = ids[np.isin(ids, _named(world, name))]
+        else:
+            _take_in_rows(world, Named)
+            index = world.names.index(name)
+            ids = np.array([i for i in ids.tolist() if _is_named(world, i, index)], np.int64)
     return Entities(world, ids)
 
 
 def children_of(world: World, parents: np.ndarray) -> np.ndarray:
     return _having(world, _holding(world, Child), "Child.parent", parents)
+
+
+def _is_named(world: World, entity_id: int, index: int | None) -> bool:
+    table, row = world.storage.locate(entity_id)
+    return Named in table.components and table.columns["Named.name"].cells[row] == index
 
 
 def _named(world: World, name: str, floor: int = 0) -> np.ndarray:
@@ -52,18 +65,36 @@ def _named(world: World, name: str, floor: int = 0) -> np.ndarray:
 
 def _holding(world: World, kind: type[Component]) -> list[Table]:
     """The waiting tables too, and with what was assigned to rows."""
-    len(world.query(kind)[0])
+    _take_in_rows(world, kind)
     return [table for table in world.storage.tables if table.count and kind in table.components]
 
 
+def _take_in_rows(world: World, kind: type[Component]) -> None:
+    len(world.query(kind)[0])
+
+
 def _having(world: World, tables: list[Table], key: str, wanted: np.ndarray) -> np.ndarray:
-    registry, found = world.storage.registry, [np.empty(0, np.uint32)]
+    registry, found = world.storage.registry, []
     for table in tables:
         values = table.columns[key].data[: table.count]
-        chosen = values == wanted[0] if len(wanted) == 1 else np.isin(values, wanted)
-        found.append(table.slots.data[: table.count][chosen])
-    slots = np.sort(np.concatenate(found))
+        if len(rows := _among(values, wanted).nonzero()[0]):
+            found.append(table.slots.data.take(rows))
+    slots = found[0] if len(found) == 1 else np.concatenate([_NO_SLOTS, *found])
+    slots.sort()
     if key == "Child.parent" and (attached := world.storage.gaining(Child, key)):
         ids, parents = np.array([*attached]), [*attached.values()]
         slots = np.union1d(slots, (ids[np.isin(parents, wanted)] & SLOT_MASK).astype(np.uint32))
-    return registry.ids(slots[registry.generation.data.take(slots) < DEAD])
+    if len(slots) > _FEW:
+        return registry.ids(slots[registry.generation.data.take(slots) < DEAD])
+    cells = registry.generation.cells
+    return np.array([cells[s] << 32 | s for s in slots.tolist() if cells[s] < DEAD], np.int64)
+
+
+def _among(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    if not 0 < len(wanted) <= _FEW:
+        return np.isin(values, wanted)
+    first, *others = wanted.tolist()
+    chosen: np.ndarray = values == first
+    for other in others:
+        chosen |= values == other
+    return chosen
