@@ -37,3 +37,10 @@ def test_what_is_not_a_point_is_refused_as_such(point):
     ):
         with pytest.raises(tw.WorldError, match=r"a point is \(x, y\)"):
             call()
+
+
+def test_an_unknown_option_of_a_collider_is_told_the_right_one():
+    with pytest.raises(tw.WorldError, match=r"no option 'bounce'\. Did you mean 'restitution'"):
+        tw.Collider.circle(1, bounce=0.5)
+    with pytest.raises(tw.WorldError, match="Did you mean 'friction'"):
+        tw.Collider.box(1, 1, fricton=0)

@@ -8,6 +8,7 @@ from physics.fuzzing import Script
 from physics.kit import GRAVITY, body, floor, make_world, run
 
 import tickwork as tw
+from tickwork.kernel.systems.physics.pair_index import PairIndex
 
 PHASES = ("begin", "stay", "end")
 
@@ -162,3 +163,44 @@ def test_whatever_happens_begins_and_ends_account_for_all_that_touch(seed):
         assert sorted(stayed + ended) == touching
         touching = pairs(world, None)
         assert sorted(began + stayed) == touching == sorted(set(touching))
+
+
+@pytest.mark.parametrize("phase", [None, *PHASES])
+def test_asking_about_each_entity_in_turn_gives_what_one_question_would(phase, monkeypatch):
+    def heard(is_indexed):
+        found, game = [], tw.Game("heap", guard=False)
+        game.physics((0, GRAVITY), 1)
+        game.declare(Coin)
+
+        @game.system
+        def ask(world: tw.World):
+            for number, entity in enumerate(entities if world.tick % 10 in (1, 2) else []):
+                for sides in (entity, None), (Coin, entity), (entity, entities[0]):
+                    asked = tw.physics.contacts(world, *sides, phase=phase)
+                    found.append(repr(list(asked)))
+                if world.tick % 30 == 1 and number == world.tick // 10 + 4:
+                    entity.destroy()
+
+        with monkeypatch.context() as patch:
+            if not is_indexed:
+                patch.setattr(PairIndex, "is_ready", lambda *_: False)
+            world = game.world()
+            entities = [floor(world)]
+            for number in range(8):
+                entities.append(owner := body(world, number // 2 * 2, -0.5 - number % 2))
+                entities.append(world.spawn(Coin(), tw.Collider.circle(0.5, x=0.3, body=owner)))
+            run(world, 92)
+        return found
+
+    found = heard(True)
+    assert found == heard(False) and any("Contact" in each for each in found)
+
+
+def test_a_bad_side_is_refused_for_an_entity_that_touches_nothing():
+    world = make_world()
+    floor(world), body(world, 0, -0.5)
+    alone = body(world, 0, -50)
+    world.step()
+    for _ in range(5):
+        with pytest.raises(tw.WorldError, match="not an entity"):
+            tw.physics.contacts(world, alone, "Coin")

@@ -11,6 +11,7 @@ from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import f32, u8, u32
 from tickwork.kernel.systems.physics import polygons
+from tickwork.messages.errors import suggest
 
 Point = tuple[float, float]
 EVERYTHING = 2**32 - 1
@@ -137,19 +138,19 @@ class Collider(Component):
     ) -> "Collider":
         """A rectangle centred on `Pos`. `radius` adds a rounded rim."""
         _check_sizes("box", width=width, height=height)
-        return cls(ShapeKind.box, width, height, radius, **unsigned(options))
+        return cls(ShapeKind.box, width, height, radius, **_checked(options))
 
     @classmethod
     def circle(cls, radius: Any, **options: Unpack[Options]) -> "Collider":
         """A disc centred on `Pos`."""
         _check_sizes("circle", radius=radius)
-        return cls(ShapeKind.circle, radius=radius, **unsigned(options))
+        return cls(ShapeKind.circle, radius=radius, **_checked(options))
 
     @classmethod
     def capsule(cls, width: Any, height: Any, **options: Unpack[Options]) -> "Collider":
         """It fills that box, and is round at the ends of the longer side."""
         _check_sizes("capsule", width=width, height=height)
-        return cls(ShapeKind.capsule, width, height, **unsigned(options))
+        return cls(ShapeKind.capsule, width, height, **_checked(options))
 
     @classmethod
     def polygon(
@@ -158,7 +159,7 @@ class Collider(Component):
         """Convex, with up to eight corners, listed either way round."""
         flat = _flattened(points)
         polygons.convex_corners(flat)
-        return cls(ShapeKind.polygon, radius=radius, points=flat, **unsigned(options))
+        return cls(ShapeKind.polygon, radius=radius, points=flat, **_checked(options))
 
     @classmethod
     def chain(
@@ -167,7 +168,7 @@ class Collider(Component):
         """A line that is solid from both sides, and has no seams to catch on."""
         flat = _flattened(points)
         polygons.line_corners(flat, loop)
-        return cls(ShapeKind.loop if loop else ShapeKind.chain, points=flat, **unsigned(options))
+        return cls(ShapeKind.loop if loop else ShapeKind.chain, points=flat, **_checked(options))
 
     @classmethod
     def tiles(cls, cells: Any, size: float | Point, **options: Unpack[Options]) -> "Collider":
@@ -176,14 +177,14 @@ class Collider(Component):
 
         width, height = size if isinstance(size, tuple | list) else (size, size)
         _check_sizes("tile", width=width, height=height)
-        return cls(ShapeKind.tiles, width, height, data=pack_tiles(cells), **unsigned(options))
+        return cls(ShapeKind.tiles, width, height, data=pack_tiles(cells), **_checked(options))
 
     @classmethod
     def terrain(cls, shapes: Iterable[Iterable[Point]], **options: Unpack[Options]) -> "Collider":
         """Solid polygons, concave too, with no seams where they share an edge."""
         from tickwork.kernel.systems.physics.outlines import pack_terrain
 
-        return cls(ShapeKind.terrain, data=pack_terrain(shapes), **unsigned(options))
+        return cls(ShapeKind.terrain, data=pack_terrain(shapes), **_checked(options))
 
 
 class Joint(Component):
@@ -229,6 +230,15 @@ class Gravity(Component):
     y: f32 = 0.0
 
 
+def _checked(options: Any) -> Any:
+    if unknown := options.keys() - Collider.__annotations__.keys():
+        name = min(unknown)
+        meant = "restitution" if name.startswith(("bounc", "elastic")) else name
+        remedy = suggest(meant, Options.__annotations__)
+        raise WorldError(f"a collider has no option {name!r}. {remedy}")
+    return unsigned(options)
+
+
 def unsigned(options: Any) -> Any:
     """With a negative mask or category, which is what `~bits` makes, as its 32 bits."""
     for name in ("category", "mask"):
@@ -242,6 +252,8 @@ def unsigned(options: Any) -> Any:
 
 def _check_sizes(shape: str, **sizes: Any) -> None:
     for name, size in sizes.items():
+        if type(size) in (int, float) and 0 < size < 2**63:  # as numpy takes long over one
+            continue
         values = np.asarray(size)
         if values.dtype.kind not in "iuf" or not ((values > 0) & np.isfinite(values)).all():
             raise WorldError(f"a {shape}'s {name} must be a number above 0, not {size!r}")

@@ -1,6 +1,7 @@
 """What a query finds."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -30,16 +31,16 @@ class Hits:
 
     def __init__(self, world: World, rows: np.ndarray) -> None:
         self.entity, self.collider = (Entities(world, rows[end]) for end in ("entity", "collider"))
-        self.x, self.y = rows["point"].real, rows["point"].imag
-        self.normal_x, self.normal_y = rows["normal"].real, rows["normal"].imag
+        point, normal = rows["point"], rows["normal"]
+        self.x, self.y = point.real, point.imag
+        self.normal_x, self.normal_y = normal.real, normal.imag
         self.fraction, self.query, self.hit = rows["fraction"], rows["query"], rows["entity"] != 0
 
     def __len__(self) -> int:
         return len(self.hit)
 
     def __iter__(self) -> Iterator[Hit]:
-        hit = self.hit
-        points = zip(self.x[hit].tolist(), self.y[hit].tolist(), strict=True)
-        normals = zip(self.normal_x[hit].tolist(), self.normal_y[hit].tolist(), strict=True)
-        fractions = self.fraction[hit].tolist()
-        return map(Hit, self.entity[hit], self.collider[hit], points, normals, fractions)
+        points = zip(self.x.tolist(), self.y.tolist(), strict=True)
+        normals = zip(self.normal_x.tolist(), self.normal_y.tolist(), strict=True)
+        rows = map(Hit, self.entity, self.collider, points, normals, self.fraction.tolist())
+        return compress(rows, self.hit.tolist())

@@ -123,7 +123,7 @@ def _batch(
     world: World, shape: Collider | None, starts: Any, ends: Any, mode: int, options: Filter
 ) -> Hits:
     (space, probe), probing = _prepare(world, shape), _probing()
-    starts, ends = _points(starts), _points(ends)
+    starts, ends = (_points(starts),) * 2 if starts is ends else (_points(starts), _points(ends))
     count = len(ends) if len(starts) == 1 else len(starts)
     if len(ends) not in (1, count):
         raise WorldError(f"there are {len(starts)} starts and {len(ends)} ends. Give as many.")

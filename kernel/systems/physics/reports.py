@@ -5,13 +5,16 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tickwork.kernel.component import Component
+from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
+from tickwork.kernel.systems.grids.held import GridPart
 from tickwork.kernel.systems.grids.system import as_whole
+from tickwork.kernel.systems.memo import Memo, version_of
 from tickwork.kernel.systems.physics import stored
 from tickwork.kernel.systems.physics.components import Collider, Point
+from tickwork.kernel.systems.physics.pair_index import PairIndex, Pairs
 from tickwork.kernel.systems.physics.stored import B_SHIFT, CONTACT, RAW_CONTACT, rows_in, rows_of
 from tickwork.kernel.systems.physics.system import load, settings_of
 from tickwork.kernel.world import World
@@ -23,6 +26,8 @@ _BEGIN, _STAY, _END = range(3)
 # Of more contacts than this, those that are not asked for are dropped before they are sorted.
 _SORTED_WHOLE_MAX = 512
 Side = Entity | type[Component] | None
+_NO_PAIRS: Pairs = np.empty(0, CONTACT), np.empty(0, np.intp), np.empty((4, 0), np.int64)
+_INDEXES: Memo[dict[Phase | None, PairIndex]] = Memo()
 
 
 class Contact(NamedTuple):
@@ -56,6 +61,8 @@ class Contacts:
         return len(self._phases)
 
     def __iter__(self) -> Iterator[Contact]:
+        if not len(self._phases):
+            return iter(())
         phases = map(_PHASES.__getitem__, self._phases.tolist())
         normals = zip(self.normal_x.tolist(), self.normal_y.tolist(), strict=True)
         points = zip(self.x.tolist(), self.y.tolist(), strict=True)
@@ -73,9 +80,41 @@ def contacts(
     if phase is not None and phase not in _PHASES:
         raise WorldError(f"there is no phase {phase!r}. {suggest(phase, _PHASES)}")
     world.settle_if_idle()
+    entity = a if isinstance(a, Entity) else b
+    if isinstance(entity, Entity) and (index := _index(world, phase)):
+        if found := index.around(entity.id):
+            return _between(world, *found, a, b)
+        for side in (a, b):
+            _check_side(world, side)
+        return Contacts(world, *_NO_PAIRS)
+    return _between(world, *_in_phase(world, phase, a, b), a, b)
+
+
+def _in_phase(
+    world: World, phase: Phase | None, a: Side = None, b: Side = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """At least those between `a` and `b`."""
     rows, phases = _by_pair(world, phase in ("begin", "end"), a, b)
     wanted = phases != _END if phase is None else phases == _PHASES.index(phase)
-    return _between(world, rows[wanted], phases[wanted], a, b)
+    return rows[wanted], phases[wanted]
+
+
+def _index(world: World, phase: Phase | None) -> PairIndex | None:
+    """It outlasts a destroy, which can take a body from a pair but never gives it another."""
+
+    def pairs() -> Pairs:
+        rows, phases = _in_phase(world, phase)
+        return rows, phases, _ends_of(world, rows)
+
+    store, storage = world.stores.get(stored.store_name(world.scope.band)), world.storage
+    if store is None:
+        return None
+    chunks = [storage.count(table) for table in storage.matching((GridPart,))]
+    colliders = version_of(storage.matching((Collider,)), ("Collider.body",))
+    indexes = _INDEXES.get(world, (world.tick, store.frozen(), chunks, colliders), dict)
+    if phase not in indexes:
+        indexes[phase] = PairIndex(store.size_bytes)
+    return indexes[phase] if indexes[phase].is_ready(pairs) else None
 
 
 def changed_contacts(world: World) -> list[Contact]:
@@ -106,9 +145,7 @@ def _by_pair(
     now, ended = as_whole(world, now), as_whole(world, ended)
     wanted = now["flags"] & stored.TOUCHING != 0
     if len(now) > _SORTED_WHOLE_MAX and not changes_only and (a is not None or b is not None):
-        colliders = stored.colliders_of(now)
-        ends = np.concatenate((bodies_of(world, colliders), colliders))
-        wanted &= _matches(world, ends, b if a is None else a).any(axis=0)
+        wanted &= _matches(world, _ends_of(world, now), b if a is None else a).any(axis=0)
     if changes_only:
         changed = np.concatenate((now["key"][now["flags"] & stored.BEGAN != 0], ended["key"]))
         wanted &= np.isin(now["key"] >> B_SHIFT, changed >> B_SHIFT) if len(changed) else False
@@ -159,17 +196,28 @@ def _with_sleepers(
 
 
 def _between(world: World, rows: np.ndarray, phases: np.ndarray, a: Side, b: Side) -> Contacts:
-    colliders = stored.colliders_of(rows)
-    ends = np.concatenate((bodies_of(world, colliders), colliders))
+    ends = _ends_of(world, rows)
     if a is not None or b is not None:
         is_a, is_b = (_matches(world, ends, side) for side in (a, b))
         forward, backward = is_a[0] & is_b[1], is_a[1] & is_b[0]
         turned, kept = backward & ~forward, forward | backward
         ends = np.where(turned, ends[[1, 0, 3, 2]], ends)[:, kept]
-        for axis in ("normal_x", "normal_y"):
-            rows[axis][turned] = 0 - rows[axis][turned]
+        for normals in (rows["normal_x"], rows["normal_y"]):
+            np.subtract(0, normals, out=normals, where=turned)
         rows, phases = rows[kept], phases[kept]
     return Contacts(world, rows, phases, ends)
+
+
+def _ends_of(world: World, rows: np.ndarray) -> np.ndarray:
+    colliders = stored.colliders_of(rows)
+    return np.concatenate((bodies_of(world, colliders), colliders))
+
+
+def _check_side(world: World, side: Side) -> None:
+    if isinstance(side, type):
+        fields_of(side)
+    elif side is not None:
+        own(world, side)
 
 
 def tables_of(world: World, ids: np.ndarray) -> np.ndarray:
@@ -196,13 +244,13 @@ def bodies_of(world: World, colliders: np.ndarray) -> np.ndarray:
 
 def _matches(world: World, ends: np.ndarray, side: Side) -> np.ndarray:
     """For each of the two ends, by its body or its collider."""
+    _check_side(world, side)
     if side is None:
         found = np.ones(ends.shape, bool)
     elif isinstance(side, type):
         numbers = [table.number for table in world.storage.matching((side,))]
         found = np.isin(tables_of(world, ends), numbers)
     else:
-        own(world, side)
         found = ends == side.id
     either: np.ndarray = found[:2] | found[2:]
     return either
