@@ -86,12 +86,23 @@ function check.options(given, defaults, what)
   return options
 end
 
-local colors = setmetatable({}, { __mode = "v" })
+local SHIFTS, colors = { 24, 16, 8, 0 }, setmetatable({}, { __mode = "v" })
+
+-- Of three or four channels, or nil for any other table.
+local function from_channels(data)
+  local color, count = 0, 0
+  for at, channel in next, data do
+    if math.type(channel) ~= "integer" or channel >> 8 ~= 0 or not SHIFTS[at] then return nil end
+    color, count = color | channel << SHIFTS[at], count + 1
+  end
+  return count == 4 and color or count == 3 and rawget(data, 4) == nil and color | 0xFF or nil
+end
 
 -- 0xRRGGBBAA.
 function check.color(value, what)
   if math.type(value) then return check.integer(value, what, 0, 0xFFFFFFFF) end
-  if type(value) ~= "string" then check.table(value, what) end
+  local color = type(value) ~= "string" and from_channels(check.table(value, what))
+  if color then return color end
   local answer = colors[value] or msgpack.ask("color", value)
   if answer.problem then faults.raise("%s: %s", what, answer.problem) end
   if type(value) == "string" then colors[value] = answer end

@@ -25,10 +25,10 @@ local entities = { spawn = spawning.one, spawn_all = spawning.all, upcoming = sp
 local entity = handles.methods
 
 -- For each component, the handles whose other fields than raw ones were set in this tick.
-local edited = {}
+local edited, indices = {}, {}
 
 function entities.reset()
-  if next(edited) then edited = {} end
+  if next(edited) or next(indices) then edited, indices = {}, {} end
   own.reset()
   shelves.reset()
   listing.reset()
@@ -142,8 +142,8 @@ local function write(handle, component, given, is_spelt)
       shelves.write_plain(shelf, handle, place_on(shelf, handle), name, values[name])
     end
   end
-  if not plain then return end
-  run.give(component_order("SetFields", handle, component, plain))
+  if plain then run.give(component_order("SetFields", handle, component, plain)) end
+  if not (plain or fresh) then return end
   edited[component] = edited[component] or {}
   table.insert(edited[component], handle)
 end
@@ -398,17 +398,40 @@ function entities.matching(...)
   return ids
 end
 
+-- For a field, the entities whose value may not be the kernel's: as the set `changed`, and in lists
+-- by each value that they have had. It takes in only what has happened since the last call.
+local function index_of(component, name)
+  local key = component .. "." .. name
+  local index = indices[key] or { changed = {}, by_value = {}, edited = 0, fresh = 0, batches = 0 }
+  indices[key] = index
+  local function take(list, taken)
+    for at = taken + 1, #list do
+      local handle = list[at]
+      local value = is_alive(handle) and entities.has(handle, component) and read(handle, component, name)
+      index.changed[handle] = true
+      if value then
+        index.by_value[value] = index.by_value[value] or {}
+        table.insert(index.by_value[value], handle)
+      end
+    end
+    return #list
+  end
+  index.edited = take(edited[component] or NONE, index.edited)
+  index.fresh = take(own.fresh[component] or NONE, index.fresh)
+  for at = index.batches + 1, #own.batches do
+    if own.batches[at].shape[component] then take(own.batches[at].members, 0) end
+  end
+  index.batches = #own.batches
+  return index
+end
+
 -- Those whose field, a name or an entity, has this value, in the order of their slots.
 function entities.where(component, name, value, floor)
   run.need_world("read the world")
   if not shelf_of[component] then return {} end
-  local changed = table.move(edited[component] or NONE, 1, #(edited[component] or NONE), 1, {})
-  for _, entry in ipairs(own.order) do
-    if not entity_ids[entry] and entry.shape[component] then
-      table.move(entry.members, 1, #entry.members, #changed + 1, changed)
-    end
-  end
-  return listing.where(component, name, value, floor, changed, function(handle)
+  local index = index_of(component, name)
+  local given = index.by_value[value] or NONE
+  return listing.where(component, name, value, floor, index.changed, given, function(handle)
     return is_alive(handle) and entities.has(handle, component)
       and read(handle, component, name) == value
   end)

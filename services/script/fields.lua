@@ -6,7 +6,7 @@ local host = require "host"
 local msgpack = require "msgpack"
 local tables = require "tables"
 
-local encode = msgpack.encode
+local encode, names = msgpack.encode, msgpack.names
 
 -- `spellings` maps a component to a function that turns its short forms into plain fields.
 local fields = { spellings = {} }
@@ -121,6 +121,20 @@ fields.convert = convert
 
 function fields.declared(component)
   return check.known(host.game.components, component, "component")
+end
+
+local sorted_names = {}
+
+-- As `msgpack.map`, with no sort.
+function fields.pack(component, packed)
+  local order = sorted_names[component] or tables.sorted_keys(host.game.components[component])
+  local bytes, count = "", 0
+  for at = 1, #order do
+    local value = packed[order[at]]
+    if value then bytes, count = bytes .. names[order[at]] .. value, count + 1 end
+  end
+  sorted_names[component] = order
+  return msgpack.head(count) .. bytes
 end
 
 -- The raw contents of `given`, with no short forms. They must only be read.

@@ -54,43 +54,50 @@ local function matches(handle, record, query)
   return has_all(shape, others) or nil
 end
 
--- The ids that the script has taken out of the query, and those that it has brought in.
+-- The list of the query's that the handle belongs in, if any.
+local function list_for(handle, query)
+  local record = own.records[handle]
+  local verdict = matches(handle, record, query)
+  return verdict and query.extra or verdict == false and not record.shape and query.gone or nil
+end
+
+-- Adds to `gone` the ids that the script has taken out of the query since it was last asked, and to
+-- `extra` those that it has brought in. Returns whether there were any.
 local function take_changes(query)
-  local gone, extra, records = {}, {}, own.records
-  local function consider(handle, record)
-    local verdict = matches(handle, record, query)
-    if verdict then
-      extra[#extra + 1], query.has_old = entity_ids[handle], query.has_old or not record.shape
-    elseif verdict == false and not record.shape then
-      gone[#gone + 1] = entity_ids[handle]
-    end
+  local records, listed, had = own.records, query.listed, #query.gone + #query.extra
+  local function consider(handle, list)
+    if not list then return end
+    list[#list + 1], listed[handle] = entity_ids[handle], list
+    query.has_old = query.has_old or list == query.extra and not records[handle].shape
   end
-  for _, entry in ipairs(own.order) do
+  for at = query.noted + 1, #own.order do
+    local entry = own.order[at]
     if entity_ids[entry] then
-      consider(entry, records[entry])
+      consider(entry, list_for(entry, query))
     else
-      local is_match = has_all(entry.shape, query.names)
+      local list = has_all(entry.shape, query.names) and query.extra
       for _, handle in ipairs(entry.members) do
-        if records[handle] ~= entry then
-          consider(handle, records[handle])
-        elseif is_match then
-          extra[#extra + 1] = entity_ids[handle]
-        end
+        if records[handle] == entry then consider(handle, list)
+        else consider(handle, list_for(handle, query)) end
       end
     end
   end
-  return gone, extra
+  query.noted, query.again = #own.order, #own.again
+  return #query.gone + #query.extra > had
 end
 
-local function are_same(a, b)
-  if #a ~= #b then return false end
-  for at = 1, #a do
-    if a[at] ~= b[at] then return false end
+-- False if an entity that it had placed now belongs elsewhere.
+local function catch_up(query)
+  local again, has_grown = query.again, take_changes(query)
+  if has_grown then query.handles, query.view = nil, nil end
+  for at = again + 1, #own.again do
+    local handle = own.again[at]
+    if list_for(handle, query) ~= query.listed[handle] then return false end
   end
   return true
 end
 
--- The same table for as long as the query finds the same entities. Others keep things in it.
+-- Others keep `handles` and `view` in it, for as long as it finds the same entities.
 function listing.query(...)
   run.need_world("read the world")
   local names, floor = { ... }, run.floor or 0
@@ -100,9 +107,12 @@ function listing.query(...)
   queries = queries or {}
   local query = queries[key]
   if query and query.version == own.version then return query end
-  local new = { names = names, text = text, floor = floor, key = key }
-  new.gone, new.extra = take_changes(new)
-  if not (query and are_same(new.gone, query.gone) and are_same(new.extra, query.extra)) then
+  if not (query and catch_up(query)) then
+    local new = {
+      names = names, text = text, floor = floor, key = key, head = query and query.head,
+      gone = {}, extra = {}, listed = {}, noted = 0, counted = 0, lost = 0, skipped = 0,
+    }
+    take_changes(new)
     query = new
   end
   queries[key], query.version = query, own.version
@@ -144,27 +154,39 @@ local function head(query)
   return query.head[1], query.head[2]
 end
 
-function listing.count(query)
-  if query.handles then return #query.handles end
-  local count = head(query) + #query.extra
-  for _, id in ipairs(query.gone) do
-    if #query.gone > HEAD then return #listing.all(query) end
-    local shape = shelves.shape(of(id))
-    if query.floor > 0 and has_all(shape, query.names) then return #listing.all(query) end
-    if has_all(shape, query.names) then count = count - 1 end
-  end
-  return count
+-- What the query found before the script's changes.
+local function unchanged(query)
+  query.unchanged = query.unchanged or listing.all({
+    text = query.text, floor = query.floor, key = query.key, gone = own.NONE, extra = own.NONE,
+  })
+  return query.unchanged
 end
 
+-- `lost` is how many of the first `counted` in `gone` were the kernel's.
+function listing.count(query)
+  if query.handles then return #query.handles end
+  local gone, new = query.gone, {}
+  for at = query.counted + 1, #gone do new[#new + 1] = of(gone[at]) end
+  if new[2] then shelves.fetch_shapes(new) end
+  for _, handle in ipairs(new) do
+    local shape = shelves.shape(handle)
+    if has_all(shape, query.names) and (query.floor == 0 or level_of(shape) >= query.floor) then
+      query.lost = query.lost + 1
+    end
+  end
+  query.counted = #gone
+  return head(query) + #query.extra - query.lost
+end
+
+-- The first `skipped` of the kernel's are gone.
 function listing.first(query)
   if query.handles then return query.handles[1] end
   local total, ids = head(query)
-  local gone = {}
-  for _, id in ipairs(query.gone) do gone[id] = true end
-  for _, id in ipairs(ids) do
-    if not gone[id] then return of(id) end
+  for at = query.skipped + 1, total do
+    local handle = at <= HEAD and of(ids[at]) or unchanged(query)[at]
+    if query.listed[handle] ~= query.gone then return handle end
+    query.skipped = at
   end
-  if total > HEAD then return listing.all(query)[1] end
   return query.extra[1] and of(query.extra[1])
 end
 
@@ -176,23 +198,23 @@ end
 local function by_slot(a, b) return entity_ids[a] & SLOT < entity_ids[b] & SLOT end
 
 -- Those whose field, a name or an entity, has this value, in the order of their slots.
--- `holds(handle)` says so of one that the script may have changed, as it has those in `edited`.
-function listing.where(component, name, value, floor, edited, holds)
+-- `holds(handle)` says so of one that the script may have changed. Those are in the set `changed`,
+-- and the ones that it has given this value are in the list `given`.
+function listing.where(component, name, value, floor, changed, given, holds)
   local found, seen, records = {}, {}, own.records
   local function consider(handle)
     if not seen[handle] and holds(handle) and is_in_reach(handle, floor) then found[#found + 1] = handle end
     seen[handle] = true
   end
-  for _, handle in ipairs(edited) do consider(handle) end
-  for _, handle in ipairs(own.fresh[component] or own.NONE) do consider(handle) end
+  for _, handle in ipairs(given) do consider(handle) end
   local record = records[value]
   if not (record and record.shape) then
     local key = component .. "." .. name
     for _, id in ipairs(memory.ask("where", key, entity_ids[value] or value, floor)) do
       local handle = of(id)
-      if records[handle] then
+      if records[handle] or changed[handle] then
         consider(handle)
-      elseif not seen[handle] then
+      else
         found[#found + 1] = handle
       end
     end

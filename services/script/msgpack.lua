@@ -42,6 +42,9 @@ function msgpack.list(items)
   return small(">BI4", 0xdd, #items) .. concat(items)
 end
 
+-- What comes before a map's entries.
+function msgpack.head(count) return small(">BI4", 0xdf, count) end
+
 function msgpack.map(entries)
   local keys = tables.sorted_keys(entries)
   local parts = { small(">BI4", 0xdf, #keys) }

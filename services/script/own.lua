@@ -14,6 +14,8 @@ function own.reset()
   if own.version ~= 0 then
     -- `order` has handles and batches, and `fresh` maps a component to a list of handles.
     own.records, own.order, own.fresh, own.version = {}, {}, {}, 0
+    -- The handles that were changed when they already had a record.
+    own.again = {}
     -- For crowds.lua: the handles that have a record of their own, the dead, the batches, how
     -- many other changes there were than deaths, and what it has made of those.
     own.singles, own.dead, own.batches, own.edits, own.crowds = {}, {}, {}, 0, {}
@@ -29,7 +31,7 @@ end
 -- The record of a handle, to be changed.
 function own.change(handle, is_doomed)
   local record = own.records[handle]
-  if not record then own.note(handle) end
+  if record then own.again[#own.again + 1] = handle else own.note(handle) end
   if not record or record.members then
     record = { components = {}, packed = {}, shape = record and record.shape }
     own.records[handle] = record

@@ -8,6 +8,7 @@ local host = require "host"
 local kernel = require "kernel"
 local msgpack = require "msgpack"
 local run = require "run"
+local spawning = require "spawning"
 local tables = require "tables"
 
 local prefabs = {}
@@ -72,14 +73,28 @@ local function linked(link, made)
   return list
 end
 
+-- A part's components are shared by all its spawns, until one is to be changed.
+local function own_copy(components, part, name)
+  if components[name] == part.components[name] then
+    components[name] = fields.copy(components[name] or {})
+  end
+  return components[name]
+end
+
 -- The components of each part, with its links and at its place.
 local function furnish(parts, x, y)
   local made, all = entities.upcoming(#parts), {}
   for index, part in ipairs(parts) do
-    local components = fields.copy(part.components)
-    for _, link in ipairs(part.links) do components[link[1]][link[2]] = linked(link[3], made) end
+    local components = {}
+    for name, values in next, part.components do
+      components[name] = values
+      spawning.keep(values)
+    end
+    for _, link in ipairs(part.links) do
+      own_copy(components, part, link[1])[link[2]] = linked(link[3], made)
+    end
     for _, shift in ipairs(part.shifts) do
-      local values = components[shift[1]]
+      local values = own_copy(components, part, shift[1])
       values[shift[2]], values[shift[3]] = values[shift[2]] + x, values[shift[3]] + y
     end
     all[index] = components
@@ -153,16 +168,15 @@ function prefabs.spawn(name, x, y, given)
     parts = at_origin(name, angle, take_placing(changes))
   end
   local all = furnish(parts, x, y)
-  if parent then all[1].Child.parent = parent end
+  if parent then own_copy(all[1], parts[1], "Child").parent = parent end
   for _, change in ipairs(changes) do
-    local components, component = all[part_at(parts, change[1], name)], change[2]
+    local at, component = part_at(parts, change[1], name), change[2]
     fields.some(component, change[3])
-    local values = components[component] or {}
+    local values = own_copy(all[at], parts[at], component)
     for field, value in next, change[3] do
       -- Python's `Pos` is measured from the place too.
       values[field] = component == "Pos" and value + (field == "x" and x or y) or value
     end
-    components[component] = values
   end
   return entities.spawn_all(all)[1]
 end

@@ -36,11 +36,31 @@ function spawning.upcoming(count)
   return made
 end
 
+-- The values and packed fields of tables that never change, such as a prefab's.
+local prepared = setmetatable({}, { __mode = "k" })
+
+function spawning.keep(given)
+  prepared[given] = prepared[given] or {}
+end
+
+local function copy(flat)
+  local new = {}
+  for key, value in next, flat do new[key] = value end
+  return new
+end
+
+local function whole(name, given)
+  local known = prepared[given]
+  if not known then return fields.whole(name, given) end
+  if not known[1] then known[1], known[2] = fields.whole(name, given) end
+  return copy(known[1]), copy(known[2])
+end
+
 local function checked(given)
   local data = check.table(given, "what world:spawn takes")
   local record = { components = {}, packed = {}, shape = own.NONE, spawned = true }
   for _, name in ipairs(tables.sorted_keys(data)) do
-    record.components[name], record.packed[name] = fields.whole(name, data[name])
+    record.components[name], record.packed[name] = whole(name, data[name])
   end
   return record
 end
@@ -48,7 +68,7 @@ end
 local function give(handle, record)
   run.give(function()
     local components = {}
-    for name, packed in next, record.packed do components[name] = map(packed) end
+    for name, packed in next, record.packed do components[name] = fields.pack(name, packed) end
     local entity = msgpack.id(handles.ids[handle])
     return struct("Spawn", { components = map(components), entity = entity })
   end)

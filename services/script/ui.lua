@@ -7,10 +7,12 @@ local handles = require "handles"
 local host = require "host"
 local msgpack = require "msgpack"
 local packed = require "ui_options"
+local run = require "run"
 local tables = require "tables"
 
 local encode, drawing = msgpack.encode, host.game.drawing
-local TRUE = encode(true)
+local TRUE, names, number = encode(true), msgpack.names, packed.number
+local X, Y, WIDTH, HEIGHT = names.x, names.y, names.width, names.height
 
 local ui, shapes, paused, measure = {}, nil, nil, nil
 -- The packed fields of the `Setting` that shapes now get, its clips as numbers, and itself packed.
@@ -18,25 +20,26 @@ local setting
 
 local function need_render() declared.need_render("ui") end
 
+local HEADS = {}
+for count = 0, 31 do HEADS[count] = string.pack(">BI2", 0xde, count + 3) .. names.type end
+
+-- A shape is built as the entries of a map, joined, with a count of those after its place.
 local function fields_at(call, x, y, given)
-  need_render()
-  local fields = packed.options(call, given)
-  fields.x, fields.y = packed.number(x, "x"), packed.number(y, "y")
-  return fields
+  if run.phase ~= "render" then need_render() end
+  local options, count = packed.options(call, given)
+  return options .. X .. number(x, "x") .. Y .. number(y, "y"), count
 end
 
-local function sized(fields, width, height)
-  fields.width = packed.number(width, "the width")
-  fields.height = packed.number(height, "the height")
-  return fields
+local function sized(width, height)
+  return WIDTH .. number(width, "the width") .. HEIGHT .. number(height, "the height")
 end
 
-local function draw(tag, fields)
+local function draw(tag, fields, count)
   if #shapes == drawing.SHAPES_MAX then
     faults.raise("render() can draw at most %d shapes", #shapes)
   end
-  fields.setting = setting.packed
-  shapes[#shapes + 1] = msgpack.struct(tag, fields)
+  if setting.packed then fields, count = fields .. names.setting .. setting.packed, count + 1 end
+  shapes[#shapes + 1] = HEADS[count] .. names[tag] .. fields
 end
 
 ---@alias Anchor "top_left"|"top"|"top_right"|"left"|"center"|"right"|"bottom_left"|"bottom"|"bottom_right"
@@ -57,9 +60,8 @@ end
 ---@param options? TextOptions
 ---@api ui:text(text, x, y, options)
 function ui.text(text, x, y, given)
-  local fields = fields_at("text", x, y, given)
-  fields.text = packed.text(text)
-  draw("Text", fields)
+  local fields, count = fields_at("text", x, y, given)
+  draw("Text", fields .. names.text .. packed.text(text), count + 1)
 end
 
 ---The width of the widest line that `ui:text` would draw, and the height of them all.
@@ -69,9 +71,9 @@ end
 ---@return number height
 ---@api ui:measure(text, options)
 function ui.measure(text, given)
-  local fields = fields_at("measure", 0, 0, given)
-  fields.text = packed.text(text)
-  return table.unpack(msgpack.decode(measure(msgpack.struct("Text", fields))))
+  local fields, count = fields_at("measure", 0, 0, given)
+  local shape = HEADS[count + 1] .. names.Text .. fields .. names.text .. packed.text(text)
+  return table.unpack(msgpack.decode(measure(shape)))
 end
 
 ---Draws a rectangle. `radius` rounds its corners, and with `outline` only a rim that thick is drawn.
@@ -82,7 +84,8 @@ end
 ---@param options? {color?: Color, anchor?: Anchor, radius?: number, outline?: number, angle?: number}
 ---@api ui:rect(x, y, width, height, options)
 function ui.rect(x, y, width, height, given)
-  draw("Rect", sized(fields_at("rect", x, y, given), width, height))
+  local fields, count = fields_at("rect", x, y, given)
+  draw("Rect", fields .. sized(width, height), count + 2)
 end
 
 ---Draws a disc or, with `outline`, a ring that thick.
@@ -92,17 +95,12 @@ end
 ---@param options? {color?: Color, outline?: number}
 ---@api ui:circle(x, y, radius, options)
 function ui.circle(x, y, radius, given)
-  local fields = fields_at("circle", x, y, given)
-  fields.radius = packed.number(radius, "the radius")
-  draw("Circle", fields)
+  local fields, count = fields_at("circle", x, y, given)
+  draw("Circle", fields .. names.radius .. number(radius, "the radius"), count + 1)
 end
 
-local function lines(call, points, given, in_pairs)
-  local fields = fields_at(call, 0, 0, given)
-  fields.points = packed.points(points, in_pairs and 4 or 2, drawing.LINE_POINTS_MAX)
-  fields.path = encode(in_pairs and "pairs" or fields.closed == TRUE and "closed" or "open")
-  fields.closed = nil
-  draw("Lines", fields)
+local function lines(fields, count, points, path)
+  draw("Lines", fields .. names.points .. points .. names.path .. names[path], count + 2)
 end
 
 ---Draws a line. A `width` of 0 is one pixel at any zoom.
@@ -113,29 +111,41 @@ end
 ---@param options? {color?: Color, width?: number}
 ---@api ui:line(x, y, to_x, to_y, options)
 function ui.line(x, y, to_x, to_y, given)
-  lines("line", { x or false, y or false, to_x or false, to_y or false }, given, true)
+  local fields, count = fields_at("line", 0, 0, given)
+  lines(fields, count, packed.segment(x or false, y or false, to_x or false, to_y or false), "pairs")
 end
 
 ---Draws a line through the points {x, y, x, y, ...}.
 ---@param points number[]
 ---@param options? {color?: Color, width?: number, closed?: boolean}
 ---@api ui:polyline(points, options)
-function ui.polyline(points, given) lines("polyline", points, given, false) end
+function ui.polyline(points, given)
+  -- `closed` is checked as an option, but is no field of the shape.
+  fields_at("polyline", 0, 0, given)
+  local options = tables.contents(given or {})
+  local kept = { color = rawget(options, "color"), width = rawget(options, "width") }
+  local fields, count = fields_at("line", 0, 0, kept)
+  points = packed.points(points, 2, drawing.LINE_POINTS_MAX)
+  lines(fields, count, points, rawget(options, "closed") and "closed" or "open")
+end
 
 ---Draws separate lines as one shape, from four numbers each: x, y, x, y.
 ---@param ends number[]
 ---@param options? {color?: Color, width?: number}
 ---@api ui:segments(ends, options)
-function ui.segments(ends, given) lines("segments", ends, given, true) end
+function ui.segments(ends, given)
+  local fields, count = fields_at("segments", 0, 0, given)
+  lines(fields, count, packed.points(ends, 4, drawing.LINE_POINTS_MAX), "pairs")
+end
 
 ---Fills the shape whose corners are {x, y, x, y, ...}.
 ---@param points number[]
 ---@param options? {color?: Color}
 ---@api ui:polygon(points, options)
 function ui.polygon(points, given)
-  local fields = fields_at("polygon", 0, 0, given)
-  fields.points = packed.points(points, 2, drawing.POLYGON_POINTS_MAX)
-  draw("Polygon", fields)
+  local fields, count = fields_at("polygon", 0, 0, given)
+  points = packed.points(points, 2, drawing.POLYGON_POINTS_MAX)
+  draw("Polygon", fields .. names.points .. points, count + 1)
 end
 
 ---Draws an image or a sheet's frame. It is stretched to `size`, and turned clockwise about x, y by
@@ -146,9 +156,8 @@ end
 ---@param options? {scale?: number, color?: Color, anchor?: Anchor, size?: number[], angle?: number, flip_x?: boolean, flip_y?: boolean}
 ---@api ui:image(name, x, y, options)
 function ui.image(name, x, y, given)
-  local fields = fields_at("image", x, y, given)
-  fields.name = packed.image_name(name)
-  draw("Image", fields)
+  local fields, count = fields_at("image", x, y, given)
+  draw("Image", fields .. names.name .. packed.image_name(name), count + 1)
 end
 
 ---Draws an image cut in nine by `borders`, or as a sheet's `slice` is, stretched to a size.
@@ -160,9 +169,8 @@ end
 ---@param options? {color?: Color, anchor?: Anchor, borders?: number|number[], scale?: number, slice?: string}
 ---@api ui:panel(name, x, y, width, height, options)
 function ui.panel(name, x, y, width, height, given)
-  local fields = sized(fields_at("panel", x, y, given), width, height)
-  fields.name = packed.image_name(name)
-  draw("Panel", fields)
+  local fields, count = fields_at("panel", x, y, given)
+  draw("Panel", fields .. sized(width, height) .. names.name .. packed.image_name(name), count + 3)
 end
 
 ---How `ui:look_at` frames the world.
@@ -179,9 +187,9 @@ end
 ---@api ui:look_at(x, y, options)
 function ui.look_at(x, y, given)
   local id = handles.ids[x]
-  local fields = id and fields_at("look_at", 0, 0, y) or fields_at("look_at", x, y, given)
-  fields.entity = id and msgpack.id(id)
-  draw("Look", fields)
+  if not id then return draw("Look", fields_at("look_at", x, y, given)) end
+  local fields, count = fields_at("look_at", 0, 0, y)
+  draw("Look", fields .. names.entity .. msgpack.id(id), count + 1)
 end
 
 ---Sets this viewer's 3D quality, for as long as each `render` asks for it.
@@ -189,12 +197,12 @@ end
 ---@param changes? table<string, number|boolean> Such as `{ scale = 0.75, bloom = false }`
 ---@api ui:quality(level, changes)
 function ui.quality(level, changes)
-  local fields = fields_at("quality", 0, 0)
+  local fields, count = fields_at("quality", 0, 0)
   level, changes = level or "auto", check.table(changes or {}, "the changes")
-  fields.level, fields.changes = encode(level), msgpack.map(msgpack.entries(changes))
+  fields = fields .. names.level .. encode(level) .. names.changes .. msgpack.record(changes)
   local problem = msgpack.ask("quality_problem", level, changes)
   if problem ~= "" then faults.raise("%s", problem) end
-  draw("Graphics", fields)
+  draw("Graphics", fields, count + 2)
 end
 
 ---The shapes drawn from here on lie over the menus, as a cursor or a fade should.

@@ -5,12 +5,14 @@ local host = require "host"
 local msgpack = require "msgpack"
 local tables = require "tables"
 
-local encode, drawing = msgpack.encode, host.game.drawing
+local encode, names, drawing = msgpack.encode, msgpack.names, host.game.drawing
+local next, math_type, pack, NONE = next, math.type, require("buffers").raw.pack, {}
 
 local packed = {}
 
 function packed.number(value, what)
-  return encode(check.number(value, what))
+  if not math_type(value) or value - value ~= 0 then check.number(value, what) end
+  return pack(">Bd", 0xcb, value + 0.0)
 end
 
 local function length(value, what)
@@ -97,20 +99,48 @@ local OPTIONS = {
 }
 OPTIONS.measure, OPTIONS.segments = OPTIONS.text, OPTIONS.line
 
-function packed.options(call, given)
-  local fields = {}
-  if given == nil then return fields end
-  local data, known = check.table(given, "the options"), OPTIONS[call]
-  for _, name in ipairs(tables.sorted_keys(data)) do
-    local pack_one = known[name] or check.known(known, name, "option of ui:" .. call)
-    fields[name] = pack_one(data[name], name)
+-- For each call and option, the packed entries of the strings, integers and bools that it has had.
+local KNOWN_MAX = 4096
+local known, known_count = {}, 0
+
+local function entry(call, name, value)
+  local pack_one = OPTIONS[call][name] or check.known(OPTIONS[call], name, "option of ui:" .. call)
+  local bytes = names[name] .. pack_one(value, name)
+  if type(value) ~= "table" and #bytes < 128 and math.type(value) ~= "float" then
+    if known_count == KNOWN_MAX then known, known_count = {}, 0 end
+    local of_call = known[call] or {}
+    known[call], of_call[name], known_count = of_call, of_call[name] or {}, known_count + 1
+    of_call[name][value] = bytes
   end
-  return fields
+  return bytes
+end
+
+-- The options as packed entries, and how many. Python reads them by name, in any order.
+function packed.options(call, given)
+  if given == nil then return "", 0 end
+  local data, of_call = check.table(given, "the options"), known[call] or NONE
+  local bytes, count, new = "", 0, nil
+  for name, value in next, data do
+    local found = (of_call[name] or NONE)[value]
+    if found then
+      bytes = bytes .. found
+    else
+      new = new or {}
+      new[name] = true
+    end
+    count = count + 1
+  end
+  if not new then return bytes, count end
+  -- In order, so that the same mistake is the first in every process.
+  for _, name in ipairs(tables.sorted_keys(new)) do bytes = bytes .. entry(call, name, data[name]) end
+  return bytes, count
 end
 
 function packed.text(value)
   value = check.text(math.type(value) and tostring(value) or value, "the text")
-  check.integer(utf8.len(value), "the text's length", 0, drawing.TEXT_LENGTH_MAX)
+  if #value > drawing.TEXT_LENGTH_MAX then
+    check.integer(utf8.len(value), "the text's length", 0, drawing.TEXT_LENGTH_MAX)
+  end
   return msgpack.text(value)
 end
 
@@ -125,13 +155,19 @@ function packed.image_name(name)
   return msgpack.text(name)
 end
 
+function packed.segment(x, y, to_x, to_y)
+  local number = check.number
+  return pack("<BBffff", 0xc4, 16, number(x, "a point's x"), number(y, "a point's y"),
+    number(to_x, "a point's x"), number(to_y, "a point's y"))
+end
+
 -- From {x, y, x, y, ...}, whose numbers come `each` to a point or a segment.
 function packed.points(value, each, count_max)
   local data, parts = check.table(value, "the points"), {}
   local count = tables.border(data)
   for at = 1, count, 2 do
     local x, y = check.number(data[at], "a point's x"), check.number(data[at + 1], "a point's y")
-    parts[#parts + 1] = string.pack("<ff", x, y)
+    parts[#parts + 1] = pack("<ff", x, y)
   end
   if count % each ~= 0 then faults.raise("a segment takes four numbers: x, y, x, y") end
   check.integer(#parts, "the number of points", 0, count_max)

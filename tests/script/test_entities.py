@@ -172,3 +172,37 @@ def test_render_cannot_write_to_a_column(tmp_path):
     test.step()
     with pytest.raises(GameFault, match=r"main\.lua:2: cannot change the column Pos\.x in render"):
         test.shapes()
+
+
+def test_queries_between_changes_agree_with_a_list_kept_by_hand(tmp_path):
+    update = """local all = game.all
+    for step = 1, 150 do
+      local kind, e = math.random(7), all[math.random(#all)]
+      local name = "n" .. math.random(5)
+      if kind == 1 then all[#all + 1] = world:spawn{Foe = {}, Named = {name = name}}
+      elseif kind == 2 then table.move(world:spawn_many(2, {Foe = {}}), 1, 2, #all + 1, all)
+      elseif kind == 3 and world:find("Foe") then world:find("Foe"):destroy()
+      elseif not e:alive() then
+      elseif kind == 4 then e:add("Foe")
+      elseif kind == 5 then e:remove("Foe")
+      elseif e:has("Named") then e:set("Named", {name = name})
+      else e:add("Named", {name = name}) end
+      local foes, named = 0, 0
+      for _, each in ipairs(all) do
+        if each:alive() and each:has("Foe") then foes = foes + 1 end
+        if each:alive() and each:name() == name then named = named + 1 end
+      end
+      assert(world:count("Foe") == foes and #world:find_all(name) == named)
+      local first = world:find("Foe")
+      assert(step % 9 > 0 or first == world:each("Foe")[1] and #world:each("Foe") == foes)
+    end say(tick)"""
+    test = run(tmp_path, "game.all = world:spawn_many(40, {Foe = {}})", update, ticks=4)
+    assert len(said(test)) == 4
+
+
+def test_a_write_to_one_spawn_of_a_prefab_leaves_the_next_as_it_was(tmp_path):
+    init = """world:spawn("bat", 1, 2, {Bat = {hp = 5}}):set("Box", {width = 3})
+        local bat = world:spawn("bat") say(bat:get("Box").width, bat:get("Bat").hp)"""
+    test = run(tmp_path, init)
+    assert said(test) == [[10, 0]]
+    assert sorted(box.width for box in test.world.each(tw.Box)) == [2, 2, 3, 10]

@@ -3,6 +3,7 @@ from render.font_kit import bitmap_font
 from script.rig import Rig, scene
 
 import tickwork as tw
+from tickwork.messages.drawing import pack_color
 from tickwork.messages.errors import GameFault
 from tickwork.messages.orders import Emit
 
@@ -91,3 +92,13 @@ def test_a_tick_cannot_measure():
 def test_a_bad_call_names_its_line(code, message):
     with pytest.raises(GameFault, match=f"^scenes/main.lua:3: .*{message}"):
         started(code).draw()
+
+
+def test_options_that_come_again_and_colours_by_channel_are_as_at_first():
+    colors = ["{1, 2, 3}", "{1, 2, 3, 4}", "'red'", "'red'", "0x01020304"]
+    rig = started(" ".join(f"ui:circle(1, 2, 3, {{color = {c}, outline = 2}})" for c in colors))
+    red = pack_color("red")
+    assert [shape.color for shape in rig.draw()] == [0x010203FF, 0x01020304, red, red, 0x01020304]
+    for wrong in ("{1, 2, 256}", "{1, 2}", "{1, 2, -1}"):
+        with pytest.raises(GameFault, match="color"):
+            started(f"ui:circle(1, 2, 3, {{color = {wrong}}})").draw()
