@@ -77,8 +77,12 @@ class Shoot:
         """What each pixel was left for the light to work on. It needs one sample a pixel."""
         resources = self.scene._views[0].resources
         halves = self.read(resources["surfaces"], np.uint16).astype(int).transpose(2, 0, 1)
-        is_drawn = self.read(resources["depths"], np.float32, 1)[..., 0] > 0
-        color, shape = (halves[:2] | halves[2:] << 16) * is_drawn
+        depths = self.read(resources["depths"], np.uint32, 1)[..., 0]
+        words = halves[:2] | halves[2:] << 16
+        if land := resources.get("land_surfaces"):
+            land = self.read(land, np.uint32).transpose(2, 0, 1)
+            words = np.where(land[2] == depths, land[:2], words)
+        color, shape = words * (depths > 0)
         x, z = ((shape >> shift & 2047) / 1023 - 1 for shift in (0, 11))
         y = 1 - abs(x) - abs(z)
         x, z = (each + np.where(each >= 0, 1, -1) * y.clip(max=0) for each in (x, z))

@@ -100,7 +100,7 @@ def test_a_casters_texels_are_the_same_however_the_camera_moves():
         for _ in range(12):
             shoot.look(random.uniform(-4, 4, 3) - (0, 0, 10), random.uniform(-2, 2, 3))
             shoot.picture()
-            depths = shoot.read(shoot.scene.studio.resources["shadow_atlas"], np.float32, 1)
+            depths = shoot.read(shoot.scene.studio.resources["shadow_atlas"], np.uint16, 1)
             texels = np.argwhere(depths[..., 0] > 0)
             assert len(texels) > 100
             shapes.add((texels - texels.min(axis=0)).tobytes())

@@ -92,8 +92,11 @@ class Passes:
         """Into those texture views, each of which is cleared to zero unless it is among `keeps`."""
         samples = (depth or colors[0]).texture.sample_count
         kinds = tuple(each.texture.format for each in colors)
-        formats = Formats(kinds, bool(depth), samples, view.samples if view else 1, slope_bias)
+        depth_kind = depth.texture.format if depth else ""
+        formats = Formats(kinds, depth_kind, samples, view.samples if view else 1, slope_bias)
         with closing(RenderEncoder(self.encoder, colors, depth, keeps, self._stamps(name))) as raw:
+            if view and view.scissor:
+                raw.set_scissor_rect(*view.scissor)
             yield (drawing := Drawing(self._studio, raw, formats, view))
         self.draws[name] += drawing.count
 

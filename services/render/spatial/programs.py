@@ -3,10 +3,14 @@
 import re
 from typing import Any, Literal, NamedTuple
 
+from wgpu.backends.wgpu_native import _api
+
 from tickwork.services.render.spatial import linking
 from tickwork.services.render.spatial.layouts import binding_of
 
 DEPTH_FORMAT = "depth32float"
+# Half the bytes fill sooner. It has few steps to spare, so what is nearer than 1 is drawn at 1.
+SHADOW_FORMAT = "depth16unorm"
 # Nearer is greater in every view, which spreads a float's precision evenly over distance.
 _DEPTH_TESTS = {"write": ("greater", True), "equal": ("equal", False)}
 _FACTORS = {
@@ -47,7 +51,7 @@ class Formats(NamedTuple):
     """What a pass draws into. `read_samples` is the count of the textures of type `Samples`."""
 
     colors: tuple[str, ...] = ()
-    has_depth: bool = False
+    depth: str = ""
     samples: int = 1
     read_samples: int = 1
     # Pushes depth away by this many times its slope.
@@ -81,8 +85,16 @@ class Program:
                 label=label, layout=layout, compute=stage
             )
         else:
-            state = _render_state(module, shader, formats)
-            self.pipeline = device.create_render_pipeline(label=label, layout=layout, **state)
+            state = {"label": label, "layout": layout} | _render_state(module, shader, formats)
+            self.pipeline = _render_pipeline(device, state, formats.depth == SHADOW_FORMAT)
+
+
+def _render_pipeline(device: Any, state: dict[str, Any], clamps_depth: bool) -> Any:
+    """As `create_render_pipeline`, which accepts `unclipped_depth` but does not pass it on."""
+    about, _pointed_to = device._create_render_pipeline_descriptor(**state)
+    about.primitive.unclippedDepth = clamps_depth
+    made = _api.libf.wgpuDeviceCreateRenderPipeline(device._internal, about)
+    return _api.GPURenderPipeline(state["label"], made, device)
 
 
 def _safer_as_storage(known: linking.Library, stages: dict[str, set[str]]) -> set[str]:
@@ -118,11 +130,13 @@ def _render_state(module: Any, shader: Shader, formats: Formats) -> dict[str, An
         "vertex": {"module": module, "entry_point": shader.vertex, "buffers": _buffers(shader)},
         "primitive": {"topology": shader.topology, "cull_mode": shader.cull},
         "multisample": {"count": formats.samples},
+        "depth_stencil": None,
+        "fragment": None,
     }
-    if formats.has_depth:
+    if formats.depth:
         compare, writes = _DEPTH_TESTS[shader.depth]
         state["depth_stencil"] = {
-            "format": DEPTH_FORMAT,
+            "format": formats.depth,
             "depth_compare": compare,
             "depth_write_enabled": writes,
             "depth_bias_slope_scale": -formats.slope_bias,

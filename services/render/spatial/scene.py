@@ -128,10 +128,12 @@ class Scene:
         depths, colors = view.resources["depths"], [view.resources[each] for each in SURFACES]
         # Clearing can cost as much as drawing, and the depth says which samples are stale.
         keeps = [*colors]
-        if self._has_any("prepass"):
+        if view.index == MAIN and self.land.lay(passes, view):
             keeps.append(depths)
-            with passes.drawing(prepass, view, depth=depths) as drawing:
+        if self._has_any("prepass"):
+            with passes.drawing(prepass, view, depth=depths, keeps=keeps) as drawing:
                 self._draw(drawing, view, "prepass")
+            keeps.append(depths)
         with passes.drawing(name, view, colors, depths, keeps) as drawing:
             self._draw(drawing, view, "surface")
 
@@ -140,7 +142,5 @@ class Scene:
 
     def _draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         drawing.view = view
-        if view.scissor:
-            drawing.raw.set_scissor_rect(*view.scissor)
         for part in self._drawn:
             part.draw(drawing, view, phase)

@@ -36,16 +36,21 @@ class View:
         self._aimed: tuple[object, ...] = ()
 
     def aim(
-        self, to_clip: np.ndarray, eye: np.ndarray, size: Size, window: Window | None = None
+        self,
+        to_clip: np.ndarray,
+        eye: np.ndarray,
+        size: Size,
+        window: Window | None = None,
+        depth_max: float = 1.0,
     ) -> None:
         """Turns it on. A point is inside where its product with each of `planes` is positive."""
         self.is_on = True
-        if self._aimed == (aimed := (to_clip.tobytes(), eye.tobytes(), size, window)):
+        if self._aimed == (aimed := (to_clip.tobytes(), eye.tobytes(), size, window, depth_max)):
             return
-        self._aimed, sums = aimed, _PLANES
+        self._aimed, sums = aimed, _PLANES.copy()
+        sums[4, 3] = depth_max
         if window:
             left, bottom, right, top = window
-            sums = sums.copy()
             sums[:4, 3] = -left, right, -bottom, top
             x, y = int((1 + left) * size[0] / 2), int((1 - top) * size[1] / 2)
             width, height = ceil((1 + right) * size[0] / 2), ceil((1 - bottom) * size[1] / 2)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tickwork.services.render.spatial.passes import Passes
-from tickwork.services.render.spatial.programs import DEPTH_FORMAT
+from tickwork.services.render.spatial.programs import SHADOW_FORMAT
 from tickwork.services.render.spatial.sight import Sight
 from tickwork.services.render.spatial.studio import Studio
 from tickwork.services.render.spatial.views import FIRST_CASCADE
@@ -46,5 +46,5 @@ class Dapples:
         resources = self._studio.resources
         if "leaf_atlas" not in resources or resources["leaf_atlas"].texture.width != side:
             resources["leaf_atlas"] = self._studio.texture(
-                (side, side), DEPTH_FORMAT, "RENDER_ATTACHMENT"
+                (side, side), SHADOW_FORMAT, "RENDER_ATTACHMENT"
             )

@@ -59,7 +59,8 @@ fn shadow_shows(index: u32, middle: vec3f, radius: f32) -> bool {
         let finer = index - FIRST_CASCADE - 1u;
         let point = along_light(end);
         let outward = sign(point.xy - shadow_cascades.each[finer].origin.xy);
-        if cascade_share(finer, point + vec3f(outward, -1.0) * wide) >= 1.0 {
+        let last = cascade_share(finer, point + vec3f(outward, -1.0) * wide);
+        if min(last, cascade_share(finer, along_light(middle) + vec3f(0.0, 0.0, wide))) >= 1.0 {
             return false;
         }
     }

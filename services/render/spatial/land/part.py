@@ -19,16 +19,18 @@ from tickwork.services.render.spatial.land.palette import Palette, load_swatches
 from tickwork.services.render.spatial.land.patches import Patches, node_bounds
 from tickwork.services.render.spatial.land.patterns import PATTERNS
 from tickwork.services.render.spatial.part import Part
-from tickwork.services.render.spatial.passes import Computing, Drawing
+from tickwork.services.render.spatial.passes import Computing, Drawing, Passes
+from tickwork.services.render.spatial.programs import Kernel
 from tickwork.services.render.spatial.sight import Sight, transforms
 from tickwork.services.render.spatial.studio import Resources, Studio
-from tickwork.services.render.spatial.views import Phase, View
+from tickwork.services.render.spatial.views import MAIN, Phase, View
 from tickwork.services.render.spatial.wanted import Wanted
 
 _KINDS = "Terrain", "Landform", "Cover", "Grass"
 # The shade is baked for the light's direction rounded to one part in this many.
 _SUN_STEPS = 1024
 _OVERHEAD = 0.0, 1.0, 0.0
+_DRESS = Kernel("land", "dress_land")
 
 
 class _Asked(NamedTuple):
@@ -57,6 +59,7 @@ class Land(Part):
             partial(Palette, studio),
         )
         self._nothing: Resources = no_ground(studio)
+        studio.resources["land_surfaces"] = _surfaces(studio, (1, 1, 2))
         self._bound: Resources = {}
         self.held: _Held | None = None
         # What the covers and the shade are baked for, or will be in this picture.
@@ -110,8 +113,26 @@ class Land(Part):
         self.held.patches.choose(work)
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
-        if self.held and phase in ("surface", "shadow"):
+        if self.held and view.index != MAIN and phase in ("surface", "shadow"):
             self.held.patches.draw(drawing, view, phase)
+
+    def lay(self, passes: Passes, view: View) -> bool:
+        """Begin the main view's depths with the land, if there is any, and work out its surface."""
+        if not self.held:
+            view.resources.pop("land_surfaces", None)
+            return False
+        size, old = (*view.size, min(view.samples, 2)), view.resources.get("land_surfaces")
+        if not old or old.texture.size != size:
+            view.resources["land_surfaces"] = _surfaces(self.studio, size)
+        with passes.drawing("land", view, depth=view.resources["depths"]) as drawing:
+            self.held.patches.draw(drawing, view, "prepass")
+        with passes.computing("land", view) as work:
+            work.run(_DRESS, view.size)
+        return True
+
+
+def _surfaces(studio: Studio, size: tuple[int, int, int]) -> Any:
+    return studio.texture(size, "rgba32uint").texture.create_view(dimension="2d-array")
 
 
 def _shores(sight: Sight) -> bytes:

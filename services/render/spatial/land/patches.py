@@ -12,8 +12,8 @@ from tickwork.services.render.spatial.views import MAIN, VIEWS_MAX, Phase, View
 # As in patches.wgsl.
 _QUADS, _PATCHES_MAX = 16, 16384
 _CLEAR, _CHOOSE = Kernel("land", "clear_patches"), Kernel("land", "choose_patches")
-_SURFACE = Shader("land", "land_vertex", "land_fragment")
-_MIRRORED = _SURFACE._replace(cull="none")
+_SEEN = Shader("land", "land_vertex")
+_MIRRORED = Shader("land", "land_vertex", "land_fragment", cull="none")
 # Any ray that the land stops leaves it by a slope that faces away from the light.
 _SHADOW = Shader("land", "land_caster", cull="front")
 
@@ -64,7 +64,7 @@ class Patches:
         work.run(_CHOOSE, (self._count,), **self._resources)
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
-        shader = _SHADOW if phase == "shadow" else _SURFACE if view.index == MAIN else _MIRRORED
+        shader = _SHADOW if phase == "shadow" else _SEEN if view.index == MAIN else _MIRRORED
         drawing.use(shader, **self._resources)
         drawing.raw.set_index_buffer(self._indices, "uint16")
         drawing.indexed_indirect(self.draws, view.index)

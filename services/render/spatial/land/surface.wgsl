@@ -1,4 +1,4 @@
-// The terrain's surface. Each fragment blends the two covers that it has most of.
+// The terrain's surface. Each pixel blends the two covers that it has most of.
 
 var cover_albedos: texture_2d_array<f32>;
 var cover_bumps: texture_2d_array<f32>;
@@ -14,7 +14,7 @@ struct LandPoint {
     @location(0) position: vec3f,
 }
 
-// Where a fragment is on the plane that images are laid on, in metres.
+// Where a pixel is on the plane that images are laid on, in metres.
 struct Laid {
     at: vec2f,
     across: vec2f,
@@ -122,11 +122,10 @@ fn map_level(xz: vec2f, along: mat2x3f) -> f32 {
     return log2(0.6 * longest * texels * f32(textureDimensions(ground_shapes).x) / terrain.size + 1e-6);
 }
 
-@fragment
-fn land_fragment(point: LandPoint) -> Packed {
-    let along = mat2x3f(dpdx(point.position), dpdy(point.position));
-    let uv = ground_uv(point.position.xz);
-    let blur = map_level(point.position.xz, along);
+// `along` is the way to the next pixel across, and down.
+fn land_surface(position: vec3f, along: mat2x3f) -> Surface {
+    let uv = ground_uv(position.xz);
+    let blur = map_level(position.xz, along);
     let shape = textureSampleLevel(ground_shapes, smooth_clamp, uv, blur);
     let early = ranked(vec3u(0u), textureSampleLevel(first_shares, smooth_clamp, uv, blur), 0u);
     let top = ranked(early, textureSampleLevel(last_shares, smooth_clamp, uv, blur), 4u);
@@ -137,7 +136,7 @@ fn land_fragment(point: LandPoint) -> Packed {
     let steps = vec2f(length(across), length(down)) + 1e-6;
     let footprint = min(steps.x, steps.y);
     let level = log2(IMAGE_SIDE * max(footprint, 0.5 * max(steps.x, steps.y)));
-    let laid = Laid(point.position * plane, across, down, level);
+    let laid = Laid(position * plane, across, down, level);
     let rugged = saturate(4.0 * (0.94 - upright.y));
     let crag = crag_at(laid, rugged);
     let broken = plane * crag.xy;
@@ -170,5 +169,11 @@ fn land_fragment(point: LandPoint) -> Packed {
     var surface = plain_surface(albedo, meadow_normal(normal, matter.x), matter.y);
     surface.translucency = MEADOW_TRANSLUCENCY * matter.x;
     surface.occlusion = saturate(0.6 + 0.8 * look.height + 1.5 * crag.z * bare);
-    return packed(surface);
+    return surface;
+}
+
+// For the mirror, whose depth is too coarse for `dress_land` to find a place from.
+@fragment
+fn land_fragment(point: LandPoint) -> Packed {
+    return packed(land_surface(point.position, mat2x3f(dpdx(point.position), dpdy(point.position))));
 }

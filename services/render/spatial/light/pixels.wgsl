@@ -1,11 +1,5 @@
 // Lights each pixel of a view, once for each surface that its samples show.
 
-// The standard places of four samples in a pixel.
-fn sample_place(pixel: vec2i, sample: i32) -> vec2f {
-    let eighths = vec2u(0x5173u, 0x7531u) >> vec2u(4u * u32(sample)) & vec2u(7u);
-    return vec2f(pixel) + select(vec2f(0.5), vec2f(eighths) / 8.0, SAMPLES == 4);
-}
-
 // One fragment writes the same texels to all its samples, but each has its own depth.
 fn samples_agree(pixel: vec2i, one: i32, other: i32) -> bool {
     let depth = depth_at(pixel, one);

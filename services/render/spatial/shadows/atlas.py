@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from wgpu import GPUError
 
-from tickwork.services.render.spatial.programs import DEPTH_FORMAT
+from tickwork.services.render.spatial.programs import SHADOW_FORMAT
 from tickwork.services.render.spatial.studio import Studio
 
 _SIZE_MIN = 128
@@ -70,5 +70,5 @@ class Atlas:
     def _make(self, layout: Layout) -> None:
         rows = max(-(-layout.cascades // layout.columns), 1)
         extent = layout.columns * layout.size, rows * layout.size
-        depths = self._studio.texture(extent, DEPTH_FORMAT, "RENDER_ATTACHMENT")
+        depths = self._studio.texture(extent, SHADOW_FORMAT, "RENDER_ATTACHMENT")
         self._studio.resources["shadow_atlas"], self.layout = depths, layout

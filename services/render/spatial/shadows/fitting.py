@@ -16,6 +16,8 @@ _USUAL_NEAR = 0.05, 0.5
 _CASTER_REACHES = 8
 # A cascade moves in steps of about this share of its side, so that most pictures reuse its view.
 _STEP_SHARE = 1 / 128
+# As in shared/shadows.wgsl.
+DEPTH_RADII = 4.0
 
 
 class Cascade(NamedTuple):
@@ -81,8 +83,8 @@ def fit(
 
 
 def projection(cascade: Cascade, turn: np.ndarray) -> np.ndarray:
-    """World to clip. Depth is 0 at its back, where floats are finest and the receivers are."""
-    x, y, back, radius, length = cascade
-    rows = zip(turn.tolist(), (x, y, back), (radius, radius, length), strict=True)
+    """World to clip. Depth is 0 at its back, and 1 at `DEPTH_RADII` from there."""
+    x, y, back, radius, _ = cascade
+    rows = zip(turn.tolist(), (x, y, back), (radius, radius, DEPTH_RADII * radius), strict=True)
     scaled = [(a / side, b / side, c / side, -start / side) for (a, b, c), start, side in rows]
     return np.array([*scaled, (0.0, 0.0, 0.0, 1.0)])

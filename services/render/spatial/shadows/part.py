@@ -58,8 +58,9 @@ class Shadows(Part):
         self._aims[index] = aim
         x, y, back, radius, length = cascade
         eye = (x, y, back + length) @ turn
-        view.aim(fitting.projection(cascade, turn), eye, (layout.size, layout.size))
-        self._record["each"][index] = (x, y, back), radius, layout.corner(index), length
+        to_clip, size = fitting.projection(cascade, turn), (layout.size, layout.size)
+        view.aim(to_clip, eye, size, depth_max=length / (fitting.DEPTH_RADII * radius))
+        self._record["each"][index] = (x, y, back), radius, layout.corner(index)
 
     def record(
         self, passes: Passes, sight: Sight, draw: Callable[[Drawing, View, Phase], None]

@@ -15,7 +15,7 @@ fn leaf_tap(index: u32, point: vec3f, step: vec3f) -> f32 {
     let at = (point - cascade.origin) * (half / cascade.radius) + step;
     let corner = 0.5 * vec2f(vec2u(index & 1u, index >> 1u));
     let within = (half + vec2f(at.x, -at.y)) / vec2f(textureDimensions(leaf_atlas));
-    let depth = at.z * cascade.radius / (half * cascade.length);
+    let depth = at.z / (half * DEPTH_RADII);
     return textureSampleCompareLevel(leaf_atlas, shadow_compare, corner + within, depth);
 }
 

@@ -6,8 +6,6 @@ struct Cascade {
     radius: f32,
     // Of its square in the atlas, in texels.
     corner: vec2f,
-    // From its back, at depth 0, toward the light.
-    length: f32,
 }
 
 struct Cascades {
@@ -25,6 +23,8 @@ var<uniform> shadow_cascades: Cascades;
 var shadow_atlas: texture_depth_2d;
 var shadow_compare: sampler_comparison;
 
+// From a cascade's back, at depth 0, to where depth is 1. Casters beyond that are drawn there.
+const DEPTH_RADII = 4.0;
 // The share of a cascade's radius over which it gives way to the next.
 const CASCADE_BLEND = 0.12;
 // The filter reaches so many texels each way.
@@ -38,7 +38,7 @@ fn along_light(vector: vec3f) -> vec3f {
 fn cascade_share(index: u32, point: vec3f) -> f32 {
     let cascade = shadow_cascades.each[index];
     let at = (point - cascade.origin) / cascade.radius;
-    let room = min(1.0 - max(abs(at.x), abs(at.y)), at.z);
+    let room = min(1.0 - max(abs(at.x), abs(at.y)), min(at.z, DEPTH_RADII - at.z));
     return saturate((room - 4.0 * SHADOW_SOFTNESS / shadow_cascades.size) / CASCADE_BLEND);
 }
 
@@ -55,8 +55,7 @@ fn cascade_texel(index: u32, point: vec3f) -> vec3f {
 }
 
 fn cascade_tap(index: u32, texel: vec3f) -> f32 {
-    let cascade = shadow_cascades.each[index];
-    let depth = texel.z * 2.0 * cascade.radius / (shadow_cascades.size * cascade.length);
+    let depth = texel.z * 2.0 / (shadow_cascades.size * DEPTH_RADII);
     let at = texel.xy / vec2f(textureDimensions(shadow_atlas));
     return textureSampleCompareLevel(shadow_atlas, shadow_compare, at, depth);
 }

@@ -27,10 +27,15 @@ struct Packed {
 const HAS_GLOW = 0x40000000u;
 // Its matter is translucency, and not metal. With none of that, it is unlit.
 const IS_THIN = 0x80000000u;
+const IS_BEHIND = 0x80000000u;
 
 var surfaces: SampledBits;
 var glows: Samples;
 var depths: Samples;
+// The main view has the land drawn first, and in depth alone, so a sample shows it if its depth is
+// still the same. Each layer has the words of a surface, and the land's depth at two samples. The
+// second layer's surface is for the samples whose depth is marked `IS_BEHIND`.
+var land_surfaces: texture_2d_array<u32>;
 // Light, with the share of each pixel that is unlit in alpha.
 var lit: texture_2d<f32>;
 var lit_out: texture_storage_2d<rgba16float, write>;
@@ -80,7 +85,17 @@ fn packed(surface: Surface) -> Packed {
     return Packed(halves_of(words_of(surface)), vec4f(surface.emission, 0.0));
 }
 
+// The standard places of four samples in a pixel.
+fn sample_place(pixel: vec2i, sample: i32) -> vec2f {
+    let eighths = vec2u(0x5173u, 0x7531u) >> vec2u(4u * u32(sample)) & vec2u(7u);
+    return vec2f(pixel) + select(vec2f(0.5), vec2f(eighths) / 8.0, SAMPLES == 4);
+}
+
 fn words_at(pixel: vec2i, sample: i32) -> vec2u {
+    let mark = textureLoad(land_surfaces, pixel, sample / 2, 0)[2 + sample % 2];
+    if (mark & ~IS_BEHIND) == bitcast<u32>(depth_at(pixel, sample)) {
+        return textureLoad(land_surfaces, pixel, u32(mark >= IS_BEHIND), 0).xy;
+    }
     let halves = textureLoad(surfaces, pixel, sample);
     return halves.xy | (halves.zw << vec2u(16u));
 }
