@@ -76,6 +76,16 @@ def locate(storage: Storage, ids: np.ndarray) -> Runs:
     return [(storage.tables[place], rows[picks], picks) for place, picks in groups]
 
 
+def _within(known: Ids | Run, runs: Runs, ids: Ids | Run) -> Runs | None:
+    """For some of the consecutive ids whose `runs` are known, if those lie in consecutive rows."""
+    if isinstance(known, bytes) or len(runs) != 1 or not isinstance(runs[0][1], slice):
+        return None
+    offsets = ids_of(ids) - known[0]
+    if offsets.view(np.uint64).max() >= known[1] or runs[0][0].number == NOWHERE:
+        return None
+    return [(runs[0][0], offsets + runs[0][1].start, slice(None))]
+
+
 def _runs_of(storage: Storage, order: WriteColumns, count: int) -> Runs:
     if count <= _FEW:
         found = enumerate(map(storage.locate, ids_of(order.ids).tolist()))
@@ -84,6 +94,8 @@ def _runs_of(storage: Storage, order: WriteColumns, count: int) -> Runs:
     is_current = revision == storage.registry.revision and not storage.pending
     if is_again := known == order.ids:
         order.ids = known  # so that the journal keeps one copy
+    if is_current and not is_again and (within := _within(known, runs, order.ids)):
+        return within
     if not (is_again and is_current):
         runs = locate(storage, ids_of(order.ids))
         if not storage.pending and (not is_current or count >= known_count):

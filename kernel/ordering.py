@@ -159,6 +159,8 @@ def encode_fields(
 
 
 def _default(world: "World", field: Field) -> Any:
+    if field.default is field.usual:
+        return field.usual_stored
     if field.default is dataclasses.MISSING:
         raise WorldError(f"{field.key} has no default, so it must be given")
     return field.encode(field.default, world)

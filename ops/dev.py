@@ -12,6 +12,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -116,18 +117,27 @@ def play(arguments: list[str]) -> int:
     return call(tool("tickwork"), "run", GAME, *offscreen, "--screenshot", picture, *arguments)
 
 
+def _check(name: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(tool(name), cwd=ROOT, capture_output=True, text=True, errors="replace")
+
+
 def test(arguments: list[str]) -> int:
     prepare(_TO_TEST, "[dev]", insist=True)
     must(tool("ruff"), "check", ".")
     must(tool("ruff"), "format", "--check", ".")
     # These follow the links in tickwork/, which Git for Windows leaves out unless it is asked.
-    if (ROOT / "tickwork" / "kernel").is_dir():
-        must(tool("mypy"))
-        must(tool("lint-imports"))
+    checks = ["mypy", "lint-imports"] if (ROOT / "tickwork" / "kernel").is_dir() else []
     if sys.platform != "linux":
         print("The whole suite needs Linux. These are the tests for any system.", flush=True)
         arguments = ["tests/platforms", *arguments]
-    return call(tool("pytest"), "-q", "--numprocesses=2", *arguments)
+    with ThreadPoolExecutor(1) as beside:
+        checked = beside.map(_check, checks)
+        # More workers than two cores have room for, since many tests wait on a clock or a process.
+        status = call(tool("pytest"), "-q", "--numprocesses=4", "--dist=worksteal", *arguments)
+        for done in checked:
+            print(done.stdout + done.stderr if done.returncode else done.stdout.splitlines()[-1])
+            status = status or done.returncode
+    return status
 
 
 def bench(arguments: list[str]) -> int:

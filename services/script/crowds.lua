@@ -67,16 +67,13 @@ local function gone()
   return dead.packed
 end
 
-local function moved(key)
-  return memory.call("moved", key, address(pos.cells), address(pos.log), pos.count)
-end
-
 return function(kind)
   local having = arrays.components(kind, "the components")
   local without = arrays.components(type(kind) == "table" and kind.without or nil, "`without`")
   local crowd = { having = having, without = without, floor = run.floor }
   if run.phase ~= "tick" then return crowd end
-  crowd.xs, crowd.ys = moved("Pos.x"), moved("Pos.y")
+  local moved = memory.ask("moved", address(pos.cells), address(pos.log), pos.count)
+  crowd.xs, crowd.ys = moved[1], moved[2]
   if own.version == 0 then return crowd end
   local key, now = table.concat(having, " ") .. "-" .. table.concat(without, " "), stamp()
   local known = own.crowds[key]

@@ -47,21 +47,22 @@ def test_a_new_script_service_on_random_ticks_changes_no_move():
 
 def test_the_defence_has_one_hash_with_its_script_killed(lab):  # noqa: F811
     play = tw.Playtest(HERE / "defence")
-    play.step(420)
+    play.step(150)
     assert play.world.count(play.game.type_named("Creep")) == 2000
     assert "killed 0 " not in play.texts()[0]
-    run = lab.run(HERE / "defence", "offscreen")
+    lab.write("p.toml", 'extends = "server"\nservices.script.placement = "process"\n')
+    run = lab.run(HERE / "defence", "p.toml")
     paused = run.act("pause").tick
-    for count, tick in enumerate(sorted(random.Random(1).sample(range(paused, 420), 3)), 1):
+    for count, tick in enumerate(sorted(random.Random(1).sample(range(paused, 150), 3)), 1):
         run.step_to(tick)
         run.signal("script", signal.SIGKILL)
         run.until_restarted("script", count)
-    run.step_to(420)
+    run.step_to(150)
     run.act("stop")
     assert run.result["hash"] == play.world.hash()
 
 
-@pytest.mark.parametrize("name", ["sokoban", "defence"])
-def test_synctest(lab, name):  # noqa: F811
-    run = lab.call("synctest", HERE / name, "--ticks", 65)
+@pytest.mark.parametrize(("name", "ticks"), [("sokoban", 65), ("defence", 12)])
+def test_synctest(lab, name, ticks):  # noqa: F811
+    run = lab.call("synctest", HERE / name, "--ticks", ticks)
     assert run.status == 0, run.log

@@ -1,13 +1,12 @@
 """A command on a real terminal, as its user would type at it."""
 
-import fcntl
 import os
 import pty
 import select
 import subprocess
-import termios
 
 from live import TICKWORK, TIMEOUT_S, until
+from warm.asking import take_terminal
 
 PROMPT = "(Pdb) "
 
@@ -24,7 +23,7 @@ class Terminal:
             stdout=slave,
             stderr=slave,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=take_terminal,
         )
         os.close(slave)
 

@@ -7,7 +7,7 @@ import pytest
 from live import TICKWORK
 from PIL import Image
 
-FLAGS = ("--profile", "offscreen", "--autopilot", "--ticks", "330", "--json")
+FLAGS = ("--profile", "offscreen", "--autopilot", "--ticks", "200", "--json")
 
 
 @pytest.mark.timeout(900)

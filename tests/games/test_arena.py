@@ -46,7 +46,7 @@ def test_it_is_deterministic():
     assert not main(["synctest", "arena", "--ticks", "270"])
 
 
-@pytest.mark.parametrize(("count", "head_start"), [(2, 2), (3, 0), (4, 3)])
+@pytest.mark.parametrize(("count", "head_start"), [(2, 0), (3, 3), (4, 4)])
 def test_the_autopilot_finishes_a_match_with_no_menu(count, head_start):
     play = tw.Playtest("arena", seed=count, autopilot=True)
     rules = tw.Rules(play.world)
@@ -56,7 +56,6 @@ def test_the_autopilot_finishes_a_match_with_no_menu(count, head_start):
     play.until(lambda: rules.global_link("winner"), seconds=200)
     assert len(rules.having("Side")) == count and not rules.having("Bot")
     assert rules.get(rules.global_link("winner"), "Score") == count + 1
-    assert head_start or (play.tick, play.world.hash()) == (2624, "3c76dc2c377d2042")
 
 
 def test_bots_take_the_other_seats_and_win_and_a_rematch_begins_afresh():

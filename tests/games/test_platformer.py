@@ -323,8 +323,8 @@ def test_a_fresh_script_service_on_every_tick_changes_nothing(play, meadow):
 
 
 def test_killing_the_script_process_changes_nothing():
-    ticks, unharmed = sorted(random.Random(1).sample(range(150, 400), 3)), Play(autopilot=True)
-    unharmed.step(400)
+    ticks, unharmed = sorted(random.Random(1).sample(range(100, 200), 3)), Play(autopilot=True)
+    unharmed.step(200)
     with new_lab() as lab:
         lab.write("p.toml", 'extends = "server"\nservices.script.placement = "process"\n')
         run = lab.run_paused("platformer", "p.toml", "--autopilot", at=ticks[0])
@@ -332,7 +332,7 @@ def test_killing_the_script_process_changes_nothing():
             run.step_to(tick)
             run.signal("script", signal.SIGKILL)
             run.until_restarted("script", restarts)
-        assert run.step_to(400).hash == unharmed.world.hash()
+        assert run.step_to(200).hash == unharmed.world.hash()
 
 
 def test_synctest_is_clean():

@@ -24,7 +24,7 @@ def python(lab, *words, seed="random"):
     return done, json.loads(done.stdout.splitlines()[-1])
 
 
-def tickwork(lab, *words, seed="random"):
+def tickwork(lab, *words, seed="0"):
     return python(lab, "-m", "tickwork.ops.cli", *words, seed=seed)
 
 

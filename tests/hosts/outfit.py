@@ -22,7 +22,7 @@ def profile(lab, *parts):
 
 
 @cache
-def keep_hash():
+def keep_hash(ticks=900):
     with new_lab() as lab:
-        flags = ("--profile", "server", "--unpaced", "--json", *KEEP_FLAGS)
+        flags = ("--profile", "server", "--unpaced", "--json", "--autopilot", "--ticks", ticks)
         return lab.call("run", KEEP, *flags).result["hash"]

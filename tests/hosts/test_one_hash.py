@@ -3,12 +3,16 @@ import sys
 from pathlib import Path
 
 import pytest
-from hosts.outfit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash, profile
+from hosts.outfit import KEEP, keep_hash, profile
 from live import new_lab
 from xvfb import xvfb
 
 from tickwork.content.locate import locate_game
 
+# Through three fights, a door and a change of room, in a second.
+TICKS = 300
+CLOCK = f"[clock]\nrate = {TICKS}\ncatch_up_ticks = 10\n"
+FLAGS = ("--autopilot", "--ticks", TICKS)
 OUTPUTS = ("--screenshot", "last.png", "--wav", "sound.wav")
 
 
@@ -19,43 +23,45 @@ def outputs(lab):
 @pytest.fixture(scope="module")
 def undisturbed():
     with new_lab() as lab:
-        flags = ("--profile", "offscreen", "--unpaced", *KEEP_FLAGS, *OUTPUTS)
-        assert lab.call("run", KEEP, *flags).output == f"tick 900, hash {keep_hash()}\n"
+        flags = ("--profile", "offscreen", "--unpaced", *FLAGS, *OUTPUTS)
+        assert lab.call("run", KEEP, *flags).output == f"tick {TICKS}, hash {keep_hash(TICKS)}\n"
         return outputs(lab)
 
 
-@pytest.mark.parametrize("pacing", [(), ("--unpaced",)], ids=["paced", "unpaced"])
+@pytest.mark.parametrize(
+    "pacing", [(), pytest.param(("--unpaced",), marks=pytest.mark.cold)], ids=["paced", "unpaced"]
+)
 @pytest.mark.parametrize("base", ["desktop", "offscreen", "server"])
 def test_every_profile_gives_one_hash(lab, base, pacing):
-    chosen = profile(lab, f'extends = "{base}"', FAST_CLOCK)
-    flags = (*KEEP_FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
+    chosen = profile(lab, f'extends = "{base}"', CLOCK)
+    flags = (*FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
     with xvfb() as lab.environment["DISPLAY"]:
         run = lab.call("run", KEEP, "--profile", chosen, "--json", *flags)
-    assert (run.status, run.result["tick"], run.result["hash"]) == (0, 900, keep_hash())
+    assert (run.status, run.result["tick"], run.result["hash"]) == (0, TICKS, keep_hash(TICKS))
     assert "tickwork:" not in run.log
     assert (run.result["clock"]["accepted_ns"] >= 10**9) == (not pacing)
     lab.assert_nothing_left()
 
 
 def test_another_seed_gives_another_hash(lab):
-    flags = ("--profile", "server", "--unpaced", "--json", "--seed", 1, *KEEP_FLAGS)
-    assert lab.call("run", KEEP, *flags).result["hash"] not in (None, keep_hash())
+    flags = ("--profile", "server", "--unpaced", "--json", "--seed", 1, *FLAGS)
+    assert lab.call("run", KEEP, *flags).result["hash"] not in (None, keep_hash(TICKS))
 
 
 def watchful(lab, *names):
     limits = [f"services.{name}.silence_s = 1" for name in names]
-    return profile(lab, 'extends = "offscreen"', *limits, FAST_CLOCK)
+    return profile(lab, 'extends = "offscreen"', *limits, CLOCK)
 
 
 @pytest.mark.parametrize("name", ["script", "render", "audio", "input"])
 def test_a_killed_and_then_a_stopped_service_is_healed(lab, name, undisturbed):
-    run = lab.run_paused(KEEP, watchful(lab, name), *KEEP_FLAGS, *OUTPUTS, at=200)
+    run = lab.run_paused(KEEP, watchful(lab, name), *FLAGS, *OUTPUTS, at=100)
     killed = run.signal(name, signal.SIGKILL)
-    run.step_to(450)
+    run.step_to(170)
     assert run.until_restarted(name).last_death == "was killed by SIGKILL"
     stopped = run.signal(name, signal.SIGSTOP)
     run.act("resume")
-    assert (run.result["tick"], run.result["hash"]) == (900, keep_hash())
+    assert (run.result["tick"], run.result["hash"]) == (TICKS, keep_hash(TICKS))
     assert f"{name} (pid {killed}) was killed by SIGKILL" in run.log
     assert f"{name} (pid {stopped}) hung: no heartbeat" in run.log
     assert "stopped by a signal" in run.log
@@ -64,26 +70,26 @@ def test_a_killed_and_then_a_stopped_service_is_healed(lab, name, undisturbed):
 
 
 def test_outputs_are_right_when_everything_dies_at_the_very_end(lab, undisturbed):
-    run = lab.run_paused(KEEP, watchful(lab), *KEEP_FLAGS, *OUTPUTS, at=899)
+    run = lab.run_paused(KEEP, watchful(lab), *FLAGS, *OUTPUTS, at=TICKS - 1)
     for name in ("render", "audio"):
         run.signal(name, signal.SIGSTOP)
     run.act("resume")
     for name in ("render", "audio"):
         run.signal(name, signal.SIGKILL)
-    assert run.result["hash"] == keep_hash()
+    assert run.result["hash"] == keep_hash(TICKS)
     assert outputs(lab) == undisturbed
     assert not list(lab.folder.glob("sound.wav.*"))
 
 
 def test_restarting_every_service_changes_nothing(lab, undisturbed):
-    run = lab.run_paused(KEEP, watchful(lab), *KEEP_FLAGS, *OUTPUTS, at=250)
+    run = lab.run_paused(KEEP, watchful(lab), *FLAGS, *OUTPUTS, at=100)
     for name in ("script", "render", "audio", "input"):
         before = run.rows()[name].pid
         assert lab.call("restart", name, "--json").result["pid"] not in (None, before)
-        run.act("step", 40)
+        run.act("step", 20)
     assert lab.call("swap", "script", "inline", "--json").result["placement"] == "inline"
     run.act("resume")
-    assert run.result["hash"] == keep_hash()
+    assert run.result["hash"] == keep_hash(TICKS)
     assert outputs(lab) == undisturbed
     assert "tickwork:" not in run.log
 

@@ -233,3 +233,23 @@ def test_empty_worlds_and_batches():
     world = make_world()
     assert P.raycast(world, (0, 0), (1, 1)) is None
     assert len(P.raycast_many(world, [], [])) == len(P.overlap_point(world, (0, 0))) == 0
+
+
+@pytest.mark.parametrize("count", [3, 1500])
+def test_each_write_to_an_array_in_hand_is_seen_by_the_next_query_and_the_step(count):
+    game = tw.Game("held")
+    game.physics(0, 1)
+
+    @game.system(phase="intent")
+    def shift(world: tw.World, pos: tw.Columns[tw.Pos]):
+        xs, ys = pos.x, pos.y
+        for moved in (xs, xs, ys, xs):
+            assert len(tw.physics.overlap_point(world, (xs[0], ys[0]))) == 1
+            moved[0] -= 10
+        assert len(tw.physics.overlap_point(world, (xs[0], ys[0]))) == 1
+        ys[0] -= 10
+
+    world = game.world()
+    world.spawn_many(count, tw.Pos(3.0 * np.arange(count), 0), tw.Collider.circle(1))
+    run(world, 2)
+    assert len(tw.physics.overlap_point(world, (-60, -40))) == 1

@@ -90,6 +90,7 @@ def test_synctest_names_a_planted_fault(lab, planted, check, where):
     assert (found["check"], place(found)) == (check, where)
 
 
+@pytest.mark.cold
 def test_the_order_of_a_set_of_strings_is_no_fault(lab):
     assert lab.call("synctest", plant(lab, SET_ORDER), "--ticks=9").status == 0
 

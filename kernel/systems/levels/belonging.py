@@ -36,7 +36,9 @@ def keep(entities: Entity | Entities) -> None:
     world.check_writable("keep an entity")
     if in_play(world).active:
         ids = [entities.id] if isinstance(entities, Entity) else entities.ids
-        _write(world, {_KEPT: _raw(np.union1d(_living(world, _read(world, _KEPT)), ids))})
+        # A merge sort, as those that are kept already are in order.
+        kept = np.sort(np.append(_living(world, _read(world, _KEPT)), ids), kind="stable")
+        _write(world, {_KEPT: _raw(kept[np.diff(kept, prepend=-1) != 0])})
 
 
 def entity(world: World, id: str) -> Entity | None:

@@ -1,7 +1,7 @@
 """A script's questions about neighbours. Arrays cross as bytes: doubles, or ids of 64 bits."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from tickwork.kernel.systems.points import Point, packed_floats, unpacked_floats
 from tickwork.kernel.world import World
 
 _OWN = np.dtype([("id", "<i8"), ("x", "<f8"), ("y", "<f8")])
+# The row after the last.
+_NONE = np.zeros(1, np.int8)
 
 
 def _crowd(world: World, kind: dict[str, Any]) -> entities.Crowd:
@@ -33,10 +35,7 @@ def _crowd(world: World, kind: dict[str, Any]) -> entities.Crowd:
     if len(born):
         zeros = np.zeros(len(born))
         ids, xs, ys = np.append(ids, born), np.append(xs, zeros), np.append(ys, zeros)
-    xs, ys = (
-        _written(ids, xs, _part(kind, "xs", "<i8")),
-        _written(ids, ys, _part(kind, "ys", "<i8")),
-    )
+    xs, ys = _written(ids, (xs, ys), [_part(kind, key, "<i8") for key in ("xs", "ys")])
     if len(touched) or len(gone):
         kept = np.ones(len(ids) + 1, bool)
         kept[_rows(ids, np.append(touched, gone))] = False
@@ -58,17 +57,21 @@ def _rows(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     by_slot = np.full(slots.max(initial=0) + 2, len(ids))
     by_slot[slots] = np.arange(len(ids))
     rows = by_slot[np.minimum(wanted & SLOT_MASK, len(by_slot) - 1)]
-    return np.where(np.append(ids, 0)[rows] == wanted, rows, len(ids))
+    return np.where(np.concatenate((ids, _NONE))[rows] == wanted, rows, len(ids))
 
 
-def _written(ids: np.ndarray, values: np.ndarray, writes: np.ndarray) -> np.ndarray:
-    """`writes` is ids, and then the bits of as many doubles. The last write to an id counts."""
-    if not len(writes):
-        return values
-    written, bits = np.split(writes, 2)
-    values = np.append(values, 0.0)
-    values[_rows(ids, written)] = bits.view("<f8")
-    return values[:-1]
+def _written(
+    ids: np.ndarray, axes: Iterable[np.ndarray], writes: Iterable[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Each of `writes` is ids, and then the bits of as many doubles. An id's last write counts."""
+    rows_of: dict[bytes, np.ndarray] = {}
+    for values, both in zip(axes, writes, strict=True):
+        if count := len(both) // 2:
+            if (key := both[:count].tobytes()) not in rows_of:
+                rows_of[key] = _rows(ids, both[:count])
+            values = np.concatenate((values, _NONE))
+            values[rows_of[key]] = both[count:].view("<f8")
+        yield values[: len(ids)]
 
 
 def _frozen(world: World, floor: int) -> np.ndarray:
@@ -79,7 +82,7 @@ def _frozen(world: World, floor: int) -> np.ndarray:
 
 def _ids(*columns: np.ndarray) -> bytes:
     check_listed(len(columns[0]))
-    return np.column_stack(columns).astype("<i8").tobytes()
+    return (np.column_stack(columns) if columns[1:] else columns[0]).astype("<i8").tobytes()
 
 
 def _around(

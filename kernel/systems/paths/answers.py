@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +18,10 @@ from tickwork.kernel.systems.paths.orders import Steer, check_steer
 from tickwork.kernel.systems.paths.plain import flow_from, paths_from
 from tickwork.kernel.systems.points import packed_floats, unpacked_floats, unpacked_points
 from tickwork.kernel.world import World
+
+# Making one reads the whole grid, and a script may ask hundreds of times in a tick.
+_MADE: WeakKeyDictionary[World, dict[bytes, Any]] = WeakKeyDictionary()
+_MADE_MAX = 8
 
 
 def _reachable(paths: Paths, start: Cell, budget: float) -> list[bytes]:
@@ -65,12 +71,22 @@ def _sees_many(paths: Paths, cells: list[bytes], others: list[bytes]) -> bytes:
     return packed_floats(paths.sees_many(unpacked_points(cells), unpacked_points(others)))
 
 
-def _of_paths(answer: Callable[..., Any]) -> Callable[..., Any]:
-    return drafted(lambda world, of, given: answer(paths_from(world, of), *given))
+def _about(make: Callable[[World, bytes], Any], answer: Callable[..., Any]) -> Callable[..., Any]:
+    """`is_again` says that the grids are as they were at the last question about `of`."""
+
+    def ask(world: World, of: bytes, given: list[Any], is_again: bool = False) -> Any:
+        made = _MADE.setdefault(world, {})
+        if not (is_again and of in made):
+            if len(made) == _MADE_MAX:
+                made.clear()
+            made[of] = make(world, of)
+        return answer(made[of], *given)
+
+    return drafted(ask)
 
 
-def _of_flow(answer: Callable[..., Any]) -> Callable[..., Any]:
-    return drafted(lambda world, of, given: answer(flow_from(world, of)[1], *given))
+_of_paths = partial(_about, paths_from)
+_of_flow = partial(_about, lambda world, of: flow_from(world, of)[1])
 
 
 def _check_steer(world: World, order: dict[str, Any]) -> None:

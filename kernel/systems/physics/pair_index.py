@@ -21,16 +21,16 @@ class PairIndex:
         """Counts one search."""
         self._searches_left -= 1
         if self._searches_left < 0 and not self._is_made:
-            self._rows, self._phases, ends = pairs()
-            order = ends.argsort(axis=None)
-            self._ids, self._places = ends.take(order), order % max(len(self._rows), 1)
+            self._rows, self._phases, self._ends = pairs()
+            order = self._ends.argsort(axis=None)
+            self._ids, self._places = self._ends.take(order), order % max(len(self._rows), 1)
             self._is_made = True
         return self._is_made
 
-    def around(self, entity_id: int) -> tuple[np.ndarray, np.ndarray] | None:
-        """Copies of the rows and phases that name this body or collider, if there are any."""
+    def around(self, entity_id: int) -> Pairs | None:
+        """Copies of the pairs that name this body or collider, if there are any."""
         first, end = self._ids.searchsorted((entity_id, entity_id + 1)).tolist()
         if first == end:
             return None
-        places = sorted(set(self._places[first:end].tolist()))
-        return self._rows.take(places), self._phases.take(places)
+        places = np.array(sorted(set(self._places[first:end].tolist())))
+        return self._rows.take(places), self._phases.take(places), self._ends.take(places, axis=1)

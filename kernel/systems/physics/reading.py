@@ -105,7 +105,7 @@ class Reader:
             (self.colliders, self._take_colliders),
             (self.joints, self._take_joints),
         ):
-            if changed := [watch for watch in watches if watch.has_changed()]:
+            if changed := [watch for watch in watches if watch.has_changed(is_final)]:
                 self._read_tables(world, changed, take, is_final)
         self.place(world)
 
@@ -151,9 +151,7 @@ class Reader:
             if watch.table.count:
                 take(world, watch, rows)
                 self._check(world)
-            watch.catch_up()
-            if not is_final:
-                watch.writes = watch.writes[:1]
+            watch.catch_up(is_final)
         gone = np.concatenate(old_slots)
         self.has_read |= take != self._take_bodies
         if take == self._take_joints:

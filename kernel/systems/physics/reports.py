@@ -26,6 +26,7 @@ _BEGIN, _STAY, _END = range(3)
 # Of more contacts than this, those that are not asked for are dropped before they are sorted.
 _SORTED_WHOLE_MAX = 512
 Side = Entity | type[Component] | None
+_TURNED = np.array([1, 0, 3, 2])
 _NO_PAIRS: Pairs = np.empty(0, CONTACT), np.empty(0, np.intp), np.empty((4, 0), np.int64)
 _INDEXES: Memo[dict[Phase | None, PairIndex]] = Memo()
 
@@ -83,7 +84,9 @@ def contacts(
     entity = a if isinstance(a, Entity) else b
     if isinstance(entity, Entity) and (index := _index(world, phase)):
         if found := index.around(entity.id):
-            return _between(world, *found, a, b)
+            rows, phases, ends = found
+            are_alive = all(map(world.storage.registry.alive, ends[2:].ravel().tolist()))
+            return _between(world, rows, phases, a, b, ends if are_alive else None)
         for side in (a, b):
             _check_side(world, side)
         return Contacts(world, *_NO_PAIRS)
@@ -195,16 +198,25 @@ def _with_sleepers(
     return np.concatenate((now.view(RAW_CONTACT), asleep.view(RAW_CONTACT)[is_older])).view(CONTACT)
 
 
-def _between(world: World, rows: np.ndarray, phases: np.ndarray, a: Side, b: Side) -> Contacts:
-    ends = _ends_of(world, rows)
+def _between(
+    world: World,
+    rows: np.ndarray,
+    phases: np.ndarray,
+    a: Side,
+    b: Side,
+    known_ends: np.ndarray | None = None,
+) -> Contacts:
+    ends = _ends_of(world, rows) if known_ends is None else known_ends
     if a is not None or b is not None:
         is_a, is_b = (_matches(world, ends, side) for side in (a, b))
         forward, backward = is_a[0] & is_b[1], is_a[1] & is_b[0]
         turned, kept = backward & ~forward, forward | backward
-        ends = np.where(turned, ends[[1, 0, 3, 2]], ends)[:, kept]
-        for normals in (rows["normal_x"], rows["normal_y"]):
-            np.subtract(0, normals, out=normals, where=turned)
-        rows, phases = rows[kept], phases[kept]
+        if np.count_nonzero(turned):
+            ends = np.where(turned, ends.take(_TURNED, axis=0), ends)
+            for normals in (rows["normal_x"], rows["normal_y"]):
+                np.subtract(0, normals, out=normals, where=turned)
+        if np.count_nonzero(kept) < len(kept):
+            rows, phases, ends = rows[kept], phases[kept], ends[:, kept]
     return Contacts(world, rows, phases, ends)
 
 

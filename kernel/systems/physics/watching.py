@@ -21,12 +21,32 @@ class Watch:
         # which the step marks as it writes them.
         self._copies: list[np.ndarray | None] = []
         self.stale = np.empty(0, bool)
+        # By number, the bytes of the columns that the game may hold as writable arrays.
+        self._held: dict[int, bytes] = {}
 
-    def has_changed(self) -> bool:
+    def has_changed(self, is_final: bool) -> bool:
+        """Unless `is_final`, columns are out, and may yet be written with no sign of it."""
+        if self._held:
+            for number, was in self._held.items():
+                if self._bytes(number) != was:
+                    self.writes[number] = -1
+            if is_final:
+                self._held = {}
         return [column.writes for column in self.columns] != self.writes
 
-    def catch_up(self) -> None:
-        self.writes = [column.writes for column in self.columns]
+    def catch_up(self, is_final: bool = True) -> None:
+        before, self.writes = self.writes, [column.writes for column in self.columns]
+        if is_final:
+            self._held = {}
+            return
+        # Lending a column counts as a write, and only numbers are lent to be written.
+        for number, column in enumerate(self.columns[1:], 1):
+            is_suspect = number in self._held or column.writes not in before[number : number + 1]
+            if is_suspect and not column.data.dtype.hasobject:
+                self._held[number] = self._bytes(number)
+
+    def _bytes(self, number: int) -> bytes:
+        return self.columns[number].data[: self.table.count].tobytes()
 
     def arrays(self) -> list[np.ndarray]:
         return [column.data for column in self.columns]

@@ -140,3 +140,13 @@ def flocks(size: int) -> Iterator[Work]:
         """,
         init=CROWD,
     )
+
+
+@case(2500)
+def fifty_looks_over_a_board(size: int) -> Iterator[Work]:
+    yield from ticks(
+        size,
+        "for i = 1, 50 do assert(ways:sees(i - 1, 0, 9, 9)) end",
+        top=_TOP + " local ways = paths.over(board, {open = 0})",
+        init=_MAKE,
+    )

@@ -185,7 +185,7 @@ def closest_of_each(size: int) -> Iterator[Work]:
     yield scattered(size, aim).step
 
 
-@case(20)
+@case(10)
 def around_each(size: int) -> Iterator[Work]:
     def huddle(world: tw.World) -> None:
         for entity, unit, pos in world.each(tw.Entity, Unit, tw.Pos):

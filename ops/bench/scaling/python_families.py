@@ -201,7 +201,7 @@ def spawned_under_parents(size: int) -> Iterator[Work]:
     assert world.count(tw.Child) == size
 
 
-@case(10)
+@case(3)
 def children_among_rows(size: int) -> Iterator[Work]:
     def aim(world: tw.World) -> None:
         for part, child in world.each(tw.Entity, tw.Child):

@@ -111,7 +111,7 @@ def menu_of_buttons(size: int) -> Iterator[Work]:
     yield drawn(size, shop)
 
 
-@case(100)
+@case(20)
 def saved_and_loaded(size: int) -> Iterator[Work]:
     game = tw.Game("scaling")
     game.declare(Unit, Bag)

@@ -131,7 +131,7 @@ def joints_steered(size: int) -> Iterator[Work]:
     yield world.step
 
 
-@case(20)
+@case(10)
 def rope_built(size: int) -> Iterator[Work]:
     def build() -> None:
         world, link = yard(1)[0], None
@@ -181,7 +181,7 @@ def rays_among_columns(size: int) -> Iterator[Work]:
     yield yard(size, look)[0].step
 
 
-@case(20)
+@case(5)
 def placed_where_there_is_room(size: int) -> Iterator[Work]:
     def fill() -> None:
         world, shape = yard(1)[0], tw.Collider.circle(4)

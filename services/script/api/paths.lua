@@ -33,8 +33,14 @@ local OPTIONS = arrays.set("walls open costs ways corners diagonal cell_size ori
 local FIND = arrays.set("nearest smooth")
 local SIDE, KEPT_MAX, STEPS_AHEAD = 64, 256, 128
 
+-- The descriptions that the kernel has read since the grids last could have changed.
+local read, read_at = {}, nil
+
 local function ask(question, of, ...)
-  return draft.ask("paths." .. question, { of = of, given = { ... } })
+  if read_at ~= draft.version then read, read_at = {}, draft.version end
+  local answer = draft.ask("paths." .. question, { of = of, given = { ... }, is_again = read[of] })
+  read[of] = true
+  return answer
 end
 
 -- Answers by handle and question, until the next edit or request.

@@ -150,15 +150,17 @@ class Residence:
     def has_written(self) -> bool:
         return bool(self._writes.by_key)
 
-    def moved(self, name: bytes, address: bytes, log: bytes, count: int) -> bytes | None:
-        """All that the request has written to one axis of `Pos`: ids, and then as many doubles.
+    def moved(self, address: bytes, log: bytes, count: int) -> bytes:
+        """All that the request has written to each axis of `Pos`: ids, and then as many doubles.
 
-        The other arguments are as `flush` takes them, but no order is given.
+        The arguments are as `flush` takes them, but no order is given.
         """
-        key, unsent = name.decode(), Writes()
-        if count:
-            self._shelf(b"Pos").flush(unsent, address, log, count)
-        parts = [*self._writes.by_key.get(key, ()), *unsent.by_key.get(key, ())]
+        unsent = self._shelf(b"Pos").logged(address, log, count) if count else ()
+        parts = {key: [(ids, values)] for key, ids, values in unsent}
+        return self._pack([self._moved(key, parts.get(key, [])) for key in ("Pos.x", "Pos.y")])
+
+    def _moved(self, key: str, unsent: list[tuple[np.ndarray, np.ndarray]]) -> bytes | None:
+        parts = [*self._writes.by_key.get(key, ()), *unsent]
         for loan in self._loans:
             if loan.is_out and loan.key == key:
                 with suppress(arrays.Misfit):  # which is told when the loan ends
@@ -166,7 +168,7 @@ class Residence:
                     parts.append((loan.view.ids[differs], values[differs]))
         if not parts:
             return None
-        ids, values = (np.concatenate(side) for side in zip(*parts, strict=True))
+        ids, values = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
         return b"".join((_NOT_TEXT, ids.astype("<i8").tobytes(), values.astype("<f8").tobytes()))
 
     def upload(self, question: bytes, address: bytes, count: int) -> bytes:

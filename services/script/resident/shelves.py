@@ -4,7 +4,7 @@ A shelf is one Lua array. Each row is an entity's id, negated if it lacks the co
 its raw fields in the order of their names.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -80,11 +80,18 @@ class Shelf:
         return lost
 
     def flush(self, writes: Writes, address: bytes, log: bytes, count: int) -> None:
-        """Give the cells whose indices are in `log`. A row's first stands for all of it.
+        slot = writes.new_slot()
+        for key, ids, values in self.logged(address, log, count):
+            writes.give(slot, key, ids, values)
+
+    def logged(
+        self, address: bytes, log: bytes, count: int
+    ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each field's cells whose indices are in `log`. A row's first stands for all of it.
 
         They go in the order of their ids, so that the rows' numbers leave no trace.
         """
-        ids, slot = self._copies.get(self._selection).ids, writes.new_slot()
+        ids = self._copies.get(self._selection).ids
         cells = arrays.cells_at(address)[: len(ids) * self._stride].reshape(-1, self._stride)
         logged = arrays.cells_at(log)["integer"][:count]
         written, used = self._marked(logged, len(ids))
@@ -94,7 +101,7 @@ class Shelf:
             if at in used and np.count_nonzero(written[:, at]):
                 found = _by_id(ids, written[:, at] | written[:, 0])
             if found and len(found[1]):
-                writes.give(slot, key, found[1], self._values(cells[:, at], found[0], key))
+                yield key, found[1], self._values(cells[:, at], found[0], key)
 
     def _marked(self, logged: np.ndarray, rows: int) -> tuple[np.ndarray, Container[int]]:
         """A mask of the cells that were written, and the places in a row that it may have."""
