@@ -1,5 +1,7 @@
 import compileall
+import gc
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,10 +9,37 @@ import pytest
 import tickwork
 
 
-def pytest_sessionstart():
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start every process afresh")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cold: its processes start afresh. See tests/warm.")
+    if sys.platform == "linux":
+        from warm.plugin import Warm
+
+        config.pluginmanager.register(Warm(config))
+
+
+def pytest_sessionstart(session):
     """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the engine."""
+    if hasattr(session.config, "workerinput"):
+        return
     for package in Path(tickwork.__file__).parent.glob("[a-z]*/"):
         compileall.compile_dir(package, quiet=1, rx=re.compile(r"[/\\]games[/\\]"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the tests' rewritten assertions, and spares the collector what lasts to the end."""
+    gc.disable()
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sys, "dont_write_bytecode", False)
+            return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session", autouse=True)
