@@ -26,7 +26,7 @@ def test_a_cut_out_shows_what_is_behind_it_as_a_mesh_and_as_a_card(samples):
         plant(shoot)
         shoot.look((0, 2, -12), (0, 2, 0), fov=0.5)
         near = showing(shoot.picture(), GREEN)
-        assert listed(shoot) == ([1, 0, 0, 0, 0, 0], [0] * 6) and shoot.scene.draws["prepass"] == 1
+        assert listed(shoot) == ([1, 0, 0, 0, 0, 0], [0] * 6)
         shoot.set_quality(detail=0.2)
         far = showing(shoot.picture(), GREEN)
         assert listed(shoot) == ([0] * 6, [1, 0, 0, 0, 0, 0])
@@ -34,6 +34,19 @@ def test_a_cut_out_shows_what_is_behind_it_as_a_mesh_and_as_a_card(samples):
             spots = [pixel_of(shoot, (0.6, y, 0)).astype(int) for y in (0.5, 2.5, 3.5, 4.6)]
             assert [mask[y, x] for x, y in spots] == [True, False, True, False]
         assert (near & far).sum() > 0.8 * (near | far).sum()
+
+
+def test_leaves_with_a_second_map_take_a_prepass_and_look_the_same():
+    pictures = []
+    for more in {}, {"occlusionTexture": {"index": 0}}:
+        model = tree(has_gap=True, is_lit=True, **more)
+        with shoot_of((64, 96), tree=model, samples=4) as shoot:
+            plant(shoot)
+            shoot.look((3, 2, -12), (0, 2, 0), fov=0.5)
+            pictures.append(shoot.picture())
+            assert listed(shoot)[0][0] == 1 and ("prepass" in shoot.scene.draws) == bool(more)
+    assert np.ptp(pictures[0][:, 32], axis=0).max() > 30
+    assert abs(pictures[0] - pictures[1]).max() <= 2
 
 
 def test_levels_give_way_to_each_other_with_no_holes():

@@ -1,5 +1,5 @@
-// The outlines of near leaves, in depth alone. These shaders fill more pixels than any others, so
-// for the usual material the vertex does all the reading and a pixel takes one texel.
+// The outlines of near leaves. These shaders fill more pixels than any others, so for the usual
+// material the vertex does all the reading and a pixel takes one texel.
 
 // Over a leaf's number. Its array's size and its layer are above these.
 const IS_USUAL = 4u;
@@ -14,11 +14,20 @@ struct Cut {
     @location(2) @interpolate(flat) codes: vec3u,
 }
 
+// A `Cut` of the usual material with no other map. Its one texel is all that its surface needs, so
+// it has no prepass.
+struct Leaf {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) color: vec4f,
+    @location(2) normal: vec3f,
+    @location(3) @interpolate(flat) codes: vec3u,
+}
+
 // It takes one bilinear tap.
 var leaf_sampler: sampler;
 
-@vertex
-fn cut_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Cut {
+fn cut_of(index: u32, slot: u32) -> Cut {
     let vertex = stored_vertex(index);
     let stance = stances[slot];
     let codes = vec3u(vertex.material, stance.fade, leaf_number(index));
@@ -35,29 +44,62 @@ fn cut_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: 
     return out;
 }
 
-fn usual_alpha(in: Cut, how: sampler) -> f32 {
-    let layer = in.codes.z >> 8u;
-    switch (in.codes.z >> 4u) & 3u {
-        case 0u: { return in.alpha * textureSample(stored_colors_256, how, in.uvs.xy, layer).a; }
-        case 1u: { return in.alpha * textureSample(stored_colors_512, how, in.uvs.xy, layer).a; }
-        case 2u: { return in.alpha * textureSample(stored_colors_1024, how, in.uvs.xy, layer).a; }
-        default: { return in.alpha * textureSample(stored_colors_2048, how, in.uvs.xy, layer).a; }
+@vertex
+fn cut_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Cut {
+    return cut_of(index, slot);
+}
+
+@vertex
+fn leaf_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Leaf {
+    let cut = cut_of(index, slot);
+    let dressed = clothed(stored_vertex(index), stances[slot], cut.clip);
+    let color = dressed.color.rgb * stored_materials[cut.codes.x].color.rgb;
+    return Leaf(cut.clip, cut.uvs.xy, vec4f(color, cut.alpha), dressed.normal, cut.codes);
+}
+
+fn usual_texel(uv: vec2f, bits: u32, how: sampler) -> vec4f {
+    let layer = bits >> 8u;
+    switch (bits >> 4u) & 3u {
+        case 0u: { return textureSample(stored_colors_256, how, uv, layer); }
+        case 1u: { return textureSample(stored_colors_512, how, uv, layer); }
+        case 2u: { return textureSample(stored_colors_1024, how, uv, layer); }
+        default: { return textureSample(stored_colors_2048, how, uv, layer); }
     }
+}
+
+fn usual_share(alpha: f32, bits: u32, is_front: bool) -> f32 {
+    let share = saturate((alpha - 0.9999) / clamp(fwidth(alpha), 1e-4, 2.0) + 0.5);
+    return select(0.0, share, is_front || (bits & HAS_BACK) != 0u);
 }
 
 fn cut_share(in: Cut, is_front: bool) -> f32 {
     if (in.codes.z & IS_USUAL) == 0u {
         return material_coverage(in.codes.x, in.uvs, in.alpha, is_front);
     }
-    let alpha = usual_alpha(in, smooth_repeat);
-    let share = saturate((alpha - 0.9999) / clamp(fwidth(alpha), 1e-4, 2.0) + 0.5);
-    return select(0.0, share, is_front || (in.codes.z & HAS_BACK) != 0u);
+    let alpha = in.alpha * usual_texel(in.uvs.xy, in.codes.z, smooth_repeat).a;
+    return usual_share(alpha, in.codes.z, is_front);
+}
+
+fn cut_mask(share: f32, codes: vec3u, clip: vec4f) -> u32 {
+    let is_gone = is_faded(codes.y, clip.xy) || is_in_the_way(codes.y, clip);
+    return select(rotated_mask(share, codes.z), 0u, is_gone);
 }
 
 @fragment
 fn cut_depth(in: Cut, @builtin(front_facing) is_front: bool) -> @builtin(sample_mask) u32 {
-    let mask = rotated_mask(cut_share(in, is_front), in.codes.z);
-    return select(mask, 0u, is_faded(in.codes.y, in.clip.xy) || is_in_the_way(in.codes.y, in.clip));
+    return cut_mask(cut_share(in, is_front), in.codes, in.clip);
+}
+
+@fragment
+fn leaf_surface(in: Leaf, @builtin(front_facing) is_front: bool) -> Masked {
+    let color = in.color * usual_texel(in.uv, in.codes.z, smooth_repeat);
+    let mask = cut_mask(usual_share(color.a, in.codes.z, is_front), in.codes, in.clip);
+    if mask == 0u {
+        discard;
+    }
+    let is_turned = !is_front && stored_materials[in.codes.x].bent_normals == 0u;
+    let normal = normalize(in.normal + 1e-12) * select(1.0, -1.0, is_turned);
+    return masked(bare_surface(in.codes.x, color.rgb, normal), mask);
 }
 
 @fragment
@@ -66,7 +108,7 @@ fn cut_shadow(in: Cut) {
     if (in.codes.z & IS_USUAL) == 0u {
         share = material_coverage(in.codes.x, in.uvs, in.alpha, true);
     } else {
-        share = 0.5 * usual_alpha(in, leaf_sampler);
+        share = 0.5 * in.alpha * usual_texel(in.uvs.xy, in.codes.z, leaf_sampler).a;
     }
     if share < 0.4999 || is_faded(in.codes.y, in.clip.xy) {
         discard;

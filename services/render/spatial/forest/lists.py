@@ -20,6 +20,7 @@ _SOLID_SHADOW = Shader(FOLDER, "solid_shadow", cull="none")
 _CARD_DEPTH = Shader(FOLDER, "card_vertex", "card_depth", cull="none")
 _SURFACES = (
     Shader(FOLDER, "plant_vertex", "solid_surface"),
+    Shader(FOLDER, "leaf_vertex", "leaf_surface", cull="none"),
     Shader(FOLDER, "plant_vertex", "cut_surface", cull="none", depth="equal"),
     Shader(FOLDER, "card_vertex", "card_surface", cull="none"),
 )
@@ -66,12 +67,12 @@ class Lists:
         self._filling = own | {"tallies": own["cursors"]}
 
     @property
-    def has_cut_outs(self) -> bool:
-        return self.tables.solid_runs < len(self.tables.runs)
+    def has_prepass(self) -> bool:
+        return self.tables.solid_runs + self.tables.leaf_runs < len(self.tables.runs)
 
     @property
     def has_leaves(self) -> bool:
-        return self.has_cut_outs or self._has_cards
+        return self.tables.solid_runs < len(self.tables.runs) or self._has_cards
 
     def fill(self, work: Computing) -> None:
         own, tables = self.resources, self.tables
@@ -83,14 +84,16 @@ class Lists:
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         solid, runs = self.tables.solid_runs, len(self.tables.runs)
+        plain = solid + self.tables.leaf_runs
         if phase == "shadow":
             self._draw_meshes(drawing, view, _SOLID_SHADOW, 0, solid)
         elif phase == "prepass":
-            self._draw_meshes(drawing, view, _CUT_DEPTH, solid, runs)
+            self._draw_meshes(drawing, view, _CUT_DEPTH, plain, runs)
         elif phase == "surface":
-            solids, cut_outs, cards = self._surfaces
+            solids, leaves, cut_outs, cards = self._surfaces
             self._draw_meshes(drawing, view, solids, 0, solid)
-            self._draw_meshes(drawing, view, cut_outs, solid, runs)
+            self._draw_meshes(drawing, view, leaves, solid, plain)
+            self._draw_meshes(drawing, view, cut_outs, plain, runs)
             self._draw_cards(drawing, view, cards)
 
     def draw_leaf_shadows(self, drawing: Drawing, view: View) -> None:

@@ -48,7 +48,7 @@ class Forest(Part):
     def draws_in(self, phase: Phase) -> bool:
         if phase == "outline":
             return bool(self._marks)
-        return phase == "prepass" and bool(self.lists and self.lists.has_cut_outs)
+        return phase == "prepass" and bool(self.lists and self.lists.has_prepass)
 
     def draw(self, drawing: Drawing, view: View, phase: Phase) -> None:
         if phase == "outline" and self._marks:

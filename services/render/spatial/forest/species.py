@@ -25,14 +25,16 @@ _REACH_RADII, _REACH_GROWTH = 35.0, 35.0
 _SOLID_FARTHER = 2.0
 # What is lower is no part of the canopy.
 _CROWN_METRES = 4.0
+_Run = tuple[int, int, int]
 
 
 class Tables(NamedTuple):
     species: np.ndarray
     chunks: np.ndarray
-    # The solid ones, and then those that are cut out or have two sides.
+    # The solid ones, then plain leaves, and then the rest, which are cut out or have two sides.
     runs: np.ndarray
     solid_runs: int
+    leaf_runs: int
     groups: int
     # Of each shown layer, by its plot and its id.
     first_species: dict[tuple[Plot, int], int]
@@ -62,11 +64,14 @@ def tables_of(
         for level, pieces in enumerate(own):
             ends = _card_from(model) * _LEVEL_STEP ** (level - len(own))
             levels.append((ends, len(levels), pieces))
-    solid, cut = [], []
+    solid: list[_Run] = []
+    leaves: list[_Run] = []
+    cut: list[_Run] = []
     # Nearest first, so that the depth test spares what is behind.
     for _, group, pieces in sorted(levels):
         solid += _run(group, [each for each in pieces if each.kind <= Kind.SOLID])
-        cut += _run(group, [each for each in pieces if each.kind > Kind.SOLID])
+        thin = [each for each in pieces if each.kind > Kind.SOLID]
+        (leaves if all(each.is_leaf for each in thin) else cut).extend(_run(group, thin))
     layers = [(plot, layer) for plot in plots for layer in plot.layers]
     species = np.zeros(sum(len(layer.variants) for _, layer in layers), record("Species"))
     firsts, first = {}, 0
@@ -81,11 +86,12 @@ def tables_of(
     chunks = np.concatenate(
         [_chunks(plot, species, firsts) for plot in plots], dtype=record("Chunk")
     )
-    runs, shelters = np.array(solid + cut, record("Run")), species["shelters"] != 0
+    runs, shelters = np.array(solid + leaves + cut, record("Run")), species["shelters"] != 0
     to_fell = shelters[[layer.harvestable for _, layer in layers for _ in layer.variants]]
     crowns = bool(shelters.any()), bool(to_fell.any())
     glows = any(model.glows for model in models.values())
-    return Tables(species, chunks, runs, len(solid), len(levels), firsts, *crowns, glows)
+    counts = len(solid), len(leaves), len(levels)
+    return Tables(species, chunks, runs, *counts, firsts, *crowns, glows)
 
 
 def _levels(model: Stored) -> Sequence[Sequence[Piece]]:
@@ -99,7 +105,7 @@ def _card_from(model: Stored) -> float:
     return max(_CARD_GIRTHS * model.girth, _CARD_HEIGHTS * height)
 
 
-def _run(group: int, pieces: Sequence[Piece]) -> list[tuple[int, int, int]]:
+def _run(group: int, pieces: Sequence[Piece]) -> list[_Run]:
     """A level's pieces lie end to end, in the order of their kinds."""
     return [(group, pieces[0].first, sum(each.count for each in pieces))] if pieces else []
 

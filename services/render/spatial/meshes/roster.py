@@ -95,6 +95,9 @@ class _Drafts:
         self._is_whole &= len(panes) == len(mine)
 
     def roster(self) -> Roster:
+        # What has many triangles most often stands before what has few, such as floors and walls.
+        for kind in self._batches:
+            kind.sort(key=lambda batch: -batch[1])
         return Roster(
             np.concatenate(self._members).astype(np.uint32),
             np.array(self._groups, GROUP),

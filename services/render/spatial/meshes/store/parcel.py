@@ -48,6 +48,8 @@ class Piece(NamedTuple):
     first: int
     count: int  # type: ignore[assignment]
     center: Floats
+    # Whether all of it is cut out by a smooth, repeating map of colour, and has no other map.
+    is_leaf: bool
 
 
 class Parcel(NamedTuple):
@@ -92,6 +94,12 @@ def _kind(material: Material) -> Kind:
     return Kind.SOLID if any(material.textures) else Kind.PLAIN
 
 
+def _is_leaf(material: Material) -> bool:
+    color, *others = material.textures
+    is_cut = material.alpha == "mask" and material.alpha_cutoff > 1e-6 and not any(others)
+    return bool(is_cut and color and color.smooth and set(color.wrap) == {"repeat"})
+
+
 def _levels(model: Model) -> tuple[np.ndarray, list[list[Piece]]]:
     """Primitives of one kind make one piece, except blended ones, which are sorted one by one."""
     sizes = [len(each.positions) for each in model.primitives]
@@ -103,10 +111,15 @@ def _levels(model: Model) -> tuple[np.ndarray, list[list[Piece]]]:
         levels.append(pieces)
         for each in sorted(primitives, key=lambda each: _kind(each.material)):
             kind, count = _kind(each.material), each.triangles.size
+            is_leaf = _is_leaf(each.material)
             if pieces and pieces[-1].kind == kind != Kind.BLEND:
-                pieces[-1] = pieces[-1]._replace(count=pieces[-1].count + count)
+                last = pieces[-1]
+                pieces[-1] = last._replace(
+                    count=last.count + count, is_leaf=last.is_leaf and is_leaf
+                )
             else:
-                pieces.append(Piece(kind, first, count, Bounds.around(each.positions).center))
+                center = Bounds.around(each.positions).center
+                pieces.append(Piece(kind, first, count, center, is_leaf))
             runs.append(each.triangles + starts[each])
             first += count
     return np.concatenate(runs, dtype=np.uint32), levels
