@@ -37,9 +37,8 @@ class Unsaveable(Exception):
 
 @cache
 def _field_names(kind: Any) -> tuple[str, ...]:
-    if issubclass(kind, tuple):
-        return tuple(kind._fields)  # type: ignore[attr-defined]
-    return tuple(field.name for field in dataclasses.fields(kind))
+    is_named_tuple = issubclass(kind, tuple) and hasattr(kind, "_fields")
+    return tuple(kind._fields if is_named_tuple else [f.name for f in dataclasses.fields(kind)])
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
-from typing import Any
+from types import new_class
 
 import numpy as np
 
@@ -145,7 +145,7 @@ def tables(size: int) -> Iterator[Work]:
         world.spawn(tw.Pos(0, 0))
 
     world, _ = crowd(0, drift)
-    tags: list[Any] = [type(tw.Component)(f"Tag{n}", (tw.Component,), {}) for n in range(20)]
+    tags = [new_class(f"Tag{n}", (tw.Component,)) for n in range(20)]
     for chosen in islice(combinations(tags, 3), size):
         world.spawn_many(20, tw.Pos(0, 0), *(tag() for tag in chosen))
     yield lambda: (world.step(), world.hash())
@@ -167,7 +167,13 @@ def state_of_objects(size: int) -> Iterator[Work]:
 
     world, _ = crowd(0, use)
     world[Bag].items = [Item("arrow", number, (number, 1)) for number in range(size)]
-    yield lambda: (world.step(), world.hash(), world.restore(world.snapshot()))
+
+    def tick() -> None:
+        world.step()
+        world.hash()
+        world.restore(world.snapshot())
+
+    yield tick
 
 
 @case(100)
