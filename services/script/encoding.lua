@@ -20,7 +20,7 @@ local FORMATS = {
   [STRING] = "<s4",
 }
 
-local CLASS_BYTE, SMALL_BYTES = char(CLASS), {}
+local CLASS_BYTE, NO_ITEMS, SMALL_BYTES = char(CLASS), char(SMALL), {}
 for value = 0, 127 do SMALL_BYTES[value] = char(SMALL + value) end
 
 local function encode_integer(value)
@@ -32,7 +32,7 @@ local function encode_integer(value)
 end
 
 -- Keys and names come again and again.
-local KNOWN_MAX, KNOWN_BYTES_MAX = 4096, 40
+local KNOWN_MAX, KNOWN_BYTES_MAX, FEW = 4096, 40, 12
 local known, known_count = {}, 0
 
 local function encode_string(value)
@@ -66,19 +66,24 @@ function encoding.items(data, first, last)
   local parts, before = {}, first - 1
   for index = first, last do
     local value = data[index]
-    parts[index - before] = known[value] or encode_value(value)
+    parts[index - before] = math_type(value) == "float" and pack("<Bd", FLOAT, value)
+      or SMALL_BYTES[value] or known[value] or encode_value(value)
   end
   return concat(parts)
 end
 
 function encoding.entries(data, keys)
-  local parts = {}
+  -- A record's few are joined faster with no list.
+  local bytes, parts = "", #keys > FEW and {}
   for at = 1, #keys do
     local key = keys[at]
     local value = data[key]
-    parts[at] = (known[key] or encode_value(key)) .. (known[value] or encode_value(value))
+    value = math_type(value) == "float" and pack("<Bd", FLOAT, value)
+      or SMALL_BYTES[value] or known[value] or encode_value(value)
+    bytes = bytes .. (known[key] or encode_value(key)) .. value
+    if parts then parts[at], bytes = bytes, "" end
   end
-  return concat(parts)
+  return parts and concat(parts) or bytes
 end
 
 -- In order, the keys that are not those of the list. They must only be read.
@@ -101,9 +106,13 @@ function encoding.class(record)
 end
 
 function encoding.encode(record)
-  local data, length, keys = record.__index, record.length, encoding.other_keys(record)
-  return (length > 0 and encode_integer(length) .. encoding.items(data, 1, length) or SMALL_BYTES[0])
-    .. (#keys > 0 and encoding.entries(data, keys) or "") .. encoding.class(record)
+  local data, length = record.__index, record.length
+  if length == 0 then
+    local bytes = NO_ITEMS .. encoding.entries(data, tables.keys_of(record))
+    return record.meta and bytes .. encoding.class(record) or bytes
+  end
+  return encode_integer(length) .. encoding.items(data, 1, length)
+    .. encoding.entries(data, encoding.other_keys(record)) .. encoding.class(record)
 end
 
 local function decode_value(bytes, at, table_at)

@@ -109,7 +109,7 @@ local function read(handle, component, name)
   if values then return fields.copy(values[name]) end
   local at = place_on(shelf, handle)
   if field.accept then return shelf.cells[at + shelf.offsets[name]] end
-  return fields.copy(shelves.plain(shelf, handle, at)[name])
+  return fields.copy(shelves.plain_field(shelf, handle, at, name))
 end
 
 local function component_order(tag, handle, component, packed)

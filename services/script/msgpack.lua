@@ -60,7 +60,8 @@ function msgpack.numbered_bytes(entries)
   local parts = tables.sorted_keys(entries)
   for at = 1, #parts do
     local bytes = entries[parts[at]]
-    parts[at] = small(">Bi8", 0xd3, parts[at]) .. (bytes and msgpack.bytes(bytes) or msgpack.NIL)
+    parts[at] = bytes and (#bytes < SHORT and small or pack)(">Bi8Bs4", 0xd3, parts[at], 0xc6, bytes)
+      or small(">Bi8B", 0xd3, parts[at], 0xc0)
   end
   return small(">BI4", 0xdf, #parts) .. concat(parts)
 end
@@ -75,6 +76,9 @@ end
 -- A string is sent as text if it can be, so one that must arrive as bytes goes in a wrapper.
 local BINARY = {}
 function msgpack.binary(value) return setmetatable({ value }, BINARY) end
+
+local TINY = {}
+for value = 0, 127 do TINY[value] = small(">Bi8", 0xd3, value) end
 
 local encode
 
@@ -117,7 +121,7 @@ end
 
 function encode(value, depth)
   local number = math_type(value)
-  if number == "integer" then return small(">Bi8", 0xd3, value) end
+  if number == "integer" then return TINY[value] or small(">Bi8", 0xd3, value) end
   if number then return value == value and small(">Bd", 0xcb, value) or NAN end
   local kind = type(value)
   if kind == "string" then return (utf8.len(value) and msgpack.text or msgpack.bytes)(value) end

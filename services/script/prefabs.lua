@@ -51,25 +51,9 @@ function prefabs.cast(handle)
   return cast
 end
 
-local function laid_over(usual, differing)
-  if not next(differing) then return usual or differing end
-  for name, value in next, usual or {} do
-    if differing[name] == nil then differing[name] = value end
-  end
-  return differing
-end
-
--- Once it has the plain layout, it asks only for the fields that differ.
 local function lay_out(name, spot, changes, cast)
-  local usual = plain[name]
-  local asked = { name = name, spot = spot, fields = changes, cast = cast, is_brief = usual and true }
-  local parts = kernel.inquire("prefabs.parts", asked)
-  for at, part in ipairs(usual and parts or {}) do
-    for component, differing in next, part.components do
-      part.components[component] = laid_over(usual[at].components[component], differing)
-    end
-  end
-  return parts
+  local asked = { name = name, spot = spot, fields = changes, cast = cast }
+  return kernel.inquire("prefabs.parts", asked)
 end
 
 local function at_origin(name, angle, changes)

@@ -8,7 +8,8 @@
 --   readable  `index`, or an empty table when a call must take the long way. So is `writable`
 --   log       the indices of the `count` cells that were written since the last flush. That of
 --             an id stands for its whole row. `flushed` is how many there were before
---   known     by that index, the other fields of the rows that were asked for, until any changes
+--   known     by that index, the other fields of the rows that were asked for, until any changes.
+--             By a field's name, its blocks
 -- Which rows there are depends on the past, so nothing that a script sees may depend on it.
 local handles = require "handles"
 local host = require "host"
@@ -23,7 +24,7 @@ local address, entity_ids = memory.address, handles.ids
 local NONE = {}
 local FOLLOWING_MIN, FOLLOWING_MAX = 8, 8192
 local REVIEW_REQUESTS, IDLE_REQUESTS = 16, 256
-local SMALL_ROWS, SAMPLES = 256, 16
+local SMALL_ROWS, SAMPLES, BLOCK_ROWS = 256, 16, 64
 
 local shelves = { of = {} }
 local used, stocked, request = {}, {}, 0
@@ -217,6 +218,20 @@ function shelves.plain(shelf, handle, at)
     shelf.plain[handle] = values
   end
   return values
+end
+
+-- One of those. A crowd's come in blocks of rows, since a change to any row voids them all.
+function shelves.plain_field(shelf, handle, at, name)
+  if shelf.known[at] or own.records[handle] or shelf.plain and shelf.plain[handle] then
+    return shelves.plain(shelf, handle, at)[name]
+  end
+  local row, blocks = (at - 1) // shelf.stride, shelf.known[name] or {}
+  local first = row - row % BLOCK_ROWS
+  if not blocks[first] or row - first >= blocks[first][1] then
+    blocks[first] = memory.ask("plain_block", shelf.component, name, first, BLOCK_ROWS)
+    shelf.known[name] = blocks
+  end
+  return blocks[first][2][row - first + 1]
 end
 
 -- It lasts for the request.

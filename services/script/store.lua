@@ -140,10 +140,11 @@ function write(t, key, value)
   local data = record.__index
   local old
   if record.meta then old = rawget(data, key) else old = data[key] end
+  local was_table = records[old]
   if old == nil then
     if key == nil or key ~= key then faults.raise("table index is %s", key and "NaN" or "nil") end
     if value == nil then return end
-  elseif (records[old] or old == value) and same(old, value) then
+  elseif (was_table or old == value) and same(old, value) then
     return
   end
   if not PLAIN[type(value)] and needs_adopting(value)
@@ -155,7 +156,7 @@ function write(t, key, value)
   data[key], changed[record.id] = value, record
   if record.edits then record.edits[key] = true end
   if old == nil then return note_added(record, data, key) end
-  if records[old] then dropped = true end
+  if was_table then dropped = true end
   if value == nil then note_removed(record, key) end
 end
 

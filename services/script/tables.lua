@@ -31,15 +31,29 @@ end
 -- A border of a table with no metatable, found by a search that its contents alone decide. Which
 -- one Lua's own `#` finds depends on the table's layout, and that on the process's hash seed.
 function tables.any_border(t)
-  local n, step = 0, 1
-  while t[step * 16] ~= nil and step < 1 << 32 do step = step * 16 end
-  repeat
-    if t[n + step * 8] ~= nil then n = n + step * 8 end
-    if t[n + step * 4] ~= nil then n = n + step * 4 end
-    if t[n + step * 2] ~= nil then n = n + step * 2 end
-    if t[n + step] ~= nil then n = n + step end
-    step = step >> 4
-  until step == 0
+  local n = 0
+  if t[16] ~= nil then
+    if t[256] ~= nil then
+      local step = 256
+      while t[step * 16] ~= nil and step < 1 << 32 do step = step * 16 end
+      repeat
+        if t[n + step * 8] ~= nil then n = n + step * 8 end
+        if t[n + step * 4] ~= nil then n = n + step * 4 end
+        if t[n + step * 2] ~= nil then n = n + step * 2 end
+        if t[n + step] ~= nil then n = n + step end
+        step = step >> 4
+      until step == 16
+    end
+    -- The last two rounds are written out, as most lists need no others.
+    if t[n + 128] ~= nil then n = n + 128 end
+    if t[n + 64] ~= nil then n = n + 64 end
+    if t[n + 32] ~= nil then n = n + 32 end
+    if t[n + 16] ~= nil then n = n + 16 end
+  end
+  if t[n + 8] ~= nil then n = n + 8 end
+  if t[n + 4] ~= nil then n = n + 4 end
+  if t[n + 2] ~= nil then n = n + 2 end
+  if t[n + 1] ~= nil then return n + 1 end
   return n
 end
 

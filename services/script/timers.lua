@@ -66,12 +66,16 @@ end
 -- Cancels the scene's timers called `name`, or all of them for nil.
 function timers.cancel(name)
   local kept, cancelled = visits.current.kept, {}
-  for serial, its_name in tables.pairs(kept.timers) do
-    if name == nil or its_name == name then
-      if not cancelled[its_name] then cancel_in_kernel(PREFIX .. its_name) end
-      cancelled[its_name] = true
-      forget(kept, serial)
-    end
+  local serials = {}
+  for serial, its_name in next, tables.contents(kept.timers) do
+    if name == nil or its_name == name then serials[#serials + 1] = serial end
+  end
+  table.sort(serials)
+  for _, serial in ipairs(serials) do
+    local its_name = kept.timers[serial]
+    if not cancelled[its_name] then cancel_in_kernel(PREFIX .. its_name) end
+    cancelled[its_name] = true
+    forget(kept, serial)
   end
 end
 

@@ -455,3 +455,12 @@ def test_the_page_s_program(tmp_path, page, text):
         play.press(key)
         play.step()
     play.until(lambda: text in play.texts(), seconds=20)
+
+
+def test_paths_that_were_just_asked_about_see_the_next_edit_and_the_next_tick(tmp_path):
+    look = "say(ways:sees(0, 0, 2, 0), ways:sees(0, 0, 2, 0)) "
+    make = 'grids.make("row", {cells = "..."}) '
+    top = 'local row = grids.get("row") local ways = paths.over(row, {walls = "#"})'
+    ticks = (make, f'{look} row:set(1, 0, "#") {look}', f'{look} row:set(1, 0, ".")', look)
+    seen = [event["values"] for event in game(tmp_path, *ticks, top=top).events("said")]
+    assert seen == [[True] * 2, [False] * 2, [False] * 2, [True] * 2]

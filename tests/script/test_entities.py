@@ -206,3 +206,18 @@ def test_a_write_to_one_spawn_of_a_prefab_leaves_the_next_as_it_was(tmp_path):
     test = run(tmp_path, init)
     assert said(test) == [[10, 0]]
     assert sorted(box.width for box in test.world.each(tw.Box)) == [2, 2, 3, 10]
+
+
+def test_a_crowd_s_names_and_handles_are_read_as_they_change(tmp_path):
+    init = """game.all, game.kinds = world:spawn_many(150, {Bat = {}}), {}"""
+    update = """for i, e in ipairs(game.all) do
+      assert(e:field("Bat", "kind") == (game.kinds[i] or ""))
+      assert(e:field("Bat", "prey") == (game.kinds[i] and game.all[1] or nil))
+      if math.random(9) == 1 then
+        game.kinds[i] = "k" .. tick
+        e:set("Bat", {kind = game.kinds[i], prey = game.all[1]})
+        assert(e:field("Bat", "kind") == game.kinds[i])
+      end
+    end
+    game.all[#game.all + 1] = world:spawn{Bat = {}} say(tick)"""
+    assert len(said(run(tmp_path, init, update, ticks=6))) == 6

@@ -202,3 +202,16 @@ def test_a_wrong_bulk_order_is_refused_whole(copies):
     for cause, outcome in zip(refusals, outcomes, strict=True):
         assert cause in outcome.refused
     assert (a[tw.Pos].x, world.count()) == (0, 2)
+
+
+def test_some_rows_of_the_last_column_are_found_or_refused_as_any_others():
+    world = tw.World()
+    first, *others = [world.spawn(tw.Pos()) for _ in range(10)]
+    values = np.arange(9, dtype="f4")
+    world.step([WriteColumns((others[0].id, 9), {"Pos.x": values.tobytes()})])
+    sevens = {"Pos.y": np.full(5, 7, "f4").tobytes()}
+    wrong = WriteColumns(ids(*others[:4], others[-1].id + 1), sevens)
+    some, more = (WriteColumns(ids(*each), sevens) for each in (others[::-2], [first] * 5))
+    outcomes = world.step([wrong, some, more]).outcomes
+    assert [bool(outcome.refused) for outcome in outcomes] == [True, False, False]
+    assert [pos.y for pos in world.each(tw.Pos)] == [7, 7, 0, 7, 0, 7, 0, 7, 0, 7]

@@ -165,3 +165,15 @@ def test_a_one_file_game_leaves_the_music_beside_it_alone(tmp_path):
     (tmp_path / "Music/album.wav").write_bytes(steady(1))
     (tmp_path / "game.py").write_text('import tickwork as tw\ngame = tw.Game("a")')
     assert list(tw.load(tmp_path / "game.py").content.hashes) == ["game.py"]
+
+
+def test_the_clip_that_is_on_goes_on_and_its_options_still_count(tmp_path):
+    init = (
+        HERO
+        + """local e = state.hero
+      e:set_animation("a") e:set_animation("a", 0.5) say(e:field("Animator", "fade"))
+      e:set_animation("a", {speed = 2}) say(e:field("Animator", "speed"))
+      say((pcall(e.set_animation, e, "a", -1)))"""
+    )
+    test = show(tmp_path, init, top='animation.define{name = "a", seconds = 1}')
+    assert said(test) == [[0], [2], [False]]

@@ -12,21 +12,12 @@ from tickwork.messages.orders import Ref
 
 
 def parts(
-    world: World,
-    name: str,
-    spot: spawning.Spot,
-    fields: dict[str, Any],
-    cast: Cast,
-    is_brief: bool = False,
+    world: World, name: str, spot: spawning.Spot, fields: dict[str, Any], cast: Cast
 ) -> list[dict[str, Any]]:
-    """As `ReadPrefab` gives them, or if `is_brief`, with only the fields that differ from that.
-
-    The first of a cast is the parent, and the rest its line.
-    """
-    library = library_of(world.blueprint)
-    found = spawning.parts_of(world, design := library.named(name), (), fields or {})
+    """As `ReadPrefab` gives them. The first of a cast is the parent, and the rest its line."""
+    found = spawning.parts_of(world, library_of(world.blueprint).named(name), (), fields or {})
     parent = Rehearsal(world, cast).copy_of(cast[0][0]) if cast else None
-    return describe_parts(found, spot, parent, library.parts(design) if is_brief else None)
+    return describe_parts(found, spot, parent)
 
 
 def map_objects(world: World, map: str, **options: Any) -> dict[str, Any]:

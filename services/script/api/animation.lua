@@ -22,6 +22,15 @@ local function clip(name)
   return name
 end
 
+local function is_plain(fade)
+  return fade == nil or math.type(fade) and fade >= 0 and fade <= SECONDS_MAX
+end
+
+-- Games ask for the clip that they want on every tick, and mostly have it.
+local function is_on(self, name)
+  return has(self, "Animator") and entities.field(self, "Animator", "clip") == name
+end
+
 -- A number stands for the fade.
 local function options_of(given, defaults, what)
   return check.options(math.type(given) and { fade = given } or given, defaults, what)
@@ -34,6 +43,7 @@ end
 ---@api Entity:set_animation(clip, blend)
 function entity:set_animation(name, given, more)
   run.need_tick("play a clip")
+  if more == nil and is_plain(given) and is_on(self, name) then return end
   local options = options_of(given, PLAY, "option of set_animation")
   if more ~= nil then faults.raise("give the fade among the options: {fade = 0.2, speed = 2}") end
   local starting = {

@@ -92,6 +92,11 @@ class Residence:
     def plain(self, component: bytes, row: int) -> bytes:
         return self._pack(self._shelf(component).plain(self._writes, row))
 
+    def plain_block(self, component: bytes, name: bytes, first: int, count: int) -> bytes:
+        """How many values there are, since some may be nil, and those."""
+        values = self._shelf(component).column(name.decode())[first : first + count]
+        return self._pack((len(values), values))
+
     def shape(self, number: int) -> bytes:
         return self._pack(dict.fromkeys(self.copies.shapes[number], True))
 

@@ -132,9 +132,18 @@ class Shelf:
                 key: order.columns[key][birth[1]] for key in self._plain if key in order.columns
             }
             return order.components[self._component] | _by_name(values)
+        columns = self._plain_columns()
+        return _by_name({key: columns[key][row] for key in self._plain})
+
+    def column(self, name: str) -> Any:
+        """Of one of the other fields, as the last tick left it."""
+        return self._plain_columns()[f"{self._component}.{name}"]
+
+    def _plain_columns(self) -> dict[str, Any]:
+        copy = self._copies.get(self._selection)
         if self._plain[0] not in copy.columns:
             self._copies.extend(copy, keys=self._plain)
-        return _by_name({key: copy.columns[key][row] for key in self._plain})
+        return copy.columns
 
 
 def _by_id(ids: np.ndarray, marks: np.ndarray) -> tuple[Any, np.ndarray]:
