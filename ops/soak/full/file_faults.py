@@ -147,7 +147,8 @@ def _spoil(path: Path, fault: Fault, bytes_max: int) -> None:
 
 @contextmanager
 def _files_limited(process: psutil.Process, size: int) -> Iterator[None]:
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError("only Linux limits another process's files")
     before = psutil.Process().rlimit(psutil.RLIMIT_FSIZE)
     with suppress(psutil.NoSuchProcess):
         process.rlimit(psutil.RLIMIT_FSIZE, (size, before[1]))

@@ -53,7 +53,8 @@ class Gauges:
         return True
 
     def _read(self, name: str, process: psutil.Process, played: int) -> int:
-        assert sys.platform == "linux"
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows has no descriptors to count")
         with suppress(psutil.Error):
             figures = process.memory_info().rss, process.num_fds(), len(process.children())
             for gauge, figure in zip(_GAUGES, figures, strict=True):
