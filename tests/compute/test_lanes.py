@@ -144,6 +144,23 @@ def test_gangs_run_in_pairs_only_where_it_cannot_show(run):
     assert run(parameters, body, a, a, 2, grid=2, block=32).tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize("block", [(16, 4, 2), (16, 3, 2), (32, 2, 1)])
+@pytest.mark.parametrize("turns", ["n", "y"])
+def test_rows_run_in_pairs_only_where_it_cannot_show(run, block, turns):
+    body = f"""int x = threadIdx.x, y = threadIdx.y; s += x + 100 * y + 1000 * threadIdx.z;
+        for (int k = 0; k < {turns}; k++) s += a[k + x] * a[k + y];
+        out[x + 5 * y] = s;"""
+    a, expected, steps = np.arange(40, dtype=np.int32), ints(48), 0
+    for z, y, x in np.ndindex(block[::-1]):
+        count = y if turns == "y" else 3
+        expected[x + 5 * y] = 7 + x + 100 * y + 1000 * z + a[x:][:count] @ a[y:][:count]
+        steps += 1 + count
+    given = "int* out, const int* a, int n, int s", body, ints(48), a, 3, 7
+    assert run(*given, block=block, budget=steps).tolist() == expected.tolist()
+    with pytest.raises(KernelFault, match="budget"):
+        run(*given, block=block, budget=steps - 1)
+
+
 def test_the_faster_body_changes_nothing(monkeypatch):
     for seed in range(4):
         results = []

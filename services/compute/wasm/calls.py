@@ -15,6 +15,8 @@ def in_place(code: Function, function: str, type: ir.Type, arguments: list[Lanes
         return value if code.in_library else canonical(code, type, value)
 
     match function:
+        case "fabs":  # as with negation, a constant mask is made only once
+            return each("v128.andnot", a, vectors.constant(type, -0.0))
         case _ if function in ROUNDINGS:
             return each(f"{shape}.{ROUNDINGS[function]}", a)
         case "abs":

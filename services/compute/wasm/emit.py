@@ -65,8 +65,8 @@ def _faster_bodies(
 ) -> Iterator[tuple[str, ir.Block, Promises]]:
     """Each with the test that a block may use it, fastest first."""
     if interior := interior_of(code, kernel, body):
-        if rows and (pair := paired(*interior[1:])):
-            yield f"(i32.and {interior[0]} {pair[0]})", pair[1], pair[2]
+        for test, faster, promises in paired(*interior[1:]) if rows else ():
+            yield f"(i32.and {interior[0]} {test})", faster, promises
         yield interior
 
 

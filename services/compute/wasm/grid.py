@@ -86,8 +86,8 @@ def gangs(code: Function, rows: bool, promises: Promises) -> Iterator[None]:
             yield
             _add(code, "$along", i32(LANES * promises.gangs))
             code.add(f"(br_if $gangs (i32.lt_u {ALONG} {WIDTH}))")
-        _add(code, "$row", WIDTH)
-        _add(code, "$threadIdx.y", i32(1))
+        _add(code, "$row", f"(i32.mul {WIDTH} {i32(promises.rows)})")
+        _add(code, "$threadIdx.y", i32(promises.rows))
         with code.when(f"(i32.eq {get('$threadIdx.y')} {get('$blockDim.y')})", UNLIKELY):
             code.set("$threadIdx.y", i32(0))
             _add(code, "$threadIdx.z", i32(1))

@@ -32,8 +32,9 @@ class Promises:
     inside: set[int] = field(default_factory=set)
     # The loops `while (k < limit) { ...; k++; }` with no other way out, and not too many turns.
     counted: set[int] = field(default_factory=set)
-    # How many the body does the work of.
+    # The body does the work of this many gangs along a row, in each of this many rows.
     gangs: int = 1
+    rows: int = 1
 
 
 def interior_of(

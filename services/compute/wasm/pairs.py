@@ -2,8 +2,11 @@
 
 Their sums then overlap in the processor, and they share their scalar work. They must not part or
 fail, and the only order among their effects must be that of one store, which is the threads' own.
+Where a pair is a whole row, as in the usual block of 16 by 16, two rows can go together likewise.
+Those share whatever they load by column alone.
 """
 
+from collections.abc import Iterator
 from itertools import combinations
 
 from tickwork.content.kernels import ir, walking
@@ -16,15 +19,13 @@ from tickwork.services.compute.wasm.tree import copied, size_of
 
 # With more, two gangs' values no longer fit in registers.
 _NODES_MAX = 80
-_X = ir.Place("threadIdx", 0)
-_SECOND_X = ir.Binary("uint32", "+", _X, ir.Const("uint32", LANES))
+_X, _Y = ir.Place("threadIdx", 0), ir.Place("threadIdx", 1)
 
 
-def paired(body: ir.Block, promises: Promises) -> tuple[str, ir.Block, Promises] | None:
-    """From an interior body: a further test, the body for two gangs, and what holds there."""
+def paired(body: ir.Block, promises: Promises) -> Iterator[tuple[str, ir.Block, Promises]]:
+    """From an interior body, fastest first: a further test, a body, and what holds there."""
     if size_of(body) > _NODES_MAX or not promises.counted:
-        return None
-    divergence = Divergence(body, rows=True)
+        return
     statements = list(walking.statements(body))
     expressions = [each for statement in statements for each in walking.expressions(statement)]
     stores = [statement for statement in body if isinstance(statement, ir.Store)]
@@ -33,7 +34,7 @@ def paired(body: ir.Block, promises: Promises) -> tuple[str, ir.Block, Promises]
     written = [store.array for store in stores]
     arrays = [access.array for access in accesses]
     if (
-        divergence.joins
+        Divergence(body, rows=True).joins
         or any(map(divides, expressions))
         or any(id(each) not in promises.inside or each.array.space == "local" for each in accesses)
         or any(array.space != "buffer" or arrays.count(array) > 1 for array in written)
@@ -42,28 +43,53 @@ def paired(body: ir.Block, promises: Promises) -> tuple[str, ir.Block, Promises]
             for each in statements
         )
     ):
-        return None
+        return
     test = f"(i32.eqz (i32.and {get('$width')} {i32(2 * LANES - 1)}))"
     for pair in combinations(dict.fromkeys(a for a in arrays if a.space == "buffer"), 2):
         if any(array in written for array in pair):
             first, second = (get(f"${array.name}.address") for array in pair)
             test = f"(i32.and {test} (i32.ne {first} {second}))"
-    seconds: dict[ir.Expression, ir.Expression] = {_X: _SECOND_X}
-    for variable in walking.assigned(body):
-        if divergence.stride(variable) != 0:
-            seconds[variable] = ir.Var(variable.type, f"{variable.name}.second")
-    body = _doubled(body, seconds)
-    statements = list(walking.statements(body))
+    if _Y in expressions and (square := _doubled(_doubled(body, _Y, 1), _X, LANES)):
+        is_row = f"(i32.eq {get('$width')} {i32(2 * LANES)})"
+        is_even = f"(i32.eqz (i32.and {get('$blockDim.y')} {i32(1)}))"
+        yield f"(i32.and {test} (i32.and {is_row} {is_even}))", square, _promised(square, rows=2)
+    if pair := _doubled(body, _X, LANES):
+        yield test, pair, _promised(pair, rows=1)
+
+
+def _promised(body: ir.Block, rows: int) -> Promises:
+    statements = walking.statements(body)
     everything = {id(node) for each in statements for node in (each, *walking.expressions(each))}
-    return test, body, Promises(True, inside=everything, counted=everything, gangs=2)
+    return Promises(True, inside=everything, counted=everything, gangs=2, rows=rows)
 
 
-def _doubled(block: ir.Block, seconds: dict[ir.Expression, ir.Expression]) -> ir.Block:
+def _doubled(body: ir.Block, place: ir.Place, apart: int) -> ir.Block:
+    """With the work of the threads that much further on. Empty if their loops would differ."""
+    seconds: dict[ir.Expression, ir.Expression] = {
+        place: ir.Binary("uint32", "+", place, ir.Const("uint32", apart))
+    }
+
+    def differs(statement: ir.Statement) -> bool:
+        return any(leaf in seconds for leaf in walking.expressions(statement))
+
+    statements = list(walking.statements(body))
+    while found := {
+        each.target: ir.Var(each.target.type, f"{each.target.name}.second{place.axis}")
+        for each in statements
+        if isinstance(each, ir.Assign) and each.target not in seconds and differs(each)
+    }:
+        seconds.update(found.items())
+    if any(isinstance(each, ir.Loop) and differs(each) for each in statements):
+        return ()
+    return _interleaved(body, seconds)
+
+
+def _interleaved(block: ir.Block, seconds: dict[ir.Expression, ir.Expression]) -> ir.Block:
     result: list[ir.Statement] = []
     for each in block:
         if isinstance(each, ir.Loop):
             result.append(
-                ir.Loop(each.condition, _doubled(each.body, seconds), each.step, each.line)
+                ir.Loop(each.condition, _interleaved(each.body, seconds), each.step, each.line)
             )
         elif isinstance(each, ir.Assign) and each.target not in seconds:
             result.append(each)

@@ -173,7 +173,8 @@ class Statements(Effects):
         assert isinstance(test, ir.Binary)
         with code.when(values.scalar(test)):
             turns = f"(i32.sub {values.scalar(test.right)} {values.scalar(test.left)})"
-            threads = f"(i32.mul (i32.popcnt {ON}) {i32(self._promises.gangs)})"
+            gangs = self._promises.gangs * self._promises.rows
+            threads = f"(i32.mul (i32.popcnt {ON}) {i32(gangs)})"
             charge(code, f"(i32.mul {turns} {threads})", loop.line)
             with code.nested(f"loop {(again := code.label('again'))}"):
                 with self._exit("continue", id(loop), loop.body):

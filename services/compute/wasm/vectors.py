@@ -109,6 +109,8 @@ def select(code: Function, type: ir.Type, mask: Lanes, a: Lanes, b: Lanes) -> La
 
 
 def unary(op: str, type: ir.Type, a: Lanes) -> Lanes:
+    if type in REAL:  # `neg` would build its mask again at each use, even in a loop
+        return each("v128.xor", a, constant(type, -0.0))
     return each(f"{SHAPES[type]}.neg" if op == "-" else "v128.not", a)
 
 
