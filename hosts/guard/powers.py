@@ -21,6 +21,13 @@ import numpy as np
 from tickwork.hosts.guard.rules import LIBM, is_fraction
 from tickwork.hosts.guard.stand_ins import ALARM
 
+# The bytes of the instructions for `**` and `**=`.
+_POWERS = [
+    bytes([each.opcode, each.arg or 0])
+    for each in dis.get_instructions("x **= x ** x")
+    if each.opname == "BINARY_OP"
+]
+
 
 def _check(base: Any, exponent: Any) -> None:
     if not (isinstance(exponent, float | np.floating | np.ndarray) and is_fraction(exponent)):
@@ -68,6 +75,7 @@ def _has_power(code: CodeType) -> bool:
         and operation.argrepr in ("**", "**=")
         and not (load.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and type(load.argval) is int)
         for each in _within(code)
+        if any(power in each.co_code for power in _POWERS)  # as `dis` is slow
         for load, operation in pairwise(dis.get_instructions(each))
     )
 

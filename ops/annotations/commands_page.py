@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tickwork.ops.annotations.markdown import page, see, table
-from tickwork.ops.cli import make_parser
+from tickwork.ops.arguments import make_parser
 
 _OPENING = """\
 Every command and flag, as `tickwork COMMAND --help` gives them. `GAME` is a Python file, a folder,
@@ -50,7 +50,7 @@ def commands_page() -> str:
         rows = [(f"`{_spelled(each)}`", _text(each.help or "")) for each in ordered]
         opening = f"`{usage}`: {_text(summary)}. {guide}".strip()
         sections[name] = f"{opening}\n\n{table('argument', 'meaning', rows)}"
-    return page("Commands", "ops/cli.py", _OPENING, sections)
+    return page("Commands", "ops/arguments.py", _OPENING, sections)
 
 
 def _spelled(argument: argparse.Action) -> str:

@@ -9,7 +9,7 @@ from tickwork.ops.annotations.commands_page import commands
 from tickwork.ops.annotations.markdown import COMMAND
 from tickwork.ops.annotations.python_page import TOPICS, public_entries
 from tickwork.ops.annotations.reference import DOCS, PAGES
-from tickwork.ops.cli import make_parser
+from tickwork.ops.arguments import make_parser
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -11,6 +11,7 @@ import pytest
 from live import TICKWORK
 
 from tickwork.ops import cli
+from tickwork.ops.arguments import make_parser
 
 # All that is not run, by its first words or a flag. A `tickwork` command here is still parsed.
 NOT_RUN = {
@@ -54,7 +55,7 @@ def commands_in(text):
 
 def parse(words):
     """By the real parser, which exits at a mistake."""
-    return cli.make_parser().parse_args(words)
+    return make_parser().parse_args(words)
 
 
 def with_an_end(words, stays=False):

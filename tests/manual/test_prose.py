@@ -10,7 +10,7 @@ import pytest
 import tickwork as tw
 from manual.commands import commands_in
 from manual.pages import PAGES, anchors, links, path_of, quoted, snippets
-from tickwork.ops import cli
+from tickwork.ops.arguments import make_parser
 
 PAGE_AT = {path_of(page): page for page in PAGES}
 # Words in capitals stand for anything, so these are tried for one that the parser looks into.
@@ -82,7 +82,7 @@ def mistake_in(monkeypatch):
             is_cut_short = re.match(rf"argument {words[-1]}: expected", error.msg)
             return None if is_cut_short else error.msg
 
-    parser = not_required(cli.make_parser())
+    parser = not_required(make_parser())
     monkeypatch.setattr(argparse.ArgumentParser, "error", refuse)
     return mistake_in
 

@@ -13,7 +13,8 @@ import tickwork as tw
 from tickwork.content.files import Content
 from tickwork.messages.protocol import WindowEvents
 from tickwork.messages.window import Place, WindowEvent
-from tickwork.ops.cli import main, make_parser
+from tickwork.ops.arguments import make_parser
+from tickwork.ops.cli import main
 from tickwork.ops.showroom.lighting import studio_sky
 from tickwork.ops.view import viewer_for
 from tickwork.services.render.spatial.views import axes

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tickwork.content.compiled import helper_process
 
@@ -33,6 +33,7 @@ def _compiling() -> Iterator[None]:
     finally:
         config.LOOP_VECTORIZE = vectorises
         if was_enabled:
+            gc.collect(1)  # or each young generation would search them in turn
             gc.enable()
 
 
@@ -56,11 +57,25 @@ def load(package: str, modules: Sequence[str], title: str) -> None:
             if is_slow and (percent := 10 * (10 * number // len(entries))) > shown:
                 _show(title, shown := percent)
             if not dispatcher.signatures:  # another thread may have come first
+                _spare_compiler(dispatcher._cache)
                 dispatcher.compile(signature)
                 dispatcher.disable_compile()
             is_slow |= bool(dispatcher.stats.cache_misses)  # as for another CPU
     if is_slow:
         _show(title, 100)
+
+
+def _spare_compiler(cache: Any) -> None:
+    """Before it reads its cache, numba readies its compiler and allocator, and imports scipy.
+
+    That takes longer than the reading. Our code allocates nothing, and a compile readies both.
+    """
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load_overload
 
 
 def _show(title: str, percent: int) -> None:

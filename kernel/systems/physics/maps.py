@@ -11,7 +11,6 @@ import numpy as np
 
 from tickwork.content.assets import find_level, map_paths
 from tickwork.content.files import Content
-from tickwork.content.maps.levels import read_levels
 from tickwork.content.maps.model import Map, ObjectLayer
 from tickwork.content.maps.solids import Stamp, Values, stamps
 from tickwork.content.reading import Flaw, Source
@@ -94,6 +93,8 @@ def level_of(world: World, name: str, level: str) -> tuple[Source, Map]:
         raise WorldError(f"there is no map {name!r} in the folder maps. {suggest(name, paths)}")
     path, known = paths[name], _LEVELS.setdefault(content, {})
     if path not in known:
+        from tickwork.content.maps.levels import read_levels  # only a game with a map pays
+
         known[path] = read_levels(path, content.read_named, content.place)
     return Source(path, content.read_named, content.place), find_level(known[path], level, path)
 
