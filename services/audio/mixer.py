@@ -34,7 +34,7 @@ class Mixer:
 
     def play(self, booking: Booking, source: Source) -> None:
         """Add a voice. Bookings come in the order in which they are first heard."""
-        voice = Voice(booking, source)
+        voice = Voice(booking, source, stagger=len(self.voices))
         if voice.end <= max(voice.first, self.position):
             return
         self.voices.append(voice)

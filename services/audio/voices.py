@@ -8,10 +8,10 @@ from msgspec import Struct
 from tickwork.services.audio.cues import Cue, Loop
 from tickwork.services.audio.sources import FADE_FRAMES, PERIOD_FRAMES, Samples, Source
 
-# A voice is rendered this far at a time.
-CHUNK_FRAMES = 4 * PERIOD_FRAMES
+# A voice is rendered up to this far at a time.
+CHUNK_FRAMES = 8 * PERIOD_FRAMES
 # A loop that moves gets a new voice each tick, which would waste most of a long chunk.
-LOOP_CHUNK_FRAMES = 1920
+LOOP_CHUNK_FRAMES = PERIOD_FRAMES
 
 
 class Fade(Struct, frozen=True, array_like=True):
@@ -41,9 +41,13 @@ class Booking(Struct, array_like=True):
 
 
 class Voice:
-    """It is heard from frame `first` up to `end`."""
+    """It is heard from frame `first` up to `end`.
 
-    def __init__(self, booking: Booking, source: Source) -> None:
+    Its chunks end `stagger` periods early, so that voices which start together are not all
+    rendered in the same sum. That changes no sample.
+    """
+
+    def __init__(self, booking: Booking, source: Source, stagger: int) -> None:
         self.booking, self.source = booking, source
         self.first = max(booking.start, booking.start if booking.entry is None else booking.entry)
         self.end = booking.start + source.frames
@@ -54,6 +58,7 @@ class Voice:
             self._fades.append(Fade(booking.entry, booking.entry + FADE_FRAMES, 0, 1))
         self._chunk: Samples = np.zeros((2, 0), np.float32)
         self._chunk_start = self._chunk_end = 0
+        self._chunks_origin = booking.start - stagger * PERIOD_FRAMES
         self._gains = _gains(booking, source.channels)
         if booking.cut is not None:
             self.cut(booking.cut)
@@ -79,8 +84,8 @@ class Voice:
     def _render(self, frame: int) -> None:
         start = self.booking.start
         size = LOOP_CHUNK_FRAMES if self.booking.loop else CHUNK_FRAMES
-        first = frame - (frame - start) % size
-        last = min(first + size, self.end)
+        first = frame - (frame - start) % PERIOD_FRAMES
+        last = min(frame - (frame - self._chunks_origin) % size + size, self.end)
         self._chunk = self.source.read(first - start, last - start)
         for fade in self._fades:
             if first < fade.last:
