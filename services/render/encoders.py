@@ -50,6 +50,11 @@ class RenderEncoder:
             self._pipeline = pipeline
             lib.wgpuRenderPassEncoderSetPipeline(self._raw, pipeline._internal)
 
+    def use(self, pipeline: Any, group: Any) -> None:
+        """A pipeline that has one bind group."""
+        self.set_pipeline(pipeline)
+        lib.wgpuRenderPassEncoderSetBindGroup(self._raw, 0, group._internal, 0, _NULL)
+
     def set_bind_group(self, index: int, group: Any, offsets: Sequence[int] = ()) -> None:
         lib.wgpuRenderPassEncoderSetBindGroup(
             self._raw, index, group._internal, len(offsets), offsets or _NULL
@@ -97,11 +102,9 @@ class ComputeEncoder:
         about.timestampWrites = writes
         self._raw = lib.wgpuCommandEncoderBeginComputePass(encoder._internal, about)
 
-    def set_pipeline(self, pipeline: Any) -> None:
+    def use(self, pipeline: Any, group: Any) -> None:
         lib.wgpuComputePassEncoderSetPipeline(self._raw, pipeline._internal)
-
-    def set_bind_group(self, index: int, group: Any) -> None:
-        lib.wgpuComputePassEncoderSetBindGroup(self._raw, index, group._internal, 0, _NULL)
+        lib.wgpuComputePassEncoderSetBindGroup(self._raw, 0, group._internal, 0, _NULL)
 
     def dispatch(self, x: int, y: int, z: int) -> None:
         lib.wgpuComputePassEncoderDispatchWorkgroups(self._raw, x, y, z)

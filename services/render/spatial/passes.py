@@ -1,16 +1,17 @@
 """Recording a picture's passes, each with a name by which its draws and time are reported."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 from tickwork.services.render.encoders import ComputeEncoder, RenderEncoder, Stamps
 from tickwork.services.render.gpu import Buffer
 from tickwork.services.render.spatial.programs import Formats, Kernel, Program, Shader
 from tickwork.services.render.spatial.stopwatch import Stopwatch
-from tickwork.services.render.spatial.studio import Resources, Studio
+from tickwork.services.render.spatial.studio import Named, Resources, Studio
 from tickwork.services.render.spatial.views import View
+
+_NO_VIEW = Named()
 
 
 class _Pass:
@@ -19,6 +20,9 @@ class _Pass:
         self._programs = studio.programs[formats]
         # Its resources come after a call's own, and before the studio's.
         self.view = view
+
+    def __enter__(self) -> Self:
+        return self
 
     def expect(self, *shaders: Shader | Kernel) -> None:
         """Play may come to use these in this pass, so a rehearsal compiles them."""
@@ -29,15 +33,17 @@ class _Pass:
     def _use(self, shader: Shader | Kernel, own: Resources) -> Program:
         studio = self._studio
         program = self._programs.get(shader) or studio.program(shader, self._formats)
-        group = studio.groups.get(program, own, self.view.resources if self.view else {})
-        self.raw.set_pipeline(program.pipeline)
-        self.raw.set_bind_group(0, group)
+        group = studio.groups.get(program, own, self.view.resources if self.view else _NO_VIEW)
+        self.raw.use(program.pipeline, group)
         return program
 
 
 class Drawing(_Pass):
     raw: RenderEncoder
     count = 0
+
+    def __exit__(self, *_: object) -> None:
+        self.raw.close()
 
     def use(self, shader: Shader, **resources: Any) -> None:
         self._use(shader, resources)
@@ -60,6 +66,9 @@ class Drawing(_Pass):
 class Computing(_Pass):
     raw: ComputeEncoder
 
+    def __exit__(self, *_: object) -> None:
+        """It is left open for the next, as each of wgpu's passes costs as much as three runs."""
+
     def run(self, kernel: Kernel, threads: Sequence[int], **resources: Any) -> None:
         """At least so many threads along each axis. Each run sees what the one before wrote."""
         wide, high, deep = self._use(kernel, resources).workgroup
@@ -76,10 +85,25 @@ class Passes:
         self, studio: Studio, stopwatch: Stopwatch | None = None, encoder: Any = None
     ) -> None:
         self._studio, self._stopwatch = studio, stopwatch
-        self.encoder = encoder or studio.device.create_command_encoder()
-        self.draws: Counter[str] = Counter()
+        self._encoder = encoder or studio.device.create_command_encoder()
+        self._computing: ComputeEncoder | None = None
+        self._named: list[tuple[str, Drawing | None]] = []
 
-    @contextmanager
+    @property
+    def encoder(self) -> Any:
+        """With no pass open."""
+        if self._computing:
+            self._computing.close()
+            self._computing = None
+        return self._encoder
+
+    @property
+    def draws(self) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        for name, drawing in self._named:
+            counts[name] += drawing.count if drawing else 0
+        return counts
+
     def drawing(
         self,
         name: str,
@@ -88,24 +112,24 @@ class Passes:
         depth: Any = None,
         keeps: Sequence[Any] = (),
         slope_bias: float = 0.0,
-    ) -> Iterator[Drawing]:
+    ) -> Drawing:
         """Into those texture views, each of which is cleared to zero unless it is among `keeps`."""
         samples = (depth or colors[0]).texture.sample_count
         kinds = tuple(each.texture.format for each in colors)
         depth_kind = depth.texture.format if depth else ""
         formats = Formats(kinds, depth_kind, samples, view.samples if view else 1, slope_bias)
-        with closing(RenderEncoder(self.encoder, colors, depth, keeps, self._stamps(name))) as raw:
-            if view and view.scissor:
-                raw.set_scissor_rect(*view.scissor)
-            yield (drawing := Drawing(self._studio, raw, formats, view))
-        self.draws[name] += drawing.count
+        raw = RenderEncoder(self.encoder, colors, depth, keeps, self._stamps(name))
+        if view and view.scissor:
+            raw.set_scissor_rect(*view.scissor)
+        self._named.append((name, drawing := Drawing(self._studio, raw, formats, view)))
+        return drawing
 
-    @contextmanager
-    def computing(self, name: str, view: View | None = None) -> Iterator[Computing]:
+    def computing(self, name: str, view: View | None = None) -> Computing:
+        if (stamps := self._stamps(name)) or not self._computing:
+            self._computing = ComputeEncoder(self.encoder, stamps)
+        self._named.append((name, None))
         formats = Formats(read_samples=view.samples if view else 1)
-        with closing(ComputeEncoder(self.encoder, self._stamps(name))) as raw:
-            yield Computing(self._studio, raw, formats, view)
-        self.draws[name] += 0
+        return Computing(self._studio, self._computing, formats, view)
 
     def _stamps(self, name: str) -> Stamps | None:
         return self._stopwatch.stamps(name) if self._stopwatch else None

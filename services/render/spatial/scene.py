@@ -89,10 +89,11 @@ class Scene:
         self.forest.record(passes, sight)
         if (mirror := self._views[MIRROR]).is_on:
             self._draw_surfaces(passes, mirror, "mirror", "mirror")
-            with passes.computing("mirror", mirror) as work:
-                self.light.shade(work, sight)
         main = self._views[MAIN]
         self._draw_surfaces(passes, main, "prepass", "surfaces")
+        if mirror.is_on:
+            with passes.computing("mirror", mirror) as work:
+                self.light.shade(work, sight)
         self.post.occlude(passes, sight)
         with passes.computing("light", main) as work:
             self.light.shade(work, sight)
@@ -102,7 +103,7 @@ class Scene:
                 self._draw(drawing, main, "blended")
         lit = self.meshes.rims.record(passes, main, self._drawn, lit)
         picture = self.post.finish(passes, sight, lit)
-        self._stopwatch.stop(encoder)
+        self._stopwatch.stop(passes.encoder)
         self.studio.upload()
         self.draws = passes.draws
         return picture

@@ -10,13 +10,13 @@ from tickwork.messages.notices import Notices
 from tickwork.messages.quality import Quality
 from tickwork.services.render.gpu import Buffer, Gpu
 from tickwork.services.render.loader import Loader
-from tickwork.services.render.spatial.groups import Groups, Resources, Span
+from tickwork.services.render.spatial.groups import Groups, Named, Resources, Span
 from tickwork.services.render.spatial.layouts import dtype_of
 from tickwork.services.render.spatial.linking import library
 from tickwork.services.render.spatial.programs import Formats, Kernel, Program, Shader
 from tickwork.services.render.submitting import submit
 
-__all__ = ["Resources", "Span", "Studio"]
+__all__ = ["Named", "Resources", "Span", "Studio"]
 _UNIFORM_BYTES = 2**16
 # Every adapter accepts multiples of this as an offset.
 _ALIGNMENT = 256
@@ -31,10 +31,10 @@ class Studio:
         # During a rehearsal, what to call after each shader is compiled.
         self.compiled: Callable[[], None] | None = None
         # Buffers, spans, texture views and samplers, by their names in WGSL.
-        self.resources: Resources = {
-            "smooth_clamp": self.device.create_sampler(**_SMOOTH),
-            "nearest_clamp": self.device.create_sampler(),
-        }
+        self.resources = Named(
+            smooth_clamp=self.device.create_sampler(**_SMOOTH),
+            nearest_clamp=self.device.create_sampler(),
+        )
         self._uniforms, self._uniforms_end = np.zeros(_UNIFORM_BYTES, np.uint8), 0
         self._uniform_buffer = self.buffer(_UNIFORM_BYTES, "UNIFORM|STORAGE")
         self.programs: defaultdict[Formats, dict[Shader | Kernel, Program]] = defaultdict(dict)

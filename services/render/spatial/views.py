@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from tickwork.services.render.spatial.programs import DEPTH_FORMAT
-from tickwork.services.render.spatial.studio import Resources, Span, Studio
+from tickwork.services.render.spatial.studio import Named, Span, Studio
 from tickwork.services.render.viewport import Size
 
 # As in shared/frame.wgsl. The cascades come after the mirror, nearest first.
@@ -26,7 +26,7 @@ _PLANES = np.array(
 class View:
     def __init__(self, index: int, record: np.ndarray, span: Span) -> None:
         self.index, self._record = index, record
-        self.resources: Resources = {"view": span}
+        self.resources = Named(view=span)
         self.size, self.samples = (0, 0), 1
         # Whether it is drawn in this picture.
         self.is_on = False

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tickwork.services.render.spatial.studio import Resources, Studio
+from tickwork.services.render.spatial.studio import Named, Studio
 from tickwork.services.render.spatial.views import LIT_FORMAT
 
 
 def fitted(
-    studio: Studio, resources: Resources, name: str, size: Sequence[int], dimension: str = "2d"
+    studio: Studio, resources: Named, name: str, size: Sequence[int], dimension: str = "2d"
 ) -> Any:
     """The one of that name, which is made anew unless it has that size."""
     old = resources.get(name)

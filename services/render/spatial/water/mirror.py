@@ -7,7 +7,7 @@ import numpy as np
 from tickwork.content.land.ground import Ground
 from tickwork.services.render.latest import Latest
 from tickwork.services.render.spatial.sight import Sight
-from tickwork.services.render.spatial.studio import Studio
+from tickwork.services.render.spatial.studio import Named, Studio
 from tickwork.services.render.spatial.views import MIRROR, Window
 from tickwork.services.render.spatial.wanted import Wanted
 from tickwork.services.render.spatial.water.lows import Lows
@@ -34,7 +34,7 @@ class Mirror:
         share, view = self._studio.quality.reflection, sight.views[MIRROR]
         if not share or not len(bodies):
             self._lows.want(None)
-            self._key, view.resources = (), {"view": view.resources["view"]}
+            self._key, view.resources = (), Named(view=view.resources["view"])
             return None
         lows = self._hiding_land(sight)
         eye = [round(each / EYE_STEP) * EYE_STEP for each in sight.camera.eye.tolist()]
