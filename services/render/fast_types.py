@@ -2,7 +2,8 @@
 
 The first time that wgpu names a C type, cffi parses that name behind a list of every typedef in
 the header, at about 10 ms a time, and a first picture takes 70 of them. Nearly all are a known
-typedef, a pointer to one or an array of them, which can simply be looked up.
+typedef, a pointer to one or an array of them, which can simply be looked up. The rest, such as a
+callback's signature, are parsed behind only the typedefs that they name.
 """
 
 import re
@@ -17,6 +18,7 @@ def skip_parsing_simple_types(ffi: Any) -> None:
     try:
         parser, model = ffi._parser, import_module("cffi.model")
         parse, declarations = parser.parse_type, parser._declarations
+        read = parser._parse
         primitives = model.PrimitiveType.ALL_PRIMITIVE_TYPES
     except (AttributeError, ImportError):
         return
@@ -34,4 +36,12 @@ def skip_parsing_simple_types(ffi: Any) -> None:
             return model.PointerType(base)
         return model.ArrayType(base, None) if suffix else base
 
-    parser.parse_type = look_up
+    def read_briefly(text: str) -> Any:
+        named = (f"typedef {word}" for word in re.findall(r"\w+", text))
+        parser._declarations = {key: declarations[key] for key in named if key in declarations}
+        try:
+            return read(text)
+        finally:
+            parser._declarations = declarations
+
+    parser.parse_type, parser._parse = look_up, read_briefly

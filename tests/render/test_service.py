@@ -142,6 +142,7 @@ def test_simple_c_types_are_found_without_parsing(monkeypatch):
     ffi.cdef("typedef struct { int a; } Thing;")
     skip_parsing_simple_types(ffi)
     assert ffi.typeof("Thing * *").cname == "Thing * *"
+    assert ffi.typeof("void(*)(Thing const *, size_t)").args[0].item is ffi.typeof("Thing")
     monkeypatch.setattr(ffi._parser, "_parse", None)
     names = ["Thing", "Thing *", "Thing[]", "uint8_t *"]
     assert [ffi.typeof(name).cname for name in names] == names
