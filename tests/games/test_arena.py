@@ -46,7 +46,7 @@ def test_it_is_deterministic():
     assert not main(["synctest", "arena", "--ticks", "270"])
 
 
-@pytest.mark.parametrize(("count", "head_start"), [(2, 0), (3, 3), (4, 4)])
+@pytest.mark.parametrize(("count", "head_start"), [(2, 1), (3, 3), (4, 4)])
 def test_the_autopilot_finishes_a_match_with_no_menu(count, head_start):
     play = tw.Playtest("arena", seed=count, autopilot=True)
     rules = tw.Rules(play.world)

@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import tickwork as tw
 from tickwork.content.locate import sample_folders
+from tickwork.hosts.gym import episode
 
 SAMPLES = sorted(each.name for each in sample_folders())
 
@@ -56,7 +57,9 @@ def played(env, actions):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_every_sample_passes_the_checker_and_replays_from_a_snapshot(name):
+def test_every_sample_passes_the_checker_and_replays_from_a_snapshot(name, monkeypatch):
+    # A turn-based game never waits at its title, so each step there runs to this limit.
+    monkeypatch.setattr(episode, "_TURN_TICKS_MAX", 30)
     with closing(tw.Env(name)) as env:
         with warnings.catch_warnings(action="error"):
             check_env(env, skip_render_check=True)

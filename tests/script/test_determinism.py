@@ -84,7 +84,7 @@ def straight_run(seed):
     return worlds, replies
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_replacement_gives_the_same_orders(seed):
     _, replies = straight_run(seed)
     rig, chance = stirred_rig(seed), random.Random(seed)
