@@ -10,9 +10,11 @@ import numpy as np
 
 
 def at_least(values: Any, low: Any) -> np.ndarray:
-    return np.where(values <= low, low, values)
+    held: np.ndarray = np.where(values <= low, low, values)
+    return held
 
 
 def between(values: Any, low: Any, high: Any) -> np.ndarray:
     values = at_least(values, low)
-    return np.where(values >= high, high, values)
+    held: np.ndarray = np.where(values >= high, high, values)
+    return held
