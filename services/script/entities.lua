@@ -24,7 +24,7 @@ local entities = { spawn = spawning.one, spawn_all = spawning.all, upcoming = sp
 ---@class Entity
 local entity = handles.methods
 
--- For each component, the handles whose other fields than raw ones were set in this tick.
+-- For each component, the handles whose other fields than raw ones may have been set in this tick.
 local edited, indices = {}, {}
 
 function entities.reset()
@@ -407,7 +407,8 @@ local function index_of(component, name)
   local function take(list, taken)
     for at = taken + 1, #list do
       local handle = list[at]
-      local value = is_alive(handle) and entities.has(handle, component) and read(handle, component, name)
+      local value = is_alive(handle) and entities.has(handle, component)
+        and read(handle, component, name)
       index.changed[handle] = true
       if value then
         index.by_value[value] = index.by_value[value] or {}

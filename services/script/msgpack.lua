@@ -31,7 +31,9 @@ setmetatable(names, {
       faults.raise("data needs string keys. A table inside it may also be a list with no holes.")
     end
     local packed = msgpack.text(name)
-    if name_count < NAMES_MAX and #name < SHORT then names[name], name_count = packed, name_count + 1 end
+    if name_count < NAMES_MAX and #name < SHORT then
+      names[name], name_count = packed, name_count + 1
+    end
     return packed
   end,
 })
@@ -47,7 +49,7 @@ function msgpack.head(count) return small(">BI4", 0xdf, count) end
 
 function msgpack.map(entries)
   local keys = tables.sorted_keys(entries)
-  local parts = { small(">BI4", 0xdf, #keys) }
+  local parts = { msgpack.head(#keys) }
   for at = 1, #keys do
     local key = keys[at]
     parts[2 * at], parts[2 * at + 1] = names[key], entries[key]
@@ -60,10 +62,10 @@ function msgpack.numbered_bytes(entries)
   local parts = tables.sorted_keys(entries)
   for at = 1, #parts do
     local bytes = entries[parts[at]]
-    parts[at] = bytes and (#bytes < SHORT and small or pack)(">Bi8Bs4", 0xd3, parts[at], 0xc6, bytes)
-      or small(">Bi8B", 0xd3, parts[at], 0xc0)
+    parts[at] = not bytes and small(">Bi8B", 0xd3, parts[at], 0xc0)
+      or (#bytes < SHORT and small or pack)(">Bi8Bs4", 0xd3, parts[at], 0xc6, bytes)
   end
-  return small(">BI4", 0xdf, #parts) .. concat(parts)
+  return msgpack.head(#parts) .. concat(parts)
 end
 
 function msgpack.struct(tag, fields)
@@ -98,7 +100,7 @@ function msgpack.record(data, depth)
     local key = parts[at]
     parts[at] = names[key] .. encode(data[key], (depth or 0) + 1)
   end
-  return small(">BI4", 0xdf, #parts) .. concat(parts)
+  return msgpack.head(#parts) .. concat(parts)
 end
 
 local function encode_table(t, depth)

@@ -112,7 +112,7 @@ end
 ---@api ui:line(x, y, to_x, to_y, options)
 function ui.line(x, y, to_x, to_y, given)
   local fields, count = fields_at("line", 0, 0, given)
-  lines(fields, count, packed.segment(x or false, y or false, to_x or false, to_y or false), "pairs")
+  lines(fields, count, packed.segment(x, y, to_x, to_y), "pairs")
 end
 
 ---Draws a line through the points {x, y, x, y, ...}.

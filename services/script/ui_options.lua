@@ -132,7 +132,9 @@ function packed.options(call, given)
   end
   if not new then return bytes, count end
   -- In order, so that the same mistake is the first in every process.
-  for _, name in ipairs(tables.sorted_keys(new)) do bytes = bytes .. entry(call, name, data[name]) end
+  for _, name in ipairs(tables.sorted_keys(new)) do
+    bytes = bytes .. entry(call, name, data[name])
+  end
   return bytes, count
 end
 
