@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from tickwork.kernel.errors import DesyncError
-from tickwork.kernel.rows import UNSHARED
+from tickwork.kernel.leases import UNSHARED
 from tickwork.kernel.temporaries import is_temporary
 
 _get, _set, _view = np.ndarray.__getitem__, np.ndarray.__setitem__, np.ndarray.view
