@@ -20,6 +20,8 @@ from tickwork.services.compute.wasm.tree import copied, size_of
 # With more, two gangs' values no longer fit in registers.
 _NODES_MAX = 80
 _X, _Y = ir.Place("threadIdx", 0), ir.Place("threadIdx", 1)
+# What the second threads have in the stead of a place, and of each variable that follows from it.
+_Seconds = dict[ir.Expression, ir.Expression]
 
 
 def paired(body: ir.Block, promises: Promises) -> Iterator[tuple[str, ir.Block, Promises]]:
@@ -49,7 +51,8 @@ def paired(body: ir.Block, promises: Promises) -> Iterator[tuple[str, ir.Block, 
         if any(array in written for array in pair):
             first, second = (get(f"${array.name}.address") for array in pair)
             test = f"(i32.and {test} (i32.ne {first} {second}))"
-    if _Y in expressions and (square := _doubled(_doubled(body, _Y, 1), _X, LANES)):
+    has_rows = _Y in expressions and _shares_columns(body)
+    if has_rows and (square := _doubled(_doubled(body, _Y, 1), _X, LANES)):
         is_row = f"(i32.eq {get('$width')} {i32(2 * LANES)})"
         is_even = f"(i32.eqz (i32.and {get('$blockDim.y')} {i32(1)}))"
         yield f"(i32.and {test} (i32.and {is_row} {is_even}))", square, _promised(square, rows=2)
@@ -63,28 +66,40 @@ def _promised(body: ir.Block, rows: int) -> Promises:
     return Promises(True, inside=everything, counted=everything, gangs=2, rows=rows)
 
 
+def _shares_columns(body: ir.Block) -> bool:
+    """Whether a loop loads by column alone. Otherwise two rows only crowd the registers."""
+    by_column, by_row = _seconds(body, _X, LANES), _seconds(body, _Y, 1)
+    return any(
+        isinstance(each, ir.Load) and _differs(each, by_column) and not _differs(each, by_row)
+        for statement in walking.statements(loop for loop in body if isinstance(loop, ir.Loop))
+        for each in walking.expressions(statement)
+    )
+
+
+def _seconds(body: ir.Block, place: ir.Place, apart: int) -> _Seconds:
+    seconds: _Seconds = {place: ir.Binary("uint32", "+", place, ir.Const("uint32", apart))}
+    while found := [
+        each.target
+        for each in walking.statements(body)
+        if isinstance(each, ir.Assign) and each.target not in seconds and _differs(each, seconds)
+    ]:
+        for variable in found:
+            seconds[variable] = ir.Var(variable.type, f"{variable.name}.second{place.axis}")
+    return seconds
+
+
+def _differs(node: ir.Statement | ir.Expression, seconds: _Seconds) -> bool:
+    return any(each in seconds for each in walking.expressions(node))
+
+
 def _doubled(body: ir.Block, place: ir.Place, apart: int) -> ir.Block:
     """With the work of the threads that much further on. Empty if their loops would differ."""
-    seconds: dict[ir.Expression, ir.Expression] = {
-        place: ir.Binary("uint32", "+", place, ir.Const("uint32", apart))
-    }
-
-    def differs(statement: ir.Statement) -> bool:
-        return any(leaf in seconds for leaf in walking.expressions(statement))
-
-    statements = list(walking.statements(body))
-    while found := {
-        each.target: ir.Var(each.target.type, f"{each.target.name}.second{place.axis}")
-        for each in statements
-        if isinstance(each, ir.Assign) and each.target not in seconds and differs(each)
-    }:
-        seconds.update(found.items())
-    if any(isinstance(each, ir.Loop) and differs(each) for each in statements):
-        return ()
-    return _interleaved(body, seconds)
+    seconds = _seconds(body, place, apart)
+    loops = [each for each in walking.statements(body) if isinstance(each, ir.Loop)]
+    return () if any(_differs(loop, seconds) for loop in loops) else _interleaved(body, seconds)
 
 
-def _interleaved(block: ir.Block, seconds: dict[ir.Expression, ir.Expression]) -> ir.Block:
+def _interleaved(block: ir.Block, seconds: _Seconds) -> ir.Block:
     result: list[ir.Statement] = []
     for each in block:
         if isinstance(each, ir.Loop):
