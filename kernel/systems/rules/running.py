@@ -77,7 +77,7 @@ class Running:
         self.machine = self._live = self._new_machine()
         self.side = self.previews = 0
         self._spares: list[Machine] = []
-        self._history: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY_TICKS)
+        self._history: deque[tuple[int, bytes]] = deque(maxlen=HISTORY_TICKS)
         # The world's actor, or 0 until the rules begin. It ends them by going with its scene.
         self.anchor = 0
         self._is_broken = self._is_told = False
@@ -128,12 +128,13 @@ class Running:
         start = min(max(number - tables.events_before, 1), tables.events_end)
         first, parts = tables.events_before + start, [self._rows(start, tables.events_end)]
         with_history = with_history and self.has_hindsight and not self.side
+        size = rows.EVENT.itemsize
         for earlier, part in reversed(self._history) if with_history else ():
-            if first <= number or earlier + len(part) != first:
+            if first <= number or earlier + len(part) // size != first:
                 break
             first = max(earlier, number)
-            parts.append(part[first - earlier :])
-        return first, np.concatenate(parts[::-1]) if len(parts) > 1 else parts[0]
+            parts.append(part[(first - earlier) * size :])
+        return first, np.frombuffer(bytearray().join(reversed(parts)), rows.EVENT)
 
     @contextmanager
     def preview(self, side: int = 0, seen: Sequence[int] | None = None) -> Iterator[None]:
@@ -238,8 +239,9 @@ class Running:
         self.host.equip(machine)
         return machine
 
-    def _rows(self, start: int, end: int) -> np.ndarray:
-        return self.machine.tables.events[start:end].view(np.int64).copy().view(rows.EVENT)
+    def _rows(self, start: int, end: int) -> bytes:
+        """numpy is slow to copy, view or join rows with fields."""
+        return self.machine.tables.events[start:end].tobytes()
 
     def _check_whole(self) -> None:
         if self._is_broken:
