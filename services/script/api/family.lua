@@ -3,6 +3,7 @@ local check = require "check"
 local entities = require "entities"
 local faults = require "faults"
 local handles = require "handles"
+local host = require "host"
 local kernel = require "kernel"
 local prefabs = require "prefabs"
 local run = require "run"
@@ -88,8 +89,11 @@ end
 function entity:detach()
   run.need_tick("detach")
   if not entities.has(self, "Child") then return end
-  local cast = { prefabs.cast(self)[1] }
-  become(self, cast[1][2], kernel.inquire("family.detached", { cast = cast }))
+  -- Nothing but a collider is changed by it.
+  if host.game.components.Collider and entities.has(self, "Collider") then
+    local cast = { prefabs.cast(self)[1] }
+    become(self, cast[1][2], kernel.inquire("family.detached", { cast = cast }))
+  end
   -- The component goes at the commit, and the parent may be destroyed before that.
   entity.set(self, "Child", { parent = false, loose = true })
   entity.remove(self, "Child")
