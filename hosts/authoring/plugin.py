@@ -214,6 +214,6 @@ class Plugin(Leveled, Outward, Sharing, Spaced):
 def callers_globals() -> dict[str, Any]:
     """Those of the nearest caller that is not one of the hosts' own modules."""
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_globals["__name__"].startswith(f"{__package__}."):
+    while frame.f_back and frame.f_globals["__name__"].startswith("tickwork.hosts."):
         frame = frame.f_back
     return frame.f_globals
