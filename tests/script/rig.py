@@ -196,6 +196,11 @@ class Rig:
     def beat(self):
         self.beats += 1
 
+    def impatient(self, seconds=0.02):
+        """From here on: a busy machine may take longer than that to load the scripts."""
+        self.service._machine._seconds_max = seconds
+        return self
+
     def restart(self):
         self.service = Script()
         self.subscription = self.service.start(self.welcome, self)

@@ -86,6 +86,6 @@ def test_a_malformed_pattern_names_its_line(bad, padding):
     ],
 )
 def test_one_long_call_is_stopped_and_named_inline(code):
-    rig = Rig(scene(f"pcall(function() {code} end)"), inline=True, options={"seconds_max": 0.02})
+    rig = Rig(scene(f"pcall(function() {code} end)"), inline=True).impatient()
     with pytest.raises(GameFault, match=r"^scenes/main\.lua:2: still running"):
         rig.tick()

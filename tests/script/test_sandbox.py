@@ -9,8 +9,6 @@ from script.rig import Rig, evaluate, scene
 
 from tickwork.messages.errors import ContentError, GameFault
 
-IMPATIENT = {"options": {"seconds_max": 0.05}}
-
 
 def test_nothing_outside_the_list_is_there():
     names = (
@@ -161,11 +159,11 @@ RUNAWAYS = [
 @pytest.mark.parametrize("code", RUNAWAYS)
 def test_a_runaway_is_named_inline(code):
     with pytest.raises(GameFault, match=r"^scenes/main\.lua:2: still running"):
-        Rig(scene(code), inline=True, **IMPATIENT).tick()
+        Rig(scene(code), inline=True).impatient().tick()
 
 
 def test_a_process_hooks_only_when_asked_again():
-    rig = Rig(scene("for _ = 1, 1e5 do end while world:tick() == 2 do end"), **IMPATIENT)
+    rig = Rig(scene("for _ = 1, 1e5 do end while world:tick() == 2 do end")).impatient()
     rig.draw()
     beats = rig.beats
     rig.tick()
@@ -195,12 +193,12 @@ def test_a_long_call_is_named_in_a_real_process(tmp_path):
 
 
 def test_a_runaway_is_named_in_render_and_at_load():
-    rig = Rig(scene(render="while true do end"), **IMPATIENT)
+    rig = Rig(scene(render="while true do end")).impatient()
     rig.tick()
     with pytest.raises(GameFault, match=r"^scenes/main\.lua:3: still running"):
         rig.draw()
     with pytest.raises(GameFault, match=r"^scenes/main\.lua:1: still running"):
-        Rig(scene(top="while true do end"), **IMPATIENT)
+        Rig(scene(top="while true do end"), options={"seconds_max": 0.5})
 
 
 @pytest.mark.parametrize(
