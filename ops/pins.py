@@ -4,6 +4,7 @@ import argparse
 import json
 import platform
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
@@ -15,7 +16,8 @@ from tickwork.messages.errors import ContentError, suggest
 from tickwork.ops.plays import hashes_of
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True)
+class Run:
     """A sample under its autopilot, if it has one."""
 
     sample: str
