@@ -56,8 +56,8 @@ def paired(body: ir.Block, promises: Promises) -> Iterator[tuple[str, ir.Block, 
         is_row = f"(i32.eq {get('$width')} {i32(2 * LANES)})"
         is_even = f"(i32.eqz (i32.and {get('$blockDim.y')} {i32(1)}))"
         yield f"(i32.and {test} (i32.and {is_row} {is_even}))", square, _promised(square, rows=2)
-    if pair := _doubled(body, _X, LANES):
-        yield test, pair, _promised(pair, rows=1)
+    if doubled := _doubled(body, _X, LANES):
+        yield test, doubled, _promised(doubled, rows=1)
 
 
 def _promised(body: ir.Block, rows: int) -> Promises:
