@@ -6,6 +6,7 @@ import re
 import stat
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from hashlib import sha256
@@ -22,6 +23,7 @@ from tickwork.messages.system.files import stamp
 
 VERSION = 1
 MANIFEST_BYTES_MAX = 32 * 2**20
+_SAMPLES, _SAMPLE_BYTES = 8, 8192
 
 
 class _Version(msgspec.Struct):
@@ -81,8 +83,18 @@ def encode(entry: str, files: Mapping[str, bytes]) -> bytes:
         for path, data in (members | {path: files[path] for path in listed}).items():
             member = zipfile.ZipInfo(path)
             member.create_system, member.external_attr = 3, (stat.S_IFREG | 0o644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED, 6)
+            archive.writestr(member, data, _method_for(data), 6)
     return packed.getvalue()
+
+
+def _method_for(data: bytes) -> int:
+    """Deflating a large PNG or Ogg file is slow and gains nothing, which a few samples show."""
+    if len(data) >= _SAMPLES * _SAMPLE_BYTES:
+        starts = range(0, len(data), len(data) // _SAMPLES)
+        sample = b"".join(data[start : start + _SAMPLE_BYTES] for start in starts)
+        if len(zlib.compress(sample, 1)) > 0.97 * len(sample):
+            return zipfile.ZIP_STORED
+    return zipfile.ZIP_DEFLATED
 
 
 def open_pack(path: Path) -> Pack:

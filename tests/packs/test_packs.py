@@ -1,6 +1,8 @@
 import os
+import random
 import re
 import shutil
+import zipfile
 
 import pytest
 from packs.kit import LUA, command, frame, members, pack, played, runner, write
@@ -151,3 +153,13 @@ def test_a_pack_holds_the_games_own_mods_and_takes_the_players(tmp_path):
     assert not any("b.wgf" in name for name in members(packed))
     assert played(packed) == played(game) != played(tw.load(packed, mods=True))
     assert played(tw.load(packed, mods=True)) == played(tw.load(game, mods=[users]))
+
+
+def test_only_a_large_file_that_is_already_compressed_is_stored_as_it_is(tmp_path):
+    noise = random.Random(1).randbytes(100_000)
+    files = {"game.toml": b"", "dense.ogg": noise, "loose.png": noise[:9000] + bytes(100_000)}
+    (tmp_path / "a.twpack").write_bytes(packs.encode("game.toml", files))
+    with zipfile.ZipFile(tmp_path / "a.twpack") as archive:
+        stored = [m.filename for m in archive.infolist() if m.compress_type == zipfile.ZIP_STORED]
+    assert stored == ["dense.ogg"]
+    packs.open_pack(tmp_path / "a.twpack")
