@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tickwork.content.locate import locate_game
@@ -123,9 +125,11 @@ class _Test:
             if tick <= self._world.tick
         ]
         self._session.chronicle.close()
-        for words in (start, *replays):
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            outcomes = {each: pool.submit(world_after, *each, *flags) for each in (start, *replays)}
+        for words, outcome in outcomes.items():
             self.processes += 1
-            theirs, agreed = world_after(*words, *flags)
+            theirs, agreed = outcome.result()
             if words is start or not agreed:
                 ours = self._world_at(theirs.head.tick)
                 difference = first_difference(ours, theirs)

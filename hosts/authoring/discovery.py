@@ -13,6 +13,7 @@ from tickwork.kernel.blueprint import is_data_type
 from tickwork.kernel.component import Component, State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.built_in import OPTIONAL
+from tickwork.messages.packages import is_engines_module
 
 if TYPE_CHECKING:
     from tickwork.hosts.authoring.game import Game
@@ -40,7 +41,7 @@ def declare_found(game: "Game") -> bool:
             if isinstance(value, Plugin) and value.scene_name:
                 game.use(value)
                 waiting += value.namespaces
-            if _is_in(game.content, home := _home_of(value)):
+            if id(home := _home_of(value)) not in seen and _is_in(game.content, home):
                 waiting.append(home)
     # Last, since a game may have a `Camera` or a `TileMap` of its own.
     for kind in OPTIONAL:
@@ -57,10 +58,11 @@ def _is_declarable(value: Any, namespace: dict[str, Any]) -> bool:
 
 def _is_in(content: Content, namespace: dict[str, Any]) -> bool:
     name, file = namespace.get("__name__", ""), namespace.get("__file__")
-    if not file or name == "tickwork":
+    if not file or is_engines_module(name):
         return False
     path = name.replace(".", "/")
-    return Path(file) in (content.place(f"{path}.py"), content.place(f"{path}/__init__.py"))
+    place = f"{path}/__init__.py" if Path(file).stem == "__init__" else f"{path}.py"
+    return Path(file) == content.place(place)
 
 
 def _home_of(value: object) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from tickwork.hosts.authoring.importing import GameImporter
@@ -66,16 +67,23 @@ def routines_in(value: object, draws: bool = False, depth: int = 0) -> Iterator[
             yield from routines_in(part, draws or name in _DRAWING, depth + 1)
 
 
-def _parts(value: object) -> Iterator[tuple[object, object]]:
+def _parts(value: object) -> list[tuple[object, object]]:
+    """Those that may hold a routine. Each new world looks through them all."""
+    named: Iterable[tuple[object, object]]
     if isinstance(value, list | tuple):
-        yield from enumerate(value)
+        named = enumerate(value)
     elif isinstance(value, dict):
-        yield from ((None, part) for part in value.values())
-    elif not isinstance(value, type) and any(
-        is_engines_module(kind.__module__) for kind in type(value).__mro__
-    ):
-        yield from (
-            each
-            for each in getattr(value, "__dict__", {}).items()
-            if each[0] not in _WITHOUT_ROUTINES
-        )
+        named = enumerate(value.values())
+    else:
+        named = getattr(value, "__dict__", {}).items()
+    return [
+        (name, part)
+        for name, part in named
+        if _may_hold_routines(type(part)) and name not in _WITHOUT_ROUTINES
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _may_hold_routines(kind: type) -> bool:
+    is_engines = any(is_engines_module(base.__module__) for base in kind.__mro__)
+    return issubclass(kind, list | tuple | dict) or (is_engines and not issubclass(kind, type))

@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable
+from copy import deepcopy
+from functools import cache
 from typing import Any, cast
 
 from tickwork.hosts.authoring.game import Game
@@ -11,7 +13,7 @@ from tickwork.hosts.ticking.session import Session, services_for
 from tickwork.hosts.ticking.simulation import Simulation
 from tickwork.hosts.ticking.supervisor_link import SupervisorLink
 from tickwork.kernel.world import World
-from tickwork.launch.profile import load_profile
+from tickwork.launch.profile import Profile, load_profile
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.game import GameInfo
 from tickwork.messages.protocol import Message
@@ -34,13 +36,19 @@ class _NoSupervisor(SupervisorLink):
         """Nobody is listening."""
 
 
+@cache
+def _server_profile() -> Profile:
+    """Reading it for each world would be a quarter of a short batch."""
+    return load_profile("server")
+
+
 def open_session(
     game: Game,
     world: World,
     state: StateFolder | None = None,
     describe: Callable[[Game], GameInfo] = Game.info,
 ) -> Session:
-    profile = load_profile("server")
+    profile = deepcopy(_server_profile())
     link = _NoSupervisor(Plan(Settings(paced=False), profile, "", b"playtest"))
     simulation = Simulation(game, world, describe=describe)
     simulation.recovers = False
