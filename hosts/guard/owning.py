@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.kernel.blueprint import Routine
@@ -79,7 +79,7 @@ def _parts(value: object) -> list[tuple[object, object]]:
     return [
         (name, part)
         for name, part in named
-        if _may_hold_routines(type(part)) and name not in _WITHOUT_ROUTINES
+        if _may_hold_routines(cast(type, type(part))) and name not in _WITHOUT_ROUTINES
     ]
 
 

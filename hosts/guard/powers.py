@@ -24,7 +24,7 @@ from tickwork.hosts.guard.stand_ins import ALARM
 # The bytes of the instructions for `**` and `**=`.
 _POWERS = [
     bytes([each.opcode, each.arg or 0])
-    for each in dis.get_instructions("x **= x ** x")
+    for each in dis.get_instructions(compile("x **= x ** x", "", "exec"))
     if each.opname == "BINARY_OP"
 ]
 
