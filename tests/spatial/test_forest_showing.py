@@ -49,6 +49,18 @@ def test_leaves_with_a_second_map_take_a_prepass_and_look_the_same():
     assert abs(pictures[0] - pictures[1]).max() <= 2
 
 
+def test_leaves_look_the_same_whatever_loaded_before_them():
+    pictures = []
+    for other in "", "tw:ball":
+        with shoot_of((64, 96), tree=tree(has_gap=True, is_lit=True), samples=4) as shoot:
+            shoot.look((3, 2.2, -12), (0, 2, 0), fov=0.5)
+            shoot.world.spawn(tw.Transform(z=-99), tw.Model(other))
+            shoot.picture()
+            plant(shoot)
+            pictures.append(shoot.picture())
+    assert (pictures[0] == pictures[1]).all()
+
+
 def test_levels_give_way_to_each_other_with_no_holes():
     with shoot_of(tree=tree((RED, BLUE, GREEN), width=4, height=8, panels=1)) as shoot:
         plant(shoot)

@@ -74,7 +74,8 @@ def test_a_hill_hides_only_what_would_not_show():
 
 def calls_in_a_picture(shoot):
     calls = []
-    shoot.picture()
+    for _ in range(2):  # until no resource is new
+        shoot.picture()
     sys.setprofile(lambda frame, *_: calls.append("spatial" in frame.f_code.co_filename))
     try:
         shoot.picture()

@@ -154,6 +154,22 @@ def test_an_image_is_neither_stretched_on_a_cliff_nor_repeated_in_step():
         assert 0.6 < down / across < 1.6
 
 
+def test_a_pixel_on_a_ridge_is_lit_as_the_ridge_and_as_what_is_behind_it():
+    with Shoot(cascades=0, samples=4) as shoot:
+        shoot.world.spawn(tw.Terrain(**FLAT))
+        shoot.world.spawn(tw.Cover(color=RED))
+        shoot.world.spawn(tw.Cover(name="top", color=BLUE, low=2))
+        shoot.world.spawn(tw.Transform(0, 12, 0), tw.Landform(radius=14, level=1))
+        shoot.look((0, 30, -30), (0, 12, 0))
+        shoot.picture()
+        light = shoot.light()
+        shoot.set_quality(samples=1)
+        shoot.picture()
+        blues = [each[..., 2] / (each[..., 0] + each[..., 2]) for each in (light, shoot.light())]
+    smooth, stepped = (((each > 0.25) & (each < 0.75)).sum() for each in blues)
+    assert smooth > stepped + 15 and np.median(abs(blues[0] - blues[1])) < 0.01
+
+
 def test_a_hill_hides_the_sky_and_shades_ground_beyond_the_cascades():
     with Shoot(cascades=1) as shoot:
         for each in (

@@ -41,7 +41,7 @@ fn sitter_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) pos
     var stance: Stance;
     stance.turn = undone(facing_turn(cell.x * TAU / SHEET.x, elevation));
     stance.tint = vec3f(1.0);
-    stance.fade = leaf_number(index);
+    stance.fade = leaf_number(vertex.position);
     let seen = turned_by(stance.turn, centred);
     let within = seen.xy / cell_halves(sitter.girth, height, elevation) * vec2f(0.5, -0.5) + 0.5;
     let at = ((cell + within) / SHEET * 2.0 - 1.0) * vec2f(1.0, -1.0);

@@ -30,7 +30,7 @@ var leaf_sampler: sampler;
 fn cut_of(index: u32, slot: u32) -> Cut {
     let vertex = stored_vertex(index);
     let stance = stances[slot];
-    let codes = vec3u(vertex.material, stance.fade, leaf_number(index));
+    let codes = vec3u(vertex.material, stance.fade, leaf_number(vertex.position));
     var out = Cut(clip_of(swayed(stance, vertex.position)), vertex.uvs, vertex.color.a, codes);
     let material = &stored_materials[vertex.material];
     let map = (*material).maps[COLOR_MAP];

@@ -23,8 +23,10 @@ fn masked(surface: Surface, mask: u32) -> Masked {
     return Masked(all.bits, all.glow, mask);
 }
 
-fn leaf_number(vertex: u32) -> u32 {
-    return (vertex * 0x9e3779b1u) >> 30u;
+// From a vertex's place, as its index goes by the order in which models happened to load.
+fn leaf_number(position: vec3f) -> u32 {
+    let bits = bitcast<vec3u>(position);
+    return dot(bits ^ (bits >> vec3u(16u)), vec3u(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du)) >> 30u;
 }
 
 // If all leaves took the same samples first, the sky would show through any number of their edges.

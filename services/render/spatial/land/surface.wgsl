@@ -175,5 +175,6 @@ fn land_surface(position: vec3f, along: mat2x3f) -> Surface {
 // For the mirror, whose depth is too coarse for `dress_land` to find a place from.
 @fragment
 fn land_fragment(point: LandPoint) -> Packed {
-    return packed(land_surface(point.position, mat2x3f(dpdx(point.position), dpdy(point.position))));
+    let along = mat2x3f(dpdx(point.position), dpdy(point.position));
+    return packed(land_surface(point.position, along));
 }
