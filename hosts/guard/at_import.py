@@ -54,8 +54,12 @@ def _suspects(reach: Reach) -> Iterator[tuple[dict[str, Any], set[str]]]:
     read = [(reach.modules[number][0], names) for number, names in reach.read.items()]
     folders = {dirname(str(namespace.get("__file__"))) for namespace, _ in read}
     homes = {id(namespace): namespace for namespace, _ in read}
+    starts = tuple(folders)  # which spares most of the thousands of modules a call of `dirname`
     for module in list(sys.modules.values()):  # for `from settings import SEED`
-        if type(module) is ModuleType and dirname(str(vars(module).get("__file__"))) in folders:
+        if type(module) is not ModuleType:
+            continue
+        file = str(vars(module).get("__file__"))
+        if file.startswith(starts) and dirname(file) in folders:
             homes.setdefault(id(vars(module)), vars(module))
     for home in homes.values():
         names = {
