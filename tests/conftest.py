@@ -39,6 +39,7 @@ def pytest_collection():
             return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000, 10, 5)
         gc.enable()
 
 

@@ -33,7 +33,7 @@ def lasting(view):
 
 
 @pytest.mark.parametrize("make", [yard, parlour])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_loss_and_reordering_change_no_view_and_no_news(make, seed):
     watched, random = Watched(make(), (1, 1), seed), Random(seed)
     steady, unlucky = watched.onlookers

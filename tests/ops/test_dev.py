@@ -46,7 +46,7 @@ def test_play_without_a_display_says_so_and_takes_a_picture(tmp_path, monkeypatc
     monkeypatch.setattr(dev, "ROOT", tmp_path)
     monkeypatch.setattr(dev, "ENVIRONMENT", dev.Path(sys.prefix))
     monkeypatch.setattr(dev, "prepare", lambda *_, **__: None)
-    assert dev.play(["--ticks", "20"]) == 0
+    assert dev.play(["--ticks", "90"]) == 0
     assert "no display" in capfd.readouterr().out
     assert (tmp_path / "out" / "platformer.png").stat().st_size > 5000
 

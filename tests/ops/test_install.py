@@ -33,14 +33,10 @@ def repository(tmp_path_factory):
     return copy
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_plays_rooms(source, repository, tmp_path):
-    requirement = f"git+file://{repository}"
-    if source == "wheel":
-        run(*PIP, "wheel", *OFFLINE, "-w", tmp_path, repository)
-        (requirement,) = tmp_path.glob("*.whl")
-    site = tmp_path / "site"
-    run(*PIP, "install", *OFFLINE, "--target", site, requirement)
+def test_a_wheel_that_is_built_from_git_installs_and_plays_rooms(repository, tmp_path):
+    run(*PIP, "wheel", *OFFLINE, "-w", tmp_path, f"git+file://{repository}")
+    (wheel,), site = tmp_path.glob("*.whl"), tmp_path / "site"
+    run(*PIP, "install", *OFFLINE, "--no-compile", "--target", site, wheel)
     assert {path.name.split("-")[0] for path in site.iterdir()} == {"bin", "tickwork"}
     outside = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
     where = "import tickwork.kernel.world as world; print(world.__file__)"

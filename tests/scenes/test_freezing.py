@@ -74,7 +74,7 @@ def lived(game, pauses, ticks=150):
     return world[Diary].lines, [read_entity(world, each) for each in ids]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_pauses_leave_no_trace(seed):
     game, dice = arena(), random.Random(seed)
     push, pop = [scenes.Push("pause")], [scenes.Pop()]

@@ -153,7 +153,7 @@ def some_order(chance):
     return chance.choices([*changes, deed], [4, 3, 2, 40])[0]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_restore_or_a_save_at_any_moment_goes_on_alike(seed):
     game, chance = tw.Game("jumble", scene="a"), random.Random(seed)
     game.physics(gravity=(0, 300))

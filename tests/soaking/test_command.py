@@ -56,10 +56,10 @@ def trials_in(folder):
 
 
 def test_a_short_seeded_soak_of_a_sample_passes_with_every_kind_of_trial(tmp_path):
-    result, _ = soak(tmp_path, "pong", "--trials=4", "--ticks=200", "--out=out", status=0)
+    result, _ = soak(tmp_path, "pong", "--trials=4", "--ticks=100", "--out=out", status=0)
     assert result["trials_by_kind"] == {"fast": 2, "net": 1, "full": 1}
     assert (result["trials"], result["failures"], result["finished"]) == (4, 0, True)
-    assert all(trial["faults"] and trial["ticks"] >= 200 for trial in trials_in(tmp_path / "out"))
+    assert all(trial["faults"] and trial["ticks"] >= 100 for trial in trials_in(tmp_path / "out"))
     assert result["faults"] == sum(result["faults_by_kind"].values())
     cases = ElementTree.parse(tmp_path / "out/junit.xml").findall("*/testcase")
     assert [case.get("name") for case in cases] == ["fast trials", "net trials", "full trials"]

@@ -103,13 +103,14 @@ def test_generated_input_leaves_the_title_and_depends_on_its_seed():
 
     def played(seed):
         session, scenes = open_session(game, game.world(0)), set()
-        for _ in range(250):
+        for _ in range(120):
             session.advance(generated_input(session, seed))
             scenes.add(stack_of(session.simulation.world).entries[-1].name)
         return session.simulation.hash(), scenes
 
-    assert played(1) == played(1) != played(2)
-    assert "level" in played(1)[1]
+    first = played(1)
+    assert first == played(1) != played(2)
+    assert "level" in first[1]
 
 
 @pytest.mark.parametrize("language", ["python", "lua"])

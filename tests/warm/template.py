@@ -11,6 +11,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -124,6 +125,7 @@ def _become(request, answer, descriptors, shown):
     os.chdir(request.folder)
     os.environ.clear()
     os.environ.update({"PYTHONHASHSEED": "0", **request.variables})
+    tempfile.tempdir = None
     shown.write(request)
     os.write(answer, b"%d" % os.getpid())
     os.close(answer)
@@ -139,6 +141,8 @@ def _become(request, answer, descriptors, shown):
     at = request.words.index("-m")
     flags, (module, *arguments) = request.words[1:at], request.words[at + 1 :]
     _open_streams("-u" in flags or bool(os.environ.get("PYTHONUNBUFFERED")))
+    given = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    sys.path[:] = dict.fromkeys([*given, *sys.path])
     if "-P" not in flags:
         sys.path.insert(0, os.getcwd())
     spec = find_spec(module)
