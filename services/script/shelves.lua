@@ -150,7 +150,7 @@ end
 local function activate(shelf)
   enlist(shelf)
   local answer = memory.ask("shelf_size", shelf.component)
-  if answer[3] ~= shelf.plain_edits then shelf.known, shelf.plain_edits = {}, answer[3] end
+  if answer[3] ~= shelf.plain_revision then shelf.known, shelf.plain_revision = {}, answer[3] end
   load(shelf, 0, answer[1], answer[2])
   if shelf.size > SMALL_ROWS and request - shelf.reviewed_at >= REVIEW_REQUESTS then
     review(shelf)

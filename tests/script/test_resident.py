@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from script.stage import MANIFEST, lua_game, write
+from script.stage import MANIFEST, lua_game, play, said, write
 
 import tickwork as tw
 from tickwork.hosts.supervision.plan import Settings
@@ -151,6 +151,25 @@ def test_a_walk_over_many_asks_few_questions(tmp_path, monkeypatch):
     traffic, test = Traffic(monkeypatch), crowd(tmp_path, update)
     assert traffic.of(test, 1)[0] < 12
     assert traffic.of(test, 40)[0] == 0
+
+
+def test_a_name_is_read_afresh_after_its_shelf_is_thinned(tmp_path):
+    """Each kind is written to on another tick, and so one just as its shelf is thinned."""
+    kinds = [f"K{number}" for number in range(8)]
+    manifest = "[components]\n" + "".join(
+        f'{kind} = {{tag = {{type = "name"}}}}\n' for kind in kinds
+    )
+    init = """game.crowds = {}
+    for at = 1, 8 do game.crowds[at] = world:spawn_many(300, {["K" .. at - 1] = {}}) end"""
+    update = """for at, crowd in ipairs(game.crowds) do
+      local kind, e = "K" .. at - 1, crowd[1]
+      if tick == 3 then for _, each in ipairs(crowd) do each:get(kind) end end
+      local tag = e:field(kind, "tag")
+      if tick == 2 or tick == 43 + at then e:set_field(kind, "tag", "t" .. tick) end
+      if tick == 52 then say(tag) end
+    end"""
+    test = play(tmp_path, init, update, manifest=manifest, ticks=52)
+    assert said(test) == [[f"t{tick}"] for tick in range(44, 52)]
 
 
 def test_writing_the_same_value_is_no_change(tmp_path):

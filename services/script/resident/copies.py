@@ -27,8 +27,8 @@ class Copy:
         self.columns: dict[str, Any] = {}
         # No other list of ids, of this copy or another, has had this number.
         self.revision = 0
-        # How often a field that is not raw has changed in a row that it already had.
-        self.plain_edits = 0
+        # Likewise, from the last change to a field that is not raw, in a row that it already had.
+        self.plain_revision = 0
         self.used_at = 0
 
 
@@ -115,7 +115,8 @@ class Copies:
             self.shapes |= patch.shapes
         for key, cells in patch.columns.items():
             dtype, held = self.dtypes.get(key), copy.columns.get(key)
-            copy.plain_edits += dtype is None and held is not None and not patch.appends
+            if dtype is None and held is not None and not patch.appends:
+                copy.plain_revision = next(self._serials)
             values = self.written[key] if cells.values is None else cells.values
             values = values if dtype is None else np.frombuffer(values, dtype)
             if cells.rows is None:

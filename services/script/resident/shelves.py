@@ -32,9 +32,9 @@ class Shelf:
         self._shown = np.empty(0, bool)
 
     def size(self) -> tuple[int, ...]:
-        """Its rows, a number that changes when they are numbered afresh, and `plain_edits`."""
+        """Its rows, a number that changes when they are numbered afresh, and `plain_revision`."""
         copy = self._copies.find(self._selection)
-        return (len(copy.ids), copy.number, copy.plain_edits) if copy else (0, 0, 0)
+        return (len(copy.ids), copy.number, copy.plain_revision) if copy else (0, 0, 0)
 
     def fetch(self, writes: Writes, address: bytes, count: int, following: int) -> tuple[int, ...]:
         """Add rows for some ids, and for those that are likely to be read next."""
