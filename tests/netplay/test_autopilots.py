@@ -1,6 +1,7 @@
 """An autopilot sees guessed worlds, and only its failure on a true one counts."""
 
 import pytest
+from script.stage import lua_game
 
 import tickwork as tw
 
@@ -45,3 +46,18 @@ def test_a_failure_on_a_confirmed_tick_is_a_fault():
     online, _ = cliff(edge=10)
     with pytest.raises(AssertionError, match=r"(?s)p1 is out.*over the edge"):
         online.finish()
+
+
+def test_a_lua_failure_on_a_wrong_guess_leaves_no_fault_for_the_run_to_find(tmp_path, capfd):
+    top = """function main.autopilot(player)
+      local steps = game.steps or 0
+      if player == 1 and steps > 32 then print("failing") error("over the edge") end
+      return { walk = player == 0 and steps < 20 }
+    end"""
+    update = "game.steps = (game.steps or 0) + (input:is_held('walk', 0) and 1 or 0)"
+    game = lua_game(tmp_path, "", update, top, 'players = 2\n[buttons]\nwalk = {keys = "w"}\n')
+    online = tw.NetPlaytest(game, round_trip_ms=200, autopilot=True, ticks=90)
+    online.start()
+    assert online.finish().tick == 90
+    assert "failing" in capfd.readouterr().err
+    assert not any(client.session.hub.fault for client in online._table.clients)

@@ -137,6 +137,8 @@ class Client:
             if not session.simulation.is_guess or session.hub.fault_is_final:
                 raise
             stint.doubts_guess = True
+            if session.hub.fault:
+                session.restart_scripts()
             return []
         # It would give a typed order again on each tick until it saw that carried out.
         ahead = (batch for batch in stint.sender.untaken if batch.tick > stint.follower.tick)
