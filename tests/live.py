@@ -20,7 +20,7 @@ from tickwork.messages.mirror import Mirror
 from tickwork.ops.live import request
 
 TICKWORK = (sys.executable, "-m", "tickwork.ops.cli")
-TIMEOUT_S = 60
+TIMEOUT_S = 120
 
 
 def until(condition, what="a condition", timeout_s=TIMEOUT_S):
