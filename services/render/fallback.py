@@ -15,6 +15,10 @@ _MODEST: dict[str, tuple[Preset, str]] = {
     "CPU": ("low", "draws in software"),
     "IntegratedGPU": ("medium", "is an integrated one"),
 }
+_NEEDED = {
+    "indirect-first-instance": "instanced indirect draws",
+    "depth-clip-control": "depth clamping",
+}
 
 
 class Fallback:
@@ -52,11 +56,11 @@ class Fallback:
         return f"the adapter, {self._gpu.adapter.info['device']},"
 
     def _preset(self, level: Level) -> Quality:
-        if "indirect-first-instance" not in self._gpu.device.features:
-            raise ContentError(
-                f"render: {self._adapter} has no instanced indirect draws, which 3D needs. "
-                "Update its driver."
-            )
+        for feature, what in _NEEDED.items():
+            if feature not in self._gpu.device.features:
+                raise ContentError(
+                    f"render: {self._adapter} has no {what}, which 3D needs. Update its driver."
+                )
         if level == "auto":
             level, cause = _MODEST.get(self._gpu.adapter.info["adapter_type"], ("high", ""))
             if cause:

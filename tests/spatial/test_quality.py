@@ -59,9 +59,10 @@ def test_a_right_quality_is_one_shape():
     assert screen.shapes == [Graphics(0, 0, "high", {"bloom": False})]
 
 
-def lesser(kind="DiscreteGPU", side_max=8192, features=("indirect-first-instance",)):
+def lesser(kind="DiscreteGPU", side_max=8192, features=None):
     gpu = copy.copy(open_gpu())
     gpu.adapter = type("Adapter", (), {"info": {"adapter_type": kind, "device": "Little"}})
+    features = gpu.device.features if features is None else features
     limits = {"max-texture-dimension-2d": side_max}
     gpu.device = type("Device", (), {"limits": limits, "features": features})
     return Fallback(gpu, Notices())
