@@ -10,7 +10,7 @@ import numpy as np
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry, Journal
-from tickwork.kernel.rows import UNSHARED
+from tickwork.kernel.leases import UNSHARED
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.world import World
 

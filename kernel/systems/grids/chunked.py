@@ -7,7 +7,7 @@ import numpy as np
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.grid import Cell, Grid, PackedGrid
-from tickwork.kernel.rows import UNSHARED
+from tickwork.kernel.leases import UNSHARED
 from tickwork.messages.grids import (
     CHUNK,
     chunk_area,
