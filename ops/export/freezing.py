@@ -89,7 +89,8 @@ def specify(encoded: bytes, analysis: Any, archive: Any, program: Any, collect: 
         pathex=import_roots(needs),
         hiddenimports=sorted({*cargo.engine_modules(needs), *needs.modules, *modules}),
         datas=sorted(files),
-        excludes=cargo.excluded(needs, carried),
+        # It adds `__main__` to the list that it keeps, and starts afresh if the next differs.
+        excludes=[*cargo.excluded(needs, carried), "__main__"],
         module_collection_mode={"tickwork": "py"},
         optimize=0,
     )
