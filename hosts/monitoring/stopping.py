@@ -64,7 +64,8 @@ def rescue(game: str, save: Callable[[], "Save"], advice: str = "", label: str =
     except TickworkError as error:
         log.tell("save_failed", f"{error} {advice}".rstrip(), "error", "tickwork: ")
     else:
-        text = f"the world is saved, and `tickwork run` opens it with --load {join_command([str(path)])}"
+        quoted = join_command([str(path)])
+        text = f"the world is saved, and `tickwork run` opens it with --load {quoted}"
         log.tell("save", f"{text}\n{advice}".rstrip(), "warning", "tickwork: ", path=path)
 
 

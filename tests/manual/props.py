@@ -6,10 +6,11 @@ import shutil
 import wave
 
 import numpy as np
-from manual.pages import ROOT
 from PIL import Image
 from spatial.gltf_kit import Gltf
 from spatial.light_kit import hdr
+
+from manual.pages import ROOT
 
 TILED = """<map orientation="orthogonal" width="16" height="10" tilewidth="16" tileheight="16">
  <tileset firstgid="1" name="tiles" tilewidth="16" tileheight="16" tilecount="32" columns="8">
