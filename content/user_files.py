@@ -31,16 +31,11 @@ def game_folder(game_name: str) -> Path:
     return user_folder() / "games" / folder_name(game_name)
 
 
-def sync(path: Path) -> None:
-    """Wait until a file's bytes, or a folder's list of names, are on the disk."""
-    files.sync_path(path)
-
-
 def make_folders(folder: Path) -> None:
     if not folder.is_dir():
         make_folders(folder.parent)
         folder.mkdir(exist_ok=True)
-        sync(folder.parent)
+        files.sync_path(folder.parent)
 
 
 def read_within(path: Path, bytes_max: int) -> bytes:
@@ -91,7 +86,7 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
                 draft.unlink()
             raise
     if durable:
-        sync(path.parent)
+        files.sync_path(path.parent)
 
 
 def _claim(draft: Path) -> BinaryIO:

@@ -11,10 +11,10 @@ from time import strftime
 import msgspec
 from msgspec import Struct
 
-from tickwork.content.user_files import game_folder, make_folders, sync
+from tickwork.content.user_files import game_folder, make_folders
 from tickwork.hosts.editing.history import Move
 from tickwork.hosts.editing.subject import Refused
-from tickwork.messages.system.files import sync_file
+from tickwork.messages.system.files import sync_file, sync_path
 from tickwork.messages.system.locks import lock
 
 # Before each entry: its length and its checksum.
@@ -45,7 +45,7 @@ class Draft:
         try:
             make_folders(self.path.parent)
             self._file = self.path.open("a+b", buffering=0)
-            sync(self.path.parent)
+            sync_path(self.path.parent)
         except OSError as error:
             raise self._unwritable(error) from None
         try:

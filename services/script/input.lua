@@ -169,7 +169,7 @@ function input.lock_pointer(locked)
   run.need_tick("lock the pointer")
   pointing()
   is_locked = locked ~= false
-  local fields = msgpack.map(entries({ locked = is_locked }))
+  local fields = msgpack.record({ locked = is_locked })
   run.give(struct("SetState", { state = msgpack.text(rules().pointer_lock), fields = fields }))
 end
 
@@ -192,7 +192,7 @@ local function change_mode(action, fields)
   run.need_tick(action)
   local present = present_mode()
   for name, value in next, fields do present[name] = value end
-  local packed = msgpack.map(entries(fields))
+  local packed = msgpack.record(fields)
   run.give(struct("SetState", { state = msgpack.text(rules().mode), fields = packed }))
 end
 

@@ -216,7 +216,7 @@ def skip_events(publisher, owed_from):
             "save",
         ),
         (
-            "tickwork.hosts.recordings.state_folder.sync",
+            "tickwork.hosts.recordings.state_folder.sync_path",
             lambda path: None,
             [(40, "power_cut")],
             "journal",
