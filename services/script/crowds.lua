@@ -41,23 +41,46 @@ local function born(having, without)
   return table.concat(parts)
 end
 
--- Those that were spawned or reshaped one at a time, and the places of those of this kind.
-local function singles(having, without)
-  local touched, present = { MARK }, { MARK }
-  for _, handle in ipairs(own.singles) do
-    if not own.records[handle].dead then
-      touched[#touched + 1] = pack("<i8", entity_ids[handle])
-      if is_of(entities.has, handle, having, without) then
-        present[#present + 1] = pack("<i8dd", entity_ids[handle], handle:position())
-      end
-    end
+-- Notes the place of one that was spawned or reshaped alone, if it is of this kind.
+local function look_at(known, handle, having, without)
+  local record, place = own.records[handle], ""
+  if not record.dead and is_of(entities.has, handle, having, without) then
+    place = pack("<i8dd", entity_ids[handle], handle:position())
+    if not record.components.Pos then known.shelved[handle] = true end
   end
-  return table.concat(touched), table.concat(present)
+  known.places[known.rows[handle]] = place
 end
 
--- Deaths apart, it differs after any change to what `singles` gives. A column changes unseen.
-local function stamp()
-  return not pos.is_lent and #own.singles + #own.batches + own.edits + pos.flushed + pos.count
+-- Looks again at those that have changed. Nothing tells which of the shelf's places have.
+local function catch_up(known, having, without)
+  local singles, edited, rows = own.singles, own.edited, known.rows
+  local has_moved = known.moves ~= pos.count and next(known.shelved)
+  if known.batches ~= #own.batches then known.born = born(having, without) end
+  if known.own and not (has_moved or #known.ids <= #singles or known.edits < #edited) then return end
+  for at = #known.ids, #singles do
+    known.ids[at + 1], rows[singles[at]] = pack("<i8", entity_ids[singles[at]]), at + 1
+    look_at(known, singles[at], having, without)
+  end
+  for at = known.edits + 1, #edited do
+    if rows[edited[at]] then look_at(known, edited[at], having, without) end
+  end
+  for handle in next, has_moved and known.shelved or own.NONE do
+    look_at(known, handle, having, without)
+  end
+  known.touched, known.own = table.concat(known.ids), table.concat(known.places)
+end
+
+local function known_of(having, without)
+  local key = table.concat(having, " ") .. "-" .. table.concat(without, " ")
+  local known = own.crowds[key]
+  -- A column changes unseen.
+  if not known or pos.is_lent or known.flushed ~= pos.flushed then
+    known = { ids = { MARK }, places = { MARK }, rows = {}, shelved = {}, edits = #own.edited }
+  end
+  catch_up(known, having, without)
+  known.edits, known.batches, known.moves = #own.edited, #own.batches, pos.count
+  known.flushed, own.crowds[key] = not pos.is_lent and pos.flushed, known
+  return known
 end
 
 local function gone()
@@ -75,12 +98,7 @@ return function(kind)
   local moved = memory.ask("moved", address(pos.cells), address(pos.log), pos.count)
   crowd.xs, crowd.ys = moved[1], moved[2]
   if own.version == 0 then return crowd end
-  local key, now = table.concat(having, " ") .. "-" .. table.concat(without, " "), stamp()
-  local known = own.crowds[key]
-  if not (known and now and known.stamp == now) then
-    known = { stamp = now, born = born(having, without), singles(having, without) }
-    own.crowds[key] = known
-  end
-  crowd.born, crowd.touched, crowd.own, crowd.gone = known.born, known[1], known[2], gone()
+  local known = known_of(having, without)
+  crowd.born, crowd.touched, crowd.own, crowd.gone = known.born, known.touched, known.own, gone()
   return crowd
 end

@@ -133,7 +133,7 @@ local function write(handle, component, given, is_spelt)
       rawset(loan.array, row, values[name])
     elseif fresh then
       fresh[name], own.records[handle].packed[component][name] = values[name], bytes
-      own.edits = own.edits + 1
+      own.edited[#own.edited + 1] = handle
     elseif declared[name].accept then
       shelves.write(shelf, place_on(shelf, handle) + shelf.offsets[name], values[name])
     else

@@ -16,9 +16,9 @@ function own.reset()
     own.records, own.order, own.fresh, own.version = {}, {}, {}, 0
     -- The handles that were changed when they already had a record.
     own.again = {}
-    -- For crowds.lua: the handles that have a record of their own, the dead, the batches, how
-    -- many other changes there were than deaths, and what it has made of those.
-    own.singles, own.dead, own.batches, own.edits, own.crowds = {}, {}, {}, 0, {}
+    -- For crowds.lua: the handles that have a record of their own, the dead, the batches, the
+    -- handle of each other change than a death, and what it has made of those.
+    own.singles, own.dead, own.batches, own.edited, own.crowds = {}, {}, {}, {}, {}
   end
 end
 
@@ -41,7 +41,7 @@ function own.change(handle, is_doomed)
   if is_doomed then
     record.dead, own.dead[#own.dead + 1] = true, handle
   else
-    own.edits = own.edits + 1
+    own.edited[#own.edited + 1] = handle
   end
   return record
 end
