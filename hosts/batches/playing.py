@@ -89,9 +89,9 @@ class Played(Playtest):
                 raise ContentError(f"{name} is a table. Set one of its fields.")
             value = float(value) if (type(table[key]), type(value)) == (float, int) else value
             store.write({table.id: with_value(store.tables[table.id], key, value)})
-        events = self._events
+        heard = self._heard
         self._jump(self.world)
-        self._events = events
+        self._heard = heard
 
     @runs_game
     def run(self, ticks: int, until: Reading | None) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tickwork.hosts.playtest.errors import runs_game
+from tickwork.hosts.playtest.observed import Heard
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.hosts.ticking.piloting import has_autopilot, pilot_orders
 from tickwork.kernel.snapshot import Snapshot
@@ -38,7 +39,7 @@ class Episode(Playtest):
     @runs_game
     def return_to(self, mark: Bookmark) -> None:
         self._session.restore(mark.world, "load")
-        self.slots, self._events = {**mark.slots}, []
+        self.slots, self._heard = {**mark.slots}, Heard()
         self._asked.resume(mark.owed_saves)
 
     @runs_game
@@ -50,7 +51,7 @@ class Episode(Playtest):
     @runs_game
     def take(self, orders: list[Order], ticks: int) -> None:
         """So many ticks or, in a turn-based game, until it waits again."""
-        self._events, takes_turns = [], self.game.takes_turns
+        self._heard, takes_turns = Heard(), self.game.takes_turns
         for taken in range(_TURN_TICKS_MAX if takes_turns else ticks):
             self._queue(orders + self._rivals_orders())
             if takes_turns and taken and not self._why_not_waiting():

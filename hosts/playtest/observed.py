@@ -1,6 +1,7 @@
 """What a test may ask of the game that it plays."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
@@ -29,11 +30,23 @@ S = TypeVar("S", bound=State)
 _SHOWN_LENGTH_MAX = 300
 
 
+class Heard:
+    """The events so far, and those of each name."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.by_name: dict[str, list[Event]] = {}
+
+    def add(self, events: Sequence[Event]) -> None:
+        self.events += events
+        for event in events:
+            self.by_name.setdefault(event.name, []).append(event)
+
+
 class Observed:
     def __init__(self, session: Session, settings: Settings | None) -> None:
         self._session, self._simulation = session, session.simulation
-        self._events: list[Event] = []
-        self._named: dict[str, list[Event]] = {}
+        self._heard = Heard()
         # What the draw functions are told. It does not keep a test from stepping.
         self.paused = False
         # By player, the values of widgets that have no order, as a viewer would hold them.
@@ -83,7 +96,7 @@ class Observed:
     def events(self, kind: type[E], *, after: int = 0) -> list[E]: ...
     def events(self, kind: Any, *, after: int = 0) -> list[Any]:
         """Each such event so far, or of the ticks since tick `after`."""
-        named = self._named.get(declared.event_name(kind), [])
+        named = self._heard.by_name.get(declared.event_name(kind), [])
         found = [event.data for event in named if event.tick > after]
         if isinstance(kind, str):
             return [from_plain(data, self.world) for data in found]
@@ -131,7 +144,7 @@ class Observed:
     def __repr__(self) -> str:
         states = [repr(self.world[kind]) for kind in self.game.named(State).values()]
         lines = [f"Playtest of {self.game.name} at tick {self.tick}", *states]
-        if names := [event.name for event in self._events[-8:]]:
+        if names := [event.name for event in self._heard.events[-8:]]:
             lines.append(f"last events: {', '.join(names)}")
         cut = _SHOWN_LENGTH_MAX
         return "\n  ".join(line[:cut] + "..." * (len(line) > cut) for line in lines)

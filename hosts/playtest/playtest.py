@@ -15,7 +15,7 @@ from tickwork.hosts.outside.kept import Profile, Settings
 from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.hands import Hands
 from tickwork.hosts.playtest.invariants import check_invariants
-from tickwork.hosts.playtest.observed import Observed
+from tickwork.hosts.playtest.observed import Heard, Observed
 from tickwork.hosts.playtest.unsupervised import open_session
 from tickwork.hosts.saves.asked import AskedSaves
 from tickwork.hosts.saves.files import read_file, write_save
@@ -274,8 +274,7 @@ class Playtest(Observed):
         self._session.restore(world.snapshot(), "load")
         self._session.hub.recall()
         self._session.await_services()
-        self._waiting, self._events, self._entered, self._motion = [], [], {}, None
-        self._named = {}
+        self._waiting, self._heard, self._entered, self._motion = [], Heard(), {}, None
         self._hands.forget()
         for viewer in self._viewers.values():
             if viewer.console:
@@ -330,9 +329,7 @@ class Playtest(Observed):
         if self.autopilot:
             orders += self._session.autopilot_orders()
         entry = self._session.advance(orders)
-        self._events += entry.events
-        for event in entry.events:
-            self._named.setdefault(event.name, []).append(event)
+        self._heard.add(entry.events)
         check_invariants(self._session)
         for player in [player for player, kept in self._entered.items() if kept]:
             self._draw(player)  # to notice a menu that closes

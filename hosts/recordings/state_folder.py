@@ -17,7 +17,7 @@ from tickwork.hosts.recordings.reader import Recording
 from tickwork.hosts.recordings.writer import Writer
 from tickwork.hosts.saves.container import TooNew
 from tickwork.messages.errors import ContentError
-from tickwork.messages.system.files import sync_path
+from tickwork.messages.system import files as disk
 from tickwork.messages.system.locks import lock, open_folder
 
 # With the time that a sync takes, a power cut loses less than a second.
@@ -137,11 +137,11 @@ class StateFolder:
         assert self._newest
         newest = self._newest[0]
         if self.durable:
-            sync_path(newest)
+            disk.sync_path(newest)
         if newest == self._tidied:
             return
         if self.durable:
-            sync_path(self.path)
+            disk.sync_path(self.path)
         for older in (path for path in self._journals() if path < newest):
             older.unlink()
         self._tidied = newest

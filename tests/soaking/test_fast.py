@@ -2,6 +2,7 @@ import os
 import shutil
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -216,8 +217,8 @@ def skip_events(publisher, owed_from):
             "save",
         ),
         (
-            "tickwork.hosts.recordings.state_folder.sync_path",
-            lambda path: None,
+            "tickwork.hosts.recordings.state_folder.disk",
+            SimpleNamespace(sync_path=lambda path: None),
             [(40, "power_cut")],
             "journal",
         ),
