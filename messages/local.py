@@ -46,11 +46,11 @@ def bind(socket: zmq.Socket[Any], address: str) -> "Gate | None":
 
     target, public, secret = _endpoint(address)
     socket.curve_secretkey, socket.curve_server = secret, True
-    # So that nobody is let in before the gate is there.
     socket.zap_domain, socket.zap_enforce_domain = b"run", True
-    socket.bind(target)
+    # Before the bind, since a client that is refused once never tries again.
     gate = Gate(socket.context)
     gate.checks.append(public.__eq__)
+    socket.bind(target)
     return gate
 
 

@@ -32,6 +32,8 @@ def report(world: tw.World, form: Form):
     if player.pressed("write"):
         tw.controls.start_typing(world)
     form.text += player.typed
+    if player.typed_key("backspace"):
+        print("struck backspace")
     if player.typed_key("enter"):
         print(f"typed <{form.text}>")
         tw.controls.stop_typing(world)

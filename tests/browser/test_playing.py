@@ -188,6 +188,8 @@ def test_every_device_reaches_the_game(lab, program):
 
     page.keyboard.press("KeyT")
     expect(page.locator("textarea")).to_be_focused()
+    # The input service can learn of the typing a moment after the page does.
+    until(lambda: page.keyboard.press("Backspace") or "struck backspace" in run.output, "typing")
     page.keyboard.type("Hi é世")
     page.keyboard.press("Enter")
     printed("typed <Hi é世>")

@@ -9,6 +9,7 @@ import zmq
 from tickwork.messages import local, protocol
 from tickwork.messages.endpoints import Client, Server
 from tickwork.messages.errors import ContentError
+from tickwork.messages.gate import Gate
 
 GAME = """
 import tickwork as tw
@@ -41,6 +42,20 @@ def test_a_client_that_comes_first_reaches_each_server_in_turn(address):
         server.close()
         assert lost.recv_multipart()
     client.close()
+
+
+def test_the_port_opens_only_once_the_gate_knows_the_key(address, monkeypatch):
+    checks_at_bind, gates, begin = [], [], Gate.__init__
+    monkeypatch.setattr(Gate, "__init__", lambda *given: gates.append(given[0]) or begin(*given))
+
+    class Noting(zmq.Socket):
+        def bind(self, target):
+            checks_at_bind.extend(len(gate.checks) for gate in gates)
+            return super().bind(target)
+
+    with zmq.Context() as context, Noting(context, zmq.ROUTER) as socket:
+        local.bind(socket, address)
+    assert checks_at_bind == [1]
 
 
 @pytest.mark.parametrize("knows_the_servers_key", [False, True])
