@@ -59,7 +59,8 @@ class _Process:
         except Exception as error:
             self._status = 1
             print(error if isinstance(error, Failed) else traceback.format_exc(), file=sys.stderr)
-        self._ending.set()
+        finally:  # or the process would outlive its connection
+            self._ending.set()
 
     def _end(self) -> None:
         self._ending.wait()
