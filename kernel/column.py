@@ -70,18 +70,12 @@ class Column:
 
     def digest(self, count: int) -> bytes:
         if self._digest is None:
-            live = self.data[:count]
-            self._digest = xxh3_128_digest(
-                packed_with_one_nan(msgpack.packb(live.tolist()))
-                if live.dtype.hasobject
-                else with_one_nan(live).data
-            )
+            self._digest = _digest_of(self.data[:count], one_nan=True)
         return self._digest
 
     def signed_digest(self, count: int) -> bytes:
         """With each NaN as it is."""
-        live = self.data[:count]
-        return xxh3_128_digest(msgpack.packb(live.tolist()) if live.dtype.hasobject else live.data)
+        return _digest_of(self.data[:count], one_nan=False)
 
     @staticmethod
     def as_joined(columns: list["Column"], counts: Sequence[int]) -> np.ndarray | None:
@@ -104,3 +98,10 @@ class Column:
             column.joined = joined
             start += count
         return whole
+
+
+def _digest_of(live: np.ndarray, one_nan: bool) -> bytes:
+    if live.dtype.hasobject:
+        packed = msgpack.packb(live.tolist())
+        return xxh3_128_digest(packed_with_one_nan(packed) if one_nan else packed)
+    return xxh3_128_digest((with_one_nan(live) if one_nan else live).data)

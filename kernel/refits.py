@@ -22,23 +22,23 @@ class Refits:
         self._registry = registry
         # Each component that some entity gains or loses.
         self.components: set[type[Component]] = set()
-        self.any = False
         self._by_id: dict[int, Refit] = {}
         # These came after all of those.
         self._in_bulk: list[tuple[np.ndarray, Refit]] = []
 
+    def __bool__(self) -> bool:
+        return bool(self._by_id or self._in_bulk)
+
     def add(self, entity_id: int, changes: Refit) -> None:
         self.by_id().setdefault(entity_id, {}).update(changes)
         self.components.update(changes)
-        self.any = True
 
     def add_many(self, ids: np.ndarray, changes: Refit) -> None:
         self._in_bulk.append((ids.copy(), changes))
         self.components.update(changes)
-        self.any = True
 
     def clear(self) -> None:
-        self.any, self.components, self._by_id, self._in_bulk = False, set(), {}, []
+        self.components, self._by_id, self._in_bulk = set(), {}, []
 
     def by_id(self) -> dict[int, Refit]:
         for ids, changes in self._in_bulk:

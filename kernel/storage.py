@@ -80,7 +80,7 @@ class Storage:
     @property
     def reshaping(self) -> bool:
         """Whether the commit will change more than where new entities lie."""
-        return bool(self._refits.any or self._doomed_singly or self._doomed)
+        return bool(self._refits or self._doomed_singly or self._doomed)
 
     def undoomed(self, table: Table) -> np.ndarray | None:
         """A mask of the table's rows that are not doomed, or None if no row anywhere is."""
@@ -227,7 +227,7 @@ class Storage:
         for arriving in self._arriving:
             values = arriving.read(slice(arriving.count))
             self.table(arriving.components).extend(values[SLOT], values)
-        if self._refits.any:
+        if self._refits:
             self._move_refitted()
             self.moves += 1
         if self._dropped:
