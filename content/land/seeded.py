@@ -24,6 +24,8 @@ from tickwork.content.land.shores import has_sea
 COARSE_CELLS = 128
 # Cells around a grid that are thrown away, as slopes and curves are wrong near an edge.
 _MARGIN = 8
+# Noise is made for about this many points at a time, so that its temporaries stay in the cache.
+_BAND_POINTS = 2**14
 # For a grid of that many cells, the depth of its gullies over their width, on a slope of one.
 _DEPTHS = {128: 0.27, 256: 0.22, 512: 0.13}
 
@@ -33,7 +35,8 @@ def seeded(relief: Relief, cells: int, sides: int = 1) -> Grid:
     density = COARSE_CELLS
     count = density * sides + 2 * _MARGIN
     line = axis(count, count / density)
-    heights, rugged = _laid_out(relief, line[None, :], line[:, None])
+    bands = np.array_split(line, count * count // _BAND_POINTS)
+    heights, rugged = np.hstack([_laid_out(relief, line[None, :], z[:, None]) for z in bands])
     for period in (16, 8):
         heights += _gullies(heights, density, period, relief.seed) * rugged
     while density < cells:
