@@ -97,7 +97,8 @@ class KernelWatch:
             return f"did not stop in {grace_s:g} s"
         limit_s = self._spec.silence_s if self.loaded else self._spec.ready_s
         # An inline kernel shares this process, and may well be sitting in a debugger.
-        if self.child and self.silent_s > limit_s:
+        kernel = self.ward.current
+        if kernel and kernel.child and kernel.patience.has_run_out(self.silent_s, limit_s):
             return f"hung: no heartbeat for {self.silent_s:.1f} s"
         return ""
 

@@ -63,6 +63,7 @@ class Expect(Message):
     name: str
     instance: int
     spec: ServiceSpec
+    pid: int = 0
 
 
 class Joining(Struct, frozen=True):

@@ -45,16 +45,15 @@ class ServiceWatch:
         if spec.placement == "remote":
             return None
         instance = Instance(secrets.randbits(52) + 1, spec)
-        self._kernel.send(control.Expect(ward.name, instance.number, spec))
         if spec.placement != "inline":
-            try:
-                instance.child = start_service(
-                    ward.name, instance.number, spec, self._plan.address, self._janitor
-                )
-            except ContentError:
-                self._kernel.send(control.Gone(ward.name, instance.number))
-                raise
+            instance.child = start_service(
+                ward.name, instance.number, spec, self._plan.address, self._janitor
+            )
+        self._announce(ward.name, instance)
         return instance
+
+    def _announce(self, name: str, instance: Instance[ServiceSpec]) -> None:
+        self._kernel.send(control.Expect(name, instance.number, instance.spec, instance.pid))
 
     def do_without(self, names: list[str]) -> None:
         for name in names:
@@ -193,7 +192,7 @@ class ServiceWatch:
             # No kernel hears from it yet, so none can notice its silence.
             if stopped and instance.starting_s > instance.spec.silence_s:
                 self._lose(ward, instance, "was stopped by a signal before it was ready")
-            elif instance.starting_s > instance.spec.ready_s:
+            elif instance.patience.has_run_out(instance.starting_s, instance.spec.ready_s):
                 self._lose(ward, instance, f"was not ready in {instance.spec.ready_s:g} s")
 
     def brief_new_kernel(self) -> None:
@@ -201,7 +200,7 @@ class ServiceWatch:
         self.await_services(self.wards)
         for ward in self.wards.values():
             for instance in (each for each in ward.instances() if each.number):
-                self._kernel.send(control.Expect(ward.name, instance.number, instance.spec))
+                self._announce(ward.name, instance)
             if ward.failed:
                 self._kernel.send(control.Gone(ward.name, 0, for_good=True))
 

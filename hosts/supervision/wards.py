@@ -1,10 +1,12 @@
 """What the supervisor remembers of each thing that it keeps alive."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from time import monotonic
 from typing import Generic, TypeVar
 
 from tickwork.hosts.supervision.children import Child
+from tickwork.hosts.supervision.patience import Patience
 from tickwork.hosts.supervision.plan import ProcessRow
 from tickwork.launch.profile import KernelSpec, ServiceSpec
 
@@ -22,6 +24,14 @@ class Instance(Generic[Spec]):
     serving_since: float | None = None
     # The command line that asked for it, and waits to hear.
     asker: bytes | None = None
+
+    @property
+    def pid(self) -> int:
+        return self.child.pid if self.child else 0
+
+    @cached_property
+    def patience(self) -> Patience:
+        return Patience(self.pid)
 
 
 @dataclass(eq=False)

@@ -25,22 +25,22 @@ class Admission:
     def forget(self, instance: int) -> None:
         self._expected.pop(instance, None)
 
-    def vet(self, route: bytes, hello: Hello, connections: int) -> tuple[str, ServiceSpec] | None:
-        """The name and spec to join under, or None if it must wait to be expected."""
+    def vet(self, route: bytes, hello: Hello, connections: int) -> Expect | None:
+        """What it joins as, or None if it must wait to be expected."""
         if not hello.instance:
             if connections >= CONNECTIONS_MAX:
                 raise ProtocolError(f"the run has {CONNECTIONS_MAX} connections already")
-            name, spec = hello.name, self._outsiders_spec(hello)
-        elif expected := self._expected.pop(hello.instance, None):
-            name, spec = expected.name, expected.spec
+            joiner = Expect(hello.name, 0, self._outsiders_spec(hello))
+        elif hello.instance in self._expected:
+            joiner = self._expected.pop(hello.instance)
         else:
             if len(self._early) >= CONNECTIONS_MAX:
                 del self._early[next(iter(self._early))]
             self._early[hello.instance] = (route, hello)
             return None
-        if hello.kind != spec.kind:
-            raise ProtocolError(f"{name} must be a {spec.kind} service, not a {hello.kind}")
-        return name, spec
+        if hello.kind != (kind := joiner.spec.kind):
+            raise ProtocolError(f"{joiner.name} must be a {kind} service, not a {hello.kind}")
+        return joiner
 
     def _outsiders_spec(self, hello: Hello) -> ServiceSpec:
         seat = self._seats.get(hello.name)

@@ -143,10 +143,8 @@ class Hub:
                 self.seats[message.name].restarts = message.restarts
 
     def _greet(self, route: bytes, hello: protocol.Hello) -> None:
-        if vetted := self._admission.vet(route, hello, len(self._connected)):
-            name, spec = vetted
-            peer = self._connected[route] = SocketPeer(self, name, hello.instance, spec)
-            peer.route = route
+        if joiner := self._admission.vet(route, hello, len(self._connected)):
+            peer = self._connected[route] = SocketPeer(self, route, joiner)
             self._welcome(peer)
 
     def start_inline(self, expected: control.Expect) -> None:
@@ -348,9 +346,9 @@ class Hub:
                 peer = InlinePeer(self, old.name, old.instance, old.spec)
                 peer.service, self.inline = unmetered(old.service), [*self.inline, peer]
                 self._welcome(peer)
-            else:
+            elif isinstance(old, SocketPeer):
                 if old.instance:
-                    self._admission.expect(control.Expect(old.name, old.instance, old.spec))
+                    self._admission.expect(old.joiner)
                 old.send(protocol.Rejoin())
 
     def lose(self, peer: Peer, cause: str, unfit: bool = False) -> None:
@@ -389,13 +387,8 @@ class Hub:
         self._watched_ns = now_ns
         self.link.pulse_if_due()
         for peer in list(self._connected.values()):
-            peer.silent_s += elapsed_s
-            peer.waited_s = peer.waited_s + elapsed_s if peer.awaiting or peer.unseen else 0.0
-            if peer.silent_s > (peer.spec.silence_s if peer.ready else peer.spec.ready_s):
-                self.lose(peer, f"hung: no heartbeat for {peer.silent_s:.1f} s")
-            elif peer.waited_s > peer.spec.answer_s:
-                peer.silent_s = peer.waited_s
-                self.lose(peer, f"hung: no answer for {peer.waited_s:.1f} s")
+            if hang := peer.hang(elapsed_s):
+                self.lose(peer, hang)
 
     def _tell_refusal(self, peer: Peer | None, error: ProtocolError) -> None:
         self._refusals_told += 1

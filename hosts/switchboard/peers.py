@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from tickwork.hosts.supervision.patience import Patience
+from tickwork.hosts.supervision.plan import Expect
 from tickwork.hosts.switchboard.cues import Cues
 from tickwork.hosts.switchboard.missed import Missed
 from tickwork.kernel.journal import Cursor
@@ -117,7 +119,22 @@ class Peer:
 
 
 class SocketPeer(Peer):
-    route: bytes
+    def __init__(self, hub: "Hub", route: bytes, joiner: Expect) -> None:
+        super().__init__(hub, joiner.name, joiner.instance, joiner.spec)
+        self.route, self.joiner = route, joiner
+        self._with_silence, self._with_answers = Patience(joiner.pid), Patience(joiner.pid)
+
+    def hang(self, elapsed_s: float) -> str:
+        """How it has hung, if it has, now that so much more time has passed."""
+        self.silent_s += elapsed_s
+        self.waited_s = self.waited_s + elapsed_s if self.awaiting or self.unseen else 0.0
+        silence_s = self.spec.silence_s if self.ready else self.spec.ready_s
+        if self._with_silence.has_run_out(self.silent_s, silence_s):
+            return f"hung: no heartbeat for {self.silent_s:.1f} s"
+        if self._with_answers.has_run_out(self.waited_s, self.spec.answer_s):
+            self.silent_s = self.waited_s
+            return f"hung: no answer for {self.waited_s:.1f} s"
+        return ""
 
     def _deliver(self, message: Message) -> None:
         self.hub.server.send(self.route, message)

@@ -28,6 +28,7 @@ from tickwork.services.editor.window import EditorWindow
 from tickwork.services.render.gpu import Texture
 from tickwork.services.render.pacing import picture_rate
 from tickwork.services.render.service import Options, Render
+from tickwork.services.render.submitting import await_software
 from tickwork.services.render.target import Target
 from tickwork.services.render.viewport import expanded_size
 
@@ -149,6 +150,7 @@ class Editor(Render):
                 break
         while self.shell.is_settling:
             self._pass_over(texture)
+        await_software(self._gpu, self._host.beat)
         self._window.paint(texture)
         target.present()
         status = bench.status

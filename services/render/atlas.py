@@ -1,16 +1,15 @@
 """Many small pictures in one texture, so that one draw can use them all."""
 
-import time
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.shelves import Region, Shelves
+from tickwork.services.render.submitting import submit
 
 __all__ = ["Atlas", "Region"]
 _FIRST_SIDE = 256
-_BUSY_POLL_S = 0.001
 
 
 class Atlas:
@@ -55,7 +54,7 @@ class Atlas:
                 {"texture": self.texture, "origin": (new.x, new.y, 0)},
                 (old.width, old.height, 1),
             )
-        self._gpu.queue.submit([encoder.finish()])
+        submit(self._gpu, encoder, self._beat)
 
     def clear(self) -> None:
         self.shelves.clear()
@@ -66,10 +65,6 @@ class Atlas:
             self.view = self.texture.create_view()
             whole = Region(0, 0, old.width, old.height)
             self.copy(old, [(whole, whole)])
-            # There it can take seconds, and the next submit would wait for it with no heartbeat.
-            while self._gpu.is_software and self._gpu.is_busy():
-                self._beat()
-                time.sleep(_BUSY_POLL_S)
 
     def _make_texture(self) -> Texture:
         usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST"

@@ -10,6 +10,7 @@ from tickwork.content.caching import Cache
 from tickwork.content.pictures import Color
 from tickwork.services.render.atlas import Atlas, Region
 from tickwork.services.render.gpu import Gpu
+from tickwork.services.render.submitting import await_software
 
 NOWHERE = Region(0, 0, 0, 0)
 # Of images that nothing holds, at four bytes a pixel.
@@ -83,6 +84,7 @@ class Gallery:
             rows = max(_STRIP_BYTES // pixels[0].nbytes, 1)
             for top in range(0, height, rows):
                 self.atlas.write(region.x, region.y + top, pixels[top : top + rows])
+                await_software(self._gpu, self._beat)
                 self._gpu.queue.submit([])  # or the strips would all wait for the next picture
                 yield False
         return region

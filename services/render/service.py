@@ -25,6 +25,7 @@ from tickwork.services.render.painter import Painter, subscription
 from tickwork.services.render.photographs import Photographs
 from tickwork.services.render.playback import Moment, Playback
 from tickwork.services.render.screenshot import check_screenshot_path, write_screenshot
+from tickwork.services.render.submitting import await_software
 from tickwork.services.render.target import Offscreen, Target
 from tickwork.services.render.viewport import Size
 from tickwork.services.render.window3d import camera_row
@@ -269,7 +270,8 @@ class Render(Service):
     def still(self, size: Size, as_photograph: bool = False) -> np.ndarray:
         with closing(Offscreen(self._gpu, size)) as still:
             self._painter.paint_whole(self._playback.newest, still.texture, as_photograph)
-            while self._gpu.is_busy():  # seconds, for a crowded world on a software adapter
+            await_software(self._gpu, self._host.beat)
+            while self._gpu.is_busy():
                 self._host.beat()
                 self._loss.check()
                 time.sleep(_BUSY_POLL_NS / 1e9)

@@ -14,6 +14,7 @@ from tickwork.services.render.camera import Framing
 from tickwork.services.render.gpu import Gpu, Texture
 from tickwork.services.render.listener import Listener
 from tickwork.services.render.monitors import Placer, first_place
+from tickwork.services.render.submitting import await_software
 from tickwork.services.render.viewport import expanded_size
 
 # Events are stamped when they are polled, so this bounds the error of their times.
@@ -29,6 +30,7 @@ class Window:
         self, gpu: Gpu, game: GameInfo, vsync: bool, fullscreen: bool, place: WindowPlace | None
     ) -> None:
         """The `place` of an earlier window overrides `fullscreen`."""
+        self._gpu = gpu
         self._handle = _create_window(game.name)
         self._placer = Placer(self._handle, place or first_place(game.size, fullscreen))
         self._listener = Listener(self._handle)
@@ -115,6 +117,7 @@ class Window:
         return texture
 
     def present(self) -> None:
+        await_software(self._gpu, self._beat)
         self._context.present()
         # A texture that was held back keeps its size through a resize.
         self.damaged |= self._acquired_size != self._size

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -64,6 +65,27 @@ class Mute(Stacker):
 
     def handle(self, message):
         return []
+
+
+class Spinner(Stacker):
+    def handle(self, message):
+        while True:
+            pass
+
+
+class Crowded(Stacker):
+    """Its first answer takes little work, on a processor that it shares with many."""
+
+    def handle(self, message):
+        if isinstance(message, protocol.TickRequest) and message.tick == 1:
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+            rivals = [subprocess.Popen(["yes"], stdout=subprocess.DEVNULL) for _ in range(12)]
+            until_s = time.monotonic() + 1.2
+            while time.monotonic() < until_s:
+                pass
+            for rival in rivals:
+                rival.kill()
+        return super().handle(message)
 
 
 class Greedy(Stacker):

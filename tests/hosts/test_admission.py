@@ -11,7 +11,7 @@ def test_a_hello_that_overtakes_the_supervisor_waits_for_it():
     admission = Admission({})
     assert admission.vet(b"route", HELLO, 0) is None
     assert admission.expect(Expect("job", 7, SPEC)) == (b"route", HELLO)
-    assert admission.vet(b"route", HELLO, 0) == ("job", SPEC)
+    assert admission.vet(b"route", HELLO, 0) == Expect("job", 7, SPEC)
 
 
 def test_an_instance_gets_in_only_once():

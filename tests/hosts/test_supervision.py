@@ -61,6 +61,14 @@ def test_the_cause_of_a_death_is_named(lab, sample, cause):
     assert run.status == 1 and cause in run.result["error"]
 
 
+@pytest.mark.parametrize(("sample", "is_hung"), [("Crowded", False), ("Spinner", True)])
+def test_waiting_for_a_processor_is_no_hang_but_an_endless_loop_is(lab, sample, is_hung):
+    limits = "restart_limit = 0\nsilence_s = 0.7\nanswer_s = 0.8"
+    chosen = profile(lab, service("stacker", sample, more=limits))
+    run = lab.call("run", YARD, "--profile", chosen, "--ticks", 2)
+    assert (run.status, "hung: no" in run.log) == (int(is_hung), is_hung)
+
+
 @pytest.mark.parametrize("placement", ["process", "inline"])
 @pytest.mark.parametrize(
     ("sample", "cause"),

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import threading
 import time
 
 import glfw
@@ -110,6 +111,24 @@ def test_the_window_shows_the_game_and_follows_a_resize(render, display, tmp_pat
     render.handle(Finish())
     assert where(np.asarray(Image.open(tmp_path / "a.png")), RED) == (8, 8, 12, 12)
     assert capfd.readouterr().err == ""
+
+
+def computing():
+    while time.thread_time() < 0.05:
+        pass
+
+
+@pytest.mark.parametrize(("driver", "beats"), [(computing, True), (lambda: time.sleep(0.1), False)])
+def test_the_heart_beats_only_while_a_software_adapter_works(render, monkeypatch, driver, beats):
+    host = start(render, options=OPTIONS)
+    render._painter.paint(render._playback.newest, render.target.acquire())
+    render._gpu.wait()
+    before, thread = host.beats, threading.Thread(target=driver)
+    monkeypatch.setattr(render._gpu, "is_software", True)
+    monkeypatch.setattr(render._gpu, "is_busy", thread.is_alive)
+    thread.start()
+    render.target.present()
+    assert (thread.is_alive(), host.beats > before) == (False, beats)
 
 
 def test_keys_and_buttons_are_forwarded(render):

@@ -64,10 +64,7 @@ def photographs(run, count):
 def test_a_killed_renderer_comes_back_to_the_same_view_and_the_same_hash(lab, game):  # noqa: F811
     # So that a software adapter compiles for seconds, which must not be taken for a hang.
     lab.environment["MESA_SHADER_CACHE_DISABLE"] = "true"
-    # Its heartbeats are what is tested. How long all of it takes depends on the machine's load.
-    limits = "[services.render]\nsilence_s = 4\nanswer_s = 100\n"
-    patient = lab.write("patient.toml", f'extends = "offscreen"\n{limits}')
-    run = lab.run_paused(game, patient, "--screenshot", "end.png", at=600)
+    run = lab.run_paused(game, "offscreen", "--screenshot", "end.png", at=600)
     (asked,) = photographs(run, 1)
     assert asked.endswith("lakeside/photographs/%2e%%2e%%2f%first.png")
     run.act("photograph")

@@ -16,6 +16,7 @@ from tickwork.services.render.compute.runner import PIPELINES_MAX, Dispatch, Run
 from tickwork.services.render.computed.buffers import Buffers, level_of
 from tickwork.services.render.gpu import Gpu
 from tickwork.services.render.playback import CATCH_UP_TICKS_MAX, Drawn, Moment
+from tickwork.services.render.submitting import submit
 
 DISPATCHES_MAX = 1024
 # Its source's key, its file and its name.
@@ -83,7 +84,7 @@ class Stepper:
                 for times, dispatch in runs:
                     if times >= left:
                         dispatch.record(encoder)
-            self._gpu.queue.submit([encoder.finish()])
+            submit(self._gpu, encoder, self._beat)
 
     def _within_limits(self, shapes: list[OfScene]) -> list[Compute]:
         wanted, threads = [shape for shape in shapes if isinstance(shape, Compute)], 0
