@@ -12,6 +12,7 @@ from tickwork.hosts.authoring.faults import Stopped, games_code
 from tickwork.hosts.authoring.loading import load_with
 from tickwork.hosts.authoring.modding import chosen_mods
 from tickwork.hosts.debugging.repeats import repeating
+from tickwork.hosts.guard.cautions import noting_cautions
 from tickwork.hosts.guard.guard import off_by_default
 from tickwork.hosts.levels.naming import level_named
 from tickwork.hosts.playtest.generated import generated_input
@@ -182,16 +183,20 @@ def run(flags: argparse.Namespace) -> int:
             found = test.play()
             simulation = running.session.simulation
             ticks, last_hash = simulation.world.tick, simulation.hash()
-            found = found or test.fresh_processes() or (test.under_guard() if is_guarded else None)
+            found = found or test.fresh_processes()
+            with noting_cautions() as cautions:
+                found = found or (test.under_guard() if is_guarded else None)
     if found:
         check, finding = found
         result = {"ok": False, "check": check, **finding.as_json()}
         told = f"not deterministic ({check}): {finding}\n{_LIKELY_CAUSES[check]}"
     else:
-        result = {"ok": True, "tick": ticks, "hash": last_hash}
+        result = {"ok": True, "tick": ticks, "hash": last_hash, "cautions": list(cautions)}
         told = (
             f"deterministic over {ticks} ticks, with {test.rollbacks} rollbacks, "
             f"{test.restarts} service restarts and {test.processes} new processes"
         )
+        if cautions:
+            told += ", but only on machines like this one:\n" + "\n".join(cautions)
     print(json.dumps(result) if flags.json else told)
     return 1 if found else 0

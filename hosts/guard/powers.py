@@ -11,10 +11,11 @@ import linecache
 import sys
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from types import CodeType
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def _check(base: Any, exponent: Any) -> None:
         ALARM.trip(f"{what} {LIBM}", f"Use {remedy}.", sys._getframe(2))
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def power(base: Any, exponent: Any) -> Any:
     if type(exponent) is not int:
         _check(base, exponent)
     return base**exponent
@@ -53,7 +54,17 @@ def _exponent(base: Any, exponent: Any) -> Any:
 
 
 # A constant holds the place of each, so that the game's globals gain no name.
-_CHECKS = {"\0power": _power, "\0exponent": _exponent}
+CHECKS = {"\0power": power, "\0exponent": _exponent}
+
+
+@dataclass(frozen=True, eq=False)
+class Rewriting:
+    """How a function's source is changed, and what its new calls are bound to."""
+
+    transformer: type[ast.NodeTransformer]
+    checks: dict[str, Any]
+    # While there is one, it is for every function, and takes the place of the usual.
+    current: ClassVar["Rewriting | None"] = None
 
 
 def with_checked_powers(code: CodeType) -> CodeType:
@@ -61,11 +72,11 @@ def with_checked_powers(code: CodeType) -> CodeType:
 
     It is `code` itself if that has no need, or is not what its file now says.
     """
-    if not _has_power(code):
+    if not (Rewriting.current or _has_power(code)):
         return code
     source = "".join(linecache.getlines(code.co_filename))
     flags = code.co_flags & __future__.annotations.compiler_flag
-    return _checked(source, code.co_filename, flags).get(code, code)
+    return _checked(source, code.co_filename, flags, Rewriting.current or _USUAL).get(code, code)
 
 
 @lru_cache(maxsize=4096)
@@ -81,14 +92,15 @@ def _has_power(code: CodeType) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _checked(source: str, file: str, flags: int) -> dict[CodeType, CodeType]:
+def _checked(source: str, file: str, flags: int, how: Rewriting) -> dict[CodeType, CodeType]:
     with warnings.catch_warnings(action="ignore"):  # its import has given them
         try:
-            trees = ast.parse(source), ast.fix_missing_locations(_Powers().visit(ast.parse(source)))
+            changed = how.transformer().visit(ast.parse(source))
+            trees = ast.parse(source), ast.fix_missing_locations(changed)
             plain, checked = (compile(t, file, "exec", flags, dont_inherit=True) for t in trees)
         except (SyntaxError, ValueError):  # it was edited since
             return {}
-    pairs = zip(_within(plain), _within(_bound(checked)), strict=False)
+    pairs = zip(_within(plain), _within(_bound(checked, how.checks)), strict=False)
     return {old: new for old, new in pairs if _outline(old) == _outline(new)}
 
 
@@ -103,20 +115,18 @@ def _within(code: CodeType) -> Iterator[CodeType]:
             yield from _within(constant)
 
 
-def _bound(value: Any) -> Any:
+def _bound(value: Any, checks: dict[str, Any]) -> Any:
     if type(value) is CodeType:
-        return value.replace(co_consts=tuple(map(_bound, value.co_consts)))
-    return _CHECKS.get(value, value) if type(value) is str else value
+        return value.replace(co_consts=tuple(_bound(each, checks) for each in value.co_consts))
+    return checks.get(value, value) if type(value) is str else value
 
 
-class _Powers(ast.NodeTransformer):
+class Powers(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        # Python works out one of literals itself, once, as it compiles.
-        is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
         self.generic_visit(node)
-        if is_literal or not _is_suspect(node.op, node.right):
+        if is_literal(node) or not _is_suspect(node.op, node.right):
             return node
-        return _call("\0power", node.left, node.right)
+        return call_of("\0power", node.left, node.right)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         self.generic_visit(node)
@@ -124,8 +134,16 @@ class _Powers(ast.NodeTransformer):
             # Any other target could have effects if it were worked out twice.
             name = node.target.id if isinstance(node.target, ast.Name) else None
             base = ast.Name(name, ast.Load()) if name else ast.Constant(None)
-            node.value = _call("\0exponent", base, node.value)
+            node.value = call_of("\0exponent", base, node.value)
         return node
+
+
+_USUAL = Rewriting(Powers, CHECKS)
+
+
+def is_literal(node: ast.BinOp) -> bool:
+    """Python works out one of literals itself, once, as it compiles."""
+    return not any(isinstance(part, ast.Name) for part in ast.walk(node))
 
 
 def _is_suspect(operator: ast.operator, exponent: ast.expr) -> bool:
@@ -133,6 +151,6 @@ def _is_suspect(operator: ast.operator, exponent: ast.expr) -> bool:
     return isinstance(operator, ast.Pow) and not is_whole
 
 
-def _call(check: str, base: ast.expr, exponent: ast.expr) -> ast.expr:
+def call_of(check: str, *operands: ast.expr) -> ast.expr:
     called = ast.Attribute(ast.Constant(check), "__call__", ast.Load())
-    return ast.copy_location(ast.Call(called, [base, exponent], []), exponent)
+    return ast.copy_location(ast.Call(called, list(operands), []), operands[-1])

@@ -66,7 +66,8 @@ def _package(frame: FrameType) -> str:
 def _is_plumbing(frame: FrameType) -> bool:
     is_generated = frame.f_code.co_filename == "<string>" and frame.f_code.co_name == "__init__"
     library = _package(frame) in sys.stdlib_module_names or _package(frame) in ("numpy", "numba")
-    return frame.f_back is not None and (is_generated or library)
+    is_guards = str(frame.f_globals.get("__name__")).startswith(f"{__package__}.")
+    return frame.f_back is not None and (is_generated or library or is_guards)
 
 
 class _StandIn:

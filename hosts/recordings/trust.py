@@ -41,6 +41,7 @@ _RELEASED = {
     _Code("schema.py", "619202447251996f4635a2b1e42ebb3c02a08d26ab07e89289a72de023153167", False),
     _Code("sokoban.py", "1026603864572aba1fd69d370083deb8f8439f5c478ffcc51300fc2b752d3a6d", True),
     _Code("shooter.py", "35742096604fc8163bfb34df754c43b1a9c8b5819ab2a9d71d140f6db2c31852", True),
+    _Code("fight.py", "6c436fba53a3a89f5cb53790a88224a06a9c4d1403145769c8b6ce1a23498953", False),
     _Code("sandbox.py", "6f03405f74c2367b40bcb2b86e637198025a666b02a9f369231ff34ad508fda0", True),
 }
 

@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from tickwork.hosts.saves.container import Damaged, Section, damaged, pack_sections, unpack_sections
+from tickwork.hosts.saves.machine import this_machine
 from tickwork.hosts.saves.trees import Member
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import fields_of
@@ -79,7 +80,7 @@ class Stored(Struct, omit_defaults=True):
         return list(map(read, column.tolist()))
 
 
-class Head(Struct):
+class Head(Struct, omit_defaults=True):
     game: str
     # The game's own version, which its migrations go by.
     version: Count
@@ -91,6 +92,8 @@ class Head(Struct):
     classes: dict[str, dict[str, str]]
     # In the order that they run. An event keeps its sender's place among them.
     systems: list[str]
+    # The kind that made it, to explain a mismatch. It decides nothing.
+    machine: str = ""
 
 
 class _Slots(Struct):
@@ -143,6 +146,7 @@ class Save:
             components,
             _classes(game),
             system_names(game),
+            this_machine(),
         )
         return cls(
             head,

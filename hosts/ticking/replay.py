@@ -17,6 +17,7 @@ from tickwork.hosts.recordings.reader import Recording, Stretch
 from tickwork.hosts.recordings.trust import check_trusted
 from tickwork.hosts.saves.files import write_save
 from tickwork.hosts.saves.fitting import stacks_lua, world_from
+from tickwork.hosts.saves.machine import machines_remark
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.supervision.plan import Act
 from tickwork.hosts.switchboard import overlay
@@ -153,10 +154,12 @@ class Replay(Director):
     def _check(self, recorded: str) -> None:
         found, world = self.session.simulation.hash(), self.session.simulation.world
         if found != recorded and state_hash(world, signed_nans=True) != recorded:
+            keyframe = self._keyframe_before(self.stretch, self.position)
+            machine = self.recording.keyframe(self.stretch, keyframe).head.machine
             raise GameFault(
                 f"{self.recording.path}: tick {world.tick} comes out as "
                 f"{found}, and was recorded as {recorded}. `tickwork synctest` finds what makes a "
-                "game differ from run to run."
+                f"game differ from run to run.{machines_remark(machine)}"
             )
 
     def _check_keyframe(self) -> None:

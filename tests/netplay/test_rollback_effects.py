@@ -218,6 +218,15 @@ def corrupt(bench, side):
     bench.run(20)
 
 
+def test_a_desync_between_kinds_of_machine_names_both(shop, monkeypatch):
+    monkeypatch.setattr("tickwork.hosts.saves.save.this_machine", lambda: "an\x1babacus")
+    bench = Bench(shop)
+    bench.run(2)
+    corrupt(bench, bench.sides[1])
+    (told,) = bench.sides[1].told
+    assert "The other machine is an abacus, and this is " in told and "`**`" in told
+
+
 def test_a_desync_is_reported_at_both_ends_and_mended_a_few_times(shop):
     bench = Bench(shop)
     side = bench.sides[1]

@@ -68,6 +68,7 @@ def place(found):
 def test_a_sound_game_passes(lab, game, ticks):
     run = lab.call("synctest", game, "--ticks", ticks, "--json")
     assert (run.status, run.result["ok"], run.result["tick"]) == (0, True, ticks), run.output
+    assert not run.result["cautions"]
 
 
 def test_a_game_that_ends_itself_is_tested_up_to_there(lab):

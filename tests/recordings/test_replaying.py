@@ -100,8 +100,10 @@ def test_a_replay_names_the_first_tick_that_comes_out_otherwise(lab):
             world.spawn(tw.Pos(os.getpid(), 0))
     """
     play(lab, lab.write("small.py", source(body)), 20, "--record=a.twrec")
+    lab.environment["_PYTHON_HOST_PLATFORM"] = "abacus"
     run = lab.call("replay", "a.twrec")
     assert run.status == 1 and "tick 7 comes out as" in run.log
+    assert "The other machine is linux-" in run.log and "and this is abacus" in run.log
 
 
 RESTLESS = """

@@ -99,7 +99,7 @@ def steer(world: tw.World, run: Run) -> None:
 def hatch(world: tw.World, run: Run) -> None:
     """Tops the swarm up, just out of sight. It grows until it is full, and toughens for ever."""
     age = run.ticks * world.dt / design.FULL_AT_S
-    wanted = min(design.SWARM_MAX, 40 + int(design.SWARM_MAX * age**3))
+    wanted = min(design.SWARM_MAX, 40 + int(design.SWARM_MAX * (age * age * age)))
     count = min(wanted - world.count(Foe), 4 + wanted // 16)
     if count <= 0 or run.ticks % 6:
         return

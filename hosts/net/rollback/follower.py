@@ -12,6 +12,7 @@ from tickwork.hosts.net.rollback.desync import Desync, Desynced
 from tickwork.hosts.net.rollback.guesses import Guesses
 from tickwork.hosts.net.rollback.told import Told
 from tickwork.hosts.saves.fitting import world_from
+from tickwork.hosts.saves.machine import machines_remark
 from tickwork.hosts.saves.save import Save
 from tickwork.hosts.ticking.session import Session
 from tickwork.kernel.plain import pack
@@ -210,7 +211,8 @@ class RollbackFollower:
         except OSError as error:
             where = f"No report could be written: {error.strerror}"
         self._line.post(wire.encode(wire.Reported(str(desync)[: wire.TEXT_LENGTH_MAX])))
-        text = f"Out of step with the server on {desync}. {where}"
+        remark = machines_remark(theirs.head.machine)
+        text = f"Out of step with the server on {desync}.{remark} {where}"
         if len(self.desyncs) > wire.RECOVERIES_MAX:
             raise Desynced(f"{text}. That makes {len(self.desyncs)} times, so this client leaves.")
         self._session.tell(text)
