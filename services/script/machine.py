@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,29 @@ _SPARE_BYTES = 64 * 2**10
 # Of a tick that is made again, so that what it prints fits in its answer.
 _UNPRINTED_MAX, _UNPRINTED_BYTES_MAX = 1000, 8192
 
+_COMPILE = b"""
+local name, source = ...
+return string.dump(assert(load(source, "=engine/" .. name, "t")))
+"""
 _BOOT = b"""
-local host, sources = ...
+local host, modules = ...
 package.loaded.host = host
-for name, source in pairs(sources) do
-  package.preload[name] = assert(load(source, "=engine/" .. name, "t"))
+for name, bytecode in pairs(modules) do
+  package.preload[name] = assert(load(bytecode, name, "b"))
 end
 require "buffers"
 return (require "main")
 """
+
+
+@cache
+def engine_modules() -> dict[bytes, bytes]:
+    """As bytecode. Each load, restart and episode makes a runtime, and parsing is most of that."""
+    lua, folder, modules = LuaRuntime(encoding=None), Path(__file__).parent, {}
+    for path in sorted((*folder.glob("*.lua"), *folder.glob("api/*.lua"))):
+        name = path.relative_to(folder).as_posix().removesuffix(".lua").encode()
+        modules[name] = lua.execute(_COMPILE, name, path.read_bytes())
+    return modules
 
 
 def _deny_attribute(_object: object, _name: object, _setting: bool) -> None:
@@ -62,15 +77,9 @@ class Machine:
             attribute_filter=_deny_attribute,
             max_memory=MEMORY_BYTES_MAX,
         )
-        folder = Path(__file__).parent
-        paths = {
-            path.relative_to(folder).as_posix().removesuffix(".lua").encode(): path
-            for path in sorted((*folder.glob("*.lua"), *folder.glob("api/*.lua")))
-        }
-        sources = self._lua.table_from({name: path.read_bytes() for name, path in paths.items()})
-        host_module = self._host_module(game)
-        host_module[b"bindings"] = b" ".join(name for name in paths if name.startswith(b"api/"))
-        main = self._lua.execute(_BOOT, host_module, sources)
+        modules, host_module = engine_modules(), self._host_module(game)
+        host_module[b"bindings"] = b" ".join(name for name in modules if name.startswith(b"api/"))
+        main = self._lua.execute(_BOOT, host_module, self._lua.table_from(modules))
         self._entries = {name.decode(): entry for name, entry in main.items()}
 
     def call(self, entry: str, *arguments: object) -> Any:
