@@ -97,9 +97,11 @@ class Lab:
     def close(self):
         for guest in self._guests:
             guest.close()
-        for pid in self.pids():
-            with suppress(psutil.Error):
-                psutil.Process(pid).kill()
+        # Again and again: a supervisor may start another meanwhile, and its janitor dies here too.
+        while pids := self.pids():
+            for pid in pids:
+                with suppress(psutil.Error):
+                    psutil.Process(pid).kill()
         for run in self._started:
             run.process.wait()
             print(f"$ {' '.join(run.process.args[1:])}\n{run.log[-4000:]}")

@@ -59,7 +59,7 @@ class _Process:
         except Exception as error:
             self._status = 1
             print(error if isinstance(error, Failed) else traceback.format_exc(), file=sys.stderr)
-        finally:  # or the process would outlive its connection
+        finally:  # even if that print fails, as it does once the supervisor is gone
             self._ending.set()
 
     def _end(self) -> None:
