@@ -1,6 +1,8 @@
 """The contract that every service meets, wherever it is placed."""
 
+import os
 import runpy
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, ClassVar, Protocol, TypeVar
@@ -96,11 +98,18 @@ def read_options(welcome: Welcome, shape: type[Options], service: str) -> Option
     return convert(welcome.options, shape, service, "options")
 
 
+def _run_file(path: str) -> dict[str, Any]:
+    # Last, so that a file beside it cannot stand in for one of the engine's imports.
+    if (folder := os.path.dirname(os.path.realpath(path))) not in sys.path:
+        sys.path.append(folder)
+    return runpy.run_path(path)
+
+
 def make_service(handler: str) -> Service:
     """An instance of the class named as `package.module:Class` or `path/to/file.py:Class`."""
     source, _, name = handler.rpartition(":")
     try:
-        names = runpy.run_path(source) if source.endswith(".py") else vars(import_module(source))
+        names = _run_file(source) if source.endswith(".py") else vars(import_module(source))
     except (ModuleNotFoundError, FileNotFoundError, ValueError) as error:
         raise ContentError(f"{handler}: {error}") from error
     kind = names.get(name)

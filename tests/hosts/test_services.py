@@ -11,6 +11,7 @@ from hosts.outfit import FAST_CLOCK, SAMPLES, YARD, profile, service
 
 from tickwork.messages import orders, protocol
 from tickwork.messages.endpoints import Client, Keys
+from tickwork.messages.service import make_service
 
 LISTEN = '[listen]\naddress = "tcp://127.0.0.1:*"\nkey = "hub.key_secret"\nallow = ["friend.key"]\n'
 REMOTE = service("stacker", "Stacker", more='placement = "remote"\nsilence_s = 1')
@@ -175,3 +176,12 @@ def test_an_inline_service_cannot_take_the_kernel_with_it(lab):
     chosen = profile(lab, service("timer", "BadTimer", "follower", more))
     run = lab.call("run", YARD, "--profile", chosen, "--ticks", 20)
     assert run.status == 0 and "no watch; that is death 2 in a row" in run.log
+
+
+def test_a_service_in_a_file_imports_the_modules_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "beside_it.py").write_text("KIND = 'source'")
+    (tmp_path / "own.py").write_text(
+        "import beside_it, tickwork as tw\nclass Own(tw.Service): kind = beside_it.KIND"
+    )
+    assert make_service(f"{tmp_path}/own.py:Own").kind == "source"
