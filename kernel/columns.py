@@ -13,7 +13,6 @@ from tickwork.kernel.entity import Entities
 from tickwork.kernel.errors import ExpiredView, OnlyLooking
 from tickwork.kernel.fields import Field
 from tickwork.kernel.names import Tentative
-from tickwork.kernel.picks import ColumnArray, Picks, may_index
 from tickwork.kernel.rows import Rows
 from tickwork.kernel.table import SLOT, Table
 from tickwork.messages.errors import suggest
@@ -33,9 +32,9 @@ class Loans:
         self.epoch = 0
         # Told of each column before it is lent for writing.
         self.on_lend: Callable[[Table, str], None] | None = None
-        self.picks = Picks()
+        self.watch = world.blueprint.column_watch()
         # By field: the views of storage that are out, and the tables last joined for one.
-        self._views: dict[str, list[tuple[list[Table], np.ndarray]]] = {}
+        self.views: dict[str, list[tuple[list[Table], np.ndarray]]] = {}
         self._joined: dict[str, list[Table]] = {}
 
     def lend(self, tables: list[Table], field: Field, writable: bool) -> np.ndarray:
@@ -57,18 +56,11 @@ class Loans:
                     self.on_lend(table, key)
         else:
             view.setflags(write=False)
-        if (views := self._views.get(key)) is None:
-            self._views[key] = [(tables, view)]
+        if (views := self.views.get(key)) is None:
+            self.views[key] = [(tables, view)]
         elif writable or views[-1][0] != tables:
             views.append((tables, view))
         return view
-
-    def watched(self, tables: list[Table], key: str, view: np.ndarray) -> np.ndarray:
-        """The same array, but whose masked copies are checked for lost writes."""
-        made = ColumnArray.over(view, self.picks, key)
-        if view.flags.writeable:  # so that it is taken back along with `view`
-            self._views[key].append((tables, made))
-        return made
 
     def _across(self, tables: list[Table], key: str, writable: bool) -> np.ndarray | None:
         """The tables' rows as one array, or None where a copy must do.
@@ -79,8 +71,8 @@ class Loans:
         columns = [table.columns[key] for table in tables]
         counts = [table.count for table in tables]
         moved = None
-        if key in self._views and self._joined.get(key) != tables:
-            moved = [view for lent, view in self._views[key] if not set(lent).isdisjoint(tables)]
+        if key in self.views and self._joined.get(key) != tables:
+            moved = [view for lent, view in self.views[key] if not set(lent).isdisjoint(tables)]
             if moved and not writable:
                 return None
             for view in moved:
@@ -90,15 +82,15 @@ class Loans:
         return Column.join(columns, counts) if whole is None else whole
 
     def recall(self) -> None:
-        for views in self._views.values():
+        for views in self.views.values():
             for _, view in views:
                 view.setflags(write=False)
-        self._views, self._joined = {}, {}
+        self.views, self._joined = {}, {}
         self.rows.contested.clear()
         self.out = False
         self.epoch += 1
-        if self.picks.out:
-            self.picks.recall()
+        if self.watch:
+            self.watch.recall()
 
 
 def gather(tables: list[Table], key: str) -> np.ndarray:
@@ -170,11 +162,14 @@ class Read(Generic[C]):
             else:
                 view = np.fromiter(field.decode_all(view, world), object, len(view))
                 view.setflags(write=False)
-        if not (world.blueprint.guard and may_index(sys._getframe(depth))) or world.read_only:
+        watch = world.blueprint.guard and not world.read_only and loans.watch
+        if not (watch and watch.wants(sys._getframe(depth))):
             return view
         watched = self._lent.get(field.key)
         if watched is None or not watched.flags.writeable:
-            watched = self._lent[field.key] = loans.watched(self._tables, field.key, view)
+            watched = self._lent[field.key] = watch.over(view, field.key)
+            if view.flags.writeable:  # so that it is taken back along with `view`
+                loans.views[field.key].append((self._tables, watched))
         return watched
 
     def __setattr__(self, name: str, values: Any) -> None:
@@ -192,7 +187,8 @@ class Read(Generic[C]):
         with Tentative(self._loans.world.names):
             stored = field.encode_many(values, len(self), self._loans.world)
         self._loans.lend(self._tables, field, writable=True)[...] = stored
-        self._loans.picks.assigned(values)
+        if self._loans.watch:
+            self._loans.watch.assigned(values)
         self._prepare()  # so that rows in hand show the new values
 
     def _prepare(self) -> None:

@@ -1,8 +1,5 @@
 """What a world refuses. A refusal is raised before anything has changed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from tickwork.messages.errors import TickworkError
 from tickwork.messages.errors import WorldError as WorldError
 
@@ -11,22 +8,19 @@ class Refusal(WorldError):
     """Raised by an order's handler, before it changes anything, to turn the order down."""
 
 
-@contextmanager
-def refusing(*others: type[Exception]) -> Iterator[None]:
-    """Turns an order down. Each call under this checks everything before it changes anything."""
-    caught: tuple[type[Exception], ...] = (WorldError, *others)
-    try:
-        yield
-    except caught as error:
-        raise Refusal(str(error)) from None
-
-
 class StaleEntity(WorldError):
     """The entity was destroyed, or never existed."""
 
 
 class OnlyLooking(WorldError):
     """Code that may only read the world tried to change it."""
+
+    @classmethod
+    def cannot(cls, action: str) -> "OnlyLooking":
+        return cls(
+            f"cannot {action} here: draw functions and autopilots only read the world. "
+            "Do it in a system."
+        )
 
 
 class ForeignEntity(WorldError):

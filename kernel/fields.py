@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import MISSING
 from enum import Enum
 from numbers import Real
 from types import UnionType
@@ -15,7 +14,7 @@ from tickwork.kernel.entity import Entities, Entity, handle, is_handle, own
 from tickwork.kernel.errors import WorldError
 from tickwork.messages.drawing import ColorLike, pack_color
 from tickwork.messages.errors import suggest
-from tickwork.messages.game import FieldInfo, FieldKind
+from tickwork.messages.game import FieldKind
 from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
 
@@ -49,10 +48,6 @@ class Codec:
 
     def decode(self, stored: Any, world: "World") -> Any:
         return stored
-
-    def plain(self, stored: Any, world: "World") -> Any:
-        """The value as a message carries it."""
-        return self.decode(stored, world)
 
 
 class FloatCodec(Codec):
@@ -94,9 +89,6 @@ class EntityCodec(Codec):
 
     def decode(self, stored: int, world: "World") -> Entity | None:
         return Entity(world, stored) if stored else None
-
-    def plain(self, stored: int, world: "World") -> Ref | None:
-        return Ref(stored) if stored else None
 
 
 class HandleCodec(EntityCodec):
@@ -152,9 +144,6 @@ class NumCodec(TextCodec):
     def decode(self, stored: str, world: "World") -> Num:
         return Num(stored)
 
-    def plain(self, stored: str, world: "World") -> str:
-        return stored
-
 
 class EnumCodec(Codec):
     kind, bare, numeric = "enum", False, False
@@ -172,9 +161,6 @@ class EnumCodec(Codec):
 
     def decode(self, stored: int, world: "World") -> Enum:
         return self.members[stored]
-
-    def plain(self, stored: int, world: "World") -> str:
-        return self.members[stored].name
 
 
 f32 = Annotated[float, FloatCodec("<f4")]
@@ -207,13 +193,13 @@ _CODECS: dict[object, Codec] = {
 }
 
 
-def _codec_for(hint: Any) -> Codec | None:
+def codec_for(hint: Any) -> Codec | None:
     if get_origin(hint) is Annotated:
         marked = [mark for mark in hint.__metadata__ if isinstance(mark, Codec)]
-        return marked[0] if marked else _codec_for(get_args(hint)[0])
+        return marked[0] if marked else codec_for(get_args(hint)[0])
     if get_origin(hint) in (Union, UnionType):
         kind, *others = set(get_args(hint)) - {type(None)}
-        return _codec_for(kind) if is_handle(kind) and not others else None
+        return codec_for(kind) if is_handle(kind) and not others else None
     if is_handle(hint) and hint is not Entity:
         return HandleCodec(hint)
     if isinstance(hint, type) and issubclass(hint, Enum):
@@ -231,7 +217,7 @@ class Field:
         if get_origin(hint) is tuple and (parts := get_args(hint)):
             self.length = VARIABLE if parts[-1] is ... else len(parts)
             element = parts[0] if self.length == VARIABLE or len(set(parts)) == 1 else None
-        codec = _codec_for(element)
+        codec = codec_for(element)
         if codec is None or (self.length > 0 and not codec.numeric):
             raise WorldError(
                 f"{self.key}: a component cannot hold {hint!r}. Use int, float, bool, str, bytes, "
@@ -306,24 +292,6 @@ class Field:
         if self.length:
             return [tuple([decode(item, world) for item in value]) for value in values]
         return [decode(value, world) for value in values]
-
-    def plain_all(self, stored: np.ndarray, world: "World") -> list[Any]:
-        plain = self.codec.plain
-        if self.length:
-            return [[plain(item, world) for item in value] for value in stored.tolist()]
-        return [plain(value, world) for value in stored.tolist()]
-
-    def info(self, scratch: "World") -> FieldInfo:
-        """Encoding the default may add a name, so `scratch` is a world that does not matter."""
-        info = FieldInfo(self.codec.kind, self.codec.dtype.str, self.length)
-        if self.default is MISSING:
-            info.required = True
-        else:
-            stored = self.array([self.encode(self.default, scratch)])
-            info.default = self.plain_all(stored, scratch)[0]
-        if isinstance(self.codec, EnumCodec):
-            info.choices = [member.name for member in self.codec.members]
-        return info
 
     def _misfit(self, value: object, cause: str) -> WorldError:
         return WorldError(f"{self.key} cannot be set to {repr(value)[:80]}: {cause}")

@@ -10,7 +10,6 @@ import numpy as np
 
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
 from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref, decode_ref, encode_ref
 
@@ -45,11 +44,13 @@ def to_plain(value: Any, world: "World", depth: int = 0) -> Any:
         return value.plain()
     if isinstance(value, Enum):
         return to_plain(value.value, world, depth)
-    if isinstance(value, np.generic | np.ndarray | Grid):
-        return to_plain((value.view() if isinstance(value, Grid) else value).tolist(), world, depth)
+    if isinstance(value, np.generic | np.ndarray):
+        return to_plain(value.tolist(), world, depth)
     if dataclasses.is_dataclass(kind):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return to_plain(fields, world, depth)
+    if hasattr(kind, "_as_array"):  # a plug-in's, such as a grid
+        return to_plain(value._as_array(), world, depth)
     raise WorldError(
         f"{repr(value)[:80]} is not plain data. Use 64-bit numbers, strings, entities, and lists "
         "and dicts of those."

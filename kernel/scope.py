@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tickwork.kernel.table import Archetype, level_of
 
 if TYPE_CHECKING:
-    from tickwork.kernel.blueprint import Routine
     from tickwork.kernel.component import Component
     from tickwork.kernel.world import World
     from tickwork.messages.orders import Event
@@ -74,13 +73,13 @@ class Conductor(Protocol):
     def rest(self, world: "World") -> None:
         """Set the world's scope as it is between ticks."""
 
-    def admits(self, world: "World", system: "Routine") -> bool:
+    def admits(self, world: "World", system: Any) -> bool:
         """Whether the system runs on this tick. If so, the scope is now its own."""
 
     def heard(self, world: "World", name: str, place: int, told: "list[Event]") -> "list[Event]":
         """What the running system reads, given what it would with no scenes."""
 
-    def shown(self, world: "World", draws: "Sequence[Routine]") -> "Iterator[Routine]":
+    def shown(self, world: "World", draws: Sequence[Any]) -> Iterator[Any]:
         """Those that are drawn, from the back, each with the scope set for it."""
 
     def unknown(self, world: "World") -> list[str]:

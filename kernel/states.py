@@ -3,11 +3,8 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-import msgpack
-
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.exact import Reader, Unsaveable, Writer
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
@@ -36,26 +33,12 @@ class States:
 
     def save(self, one_nan: bool = False) -> bytes:
         """`one_nan` is for the hash, and makes those in arrays all alike."""
-        writer, self.touched = Writer(self._world, one_nan), False
-        saved = {}
-        for name, state in sorted((kind.__name__, kind) for kind in self.objects):
-            try:
-                saved[name] = writer.write(self.objects[state], 0)
-            except Unsaveable as failure:
-                raise WorldError(f"{name}{failure.path[:200]}: {failure.cause}.") from None
-        return bytes(msgpack.packb(saved, unicode_errors="surrogatepass"))
+        self.touched = False
+        return self._world.blueprint.forms.saved_states(self.objects, self._world, one_nan)
 
     def load(self, data: bytes) -> None:
         """The state objects stay the same ones, so whoever holds one sees the change."""
-        reader = Reader(self._world)
-        objects = {}
-        for name, saved in msgpack.unpackb(data, unicode_errors="surrogatepass").items():
-            state = self._world.blueprint.type_named(name)
-            objects[state] = reader.read(saved, self.objects.get(state))
-        for made, fields in reader.assignments:
-            vars(made).clear()
-            vars(made).update(fields)
-        self.objects = objects
+        self.objects = self._world.blueprint.forms.loaded_states(data, self.objects, self._world)
 
     def return_to(self, data: bytes) -> bool:
         """Load `data` if the states have changed since it was saved, and say whether they had."""

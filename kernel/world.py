@@ -1,6 +1,6 @@
 """`World`: everything that a game's outcome depends on, and the step that advances it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from numbers import Integral
@@ -9,11 +9,10 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from tickwork.kernel import declared, snapshot
-from tickwork.kernel.blueprint import Blueprint, Routine
+from tickwork.kernel.blueprint import Blueprint, System
 from tickwork.kernel.column import Copier
 from tickwork.kernel.columns import Columns, Loans, Read, with_properties
 from tickwork.kernel.component import Component, State, fields_of
-from tickwork.kernel.controls import Controls, ExtrasRecord
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import DesyncError, OnlyLooking, WorldError
 from tickwork.kernel.events import BEFORE_SYSTEMS, Events
@@ -28,12 +27,14 @@ from tickwork.kernel.snapshot import Record, Snapshot
 from tickwork.kernel.states import States
 from tickwork.kernel.storage import Storage
 from tickwork.kernel.stores import Store
-from tickwork.kernel.streams import Random, Streams
+from tickwork.kernel.streams import Streams, random_at
 from tickwork.kernel.table import Archetype, Table
 from tickwork.kernel.timers import Timers
 from tickwork.kernel.watcher import Watcher
+from tickwork.messages.distributions import Random
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import KEEP_TICKING, SOUND_EVENT, Call, Order
+from tickwork.messages.player_input import PlayerInput
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -54,6 +55,8 @@ class World:
 
     dt = 1 / TICKS_PER_SECOND
     """The length of a tick, in seconds."""
+    # Makes the blueprint of a world that is given none.
+    _default_blueprint: Callable[[], Blueprint] = Blueprint
 
     def __init__(
         self,
@@ -67,7 +70,7 @@ class World:
     ) -> None:
         if type(seed) is not int or not 0 <= seed <= SEED_MAX:
             raise WorldError(f"the seed must be a whole number from 0 to {SEED_MAX}, not {seed!r}")
-        self.blueprint = blueprint = blueprint or Blueprint()
+        self.blueprint = blueprint = blueprint or World._default_blueprint()
         self.seed = seed
         """What all its random streams start from."""
         # The tick being stepped, or the last one. The first is 1.
@@ -79,7 +82,7 @@ class World:
         self.watcher: Watcher | None = None
         self.storage = Storage(Registry(entities_max, generation_max))
         self.scope, self._conductor = self.storage.scope, blueprint.conductor
-        self.input = Controls(self)
+        self.input: Sequence[PlayerInput] = ()
         """Each player's controls on this tick: `world.input[player]`."""
         self.journal, self.names, self.timers = Journal(), Names(), Timers(self.scope)
         self.states, self.streams, self._events = States(self), Streams(self), Events()
@@ -89,19 +92,20 @@ class World:
             "names": self.names,
             "streams": self.streams,
             "timers": self.timers,
-            "input": self.input,
             "events": self._events,
-            "devices": ExtrasRecord(self.input, ("pointer", "touches", "strokes", "motion")),
-            snapshot.UNHASHED: ExtrasRecord(self.input, ("presses", "bindings")),
         }
+        # Each is told the number of a tick, before anything else of it.
+        self.on_tick: list[Callable[[int], None]] = []
         self.random = self.stream("main")
         """Its main random stream."""
         self._rows = Rows(self, self.storage)
         self._loans = Loans(self, self._rows)
-        self._systems = [system for phase in blueprint.phases.values() for system in phase]
+        self._systems = blueprint.systems()
         self._archetypes: dict[tuple[type, ...], Archetype] = {}
         self._stepping = self._faulted = False
         self._place = BEFORE_SYSTEMS
+        for plug_in in blueprint.plug_ins:
+            plug_in(self)
         for state in blueprint.named(State).values():
             self.states.get(state)
         for given in states:  # in place of the defaults
@@ -248,7 +252,7 @@ class World:
 
         With arrays in the address, each draw is an array.
         """
-        return self.streams.addressed(domain, address)
+        return random_at(self.seed, domain, address)
 
     def emit(self, event: str | declared.Event, /, **data: Any) -> None:
         """Tell systems, scripts and services that something happened."""
@@ -271,7 +275,7 @@ class World:
             found = [event for event in self._events.published() if event.name == name]
         if isinstance(kind, str):
             return [from_plain(event.data, self) for event in found]
-        return declared.typed_events([event.data for event in found], kind, self)
+        return self.blueprint.forms.typed_events([event.data for event in found], kind, self)
 
     def after(self, seconds: float, event: str | declared.Event, /, **data: Any) -> None:
         """Emit an event later: on the nearest tick, and on the next at the soonest."""
@@ -304,7 +308,7 @@ class World:
         """A game's own order as messages and the journal carry it."""
         return Call(order.NAME, to_plain(order, self), player)
 
-    def run(self, routine: Routine, extras: Mapping[type, object] = {}) -> Any:
+    def run(self, routine: System, extras: Mapping[type, object] = {}) -> Any:
         """Call a function of the game's as a system is called. Its rows and columns then expire."""
         if self.storage.pending and self._stepping:
             self.storage.drop_doomed()
@@ -312,7 +316,7 @@ class World:
         self.recall_views()
         return result
 
-    def run_only(self, systems: Iterable[Routine]) -> None:
+    def run_only(self, systems: Iterable[System]) -> None:
         """Step with these in place of the blueprint's, as a client that predicts does."""
         self._systems = list(systems)
 
@@ -328,7 +332,8 @@ class World:
         self.tick += 1
         self._stepping = True
         try:
-            self.input.begin_tick(self.tick)
+            for begin in self.on_tick:
+                begin(self.tick)
             if arrival:
                 arrival.land()
             outcomes = apply_orders(self, given, arrival.taken if arrival else ()) if given else ()
@@ -399,23 +404,6 @@ class World:
             self.restore(saved)
             self.journal = journal
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Run code that only looks, such as a viewer's pass. Any change is undone, and raises."""
-        self._settle()
-        before, was_read_only = self.states.save(), self.read_only
-        self.read_only = True
-        try:
-            yield
-        finally:
-            try:
-                self.recall_views()
-            finally:
-                self.read_only = was_read_only
-                changed = self.states.return_to(before)
-        if changed:
-            raise self._only_looking("change a state")
-
     def settle_if_idle(self) -> bool:
         """Between ticks, store all that was asked for. Returns whether columns may be out."""
         if not (self._stepping or self.read_only):
@@ -425,14 +413,7 @@ class World:
 
     def check_writable(self, action: str) -> None:
         if self.read_only:
-            raise self._only_looking(action)
-
-    @staticmethod
-    def _only_looking(action: str) -> WorldError:
-        return OnlyLooking(
-            f"cannot {action} here: draw functions and autopilots only read the world. "
-            "Do it in a system."
-        )
+            raise OnlyLooking.cannot(action)
 
     def recall_views(self) -> None:
         try:
@@ -509,7 +490,7 @@ class World:
             raise WorldError(
                 f"an event's name must be a string, or a tw.Event alone, not {event!r}"
             )
-        return event.NAME, declared.plain_fields(event, self)
+        return event.NAME, self.blueprint.forms.plain_fields(event, self)
 
 
 def _class_of(component: Component) -> type[Component]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tickwork.hosts.authoring.plugin import Plugin
     from tickwork.hosts.authoring.scenes import LuaScene, Scene
     from tickwork.hosts.authoring.screen import Screen
+    from tickwork.hosts.authoring.standard import World
     from tickwork.hosts.batches.batch import batch
     from tickwork.hosts.guard.guard import unguarded
     from tickwork.hosts.gym.env import Env as Env  # not in `__all__`: it needs an extra
@@ -40,9 +41,7 @@ if TYPE_CHECKING:
         WorldError,
     )
     from tickwork.kernel.fields import Color, Name, f32, i8, i16, i32, u8, u16, u32
-    from tickwork.kernel.grid import Grid
     from tickwork.kernel.snapshot import Snapshot
-    from tickwork.kernel.streams import Random
     from tickwork.kernel.systems import audio, controls
     from tickwork.kernel.systems.animation import api as animation
     from tickwork.kernel.systems.animation.components import Animator, Easing, Tween, TweenPlan
@@ -63,6 +62,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.family.finding import find, find_all
     from tickwork.kernel.systems.gpu.buffer import GpuBuffer
     from tickwork.kernel.systems.grids import api as grids
+    from tickwork.kernel.systems.grids.grid import Grid
     from tickwork.kernel.systems.grids.held import GridPart
     from tickwork.kernel.systems.grids.legend import Tile
     from tickwork.kernel.systems.grids.tile_grid import TileGrid
@@ -100,10 +100,10 @@ if TYPE_CHECKING:
     from tickwork.kernel.systems.worldgen import api as worldgen
     from tickwork.kernel.systems.worldgen.components import WorldGen
     from tickwork.kernel.systems.worlds import api as worlds
-    from tickwork.kernel.world import World
     from tickwork.messages import maths as math
     from tickwork.messages import orders, protocol, steer, trig
     from tickwork.messages.compute import KernelFault
+    from tickwork.messages.distributions import Random
     from tickwork.messages.errors import ContentError, GameFault
     from tickwork.messages.menus import Theme
     from tickwork.messages.mirror import Mirror

@@ -12,19 +12,23 @@ from tickwork.hosts.authoring.controlled import Controlled
 from tickwork.hosts.authoring.discovery import declare_found
 from tickwork.hosts.authoring.own_files import content_of
 from tickwork.hosts.authoring.plugin import Plugin
+from tickwork.hosts.authoring.scheduled import Phase
 from tickwork.hosts.authoring.screen import Screen, Viewer
+from tickwork.hosts.authoring.standard import standard
 from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.levels.declaring import stage_levels
 from tickwork.hosts.net.declaring import Networked
 from tickwork.hosts.ticking.piloting import Scripted, pilot_orders
-from tickwork.kernel.blueprint import Phase, Routine
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.systems.animation.components import Animator
-from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, arrivals, built_in_systems
+from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, built_in_systems
 from tickwork.kernel.systems.compiling.ahead import compile_ahead
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.systems.grids.held import NamedGrids
+from tickwork.kernel.systems.looking import reading
 from tickwork.kernel.systems.net.roster import seat_count
+from tickwork.kernel.systems.routines import Routine
+from tickwork.kernel.systems.typed.describing import field_info
 from tickwork.kernel.world import World
 from tickwork.messages.compute import Job, Result
 from tickwork.messages.documents import convert
@@ -102,7 +106,8 @@ class Game(Plugin, Controlled, Networked):
         self.rule_texts: dict[str, str] = {}
         # False only to make ticks again that were recorded with Lua's scenes off the stack.
         self.stacks_lua = True
-        self.arrivals, self._has_kernels = arrivals, False
+        self._has_kernels = False
+        standard(self)
         self.declare(*BUILT_IN)
         self._guard = Guard(self)
         self.name_of(NamedGrids)  # known to saves, and in no world until it is used
@@ -227,7 +232,7 @@ class Game(Plugin, Controlled, Networked):
     ) -> Screen:
         screen = Screen(size or self.size, player, paused, self.content, world, edits, viewer)
         if self.draws:
-            with world.reading():
+            with reading(world):
                 for draw in self.shown(world):
                     draw.call(world, {Screen: screen, **self.settings_by_type()})
         return screen
@@ -248,7 +253,7 @@ class Game(Plugin, Controlled, Networked):
         orders: list[Order] = []
         players = range(seat_count(world)) if only is None else [only]
         with self.default_settings():
-            with world.reading():
+            with reading(world):
                 wishes = [world.run(self.pilot, {int: player}) or {} for player in players]
             for player, wanted in zip(players, wishes, strict=True):
                 orders += pilot_orders(world, player, wanted, AUTOPILOT, scripted)
@@ -329,7 +334,7 @@ class Game(Plugin, Controlled, Networked):
     def _components_info(self, clips: Mapping[str, "Clip"]) -> dict[str, dict[str, FieldInfo]]:
         scratch = World()
         components = {
-            name: {field.name: field.info(scratch) for field in fields_of(component)}
+            name: {field.name: field_info(field, scratch) for field in fields_of(component)}
             for name, component in self.named(Component).items()
         }
         if clips and self.types.get("Animator") is Animator:

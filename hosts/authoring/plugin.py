@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
+from tickwork.hosts.authoring.scheduled import Scheduled
 from tickwork.hosts.authoring.sharing import Sharing
 from tickwork.hosts.authoring.spaced import Spaced
 from tickwork.hosts.levels.declaring import Leveled
 from tickwork.hosts.outside.declaring import Outward
-from tickwork.kernel.blueprint import Function, Routine
+from tickwork.kernel.systems.routines import Function, Routine
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Migration = Callable[["SavedWorld"], None]
 
 
-class Plugin(Leveled, Outward, Sharing, Spaced):
+class Plugin(Leveled, Outward, Sharing, Spaced, Scheduled):
     """Systems, draw functions and types that a game takes in with `use`."""
 
     # Only a `tw.Scene` has one.

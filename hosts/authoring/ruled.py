@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tickwork.content.rules.catalog import Catalog, Kind
 from tickwork.content.rules.loading import RulesError, load_rules
-from tickwork.kernel.blueprint import Routine
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.rules import system
 from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.rules.handling import HANDLERS

@@ -8,7 +8,7 @@ from tickwork.content.assets import asset_paths, map_paths, sheet_paths, sound_p
 from tickwork.hosts.authoring.plugin import Plugin
 from tickwork.hosts.authoring.screen import Screen
 from tickwork.hosts.outside.kept import Profile
-from tickwork.kernel.blueprint import Function, Routine
+from tickwork.kernel.systems.routines import Function, Routine
 from tickwork.kernel.systems.saves.orders import SaveSlots
 from tickwork.kernel.systems.scenes import orders, scripted
 from tickwork.kernel.systems.scenes.changing import change_scenes

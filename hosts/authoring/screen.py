@@ -41,9 +41,9 @@ if TYPE_CHECKING:
     from tickwork.hosts.authoring.compute_kernel import Components, Kernel, Size
     from tickwork.hosts.kit.console import Console
     from tickwork.hosts.menus.builder import Declaring, Deed, Menu
-    from tickwork.kernel.grid import Grid
     from tickwork.kernel.systems.gpu.buffer import GpuBuffer
     from tickwork.kernel.systems.gpu.inputs import Inputs
+    from tickwork.kernel.systems.grids.grid import Grid
     from tickwork.kernel.systems.grids.legend import Legend
     from tickwork.kernel.world import World
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from tickwork.kernel.blueprint import Blueprint, Function, Routine
+from tickwork.kernel.blueprint import Blueprint
+from tickwork.kernel.systems.routines import Function, Routine
 from tickwork.messages.errors import ContentError, suggest
 
 Audience = Literal["all", "owner", "none"]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any, overload
 
-from tickwork.kernel.blueprint import Blueprint, Function, Routine
+from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.systems.own_space import Fact, OwnSpace, arity
+from tickwork.kernel.systems.routines import Function, Routine
 from tickwork.messages.errors import ContentError
 
 

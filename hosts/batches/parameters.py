@@ -10,10 +10,10 @@ from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.constants import Constant, constants_of, rewritten
 from tickwork.hosts.batches.values import cell, key_in, literal, steps_of
 from tickwork.hosts.levels import given
-from tickwork.kernel import forms
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.levels import sources
+from tickwork.kernel.systems.typed import forms
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.game import GameInfo

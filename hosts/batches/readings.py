@@ -9,9 +9,9 @@ from typing import Any
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.batches.values import cell, literal, steps_of
 from tickwork.hosts.playtest.playtest import Playtest
-from tickwork.kernel import forms
 from tickwork.kernel.component import Component, State
 from tickwork.kernel.declared import Event, event_name
+from tickwork.kernel.systems.typed import forms
 from tickwork.messages.errors import ContentError, suggest
 from tickwork.messages.orders import SOUND_EVENT
 

@@ -12,7 +12,7 @@ from typing import Any
 from tickwork.hosts.debugging.frames import is_routine_call
 from tickwork.hosts.debugging.repeats import DEBUGGING, is_repeating
 from tickwork.hosts.supervision.plan import Settings
-from tickwork.kernel.blueprint import Routine
+from tickwork.kernel.systems.routines import Routine
 from tickwork.messages.notices import Notices
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import FrameType, TracebackType
 
 import tickwork
-from tickwork.kernel.blueprint import Routine
+from tickwork.kernel.systems.routines import Routine
 from tickwork.messages.packages import PACKAGES
 
 # A trace wraps the method, in code that all its wrappers share.

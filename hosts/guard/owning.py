@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, cast
 
 from tickwork.hosts.authoring.importing import GameImporter
-from tickwork.kernel.blueprint import Routine
+from tickwork.kernel.systems.routines import Routine
 from tickwork.messages.packages import is_engines_module
 
 _INSTALLED = ("site-packages", "dist-packages")

@@ -36,7 +36,7 @@ from tickwork.hosts.guard.watches import MISSING, Watch
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component, State
 from tickwork.kernel.entity import Entities
-from tickwork.kernel.grid import Grid, PackedGrid
+from tickwork.kernel.systems.grids.grid import Grid, PackedGrid
 
 _ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, range, type(MISSING)))
 # Other people's classes that hold nothing but what a game puts in them.

@@ -11,6 +11,7 @@ from gymnasium import spaces
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.kernel.component import Component, State, fields_of
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.looking import reading
 from tickwork.kernel.table import SLOT
 from tickwork.messages.errors import suggest
 from tickwork.messages.num import Num
@@ -63,7 +64,7 @@ class Numbers:
         return {name: numbers for name, numbers in both.items() if numbers.size}
 
     def _state_numbers(self, play: Playtest) -> dict[str, float]:
-        with play.world.reading():
+        with reading(play.world):
             return dict(each for name in self._states for each in _numbers(name, play[name], 0))
 
     def _entities(self, play: Playtest) -> np.ndarray:

@@ -8,10 +8,10 @@ from tickwork.hosts.history.fields import NO_ENTITY, NO_FIELD, Watched, value_of
 from tickwork.hosts.history.words import name_of, order_words
 from tickwork.hosts.tracing.systems import built_in_name
 from tickwork.kernel import ordering
-from tickwork.kernel.blueprint import Routine
-from tickwork.kernel.looking import rows_of
 from tickwork.kernel.systems import built_in
 from tickwork.kernel.systems.compute.stored import has_tickets
+from tickwork.kernel.systems.looking import rows_of
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.world import World
 from tickwork.messages.history import Cause, Write
 from tickwork.messages.orders import Order

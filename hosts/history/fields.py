@@ -9,6 +9,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.plain import pack, to_plain, unpack
 from tickwork.kernel.snapshot import Snapshot
+from tickwork.kernel.systems.typed.describing import plain_all
 from tickwork.kernel.table import SLOT
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
@@ -51,7 +52,7 @@ class Watched(NamedTuple):
         else:
             column = table.columns.get(field.key)
             cell = None if column is None else column.data[row : row + 1]
-        return NO_FIELD if cell is None else pack(field.plain_all(cell, world)[0])
+        return NO_FIELD if cell is None else pack(plain_all(field, cell, world)[0])
 
     def is_untouched(self, before: Snapshot, after: Snapshot) -> bool:
         """Two snapshots of one run share a column only if nothing wrote to it between them."""

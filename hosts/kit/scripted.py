@@ -15,6 +15,7 @@ from tickwork.hosts.kit.rows import Row
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import from_plain
+from tickwork.kernel.systems.looking import reading
 from tickwork.messages.drawing import AnyShape, Look, Widget
 from tickwork.messages.errors import GameFault, TickworkError, suggest
 from tickwork.messages.menus import Theme
@@ -37,7 +38,7 @@ def with_widgets(screen: Screen, shapes: list[AnyShape]) -> list[AnyShape]:
     own, worker = screen.shapes, _Worker(screen, [each for each in shapes if type(each) is Look])
     screen.shapes = []
     try:
-        with screen._world.reading():
+        with reading(screen._world):
             for shape in shapes:
                 if type(shape) is Widget:
                     worker.draw(shape)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tickwork.kernel.systems.looking import reading
 from tickwork.messages.menus import Stroke
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Steering:
                 self._let_go(each)
         elif (screen := self._console.shown.screen) and not screen.paused:
             assert screen._world is not None
-            with screen._world.reading():
+            with reading(screen._world):
                 used = self._pad(stroke) if device != _KEYBOARD else self._key(stroke)
             if used and used[1].is_released:
                 self._held[switch] = used
@@ -63,7 +64,7 @@ class Steering:
             # The bar as it is now has the game's newest hook, and the world after any reload.
             bars = [each for each in self._bars() if each.actor_id == old.actor_id]
             bar = next((each for each in bars if each.player == old.player), old)
-            with bar.read.world.reading():
+            with reading(bar.read.world):
                 bar.release(row)
 
     def _bars(self, player: int | None = None) -> "list[Bar]":

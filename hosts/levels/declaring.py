@@ -5,9 +5,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from tickwork.kernel.blueprint import Blueprint, Function, Routine
+from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.systems.levels.code import LevelCode
 from tickwork.kernel.systems.levels.sources import own_paths
+from tickwork.kernel.systems.routines import Function, Routine
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec.structs import asdict, replace
 
 from tickwork.content.netplay import NetOptions
-from tickwork.kernel.blueprint import Blueprint, Routine
+from tickwork.hosts.authoring.scheduled import Scheduled
 from tickwork.kernel.systems.net import roster
 from tickwork.kernel.systems.net.roster import Joined, Roster, Seat, SeatNews, roster_of
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.world import World
 from tickwork.messages.documents import convert
 from tickwork.messages.errors import ContentError, suggest
@@ -29,7 +30,7 @@ class NetSettings(NetOptions, frozen=True):
     players: tuple[int, int] = (1, 1)
 
 
-class Networked(Blueprint):
+class Networked(Scheduled):
     def __init__(self) -> None:
         super().__init__()
         self._net_options = _USUAL

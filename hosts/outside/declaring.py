@@ -8,9 +8,11 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args, get_type_hints
 
 from tickwork.hosts.outside.kept import Profile, Settings, check_kept, kind_of
-from tickwork.kernel.blueprint import Blueprint, Function
-from tickwork.kernel.declared import Event, Order, describe
+from tickwork.kernel.blueprint import Blueprint
+from tickwork.kernel.declared import Event, Order
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.routines import Function
+from tickwork.kernel.systems.typed.describing import describe
 from tickwork.kernel.world import World
 
 _TAKEN = ("kernel", "host", "autopilot", "script", "render", "audio", "input")

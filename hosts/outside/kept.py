@@ -3,10 +3,10 @@
 import dataclasses
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 
-from tickwork.kernel import forms
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import State, make_dataclass
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.typed import forms
 
 Kind = TypeVar("Kind")
 READ, WRITTEN = forms.Way(stored=True), forms.Way(plain=True, stored=True)

@@ -5,10 +5,11 @@ from collections.abc import Generator
 from concurrent.futures import Future
 from typing import Any, cast
 
-from tickwork.kernel.declared import ORDER_BYTES_MAX, Order, plain_fields
+from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import pack
+from tickwork.kernel.systems.typed.converting import ORDER_BYTES_MAX, plain_fields
 from tickwork.kernel.world import World
 from tickwork.messages.notices import Notices
 from tickwork.messages.orders import Call, Outcome

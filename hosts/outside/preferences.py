@@ -6,7 +6,7 @@ from tickwork.hosts.outside.changes import Changes, places_changed
 from tickwork.hosts.outside.kept import Settings, kind_of
 from tickwork.hosts.outside.store import Document, Place, Store, patch
 from tickwork.hosts.outside.users import users_file
-from tickwork.kernel import forms
+from tickwork.kernel.systems.typed import forms
 from tickwork.messages import protocol
 from tickwork.messages.documents import DOCUMENT_BYTES_MAX, parse_toml
 from tickwork.messages.errors import ContentError, suggest

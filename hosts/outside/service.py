@@ -22,8 +22,8 @@ from tickwork.hosts.outside.declaring import Bridge
 from tickwork.hosts.outside.link import ELSEWHERE, Dismissed, Link
 from tickwork.hosts.outside.mark import Mark
 from tickwork.hosts.switchboard.peers import InlinePeer
-from tickwork.kernel.declared import typed_events
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.typed.converting import typed_events
 from tickwork.messages import protocol
 from tickwork.messages.orders import Event
 from tickwork.messages.protocol import Message, Subscription, Welcome

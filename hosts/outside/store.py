@@ -11,8 +11,8 @@ from typing import Any
 
 from tickwork.content.user_files import make_folders, write_atomically
 from tickwork.hosts.outside.kept import READ, checked
-from tickwork.kernel import forms
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.typed import forms
 from tickwork.messages.errors import ContentError
 from tickwork.messages.system.locks import lock, open_folder
 

@@ -5,7 +5,8 @@ import re
 from tickwork.hosts.authoring.faults import game_fault
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.ticking.session import Session
-from tickwork.kernel.blueprint import Routine
+from tickwork.kernel.systems.looking import reading
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.world import World
 from tickwork.messages.errors import GameFault
 
@@ -44,7 +45,7 @@ def _check(routine: Routine, world: World) -> None:
     scope = world.scope
     level, floor = (scope.levels[routine.scene], scope.running) if routine.scene else (0, 0)
     try:
-        with world.reading(), scope.within(level, floor):
+        with reading(world), scope.within(level, floor):
             answer = routine.call(world)
             holds = answer is None or bool(answer)
     except Exception as error:

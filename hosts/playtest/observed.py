@@ -16,6 +16,7 @@ from tickwork.hosts.turns.motion import hovering
 from tickwork.kernel import declared
 from tickwork.kernel.component import State
 from tickwork.kernel.plain import from_plain
+from tickwork.kernel.systems.typed.converting import typed_events
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import AnyShape, Text
 from tickwork.messages.menus import Edit, Edits, Menu
@@ -100,7 +101,7 @@ class Observed:
         found = [event.data for event in named if event.tick > after]
         if isinstance(kind, str):
             return [from_plain(data, self.world) for data in found]
-        return declared.typed_events(found, kind, self.world)
+        return typed_events(found, kind, self.world)
 
     def sounds(self, *, after: int = 0) -> list[str | float]:
         """The name of each sound that was played, and the hertz of each beep."""

@@ -9,13 +9,13 @@ from msgspec.structs import asdict, replace
 
 from tickwork.hosts.saves import trees
 from tickwork.hosts.saves.save import Save
-from tickwork.kernel.grid import Grid, PackedGrid
 from tickwork.kernel.identity import GENERATION_MAX, describe
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.snapshot import UNHASHED
 from tickwork.kernel.systems import rules
 from tickwork.kernel.systems.compute import stored as compute
 from tickwork.kernel.systems.compute import tickets
+from tickwork.kernel.systems.grids.grid import Grid, PackedGrid
 from tickwork.kernel.systems.physics import stored as physics
 from tickwork.services.script.reading import read_store
 

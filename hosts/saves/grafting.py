@@ -4,7 +4,7 @@ from typing import Any
 
 from tickwork.hosts.saves import trees
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.exact import Unsaveable, Writer
+from tickwork.kernel.systems.typed.exact import Unsaveable, Writer
 from tickwork.kernel.world import World
 
 

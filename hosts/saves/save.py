@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, cast, get_type_hints
 
 import msgpack
 import msgspec
@@ -23,6 +23,7 @@ from tickwork.kernel.identity import DEAD, GENERATION_MAX
 from tickwork.kernel.snapshot import SIMULATION_VERSION, UNHASHED, Snapshot
 from tickwork.kernel.systems.built_in import OPTIONAL
 from tickwork.kernel.systems.components import BUILT_IN
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.table import SLOT
 from tickwork.messages.codec import COLUMN_DTYPES
 from tickwork.messages.game import FieldKind
@@ -278,7 +279,7 @@ def system_names(game: Blueprint) -> list[str]:
     """Where several have one name, the later ones are numbered."""
     names: list[str] = []
     seen: Counter[str] = Counter()
-    for system in (system for phase in game.phases.values() for system in phase):
+    for system in cast(list[Routine], game.systems()):
         # One that is no function is named by its `repr`, which differs from process to process.
         name = getattr(system.function, "__name__", type(system.function).__name__)
         name = f"{system.scene}.{name}" if system.scene else name

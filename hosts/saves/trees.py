@@ -1,6 +1,6 @@
 """Saved states as a graph that can be edited and read without their classes.
 
-A node is a scalar, or a list that starts with a tag, as `kernel/exact.py` writes it. In a graph,
+A node is a scalar, or a list that starts with a tag, as `typed/exact.py` writes it. In a graph,
 an object that is reached twice is one node, where the bytes have `["again", number]`.
 """
 
@@ -13,7 +13,7 @@ import msgpack
 import numpy as np
 
 from tickwork.kernel.entity import Entity, handle
-from tickwork.kernel.grid import Grid, PackedGrid
+from tickwork.kernel.systems.grids.grid import Grid, PackedGrid
 from tickwork.messages.num import Num
 
 _SEQUENCES = ("list", "deque", "tuple")

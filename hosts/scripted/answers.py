@@ -7,12 +7,12 @@ from typing import Any, Union, get_args, get_origin
 
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.kept import READ, WRITTEN, Profile, Settings, checked, kind_of
-from tickwork.kernel import forms
 from tickwork.kernel.component import State
 from tickwork.kernel.declared import Event
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.ordering import state_values
 from tickwork.kernel.plain import to_plain
+from tickwork.kernel.systems.edits.states import state_values
+from tickwork.kernel.systems.typed import forms
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ProtocolError, suggest
 from tickwork.messages.orders import Fields, SetState

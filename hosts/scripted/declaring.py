@@ -9,11 +9,13 @@ from tickwork.hosts.authoring.faults import declaring
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.declaring import ScriptedOrder
 from tickwork.hosts.outside.kept import Profile, Settings, check_kept
-from tickwork.kernel import fields, forms
-from tickwork.kernel.blueprint import Routine
+from tickwork.kernel import fields
 from tickwork.kernel.component import Component, fields_of, make_dataclass
-from tickwork.kernel.declared import Event, describe
+from tickwork.kernel.declared import Event
 from tickwork.kernel.entity import Entity
+from tickwork.kernel.systems.routines import Routine
+from tickwork.kernel.systems.typed import forms
+from tickwork.kernel.systems.typed.describing import describe, field_info
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
 
@@ -46,7 +48,7 @@ def declare_types(game: Game, manifest: Manifest, path: object) -> None:
         with declaring(place := f"{path}: components.{name}"):
             component = _class(name, Component, table, place)
             for field in fields_of(component):
-                field.info(World())
+                field_info(field, World())
             game.declare(component)
     for section, base in (("orders", ScriptedOrder), ("events", Event)):
         for name, table in getattr(manifest, section).items():

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from tickwork.hosts.outside.declaring import ScriptedOrder
 from tickwork.hosts.ticking.inbox import HOST
-from tickwork.kernel import declared
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
+from tickwork.kernel.systems.typed.converting import order_from, plain_fields
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Call, Order, Outcome, SetState
 
@@ -51,7 +51,7 @@ class Hearing:
         try:
             if not 0 <= order.player < world.blueprint.players:
                 raise WorldError(f"the game has no player {order.player}")
-            fields = declared.plain_fields(declared.order_from(order.fields, kind, world), world)
+            fields = plain_fields(order_from(order.fields, kind, world), world)
         except WorldError as refusal:
             self.verdicts[id(order)] = str(refusal)
             return

@@ -11,6 +11,7 @@ from tickwork.hosts.scripted.orders import Hearing
 from tickwork.hosts.switchboard.hub import Hub
 from tickwork.hosts.switchboard.peers import Peer, Seat
 from tickwork.kernel.ordering import service_stream
+from tickwork.kernel.systems.players import controls_of
 from tickwork.kernel.systems.saves.orders import news_among
 from tickwork.messages import protocol
 from tickwork.messages.lobby import OFFLINE, NetStatus
@@ -55,7 +56,7 @@ class Lockstep:
 
     def orders(self, from_sources: list[Order]) -> list[Order]:
         """The next tick's orders: what was borrowed, then the sources', then each service's."""
-        controls = self._simulation.world.input.preview(from_sources)
+        controls = controls_of(self._simulation.world).preview(from_sources)
         self._news = news_among(from_sources) if from_sources else []
         borrowed: list[Order] = []
         given: list[Order] = []
@@ -136,7 +137,7 @@ class Lockstep:
                 request = protocol.DrawRequest(_changes(peer), player, paused, size, edits)
                 request.settings, request.net = plain_settings(game), net
                 request.withheld = self._simulation.is_view
-                request.input = self._simulation.world.input.current()
+                request.input = controls_of(self._simulation.world).current()
                 reply = self._ask(peer, request, protocol.Drawing)
             if reply:
                 whole.scenes += [(name, len(whole.shapes) + end) for name, end in reply.scenes]
@@ -153,7 +154,7 @@ class Lockstep:
             reply = None
             while reply is None and (peer := seat.peer or self._await(seat)).subscription.checks:
                 request = protocol.DrawRequest(_changes(peer), checks=True)
-                request.input = self._simulation.world.input.current()
+                request.input = controls_of(self._simulation.world).current()
                 reply = self._ask(peer, request, protocol.Drawing)
 
     def wanted(self, player: int) -> dict[str, Any] | None:
@@ -164,7 +165,7 @@ class Lockstep:
                 request = protocol.DrawRequest(_changes(peer), player, pilots=True)
                 request.settings = plain_settings(self._simulation.game)
                 request.withheld = self._simulation.is_view
-                request.input = self._simulation.world.input.current()
+                request.input = controls_of(self._simulation.world).current()
                 reply = self._ask(peer, request, protocol.Drawing)
             if reply and reply.wanted is not None:
                 return reply.wanted | ({"orders": reply.calls} if reply.calls else {})
@@ -181,7 +182,7 @@ class Lockstep:
             elif peer.spec.kind == "lockstep":
                 if can_tick:  # or the game's own fault would be held against it
                     with repeating():
-                        self._ask_tick(peer, self._simulation.world.input.preview(()), 0, 0)
+                        self._ask_tick(peer, controls_of(self._simulation.world).preview(()), 0, 0)
             elif peer.subscription.views or peer.subscription.drawing:
                 self._ask(peer, protocol.Frame(peer.feed.changes(), paused=True), protocol.Seen)
             if not peer.lost:

@@ -2,15 +2,16 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
+from tickwork.hosts.authoring.scheduled import Scheduled
 from tickwork.hosts.authoring.screen import Screen
 from tickwork.kernel import world as world_module
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.rows import Rows
 from tickwork.kernel.storage import Storage
 from tickwork.kernel.systems import built_in
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.world import World
 from tickwork.messages import spans
 from tickwork.messages.spans import COSTS, Span
@@ -56,7 +57,7 @@ def _name_routine(
 
 def _phase_of(routine: Routine, world: World) -> str:
     """By its function, since a scene's systems are copies. A predicting client has a stand-in."""
-    for name, systems in world.blueprint.phases.items():
+    for name, systems in cast(Scheduled, world.blueprint).phases.items():
         if any(each.function is routine.function for each in systems):
             return name
     return "commit"

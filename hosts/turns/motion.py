@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from tickwork.hosts.ticking.coalescing import Move, mover, touching
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.systems.players import controls_of
 from tickwork.kernel.world import World
 from tickwork.messages.orders import MovePointer, MoveTouch, Order, ReleaseControls, SetControl
 
@@ -40,10 +41,10 @@ def hovering(world: World, motion: Sequence[Move] | None) -> Iterator[None]:
         return
     before = [(player, player.states, player.extras) for player in world.input]
     try:
-        world.input.begin_tick(world.tick + 1)
+        controls_of(world).begin_tick(world.tick + 1)
         for move in motion:
             with suppress(WorldError):  # its tick will refuse it
-                world.input.apply(move, world.tick + 1)
+                controls_of(world).apply(move, world.tick + 1)
         yield
     finally:
         for player, states, extras in before:

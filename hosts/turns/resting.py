@@ -6,9 +6,10 @@ from tickwork.hosts.authoring.faults import games_code
 from tickwork.hosts.authoring.game import AUTOPILOT, Game
 from tickwork.hosts.ticking.coalescing import Move
 from tickwork.hosts.ticking.session import Session
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.journal import Entry
+from tickwork.kernel.systems.looking import reading
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.scenes.hearing import events_of
 from tickwork.kernel.systems.turns.clock import clock_of
 from tickwork.kernel.systems.turns.unfinished import unfinished
@@ -32,7 +33,7 @@ _CUT_SHORT = (
 
 def why_busy(game: Game, world: World) -> str:
     """Why this world needs another tick whatever the last one brought, or nothing."""
-    with world.reading():
+    with reading(world):
         reason = _rules_objection(game, world)
         applying = _applying(game, world, rules_run=reason is not None)
         if reason is None and not applying:
@@ -70,7 +71,7 @@ def _applying(game: Game, world: World, rules_run: bool) -> list[Routine]:
 
 def _holds(routine: Routine, world: World) -> bool:
     scope = world.scope
-    with world.reading(), scope.within(scope.levels[routine.scene], scope.running):
+    with reading(world), scope.within(scope.levels[routine.scene], scope.running):
         answer = routine.call(world)
     if answer is None:
         raise WorldError(f"{routine.name} returned None. Return whether the world waits.")

@@ -1,16 +1,19 @@
-"""What every game has without asking: components, and the systems that end each tick."""
+"""What every game has without asking: components, orders, and the systems that end each tick."""
 
 from collections.abc import Callable, Sequence
+from typing import get_args
 from weakref import WeakKeyDictionary
 
-from tickwork.kernel.blueprint import Arrival
+from tickwork.kernel.blueprint import Arrival, Blueprint
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.systems import camera, looks, particles
+from tickwork.kernel.ordering import Round, refusable
+from tickwork.kernel.systems import camera, looks, particles, players
 from tickwork.kernel.systems.animation import components as animation
 from tickwork.kernel.systems.compute import components as compute
 from tickwork.kernel.systems.compute import orders as compute_orders
 from tickwork.kernel.systems.compute.stored import has_tickets, is_in_use
+from tickwork.kernel.systems.edits.applying import EDITS, edit
 from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.grids import orders as grid_orders
 from tickwork.kernel.systems.grids import system as grids
@@ -23,12 +26,13 @@ from tickwork.kernel.systems.scatter import orders as scatter_orders
 from tickwork.kernel.systems.scatter import stored as scatter
 from tickwork.kernel.systems.scenery import SCENERY
 from tickwork.kernel.systems.spatial import components as spatial
+from tickwork.kernel.systems.typed import calls, converting
 from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.systems.worldgen import components as worldgen
 from tickwork.kernel.systems.worlds.components import Authored
 from tickwork.kernel.table import Table
 from tickwork.kernel.world import World
-from tickwork.messages.orders import Order
+from tickwork.messages.orders import Call, Computed, InputOrder, Order, Outcome
 
 Kinds = tuple[type[Component], ...]
 
@@ -74,7 +78,21 @@ _IDLE: WeakKeyDictionary[World, list[Table] | None] = WeakKeyDictionary()
 _CHECKED: WeakKeyDictionary[World, list[Table]] = WeakKeyDictionary()
 
 
-def arrivals(world: World, orders: Sequence[Order]) -> Arrival | None:
+def plug_in(blueprint: Blueprint) -> None:
+    """Input, the orders that edit a world, and a game's own orders and events."""
+    blueprint.plug_ins.append(players.plug_in)
+    blueprint.forms, blueprint.arrivals = converting, _arrivals
+    blueprint.appliers |= {Call: calls.carry_out, Computed: _computed}
+    blueprint.appliers |= dict.fromkeys(EDITS, refusable(edit))
+    blueprint.appliers |= dict.fromkeys(get_args(InputOrder), refusable(players.fold))
+
+
+def _computed(world: World, order: Computed, round: Round) -> Outcome:
+    is_taken = any(order is each for each in round.taken)
+    return Outcome(order.by, refused="" if is_taken else "no ticket awaits it")
+
+
+def _arrivals(world: World, orders: Sequence[Order]) -> Arrival | None:
     if not has_tickets(world):
         return None
     from tickwork.kernel.systems.compute.landing import due_next  # only its users pay
@@ -84,7 +102,7 @@ def arrivals(world: World, orders: Sequence[Order]) -> Arrival | None:
 
 def _refuse_unserved(world: World) -> None:
     """A component that `NEEDS` a system would silently do nothing in a game without it."""
-    running = {system.name for phase in world.blueprint.phases.values() for system in phase}
+    running = {system.name for system in world.blueprint.systems()}
     is_served = True
     for table, kind in ((live, kind) for live in world.storage.live for kind in live.ordered):
         needed = getattr(kind, "NEEDS", "") if kind.__module__.startswith(_PACKAGE) else ""

@@ -13,6 +13,7 @@ from tickwork.kernel.plain import pack, to_plain
 from tickwork.kernel.stores import differences
 from tickwork.kernel.systems.grids.feed import GridFeed
 from tickwork.kernel.systems.scatter.stored import HEADS
+from tickwork.kernel.systems.typed.describing import plain_all
 from tickwork.kernel.table import SLOT, Table
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
@@ -86,7 +87,7 @@ class _View:
             self.sent[key] = parts
             whole = parts[0] if len(parts) == 1 else np.concatenate(parts or [field.array([])])
             if field.dtype.hasobject:
-                lists[key] = field.plain_all(whole, world)
+                lists[key] = plain_all(field, whole, world)
             else:
                 columns[key] = whole
         return columns, lists
@@ -227,7 +228,7 @@ def read_entity(world: World, entity_id: int) -> dict[str, dict[str, Any]] | Non
     table, row = world.storage.locate(entity_id)
     return {
         component.__name__: {
-            field.name: field.plain_all(table.columns[field.key].data[row : row + 1], world)[0]
+            field.name: plain_all(field, table.columns[field.key].data[row : row + 1], world)[0]
             for field in fields_of(component)
         }
         for component in table.ordered

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.kernel.bulk import Runs, checked_ids, field_at, locate
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
 from tickwork.kernel.identity import ENTITIES_MAX, NOWHERE
 from tickwork.kernel.plain import pack
+from tickwork.kernel.systems.edits.bulk import Runs, checked_ids, field_at, locate
+from tickwork.kernel.systems.typed.describing import plain_all
 from tickwork.kernel.table import SLOT, Table
 from tickwork.kernel.world import World
 from tickwork.messages.holdings import HOLDINGS_MAX, SHAPE, Cells, Patch, Selection, is_raw
@@ -73,7 +74,7 @@ class _Column:
     def _sendable(self, values: np.ndarray, world: World) -> Any:
         if self.is_raw or not self.field:
             return values.tobytes()
-        return self.field.plain_all(values, world)
+        return plain_all(self.field, values, world)
 
 
 class _Holding:

@@ -4,8 +4,8 @@ import inspect
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.entity import Entity
+from tickwork.kernel.systems.routines import Routine
 from tickwork.messages.errors import ContentError
 
 

@@ -13,7 +13,7 @@ from types import ModuleType
 # Methods that other parts of the engine call, and games do not, by the class that defines them.
 _ENGINES_OWN = {
     "Bar": "find give_up is_choice likely_target picked pointed_at release step_target strike",
-    "Blueprint": "handle local_players name_of named type_named",
+    "Blueprint": "local_players name_of named systems type_named",
     "Controlled": "control_info declare_controls",
     "Game": "autopilot_orders clips deciding info lua_files lua_scene no_autopilot "
     "rules_take_turns run_jobs uses_kernels",
@@ -21,14 +21,14 @@ _ENGINES_OWN = {
     "Networked": "check_net_scene",
     "Outward": "add_bridge default_settings outward_info settings_by_type",
     "Playtest": "photographer",
-    "PlayerInput": "apply begin_tick check",
+    "PlayerInput": "check state",
     "Plugin": "shown take_common",
     "Pop": "change",
     "Problem": "under",
     "Push": "change",
-    "Random": "at",
     "Readings": "bound_keys bound_pads damage_pool is_foe owns",
     "SceneTransition": "check half_ticks",
+    "Scheduled": "handle systems",
     "Screen": "around",
     "Sighted": "asking definition",
     "Snapshot": "arrays",
@@ -36,8 +36,7 @@ _ENGINES_OWN = {
     "Switch": "change",
     "Tile": "collider_options is_shown",
     "TileGrid": "holds_text meaning packed set_codes unpack unpacked",
-    "World": "call_of check_writable columns is_stepping reading recall_views run_only "
-    "settle_if_idle",
+    "World": "call_of check_writable columns is_stepping recall_views run_only settle_if_idle",
 }
 
 

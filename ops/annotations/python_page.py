@@ -6,8 +6,7 @@ from itertools import chain
 from types import ModuleType
 
 import tickwork
-from tickwork.kernel import controls
-from tickwork.messages import controls as devices
+from tickwork.messages import controls, player_input
 from tickwork.ops.annotations.markdown import page, see, table
 from tickwork.ops.annotations.public import Entry, entry_of, summary_of
 
@@ -65,8 +64,8 @@ TOPICS = {
 # By topic, classes that a game is handed and never names, under the way that it reaches one.
 _HANDED = {
     "Input and menus": [
-        (controls, "PlayerInput", "world.input[player]"),
-        (devices, "Pointer", "world.input[player].pointer"),
+        (player_input, "PlayerInput", "world.input[player]"),
+        (controls, "Pointer", "world.input[player].pointer"),
     ],
 }
 

@@ -9,6 +9,7 @@ import tickwork as tw
 from tickwork.hosts.saves.compare import first_difference
 from tickwork.hosts.saves.save import Save
 from tickwork.kernel.systems.extraction import Feed
+from tickwork.kernel.systems.looking import reading
 from tickwork.messages.grids import pack_chunk, unpack_chunk
 from tickwork.messages.protocol import Subscription
 
@@ -112,7 +113,7 @@ def test_any_mix_of_edits_and_restores_agrees_with_a_plain_array():
 def test_a_draw_function_cannot_edit_one_and_a_state_cannot_hold_its_array():
     world = game.world()
     before = world.hash()
-    with pytest.raises(tw.WorldError, match="only read"), world.reading():
+    with pytest.raises(tw.WorldError, match="only read"), reading(world):
         world[Land].cells.array[40, 60] = 1
     assert world.hash() == before
     world[Land].other = world[Land].cells.array

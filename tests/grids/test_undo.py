@@ -8,6 +8,7 @@ import pytest
 
 import tickwork as tw
 from tickwork.hosts.ticking.simulation import Simulation
+from tickwork.kernel.systems.looking import reading
 from tickwork.kernel.systems.undo import history
 from tickwork.kernel.systems.undo.deltas import delta, pack, patched
 from tickwork.messages.protocol import ReadGrid, ReadSteps
@@ -105,7 +106,7 @@ def test_it_rewinds_with_the_world_and_brings_no_entity_back():
     assert [(each, each.alive) for each in world[Table].log] == [(kept, True), (gone, False)]
     world.restore(before)
     assert (HISTORY.depth(world), HISTORY.redo_depth(world)) == (0, 0)
-    with pytest.raises(tw.WorldError, match="only read"), world.reading():
+    with pytest.raises(tw.WorldError, match="only read"), reading(world):
         HISTORY.undo(world)
     with pytest.raises(tw.WorldError, match="Did you mean 'moves'"):
         tw.Undo("Tally.move").mark(world)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.physics.outlines import outline_of, pack_terrain, pack_tiles
 from tickwork.kernel.systems.physics.polygons import REACH_MAX
 from tickwork.messages import maths

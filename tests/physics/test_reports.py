@@ -8,6 +8,7 @@ from physics.fuzzing import Script
 from physics.kit import GRAVITY, body, floor, make_world, run
 
 import tickwork as tw
+from tickwork.kernel.systems.looking import reading
 from tickwork.kernel.systems.physics.pair_index import PairIndex
 
 PHASES = ("begin", "stay", "end")
@@ -143,7 +144,7 @@ def test_contacts_can_be_read_while_drawing_and_after_a_load(tmp_path):
     run(world, 60)
     world.blueprint.save(world, tmp_path / "a.twsave")
     loaded = world.blueprint.load(tmp_path / "a.twsave")
-    with loaded.reading():
+    with reading(loaded):
         assert len(found := list(tw.physics.contacts(loaded))) == 2
         assert tw.physics.mass_of(found[0].b).mass == pytest.approx(1)
     assert repr(found) == repr(list(tw.physics.contacts(world)))

@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 import tickwork as tw
+from tickwork.kernel.systems.looking import reading
 from tickwork.kernel.systems.scatter import harvesting
 
 scatter = tw.scatter
@@ -251,7 +252,7 @@ def test_mistakes_are_refused_and_change_nothing():
     ]:
         with pytest.raises(tw.WorldError, match=cause):
             mistake()
-    with pytest.raises(tw.WorldError, match="cannot harvest"), world.reading():
+    with pytest.raises(tw.WorldError, match="cannot harvest"), reading(world):
         scatter.harvest(world, berry)
     assert world.hash() == before
 

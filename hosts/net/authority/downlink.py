@@ -22,6 +22,7 @@ from tickwork.kernel.events import Events
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.plain import pack
 from tickwork.kernel.systems import audio
+from tickwork.kernel.systems.looking import reading
 from tickwork.messages.errors import ProtocolError
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import SOUND_EVENT, Call, Event, Order
@@ -161,7 +162,7 @@ class AuthorityDownlink:
             self._journal = (0, 0)
             return
         asks_game = self._plan.shares.sights or self._plan.game.space.fog
-        with games_code(), self._world.reading() if asks_game else nullcontext():
+        with games_code(), reading(self._world) if asks_game else nullcontext():
             self._moment = moment = Moment(self._world, self._plan, self._moment)
             self._gather_rows(moment, happened)
             for stream in streams:

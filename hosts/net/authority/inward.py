@@ -10,10 +10,10 @@ from tickwork.hosts.net.authority.labels import FOREIGN_COUNT, Labels
 from tickwork.hosts.net.authority.ruled import RulesCensus
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.entity import Entities, is_handle
-from tickwork.kernel.forms import hints_of
 from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.plain import NESTING_MAX
 from tickwork.kernel.systems.rules.orders import PlayerOrder
+from tickwork.kernel.systems.typed.forms import hints_of
 from tickwork.messages.orders import Call, Ref
 
 OUT_OF_SIGHT = "That is gone, or out of sight."

@@ -9,9 +9,9 @@ from tickwork.content.rules.operations import Op
 from tickwork.hosts.net.authority.census import Census
 from tickwork.hosts.net.authority.plan import Plan
 from tickwork.hosts.net.authority.ruled import RulesCensus, listed
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.net.roster import roster_of
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.rules.fog import hides_actors, sides_given
 from tickwork.kernel.systems.rules.rows import OWN, SEEN, UNSEEN, Looking
 from tickwork.kernel.systems.spatial.bodies import Mount, Orbit

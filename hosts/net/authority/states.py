@@ -11,14 +11,14 @@ from tickwork.hosts.net.authority.census import Census
 from tickwork.hosts.net.authority.plan import Plan
 from tickwork.hosts.net.authority.wire import STREAMS, decoded
 from tickwork.kernel.component import State
-from tickwork.kernel.controls import PlayerInput
 from tickwork.kernel.entity import Entities, Entity
-from tickwork.kernel.exact import Reader, Writer
 from tickwork.kernel.plain import pack
 from tickwork.kernel.systems.scenes.stack import SceneStack
+from tickwork.kernel.systems.typed.exact import Reader, Writer
 from tickwork.kernel.world import World
 from tickwork.messages.controls import ControlState, Extras
 from tickwork.messages.errors import ProtocolError
+from tickwork.messages.player_input import PlayerInput
 
 
 class _Input(NamedTuple):

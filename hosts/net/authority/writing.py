@@ -22,6 +22,7 @@ from tickwork.kernel.names import NAMES_MAX, Names
 from tickwork.kernel.plain import pack
 from tickwork.kernel.snapshot import UNHASHED, Snapshot
 from tickwork.kernel.systems import rules
+from tickwork.kernel.systems.players import controls_of
 from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.scenes.stack import TAGS
 from tickwork.kernel.table import SLOT
@@ -82,7 +83,7 @@ class Writer:
 
     def _records(self, view: Contents, events: list[Event]) -> dict[str, bytes]:
         trial = self._trial
-        trial.input.load(self._blank["input"])
+        controls_of(trial).load(self._blank["input"])
         if self._player is not None:
             bindings = self._world.input[self._player].extras.bindings
             write_input(trial.input[self._player], view.blobs[wire.INPUT], bindings)

@@ -8,10 +8,10 @@ import numpy as np
 from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.debugging.repeats import repeating
 from tickwork.hosts.net.prediction.ties import Ties
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.journal import Entry
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.built_in import built_in_systems, presentation_systems
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.rules import system as rules
 from tickwork.kernel.systems.rules.orders import ORDERS
 from tickwork.kernel.systems.rules.running import running_of

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tickwork.kernel.declared import order_from
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.compute.landing import note_place
 from tickwork.kernel.systems.compute.ledger import Ledger
 from tickwork.kernel.systems.compute.orders import KINDS, Upload
-from tickwork.kernel.systems.grids.orders import refusing
+from tickwork.kernel.systems.typed.converting import order_from
+from tickwork.kernel.systems.typed.refusing import refusing_data
 from tickwork.kernel.world import World
 
 # The draft, when it was made, and how many orders it has taken.
@@ -68,7 +68,7 @@ def _on_draft(answer: Callable[..., Any], orders: int = 0) -> Callable[..., Any]
         draft = _DRAFTS[world][0] if drafted else Ledger.draft(world)
         draft.world = world
         try:
-            with refusing():
+            with refusing_data():
                 value = answer(draft, **fields)
         finally:
             del draft.world  # which it would otherwise keep alive

@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tickwork.kernel import bulk
 from tickwork.kernel.columns import gather, stored_tables
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.fields import Field
 from tickwork.kernel.systems.compute.tickets import ColumnWrite, Query
+from tickwork.kernel.systems.edits import bulk
 from tickwork.kernel.systems.memo import version_of
 from tickwork.kernel.table import SLOT, Table
 from tickwork.kernel.world import World

@@ -9,7 +9,7 @@ import numpy as np
 
 from tickwork.content.kernels import ir
 from tickwork.content.kernels.arguments import array_for, check_dtype, in_order, scalar_for
-from tickwork.kernel.declared import Event, plain_fields
+from tickwork.kernel.declared import Event
 from tickwork.kernel.entity import Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
@@ -20,6 +20,7 @@ from tickwork.kernel.systems.compute.programs import Program, launch_for
 from tickwork.kernel.systems.compute.stored import DELAY_TICKS_MAX
 from tickwork.kernel.systems.compute.tickets import BufferWrite, ColumnWrite, Pending, Source
 from tickwork.kernel.systems.compute.values import cells_of
+from tickwork.kernel.systems.typed.converting import plain_fields
 from tickwork.messages.compute import BUDGET, Launch, Output, key_of
 from tickwork.messages.orders import Ref
 

@@ -9,10 +9,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from tickwork.kernel.entity import C, Entity
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
 from tickwork.kernel.systems.compute.components import ComputeBuffer
 from tickwork.kernel.systems.compute.ledger import Ledger
 from tickwork.kernel.systems.compute.values import dtype_for
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.world import World
 
 Numbers = Sequence[float] | Sequence[Sequence[float]] | NDArray[Any] | Grid

@@ -10,7 +10,7 @@ import numpy as np
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.systems.grids.orders import refusing
+from tickwork.kernel.systems.typed.refusing import refusing_data
 from tickwork.kernel.world import World
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def _handler(kind: Any) -> Any:
     def carry_out(world: World, order: AnyOrder) -> None:
         from tickwork.kernel.systems.compute.ledger import Ledger  # only its users pay
 
-        with refusing():
+        with refusing_data():
             order.apply(Ledger(world))
 
     carry_out.__annotations__["order"] = kind

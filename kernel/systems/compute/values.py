@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
 from tickwork.kernel.systems.compute.stored import BUFFERS
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.messages.errors import suggest
 
 # As a kernel spells them. Python's own `int` and `float` mean C's too.

@@ -4,7 +4,7 @@ from typing import Any
 
 from tickwork.kernel.component import Component
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.ordering import encode_fields
+from tickwork.kernel.systems.edits.entities import encode_fields
 from tickwork.kernel.systems.extraction import read_entity
 from tickwork.kernel.world import World
 from tickwork.messages.orders import Ref

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from tickwork.kernel.errors import Refusal, WorldError
-from tickwork.kernel.grid import Cell
 from tickwork.kernel.systems.grids import held
 from tickwork.kernel.systems.grids.draft import draft_of, drafted
+from tickwork.kernel.systems.grids.grid import Cell
 from tickwork.kernel.systems.grids.orders import READ_CELLS_MAX, legend_of, value_in
 from tickwork.kernel.systems.grids.tile_grid import Point, TileGrid
 from tickwork.kernel.systems.undo.orders import read_steps

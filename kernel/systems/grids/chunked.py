@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Cell, Grid, PackedGrid
 from tickwork.kernel.leases import UNSHARED
+from tickwork.kernel.systems.grids.grid import Cell, Grid, PackedGrid
 from tickwork.messages.grids import (
     CHUNK,
     chunk_area,

@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tickwork.kernel.declared import order_from
 from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.grids import orders as grid_orders
+from tickwork.kernel.systems.typed.converting import order_from
 from tickwork.kernel.systems.undo import orders as undo_orders
 from tickwork.kernel.systems.undo.stacks import PREFIX
 from tickwork.kernel.world import World

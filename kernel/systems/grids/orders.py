@@ -1,21 +1,20 @@
 """Grids for whoever has only orders and queries. `name` is one that was made, or "State.field"."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from tickwork.kernel.declared import Order
-from tickwork.kernel.errors import Refusal, WorldError
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.grids import held
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.grids.legend import Legend, Tile
 from tickwork.kernel.systems.grids.tile_grid import TileGrid
+from tickwork.kernel.systems.typed.refusing import refusing_data
 from tickwork.kernel.world import World
-from tickwork.messages.errors import ContentError, suggest
+from tickwork.messages.errors import suggest
 
 READ_CELLS_MAX = 2**22
 Value = bool | int | str
@@ -104,16 +103,8 @@ class RemoveGrid(Order):
     name: str
 
 
-@contextmanager
-def refusing() -> Iterator[None]:
-    try:
-        yield
-    except (WorldError, ContentError, IndexError) as error:
-        raise Refusal(str(error)) from None
-
-
 def make_grid(world: World, order: MakeGrid) -> None:
-    with refusing():
+    with refusing_data():
         grid = (
             TileGrid(*order.size, order.fill) if order.cells is None else TileGrid.of(order.cells)
         )
@@ -124,7 +115,7 @@ def make_grid(world: World, order: MakeGrid) -> None:
 def grid_from_map(world: World, order: GridFromMap) -> None:
     from tickwork.kernel.systems.grids.maps import from_map
 
-    with refusing():
+    with refusing_data():
         place = order.map, order.layer, order.level
         grid = from_map(world, *place, at=order.at, solid=order.solid)
         grid.legend = legend_of(world, grid, order.legend or {})
@@ -133,7 +124,7 @@ def grid_from_map(world: World, order: GridFromMap) -> None:
 
 
 def set_cells(world: World, order: SetCells) -> None:
-    with refusing():
+    with refusing_data():
         grid = held.get(world, order.name)
         edits = [((x, y), value_in(world, grid, value)) for x, y, value in order.cells]
         for cell, value in edits:
@@ -148,25 +139,25 @@ def set_cells(world: World, order: SetCells) -> None:
 
 
 def fill_grid(world: World, order: FillGrid) -> None:
-    with refusing():
+    with refusing_data():
         grid = held.get(world, order.name)
         grid.fill(value_in(world, grid, order.value), order.at, order.size)
 
 
 def paste_grid(world: World, order: PasteGrid) -> None:
-    with refusing():
+    with refusing_data():
         held.get(world, order.name).paste(Grid.of(order.cells), order.at)
 
 
 def change_grid(world: World, order: ChangeGrid) -> None:
-    with refusing():
+    with refusing_data():
         grid = held.get(world, order.name)
         _change(world, grid.copy(), order)  # so that a refusal changes nothing
         _change(world, grid, order)
 
 
 def remove_grid(world: World, order: RemoveGrid) -> None:
-    with refusing():
+    with refusing_data():
         held.get(world, order.name)
         if "." in order.name:
             raise WorldError(f"{order.name} is a state's field, which only SetState can empty")

@@ -6,7 +6,7 @@ from math import ceil, floor, isfinite, pi
 from typing import Any
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.grids.legend import Legend, tiles_of
 from tickwork.kernel.systems.grids.pictures import authored_of, pieces_for, pieces_of
 from tickwork.kernel.systems.grids.tile_grid import Point, TileGrid, cell_size_of

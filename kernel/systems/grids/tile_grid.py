@@ -11,8 +11,8 @@ import msgpack
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Cell, Grid, PackedGrid
 from tickwork.kernel.systems.grids.chunked import Chunked, check_size
+from tickwork.kernel.systems.grids.grid import Cell, Grid, PackedGrid
 from tickwork.kernel.systems.grids.legend import NO_LEGEND, Legend, Tile, tiles_of
 
 Point = tuple[float, float]

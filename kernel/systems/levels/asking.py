@@ -7,13 +7,14 @@ from typing import Any
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import WorldError, refusing
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import pack, to_plain, unpack
 from tickwork.kernel.systems.levels import belonging
 from tickwork.kernel.systems.levels.active import Cancelled, LevelAsked, LevelsInPlay, in_play
 from tickwork.kernel.systems.levels.code import code_of
 from tickwork.kernel.systems.levels.placing import calling_visit
 from tickwork.kernel.systems.levels.sources import first_given
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.game import TICKS_PER_SECOND
 

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any, get_type_hints
 
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.systems.levels import asking, belonging
@@ -11,6 +10,7 @@ from tickwork.kernel.systems.levels.code import Level, code_of
 from tickwork.kernel.systems.levels.placing import place_of
 from tickwork.kernel.systems.physics.components import Collider
 from tickwork.kernel.systems.physics.stored import store_name
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.scenes.code import Hook
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from tickwork.kernel.blueprint import Blueprint, Routine
+from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.streams import Random
+from tickwork.kernel.streams import random_at
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.world import World
+from tickwork.messages.distributions import Random
 from tickwork.messages.errors import ContentError
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ class Request:
 
     def random_at(self, domain: str, *address: Any) -> Random:
         """The same draws as `world.random_at` gives."""
-        return Random.at(self.seed, domain, address)
+        return random_at(self.seed, domain, address)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, get_type_hints
 
 from tickwork.content.worlds.document import Document
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.plain import pack, unpack
 from tickwork.kernel.systems.levels import sources
 from tickwork.kernel.systems.levels.active import LevelAsked
 from tickwork.kernel.systems.levels.code import Level, Request, code_of
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.worlds import api as worlds
 from tickwork.messages.errors import ContentError, suggest
 

@@ -8,15 +8,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tickwork.kernel.declared import typed
-from tickwork.kernel.grid import Cell
 from tickwork.kernel.systems.grids.answers import check_listed, packed_cells
 from tickwork.kernel.systems.grids.draft import drafted
+from tickwork.kernel.systems.grids.grid import Cell
 from tickwork.kernel.systems.paths.api import Paths
 from tickwork.kernel.systems.paths.flow import Flow
 from tickwork.kernel.systems.paths.orders import Steer, check_steer
 from tickwork.kernel.systems.paths.plain import flow_from, paths_from
 from tickwork.kernel.systems.points import packed_floats, unpacked_floats, unpacked_points
+from tickwork.kernel.systems.typed.converting import typed
 from tickwork.kernel.world import World
 
 # Making one reads the whole grid, and a script may ask hundreds of times in a tick.

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.grids.tile_grid import TileGrid
 from tickwork.kernel.systems.paths.flow import Flow
 from tickwork.kernel.systems.paths.ground import GROUNDS, Cell, Corners, Ground

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.paths.ground import Cell, Ground
 from tickwork.kernel.systems.paths.layout import Layout, cell_of
 from tickwork.kernel.systems.paths.loading import load

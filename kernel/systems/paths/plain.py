@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.systems.grids import held
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.grids.orders import key_in, value_in
 from tickwork.kernel.systems.paths.api import Paths
 from tickwork.kernel.systems.paths.flow import Flow

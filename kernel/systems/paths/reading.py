@@ -8,7 +8,7 @@ import numpy as np
 from xxhash import xxh3_128_digest
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import ARRAY_KINDS, Grid
+from tickwork.kernel.systems.grids.grid import ARRAY_KINDS, Grid
 from tickwork.kernel.systems.grids.tile_grid import TileGrid
 from tickwork.kernel.systems.paths.units import UNIT
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from tickwork.content.maps.model import ClassValue, FileRef, Map, MapObject, ObjectLayer, ObjectRef
 from tickwork.content.pictures import Color, Picture
-from tickwork.kernel.declared import order_from
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.physics import maps, orders
 from tickwork.kernel.systems.physics.components import Point
 from tickwork.kernel.systems.prefabs.objects import Spawner, middle_of
+from tickwork.kernel.systems.typed.converting import order_from
 from tickwork.kernel.world import World
 from tickwork.messages.drawing import pack_color
 from tickwork.messages.errors import ContentError

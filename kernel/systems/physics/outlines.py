@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.grid import Grid
+from tickwork.kernel.systems.grids.grid import Grid
 from tickwork.kernel.systems.physics import patches, terrain, tiles
 from tickwork.kernel.systems.physics.polygons import PARTS_MAX, REACH_MAX, as_points, line_corners
 

@@ -11,6 +11,7 @@ from tickwork.kernel.systems.prefabs.expanding import Part
 from tickwork.kernel.systems.prefabs.library import library_of
 from tickwork.kernel.systems.prefabs.prefab import Given
 from tickwork.kernel.systems.prefabs.spawning import Spot, check, placed, with_own
+from tickwork.kernel.systems.typed.describing import plain_all
 from tickwork.kernel.world import World
 
 
@@ -46,7 +47,7 @@ def _plain(given: Given, scratch: World) -> dict[str, Any]:
                 links.append([kind.__name__, field.name, list(parts) if field.length else parts])
             else:
                 stored = field.array([field.encode(value, scratch)])
-                components[kind.__name__][field.name] = field.plain_all(stored, scratch)[0]
+                components[kind.__name__][field.name] = plain_all(field, stored, scratch)[0]
     return {"components": components, "links": links}
 
 

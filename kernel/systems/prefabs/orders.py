@@ -5,7 +5,7 @@ from typing import Any
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import refusing
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from tickwork.content.rules.catalog import Catalog
 from tickwork.content.rules.operations import FAR
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import OnlyLooking, StaleEntity, WorldError
-from tickwork.kernel.looking import looking
 from tickwork.kernel.systems import own_space
+from tickwork.kernel.systems.looking import looking
 from tickwork.kernel.systems.own_space import OwnSpace, arity
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.rules.machine import Spot
 from tickwork.messages.num import SCALE, Num, raw_of
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from tickwork.content.rules.catalog import ABSENT, Catalog, Kind
 from tickwork.content.rules.operations import Op
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.columns import gather
 from tickwork.kernel.entity import Entities, Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
 from tickwork.kernel.systems.family.api import descendants
 from tickwork.kernel.systems.family.components import Child
+from tickwork.kernel.systems.looking import reading
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.rules.components import Actor
 from tickwork.kernel.systems.rules.running import Running, running_of
 from tickwork.kernel.table import SLOT
@@ -52,7 +53,7 @@ def _unseen(running: Running, player: int, is_blind: bool) -> np.ndarray:
     if is_blind:
         sides = []
     elif isinstance(fog, Routine):
-        with running.world.reading():
+        with reading(running.world):
             sides = sides_given(fog.function(running.world, player), fog)
     else:
         seated = machine.call(Op.SEATED, player * SCALE)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import Refusal, refusing
+from tickwork.kernel.errors import Refusal
 from tickwork.kernel.systems.rules.asking import Asking
 from tickwork.kernel.systems.rules.giving import carry_out
 from tickwork.kernel.systems.rules.handle import Rules
@@ -11,6 +11,7 @@ from tickwork.kernel.systems.rules.orders import ORDERS, PREFIX, RulesOrder
 from tickwork.kernel.systems.rules.planning import planned
 from tickwork.kernel.systems.rules.results import Outcome
 from tickwork.kernel.systems.rules.wording import Declined
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.notices import Notices
 

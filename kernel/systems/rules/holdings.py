@@ -16,8 +16,8 @@ from tickwork.content.rules.catalog import (
     Scope,
 )
 from tickwork.content.rules.operations import Op, Role
-from tickwork.kernel.blueprint import Handle
 from tickwork.kernel.entity import Entity
+from tickwork.kernel.systems.routines import Handle
 from tickwork.kernel.systems.rules.asking import Asking, bounded, ticks
 from tickwork.kernel.systems.rules.names import EFFECT_KINDS, is_under, tags_among
 from tickwork.kernel.systems.rules.results import (

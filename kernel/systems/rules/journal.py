@@ -7,10 +7,10 @@ from typing import Any
 from weakref import ReferenceType, ref
 
 from tickwork.content.rules.catalog import Happening
-from tickwork.kernel.blueprint import Handle
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import SLOT_MASK
+from tickwork.kernel.systems.routines import Handle
 from tickwork.kernel.systems.rules.asking import Asking, whole
 from tickwork.kernel.systems.rules.holdings import title_of
 from tickwork.kernel.systems.rules.results import Entry

@@ -10,9 +10,9 @@ import numpy as np
 from tickwork.kernel.blueprint import Blueprint
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.looking import rows_of
 from tickwork.kernel.systems.grids.held import look
 from tickwork.kernel.systems.grids.tile_grid import TileGrid
+from tickwork.kernel.systems.looking import rows_of
 from tickwork.kernel.systems.own_space import Fact
 from tickwork.kernel.systems.rules import answering
 from tickwork.kernel.systems.rules.answering import CONTEXT, DTYPES

@@ -12,7 +12,7 @@ import numpy as np
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.entity import Entities
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.looking import has_views_out
+from tickwork.kernel.systems.looking import has_views_out
 from tickwork.kernel.systems.rules.rows import ALIVE, COORDINATE_MAX
 from tickwork.kernel.systems.rules.stances import Stances
 from tickwork.messages.num import SCALE

@@ -8,10 +8,10 @@ import numpy as np
 from tickwork.content.rules import operations
 from tickwork.content.rules.catalog import Catalog
 from tickwork.content.rules.operations import FAR, Op
-from tickwork.kernel.blueprint import Handle
 from tickwork.kernel.entity import Entities, Entity, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.identity import describe
+from tickwork.kernel.systems.routines import Handle
 from tickwork.kernel.systems.rules.asking import Asking, bounded, number, ticks, whole
 from tickwork.kernel.systems.rules.bulk import read_each
 from tickwork.kernel.systems.rules.machine import Point as RawPoint

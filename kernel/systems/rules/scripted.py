@@ -7,7 +7,7 @@ from dataclasses import field
 from typing import Any
 
 from tickwork.content.rules.operations import Op
-from tickwork.kernel.declared import Order, order_from
+from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.systems.rules.asking import Asking
@@ -20,6 +20,7 @@ from tickwork.kernel.systems.rules.planning import planned
 from tickwork.kernel.systems.rules.results import Outcome, Reason
 from tickwork.kernel.systems.rules.running import Running, running_of
 from tickwork.kernel.systems.rules.wording import Declined, refused
+from tickwork.kernel.systems.typed.converting import order_from
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tickwork.kernel.bulk import locate
-from tickwork.kernel.looking import rows_of
 from tickwork.kernel.systems.components import Pos
+from tickwork.kernel.systems.edits.bulk import locate
+from tickwork.kernel.systems.looking import rows_of
 from tickwork.kernel.world import World
 
 _KEYS = ("Pos.x", "Pos.y")

@@ -2,7 +2,7 @@
 
 from tickwork.content.rules.operations import Op
 from tickwork.kernel.errors import Refusal, WorldError
-from tickwork.kernel.looking import looking
+from tickwork.kernel.systems.looking import looking
 from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.kernel.systems.rules.asking import Asking, is_actor, number
 from tickwork.kernel.systems.rules.operands import by_name, listed

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tickwork.kernel.declared import Order
-from tickwork.kernel.systems.grids.orders import refusing
+from tickwork.kernel.systems.typed.refusing import refusing_data
 from tickwork.kernel.world import World
 
 
@@ -32,14 +32,14 @@ class ForgetHarvest(Order):
 def place_scatter(world: World, order: PlaceScatter) -> None:
     from tickwork.kernel.systems.scatter import answers  # only its users pay
 
-    with refusing():
+    with refusing_data():
         answers.place_on(world, order.entity, order.fields)
 
 
 def harvest(world: World, order: Harvest) -> None:
     from tickwork.kernel.systems.scatter import answers
 
-    with refusing():
+    with refusing_data():
         answers.harvest(world, order.room, order.ids, order.floor)
 
 

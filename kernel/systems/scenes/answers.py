@@ -3,12 +3,12 @@
 import copy
 from typing import Any
 
-from tickwork.kernel.declared import order_from
 from tickwork.kernel.plain import unpack
 from tickwork.kernel.systems.scenes import asking, hearing, orders
 from tickwork.kernel.systems.scenes.changing import advance_transition, must_wait
 from tickwork.kernel.systems.scenes.scripted import ending
 from tickwork.kernel.systems.scenes.stack import stack_of
+from tickwork.kernel.systems.typed.converting import order_from
 from tickwork.kernel.world import World
 from tickwork.messages.orders import SOUND_EVENT
 

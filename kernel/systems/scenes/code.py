@@ -4,11 +4,11 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, get_type_hints
 
-from tickwork.kernel.blueprint import Function, Routine
 from tickwork.kernel.component import State
-from tickwork.kernel.declared import typed
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.plain import to_plain
+from tickwork.kernel.systems.routines import Function, Routine
+from tickwork.kernel.systems.typed.converting import typed
 from tickwork.kernel.world import World
 
 S = TypeVar("S", bound=State)

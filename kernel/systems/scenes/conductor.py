@@ -5,10 +5,10 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from tickwork.kernel.blueprint import Routine
 from tickwork.kernel.errors import Refusal, WorldError
 from tickwork.kernel.scope import LEVELS
 from tickwork.kernel.systems.components import SoundBus, SoundLoop
+from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.scenes import hearing
 from tickwork.kernel.systems.scenes.code import SceneCode, SceneLike
 from tickwork.kernel.systems.scenes.stack import NO_SCENES, TAGS, stack_of

@@ -45,7 +45,7 @@ def heard(world: World, entry: SceneEntry, name: str, place: int, told: list[Eve
 
 
 def _system_names(world: World) -> list[str]:
-    return [system.name for phase in world.blueprint.phases.values() for system in phase]
+    return [system.name for system in world.blueprint.systems()]
 
 
 def _place_now(names: list[str], place: int, sender: str) -> int:

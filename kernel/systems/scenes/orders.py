@@ -5,10 +5,11 @@ from typing import Any
 
 from tickwork.kernel.declared import Order
 from tickwork.kernel.entity import Entity
-from tickwork.kernel.errors import WorldError, refusing
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.scenes import asking, owning
 from tickwork.kernel.systems.scenes.stack import SceneChange
 from tickwork.kernel.systems.scenes.transitions import SceneTransition
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 
 

@@ -8,10 +8,10 @@ import msgspec
 
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.exact import Reader, Unsaveable, Writer
 from tickwork.kernel.plain import pack, to_plain, unpack
 from tickwork.kernel.stores import Store
 from tickwork.kernel.systems.grids import held
+from tickwork.kernel.systems.typed.exact import Reader, Unsaveable, Writer
 from tickwork.kernel.systems.undo.stacks import FUTURE, PAST, PREFIX, Stacks, head_of
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest

@@ -8,7 +8,7 @@ from typing import Any
 from tickwork.kernel.declared import Order
 from tickwork.kernel.errors import Refusal
 from tickwork.kernel.plain import from_plain
-from tickwork.kernel.systems.grids.orders import refusing
+from tickwork.kernel.systems.typed.refusing import refusing_data
 from tickwork.kernel.systems.undo.history import Undo
 from tickwork.kernel.systems.undo.stacks import FUTURE, PAST
 from tickwork.kernel.world import World
@@ -53,7 +53,7 @@ class ClearSteps(Order):
 
 
 def mark_step(world: World, order: MarkStep) -> None:
-    with refusing():
+    with refusing_data():
         Undo(*order.parts, name=order.name, steps_max=order.steps_max).mark(world, order.note)
 
 
@@ -66,7 +66,7 @@ def redo_step(world: World, order: RedoStep) -> Any:
 
 
 def clear_steps(world: World, order: ClearSteps) -> None:
-    with refusing():
+    with refusing_data():
         Undo(name=order.name).clear(world)
 
 
@@ -81,7 +81,7 @@ def read_steps(world: World, name: str) -> dict[str, int]:
 
 def _move(world: World, order: UndoStep | RedoStep, side: int) -> Any:
     """Returns the step's note in a list, so that a script's draft can have it at once."""
-    with refusing():
+    with refusing_data():
         has_moved, note = Undo(name=order.name).move(world, side, order.note)
     if not has_moved:
         raise Refusal(f"there is nothing to {'undo' if side == PAST else 'redo'}")

@@ -13,6 +13,7 @@ from tickwork.content.worlds.rules import ComponentRules, FieldRules, Rule, Rule
 from tickwork.content.worlds.values import converter
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.fields import Field, NumCodec
+from tickwork.kernel.systems.typed.describing import field_info
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, suggest
 
@@ -156,7 +157,7 @@ class Schema:
             raise self._mistake(where, "give both x and y or neither, and a unit above 0.")
 
     def _field(self, place: str, column: Field, rule: Rule, scratch: World) -> FieldRules:
-        info, given = column.info(scratch), structs.asdict(rule)
+        info, given = field_info(column, scratch), structs.asdict(rule)
         for setting, kinds in _SUITS.items():
             if given[setting] != getattr(Rule(), setting) and info.kind not in kinds:
                 raise self._mistake(place, f"{setting} is for fields of {' or '.join(kinds)}.")

@@ -15,9 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from tickwork.hosts.guard.temporaries import is_temporary
 from tickwork.kernel.errors import DesyncError
 from tickwork.kernel.leases import UNSHARED
-from tickwork.kernel.temporaries import is_temporary
+from tickwork.kernel.systems.typed.exact import LentArray
 
 _get, _set, _view = np.ndarray.__getitem__, np.ndarray.__setitem__, np.ndarray.view
 # The kinds of index that copy nothing.
@@ -41,7 +42,7 @@ def may_index(frame: FrameType) -> bool:
     except KeyError:
         if len(_answers) >= _CODES_MAX:
             _answers.clear()
-    is_kernels = str(frame.f_globals.get("__name__")).startswith(f"{__package__}.")
+    is_kernels = str(frame.f_globals.get("__name__")).startswith("tickwork.kernel.")
     answer = not (is_kernels or _is_operand(code, offset))
     _answers.setdefault(id(code), (code, {}))[1][offset] = answer
     return answer
@@ -79,10 +80,17 @@ class _Pick:
 class Picks:
     """Those of the running system, by their ids."""
 
+    wants = staticmethod(may_index)
+
     def __init__(self) -> None:
         self.out: dict[int, _Pick] = {}
         self._crowd = _KEPT_AT_LEAST
         self._lost: _Pick | None = None
+
+    def over(self, view: np.ndarray, key: str) -> "ColumnArray":
+        made = _view(view, ColumnArray)
+        made._picks, made._key = self, key
+        return made
 
     def add(self, array: np.ndarray, key: str) -> None:
         if len(self.out) >= self._crowd:
@@ -104,6 +112,8 @@ class Picks:
         self._crowd = 2 * len(self.out) + _KEPT_AT_LEAST
 
     def recall(self) -> None:
+        if not self.out:
+            return
         picks, lost = self.out.values(), self._lost
         self.out, self._lost, self._crowd = {}, None, _KEPT_AT_LEAST
         lost = lost or next((pick for pick in picks if pick.is_lost()), None)
@@ -117,17 +127,11 @@ class Picks:
             )
 
 
-class ColumnArray(np.ndarray):
+class ColumnArray(LentArray):
     """A column as a game sees it. Slices of it are such too; all that is new is a plain array."""
 
     _picks: Picks
     _key: str
-
-    @classmethod
-    def over(cls, view: np.ndarray, picks: Picks, key: str) -> "ColumnArray":
-        made = _view(view, cls)
-        made._picks, made._key = picks, key
-        return made
 
     def _column(self) -> "ColumnArray | None":
         """The array that was lent, of which this may be a slice or another view."""

@@ -14,10 +14,9 @@ import numpy as np
 
 from tickwork.kernel.entity import Entities, Entity, handle, own
 from tickwork.kernel.errors import ExpiredView, WorldError
-from tickwork.kernel.grid import ARRAY_KINDS, Grid, PackedGrid
 from tickwork.kernel.nans import with_one_nan
-from tickwork.kernel.picks import ColumnArray
 from tickwork.kernel.plain import INT64, NESTING_MAX
+from tickwork.kernel.systems.grids.grid import ARRAY_KINDS, Grid, PackedGrid
 from tickwork.messages.num import Num
 
 if TYPE_CHECKING:
@@ -28,6 +27,10 @@ _LOW, _HIGH = INT64[0], INT64[-1]
 # A longer list is first tried whole, for being all scalars.
 _FEW = 8
 _FACTORIES = {kind.__name__: kind for kind in (bool, int, float, str, list, dict)}
+
+
+class LentArray(np.ndarray):
+    """What a `ColumnWatch` derives its arrays from. Saved, one is an ordinary array."""
 
 
 class Unsaveable(Exception):
@@ -101,7 +104,7 @@ class Writer:
         if kind is defaultdict and value.default_factory in _FACTORIES.values():
             factory = value.default_factory.__name__
             return ["defaultdict", self.items(value, depth), self.values(value, depth), factory]
-        if kind in (np.ndarray, ColumnArray) and value.dtype.kind in ARRAY_KINDS:
+        if (kind is np.ndarray or issubclass(kind, LentArray)) and value.dtype.kind in ARRAY_KINDS:
             self.check_unshared(value)
             # The layout decides the order in which numpy sums, and so the sum.
             order = "F" if value.flags.fnc else "C"

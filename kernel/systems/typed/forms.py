@@ -16,7 +16,7 @@ import numpy as np
 
 from tickwork.kernel.entity import Entities, Entity, handle, is_handle, own
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.fields import MISFITS, _codec_for
+from tickwork.kernel.fields import MISFITS, codec_for
 from tickwork.kernel.plain import NESTING_MAX, from_plain, to_plain
 from tickwork.messages.errors import suggest
 from tickwork.messages.num import Num
@@ -115,7 +115,7 @@ def converter(hint: Any, way: Way) -> Converter:
         return _entity(hint, way)
     if hint is Num:
         return _num(way)
-    if codec := _codec_for(hint):
+    if codec := codec_for(hint):
         return _scalar(codec, way)
     if hasattr(hint, "__metadata__"):
         return converter(parts[0], way)
@@ -132,7 +132,7 @@ def _wrong(value: object, cause: object) -> Misfit:
 
 def _scalar(codec: Any, way: Way) -> Converter:
     # A name is only a string here, and must not enter the world's table.
-    encode = (_codec_for(str) if codec.kind == "name" else codec).encode  # type: ignore[union-attr]
+    encode = (codec_for(str) if codec.kind == "name" else codec).encode  # type: ignore[union-attr]
     is_float, is_narrow = codec.kind == "float", codec.dtype == "f4"
     takes_bool = codec.kind == "bool" or not (way.wary or way.stored)
 

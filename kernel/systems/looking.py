@@ -1,4 +1,4 @@
-"""Letting code read a world in the middle of a system, whose own rows and columns stay good."""
+"""Letting code only read a world: between ticks, or in the middle of a system."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,8 +58,26 @@ class _Onlookers(Rows):
 
 
 @contextmanager
+def reading(world: World) -> Iterator[None]:
+    """Run code that only looks, such as a viewer's pass. Any change is undone, and raises."""
+    world._settle()
+    before, was_read_only = world.states.save(), world.read_only
+    world.read_only = True
+    try:
+        yield
+    finally:
+        try:
+            world.recall_views()
+        finally:
+            world.read_only = was_read_only
+            changed = world.states.return_to(before)
+    if changed:
+        raise OnlyLooking.cannot("change a state")
+
+
+@contextmanager
 def looking(world: World) -> Iterator[None]:
-    """As `World.reading`, at any time. A change is refused, or undone and raised at the end."""
+    """As `reading`, at any time. The rows and columns of a system that is under way stay good."""
     world._catch_up()
     states, loans, callers, was_read_only = world.states, world._loans, world._rows, world.read_only
     usual_get, before = vars(states).get("get"), list[bytes]()

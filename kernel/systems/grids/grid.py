@@ -129,6 +129,10 @@ class Grid:
     def __repr__(self) -> str:
         return f"<{self.width} by {self.height} grid of {self._memory().dtype}>"
 
+    def _as_array(self) -> np.ndarray:
+        """As events and messages carry it."""
+        return self.view()
+
     def _memory(self) -> np.ndarray:
         """For its shape and type alone."""
         return self.array
