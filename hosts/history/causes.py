@@ -7,7 +7,6 @@ from typing import Any
 from tickwork.hosts.history.fields import NO_ENTITY, NO_FIELD, Watched, value_of
 from tickwork.hosts.history.words import name_of, order_words
 from tickwork.hosts.tracing.systems import built_in_name
-from tickwork.kernel import ordering
 from tickwork.kernel.systems import built_in
 from tickwork.kernel.systems.compute.stored import has_tickets
 from tickwork.kernel.systems.looking import rows_of
@@ -87,12 +86,13 @@ def writes_during(step: Callable[[], None], world: World, watched: Watched) -> l
     witness = _Witness(world, watched)
     # Each with the places of the world and of the actor among its arguments.
     probes: list[tuple[object, str, int, int]] = [
-        (ordering, "_apply", 0, 1),
-        (ordering, "_call", 0, 1),
         (Routine, "call", 1, 0),
         (built_in, "run_step", 1, 0),
     ]
     with ExitStack() as wrapped:
+        appliers = world.blueprint.appliers
+        wrapped.callback(appliers.update, dict(appliers))
+        appliers |= {kind: witness.around(applier, 0, 1) for kind, applier in appliers.items()}
         for owner, name, world_at, actor_at in probes:
             wrapped.callback(setattr, owner, name, function := getattr(owner, name))
             setattr(owner, name, witness.around(function, world_at, actor_at))

@@ -16,8 +16,6 @@ from tickwork.messages import orders
 from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Fields
 
-Lent = dict[int, str]
-
 
 def encode_fields(
     world: World, component: Any, given: Fields, whole: bool = True
@@ -52,7 +50,7 @@ def _not_lent(entity_id: int) -> WorldError:
     return WorldError(f"{describe(entity_id)} was not lent for this tick, or is used")
 
 
-def spawn(world: World, order: orders.Spawn, lent: Lent) -> int:
+def spawn(world: World, order: orders.Spawn, lent: dict[int, str]) -> int:
     if order.entity and lent.get(order.entity) != order.by:
         raise _not_lent(order.entity)
     components = []
@@ -67,7 +65,7 @@ def spawn(world: World, order: orders.Spawn, lent: Lent) -> int:
     return entity_id
 
 
-def spawn_many(world: World, order: orders.SpawnMany, lent: Lent) -> None:
+def spawn_many(world: World, order: orders.SpawnMany, lent: dict[int, str]) -> None:
     ids = bulk.checked_ids(order.ids)
     used: set[int] = set()
     for entity_id in ids.tolist():
