@@ -29,6 +29,7 @@ _TO_TEST = (
     "binutils", "libpython3-dev",  # PyInstaller needs objdump, and Python as a shared library
     "chromium", "fonts-dejavu-core", "g++", "git", "imagemagick", "openbox", "procps", "xauth",
     "xdotool", "xvfb",
+    "bubblewrap", "iproute2", "openssl", "sudo", "systemd",  # for the manual's servers and clusters
     # Debian's would clash with a Node from elsewhere.
     *(() if shutil.which("node") and shutil.which("npm") else ("nodejs", "npm")),
 )  # fmt: skip

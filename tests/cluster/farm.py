@@ -10,6 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 from live import until
+from manual.elsewhere import documented
 from manual.pages import snippets
 
 from tickwork.hosts.cluster.flags import Where
@@ -18,15 +19,12 @@ from tickwork.ops.bench.namespaces import HUB, kill
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
-def documented(start):
-    return next(each for each in snippets("cluster", "sh") if each.startswith(start))
-
-
 def certify(folder):
     if not shutil.which("openssl"):
         pytest.skip("making certificates needs openssl")
     folder.mkdir(exist_ok=True)
-    subprocess.run(["sh", "-ec", documented("umask")], cwd=folder, check=True, **QUIET)
+    (script,) = (each for each in snippets("cluster", "sh") if each.startswith("umask"))
+    subprocess.run(["sh", "-ec", script], cwd=folder, check=True, **QUIET)
     return folder
 
 
@@ -44,7 +42,7 @@ class Farm:
         self._variables = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)} | variables
         file = folder / "scheduler.json"
         where = ("--host", HUB if star else "127.0.0.1", "--port", "0", "--scheduler-file", file)
-        self.scheduler = self._start("hub", documented("dask scheduler"), *where)
+        self.scheduler = self._start("hub", documented("dask scheduler *"), *where)
         until(lambda: file.exists() and file.read_text().rstrip().endswith("}"), "the scheduler")
         self.address = json.loads(file.read_text())["address"]
         files = [str(folder / name) for name in ("ca.pem", "me.pem", "me.key")]
@@ -52,15 +50,15 @@ class Farm:
 
     def add_worker(self, host="worker", **variables):
         address = self._star.addresses[host] if self._star else "127.0.0.1"
-        line = documented("dask worker").replace("tls://hub:8786", self.address)
+        words = documented("dask worker *", {"tls://hub:8786": self.address})
         options = ("--host", address, "--nthreads", "1", "--no-nanny")
-        return self._start(host, line, *options, **variables)
+        return self._start(host, words, *options, **variables)
 
     def wait_for_workers(self, count):
         until(lambda: (self.folder / "hub.log").read_text().count("Register worker") >= count)
 
-    def _start(self, host, line, *more, **variables):
-        command = [sys.executable, "-m", *line.replace("\\", "").split(), *map(str, more)]
+    def _start(self, host, words, *more, **variables):
+        command = [sys.executable, "-m", *words, *map(str, more)]
         log = self._stack.enter_context((self.folder / f"{host}.log").open("a"))
         options = {"cwd": self.folder, "env": self._variables | variables}
         options |= {"stdout": log, "stderr": log}

@@ -3,13 +3,13 @@
 import json
 import signal
 import subprocess
-import sys
 from contextlib import ExitStack
 
 import psutil
 import pytest
 from cluster.farm import Farm, is_gone
-from live import until
+from live import TICKWORK, until
+from manual.elsewhere import documented, runs
 from packs.kit import command, write
 
 from tickwork.ops.bench.namespaces import NoNamespaces, Star
@@ -49,6 +49,7 @@ def trials_in(folder):
     )
 
 
+@runs("dask *", "tickwork soak * --scheduler *")
 def test_a_soak_survives_a_killed_worker_and_a_cut_link(tmp_path):
     game = write(tmp_path / "walk", {"main.py": GAME})
     with ExitStack() as stack:
@@ -62,11 +63,10 @@ def test_a_soak_survives_a_killed_worker_and_a_cut_link(tmp_path):
         farm = Farm(stack, tmp_path / "farm", star, DASK_DISTRIBUTED__COMM__TIMEOUTS__TCP="11s")
         workers = {host: farm.add_worker(host, GATE=str(tmp_path / host)) for host in HOSTS}
         farm.wait_for_workers(len(HOSTS))
-        where = farm.where
-        words = [sys.executable, "-m", "tickwork.ops.cli", "soak", str(game), *SOAK]
-        words += ["--out", str(tmp_path / "far"), "--scheduler", where.scheduler]
-        words += ["--tls-ca-file", where.tls_ca_file, "--tls-cert", where.tls_cert]
-        soak = star.start("hub", [*words, "--tls-key", where.tls_key], stdout=subprocess.PIPE)
+        fill = {"duel": game, "tls://hub:8786": farm.address}
+        _, *words = documented("tickwork soak * --scheduler *", fill)
+        words = [*TICKWORK, *words, *SOAK, "--out", str(tmp_path / "far")]
+        soak = star.start("hub", words, cwd=farm.folder, stdout=subprocess.PIPE)
 
         until(lambda: trials_in(tmp_path / "far"), "a first result")
         write(tmp_path, {f"{host}.shut": "" for host in HOSTS})

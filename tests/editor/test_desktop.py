@@ -17,6 +17,7 @@ from editor.desktop import (
     new_desktop,
 )
 from live import lab  # noqa: F401
+from manual.elsewhere import documented, runs
 
 from tickwork.content.locate import locate_game
 from tickwork.messages import editing, protocol
@@ -110,10 +111,12 @@ def test_a_guard_is_moved_undone_redone_saved_and_played(desktop):
     assert "Traceback" not in run.log
 
 
+@runs("tickwork edit --attach*")
 def test_it_attaches_to_a_headless_run_restarts_a_service_and_leaves(desktop):
     profile = desktop.lab.write("p.toml", 'extends = "server"\nkernel.placement = "process"\n')
-    server = desktop.lab.run("pong", profile)
-    editor = desktop.edit("--attach", title="Tickwork$")
+    server = desktop.lab.run("pong", profile, "--name", "far")
+    words = documented("tickwork edit --attach*", {"RUN": "far"})
+    editor = desktop.edit(*words[2:], title="Tickwork$")
     desktop.watch(server)
     assert not server.act("measure").paused
     desktop.click(PLAY)

@@ -16,9 +16,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from foreign.terminal_screen import Screen
+from manual.elsewhere import documented, runs
 from PIL import Image
 
 EXAMPLE = Path(__file__).parents[2] / "docs/frontend"
+WITHOUT_PACKAGES = shutil.ignore_patterns("node_modules")
+QUIETLY = ("--no-audit", "--no-fund", "--no-update-notifier")
 RENDERER = "tickwork.services.render.service:Render"
 OFFSCREEN = ("offscreen", "--frame-rate", 1)
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -65,13 +68,13 @@ def example(tmp_path_factory):
         fresh = Path(tempfile.mkdtemp(dir=cache))
         for name in ("package.json", ".npmrc"):
             shutil.copy(EXAMPLE / name, fresh)
-        subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=fresh, check=True)
+        subprocess.run(["npm", "install", *QUIETLY], cwd=fresh, check=True)
         try:
             fresh.rename(installed)
         except OSError:  # Another worker was first.
             shutil.rmtree(fresh)
     copy = tmp_path_factory.mktemp("front") / "it's here"
-    shutil.copytree(EXAMPLE, copy, ignore=shutil.ignore_patterns("node_modules"))
+    shutil.copytree(EXAMPLE, copy, ignore=WITHOUT_PACKAGES)
     (copy / "node_modules").symlink_to(installed / "node_modules")
     return copy
 
@@ -131,12 +134,18 @@ def test_it_shows_the_world_through_every_upset_and_changes_nothing(lab, example
     assert "refused" not in run.log
 
 
-def test_play_takes_keys_and_gives_the_terminal_and_the_renderer_back(lab, example, screen, field):
+@runs("cd docs/frontend", "npm *", "node *")
+def test_play_takes_keys_and_gives_the_terminal_and_the_renderer_back(lab, screen, field):
+    checkout = lab.folder / "it's here"
+    shutil.copytree(EXAMPLE, checkout / "docs/frontend", ignore=WITHOUT_PACKAGES)
+    folder = checkout / documented("cd docs/frontend")[1]
+    subprocess.run([*documented("npm *"), *QUIETLY, "--prefer-offline"], cwd=folder, check=True)
     run = lab.run(field, *OFFSCREEN)
     modes = termios.tcgetattr(screen.fd)
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     play = subprocess.Popen(
-        ["node", example / "play.js"],
+        documented("node *"),
+        cwd=folder,
         stdin=screen.fd,
         stdout=screen.fd,
         env={**lab.environment, "PATH": path},

@@ -10,5 +10,5 @@
   contexts.toml gives them what they take for granted, as it fills in a command's placeholders.
 - A game is stepped, drawn, saved and loaded, with each control pressed. Every function in a block
   must get called: play on in afterwards.py until it is.
-- commands.py gives each command an end, and lists the few that are not run.
+- commands.py gives each command an end, and elsewhere.py hands the slow ones to other tests.
 """

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,25 +9,9 @@ from pathlib import Path
 import pytest
 from live import TICKWORK
 
+from manual.elsewhere import is_run_elsewhere
 from tickwork.ops import cli
-from tickwork.ops.arguments import make_parser
 
-# All that is not run, by its first words or a flag. A `tickwork` command here is still parsed.
-NOT_RUN = {
-    "pip install": "it needs the network, and changes the environment",
-    "python3 ops/dev.py": "it installs, and runs these tests",
-    "sudo": "it changes the machine",
-    "journalctl": "it needs systemd",
-    "cd docs/frontend": "Node's example needs the network and a terminal",
-    "npm install": "the same",
-    "node play.js": "the same",
-    "tickwork bench": "it takes minutes",
-    "tickwork export": "it copies 190 MB",
-    "dist/": "it is what that makes",
-    "dask": "a cluster is slow to start",
-    "--scheduler": "it needs that cluster",
-    "--attach": "the editor's window is slow to open",
-}
 ENDS = {
     "run": "--ticks 20 --unpaced",
     "synctest": "--ticks 4",
@@ -44,18 +27,6 @@ CODE = re.compile(r"\b[0-9a-z]{60,}")
 NEED_A_PICTURE = {"--fullscreen", "--frame-rate", "--screenshot", "--quality", "--wav"}
 # These take over their process's streams.
 NEED_A_PROCESS = {"--log-format", "--trace", "--pacing"}
-
-
-def commands_in(text):
-    """The words of each. What is optional, in brackets, is given."""
-    text = re.sub(r"\[(--?\w[^]]*|[A-Z]+)\]", r"\1", text.replace("\\\n", " "))
-    lines = (part for line in text.splitlines() for part in line.split(" && "))
-    return [words for line in lines if (words := shlex.split(line, comments=True))]
-
-
-def parse(words):
-    """By the real parser, which exits at a mistake."""
-    return make_parser().parse_args(words)
 
 
 def with_an_end(words, stays=False):
@@ -88,12 +59,10 @@ class Shell:
         self.lab, self.running, self._code = lab, [], ""
 
     def run(self, words, stays=False):
-        """Returns the exit status, or None for one that is in NOT_RUN."""
-        program, *rest = words
-        if shlex.join(words).startswith(tuple(NOT_RUN)) or NOT_RUN.keys() & words:
-            if program == "tickwork":
-                parse(rest)
+        """Returns the exit status, or None for one that another test runs."""
+        if is_run_elsewhere(words):
             return None
+        program, *rest = words
         match program:
             case "tickwork":
                 return self._tickwork(rest, stays)
@@ -101,8 +70,6 @@ class Shell:
                 return call(sys.executable, rest[0], *with_an_end(["run", *rest[1:]])[1:])
             case "pytest":
                 return _pytest(rest)
-            case "cd":
-                return os.chdir(*rest) or 0
             case "cp" | "mkdir":
                 return call(*words)
         raise AssertionError(f"nothing runs {program!r}. Teach tests/manual/commands.py to.")

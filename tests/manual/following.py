@@ -11,11 +11,11 @@ import yaml
 
 import tickwork as tw
 from manual import props
-from manual.commands import call, commands_in
+from manual.commands import call
 from manual.contexts import CONTEXTS, BlockContext, PageContext
 from manual.files import SUFFIXES, add, named_file
 from manual.marks import marked, marks_in, without_marks
-from manual.pages import ROOT, path_of, snippets
+from manual.pages import ROOT, commands_in, path_of, snippets
 from manual.placing import MANIFEST, PythonGames, complete_manifest, place_lua
 
 # Where a block goes if nothing names its file. It is a mistake for any other kind to have no name.
@@ -25,7 +25,10 @@ USUAL_FILES = {
     "play": "plays/{line}.play",
     "c": "kernels/example.cu",
 }
-LOOKS_RUNNABLE = re.compile(r"^(\$ |tickwork [a-z]|import |@game\.|function \w+\.)", re.M)
+LOOKS_RUNNABLE = re.compile(
+    r"^(\$ |tickwork [a-z]|(pip|python3?|pytest|sudo|npm|node|import) |@game\.|function \w+\.)",
+    re.M,
+)
 
 
 class Reader:

@@ -1,6 +1,7 @@
 """The one reader of the manual. A page is named by its path under docs/, less the `.md`."""
 
 import re
+import shlex
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -56,6 +57,13 @@ def blocks(page):
 def snippets(page, language):
     """The text of each block in that language."""
     return [block.text for block in blocks(page) if block.language == language]
+
+
+def commands_in(text):
+    """The words of each. What is optional, in brackets, is given."""
+    text = re.sub(r"\[(--?\w[^]]*|[A-Z]+)\]", r"\1", text.replace("\\\n", " "))
+    lines = (part for line in text.splitlines() for part in line.split(" && "))
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
 def _inline(page):

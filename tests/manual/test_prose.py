@@ -3,14 +3,15 @@
 import argparse
 import re
 from functools import reduce
+from importlib.util import find_spec
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
 import tickwork as tw
-from manual.commands import commands_in
-from manual.pages import PAGES, anchors, links, path_of, quoted, snippets
+from manual.pages import PAGES, ROOT, anchors, commands_in, links, path_of, quoted, snippets
 from tickwork.ops.arguments import make_parser
+from tickwork.ops.bench.suite import _benchmark
 
 PAGE_AT = {path_of(page): page for page in PAGES}
 # Words in capitals stand for anything, so these are tried for one that the parser looks into.
@@ -96,3 +97,23 @@ def test_every_command_in_prose_or_in_output_parses(mistake_in):
     }
     assert len(found) > 100 and mistake_in("tickwork run --wacth") and mistake_in("tickwork ran")
     assert [(*each, why) for each in sorted(found) if (why := mistake_in(each[1]))] == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_there"),
+    [
+        (r"\bpython3? -m ([\w.]+)", find_spec),
+        (
+            r"\bpython3? -m tickwork.ops.assets (\w+)",
+            lambda name: find_spec(f"tickwork.ops.assets.{name}"),
+        ),
+        (r"\bpytest (tests/\S+)", lambda path: (ROOT / path).exists()),
+        (r"\bops/dev.py (\w+)", lambda command: command in ("play", "test", "bench")),
+        (r"\btickwork bench ([a-z][\w-]*)", _benchmark),
+    ],
+)
+def test_what_a_command_in_prose_names_is_there(pattern, is_there):
+    names = {
+        name for page in PAGES for words in quoted(page) for name in re.findall(pattern, words)
+    }
+    assert names and [name for name in sorted(names) if not is_there(name)] == []

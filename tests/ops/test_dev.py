@@ -3,10 +3,36 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
+from manual.elsewhere import documented, runs
+from manual.scratch import OFFLINE, new_environment
+from packs.kit import write
 
-from tickwork.ops import dev
+from tickwork.ops import cli, dev
+
+SMALL = {
+    "ops/__init__.py": "",
+    "tickwork/__init__.py": "",
+    "tickwork/kernel/__init__.py": "",
+    "tests/test_small.py": "def test_it_is_found():\n    assert __name__\n",
+}
+SMALL_PROJECT = """
+[tool]
+setuptools.packages = ["tickwork"]
+ruff.include = ["tickwork/*.py"]
+mypy.packages = ["tickwork"]
+importlinter.root_package = "tickwork"
+importlinter.contracts = [{ name = "One", type = "layers", layers = ["tickwork.kernel"] }]
+
+[project]
+name = "small"
+version = "1"
+
+[project.optional-dependencies]
+"""
 
 
 @pytest.fixture
@@ -40,23 +66,58 @@ def test_without_the_right_it_prints_the_line_to_run(debian, monkeypatch, capsys
     assert not debian.exists()
 
 
-def test_play_without_a_display_says_so_and_takes_a_picture(tmp_path, monkeypatch, capfd):
-    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(dev, "ROOT", tmp_path)
-    monkeypatch.setattr(dev, "ENVIRONMENT", dev.Path(sys.prefix))
-    monkeypatch.setattr(dev, "prepare", lambda *_, **__: None)
-    assert dev.play(["--ticks", "90"]) == 0
-    assert "no display" in capfd.readouterr().out
-    assert (tmp_path / "out" / "platformer.png").stat().st_size > 5000
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """The real ops/dev.py and tools, over a project small enough to install and check at once."""
+    root = tmp_path_factory.mktemp("dev") / "checkout"
+    project = tomllib.loads((dev.ROOT / "pyproject.toml").read_text())["project"]
+    extras = "".join(f"{name} = []\n" for name in project["optional-dependencies"])
+    write(root, SMALL | {"pyproject.toml": SMALL_PROJECT + extras})
+    for file in (dev.__file__, dev.CONSTRAINTS):
+        shutil.copy(file, root / "ops")
+    new_environment(root / ".venv")
+    for name in ("pip", "tickwork", "ruff", "mypy", "lint-imports", "pytest"):
+        (root / ".venv/bin" / name).symlink_to(Path(sys.executable).with_name(name))
+    # Should a system package be missing, the test fails, and this machine is not changed.
+    for name in ("apt-get", "sudo"):
+        (root / ".venv/bin" / name).symlink_to(shutil.which("false"))
+    return root
 
 
-def test_bench_reports_rows_as_json():
-    command = [sys.executable, "-m", "tickwork.ops.cli", "bench"]
-    printed = subprocess.check_output([*command, "rows", "--json"], text=True)
-    (row,) = json.loads(printed.splitlines()[-1])
+def develop(checkout, command, *arguments):
+    _, *words = documented(f"python3 ops/dev.py {command}")
+    unwanted = ("DISPLAY", "WAYLAND_DISPLAY", "PYTHONPATH", "PYTEST_")
+    variables = {name: text for name, text in os.environ.items() if not name.startswith(unwanted)}
+    variables |= OFFLINE | {"PATH": f"{checkout}/.venv/bin:{os.environ['PATH']}"}
+    # -S, since it must need no library.
+    words = ["python3", "-S", *words, *arguments]
+    done = subprocess.run(words, cwd=checkout, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0 and "does not provide the extra" not in done.stderr, done
+    return done.stdout
+
+
+@runs("python3 ops/dev.py play")
+def test_play_without_a_display_says_so_and_takes_a_picture(checkout):
+    assert "no display" in develop(checkout, "play", "--ticks", "90")
+    assert (checkout / "out" / "platformer.png").stat().st_size > 5000
+    assert list(checkout.glob(".venv/lib/*/site-packages/small-1.dist-info"))
+
+
+@runs("python3 ops/dev.py test")
+def test_test_runs_the_checks_and_the_tests(checkout):
+    said = develop(checkout, "test", "--numprocesses=0")
+    for words in ("All checks passed", "1 passed", "no issues found", "1 kept, 0 broken"):
+        assert words in said
+
+
+@runs("python3 ops/dev.py bench")
+def test_bench_reports_rows_as_json(checkout):
+    (row,) = json.loads(develop(checkout, "bench", "rows", "--json").splitlines()[-1])
     assert (row["name"], row["peer"]) == ("rows", "python")
     assert row["speedup"] == pytest.approx(row["peer_ms"] / row["ours_ms"], rel=0.02)
-    misspelt = subprocess.run([*command, "rose"], capture_output=True, text=True)
-    assert misspelt.returncode == 2
-    assert "Did you mean 'rows'?" in misspelt.stderr
+
+
+def test_a_misspelt_benchmark_gets_a_suggestion(capsys, monkeypatch):
+    monkeypatch.setenv("TICKWORK_GUARD", "off")  # which it would otherwise set for good
+    assert cli.main(["bench", "rose"]) == 2
+    assert "Did you mean 'rows'?" in capsys.readouterr().err
