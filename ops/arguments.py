@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from functools import cache
 
 from tickwork.hosts.batches.flags import add_batch_flags
 from tickwork.hosts.monitoring.flags import add_monitoring_flags
@@ -19,6 +20,12 @@ from tickwork.messages.quality import LEVELS
 from tickwork.ops.soak.flags import add_soak_flags
 
 _GAME = "a Python file, a folder, a pack or a sample"
+
+
+@cache
+def shared_parser() -> argparse.ArgumentParser:
+    """Making one takes longer than many commands do."""
+    return make_parser()
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -23,9 +23,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None and sys.argv[1:2] in (["run"], ["serve"]):
         exit_on_sigterm()
     # Only now, as a process that `pin_hashes` replaces would load it for nothing.
-    from tickwork.ops.arguments import make_parser
+    from tickwork.ops.arguments import shared_parser
 
-    flags = make_parser().parse_args(arguments)
+    flags = shared_parser().parse_args(arguments)
     # Starting a thread for each core is a good part of the time that numpy takes to import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     module, _, function = flags.handler.partition(":")

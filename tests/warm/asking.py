@@ -44,6 +44,11 @@ def take_terminal():
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
+def is_hook(path):
+    """Whether a PYTHONPATH is only for a `sitecustomize`, which a fork can run for itself."""
+    return os.path.isdir(path) and {*os.listdir(path)} - {"__pycache__"} == {"sitecustomize.py"}
+
+
 def _read_early(variables):
     early = {name: text for name, text in variables.items() if name.startswith(_READ_EARLY)}
     return {"PYTHONHASHSEED": "0", "PYTHONPATH": ""} | early
@@ -100,7 +105,8 @@ class Asker:
         if words[0] == _SCRIPT:
             words[:1] = sys.executable, "-P", "-m", COMMAND
         early = _read_early(variables)
-        if _KEEPER in words:  # it is given the asker's own path, which hides nothing new
+        # A keeper is given the asker's own path, which hides nothing new.
+        if _KEEPER in words or is_hook(early["PYTHONPATH"]):
             early["PYTHONPATH"] = self._early["PYTHONPATH"]
         if not (_is_engines(words) and early == self._early):
             return None

@@ -1,5 +1,6 @@
 """What a template has done before it forks."""
 
+import ctypes
 import fcntl
 from contextlib import suppress
 from importlib import import_module
@@ -16,6 +17,9 @@ _LEFT_OUT = (
     "messages.system.win32", "services.audio.device", "services.input.gamepads",
 )  # fmt: skip
 _COMPILED = ("physics.loading", "paths.loading", "near.loading", "rules.machine")
+# What libraries import only as they are first used.
+_LATE = ("numpy.ma",)
+_MADV_COLLAPSE = 25
 
 
 def _modules():
@@ -27,9 +31,11 @@ def _modules():
 
 
 def preload(compiles):
-    for name in _modules():
+    for name in (*_modules(), *_LATE):
         with suppress(Exception):  # the process that needs it will say what is wrong
             import_module(name)
+    import_module("tickwork.services.script.machine").engine_modules()
+    import_module("tickwork.ops.arguments").shared_parser()
     if compiles:
         _load_compiled()
 
@@ -40,3 +46,13 @@ def _load_compiled():
         fcntl.flock(turn, fcntl.LOCK_EX)
         for name in _COMPILED:
             import_module(f"tickwork.kernel.systems.{name}").load()
+
+
+def gather_pages():
+    """Into huge ones, where Linux can. A fork and an exit each take time for every page."""
+    madvise = ctypes.CDLL(None).madvise
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        span, rights, _, _, inode, *_ = line.split()
+        if (rights, inode) == ("rw-p", "0"):
+            start, end = (int(each, 16) for each in span.split("-"))
+            madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), _MADV_COLLAPSE)

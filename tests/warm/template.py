@@ -15,12 +15,13 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
 from warm import preloading
-from warm.asking import COMMAND, ROOM_BYTES, Asker, take_terminal
+from warm.asking import COMMAND, ROOM_BYTES, Asker, is_hook, take_terminal
 
 _ENDING = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
@@ -55,6 +56,7 @@ def main(descriptor, compiles):
     assert len(os.listdir("/proc/self/task")) == 1, "an import began a thread, which a fork loses"
     gc.freeze()
     gc.enable()
+    preloading.gather_pages()
     channel = socket.socket(fileno=descriptor)
     with suppress(BrokenPipeError):
         channel.send(b"!")
@@ -147,6 +149,9 @@ def _become(request, answer, descriptors, shown):
         sys.path.insert(0, os.getcwd())
     spec = find_spec(module)
     sys.argv, sys.orig_argv = [spec.origin, *arguments], request.words
+    if is_hook(os.environ.get("PYTHONPATH", "")):
+        sys.modules.pop("sitecustomize", None)
+        import_module("sitecustomize")
     _exit(_run(spec))
 
 
