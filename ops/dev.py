@@ -118,8 +118,14 @@ def play(arguments: list[str]) -> int:
     return call(tool("tickwork"), "run", GAME, *offscreen, "--screenshot", picture, *arguments)
 
 
-def _check(name: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(tool(name), cwd=ROOT, capture_output=True, text=True, errors="replace")
+# In one cache, each platform would push the other out.
+_CHECKS = ("mypy", "mypy --platform win32 --cache-dir .mypy_cache/win32", "lint-imports")
+
+
+def _check(line: str) -> subprocess.CompletedProcess[str]:
+    name, *words = line.split()
+    command = [tool(name), *words]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
 
 
 def test(arguments: list[str]) -> int:
@@ -127,7 +133,7 @@ def test(arguments: list[str]) -> int:
     must(tool("ruff"), "check", ".")
     must(tool("ruff"), "format", "--check", ".")
     # These follow the links in tickwork/, which Git for Windows leaves out unless it is asked.
-    checks = ["mypy", "lint-imports"] if (ROOT / "tickwork" / "kernel").is_dir() else []
+    checks = _CHECKS if (ROOT / "tickwork" / "kernel").is_dir() else ()
     if sys.platform != "linux":
         print("The whole suite needs Linux. These are the tests for any system.", flush=True)
         arguments = ["tests/platforms", *arguments]

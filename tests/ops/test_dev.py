@@ -108,6 +108,7 @@ def test_test_runs_the_checks_and_the_tests(checkout):
     said = develop(checkout, "test", "--numprocesses=0")
     for words in ("All checks passed", "1 passed", "no issues found", "1 kept, 0 broken"):
         assert words in said
+    assert (checkout / ".mypy_cache" / "win32").is_dir()
 
 
 @runs("python3 ops/dev.py bench")
