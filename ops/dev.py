@@ -124,7 +124,7 @@ _CHECKS = ("mypy", "mypy --platform win32 --cache-dir .mypy_cache/win32", "lint-
 
 def _check(line: str) -> subprocess.CompletedProcess[str]:
     name, *words = line.split()
-    command = [tool(name), *words]
+    command = [str(tool(name)), *words]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
 
 
