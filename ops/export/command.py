@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
@@ -83,8 +84,8 @@ def _build(
     if sys.platform == "linux" and not any("portaudio" in each.name for each in system):
         _say("PortAudio is not installed here, so players will have sound only if they have it")
     _say("Trying it")
-    trial.try_export(folder / name, needs.libraries, expected.result())
-    return expected.result()
+    can_draw = partial(trial.can_draw, entry, trust)
+    return trial.try_export(folder / name, needs.libraries, expected.result().hash, can_draw)
 
 
 def _compile(needs: Needs) -> list[Path]:

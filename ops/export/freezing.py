@@ -1,6 +1,7 @@
 """PyInstaller's part: Python, the engine and the libraries in one folder, with no game yet."""
 
 import compileall
+import gc
 import os
 import py_compile
 import re
@@ -81,17 +82,18 @@ def _add_engine(needs: Needs, folder: Path) -> None:
 
 def specify(encoded: bytes, analysis: Any, archive: Any, program: Any, collect: Any) -> None:
     """Runs in PyInstaller's process, with the classes that it gives to a spec file."""
+    gc.disable()  # the analysis makes millions of syntax nodes, and next to no cyclic garbage
     order = msgspec.json.decode(encoded, type=_Order)
     needs, carried = order.needs, cargo.distributions(order.needs)
     modules, files = _unseen(needs, carried)
+    left_out = cargo.excluded(needs, carried)
     found = analysis(
         [str(Path(__file__).with_name("program.py"))],
         pathex=import_roots(needs),
-        hiddenimports=sorted({*cargo.engine_modules(needs), *needs.modules, *modules}),
+        hiddenimports=sorted({*cargo.imported(needs, left_out), *modules}),
         datas=sorted(files),
         # It adds `__main__` to the list that it keeps, and starts afresh if the next differs.
-        excludes=[*cargo.excluded(needs, carried), "__main__"],
-        module_collection_mode={"tickwork": "py"},
+        excludes=[*left_out, "__main__"],
         optimize=0,
     )
     binaries = [each for each in found.binaries if not _PLAYERS_OWN.fullmatch(each[0])]

@@ -19,7 +19,7 @@ def write_licences(folder: Path, distributions: Iterable[str], system: Iterable[
     loader, _, texts = _of_distribution(distribution("pyinstaller"))
     entries.append((loader, "its loader: GPL-2.0-or-later, with an exception for any use", texts))
     entries += map(_of_distribution, map(distribution, sorted({*distributions} - {"pyinstaller"})))
-    entries += ((library.name, "", [*_of_system(library)]) for library in sorted(system))
+    entries += _of_system(sorted(system))
     lines, lacking = [], []
     for name, terms, files in entries:
         (folder / name).mkdir(parents=True)
@@ -49,9 +49,13 @@ def _of_distribution(found: Distribution) -> tuple[str, str, list[Path]]:
     return f"{found.name}-{found.version}", terms, files
 
 
-def _of_system(library: Path) -> Iterator[Path]:
-    """Only Debian's family says where these are."""
-    if shutil.which("dpkg-query"):
-        asked = ["dpkg-query", "--search", f"*/{library.parent.name}/{library.name}"]
-        package = subprocess.run(asked, capture_output=True, text=True).stdout.partition(":")[0]
-        yield Path("/usr/share/doc", package, "copyright")
+def _of_system(libraries: list[Path]) -> Iterator[tuple[str, str, list[Path]]]:
+    """Only Debian's family says where these are. It reads every package's list for each call."""
+    said = ""
+    if libraries and shutil.which("dpkg-query"):
+        patterns = [f"*/{library.parent.name}/{library.name}" for library in libraries]
+        asked = ["dpkg-query", "--search", *patterns]
+        said = subprocess.run(asked, capture_output=True, text=True).stdout
+    owners = {Path(line).name: line.partition(":")[0] for line in said.splitlines()}
+    for library in libraries:
+        yield library.name, "", [Path("/usr/share/doc", owners.get(library.name, ""), "copyright")]

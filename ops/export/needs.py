@@ -151,9 +151,21 @@ def _place_of(top: str) -> list[Path] | None:
     return None
 
 
+def module_in(name: str) -> str | None:
+    """`json` of `json.loads`, found without importing anything. None if it is not installed."""
+    top, *parts = name.split(".")
+    if (places := _place_of(top)) is None:
+        return None
+    for part in parts:
+        if not any(any(place.glob(f"{part}.*")) or (place / part).is_dir() for place in places):
+            break
+        top, places = f"{top}.{part}", [place / part for place in places]
+    return top
+
+
 def import_roots(needs: Needs) -> list[str]:
     """Where libraries lie that were installed as editable, which the bundler would not find."""
-    hidden = (top for top in ("tickwork", *needs.libraries) if not PathFinder.find_spec(top))
+    hidden = (top for top in needs.libraries if not PathFinder.find_spec(top))
     return [str(place.parent) for top in hidden for place in _place_of(top) or ()]
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,16 +22,23 @@ class Outcome(NamedTuple):
     hash: str
 
 
-def play_loose(entry: Path, trust: bool) -> Outcome:
-    """With a picture, unless this machine cannot draw one."""
+def play_loose(entry: Path, trust: bool, profile: str = "server") -> Outcome:
     command = python_module("tickwork.ops.cli", "run", str(entry), *["--trust"] * trust)
+    return _play(command, profile, os.environ)
+
+
+def can_draw(entry: Path, trust: bool) -> bool:
     try:
-        return _play(command, "offscreen", os.environ)
+        play_loose(entry, trust, "offscreen")
     except TickworkError:
-        return _play(command, "server", os.environ)
+        return False
+    return True
 
 
-def try_export(program: Path, libraries: Sequence[str], expected: Outcome) -> None:
+def try_export(
+    program: Path, libraries: Sequence[str], expected: str, can_draw: Callable[[], bool]
+) -> Outcome:
+    """With a picture, unless the loose game cannot draw one here either."""
     kept = {name: text for name, text in os.environ.items() if not name.startswith("PYTHON")}
     with tempfile.TemporaryDirectory() as cache:
         bare = kept | {"PATH": "", "XDG_CACHE_HOME": cache}
@@ -39,17 +46,23 @@ def try_export(program: Path, libraries: Sequence[str], expected: Outcome) -> No
             probe = Path(cache, "probe.py")
             probe.write_text("".join(f"import {each}\n" for each in (*_UNPLAYED, *libraries)))
             _call([str(program), "-P", str(probe)], bare)
-            outcome = _play([str(program)], expected.profile, bare)
+            try:
+                outcome = _play([str(program)], "offscreen", bare)
+            except TickworkError:
+                if can_draw():
+                    raise
+                outcome = _play([str(program)], "server", bare)
         except TickworkError as error:
             raise TickworkError(
                 f"the export does not run, so it was not kept. If it lacks a module, name that "
                 f"with --with.\n{error}"
             ) from None
-    if outcome != expected:
+    if outcome.hash != expected:
         raise TickworkError(
             f"the export was not kept: after {TICKS} ticks its hash is {outcome.hash}, and the "
-            f"game's is {expected.hash}. `tickwork synctest` finds what varies."
+            f"game's is {expected}. `tickwork synctest` finds what varies."
         )
+    return outcome
 
 
 def _play(command: list[str], profile: str, environment: Mapping[str, str]) -> Outcome:

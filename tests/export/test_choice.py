@@ -1,5 +1,6 @@
 """What an export carries, judged without building one."""
 
+import ast
 import subprocess
 import sys
 
@@ -103,12 +104,37 @@ def test_more_can_be_forced_in(small):
         small("pass", "phisics")
 
 
+def test_the_bundler_hears_of_each_module_outside_the_engine_and_of_no_mere_name(small):
+    found = small("from json import loads, decoder; from tickwork.ops import diff")
+    imported = cargo.imported(found, cargo.excluded(found, cargo.distributions(found)))
+    assert {"json.decoder", "PIL.Image", "zmq", "time"} <= imported
+    assert not {"json.loads", "numba", "tickwork"} & imported
+    files = cargo.engine_files(found)
+    assert {"__init__.py", "ops/diff.py", "ops/soak/flags.py"} <= {*map(str, files)}
+    assert "ops/soak/command.py" not in map(str, files)
+    for file in (cargo.ENGINE / file for file in files[::8] if file.suffix == ".py"):
+        read = cargo._imports_of(file)
+        for node in statements(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                assert {start + each.name for each in node.names} <= read, file
+
+
+def statements(node):
+    for field in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for each in getattr(node, field, ()):
+            yield each
+            yield from statements(each)
+
+
 def test_each_public_name_works_without_the_parts_unless_it_gives_one_away(small):
     found = small()
     telling = {word for part in PARTS.values() for word in part.python.split()}
+    absent = {*cargo.excluded(found, cargo.distributions(found))} - {"tickwork"}
+    absent |= {f"tickwork.{module}" for module in cargo.engine_left_out(found)}
     probe = f"""
 import sys, tickwork
-sys.modules.update(dict.fromkeys({cargo.excluded(found, cargo.distributions(found))}))
+sys.modules.update(dict.fromkeys({sorted(absent)}))
 import tickwork.ops.cli, tickwork.ops.serve, tickwork.ops.join, tickwork.ops.mods
 import tickwork.ops.controls, tickwork.hosts.ticking.kernel_process, tickwork.hosts.outside.process
 import tickwork.hosts.supervision.descendants, tickwork.hosts.monitoring.exporter, psutil

@@ -34,7 +34,8 @@ def test_all_that_the_manual_installs_is_found_and_plays_rooms(tmp_path):
     shutil.rmtree(checkout)
 
     picture = tmp_path / "rooms.png"
-    flags = ["--profile", "offscreen", "--screenshot", picture, "--wav", tmp_path / "rooms.wav"]
+    flags = ["--profile", "offscreen", "--frame-rate", "1", "--screenshot", picture]
+    flags += ["--wav", tmp_path / "rooms.wav"]
     installed = run(programs / "tickwork", *RUN, *flags, cwd=tmp_path, env=variables)
     here = run(*TICKWORK, *RUN, "--profile", "server")
     assert json.loads(installed.stdout)["hash"] == json.loads(here.stdout)["hash"]
