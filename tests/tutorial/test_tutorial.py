@@ -1,5 +1,6 @@
 """The tutorial's game, step by step. tests/manual runs its commands."""
 
+import re
 import subprocess
 import sys
 
@@ -51,7 +52,9 @@ assert [circle.radius for circle in world.each(tw.Circle)] == [0, 1, 2]
 """
     exec(crowd, {})
     lab.write("crowd.py", crowd)
-    files = lab.folder.glob("*.py")
-    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", *files]
+    lab.write("wrong.py", "import tickwork as tw\ntw.Pos().w\n")
+    # With the project's own strict settings, so that its check and this one share their cache.
+    command = [sys.executable, "-m", "mypy", "--strict", *lab.folder.glob("*.py")]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+    faulted = re.findall(r"^(?!tickwork/)\S*?(\w+\.py):\d+: error", done.stdout, re.M)
+    assert faulted == ["wrong.py"], done.stdout + done.stderr
