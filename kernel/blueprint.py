@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args, get_type_hints
 
 from tickwork.kernel.declared import Forms, Order
@@ -23,6 +24,15 @@ def is_data_type(value: object) -> bool:
     return isinstance(value, type) and (
         dataclasses.is_dataclass(value) or issubclass(value, Enum) or hasattr(value, "_fields")
     )
+
+
+@cache
+def _held_by(kind: Any) -> list[type]:
+    return [] if issubclass(kind, Enum) else _within(get_type_hints(kind).values())
+
+
+def _within(hints: Iterable[Any]) -> list[type]:
+    return [k for hint in hints for k in (hint, *_within(get_args(hint))) if is_data_type(k)]
 
 
 class System(Protocol):
@@ -84,14 +94,7 @@ class Blueprint:
         for kind in types:
             if self.types.get(kind.__name__) is not kind:
                 self.types[self.name_of(kind)] = kind
-                if not issubclass(kind, Enum):
-                    self._declare_within(get_type_hints(kind).values())
-
-    def _declare_within(self, hints: Iterable[Any]) -> None:
-        for hint in hints:
-            if is_data_type(hint):
-                self.declare(hint)
-            self._declare_within(get_args(hint))
+                self.declare(*_held_by(kind))
 
     def name_of(self, kind: type) -> str:
         known = self.met.setdefault(kind.__name__, kind)

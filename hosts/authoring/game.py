@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast, get_args
 
+from msgspec.structs import replace
+
 from tickwork.content.assets import asset_paths, lua_paths, rules_paths, sheet_paths
 from tickwork.content.physics import PhysicsSettings
 from tickwork.hosts.authoring.controlled import Controlled
@@ -19,7 +21,7 @@ from tickwork.hosts.guard.guard import Guard, is_on_by_default
 from tickwork.hosts.levels.declaring import stage_levels
 from tickwork.hosts.net.declaring import Networked
 from tickwork.hosts.ticking.piloting import Scripted, pilot_orders
-from tickwork.kernel.component import Component, State, fields_of
+from tickwork.kernel.component import Component, State
 from tickwork.kernel.systems.animation.components import Animator
 from tickwork.kernel.systems.built_in import HANDLERS, OPTIONAL, built_in_systems
 from tickwork.kernel.systems.compiling.ahead import compile_ahead
@@ -28,7 +30,7 @@ from tickwork.kernel.systems.grids.held import NamedGrids
 from tickwork.kernel.systems.looking import reading
 from tickwork.kernel.systems.net.roster import seat_count
 from tickwork.kernel.systems.routines import Routine
-from tickwork.kernel.systems.typed.describing import field_info
+from tickwork.kernel.systems.typed.describing import describe_component
 from tickwork.kernel.world import World
 from tickwork.messages.compute import Job, Result
 from tickwork.messages.documents import convert
@@ -117,7 +119,7 @@ class Game(Plugin, Controlled, Networked):
     @property
     def lua_scene(self) -> str:
         """The first scene if it is a Lua file, or else any that is, or nothing."""
-        if self.scene and self.scene not in self.scenes:
+        if self.scene and self.scene not in self.scenes | self.lua_files():
             self._discover()
         if self.scene and self.scene not in self.scenes:
             return self.scene
@@ -332,15 +334,13 @@ class Game(Plugin, Controlled, Networked):
         run_from_script(self, sys.argv[1:] if arguments is None else arguments)
 
     def _components_info(self, clips: Mapping[str, "Clip"]) -> dict[str, dict[str, FieldInfo]]:
-        scratch = World()
-        components = {
-            name: {field.name: field_info(field, scratch) for field in fields_of(component)}
-            for name, component in self.named(Component).items()
-        }
+        kinds = self.named(Component)
+        components = {name: describe_component(kind) for name, kind in kinds.items()}
         if clips and self.types.get("Animator") is Animator:
             from tickwork.content.animations.library import callable_names
 
-            components["Animator"]["clip"].choices = sorted(callable_names(clips))
+            fields, names = components["Animator"], sorted(callable_names(clips))
+            components["Animator"] = fields | {"clip": replace(fields["clip"], choices=names)}
         return components
 
     def _discover(self) -> None:

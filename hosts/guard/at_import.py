@@ -7,7 +7,7 @@ watch, so they are found in the source.
 import ast
 import sys
 from collections.abc import Iterator
-from os.path import dirname
+from os.path import basename, dirname
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -52,15 +52,9 @@ def _error(name: str, cause: Cause, use: str) -> DesyncError:
 def _suspects(reach: Reach) -> Iterator[tuple[dict[str, Any], set[str]]]:
     """The modules that could make one, each with its variables that deciding code names."""
     read = [(reach.modules[number][0], names) for number, names in reach.read.items()]
-    folders = {dirname(str(namespace.get("__file__"))) for namespace, _ in read}
     homes = {id(namespace): namespace for namespace, _ in read}
-    starts = tuple(folders)  # which spares most of the thousands of modules a call of `dirname`
-    for module in list(sys.modules.values()):  # for `from settings import SEED`
-        if type(module) is not ModuleType:
-            continue
-        file = str(vars(module).get("__file__"))
-        if file.startswith(starts) and dirname(file) in folders:
-            homes.setdefault(id(vars(module)), vars(module))
+    # For `from settings import SEED`.
+    homes |= {id(namespace): namespace for namespace in _beside([*homes.values()])}
     for home in homes.values():
         names = {
             name
@@ -76,6 +70,20 @@ def _suspects(reach: Reach) -> Iterator[tuple[dict[str, Any], set[str]]]:
             and any(map(_is_outside, list(home.values())))
         ):
             yield home, names
+
+
+def _beside(namespaces: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The modules in the same folders. There are thousands, and their names rule out most."""
+    folders = {dirname(str(each.get("__file__"))) for each in namespaces}
+    packages = {*map(basename, folders), *(each.get("__package__") for each in namespaces)}
+    starts, ends = tuple(folders), tuple(filter(None, packages))
+    for name in list(sys.modules):
+        package = name.rpartition(".")[0]
+        is_likely = not package or package.endswith(ends) or name.endswith(ends)
+        if is_likely and type(module := sys.modules.get(name)) is ModuleType:
+            file = str(vars(module).get("__file__"))
+            if file.startswith(starts) and dirname(file) in folders:
+                yield vars(module)
 
 
 def _is_outside(value: object) -> bool:

@@ -13,7 +13,6 @@ from tickwork.kernel.declared import Event, Order
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.routines import Function
 from tickwork.kernel.systems.typed.describing import describe
-from tickwork.kernel.world import World
 
 _TAKEN = ("kernel", "host", "autopilot", "script", "render", "audio", "input")
 BRIDGES_MAX = 16
@@ -120,13 +119,13 @@ class Outward(Blueprint):
         for bridge in self.bridges.values():
             bridge.check()
             self.declare(*bridge.events().values())
-        scratch, events = World(), self.named(Event).values()
+        events = self.named(Event).values()
         settings, profile = kind_of(self, Settings), kind_of(self, Profile)
         return {
             "scripted_orders": list(self.named(ScriptedOrder)),
-            "settings": describe(settings, scratch) if settings else {},
-            "profile": describe(profile, scratch) if profile else {},
+            "settings": describe(settings) if settings else {},
+            "profile": describe(profile) if profile else {},
             "profile_state": profile.__name__ if profile else "",
-            "orders": {name: describe(kind, scratch) for name, (kind, _) in self.handlers.items()},
-            "events": {kind.NAME: describe(kind, scratch) for kind in events},
+            "orders": {name: describe(kind) for name, (kind, _) in self.handlers.items()},
+            "events": {kind.NAME: describe(kind) for kind in events},
         }

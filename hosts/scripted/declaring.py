@@ -10,12 +10,12 @@ from tickwork.hosts.authoring.game import Game
 from tickwork.hosts.outside.declaring import ScriptedOrder
 from tickwork.hosts.outside.kept import Profile, Settings, check_kept
 from tickwork.kernel import fields
-from tickwork.kernel.component import Component, fields_of, make_dataclass
+from tickwork.kernel.component import Component, make_dataclass
 from tickwork.kernel.declared import Event
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.systems.typed import forms
-from tickwork.kernel.systems.typed.describing import describe, field_info
+from tickwork.kernel.systems.typed.describing import describe, describe_component
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
 
@@ -47,13 +47,12 @@ def declare_types(game: Game, manifest: Manifest, path: object) -> None:
     for name, table in manifest.components.items():
         with declaring(place := f"{path}: components.{name}"):
             component = _class(name, Component, table, place)
-            for field in fields_of(component):
-                field_info(field, World())
+            describe_component(component)
             game.declare(component)
     for section, base in (("orders", ScriptedOrder), ("events", Event)):
         for name, table in getattr(manifest, section).items():
             with declaring(place := f"{path}: {section}.{name}"):
-                describe(kind := _class(name, base, table, place), World())
+                describe(kind := _class(name, base, table, place))
                 game.declare(kind)
                 if base is ScriptedOrder:
                     game.handle(kind, Routine(leave_to_the_script))

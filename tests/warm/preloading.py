@@ -34,10 +34,18 @@ def preload(compiles):
     for name in (*_modules(), *_LATE):
         with suppress(Exception):  # the process that needs it will say what is wrong
             import_module(name)
-    import_module("tickwork.services.script.machine").engine_modules()
-    import_module("tickwork.ops.arguments").shared_parser()
+    _fill_caches()
     if compiles:
         _load_compiled()
+
+
+def _fill_caches():
+    """Those that are the same for every game."""
+    import_module("tickwork.services.script.machine").engine_modules()
+    import_module("tickwork.ops.arguments").shared_parser()
+    _ = tickwork.Game("any").info
+    for kind in (*tickwork.Order.__subclasses__(), *tickwork.Event.__subclasses__()):
+        import_module("tickwork.kernel.systems.typed.describing").describe(kind)
 
 
 def _load_compiled():

@@ -3,24 +3,24 @@
 import dataclasses
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, get_args
+from functools import cache
+from typing import Any, get_args
 
 import numpy as np
 
+from tickwork.kernel.component import fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Codec, EntityCodec, EnumCodec, Field, NumCodec
 from tickwork.kernel.systems.typed import forms
+from tickwork.kernel.world import World
 from tickwork.messages.game import FieldInfo
 from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
 
-if TYPE_CHECKING:
-    from tickwork.kernel.world import World
-
 _PLAIN = forms.Way(plain=True)
 
 
-def plain_all(field: Field, stored: np.ndarray, world: "World") -> list[Any]:
+def plain_all(field: Field, stored: np.ndarray, world: World) -> list[Any]:
     """The values as a message carries them."""
     plain = _plain_way(field.codec, world)
     if field.length:
@@ -28,7 +28,7 @@ def plain_all(field: Field, stored: np.ndarray, world: "World") -> list[Any]:
     return list(map(plain, stored.tolist()))
 
 
-def _plain_way(codec: Codec, world: "World") -> Callable[[Any], Any]:
+def _plain_way(codec: Codec, world: World) -> Callable[[Any], Any]:
     match codec:
         case EntityCodec():
             return lambda stored: Ref(stored) if stored else None
@@ -39,9 +39,14 @@ def _plain_way(codec: Codec, world: "World") -> Callable[[Any], Any]:
     return lambda stored: codec.decode(stored, world)
 
 
-def field_info(field: Field, scratch: "World") -> FieldInfo:
-    """Encoding the default may add a name, so `scratch` is a world that does not matter."""
-    info = FieldInfo(field.codec.kind, field.codec.dtype.str, field.length)
+@cache
+def _scratch() -> World:
+    """Encoding a default may add a name, so it takes a world that does not matter."""
+    return World()
+
+
+def field_info(field: Field) -> FieldInfo:
+    info, scratch = FieldInfo(field.codec.kind, field.codec.dtype.str, field.length), _scratch()
     if field.default is dataclasses.MISSING:
         info.required = True
     else:
@@ -52,7 +57,14 @@ def field_info(field: Field, scratch: "World") -> FieldInfo:
     return info
 
 
-def describe(kind: type, scratch: "World") -> dict[str, FieldInfo]:
+# Most classes are the engine's, which every game has. So these results are shared: change none.
+@cache
+def describe_component(component: Any) -> dict[str, FieldInfo]:
+    return {field.name: field_info(field) for field in fields_of(component)}
+
+
+@cache
+def describe(kind: Any) -> dict[str, FieldInfo]:
     """Its fields, for services. One that no column could hold has the kind `data`."""
     forms.check_annotations(kind, _PLAIN)
     described, defaults = {}, forms.defaults_of(kind)
@@ -61,10 +73,10 @@ def describe(kind: type, scratch: "World") -> dict[str, FieldInfo]:
         info = FieldInfo("data", "|O", required=True)
         if Num not in (hint, *get_args(hint)):  # which may be given as a number or as text
             with suppress(WorldError):
-                info = field_info(Field(owner, name, hint, dataclasses.MISSING), scratch)
+                info = field_info(Field(owner, name, hint, dataclasses.MISSING))
         if name in defaults:
             what = f"the default of {owner}.{name}"
             info.required = False
-            info.default = forms.convert(defaults[name], hint, _PLAIN, scratch, what)
+            info.default = forms.convert(defaults[name], hint, _PLAIN, _scratch(), what)
         described[name] = info
     return described

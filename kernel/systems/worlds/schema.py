@@ -14,7 +14,6 @@ from tickwork.content.worlds.values import converter
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.fields import Field, NumCodec
 from tickwork.kernel.systems.typed.describing import field_info
-from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError, suggest
 
 Checking = TypeVar("Checking", bound=Check)
@@ -98,10 +97,9 @@ class Schema:
         self._check_pattern(id_pattern, "id_pattern")
         for kind in kinds:
             self._check_names(kind, "kinds")
-        scratch = World()
         self.rules = Rules(
             name=name,
-            components={key: self._component(key, scratch) for key in self.parts},
+            components={key: self._component(key) for key in self.parts},
             kinds=[list(kind) for kind in kinds],
             id_pattern=id_pattern,
             requires_names=required,
@@ -112,7 +110,7 @@ class Schema:
         self.checks.append(function)
         return function
 
-    def _component(self, key: str, scratch: World) -> ComponentRules:
+    def _component(self, key: str) -> ComponentRules:
         part = self.parts[key]
         fields = {each.name: each for each in fields_of(part.type)}
         for name in part.fields.keys() - fields.keys():
@@ -126,7 +124,7 @@ class Schema:
             cause = f"{twins[0]} and {twins[1]} both spawn {part.type.__name__}. Give each a class."
             raise self._mistake(key, cause)
         ruled = {
-            name: self._field(f"{key}.{name}", each, part.fields.get(name, Rule()), scratch)
+            name: self._field(f"{key}.{name}", each, part.fields.get(name, Rule()))
             for name, each in fields.items()
         }
         self.hidden |= {(key, name): each.default for name, each in ruled.items() if each.hidden}
@@ -156,8 +154,8 @@ class Schema:
         if bool(place.x) != bool(place.y) or not place.unit > 0:
             raise self._mistake(where, "give both x and y or neither, and a unit above 0.")
 
-    def _field(self, place: str, column: Field, rule: Rule, scratch: World) -> FieldRules:
-        info, given = field_info(column, scratch), structs.asdict(rule)
+    def _field(self, place: str, column: Field, rule: Rule) -> FieldRules:
+        info, given = field_info(column), structs.asdict(rule)
         for setting, kinds in _SUITS.items():
             if given[setting] != getattr(Rule(), setting) and info.kind not in kinds:
                 raise self._mistake(place, f"{setting} is for fields of {' or '.join(kinds)}.")
