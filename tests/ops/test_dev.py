@@ -18,6 +18,14 @@ SMALL = {
     "tickwork/__init__.py": "",
     "tickwork/kernel/__init__.py": "",
     "tests/test_small.py": "def test_it_is_found():\n    assert __name__\n",
+    # Starting processes is most of what a short run costs.
+    "lean.toml": """extends = "offscreen"
+        kernel.placement = "inline"
+        services.input = false
+        services.audio = false
+        services.script.placement = "inline"
+        services.compute.placement = "inline"
+    """,
 }
 SMALL_PROJECT = """
 [tool]
@@ -98,7 +106,7 @@ def develop(checkout, command, *arguments):
 
 @runs("python3 ops/dev.py play")
 def test_play_without_a_display_says_so_and_takes_a_picture(checkout):
-    assert "no display" in develop(checkout, "play", "--ticks", "90", "--frame-rate", "1")
+    assert "no display" in develop(checkout, "play", "--ticks", "90", "--profile", "lean.toml")
     assert (checkout / "out" / "platformer.png").stat().st_size > 5000
     assert list(checkout.glob(".venv/lib/*/site-packages/small-1.dist-info"))
 

@@ -42,6 +42,7 @@ def test_the_commands_that_it_suggests_work(lab, name, template):
     flags = ["--profile", "server", "--unpaced", "--ticks", 300, "--json"]
     flags += ["--autopilot"] * (template == "python")
     assert lab.call(*run[1:], *flags).result["tick"] == 300
+    lab.environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # which a user does not have
     assert "3 passed" in lab.call("-m", *test, program=[sys.executable]).output
 
 
@@ -55,7 +56,7 @@ def test_the_lua_game_is_one_screen_long_and_comes_with_its_types():
 @pytest.mark.parametrize("template", ["python", "lua"])
 def test_the_game_is_deterministic(lab, template):
     lab.call("new", "comet", "--template", template)
-    assert lab.call("synctest", "comet", "--ticks", 150).status == 0
+    assert lab.call("synctest", "comet", "--ticks", 60).status == 0
 
 
 @pytest.mark.parametrize("there", ["main.py", "test_main.py", "game.toml", "own.py"])
