@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
-from types import BuiltinMethodType
+from types import BuiltinMethodType, MethodType
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ from tickwork.hosts.guard.stand_ins import ALARM, Tripwire
 
 # Given a call's result and its arguments: what is wrong with it, if anything is.
 Judge = Callable[..., str | bool]
+# A column's are written in Python.
+_METHODS = (BuiltinMethodType, MethodType)
 
 
 def _is_inexact(value: Any) -> bool:
@@ -46,8 +48,9 @@ def _product(name: str, result: Any, *_: Any, **__: Any) -> str | bool:
     return _is_inexact(result) and f"{name} of floats {LIBM}. Write it with *, + and .sum()."
 
 
-def _norm(result: Any, x: Any, ord: Any = None, axis: Any = None, **_: Any) -> str | bool:
-    return axis is None and f"np.linalg.norm with no axis {LIBM}. Pass axis=-1."
+def _norm(result: Any, x: Any, ord: Any = None, axis: Any = None, *_: Any, **__: Any) -> str | bool:
+    is_product = axis is None and ord not in (0, 1, math.inf, -math.inf)
+    return is_product and f"np.linalg.norm with no axis {LIBM}. Pass axis=-1."
 
 
 def _sum(result: Any, *_: Any, **__: Any) -> str | bool:
@@ -83,7 +86,7 @@ class _Cautions:
     def called(self, function: Any) -> Any:
         """What the game calls in its place."""
         real = function._real if type(function) is Tripwire else function
-        is_method = type(real) is BuiltinMethodType and isinstance(real.__self__, np.ndarray)
+        is_method = type(real) in _METHODS and isinstance(real.__self__, np.ndarray)
         judge = self._judges.get(real.__name__ if is_method else id(real))
         return partial(self._call, judge, function) if judge else function
 

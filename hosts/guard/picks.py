@@ -187,6 +187,7 @@ def _as_plain(name: str) -> Callable[..., Any]:
     def method(self: np.ndarray, /, *arguments: Any, **named: Any) -> Any:
         return getattr(_view(self, np.ndarray), name)(*map(_plain, arguments), **named)
 
+    method.__name__ = name
     return method
 
 

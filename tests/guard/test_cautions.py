@@ -23,7 +23,7 @@ class Own(Base):
         return super().dot(x)
 
 @game.system
-def reckon(world: tw.World):
+def reckon(world: tw.World, pos: tw.Read[tw.Pos]):
     x, n, a, m, whole = 1.1, 3, np.arange(1.0, 5), np.eye(4), np.arange(4)
     {}
 
@@ -36,13 +36,14 @@ DIFFERING = [
     "x**2", "x**n", "n**-1", "a**3", "a[0] **= 2", "x **= 2", "pow(x, 2)", "math.pow(x, 2)",
     "np.power(a, 3)", "m @ a", "np.dot(a, a)", "a.dot(a)", "product(a, a)", "np.linalg.norm(a)",
     "np.einsum('i,i', a, a)", "np.fft.rfft(a)", "sum(x for _ in range(3))", "np.argsort(a)",
-    "whole.argsort()", "np.argpartition(a, 1)",
+    "whole.argsort()", "np.argpartition(a, 1)", "pos.x.argsort()", "pos.x.dot(pos.y)",
 ]  # fmt: skip
 ALIKE = [
     "n**2", "n **= 2", "a**2", "a **= 2", "a**0.5", "2.0**n", "1.5**2", "pow(n, 2, 5)",
     "tw.math.pow(x, 3)", "whole @ whole", "np.linalg.norm(m, axis=1)", "sum(range(3))", "a.sum()",
     "math.fsum(a)", "a.argsort(kind='stable')", "Own().dot(x)", "'a b'.partition(' ')",
-    "with tw.unguarded(): x**2",
+    "with tw.unguarded(): x**2", "np.linalg.norm(m, 2, 1, True)", "np.linalg.norm(a, np.inf)",
+    "pos.x.argsort(kind='stable')",
 ]  # fmt: skip
 
 
