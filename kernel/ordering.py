@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tickwork.kernel.world import World
 
 
-class Round(NamedTuple):
+class Intake(NamedTuple):
     """What the orders of one tick share."""
 
     # Those among them whose results have landed already.
@@ -23,26 +23,26 @@ class Round(NamedTuple):
     lent: dict[int, str]
 
 
-Applier = Callable[["World", Any, Round], Outcome]
+Applier = Callable[["World", Any, Intake], Outcome]
 
 
 def apply_orders(world: "World", given: Sequence[Order], taken: Sequence[Order]) -> list[Outcome]:
-    appliers, round = world.blueprint.appliers, Round(taken, {})
-    outcomes = [appliers.get(type(order), _lend)(world, order, round) for order in given]
-    if round.lent:
-        world.storage.registry.release(np.array(list(round.lent)) & SLOT_MASK)
+    appliers, intake = world.blueprint.appliers, Intake(taken, {})
+    outcomes = [appliers.get(type(order), _lend)(world, order, intake) for order in given]
+    if intake.lent:
+        world.storage.registry.release(np.array(list(intake.lent)) & SLOT_MASK)
     return outcomes
 
 
-def refusable(apply: Callable[["World", Any, Round], int | None]) -> Applier:
+def refusable(apply: Callable[["World", Any, Intake], int | None]) -> Applier:
     """`apply` returns the id that it spawned, if any, or raises before it has changed anything."""
 
-    def applier(world: "World", order: Order, round: Round) -> Outcome:
+    def applier(world: "World", order: Order, intake: Intake) -> Outcome:
         # A service is told the outcomes of its own orders, and the host gives a `Borrow`.
         by = "" if type(order) is Borrow else order.by
         try:
             with Tentative(world.names):
-                return Outcome(by, entity=apply(world, order, round) or 0)
+                return Outcome(by, entity=apply(world, order, intake) or 0)
         except WorldError as refusal:
             return Outcome(by, refused=str(refusal))
 
@@ -50,12 +50,13 @@ def refusable(apply: Callable[["World", Any, Round], int | None]) -> Applier:
 
 
 @refusable
-def _lend(world: "World", order: Order, round: Round) -> None:
-    """The one order that the kernel takes itself."""
+def _lend(world: "World", order: Order, intake: Intake) -> None:
+    """A `Borrow` is the one order that the kernel takes itself. Any other here has no plug-in."""
     if type(order) is not Borrow or min(order.ids, order.draws) < 0:
         raise WorldError(f"{repr(order)[:80]} is not an order that a world takes")
     if order.ids:
-        round.lent.update(dict.fromkeys(world.storage.registry.take(order.ids).tolist(), order.by))
+        ids = world.storage.registry.take(order.ids).tolist()
+        intake.lent.update(dict.fromkeys(ids, order.by))
     world.streams.advance(service_stream(order.by), order.draws)
 
 

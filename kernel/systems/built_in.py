@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 from tickwork.kernel.blueprint import Arrival, Blueprint
 from tickwork.kernel.component import Component
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.ordering import Round, refusable
+from tickwork.kernel.ordering import Intake, refusable
 from tickwork.kernel.systems import camera, looks, particles, players
 from tickwork.kernel.systems.animation import components as animation
 from tickwork.kernel.systems.compute import components as compute
 from tickwork.kernel.systems.compute import orders as compute_orders
 from tickwork.kernel.systems.compute.stored import has_tickets, is_in_use
-from tickwork.kernel.systems.edits.applying import EDITS, edit
+from tickwork.kernel.systems.edits.applying import EDITS
 from tickwork.kernel.systems.family import components as family
 from tickwork.kernel.systems.grids import orders as grid_orders
 from tickwork.kernel.systems.grids import system as grids
@@ -83,12 +83,12 @@ def plug_in(blueprint: Blueprint) -> None:
     blueprint.plug_ins.append(players.plug_in)
     blueprint.forms, blueprint.arrivals = converting, _arrivals
     blueprint.appliers |= {Call: calls.carry_out, Computed: _computed}
-    blueprint.appliers |= dict.fromkeys(EDITS, refusable(edit))
+    blueprint.appliers |= {kind: refusable(edit) for kind, edit in EDITS.items()}
     blueprint.appliers |= dict.fromkeys(get_args(InputOrder), refusable(players.fold))
 
 
-def _computed(world: World, order: Computed, round: Round) -> Outcome:
-    is_taken = any(order is each for each in round.taken)
+def _computed(world: World, order: Computed, intake: Intake) -> Outcome:
+    is_taken = any(order is each for each in intake.taken)
     return Outcome(order.by, refused="" if is_taken else "no ticket awaits it")
 
 

@@ -8,7 +8,7 @@ from msgspec import convert
 from msgspec.structs import replace
 
 from tickwork.kernel.errors import WorldError
-from tickwork.kernel.ordering import Round
+from tickwork.kernel.ordering import Intake
 from tickwork.kernel.plain import pack, unpack
 from tickwork.kernel.snapshot import UNHASHED
 from tickwork.kernel.world import World
@@ -33,7 +33,7 @@ def controls_of(world: World) -> "Controls":
     return cast(Controls, world.input)
 
 
-def fold(world: World, order: orders.InputOrder, _: Round) -> None:
+def fold(world: World, order: orders.InputOrder, _: Intake) -> None:
     controls_of(world).apply(order, world.tick)
 
 

@@ -218,3 +218,14 @@ def test_a_service_is_sent_the_tables_that_a_jump_changed():
     feed.before_jump()
     world.restore(saved)
     assert feed.changes().tables == {2: b"b", 3: None}
+
+
+def test_only_a_spawn_has_an_entity_in_its_outcome():
+    given = [
+        orders.Spawn({}),
+        orders.SetFields(FIRST, "Pos", {"x": 1}),
+        orders.RemoveComponent(FIRST, "Sprite"),
+        orders.Destroy(FIRST),
+    ]
+    outcomes = new_world().step(given).outcomes
+    assert outcomes == [orders.Outcome(entity=FIRST + 1), *[orders.Outcome()] * 3]

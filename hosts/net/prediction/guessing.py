@@ -31,8 +31,7 @@ class Guess:
         self.world.run_only(
             [
                 _PRESENTATION if each.function is built_in_systems else each
-                for phase in game.phases.values()
-                for each in phase
+                for each in game.systems()
                 if each.function is built_in_systems
                 or (is_playing and (each.predicted or each.function in _RULES))
             ]

@@ -1,4 +1,4 @@
-"""The orders that make entities and set their fields."""
+"""The orders that make, change and destroy entities."""
 
 import dataclasses
 from typing import Any
@@ -9,6 +9,7 @@ from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
 from tickwork.kernel.identity import describe, stale
+from tickwork.kernel.ordering import Intake
 from tickwork.kernel.systems.edits import bulk
 from tickwork.kernel.table import Archetype, level_of
 from tickwork.kernel.world import World
@@ -50,8 +51,8 @@ def _not_lent(entity_id: int) -> WorldError:
     return WorldError(f"{describe(entity_id)} was not lent for this tick, or is used")
 
 
-def spawn(world: World, order: orders.Spawn, lent: dict[int, str]) -> int:
-    if order.entity and lent.get(order.entity) != order.by:
+def spawn(world: World, order: orders.Spawn, intake: Intake) -> int:
+    if order.entity and intake.lent.get(order.entity) != order.by:
         raise _not_lent(order.entity)
     components = []
     values: dict[str, Any] = {}
@@ -61,15 +62,15 @@ def spawn(world: World, order: orders.Spawn, lent: dict[int, str]) -> int:
         values |= encode_fields(world, components[-1], given)
     _check_level(world, frozenset(components))
     entity_id = world.storage.spawn(frozenset(components), values, order.entity)
-    lent.pop(entity_id, None)
+    intake.lent.pop(entity_id, None)
     return entity_id
 
 
-def spawn_many(world: World, order: orders.SpawnMany, lent: dict[int, str]) -> None:
+def spawn_many(world: World, order: orders.SpawnMany, intake: Intake) -> None:
     ids = bulk.checked_ids(order.ids)
     used: set[int] = set()
     for entity_id in ids.tolist():
-        if lent.get(entity_id) != order.by or entity_id in used:
+        if intake.lent.get(entity_id) != order.by or entity_id in used:
             raise _not_lent(entity_id)
         used.add(entity_id)
     kinds = {name: world.blueprint.type_named(name, Component) for name in sorted(order.components)}
@@ -91,10 +92,28 @@ def spawn_many(world: World, order: orders.SpawnMany, lent: dict[int, str]) -> N
     _check_level(world, components := frozenset(kinds.values()))
     world.storage.spawn_many(components, values, len(ids), ids)
     for entity_id in used:
-        del lent[entity_id]
+        del intake.lent[entity_id]
 
 
-def set_fields(world: World, order: orders.SetFields) -> None:
+def destroy(world: World, order: orders.Destroy, _: Intake) -> None:
+    world.storage.doom(order.entity)
+
+
+def destroy_many(world: World, order: orders.DestroyMany, _: Intake) -> None:
+    world.storage.doom_many(bulk.checked_ids(order.ids))
+
+
+def add_component(world: World, order: orders.AddComponent, _: Intake) -> None:
+    component = world.blueprint.type_named(order.component, Component)
+    world.storage.refit(order.entity, {component: encode_fields(world, component, order.fields)})
+
+
+def remove_component(world: World, order: orders.RemoveComponent, _: Intake) -> None:
+    component = world.blueprint.type_named(order.component, Component)
+    world.storage.refit(order.entity, {component: None})
+
+
+def set_fields(world: World, order: orders.SetFields, _: Intake) -> None:
     component = world.blueprint.type_named(order.component, Component)
     if not world.storage.registry.alive(order.entity):
         raise stale(order.entity)

@@ -5,6 +5,7 @@ from typing import Any, get_type_hints
 
 from tickwork.kernel.component import State
 from tickwork.kernel.errors import WorldError
+from tickwork.kernel.ordering import Intake
 from tickwork.kernel.plain import to_plain
 from tickwork.kernel.systems.typed import forms
 from tickwork.kernel.systems.typed.converting import typed
@@ -13,7 +14,7 @@ from tickwork.messages import orders
 from tickwork.messages.errors import suggest
 
 
-def set_state(world: World, order: orders.SetState) -> None:
+def set_state(world: World, order: orders.SetState, _: Intake) -> None:
     values = state_values(world, order)
     vars(world[world.blueprint.type_named(order.state, State)]).update(values)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tickwork.kernel.component import State
 from tickwork.kernel.declared import Event, Order
 from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.lobby import RESULT_LENGTH_MAX, plain_line, player_name
 
@@ -104,10 +105,8 @@ def end_match(world: World, winners: list[int], text: str) -> None:
 
 
 def take_finish(world: World, order: Finish) -> None:
-    try:
+    with refusing():
         end_match(world, order.winners, order.text)
-    except WorldError as error:
-        raise Refusal(str(error)) from None
 
 
 HANDLERS = (take_news, take_finish)

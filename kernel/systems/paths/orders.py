@@ -6,8 +6,9 @@ import numpy as np
 
 from tickwork.kernel.component import Component, fields_of
 from tickwork.kernel.declared import Order
-from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.errors import WorldError
 from tickwork.kernel.systems.components import Pos
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.errors import suggest
 
@@ -36,15 +37,13 @@ class Steer(Order):
 
 
 def steer(world: World, order: Steer) -> None:
-    try:
+    # `flow` came from outside, and nothing is written until all is known.
+    with refusing(TypeError, ValueError, LookupError, AttributeError):
         kinds, without = check_steer(world, order)
         written = (Pos, *(kind for kind in kinds if kind.__name__ in _written(order)))
         with world.scope.within(world.scope.owner, order.floor):
             columns = world.query(*kinds, write=written[bool(order.velocity) :], without=without)
         _move(world, order, {kind.__name__: c for kind, c in zip(kinds, columns, strict=True)})
-    except (WorldError, TypeError, ValueError, LookupError, AttributeError) as error:
-        # `flow` came from outside, and nothing is written until all is known.
-        raise Refusal(str(error)) from None
 
 
 HANDLERS = (steer,)

@@ -4,7 +4,7 @@ from dataclasses import field
 from typing import Any
 
 from tickwork.kernel.declared import Order
-from tickwork.kernel.errors import Refusal, WorldError
+from tickwork.kernel.systems.typed.refusing import refusing
 from tickwork.kernel.world import World
 from tickwork.messages.errors import ContentError
 
@@ -29,11 +29,9 @@ def spawn_map(world: World, order: SpawnMap) -> None:
     own = dict(order.value_options)
     values = None if order.values is None else {each: own.get(each, {}) for each in order.values}
     chosen: dict[str, Any] = {"at": order.at, "layers": order.layers, "values": values}
-    try:
+    with refusing(ContentError, TypeError):
         settings_of(world)
         maps.spawn_map(world, order.map, order.level, **chosen, **order.options)
-    except (WorldError, ContentError, TypeError) as error:
-        raise Refusal(str(error)) from None
 
 
 HANDLERS = (spawn_map,)

@@ -3,7 +3,7 @@
 from tickwork.kernel.declared import Order as Declared
 from tickwork.kernel.entity import Entity
 from tickwork.kernel.errors import Refusal, WorldError
-from tickwork.kernel.ordering import Round
+from tickwork.kernel.ordering import Intake
 from tickwork.kernel.systems.typed.converting import order_from
 from tickwork.kernel.systems.typed.traces import Traces
 from tickwork.kernel.world import World
@@ -12,7 +12,7 @@ from tickwork.messages.errors import suggest
 from tickwork.messages.orders import Outcome
 
 
-def carry_out(world: World, call: orders.Call, _: Round) -> Outcome:
+def carry_out(world: World, call: orders.Call, _: Intake) -> Outcome:
     """Any error of the handler's but a `Refusal` is the game's mistake, and faults the tick."""
     handlers = world.blueprint.handlers
     try:
