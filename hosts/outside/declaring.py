@@ -120,12 +120,14 @@ class Outward(Blueprint):
             bridge.check()
             self.declare(*bridge.events().values())
         events = self.named(Event).values()
-        settings, profile = kind_of(self, Settings), kind_of(self, Profile)
+        settings: Any = kind_of(self, Settings)
+        profile: Any = kind_of(self, Profile)
+        orders: dict[str, Any] = {name: kind for name, (kind, _) in self.handlers.items()}
         return {
             "scripted_orders": list(self.named(ScriptedOrder)),
             "settings": describe(settings) if settings else {},
             "profile": describe(profile) if profile else {},
             "profile_state": profile.__name__ if profile else "",
-            "orders": {name: describe(kind) for name, (kind, _) in self.handlers.items()},
+            "orders": {name: describe(kind) for name, kind in orders.items()},
             "events": {kind.NAME: describe(kind) for kind in events},
         }
