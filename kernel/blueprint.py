@@ -53,7 +53,7 @@ class Arrival(Protocol):
 
 
 class Blueprint:
-    """With nothing plugged in, its worlds only store entities. `hosts` adds the usual."""
+    """A bare one's worlds only store entities, and need `forms` to be hashed or restored."""
 
     def __init__(self, players: int = 1) -> None:
         self.players = players

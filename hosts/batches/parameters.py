@@ -130,9 +130,7 @@ class Parameters:
         kind, field = self._fields[".".join(name.split(".")[:2])]
         state, hint = states.setdefault(kind, kind()), forms.hints_of(kind)[field]
         try:
-            plain = forms.convert(
-                getattr(state, field), hint, forms.Way(plain=True), self._scratch, name
-            )
+            plain = forms.convert(getattr(state, field), hint, forms.PLAIN, self._scratch, name)
             whole = holder = [plain]
             key = 0
             for step in name.split(".")[2:]:
@@ -142,7 +140,7 @@ class Parameters:
             holder[key] = value = (
                 literal(value) if isinstance(value, str) and not is_text else value
             )
-            typed = forms.convert(whole[0], hint, forms.Way(wary=True), self._scratch, name)
+            typed = forms.convert(whole[0], hint, forms.WARY, self._scratch, name)
         except WorldError as error:
             raise ContentError(str(error)) from None
         setattr(state, field, typed)

@@ -18,7 +18,6 @@ from tickwork.messages.errors import ProtocolError, suggest
 from tickwork.messages.orders import Fields, SetState
 from tickwork.messages.protocol import Conform
 
-_PLAIN = forms.Way(plain=True)
 _KEPT: dict[str, type] = {"setting": Settings, "profile": Profile}
 
 
@@ -36,7 +35,7 @@ def conform(game: Game, world: World, query: Conform) -> Any:
         remedy = suggest(query.name, kinds)
         raise WorldError(f"the game has no {query.what} {query.name!r}. {remedy}")
     kind, what = kinds[query.name], f"the {query.what} {query.name}"
-    return forms.convert(_reshaped(query.value, kind), kind, _PLAIN, world, what)
+    return forms.convert(_reshaped(query.value, kind), kind, forms.PLAIN, world, what)
 
 
 def _state_change(game: Game, world: World, name: str, fields: Any) -> Fields:

@@ -22,18 +22,17 @@ if TYPE_CHECKING:
 
 Kind = TypeVar("Kind")
 ORDER_BYTES_MAX = 2**20
-_TYPED, _PLAIN, _WARY = forms.Way(), forms.Way(plain=True), forms.Way(wary=True)
 
 
 def plain_fields(given: Declared, world: "World") -> dict[str, Any]:
     """Checked here, as a wrong field is the sender's fault and not the reader's."""
     what = "the event " if isinstance(given, Event) else "the order "
-    plain: dict[str, Any] = forms.convert(given, type(given), _PLAIN, world, what + given.NAME)
+    plain: dict[str, Any] = forms.convert(given, type(given), forms.PLAIN, world, what + given.NAME)
     return plain
 
 
 def typed_events(plains: list[Any], kind: Any, world: "World") -> list[Any]:
-    read = forms.converter(kind, _TYPED)
+    read = forms.converter(kind, forms.TYPED)
     try:
         return [read(plain, world) for plain in plains]
     except forms.Misfit as misfit:  # it was emitted by its name, or by an older game
@@ -43,7 +42,7 @@ def typed_events(plains: list[Any], kind: Any, world: "World") -> list[Any]:
 def typed(plain: Any, hint: type[Kind], world: "World", what: str) -> Kind:
     """Plain data as an instance of `hint`, or a refusal that names `what`."""
     if isinstance(hint, type) and issubclass(hint, Declared):
-        return cast(Kind, forms.convert(plain, hint, _TYPED, world, what))
+        return cast(Kind, forms.convert(plain, hint, forms.TYPED, world, what))
     try:
         return msgspec.convert(from_plain(plain, world), hint, dec_hook=_convert_custom)
     except (msgspec.ValidationError, *MISFITS) as error:
@@ -54,7 +53,7 @@ def order_from(fields: Mapping[str, Any], kind: Any, world: "World") -> Order:
     size = len(pack(plain := to_plain(fields, world)))
     if size > ORDER_BYTES_MAX:
         raise WorldError(f"{kind.NAME} has {size} bytes, and an order {ORDER_BYTES_MAX} at most")
-    order: Order = forms.convert(plain, kind, _WARY, world, kind.NAME)
+    order: Order = forms.convert(plain, kind, forms.WARY, world, kind.NAME)
     return order
 
 

@@ -17,8 +17,6 @@ from tickwork.messages.game import FieldInfo
 from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
 
-_PLAIN = forms.Way(plain=True)
-
 
 def plain_all(field: Field, stored: np.ndarray, world: World) -> list[Any]:
     """The values as a message carries them."""
@@ -66,7 +64,7 @@ def describe_component(component: Any) -> dict[str, FieldInfo]:
 @cache
 def describe(kind: Any) -> dict[str, FieldInfo]:
     """Its fields, for services. One that no column could hold has the kind `data`."""
-    forms.check_annotations(kind, _PLAIN)
+    forms.check_annotations(kind, forms.PLAIN)
     described, defaults = {}, forms.defaults_of(kind)
     owner = getattr(kind, "NAME", kind.__name__)
     for name, hint in forms.hints_of(kind).items():
@@ -77,6 +75,6 @@ def describe(kind: Any) -> dict[str, FieldInfo]:
         if name in defaults:
             what = f"the default of {owner}.{name}"
             info.required = False
-            info.default = forms.convert(defaults[name], hint, _PLAIN, _scratch(), what)
+            info.default = forms.convert(defaults[name], hint, forms.PLAIN, _scratch(), what)
         described[name] = info
     return described

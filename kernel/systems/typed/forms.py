@@ -36,6 +36,9 @@ class Way(NamedTuple):
     stored: bool = False
 
 
+TYPED, PLAIN, WARY = Way(), Way(plain=True), Way(wary=True)
+
+
 class Misfit(WorldError):
     path = ""
 
