@@ -6,8 +6,10 @@ from tickwork.hosts.playtest.errors import runs_game
 from tickwork.hosts.playtest.observed import Heard
 from tickwork.hosts.playtest.playtest import Playtest
 from tickwork.hosts.ticking.piloting import has_autopilot, pilot_orders
+from tickwork.hosts.turns.resting import REAL_TIME_SCENE
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.net.roster import seat_count
+from tickwork.kernel.systems.scenes.api import in_transition
 from tickwork.messages.game import TICKS_PER_SECOND
 from tickwork.messages.orders import Order
 
@@ -50,14 +52,22 @@ class Episode(Playtest):
 
     @runs_game
     def take(self, orders: list[Order], ticks: int) -> None:
-        """So many ticks or, in a turn-based game, until it waits again."""
+        """So many ticks or, in a scene that takes turns, until it waits again."""
         self._heard, takes_turns = Heard(), self.game.takes_turns
         for taken in range(_TURN_TICKS_MAX if takes_turns else ticks):
+            if taken >= ticks and self._is_in_real_time():
+                return
             self._queue(orders + self._rivals_orders())
             if takes_turns and taken and not self._why_not_waiting():
                 return
             self._advance()
             orders = []
+
+    def _is_in_real_time(self) -> bool:
+        """As at a title. A transition is played out, since it may lead to a turn."""
+        if self._resting.why_not() != REAL_TIME_SCENE:
+            return False
+        return not (self.world.blueprint.conductor and in_transition(self.world))
 
     def _rivals_orders(self) -> list[Order]:
         seats = range(seat_count(self.world) if has_autopilot(self.game) else 0)

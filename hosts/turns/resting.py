@@ -23,6 +23,7 @@ from tickwork.messages.viewing import TELEPORT_EVENT
 REACTION_TICKS_MAX = 300
 # An autopilot that is refused so many times in a row has nothing to play.
 REFUSALS_MAX = 60
+REAL_TIME_SCENE = "no scene that runs takes turns"
 _NO_NEWS = (SOUND_EVENT, TELEPORT_EVENT, KEEP_TICKING)
 _CUT_SHORT = (
     f"The game waits although each of its last {REACTION_TICKS_MAX} ticks had an event, a row in "
@@ -37,7 +38,7 @@ def why_busy(game: Game, world: World) -> str:
         reason = _rules_objection(game, world)
         applying = _applying(game, world, rules_run=reason is not None)
         if reason is None and not applying:
-            return "no scene that runs takes turns" if game.takes_turns else "it takes no turns"
+            return REAL_TIME_SCENE if game.takes_turns else "it takes no turns"
         if reason := reason or unfinished(world):
             return reason
     for routine in applying:

@@ -58,8 +58,8 @@ def played(env, actions):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_sample_passes_the_checker_and_replays_from_a_snapshot(name, monkeypatch):
-    # A turn-based game never waits at its title, so each step there runs to this limit.
-    monkeypatch.setattr(episode, "_TURN_TICKS_MAX", 30)
+    if name == "rulebook":  # it has no match, so never waits, and each step runs to this limit
+        monkeypatch.setattr(episode, "_TURN_TICKS_MAX", 4)
     with closing(tw.Env(name)) as env:
         with warnings.catch_warnings(action="error"):
             check_env(env, skip_render_check=True)
@@ -79,11 +79,20 @@ def test_every_sample_passes_the_checker_and_replays_from_a_snapshot(name, monke
 def test_an_episode_is_the_run_of_its_seed_whatever_came_before(name):
     play = tw.Playtest(name, seed=7)
     with closing(tw.Env(name)) as env:
-        played(env, [env.action_space.sample() for _ in range(20) if env.reset(seed=1)])
+        env.reset(seed=1)
+        played(env, [env.action_space.sample() for _ in range(20)])
         env.reset(seed=7)
         _, state_hash = played(env, [env.action_space.start] * 25)
         play.step(env.play.tick)
     assert state_hash == play.world.hash()
+
+
+def test_a_turn_games_step_is_its_usual_ticks_at_the_title_and_then_runs_until_it_waits():
+    with closing(tw.Env("duel", actions=[{}, {"menu": "Play the Knight"}])) as env:
+        env.reset()
+        assert [env.step(0)[-1]["tick"] for _ in range(2)] == [4, 8]
+        env.step(1)
+        assert env.play.waits and env.play.tick > 12
 
 
 def test_numbers_are_named_and_actions_reach_the_controls():
@@ -138,9 +147,9 @@ def test_pixels_follow_the_world_through_a_restore():
         assert (env.restore(snapshot)[0] == first).all() and (env.render() == first).all()
 
 
-@pytest.mark.parametrize("mode", ["sync", "async"])
-def test_many_at_once(mode):
-    one = tw.Env("platformer")
+@pytest.mark.parametrize(("mode", "name"), [("sync", "platformer"), ("async", "rooms")])
+def test_many_at_once(mode, name):
+    one = tw.Env(name)
     with closing(
         gymnasium.make_vec(one.spec, 2, mode, {"context": "spawn"} if mode == "async" else {})
     ) as many:
