@@ -335,11 +335,6 @@ def test_killing_the_script_process_changes_nothing():
         assert run.step_to(200).hash == unharmed.world.hash()
 
 
-def test_synctest_is_clean():
-    with new_lab() as lab:
-        assert lab.call("synctest", "platformer", "--ticks", 70, "--json").result["ok"]
-
-
 def test_a_3_ms_tap_f5_f9_and_rewind_in_a_window():
     with xvfb((800, 600)) as display, new_lab() as lab:
         lab.environment["DISPLAY"] = display

@@ -17,10 +17,18 @@ def game():
     return tw.load("valley")
 
 
-@pytest.fixture
-def play(game):
+@pytest.fixture(scope="module")
+def begun(game):
+    """A save from when the plants have settled on the land."""
     play = tw.Playtest(game)
     play.step(2)
+    return play.save()
+
+
+@pytest.fixture
+def play(game, begun):
+    play = tw.Playtest(game)
+    play.load(begun)
     return play
 
 
@@ -171,10 +179,14 @@ def test_trees_keep_to_their_triangles():
         assert counts[0] < 3000 and counts[-1] < 200
 
 
-def test_the_fire_is_the_warmest_thing_at_night(play, tmp_path):
+def test_the_fire_is_the_warmest_thing_at_night(begun, tmp_path):
+    small = tw.load("valley")
+    small.size = 320, 180
+    play = tw.Playtest(small)
+    play.load(begun)
     visit(play, "camp")
     play.step()
     play.screenshot(tmp_path / "camp.png")
     red, _, blue = np.asarray(Image.open(tmp_path / "camp.png").convert("RGB"), int).T
-    assert (red - blue > 60)[:, 360:].sum() > 200
-    assert np.median((red - blue)[:, :120]) < 0
+    assert (red - blue > 60)[:, 90:].sum() > 200 / 16
+    assert np.median((red - blue)[:, :30]) < 0

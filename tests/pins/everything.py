@@ -4,14 +4,14 @@ As a program it checks them all, or those that are named. If a hash changes and 
 SIMULATION_VERSION must rise.
 """
 
+import io
 import json
-import subprocess
 import sys
 import tempfile
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-from live import TICKWORK
 from manual.pages import snippets
 from physics import pinned
 from pins import edges
@@ -20,6 +20,7 @@ from spatial import test_land_heights, test_walking_determinism
 
 import tickwork as tw
 from tickwork.hosts.authoring.hash_seed import pin_hashes
+from tickwork.ops.cli import main
 from tickwork.ops.pins import PINS, Pin, check
 
 
@@ -35,9 +36,10 @@ def hunt():
 
 def replayed(file):
     """It holds its own pins: a hash for each tick."""
-    run = subprocess.run([*TICKWORK, "replay", file, "--trust", "--json"], stdout=subprocess.PIPE)
-    result = json.loads(run.stdout.splitlines()[-1])
-    return "verified" if not run.returncode and result["verified"] else "unverified"
+    with redirect_stdout(io.StringIO()) as output:
+        status = main(["replay", str(file), "--trust", "--json"])
+    result = json.loads(output.getvalue().splitlines()[-1])
+    return "verified" if not status and result["verified"] else "unverified"
 
 
 SCENES = {

@@ -119,6 +119,7 @@ def test_an_ability_added_during_a_wait_is_on_the_bar_and_takes_its_turn(lab, te
 
 def test_its_own_tests_pass(lab):
     game = made(lab.folder, "--turns --space own")
+    lab.environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     assert "3 passed" in lab.call("-m", "pytest", game, program=[sys.executable]).output
 
 

@@ -62,8 +62,8 @@ def photographs(run, count):
 
 
 def test_a_killed_renderer_comes_back_to_the_same_view_and_the_same_hash(lab, game):  # noqa: F811
-    # So that a software adapter compiles for seconds, which must not be taken for a hang.
-    lab.environment["MESA_SHADER_CACHE_DISABLE"] = "true"
+    # With no shaders yet, a software adapter compiles for seconds, which is not a hang.
+    lab.environment["MESA_SHADER_CACHE_DIR"] = str(lab.folder / "shaders")
     run = lab.run_paused(game, "offscreen", "--screenshot", "end.png", at=600)
     (asked,) = photographs(run, 1)
     assert asked.endswith("lakeside/photographs/%2e%%2e%%2f%first.png")
