@@ -32,6 +32,8 @@ _LOG_2_SCALED = 0xB17217F7D1CF79ABC9E3B39803F2F6AF40F34326
 _ANGLE_MAX = 1e9
 # Adding and removing this rounds to the nearest whole number.
 _ROUNDER = 1.5 * 2**52
+# A series is dozens of calls to numpy, so this many numbers are quicker one at a time.
+_FEW = 16
 
 
 def _pieces(scaled: int, bits: int, count: int) -> list[float]:
@@ -61,13 +63,22 @@ def _portable(function: Function) -> Function:
     def widened(*values: Any) -> Any:
         for value in values:
             if isinstance(value, np.ndarray):
-                with np.errstate(all="ignore"):
-                    columns = np.broadcast_arrays(*(np.asarray(v, np.float64) for v in values))
-                    shape = columns[0].shape
-                    return function(*map(np.atleast_1d, columns)).reshape(shape)
+                return _over_columns(function, values)
         return function(*map(float, values))
 
     return cast(Function, widened)
+
+
+def _over_columns(function: Callable[..., Any], values: Sequence[Any]) -> Any:
+    with np.errstate(all="ignore"):
+        columns = [np.asarray(value, np.float64) for value in values]
+        if len(columns) > 1:
+            columns = [*np.broadcast_arrays(*columns)]
+        shape = columns[0].shape
+        if columns[0].size > _FEW:
+            return function(*columns)
+        numbers = [column.ravel().tolist() for column in columns]
+        return np.array([*map(function, *numbers)], np.float64).reshape(shape)
 
 
 def _pick(condition: Any, chosen: Any, otherwise: Any) -> Any:

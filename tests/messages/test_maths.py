@@ -46,9 +46,17 @@ def test_close_to_libm(name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_number_and_a_column_give_the_same_bits(name):
     function, (arguments, _) = getattr(maths, name), SAMPLES[name]
-    special = np.array(list(product(SPECIAL, repeat=len(arguments)))).T
+    special = np.array(list(product(SPECIAL, repeat=len(arguments))) * 2).T
     for columns in (arguments, special, [(column[:50] % 1).astype("f4") for column in arguments]):
         assert bits(function(*columns).tolist()) == bits(map(function, *columns))
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (2, 3), (5, 7)])
+def test_a_result_has_the_broadcast_shape_and_64_bits(shape):
+    given = np.arange(math.prod(shape), dtype="f4").reshape(shape)
+    result = maths.atan2(given, 2)
+    assert (type(result), result.shape, result.dtype) == (np.ndarray, shape, np.float64)
+    assert result.ravel().tolist() == [maths.atan2(each, 2) for each in given.ravel()]
 
 
 @pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"hypot"}))
