@@ -25,10 +25,11 @@ TIMEOUT_S = 120
 
 def until(condition, what="a condition", timeout_s=TIMEOUT_S):
     """The first true value that `condition` gives."""
-    deadline = time.monotonic() + timeout_s
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
+        waited_s = time.monotonic() - began
+        assert waited_s < timeout_s, f"gave up waiting for {what}"
+        time.sleep(min(0.01 + waited_s / 20, 0.04))  # asking a run takes a millisecond or two
     return value
 
 

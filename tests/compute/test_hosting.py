@@ -2,7 +2,6 @@
 
 import re
 import signal
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,6 +22,7 @@ ENDLESS = {"BLOCKS": 2**24, "TURNS": 2**10}
 # A clock so slow that a test can pause the run before its first tick.
 SLOW = "[clock]\nrate = 5\n"
 APART = 'services.compute.placement = "process"'
+HASHES = {}
 
 
 def mill(lab, name="mill.py", **constants):
@@ -32,13 +32,15 @@ def mill(lab, name="mill.py", **constants):
 
 def hash_of(path, ticks=END):
     """With no service, and so with nothing to disturb."""
-    world = load(path).world()
-    for _ in range(ticks):
-        world.step()
-    return world.hash()
+    key = path.read_text(), ticks
+    if key not in HASHES:
+        world = load(path).world()
+        for _ in range(ticks):
+            world.step()
+        HASHES[key] = world.hash()
+    return HASHES[key]
 
 
-@cache
 def undisturbed():
     return hash_of(MILL)
 

@@ -35,7 +35,7 @@ def undisturbed():
 def test_every_profile_gives_one_hash(lab, base, pacing):
     chosen = profile(lab, f'extends = "{base}"', CLOCK)
     flags = (*FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
-    with xvfb() as lab.environment["DISPLAY"]:
+    with xvfb((800, 450)) as lab.environment["DISPLAY"]:
         run = lab.call("run", KEEP, "--profile", chosen, "--json", *flags)
     assert (run.status, run.result["tick"], run.result["hash"]) == (0, TICKS, keep_hash(TICKS))
     assert "tickwork:" not in run.log

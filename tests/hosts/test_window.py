@@ -12,7 +12,7 @@ from xvfb import xvfb
 
 class Desk:
     def __init__(self, lab):
-        self.lab, self.run = lab, lab.run(KEEP, "desktop")
+        self.lab, self.run = lab, lab.run(KEEP, "desktop", "--frame-rate", 15)
 
     def x(self, *command):
         done = subprocess.run(

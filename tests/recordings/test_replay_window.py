@@ -12,7 +12,7 @@ GOLD = (255, 215, 0)
 
 def test_keys_pause_step_seek_and_set_the_speed(lab):
     play(lab, "pong", 3000, "--record=a.twrec")
-    with xvfb() as display:
+    with xvfb((800, 450)) as display:
         lab.environment["DISPLAY"] = display
         run = lab.start("replay", "a.twrec", "--window", "--json")
 

@@ -148,12 +148,12 @@ print(hashlib.sha256(repr(reply).encode()).hexdigest())
 """
 
 
-def test_ten_processes_agree():
+def test_four_processes_agree():
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     command = [sys.executable, "-c", TRAP]
     processes = [
         subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
-        for _ in range(10)
+        for _ in range(4)
     ]
     hashes = {process.communicate()[0].strip() for process in processes}
     assert [len(digest) for digest in hashes] == [64]

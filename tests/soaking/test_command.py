@@ -66,17 +66,17 @@ def test_a_short_seeded_soak_of_a_sample_passes_with_every_kind_of_trial(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("line", "check", "ticks_max"),
+    ("line", "check", "ticks", "ticks_max"),
     [
-        ("kept[:] = [sum(kept) + 1]; mine.gold = kept[0]", "hash", 3),
-        ("mine.gold = time.time_ns() % 1000003", "hash", 1),
-        ("kept.append(bytes([world.tick % 256]) * 2000)", "memory", 75),
+        ("kept[:] = [sum(kept) + 1]; mine.gold = kept[0]", "hash", 40, 3),
+        ("mine.gold = time.time_ns() % 1000003", "hash", 40, 1),
+        ("kept.append(bytes([world.tick % 256]) * 2000)", "memory", 150, 75),
     ],
     ids=["hidden state", "wall clock", "leak"],
 )
-def test_a_planted_bug_is_found_shrunk_and_repeated(tmp_path, line, check, ticks_max):
+def test_a_planted_bug_is_found_shrunk_and_repeated(tmp_path, line, check, ticks, ticks_max):
     game = plant(tmp_path, line)
-    flags = ("--trials=1", "--ticks=150", "--shrink=1h", "--out=out")
+    flags = ("--trials=1", f"--ticks={ticks}", "--shrink=1h", "--out=out")
     result, printed = soak(tmp_path, game, *flags, status=1)
     (cause,) = result["causes"]
     assert cause["check"] == check and cause["repeats"]

@@ -240,7 +240,8 @@ def test_a_broken_engine_is_noticed(tmp_path, monkeypatch, target, sabotage, fau
 
 @pytest.mark.parametrize("seed", [UNGUARDED, GUARDED])
 def test_an_endless_loop_is_stopped_at_its_line_and_recorded(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(endless, "LIMIT_S", 0.5)
+    monkeypatch.setattr(endless, "_LOOK_S", 0.05)
+    monkeypatch.setattr(endless, "LIMIT_S", 0.2)
     verdict = fast.run(planted(tmp_path, "while world.tick == 9: pass"), trial(seed=seed))
     assert (verdict.failure.check, verdict.failure.place) == ("stall", "step in game.py")
     assert "while world.tick == 9" in verdict.failure.message

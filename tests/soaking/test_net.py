@@ -134,6 +134,7 @@ def test_a_server_that_keeps_something_of_each_tick(play, monkeypatch):
 
 
 def test_an_endless_loop_is_stopped(play, monkeypatch):
-    monkeypatch.setattr(endless, "LIMIT_S", 0.5)
+    monkeypatch.setattr(endless, "_LOOK_S", 0.05)
+    monkeypatch.setattr(endless, "LIMIT_S", 0.2)
     failure = play(more="while world.tick == 9: pass").failure
     assert (failure.check, failure.place) == ("stall", "pull in tug.py")

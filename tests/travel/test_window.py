@@ -14,7 +14,7 @@ from xvfb import xvfb
 class Desk:
     def __init__(self, lab, game, *flags, **subscription):
         self.lab = lab
-        self.run = lab.run(game, "desktop", *flags)
+        self.run = lab.run(game, "desktop", "--frame-rate", 15, *flags)
         self._search = ("xdotool", "search", "--onlyvisible", "--name", f"^{Path(game).name}$")
         self.window = until(self.windows, "the window")
         self.keys("windowfocus", "--sync", self.window)
