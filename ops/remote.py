@@ -28,14 +28,16 @@ def serve(flags: argparse.Namespace) -> int:
 
 
 def make_keys(flags: argparse.Namespace) -> int:
-    os.umask(0o077)
     for stem in map(Path, flags.names):
         if any(Path(f"{stem}{suffix}").exists() for suffix in (".key", ".key_secret")):
             raise ContentError(f"{stem}.key or its secret exists already. Choose another name.")
+        usual = os.umask(0o077)
         try:
             stem.parent.mkdir(parents=True, exist_ok=True)
             public, secret = create_certificates(stem.parent, stem.name)
         except OSError as error:
             raise ContentError(f"{stem}.key: {error.strerror}") from None
+        finally:
+            os.umask(usual)
         print(f"{public} is to share; {secret} stays on its machine")
     return 0

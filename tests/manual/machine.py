@@ -4,8 +4,8 @@ It has its own users, /etc, /var, processes and loopback. Of this machine it see
 which it cannot write to.
 """
 
-import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -25,6 +25,8 @@ from manual.scratch import LIBRARIES
 UNITS = "/lib/systemd/system"
 VERSION = "python{}.{}".format(*sys.version_info)
 ADMIN = 1000
+# Until its root is changed, the first process still sees this machine's /run.
+BOOTED = ("opt/checkout", "run/systemd/journal/stdout")
 # No other unit is there, so nothing starts that would set up hardware or the kernel.
 KEPT_UNITS = (
     "sysinit.target", "basic.target", "multi-user.target", "network-online.target",
@@ -75,8 +77,9 @@ class Machine:
 def booted(folder):
     with ExitStack() as stack:
         group = _new_cgroup(stack)
+        stack.callback(os.umask, os.umask(0o022))  # its other users must read what is made here
         _furnish(folder)
-        info = stack.enter_context((folder / "info.json").open("w"))
+        info = stack.enter_context((told := folder / "info.json").open("w"))
         join = ["sh", "-c", 'echo 0 > "$0"/cgroup.procs && exec "$@"', group]
         box = ["bwrap", "--info-fd", str(info.fileno()), *_walls(), *_mounts(folder, group)]
         boot = ["sh", "-c", "ldconfig -X && exec /lib/systemd/systemd --unit=multi-user.target"]
@@ -85,12 +88,13 @@ def booted(folder):
         stack.callback(keeper.wait)
         stack.callback(keeper.kill)
 
-        def is_up():
+        def booted_pid():
             assert keeper.poll() is None, "it did not boot"
-            return (folder / "run/systemd/journal/stdout").exists()
+            found = re.search(r'"child-pid": (\d+),', told.read_text())
+            is_up = found and all(Path(f"/proc/{found[1]}/root", each).exists() for each in BOOTED)
+            return is_up and int(found[1])
 
-        until(is_up, "systemd")
-        pid = json.loads((folder / "info.json").read_text())["child-pid"]
+        pid = until(booted_pid, "systemd")
         # Its keeper then reaps it, and with it goes every process of the machine.
         stack.callback(keeper.wait, TIMEOUT_S)
         stack.callback(psutil.Process(pid).kill)
@@ -120,7 +124,7 @@ def _furnish(folder):
     write(folder, FILES | {"opt/tickwork/bin/tickwork": f"#!/opt/tickwork/bin/python\n{script}"})
     (folder / "opt/tickwork/bin/tickwork").chmod(0o755)
     (folder / "opt/tickwork/bin/python").symlink_to(f"/opt/python/bin/{VERSION}")
-    for name in ("run", "var/tmp", "units"):
+    for name in ("var/tmp", "units"):
         (folder / name).mkdir(parents=True)
     for name in KEPT_UNITS:
         shutil.copy(f"{UNITS}/{name}", folder / "units")
@@ -139,7 +143,8 @@ def _mounts(folder, group):
         "/usr": "/usr", "/sys": "/sys", folder / "units": f"/usr{UNITS}", ROOT: "/opt/checkout",
         sys.base_prefix: "/opt/python", LIBRARIES: "/opt/site-packages",
     }  # fmt: skip
-    mounts = [("--bind", folder / name, f"/{name}") for name in ("etc", "opt", "run", "var")]
+    mounts = [("--bind", folder / name, f"/{name}") for name in ("etc", "opt", "var")]
+    mounts += [("--tmpfs", "/run"), ("--symlink", "../run", "/var/run")]
     mounts += [("--ro-bind", *pair) for pair in seen.items()]
     mounts += [("--symlink", f"usr/{name}", f"/{name}") for name in ("bin", "sbin", "lib", "lib64")]
     mounts += [("--tmpfs", "/usr/lib/systemd/system-generators"), ("--dir", "/tmp")]
