@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tickwork.content.locate import locate_game
 from tickwork.ops.cli import main
 
 NOVA = snippets("arena", "rules")[0]
+loaded = cache(tw.load)
 
 
 def fight(mages=2, players=2, shares_screen=False):
@@ -23,8 +25,8 @@ def fight(mages=2, players=2, shares_screen=False):
 class Match:
     """Of two, just after the count."""
 
-    def __init__(self, first=(400, 258), second=(550, 258), game="arena"):
-        self.play = play = tw.Playtest(game)
+    def __init__(self, first=(400, 258), second=(550, 258), game=None):
+        self.play = play = tw.Playtest(game or loaded("arena"))
         play.give(fight())
         play.step(185)
         self.rules = rules = tw.Rules(play.world)

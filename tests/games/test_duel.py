@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import numpy as np
 import pytest
@@ -11,13 +12,14 @@ from tickwork.ops.cli import main
 
 MY_CARD = snippets("duel", "rules")[0]
 RIVAL_AT, ONLY_CARD_AT = (840, 216), (480, 450)
+loaded = cache(tw.load)
 
 
 class Match:
     """At the hero's first turn."""
 
-    def __init__(self, champion="Knight", game="duel", seed=0):
-        self.play = play = tw.Playtest(game, seed=seed)
+    def __init__(self, champion="Knight", game=None, seed=0):
+        self.play = play = tw.Playtest(game or loaded("duel"), seed=seed)
         play.choose(f"Play the {champion}")
         self.settle()
         self.rules = tw.Rules(play.world)

@@ -14,6 +14,7 @@ from travel.test_window import Desk
 from xvfb import xvfb
 
 import tickwork as tw
+from tickwork.ops.pins import PINS
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "content" / "games" / "platformer"
@@ -22,8 +23,8 @@ GROUND_Y, STEP_X, STEP_Y = 240, 272, 224
 
 
 class Play(tw.Playtest):
-    def __init__(self, **options):
-        super().__init__("platformer", **options)
+    def __init__(self, game="platformer", **options):
+        super().__init__(game, **options)
 
     def all(self, component):
         kind = self.game.type_named(component)
@@ -81,9 +82,14 @@ class Play(tw.Playtest):
 
 
 @pytest.fixture(scope="module")
-def meadow():
+def game():
+    return tw.load("platformer")
+
+
+@pytest.fixture(scope="module")
+def meadow(game):
     """A save from the start of the first level."""
-    play = Play()
+    play = Play(game)
     play.step(2)
     play.choose("Play")
     play.arrive("meadow")
@@ -91,8 +97,8 @@ def meadow():
 
 
 @pytest.fixture
-def play(meadow):
-    play = Play()
+def play(game, meadow):
+    play = Play(game)
     play.load(meadow)
     return play
 
@@ -323,16 +329,17 @@ def test_a_fresh_script_service_on_every_tick_changes_nothing(play, meadow):
 
 
 def test_killing_the_script_process_changes_nothing():
-    ticks, unharmed = sorted(random.Random(1).sample(range(100, 200), 3)), Play(autopilot=True)
-    unharmed.step(200)
+    pinned, unharmed = PINS["platformer"]
+    ticks = sorted(random.Random(1).sample(range(100, unharmed.ticks), 3))
+    flags = "--autopilot", "--seed", unharmed.seed
     with new_lab() as lab:
         lab.write("p.toml", 'extends = "server"\nservices.script.placement = "process"\n')
-        run = lab.run_paused("platformer", "p.toml", "--autopilot", at=ticks[0])
+        run = lab.run_paused("platformer", "p.toml", *flags, at=ticks[0])
         for restarts, tick in enumerate(ticks, 1):
             run.step_to(tick)
             run.signal("script", signal.SIGKILL)
             run.until_restarted("script", restarts)
-        assert run.step_to(200).hash == unharmed.world.hash()
+        assert run.step_to(unharmed.ticks).hash == pinned
 
 
 def test_a_3_ms_tap_f5_f9_and_rewind_in_a_window():
