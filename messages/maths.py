@@ -75,7 +75,8 @@ def _over_columns(function: Callable[..., Any], values: Sequence[Any]) -> Any:
         if len(columns) > 1:
             columns = [*np.broadcast_arrays(*columns)]
         shape = columns[0].shape
-        if columns[0].size > _FEW:
+        # A table keeps its layout, which decides the order of a later sum.
+        if columns[0].size > _FEW or len(shape) > 1:
             return function(*columns)
         numbers = [column.ravel().tolist() for column in columns]
         return np.array([*map(function, *numbers)], np.float64).reshape(shape)

@@ -57,6 +57,8 @@ def test_a_result_has_the_broadcast_shape_and_64_bits(shape):
     result = maths.atan2(given, 2)
     assert (type(result), result.shape, result.dtype) == (np.ndarray, shape, np.float64)
     assert result.ravel().tolist() == [maths.atan2(each, 2) for each in given.ravel()]
+    # A state's hash and a sum both depend on the layout.
+    assert maths.sin(given.T).flags.fnc == given.T.flags.fnc
 
 
 @pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"hypot"}))
