@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
-from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Protocol, get_args, get_type_hints
 
 from tickwork.kernel.declared import Forms, Order
@@ -12,6 +11,7 @@ from tickwork.kernel.ordering import Applier
 from tickwork.kernel.scope import Conductor
 from tickwork.kernel.watcher import ColumnWatch
 from tickwork.messages import orders
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.errors import suggest
 from tickwork.messages.game import Binding
 
@@ -26,7 +26,7 @@ def is_data_type(value: object) -> bool:
     )
 
 
-@cache
+@class_cache
 def _held_by(kind: Any) -> list[type]:
     return [] if issubclass(kind, Enum) else _within(get_type_hints(kind).values())
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from tickwork.kernel.fields import Field
 from tickwork.kernel.names import Tentative
 from tickwork.kernel.rows import Rows
 from tickwork.kernel.table import SLOT, Table
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.errors import suggest
 
 if TYPE_CHECKING:
@@ -213,7 +214,7 @@ class Columns(Read[C]):
     _writable = True
 
 
-@cache
+@class_cache
 def with_properties(access: Any, component: Any) -> type[Read[Any]]:
     """Reaching `__getattr__` costs a failed look-up, which is as slow as a small array sum."""
     fields = {f.name: property(partial(access._column, f)) for f in fields_of(component)}

@@ -2,11 +2,12 @@
 
 import copy
 import dataclasses
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast, dataclass_transform, get_type_hints
 
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Field
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.errors import suggest
 
 _SHAREABLE = (dataclasses.Field, int, float, str, type(None))
@@ -74,7 +75,7 @@ class State:
         __setattr__ = _set_field
 
 
-@cache
+@class_cache
 def fields_of(component: Any) -> tuple[Field, ...]:
     """A component's columns. Worked out at first use, when its annotations can be resolved."""
     if not isinstance(component, ComponentType) or component is Component:

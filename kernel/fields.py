@@ -236,6 +236,13 @@ class Field:
             with suppress(WorldError):  # a bad default is refused where it is used
                 self.usual_stored, self.usual = self.encode(default, cast("World", None)), default
 
+    def __eq__(self, other: object) -> bool:
+        """Not by identity, since loading a game has every other's fields made again."""
+        return isinstance(other, Field) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     def encode(self, value: Any, world: "World") -> Any:
         try:
             if not self.length:

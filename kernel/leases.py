@@ -1,7 +1,6 @@
 """Some rows of one component while they are out as objects: filling them, and writing them back."""
 
 from collections.abc import Callable
-from functools import cache
 from itertools import compress
 from sys import getrefcount
 from typing import TYPE_CHECKING, Any, NoReturn, cast
@@ -13,6 +12,7 @@ from tickwork.kernel.component import Component, ComponentType, fields_of
 from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.fields import MISFITS, Field
 from tickwork.kernel.table import Table
+from tickwork.messages.class_cache import class_cache
 
 if TYPE_CHECKING:
     from tickwork.kernel.world import World
@@ -23,7 +23,7 @@ UNSHARED = max(map(getrefcount, [object()]))
 _EXCHANGE_ROWS = 16
 
 
-@cache
+@class_cache
 def _copiers(component: type[Component]) -> tuple[Callable[..., None], Callable[..., list[bool]]]:
     """Loops with the field names spelled out, which run three times as fast as `setattr`."""
     names = [field.name for field in fields_of(component)]
@@ -51,7 +51,7 @@ def _copiers(component: type[Component]) -> tuple[Callable[..., None], Callable[
     return made["load"], made["store"]
 
 
-@cache
+@class_cache
 def _finder(component: type[Component]) -> Callable[..., list[int]]:
     """The places of the rows that were assigned to, given what each field was loaded with."""
     names = [field.name for field in fields_of(component)]
@@ -61,7 +61,7 @@ def _finder(component: type[Component]) -> Callable[..., list[int]]:
     return cast(Callable[..., list[int]], eval(source))
 
 
-@cache
+@class_cache
 def _expired_class(component: type[Component]) -> type:
     def refuse(*_: object) -> NoReturn:
         raise ExpiredView(component.__name__)

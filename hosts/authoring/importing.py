@@ -8,6 +8,7 @@ from importlib.util import decode_source, module_from_spec
 from types import ModuleType
 
 from tickwork.content.files import Content
+from tickwork.messages.class_cache import forget_games
 
 
 def source_path(listed: str) -> str:
@@ -27,6 +28,7 @@ class GameImporter:
             sys.meta_path.remove(earlier)
             for name in earlier._loaded:
                 sys.modules.pop(name, None)
+        forget_games()
         sys.meta_path.insert(0, self)
 
     def run(self, path: str) -> ModuleType:

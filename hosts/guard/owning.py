@@ -3,11 +3,11 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, cast
 
 from tickwork.hosts.authoring.importing import GameImporter
 from tickwork.kernel.systems.routines import Routine
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.packages import is_engines_module
 
 _INSTALLED = ("site-packages", "dist-packages")
@@ -83,7 +83,7 @@ def _parts(value: object) -> list[tuple[object, object]]:
     ]
 
 
-@lru_cache(maxsize=1024)
+@class_cache
 def _may_hold_routines(kind: type) -> bool:
     is_engines = any(is_engines_module(base.__module__) for base in kind.__mro__)
     return issubclass(kind, list | tuple | dict) or (is_engines and not issubclass(kind, type))

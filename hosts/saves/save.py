@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any, cast, get_type_hints
 
 import msgpack
@@ -25,6 +24,7 @@ from tickwork.kernel.systems.built_in import OPTIONAL
 from tickwork.kernel.systems.components import BUILT_IN
 from tickwork.kernel.systems.routines import Routine
 from tickwork.kernel.table import SLOT
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.codec import COLUMN_DTYPES
 from tickwork.messages.game import FieldKind
 from tickwork.messages.orders import Outcome
@@ -302,7 +302,7 @@ def hints_of(kind: type) -> dict[str, Any]:
         return {}
 
 
-@lru_cache(1024)  # bounded, since each reload makes new classes
+@class_cache
 def annotations(kind: type) -> dict[str, str]:
     """As text, without the names of modules, which depend on how the game was started."""
     hints = hints_of(kind) if field_names(kind) else {}

@@ -1,7 +1,6 @@
 """A client's order, which names things by its labels, as the world must have it."""
 
 from dataclasses import is_dataclass
-from functools import cache
 from typing import Any, get_args
 
 import numpy as np
@@ -14,6 +13,7 @@ from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.plain import NESTING_MAX
 from tickwork.kernel.systems.rules.orders import PlayerOrder
 from tickwork.kernel.systems.typed.forms import hints_of
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.orders import Call, Ref
 
 OUT_OF_SIGHT = "That is gone, or out of sight."
@@ -78,7 +78,7 @@ def _activation(given: Any, labels: Labels) -> Any:
     return {"origin": Ref(found[0]), "count": found[1]}
 
 
-@cache
+@class_cache
 def _naming_fields(kind: Any) -> frozenset[str]:
     return frozenset(name for name, hint in hints_of(kind).items() if _may_name(hint, (kind,)))
 

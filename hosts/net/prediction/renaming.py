@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import msgpack
@@ -15,6 +14,7 @@ from tickwork.kernel.identity import SLOT_MASK
 from tickwork.kernel.snapshot import Snapshot
 from tickwork.kernel.systems.rules.stored import STORE, WORDS
 from tickwork.kernel.table import SLOT
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.orders import Ref
 
 Swap = Callable[[np.ndarray], np.ndarray]
@@ -64,7 +64,7 @@ def _swapping(ids: Mapping[int, int]) -> Swap:
     return swap
 
 
-@cache
+@class_cache
 def _naming(component: type[Component]) -> list[str]:
     fields = fields_of(component)
     return [f.key for f in fields if isinstance(f.codec, EntityCodec) and not f.dtype.hasobject]

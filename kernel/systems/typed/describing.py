@@ -13,6 +13,7 @@ from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import Codec, EntityCodec, EnumCodec, Field, NumCodec
 from tickwork.kernel.systems.typed import forms
 from tickwork.kernel.world import World
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.game import FieldInfo
 from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
@@ -56,12 +57,12 @@ def field_info(field: Field) -> FieldInfo:
 
 
 # Most classes are the engine's, which every game has. So these results are shared: change none.
-@cache
+@class_cache
 def describe_component(component: Any) -> dict[str, FieldInfo]:
     return {field.name: field_info(field) for field in fields_of(component)}
 
 
-@cache
+@class_cache
 def describe(kind: Any) -> dict[str, FieldInfo]:
     """Its fields, for services. One that no column could hold has the kind `data`."""
     forms.check_annotations(kind, forms.PLAIN)

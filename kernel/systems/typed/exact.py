@@ -7,7 +7,6 @@ objects that are reached twice. A saved value is a msgpack scalar, or a list tha
 import dataclasses
 from collections import Counter, defaultdict, deque
 from enum import Enum
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from tickwork.kernel.errors import ExpiredView, WorldError
 from tickwork.kernel.nans import with_one_nan
 from tickwork.kernel.plain import INT64, NESTING_MAX
 from tickwork.kernel.systems.grids.grid import ARRAY_KINDS, Grid, PackedGrid
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.num import Num
 
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ class Unsaveable(Exception):
         self.cause, self.path = cause, ""
 
 
-@cache
+@class_cache
 def _field_names(kind: Any) -> tuple[str, ...]:
     is_named_tuple = issubclass(kind, tuple) and hasattr(kind, "_fields")
     return tuple(kind._fields if is_named_tuple else [f.name for f in dataclasses.fields(kind)])
 
 
-@cache
+@class_cache
 def _tag_of(kind: Any) -> str:
     """For the game's own classes. Named tuples and frozen dataclasses are saved by value."""
     if issubclass(kind, Enum):

@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
-from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
@@ -18,6 +17,7 @@ from tickwork.kernel.entity import Entities, Entity, handle, is_handle, own
 from tickwork.kernel.errors import WorldError
 from tickwork.kernel.fields import MISFITS, codec_for
 from tickwork.kernel.plain import NESTING_MAX, from_plain, to_plain
+from tickwork.messages.class_cache import class_cache
 from tickwork.messages.errors import suggest
 from tickwork.messages.num import Num
 from tickwork.messages.orders import Ref
@@ -59,12 +59,8 @@ def convert(value: Any, hint: Any, way: Way, world: Any, what: str) -> Any:
         raise WorldError(f"{what} is nested more than {NESTING_MAX} deep") from None
 
 
+@class_cache
 def hints_of(kind: Any) -> dict[str, Any]:
-    return _hints_of(kind)
-
-
-@cache
-def _hints_of(kind: Any) -> dict[str, Any]:
     hints = get_type_hints(kind, include_extras=True)
     names = getattr(kind, "_fields", None) or [f.name for f in dataclasses.fields(kind) if f.init]
     return {name: hints.get(name, Any) for name in names}
@@ -91,7 +87,7 @@ def _is_record(hint: Any) -> bool:
     return isinstance(hint, type) and (dataclasses.is_dataclass(hint) or hasattr(hint, "_fields"))
 
 
-@cache
+@class_cache
 def converter(hint: Any, way: Way) -> Converter:
     origin, parts = get_origin(hint) or hint, get_args(hint)
     origin = {Sequence: list, Mapping: dict}.get(origin, origin)
