@@ -44,6 +44,7 @@ def played(folder):
 def test_an_earlier_game_is_freed(tmp_path):
     first = weakref.ref(played(tmp_path)[0])
     played(tmp_path)
+    gc.collect()  # its world, for which weak tables hold things
     gc.collect()
     assert first() is None
 
