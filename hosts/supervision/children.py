@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -33,13 +32,7 @@ class Janitor:
             bufsize=0,
         )
 
-    def watch(self, child: "Child", pid: int) -> None:
-        self._tell(f"{id(child)} {pid}")
-
-    def forget(self, child: "Child") -> None:
-        self._tell(str(id(child)))
-
-    def _tell(self, line: str) -> None:
+    def tell(self, line: str) -> None:
         with suppress(OSError):
             assert self._process.stdin
             self._process.stdin.write(f"{line}\n".encode())
@@ -59,17 +52,13 @@ class Child:
         janitor: Janitor,
         directory: str = "",
         keep_stdout: bool = False,
-        is_foreign: bool = False,
     ) -> None:
-        """The engine's own programs end when they find no run. A foreign one may not, so its
-        process tells the janitor of itself first, in case this one is killed just then."""
         self.name, self._janitor = name, janitor
         self._output = Output()
         self.output, writer = self._output.file, self._output.writer
         try:
             self._group = Group(
                 command,
-                partial(janitor.watch, self) if is_foreign else None,
                 stdin=subprocess.DEVNULL,
                 stdout=None if keep_stdout else writer,
                 stderr=writer,
@@ -77,13 +66,12 @@ class Child:
                 env={**os.environ, **environment, **PINNED},
             )
         except (OSError, ValueError):
-            janitor.forget(self)
             self._output.close()
             raise
         finally:
             os.close(writer)
         self.pid = self._group.leader.pid
-        janitor.watch(self, self.pid)
+        janitor.tell(f"+{self.pid}")
         self.output_open = True
         self._closed_at = 0.0
         self._partial = b""
@@ -136,7 +124,7 @@ class Child:
     def end(self) -> str:
         """End it and its group, if they have not ended, and say how it went."""
         status = self._group.end()
-        self._janitor.forget(self)
+        self._janitor.tell(f"-{self.pid}")
         for _ in range(64):
             if not self.relay_output(is_ending=True):
                 break

@@ -1,7 +1,7 @@
 """Ends a run's processes and removes its folder once the supervisor is gone, however it went.
 
-Run as a script with the folder as its argument. It reads "KEY PID" as a process group begins, and
-"KEY" as it ends or fails to start, until the supervisor's end of the pipe closes.
+Run as a script with the folder as its argument. It reads "+PID" and "-PID" lines, for process
+groups that begin and end, until the supervisor's end of the pipe closes.
 """
 
 import os
@@ -12,18 +12,15 @@ import sys
 def main(folder: str) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGINT)):
         signal.signal(number, signal.SIG_IGN)
-    groups: dict[str, int] = {}
-    for key, *leader in map(str.split, sys.stdin):
-        if leader:
-            groups[key] = int(leader[0])
-        else:
-            groups.pop(key, None)
+    groups: set[int] = set()
+    for line in sys.stdin:
+        (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
     import shutil
     import time
     from contextlib import suppress
 
     if sys.platform != "win32":  # which has ended them itself
-        for group in groups.values():
+        for group in groups:
             with suppress(OSError):
                 os.killpg(group, signal.SIGKILL)
     # One that is dying may yet write there, or on Windows have a file open.

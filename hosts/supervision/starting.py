@@ -39,14 +39,14 @@ def start_service(
         "TICKWORK_NAME": name,
         "TICKWORK_INSTANCE": str(instance),
     }
-    command, directory, is_foreign = spec.command, spec.directory, spec.placement != "process"
-    if not is_foreign:
+    command, directory = spec.command, spec.directory
+    if spec.placement == "process":
         loop = (
             "hosts.outside.process" if spec.handler.startswith(f"{BRIDGES}:") else "messages.loop"
         )
         command, directory = python_module(f"tickwork.{loop}", spec.handler), ""
     try:
-        return Child(name, command, environment, janitor, directory, is_foreign=is_foreign)
+        return Child(name, command, environment, janitor, directory)
     except (OSError, ValueError) as error:
         place = f" in {directory}" if directory else ""
         cause = getattr(error, "strerror", error)

@@ -4,9 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
 
 Command = Sequence[str | Path]
 Passing = Sequence["int | socket"]
-# Called in a new process, with its number, before its program begins. It must take no lock.
-Announce = Callable[[int], None] | None
 
 if sys.platform == "win32":
     import _winapi
@@ -84,9 +81,9 @@ if sys.platform == "win32":
         return job
 
     class Group:
-        """A job, which Windows also ends when this process dies. So it needs no `announce`."""
+        """A job, which Windows also ends when this process dies."""
 
-        def __init__(self, command: Command, announce: Announce = None, **options: Any) -> None:
+        def __init__(self, command: Command, **options: Any) -> None:
             flags = subprocess.CREATE_NEW_PROCESS_GROUP | _SUSPENDED
             self.leader = _spawn(command, flags, **options)
             self._job = _in_job(self.leader, _ENDS_ON_CLOSE)
@@ -134,17 +131,11 @@ else:
         os.set_inheritable(number, False)
         return number
 
-    def _announcing(announce: Callable[[int], None]) -> None:
-        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # whoever is told may be dead
-        announce(os.getpid())
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-
     class Group:
-        """A process and whatever it starts. It takes the options of `spawn`."""
+        """A process and whatever it starts. It takes the arguments of `spawn`."""
 
-        def __init__(self, command: Command, announce: Announce = None, **options: Any) -> None:
-            first = partial(_announcing, announce) if announce else None
-            self.leader = spawn(command, preexec_fn=first, **options)
+        def __init__(self, command: Command, **options: Any) -> None:
+            self.leader = spawn(command, **options)
             self._is_stopped = self._is_over = False
 
         def status(self) -> int | None:
