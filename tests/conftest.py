@@ -1,5 +1,6 @@
 import compileall
 import gc
+import os
 import re
 import sys
 from pathlib import Path
@@ -7,6 +8,11 @@ from pathlib import Path
 import pytest
 
 import tickwork
+
+# As in the engine's own processes: its idle threads would spin on the other workers' cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# `python -m pytest` adds the checkout, whose hosts/ and ops/ would hide the tests' own.
+sys.path[:] = [folder for folder in sys.path if Path(folder) != Path(__file__).parents[1]]
 
 
 def pytest_addoption(parser):

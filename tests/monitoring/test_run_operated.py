@@ -25,8 +25,10 @@ def test_a_kernel_in_a_process_is_logged_and_counted_across_its_death_and_its_fa
     probe.until_metric("ticks_total", 10)
     paused = run.act("pause")
     assert probe.until_metric("paused", 1)["ticks_total"] == paused.tick
+    lab.write("slow-load", "")  # or it could be back between two looks
     run.signal("kernel", signal.SIGKILL)
     probe.until_health(503, "restarting")
+    (lab.folder / "slow-load").unlink()
     probe.until_health(200)
     stepped = run.act("step", 5)
     now = probe.until_metric("world_tick", stepped.tick)
