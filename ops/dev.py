@@ -140,7 +140,7 @@ def test(arguments: list[str]) -> int:
     with ThreadPoolExecutor(1) as beside:
         checked = beside.map(_check, checks)
         # More workers than two cores have room for, since many tests wait on a clock or a process.
-        status = call(tool("pytest"), "-q", "--numprocesses=4", "--dist=worksteal", *arguments)
+        status = call(tool("pytest"), "-q", "--numprocesses=3", "--dist=worksteal", *arguments)
         for done in checked:
             print(done.stdout + done.stderr if done.returncode else done.stdout.splitlines()[-1])
             status = status or done.returncode
