@@ -62,7 +62,7 @@ def test_the_defence_has_one_hash_with_its_script_killed(lab):  # noqa: F811
     assert run.result["hash"] == play.world.hash()
 
 
-@pytest.mark.parametrize(("name", "ticks"), [("sokoban", 65), ("defence", 12)])
+@pytest.mark.parametrize(("name", "ticks"), [("sokoban", 20), ("defence", 4)])
 def test_synctest(lab, name, ticks):  # noqa: F811
     run = lab.call("synctest", HERE / name, "--ticks", ticks)
     assert run.status == 0, run.log

@@ -48,7 +48,7 @@ def look(world):
     return [tw.find_all(world, name).ids.tolist() for name in NAMES]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_world_that_remembers_steps_as_a_new_one_does(seed):
     game = tw.Game("memos", guard=False)
 

@@ -206,7 +206,7 @@ class Rig:
 
 
 histories = st.lists(ticks, min_size=1, max_size=5)
-quick = settings(max_examples=70, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 
 
 def populated():

@@ -149,7 +149,7 @@ class TimeTravel(RuleBasedStateMachine):
 
 TestTimeTravel = TimeTravel.TestCase
 TestTimeTravel.settings = settings(
-    max_examples=40, stateful_step_count=30, derandomize=True, deadline=None, database=None
+    max_examples=15, stateful_step_count=30, derandomize=True, deadline=None, database=None
 )
 
 

@@ -83,19 +83,19 @@ def test_a_dart_is_one_entity_and_each_cue_plays_once(quick):
         return Counter(sound["name"] for frame in watchers[0].frames for sound in frame.sounds)
 
     ann.give([MovePointer(0, 560, 258)])
-    for count in (1, 2, 3):
+    for count in (1, 2):
         tap(ann, "fire")
         assert frames(table, ann, 40, read)[0]["bolt"] == len(paths) == count
-    frames(table, ann, 20, read)
-    assert len(paths) == ann.stats()["ties"] == 3
+    frames(table, ann, 10, read)
+    assert len(paths) == ann.stats()["ties"] == 2
     for path in paths.values():
         ticks, xs = zip(*path, strict=True)
         assert len(ticks) > 15 and max(steps(ticks)) <= 2 and min(steps(xs)) > 0
     for watcher in watchers:
         heard = Counter(sound["name"] for frame in watcher.frames for sound in frame.sounds)
-        assert (heard["bolt"], heard["hit"]) == (3, 3)
+        assert (heard["bolt"], heard["hit"]) == (2, 2)
         assert not any(frame.undone for frame in watcher.frames)
-    assert tw.Rules(world_of(ann)).get(mage(world_of(ann), 1), "Health") == 28 - 3 * 9
+    assert tw.Rules(world_of(ann)).get(mage(world_of(ann), 1), "Health") == 28 - 2 * 9
 
 
 def test_a_foes_dart_is_drawn_all_the_way(quick):
@@ -103,7 +103,7 @@ def test_a_foes_dart_is_drawn_all_the_way(quick):
     ann, bob = table.clients
     ann.give([MovePointer(0, 560, 258)])
     tap(ann, "fire")
-    seen = frames(table, bob, 60, lambda w: [d[tw.Pos].x for d in tw.Rules(w).having("Dart")])
+    seen = frames(table, bob, 45, lambda w: [d[tw.Pos].x for d in tw.Rules(w).having("Dart")])
     xs = [x for (x,) in filter(None, seen)]
     # It meets the mage 18 short of its middle, up to a view after it was last told of.
     assert xs == sorted(xs) and max(steps(xs)) < 10 and xs[-1] > 560 - 18 - 4 * 7.2

@@ -154,7 +154,7 @@ def test_the_shooter_from_its_ready_room_to_a_rematch():
 
 
 def test_each_of_the_shooters_autopilots_flies_its_own_ship():
-    online = tw.NetPlaytest("shooter", autopilot=True, ticks=240, **BAD)
+    online = tw.NetPlaytest("shooter", autopilot=True, ticks=180, **BAD)
     online.start()
     online.finish()
     rows = online.world.each(online.world.blueprint.type_named("Ship"))

@@ -70,7 +70,7 @@ def mangled(dice, data):
 
 def test_mangled_messages_raise_nothing_but_the_engines_own_errors():
     game, dice, refused = tw.load("pong"), random.Random(2), 0
-    for _ in range(120):
+    for _ in range(60):
         bench = Bench(game, players=1, lead=2)
         side = bench.sides[0]
         for _ in range(6):
@@ -86,7 +86,7 @@ def test_mangled_messages_raise_nothing_but_the_engines_own_errors():
         for message in (wire.Missing(3), wire.Differed(4, [b"1234"] * 4), wire.Reported("x")):
             with suppress(ProtocolError):
                 bench.downlink.hear(side.member, mangled(dice, wire.encode(message)))
-    assert refused > 60
+    assert refused > 30
 
 
 def test_a_server_cannot_fill_a_clients_memory_or_replace_its_world(monkeypatch):

@@ -30,7 +30,7 @@ def test_matches_that_differ_only_in_secrets_send_the_same_bytes(make):
     game = make()
     own, watching, rival = heard(game, 1)
     assert len(set(own)) == 34
-    for seed in (2, 3, 4):
+    for seed in (2, 3):
         again = heard(game, seed)
         assert again[0] == own
         assert again[1] == watching

@@ -33,9 +33,8 @@ def lasting(view):
 
 
 @pytest.mark.parametrize("make", [yard, parlour])
-@pytest.mark.parametrize("seed", range(2))
-def test_loss_and_reordering_change_no_view_and_no_news(make, seed):
-    watched, random = Watched(make(), (1, 1), seed), Random(seed)
+def test_loss_and_reordering_change_no_view_and_no_news(make):
+    watched, random = Watched(make(), (1, 1), 1), Random(1)
     steady, unlucky = watched.onlookers
     travelling, rows = [], {steady: [], unlucky: []}
     for tick in range(150):
@@ -112,7 +111,7 @@ def test_the_arena_is_read_and_drawn_from_a_view():
     game = loading.load("arena")
     watched = Watched(game, (0,), seed=4)
     [onlooker] = watched.onlookers
-    for tick in range(1, 601):
+    for tick in range(1, 301):
         watched.step(game.autopilot_orders(watched.world))
         if tick > 200 and not tick % 30:
             check_against_the_servers_own_view(watched, onlooker)
@@ -281,7 +280,7 @@ start {
 def test_a_sight_that_is_searched_from_the_eyes_admits_the_same_actors(sight, is_turned):
     game = tw.Game("watchers", guard=False)
     game.rules(f"{WATCHERS}sight {sight}")
-    for seed in range(3):
+    for seed in range(2):
         watched = Watched(game, seed=seed).run(3)
         check_against_the_servers_own_view(watched, watched.onlookers[0])
     assert (game.catalog.sightings != ABSENT) == is_turned

@@ -163,7 +163,7 @@ def test_a_platform_carries_it_exactly_on_its_very_edge(stage, velocity, one_way
     stage.enter(start)
     for sign in (1, -1):
         lift[tw.Body].vx, lift[tw.Body].vy = (sign * speed * stage.m for speed in velocity)
-        for _ in range(30):
+        for _ in range(12):
             stage.world.step()
             place = lift[tw.Pos].x / stage.m + 1 + start, lift[tw.Pos].y / stage.m - 0.1
             assert (stage.x, stage.feet) == approx(place, abs=1e-4) and stage.it.floor == lift

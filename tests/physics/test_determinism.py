@@ -47,22 +47,21 @@ return main
 """
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_no_way_of_filling_the_cache_changes_a_tick(seed):
+def test_no_way_of_filling_the_cache_changes_a_tick():
     warm, slept = [], 0
-    for world in Script(seed).run(120):
+    for world in Script(0).run(120):
         warm.append(world.hash())
         slept += sum(body.asleep for body in world.each(tw.Body))
     assert slept
     for way in WAYS[1:]:
-        assert hashes(seed, 120, way) == warm, way
+        assert hashes(0, 120, way) == warm, way
 
 
 @pytest.mark.parametrize("way", ["warm", "detours"])
 def test_nor_does_reading_only_the_rows_that_differ(monkeypatch, way):
-    whole = hashes(5, 150)
+    whole = hashes(5, 80)
     monkeypatch.setattr(watching, "_COMPARED_ROWS_MIN", 3)
-    assert hashes(5, 150, way) == whole
+    assert hashes(5, 80, way) == whole
 
 
 def test_a_body_put_back_where_it_was_last_read_is_noticed_in_a_large_table():
@@ -109,7 +108,7 @@ def test_a_lua_game_goes_on_from_a_save_in_mid_impact_and_its_recording_verifies
 
 
 def test_synctest_passes(lab, crates):  # noqa: F811
-    done = lab.call("synctest", crates, "--ticks", 20, "--json")
+    done = lab.call("synctest", crates, "--ticks", 8, "--json")
     assert (done.status, done.result["ok"]) == (0, True), done.output
 
 

@@ -64,9 +64,11 @@ def test_any_number_in_any_field_is_refused_or_contained(component, name):
     run(world, 4)
     sound, slid = world.hash(), bystander[tw.Pos].x
     entity = {tw.Joint: joint, tw.Gravity: holder}.get(component, victim)
-    for number, value in enumerate(VALUES * 4):
+    ways = (by_row, by_column, by_constructor, by_order)
+    # Each field meets every value and every way, and four fields in a row meet every pair.
+    for number, value in enumerate(VALUES, FIELDS.index((component, name))):
         world.restore(saved)
-        way = (by_row, by_column, by_constructor, by_order)[number // len(VALUES)]
+        way = ways[number % len(ways)]
         given = {"impulses": (value,) * 6, "points": (value, 0, 0, -1, 1, 1)}.get(name, value)
         try:
             world.step(way(world, entity, component, name, given) or ())

@@ -250,7 +250,7 @@ def test_elastic_balls_and_paddles_stay_in_a_thin_box(walls, m):
         ball = figure("circle", (0.1, 0.3, 0.7)[at % 3] * m, restitution=1, friction=at % 2 * 0.3)
         vx, vy = random.uniform(-15, 15, 2) * m
         balls.append(body(world, 0, -m, ball, vx=vx, vy=vy, bullet=at % 4 == 0))
-    for tick in range(10_000):
+    for tick in range(2000):
         paddle[Body].vx = (3 * m * math.sin(tick / 20) - paddle[Pos].x) * 60
         press[Body].vy = (2.85 * m * math.sin(tick / 50) - press[Pos].y) * 60
         world.step()

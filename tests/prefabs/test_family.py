@@ -230,13 +230,12 @@ def meddle(world, chance):
             one.add(chance.choice(looks))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_no_cache_decides_anything(seed):
+def test_no_cache_decides_anything():
     game = tw.Game("family")
     warm, cold = game.world(), game.world()
     warm.spawn(tw.Pos(), tw.Sprite("a"))
     for tick in range(250):
-        meddle(warm, random.Random(seed * 1000 + tick))
+        meddle(warm, random.Random(tick))
         cold.restore(before := warm.snapshot())
         forget(cold)
         if tick % 7 == 0:

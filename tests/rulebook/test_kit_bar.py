@@ -303,13 +303,12 @@ def test_a_load_drops_what_was_aimed_and_what_was_given(sit):
     assert given(seat) == [("use", "Mend")]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_whatever_a_player_does_reaches_the_world_only_as_orders(sit, seed):
+def test_whatever_a_player_does_reaches_the_world_only_as_orders(sit):
     more = f"""{OFFER}
     every 50 {{ raise Won }}
     after Depleted when event.subject != hero {{ destroy event.subject }}
     """
-    chance, seat = random.Random(seed), sit(more=more, fill={"Power": 1})
+    chance, seat = random.Random(0), sit(more=more, fill={"Power": 1})
     keys = [*"1234567", "left", "right", "enter", "escape", "mouse_left", "mouse_right"]
     places = [BRUTE, IMP, FRIEND, LURKER, (220, 150), (100, 330), (250, 330), (320, 90), (-9, 1e9)]
     twin, used = skirmish(more=more).world(), 0

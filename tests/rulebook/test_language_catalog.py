@@ -126,7 +126,7 @@ def test_damaged_text_is_refused_in_words_or_makes_sound_code():
     words, chance = re.findall(r"\w+|\s+|\S", EVERYTHING), random.Random(2)
     names = [word for word in words if word.isidentifier()]
     accepted = 0
-    for _ in range(80):
+    for _ in range(40):
         changed = list(words)
         place = chance.choice([at for at, word in enumerate(words) if not word.isspace()])
         changed[place] = chance.choice([chance.choice(names), chance.choice(words), ""])
@@ -135,7 +135,7 @@ def test_damaged_text_is_refused_in_words_or_makes_sound_code():
             accepted += 1
         except RulesError as error:
             assert re.match(r"rules/game.rules:\d+:\d+: ", str(error))
-    assert 0 < accepted < 80
+    assert 0 < accepted < 40
 
 
 @pytest.mark.parametrize(

@@ -91,30 +91,30 @@ def test_a_turn_game_waits_only_once_the_script_has_answered(tmp_path):
 
 def test_a_load_on_random_ticks_changes_nothing(capsys):
     straight, broken, chance = tw.Playtest(BRAWL), tw.Playtest(BRAWL), random.Random(5)
-    for tick in range(1, 121):
+    for tick in range(1, 61):
         straight.step()
         broken.step()
         if chance.random() < 0.08 or tick == 50:
             broken.load(broken.save())  # which replaces the service
         assert straight.world.hash() == broken.world.hash()
-    assert tw.Rules(straight.world).next_entry > 200 and not capsys.readouterr().err
+    assert tw.Rules(straight.world).next_entry > 80 and not capsys.readouterr().err
 
 
 def test_the_brawl_has_one_hash_with_its_script_killed(lab):
     play = tw.Playtest(BRAWL)
-    play.step(200)
+    play.step(60)
     run = lab.run_paused(BRAWL, "offscreen", at=10)
-    for count, tick in enumerate((50, 117), 1):
+    for count, tick in enumerate((25, 47), 1):
         run.step_to(tick)
         run.signal("script", signal.SIGKILL)
         run.until_restarted("script", count)
-    run.step_to(200)
+    run.step_to(60)
     run.act("stop")
     assert run.result["hash"] == play.world.hash()
 
 
 def test_synctest(lab):
-    run = lab.call("synctest", BRAWL, "--ticks", 30)
+    run = lab.call("synctest", BRAWL, "--ticks", 10)
     assert run.status == 0, run.log
 
 

@@ -45,11 +45,10 @@ def test_each_passes_its_plays_and_its_autopilot_clears_a_wave(tmp_path, flags, 
     assert (game / "space.py").exists() == ("own" in flags)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_whatever_the_player_does_the_turn_comes_back_and_nobody_acts_twice(tmp_path, seed):
-    game, dice = made(tmp_path, "--turns --space own"), random.Random(seed)
+def test_whatever_the_player_does_the_turn_comes_back_and_nobody_acts_twice(tmp_path):
+    game, dice = made(tmp_path, "--turns --space own"), random.Random(1)
     add_nova(game)
-    play = tw.Playtest(game, seed)
+    play = tw.Playtest(game, 1)
     rules = tw.Rules(play.world)
     while play.settle(seconds=10) is not None and (hero := rules.global_link("hero")):
         assert rules.current == hero

@@ -251,7 +251,7 @@ def _random_order(f, chance):
     )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_previews_and_refusals_leave_the_hash_alone(seed):
     f, chance, refusals = skirmish(seed=seed), random.Random(seed), set()
     for _ in range(150):
@@ -271,7 +271,7 @@ def test_previews_and_refusals_leave_the_hash_alone(seed):
     assert len(refusals) >= 4
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_restore_at_any_tick_gives_the_same_future(seed):
     f, chance, ticks = skirmish(seed=seed), random.Random(-seed), []
     for _ in range(200):

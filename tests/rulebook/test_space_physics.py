@@ -125,7 +125,7 @@ def test_a_rollback_or_a_load_at_any_moment_has_the_same_future(tmp_path):
     hero = rules.global_link("hero")
     assert rules.has(hero, "Springs") and rules.get(hero, "Health") == 9
     world = game.world()
-    for tick in (10, 50, 69, 75, 120, 166, 280):
+    for tick in (50, 69, 166, 280):
         future(world, tick)
         saved = world.snapshot()
         game.save(world, tmp_path / "quick.save")

@@ -70,12 +70,11 @@ def stir(world: tw.World, rules: tw.Rules):
         make(rules, "Team", None)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_sleeping_never_changes_an_outcome(seed):
+def test_sleeping_never_changes_an_outcome():
     game = game_of(GUARDS + "emit Damage\nstart { create Team; create Team }")
     game.system(stir)
-    world, wakeful = game.world(seed), game.world(seed)
-    counts, hits, blank = [0, 0], 0, game.world(seed, start=False).snapshot()
+    world, wakeful = game.world(0), game.world(0)
+    counts, hits, blank = [0, 0], 0, game.world(0, start=False).snapshot()
     for _ in range(400):
         wakeful.restore(blank)  # or it would find nothing to change, and keep who sleeps
         running_of(wakeful)

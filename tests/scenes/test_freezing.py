@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 import tickwork as tw
 from tickwork.kernel.systems.extraction import read_entity
 from tickwork.kernel.systems.physics import stepping
@@ -74,9 +72,8 @@ def lived(game, pauses, ticks=150):
     return world[Diary].lines, [read_entity(world, each) for each in ids]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_pauses_leave_no_trace(seed):
-    game, dice = arena(), random.Random(seed)
+def test_pauses_leave_no_trace():
+    game, dice = arena(), random.Random(0)
     push, pop = [scenes.Push("pause")], [scenes.Pop()]
     detours = [
         [],

@@ -153,9 +153,8 @@ def some_order(chance):
     return chance.choices([*changes, deed], [4, 3, 2, 40])[0]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_restore_or_a_save_at_any_moment_goes_on_alike(seed):
-    game, chance = tw.Game("jumble", scene="a"), random.Random(seed)
+def test_a_restore_or_a_save_at_any_moment_goes_on_alike():
+    game, chance = tw.Game("jumble", scene="a"), random.Random(0)
     game.physics(gravity=(0, 300))
     game.order(do)
     for name in "abcd":

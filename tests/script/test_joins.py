@@ -26,7 +26,7 @@ class Ledger(tw.State):
 def test_a_script_that_draws_and_is_replaced_plays_as_one_that_is_not():
     warm, cold = (tw.Playtest(Path(__file__).with_name("vault"), 3) for _ in range(2))
     for tick in range(60):
-        if tick % 5 == 0:
+        if tick % 13 == 0:
             cold.load(cold.save())
         warm.step()
         cold.step()

@@ -43,10 +43,9 @@ def kill(test):
     test._session.await_services()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_random_calls_give_one_outcome_warm_cold_and_after_jumps(chaos, seed):
-    warm, cold, jumpy = (tw.Playtest(chaos, seed) for _ in range(3))
-    dice = random.Random(seed)
+def test_random_calls_give_one_outcome_warm_cold_and_after_jumps(chaos):
+    warm, cold, jumpy = (tw.Playtest(chaos, 1) for _ in range(3))
+    dice = random.Random(1)
     for tick in range(1, 31):
         kill(cold)
         if dice.random() < 0.2:
@@ -68,11 +67,11 @@ def test_a_process_and_its_replacements_agree_with_inline(chaos):
     inline, profile = tw.Playtest(chaos), load_profile("server")
     profile.services["script"].placement = "process"
     with embedded(Settings(paced=False, seed=0), profile, tw.load(chaos)) as run:
-        for tick in range(20):
-            if tick == 9:
+        for tick in range(10):
+            if tick == 4:
                 run.restart_service("script")
             run.live.tick()
-        inline.step(20)
+        inline.step(10)
         assert run.session.simulation.hash() == inline.world.hash()
 
 

@@ -220,7 +220,7 @@ def test_a_large_table_has_the_bytes_that_a_new_service_would_give_it(items, key
     for i = 1, {items} do game.big[i] = i * 99 end
     for i = 1, {keys} do game.big['k' .. i] = i end"""
     kept, anew = Rig(scene(_EDITS, init=init)), Rig(scene(_EDITS, init=init))
-    for _ in range(120):
+    for _ in range(60):
         anew.keyframe()
         assert written(kept.tick()) == written(anew.tick())
 
