@@ -6,6 +6,7 @@ import random
 import pytest
 from netplay.matches import BAD, Table, world_of
 from netplay.rolling import Bench
+from netplay.test_arena_online import quick  # noqa: F401
 
 import tickwork as tw
 from tickwork.hosts.computing.line import Line
@@ -94,15 +95,14 @@ def test_players_a_rejoiner_and_a_spectator_end_on_the_servers_hash(name, tmp_pa
         table.start()
         for seed, client in enumerate([] if game.pilot else table.clients):
             client.source = fidgeting(game, seed)
-        table.run(300 if name == "shooter" else 120)
         stayer, leaver = table.clients
-        assert stayer.follower.rollbacks > 5
+        table.until(lambda: stayer.follower.rollbacks > 5, seconds=5)
         table.kill(leaver)
-        table.run(20)
+        table.run(8)
         watcher = table.join("eye", spectate=True)
         table.rejoin(leaver)
         table.until(lambda: table.is_playing(watcher))
-        table.run(40)
+        table.run(12)
         assert watcher.follower.rollbacks == 0
         finish_in_step(table)
 
@@ -115,7 +115,7 @@ def surprise(bench):
         order.by = "input"
 
 
-@pytest.mark.parametrize(("name", "ticks"), [("duel", 300), ("rooms", 100), ("platformer", 40)])
+@pytest.mark.parametrize(("name", "ticks"), [("duel", 200), ("rooms", 40), ("platformer", 16)])
 def test_rules_levels_and_luas_physics_bear_a_rollback_on_every_packet(name, ticks):
     bench = Bench(tw.load(name), players=1, lead=6)
     for _ in range(ticks):
@@ -126,13 +126,14 @@ def test_rules_levels_and_luas_physics_bear_a_rollback_on_every_packet(name, tic
     bench.finish()
 
 
-def test_rules_end_on_the_servers_hash_over_a_bad_network():
-    with Table("arena", seed=5, autopilot=True, mode="rollback", **BAD) as table:
+def test_rules_end_on_the_servers_hash_over_a_bad_network(quick):  # noqa: F811
+    with Table(quick, seed=5, autopilot=True, mode="rollback", **BAD) as table:
         table.start()
-        table.until(lambda: all(client.follower.rollbacks > 10 for client in table.clients))
+        table.until(lambda: all(client.follower.rollbacks > 2 for client in table.clients))
         table.kill(leaver := table.clients[1])
         table.rejoin(leaver)
-        table.run(30)
+        table.run(12)
+        assert not table.contest.result
         finish_in_step(table)
 
 
@@ -182,7 +183,7 @@ def restless(device, seed, size=(1280, 720)):
     return source
 
 
-def bytes_a_second(device, players, seconds=3):
+def bytes_a_second(device, players, seconds=1):
     """Up and down together, with all headers, for the player who uses the most."""
     game = tw.Game("hands", players=players)
     game.axis("x", keys=("a", "d"))

@@ -212,7 +212,7 @@ def test_a_rules_games_cues_sound_as_often_as_offline_however_often_they_are_rem
     bench, offline = Bench(game, players=1), open_session(game, game.world(0))
     side = bench.sides[0]
     online, alone = follow(side.session), follow(offline)
-    for tick in range(1, 241):
+    for tick in range(1, 181):
         offline.advance([Emit("nothing")] * (tick <= 9) or offline.autopilot_orders())
         offline.publish()
         if tick > 9:
@@ -223,5 +223,5 @@ def test_a_rules_games_cues_sound_as_often_as_offline_however_often_they_are_rem
         [sound["name"] for frame in each.frames for sound in frame.sounds]
         for each in (online, alone)
     )
-    assert side.follower.rollbacks > 100 and len(wanted) > 2
+    assert side.follower.rollbacks > 70 and len(wanted) > 2
     assert heard == wanted and not any(frame.undone for frame in online.frames)

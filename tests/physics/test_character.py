@@ -121,7 +121,7 @@ def test_a_steep_slope_is_a_wall_and_two_hold_it_up(stage):
     assert stage.go(0, 9)[2].all() and stage.x == approx(8 + stage.half, abs=0.01)
 
 
-@pytest.mark.parametrize("speed", [0.5, 6])
+@pytest.mark.parametrize("speed", [1, 6])
 @pytest.mark.parametrize("joined", [False, True])
 def test_stairs_up_and_down_but_no_higher_ledge(stage, speed, joined):
     treads = [(-9, 0), (1, -0.25), (1.5, -0.5), (2, -0.75), (3, -1.05), (9, 0)]

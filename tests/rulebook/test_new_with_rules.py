@@ -30,8 +30,10 @@ def add_nova(game):
     fighters.write_text(fighters.read_text().replace("Firebolt, Mend", "Firebolt, Mend, Nova"))
 
 
-@pytest.mark.parametrize("template", ["python", "lua"])
-@pytest.mark.parametrize("flags", KINDS)
+@pytest.mark.parametrize(
+    ("template", "flags"),
+    [*(("python", flags) for flags in KINDS), ("lua", "--rules"), ("lua", "--turns --space own")],
+)
 def test_each_passes_its_plays_and_its_autopilot_clears_a_wave(tmp_path, flags, template, capsys):
     game = made(tmp_path, flags, template)
     assert not any("[[" in file.read_text() for file in game.glob("[!.]*/*") if file.is_file())

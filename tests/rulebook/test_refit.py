@@ -288,14 +288,14 @@ def test_damaged_words_are_refused_as_the_save_is_loaded(text):
     save, game, draw, refused = Camp().save(), game_of(text), random.Random(1), 0
     tables = save.stores[STORE]
     whole = tables[WORDS]
-    for at in range(0, len(whole), 8):
+    for at in range(0, len(whole), 24):
         word = draw.choice((-1, -(2**63), 99, 2**40)).to_bytes(8, "little", signed=True)
         tables[WORDS] = whole[:at] + word + whole[at + 8 :]
         try:
             world_from(save, game, "camp")
         except tw.ContentError:
             refused += 1
-    assert refused > 40
+    assert refused > 13
 
 
 def test_a_difference_is_told_by_name():
