@@ -13,7 +13,8 @@ from compute.statements import SPOT
 from tickwork.messages.compute import KernelFault
 from tickwork.services.compute.wasm.machine import Machine
 
-SEEDS = range(24)
+# Few and short programs that between them use every word and operator of the first 24.
+SEEDS = (2, 3, 6, 10, 23, 65, 67, 75, 88, 105, 107, 108, 126, 127, 139, 157, 191)
 FAULTS = [
     "hash += in_int[id == {victim} ? n + 3 : id];",
     "hash += in_float[id - (id == {victim}) * (id + 1)] > 0;",
@@ -27,8 +28,14 @@ FAULTS = [
 ]
 
 
+def words_of(programs):
+    text = "".join(program.source for program in programs)
+    return set(re.findall(r"[A-Za-z_]{2,}\b|[-+*/%&|^<>=!~?]{1,3}", text))
+
+
 def test_random_programs_agree_with_gcc():
     machine, programs = Machine(), [random_program(seed) for seed in SEEDS]
+    assert words_of(programs) >= words_of(map(random_program, range(24)))
     for seed, program, expected in zip(SEEDS, programs, under_gcc(programs), strict=True):
         repeat = f"from tests/: python -m compute.fuzzing {seed} 1"
         assert differences(under(machine, program), expected) == [], repeat
@@ -82,4 +89,6 @@ def check_planted(seeds):
 
 
 def test_a_planted_fault_names_its_line_and_thread_if_it_is_reached():
-    assert 5 < check_planted(range(18)) < 18
+    reaching, missing = (18, 64, 2, 39, 22, 5, 6, 16, 8), (0, 7)
+    assert [seed % len(FAULTS) for seed in reaching] == [*range(len(FAULTS))]
+    assert check_planted(reaching + missing) == len(reaching)

@@ -18,7 +18,8 @@ __all__ = ["lab"]
 MILL = Path(__file__).with_name("mill.py")
 END = 200
 BRIEF = {"TURNS": 5}
-ENDLESS = {"BLOCKS": 2**24, "TURNS": 2**10}
+# One block keeps to one core, so its CPU time is no more than the time that passed.
+ENDLESS = {"BLOCKS": 1, "TURNS": 2**31 - 1}
 # A clock so slow that a test can pause the run before its first tick.
 SLOW = "[clock]\nrate = 5\n"
 APART = 'services.compute.placement = "process"'
@@ -105,21 +106,16 @@ def test_a_remote_service_gives_that_hash(lab):
     assert run.result["hash"] == hash_of(game)
 
 
-def test_a_kill_in_the_middle_of_a_dispatch_changes_nothing(lab):
-    run = grinding(lab)
+def test_a_kill_and_a_stop_in_the_middle_of_a_dispatch_change_nothing(lab):
+    run = grinding(lab, "services.compute.silence_s = 1")
     run.signal("compute", signal.SIGKILL)
     assert run.until_restarted("compute").last_death == "was killed by SIGKILL"
     run.act("step")
     until_grinding(run)  # again, so the first had not finished
-    assert finish(run) == undisturbed()
-    lab.assert_nothing_left()
-
-
-def test_a_stopped_service_is_replaced(lab):
-    run = grinding(lab, "services.compute.silence_s = 1")
     pid = run.signal("compute", signal.SIGSTOP)
     assert finish(run) == undisturbed()
     assert f"compute (pid {pid}) hung: no heartbeat" in run.log
+    lab.assert_nothing_left()
 
 
 def test_a_kernel_that_is_killed_with_tickets_pending_carries_on(lab):
@@ -198,24 +194,25 @@ def test_a_save_with_tickets_pending_goes_on_in_a_new_run(lab):
 
 
 def test_a_rollback_across_an_issue_and_a_landing_computes_nothing_again(lab):
-    run = lab.run_paused(MILL, bare(lab), "--ticks", END, at=150)
+    game = mill(lab, **BRIEF)
+    run = lab.run_paused(game, bare(lab), "--ticks", END, at=150)
     pid = run.signal("compute", signal.SIGSTOP)
     for back in (30, 60):  # into the long one's wait, and to before it was issued
         assert run.act("rewind", back).tick == 150 - back
         run.step_to(150)
     assert run.rows()["compute"].pid == pid  # stopped, and not missed
     run.signal("compute", signal.SIGCONT)
-    assert finish(run) == undisturbed()
+    assert finish(run) == hash_of(game)
 
 
 @pytest.mark.parametrize("blocks", [2**24, 1], ids=["many blocks", "one block"])
 def test_a_long_dispatch_overlaps_ticks_and_stops_when_cancelled(lab, blocks):
-    turns, cancels = (2**10, 180) if blocks > 1 else (2**31 - 1, 101)
+    turns, cancels = (2**10, 110) if blocks > 1 else (2**31 - 1, 101)
     game = mill(lab, BLOCKS=blocks, TURNS=turns, DELAY=1000, CANCELS=cancels)
     run = grinding(lab, game=game)  # before the next tick is asked for
     run.step_to(cancels - 1)
     until_grinding(run)
-    run.step_to(190)
+    run.step_to(cancels + 10)
     until(lambda: not is_at_work(run.rows()["compute"].pid), "the long dispatch to stop")
     assert finish(run) == hash_of(game)
     assert "tickwork:" not in run.log
@@ -231,7 +228,7 @@ def test_a_late_result_holds_the_world_and_the_run_can_still_be_ended(lab, base,
     guest = run.guest()
     run.until(lambda: guest.ask(protocol.ReadState("Mill")).value["grinding"])
     before = cpu_s(pid)
-    goal = before + (1.2 if base == "desktop" else 0.2)
+    goal = before + (0.8 if base == "desktop" else 0.2)
     run.until(lambda: guest.ask(protocol.ReadState("Mill")).value and cpu_s(pid) > goal)
     guest.close()
     run.act("stop") if how == "stop" else run.process.send_signal(signal.SIGINT)
@@ -282,7 +279,7 @@ def test_under_watch_a_fault_holds_the_world_until_the_game_is_mended(lab):
 def test_only_a_full_recording_holds_results_and_it_needs_no_engine(lab):
     game = mill(lab, **BRIEF)
     for name, flags in (("plain", ()), ("full", ("--full",))):
-        played(lab, game, bare(lab), "--record", name, *flags)
+        played(lab, game, bare(lab) if flags else "server", "--record", name, *flags)
         recording = Recording(lab.folder / name)
         orders = recording.tick(recording.stretches[0], 50).orders
         assert [type(order) for order in orders] == [Computed] * len(flags)

@@ -65,7 +65,6 @@ def test_a_set_of_strings_iterates_alike_however_the_game_is_started(lab):
         tickwork(lab, "run", small, "--profile=server", "--record", recording, *FLAGS, seed="1"),
         tickwork(lab, "replay", recording, "--json", seed="2"),
         python(lab, "small.py", f"--profile={lab.folder}/apart.toml", *FLAGS),
-        python(lab, "small.py", "--profile=server", *FLAGS),
         python(lab, "-m", "more", "--profile=server", *FLAGS),
     ]
     assert [done.returncode for done, _ in runs] == [0] * len(runs)

@@ -14,6 +14,7 @@ TICKS = 300
 CLOCK = f"[clock]\nrate = {TICKS}\ncatch_up_ticks = 10\n"
 FLAGS = ("--autopilot", "--ticks", TICKS)
 OUTPUTS = ("--screenshot", "last.png", "--wav", "sound.wav")
+SERVICES = ("script", "render", "audio", "input")
 
 
 def outputs(lab):
@@ -28,10 +29,12 @@ def undisturbed():
         return outputs(lab)
 
 
+# `keep_hash` is an unpaced server's. Offscreen is unpaced in `undisturbed`, and paced further on.
 @pytest.mark.parametrize(
-    "pacing", [(), pytest.param(("--unpaced",), marks=pytest.mark.cold)], ids=["paced", "unpaced"]
+    ("base", "pacing"),
+    [pytest.param("desktop", ("--unpaced",), marks=pytest.mark.cold), ("server", ())],
+    ids=["desktop", "server"],
 )
-@pytest.mark.parametrize("base", ["desktop", "offscreen", "server"])
 def test_every_profile_gives_one_hash(lab, base, pacing):
     chosen = profile(lab, f'extends = "{base}"', CLOCK)
     flags = (*FLAGS, *pacing, *(("--frame-rate", 7, "--fullscreen") * (base == "desktop")))
@@ -53,17 +56,19 @@ def watchful(lab, *names):
     return profile(lab, 'extends = "offscreen"', *limits, CLOCK)
 
 
-@pytest.mark.parametrize("name", ["script", "render", "audio", "input"])
-def test_a_killed_and_then_a_stopped_service_is_healed(lab, name, undisturbed):
-    run = lab.run_paused(KEEP, watchful(lab, name), *FLAGS, *OUTPUTS, at=100)
-    killed = run.signal(name, signal.SIGKILL)
-    run.step_to(170)
-    assert run.until_restarted(name).last_death == "was killed by SIGKILL"
-    stopped = run.signal(name, signal.SIGSTOP)
+def test_killed_and_then_stopped_services_are_healed(lab, undisturbed):
+    run = lab.run_paused(KEEP, watchful(lab, *SERVICES), *FLAGS, *OUTPUTS, at=100)
+    killed = {}
+    for tick, name in zip((120, 140, 160, 180), SERVICES, strict=True):
+        killed[name] = run.signal(name, signal.SIGKILL)
+        run.step_to(tick)
+        assert run.until_restarted(name).last_death == "was killed by SIGKILL"
+    stopped = {name: run.signal(name, signal.SIGSTOP) for name in SERVICES}
     run.act("resume")
     assert (run.result["tick"], run.result["hash"]) == (TICKS, keep_hash(TICKS))
-    assert f"{name} (pid {killed}) was killed by SIGKILL" in run.log
-    assert f"{name} (pid {stopped}) hung: no heartbeat" in run.log
+    for name in SERVICES:
+        assert f"{name} (pid {killed[name]}) was killed by SIGKILL" in run.log
+        assert f"{name} (pid {stopped[name]}) hung: no heartbeat" in run.log
     assert "stopped by a signal" in run.log
     assert outputs(lab) == undisturbed
     lab.assert_nothing_left()
@@ -83,7 +88,7 @@ def test_outputs_are_right_when_everything_dies_at_the_very_end(lab, undisturbed
 
 def test_restarting_every_service_changes_nothing(lab, undisturbed):
     run = lab.run_paused(KEEP, watchful(lab), *FLAGS, *OUTPUTS, at=100)
-    for name in ("script", "render", "audio", "input"):
+    for name in SERVICES:
         before = run.rows()[name].pid
         assert lab.call("restart", name, "--json").result["pid"] not in (None, before)
         run.act("step", 20)

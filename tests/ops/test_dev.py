@@ -106,7 +106,8 @@ def develop(checkout, command, *arguments):
 
 @runs("python3 ops/dev.py play")
 def test_play_without_a_display_says_so_and_takes_a_picture(checkout):
-    assert "no display" in develop(checkout, "play", "--ticks", "90", "--profile", "lean.toml")
+    flags = "--ticks", "30", "--frame-rate", "1", "--profile", "lean.toml"
+    assert "no display" in develop(checkout, "play", *flags)
     assert (checkout / "out" / "platformer.png").stat().st_size > 5000
     assert list(checkout.glob(".venv/lib/*/site-packages/small-1.dist-info"))
 

@@ -10,7 +10,13 @@ from manual.elsewhere import all_documented, runs
 from manual.pages import ROOT
 from manual.scratch import OFFLINE, new_environment
 
-RUN = ["run", "rooms", "--autopilot", "--unpaced", "--ticks", "120", "--json"]
+RUN = ["run", "rooms", "--autopilot", "--unpaced", "--ticks", "30", "--json"]
+# Starting processes is most of what a short run costs.
+LEAN = """extends = "offscreen"
+kernel.placement = "inline"
+services.script.placement = "inline"
+services.input = false
+"""
 
 
 def run(*command, **options):
@@ -34,7 +40,8 @@ def test_all_that_the_manual_installs_is_found_and_plays_rooms(tmp_path):
     shutil.rmtree(checkout)
 
     picture = tmp_path / "rooms.png"
-    flags = ["--profile", "offscreen", "--frame-rate", "1", "--screenshot", picture]
+    (tmp_path / "lean.toml").write_text(LEAN)
+    flags = ["--profile", "lean.toml", "--frame-rate", "1", "--screenshot", picture]
     flags += ["--wav", tmp_path / "rooms.wav"]
     installed = run(programs / "tickwork", *RUN, *flags, cwd=tmp_path, env=variables)
     here = run(*TICKWORK, *RUN, "--profile", "server")

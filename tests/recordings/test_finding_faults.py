@@ -64,7 +64,7 @@ def place(found):
     return found["tick"], found["entity"], found["component"], found["field"]
 
 
-@pytest.mark.parametrize(("game", "ticks"), [("rooms", 60), ("pong", 120), (ORCHARD, 18)])
+@pytest.mark.parametrize(("game", "ticks"), [("rooms", 16), ("pong", 40), (ORCHARD, 18)])
 def test_a_sound_game_passes(lab, game, ticks):
     run = lab.call("synctest", game, "--ticks", ticks, "--json")
     assert (run.status, run.result["ok"], run.result["tick"]) == (0, True, ticks), run.output

@@ -11,10 +11,10 @@ GOLD = (255, 215, 0)
 
 
 def test_keys_pause_step_seek_and_set_the_speed(lab):
-    play(lab, "pong", 3000, "--record=a.twrec")
+    play(lab, "pong", 1000, "--record=a.twrec")
     with xvfb((800, 450)) as display:
         lab.environment["DISPLAY"] = display
-        run = lab.start("replay", "a.twrec", "--window", "--json")
+        run = lab.start("replay", "a.twrec", "--window", "--frame-rate=10", "--json")
 
         def x(*command):
             done = subprocess.run(command, env=lab.environment, capture_output=True, timeout=20)
@@ -37,7 +37,7 @@ def test_keys_pause_step_seek_and_set_the_speed(lab):
         for key, tick in [("n", 1), ("Right", 301), ("Right", 601), ("Left", 301)]:
             press(key, lambda tick=tick: guest.frame.tick == tick)
         assert run.act("pause").hash == replay(lab, "a.twrec", "--ticks=301")["hash"]
-        assert lab.call("seek", 1500, "--json").result["tick"] == 1500
+        assert lab.call("seek", 500, "--json").result["tick"] == 500
 
         def bar_is_half_way():
             x("import", "-window", window, f"PNG24:{lab.folder / 'window.png'}")
@@ -49,6 +49,6 @@ def test_keys_pause_step_seek_and_set_the_speed(lab):
         press("Down", says(" 0.5x"))
         for speed in (1, 2, 4, 8, 16):
             press("Up", says(f" {speed}x"))
-        press("space", says("3000 of 3000"))
+        press("space", says("1000 of 1000"))
         x("xdotool", "key", "Escape")
-        assert (run.result["tick"], run.status) == (3000, 0)
+        assert (run.result["tick"], run.status) == (1000, 0)

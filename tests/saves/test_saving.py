@@ -24,7 +24,7 @@ def count(count: Count):
 """
 
 
-@pytest.mark.parametrize(("game", "at", "more"), [(KEEP, 250, 350), (ORCHARD, 61, 80)])
+@pytest.mark.parametrize(("game", "at", "more"), [(KEEP, 200, 100), (ORCHARD, 61, 80)])
 def test_a_save_runs_on_in_a_new_process_as_the_straight_run_does(lab, game, at, more):
     straight = play(lab, game, at + more, "--autopilot", "--seed=5")
     play(lab, game, at, "--autopilot", "--seed=5", "--save=half.twsave")

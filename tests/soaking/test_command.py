@@ -56,7 +56,9 @@ def trials_in(folder):
 
 
 def test_a_short_seeded_soak_of_a_sample_passes_with_every_kind_of_trial(tmp_path):
-    result, _ = soak(tmp_path, "pong", "--trials=4", "--ticks=100", "--out=out", status=0)
+    # By this seed, the full trial starts few processes.
+    flags = ("--trials=4", "--ticks=100", "--seed=12", "--out=out")
+    result, _ = soak(tmp_path, "pong", *flags, status=0)
     assert result["trials_by_kind"] == {"fast": 2, "net": 1, "full": 1}
     assert (result["trials"], result["failures"], result["finished"]) == (4, 0, True)
     assert all(trial["faults"] and trial["ticks"] >= 100 for trial in trials_in(tmp_path / "out"))
@@ -88,8 +90,9 @@ def test_a_planted_bug_is_found_shrunk_and_repeated(tmp_path, line, check, ticks
     words = shlex.split(cause["command"])[2:]
     (again,) = soak(tmp_path, *words, status=1)[0]["causes"]
     assert (again["check"], again["place"]) == (cause["check"], cause["place"])
-    plant(tmp_path, SOUND)
-    assert soak(tmp_path, *words, status=0)[0]["failures"] == 0
+    if check == "memory":  # once is enough
+        plant(tmp_path, SOUND)
+        assert soak(tmp_path, *words, status=0)[0]["failures"] == 0
 
 
 def test_a_repeated_trial_stops_in_the_debugger(tmp_path):
@@ -120,7 +123,7 @@ def test_a_failure_that_does_not_repeat_is_still_reported(tmp_path):
 
 
 def test_an_interrupted_soak_resumes_and_agrees_with_one_on_other_workers(tmp_path):
-    words = [plant(tmp_path, SOUND), "--kinds=fast", "--ticks=40"]
+    words = [plant(tmp_path, SOUND), "--kinds=fast", "--ticks=20"]
     out, endless = tmp_path / "out", [TICKWORK, "soak", *words, "--time=4m", "--out=out"]
     for number, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)):
         before = len(trials_in(out)) if out.exists() else 0

@@ -32,7 +32,7 @@ def fail(lab, how, settings=""):
     ("how", "settings", "cause"),
     [
         ("raise", "", "ValueError: out of ideas"),
-        ("hang", "silence_s = 3\nrestart_limit = 0", "hung"),
+        ("hang", "silence_s = 1\nrestart_limit = 0", "hung"),
         ("die", "restart_limit = 1", "SIGKILL"),
     ],
 )

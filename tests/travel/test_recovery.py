@@ -5,7 +5,7 @@ import re
 import signal
 from functools import cache
 
-from hosts.outfit import FAST_CLOCK, KEEP, KEEP_FLAGS, keep_hash
+from hosts.outfit import FAST_CLOCK, KEEP, keep_hash
 from live import new_lab
 from travel.kit import (
     HEADLESS,
@@ -23,6 +23,9 @@ from travel.kit import (
 
 from tickwork.messages import orders, protocol
 
+TICKS = 300
+KEEP_FLAGS = ("--autopilot", "--ticks", TICKS)
+CLOCK = "clock = { rate = 100, catch_up_ticks = 10 }"
 # It kills the kernel once, after the audio service has finished its file.
 ASSASSIN = """
 import os
@@ -54,9 +57,10 @@ def start_keep(lab, *parts):
 
 
 def assert_undisturbed(lab, run):
-    assert (run.wait().status, run.result["tick"], run.result["hash"]) == (0, 900, keep_hash())
+    expected = keep_hash(TICKS)
+    assert (run.wait().status, run.result["tick"], run.result["hash"]) == (0, TICKS, expected)
     replay = replayed(lab, "a.twrec")
-    assert (replay["hash"], replay["verified"]) == (keep_hash(), 900)
+    assert (replay["hash"], replay["verified"]) == (expected, TICKS)
     assert (lab.folder / "a.wav").read_bytes() == keep_sound()
     lab.assert_nothing_left()
 
@@ -66,16 +70,16 @@ def next_kernel(run, old):
 
 
 def test_two_kills_change_nothing(lab):
-    run = start_keep(lab, "clock = { rate = 300, catch_up_ticks = 30 }")
+    run = start_keep(lab, CLOCK)
     witness = Witness(lab, run, events=["*"], views={"hero": ["Hero"]})
-    witness.follow(lambda: witness.frame.tick > 100)
+    witness.follow(lambda: witness.frame.tick > 30)
     pids = {name: row.pid for name, row in run.rows().items() if name != "kernel"}
     for incarnation in (2, 3):
         run.signal("kernel", signal.SIGKILL)
         witness.follow(lambda incarnation=incarnation: witness.frame.incarnation == incarnation)
         assert pids.items() < {name: row.pid for name, row in run.rows().items()}.items()
-        witness.follow_ticks(100)
-    witness.follow(lambda: witness.frame.tick == 900)
+        witness.follow_ticks(30)
+    witness.follow(lambda: witness.frame.tick == TICKS)
     ticks = [frame.tick for frame in witness.frames]
     assert ticks == sorted(ticks)
     numbers = [event.sequence for event in witness.events]
@@ -89,13 +93,12 @@ def test_kills_at_awkward_moments_change_nothing(lab):
     assassin = '[services.zed]\nkind = "follower"\nhandler = "assassin.py:Assassin"'
     text = HEADLESS.replace("backoff_s = 0", "backoff_s = 0, silence_s = 1")
     flags = ("--record", "a.twrec", "--wav", "a.wav", "--json", *KEEP_FLAGS)
-    clock = "clock = { rate = 300, catch_up_ticks = 30 }"
-    run = lab.start("run", KEEP, "--profile", profile(lab, text, clock, assassin), *flags)
+    run = lab.start("run", KEEP, "--profile", profile(lab, text, CLOCK, assassin), *flags)
     os.kill(pid := next_kernel(run, None), signal.SIGKILL)  # before it has loaded
     next_kernel(run, pid)
     run.until_restarted("kernel")
 
-    paused = run.step_to(400)
+    paused = run.step_to(140)
     # The script service is needed to make the ticks again, so this one is killed in recovery.
     script = run.signal("script", signal.SIGSTOP)
     pid = next_kernel(run, run.signal("kernel", signal.SIGKILL))
@@ -105,9 +108,9 @@ def test_kills_at_awkward_moments_change_nothing(lab):
         os.kill(victim, signal.SIGKILL)
     run.until_restarted("kernel", 3)
     assert status(run).paused
-    assert (run.act("pause").tick, run.act("pause").hash) == (400, paused.hash)
+    assert (run.act("pause").tick, run.act("pause").hash) == (140, paused.hash)
 
-    run.step_to(600)
+    run.step_to(200)
     kill_kernel(run, signal.SIGSTOP)
     assert "hung" in run.rows()["kernel"].last_death
     lab.write("kernel.pid", str(run.rows()["kernel"].pid))

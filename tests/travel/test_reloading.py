@@ -122,7 +122,7 @@ def test_broken_code_holds_the_world_until_it_is_mended(lab, text):
         (RULES, "sacks += STEP", "sacks += STEP // 0", 'rules.py", line {}', "ZeroDivisionError"),
         (RULES, "{store.sacks};", "{store.socks};", 'rules.py", line {}', "socks"),
     )
-    for file, good, bad, place, cause in breakages:
+    for file, good, bad, place, cause in breakages[text == INLINE :: 2]:  # half in each placement
         line = shop.line_of(file, good)
         edit(shop.game / file, good, bad)
         tick = shop.until_held(place.format(line), cause)

@@ -62,8 +62,9 @@ def test_ticks_go_on_while_a_save_waits_for_the_disk(lab):
     client.close()
 
 
-@pytest.mark.parametrize("flags", [(), ("--autopilot",)], ids=["devices", "autopilot"])
-@pytest.mark.parametrize("text", [HEADLESS, INLINE], ids=["process", "inline"])
+@pytest.mark.parametrize(
+    ("text", "flags"), [(HEADLESS, ()), (INLINE, ("--autopilot",))], ids=["process", "inline"]
+)
 def test_a_late_order_gives_the_hash_of_one_on_time(lab, text, flags):
     run, witness = at_the_start(lab, text, "--record", "a.twrec", *flags, drawing=True)
     given = [orders.Emit("prop"), orders.Spawn({"Wheel": {}})]

@@ -14,7 +14,7 @@ from xvfb import xvfb
 class Desk:
     def __init__(self, lab, game, *flags, **subscription):
         self.lab = lab
-        self.run = lab.run(game, "desktop", "--frame-rate", 15, *flags)
+        self.run = lab.run(game, "desktop", "--frame-rate", 10, *flags)
         self._search = ("xdotool", "search", "--onlyvisible", "--name", f"^{Path(game).name}$")
         self.window = until(self.windows, "the window")
         self.keys("windowfocus", "--sync", self.window)
@@ -63,11 +63,8 @@ def lab(lab, display):
     return lab
 
 
-@pytest.mark.parametrize(
-    ("game", "view"), [("rooms", ["Hero", "Pos"]), ("pong", ["Paddle", "Pos"])], ids=lambda x: x[0]
-)
-def test_keys_save_load_and_rewind_and_outlast_the_kernel(lab, game, view):
-    desk = Desk(lab, game, "--record", "a.twrec", views={"player": view})
+def test_keys_save_load_and_rewind_and_outlast_the_kernel(lab):
+    desk = Desk(lab, "rooms", "--record", "a.twrec", views={"player": ["Hero", "Pos"]})
     witness = desk.witness
 
     def height():

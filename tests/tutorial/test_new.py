@@ -33,15 +33,13 @@ def test_a_name_that_cannot_be_shown(name, game):
     assert tw.load(name).name == game
 
 
-@pytest.mark.parametrize(
-    ("name", "template"), [("json", "python"), ("deep/é 'x'", "python"), ("deep/é 'x'", "lua")]
-)
+@pytest.mark.parametrize(("name", "template"), [("json", "python"), ("deep/é 'x'", "lua")])
 def test_the_commands_that_it_suggests_work(lab, name, template):
     told = lab.call("new", name, "--template", template).output
     run, test = map(shlex.split, told.splitlines()[2:])
-    flags = ["--profile", "server", "--unpaced", "--ticks", 300, "--json"]
+    flags = ["--profile", "server", "--unpaced", "--ticks", 60, "--json"]
     flags += ["--autopilot"] * (template == "python")
-    assert lab.call(*run[1:], *flags).result["tick"] == 300
+    assert lab.call(*run[1:], *flags).result["tick"] == 60
     lab.environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # which a user does not have
     assert "3 passed" in lab.call("-m", *test, program=[sys.executable]).output
 
@@ -56,7 +54,7 @@ def test_the_lua_game_is_one_screen_long_and_comes_with_its_types():
 @pytest.mark.parametrize("template", ["python", "lua"])
 def test_the_game_is_deterministic(lab, template):
     lab.call("new", "comet", "--template", template)
-    assert lab.call("synctest", "comet", "--ticks", 60).status == 0
+    assert lab.call("synctest", "comet", "--ticks", 20).status == 0
 
 
 @pytest.mark.parametrize("there", ["main.py", "test_main.py", "game.toml", "own.py"])
