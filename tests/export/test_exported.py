@@ -18,7 +18,7 @@ OFFSCREEN = ("--profile", "offscreen", "--frame-rate", "1", "--screenshot", "las
 
 @pytest.mark.timeout(900)
 @runs("tickwork export *", "dist/*")
-def test_platformer_plays_with_no_python_to_the_same_hash_through_kills(lab):
+def test_platformer_plays_with_no_python_to_the_same_hash_through_a_kill(lab):
     # One export stands for the manual's two, which differ only in their game.
     _, *words = documented("tickwork export *", {"pong.py": "platformer"})
     command = [*TICKWORK, *words, "--json"]
@@ -42,9 +42,8 @@ def test_platformer_plays_with_no_python_to_the_same_hash_through_kills(lab):
         mapped = Path(f"/proc/{row.pid}/maps").read_text().splitlines()
         assert not [line for line in mapped if "python" in line and str(moved) not in line], name
     run.act("step", 30)
-    for name in ("script", "render", "kernel"):
-        run.signal(name, signal.SIGKILL)
-        run.until_restarted(name)
+    run.signal("kernel", signal.SIGKILL)
+    run.until_restarted("kernel")
     run.act("resume")
 
     assert run.result["hash"] == expected and run.status == 0

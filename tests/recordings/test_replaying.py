@@ -59,16 +59,14 @@ def test_a_file_first_read_in_mid_run_is_kept_though_that_tick_was_rewound(lab):
     assert end_of(replay(lab, "a.twrec")) == (127, last.hash)
 
 
-def test_seeking_comes_to_where_a_straight_replay_does(lab):
-    ended = play(lab, ORCHARD, 1860, "--autopilot", "--record=a.twrec")
+def test_seeking_comes_to_where_the_run_did(lab):
+    ended = play(lab, ORCHARD, 1830, "--autopilot", "--record=a.twrec")
     assert 1800 in Recording(lab.folder / "a.twrec").stretches[0].keyframes
-    straight = replay(lab, "a.twrec", "--ticks=1830")
-    sought = replay(lab, "a.twrec", "--seek=1830", "--ticks=0")
-    assert end_of(sought) == end_of(straight)
-    assert (straight["verified"], sought["verified"]) == (1830, 30)
+    sought = replay(lab, "a.twrec", "--seek=1815")
+    assert (end_of(sought), sought["verified"]) == (end_of(ended), 30)
     assert end_of(replay(lab, "a.twrec", "--seek=1800")) == end_of(ended)
-    beyond = lab.call("replay", "a.twrec", "--seek=1861")
-    assert beyond.status == 2 and "has 1860 ticks" in beyond.log
+    beyond = lab.call("replay", "a.twrec", "--seek=1831")
+    assert beyond.status == 2 and "has 1830 ticks" in beyond.log
 
 
 def test_only_a_full_recording_replays_with_no_service(lab):
