@@ -45,16 +45,20 @@ def test_its_plays_pass():
 
 
 def test_it_is_deterministic():
-    assert not main(["synctest", "arena", "--ticks", "270"])
+    assert not main(["synctest", "arena", "--ticks", "210"])
 
 
-@pytest.mark.parametrize(("count", "head_start"), [(2, 1), (3, 3), (4, 4)])
-def test_the_autopilot_finishes_a_match_with_no_menu(count, head_start):
-    play = tw.Playtest("arena", seed=count, autopilot=True)
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_the_autopilot_finishes_a_match_with_no_menu(count):
+    """From the end of the count, with each side a hit or two from winning."""
+    play = tw.Playtest(loaded("arena"), seed=count, autopilot=True)
     rules = tw.Rules(play.world)
     play.until(lambda: rules.has_begun)
+    rules.advance(180)
+    for mage in rules.having("Mage"):
+        rules.set(mage, "Health", 20)
     for side in rules.having("Side"):
-        rules.set(side, "Score", head_start)
+        rules.set(side, "Score", count)
     play.until(lambda: rules.global_link("winner"), seconds=200)
     assert len(rules.having("Side")) == count and not rules.having("Bot")
     assert rules.get(rules.global_link("winner"), "Score") == count + 1

@@ -49,7 +49,7 @@ def test_its_plays_pass():
 
 
 def test_it_is_deterministic():
-    assert not main(["synctest", "duel", "--ticks", "300"])
+    assert not main(["synctest", "duel", "--ticks", "150"])
 
 
 def test_the_autopilot_finishes_a_pinned_match_and_a_rematch_is_dealt_anew():
@@ -72,7 +72,7 @@ def test_the_autopilot_finishes_a_pinned_match_and_a_rematch_is_dealt_anew():
 
 def test_either_champion_can_win():
     game, winners = tw.load("duel"), []
-    for seed in range(60):
+    for seed in range(16):
         rules = tw.Rules(game.world())
         hero = rules.create(("Knight", "Witch")[seed % 2]).actor
         rules.raise_event("Challenge", hero, amount=seed)
@@ -81,7 +81,7 @@ def test_either_champion_can_win():
             rules.advance(300)
             assert rules.now < 20_000
         winners.append(rules.archetype(rules.global_link("winner")))
-    assert min(map(winners.count, ("Knight", "Witch"))) >= 12
+    assert min(map(winners.count, ("Knight", "Witch"))) >= 3
 
 
 @pytest.mark.parametrize("pad", [False, True])

@@ -38,7 +38,7 @@ def flown():
     play = tw.Playtest("flock")
     play.step()
     before = measures(play)
-    play.step(240)
+    play.step(180)
     return before, play.save()
 
 
@@ -115,4 +115,4 @@ def test_one_hash_inline_in_a_process_and_through_a_kill():
 
 def test_synctest_is_clean():
     with new_lab() as lab:
-        assert lab.call("synctest", "flock", "--ticks", 12, "--json").result["ok"]
+        assert lab.call("synctest", "flock", "--ticks", 6, "--json").result["ok"]

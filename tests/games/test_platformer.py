@@ -14,6 +14,8 @@ from travel.test_window import Desk
 from xvfb import xvfb
 
 import tickwork as tw
+from tickwork.hosts.playtest import playtest
+from tickwork.hosts.playtest.invariants import check_invariants
 from tickwork.ops.pins import PINS
 
 ROOT = Path(__file__).parents[2]
@@ -73,11 +75,12 @@ class Play(tw.Playtest):
             top = min(top, self.place[1])
         return start - top
 
-    def picture(self, name):
+    def picture(self, camera, name):
         path = ROOT / "out" / "platformer" / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
-        pixels = np.array(Image.open(self.screenshot(path)).convert("RGB"))
-        assert len(np.unique(pixels.reshape(-1, 3), axis=0)) > 30
+        pixels = camera.pixels(self.shapes())
+        Image.fromarray(pixels).save(path, compress_level=1)
+        assert Image.fromarray(pixels).getcolors(30) is None
         assert not (pixels == (255, 0, 255)).all(axis=2).any(), "an image is missing"
 
 
@@ -104,12 +107,19 @@ def play(game, meadow):
 
 
 @pytest.mark.timeout(600)
-def test_from_boot_through_a_save_and_a_load_to_the_ending():
+def test_from_boot_through_a_save_and_a_load_to_the_ending(monkeypatch, request):
+    def now_and_then(session):
+        """The shorter tests check them on every tick."""
+        if session.simulation.world.tick % 10 == 0:
+            check_invariants(session)
+
+    monkeypatch.setattr(playtest, "check_invariants", now_and_then)
     play = Play()
+    request.addfinalizer((camera := play.photographer(0)).close)
     play.step(60)
     assert {"Play", "Options", "Quit"} <= set(play.texts())
     assert (play.tunes, play.clip) == (["music/title"], "idle")
-    play.picture("1-title")
+    play.picture(camera, "1-title")
 
     play.autopilot = True
     play.arrive("meadow")
@@ -121,7 +131,7 @@ def test_from_boot_through_a_save_and_a_load_to_the_ending():
     play.until(lambda: play.clip == "fall")
     play.until(lambda: play.field(play.all("Lantern")[0], "Lantern.lit"))
     assert play.sounds().count("coin") == coins - len(play.all("Coin")) > 0
-    play.picture("2-meadow")
+    play.picture(camera, "2-meadow")
 
     play.autopilot = False
     play.press("pause")
@@ -130,7 +140,7 @@ def test_from_boot_through_a_save_and_a_load_to_the_ending():
     play.choose("Music", 0.5)
     assert (tw.scenes.stack(play.world), play.place) == (["level", "pause"], place)
     assert play.settings.music_volume == 0.5
-    play.picture("3-pause")
+    play.picture(camera, "3-pause")
     play.choose("Resume")
     play.autopilot = True
 
@@ -138,31 +148,32 @@ def test_from_boot_through_a_save_and_a_load_to_the_ending():
     (ball,), (plate,) = play.all("Ball"), play.all("Plate")
     play.until(lambda: ball[tw.Body].vy > 40)
     saved, saved_hash, foes = play.save(), play.world.hash(), len(play.all("Foe"))
-    play.picture("4-ball")
+    play.picture(camera, "4-ball")
     ticks = play.until(lambda: play.field(plate, "Plate.load") > 0)
     assert len(play.all("Foe")) == foes - 2
     went_on_to, play = play.world.hash(), Play(autopilot=True)
     play.load(saved)
+    request.addfinalizer((camera := play.photographer(0)).close)
     assert (play.world.hash(), play.tunes) == (saved_hash, ["music/meadow"])
     play.step(ticks)
     assert play.world.hash() == went_on_to
-    play.picture("5-loaded")
+    play.picture(camera, "5-loaded")
 
     for number, name in enumerate(("cave", "cliffs"), 6):
         play.arrive(name)
         assert (len(play.all("Hero")), len(play.all("Gem"))) == (1, 2 if name == "cave" else 1)
         assert play.tunes == [f"music/{name}"]
         play.until(lambda: "crumble" in play.sounds(after=play.tick - 1))
-        play.picture(f"{number}-{name}")
+        play.picture(camera, f"{number}-{name}")
 
     play.arrive("ending")
     assert play.all("Hero") == play.all("Coin") == []
     play.until(lambda: play.clip == "cheer")
     play.step(90)
-    play.picture("8-lighthouse")
+    play.picture(camera, "8-lighthouse")
     play.until(lambda: "firework" in play.sounds(after=play.tick - 1))
     play.step(30)
-    play.picture("9-results")
+    play.picture(camera, "9-results")
     best, texts = play["Profile"].best_ticks, play.texts()
     assert 3600 < best < play.tick
     assert {"The End", "A new best!"} <= set(texts)
@@ -281,9 +292,8 @@ def test_wild_play_all_over_a_level_never_leaves_it(play, number):
         play.hold("move", 1 if spot[0] > 8 else -1)
         play.step(15)
         assert 0 < play.place[0] < right
-    for _ in range(20):
-        things = play.all(dice.choice(["Coin", "Foe", "Home", "Lift", "Mushroom", "Sign"]))
-        play.put_by(dice.choice(things), dy=-12)
+    for kind in "Coin", "Foe", "Home", "Lift", "Mushroom", "Sign":
+        play.put_by(dice.choice(play.all(kind)), dy=-12)
         for control in ("move", "duck"):
             play.hold(control, dice.choice([-1, 0, 1]))
         play.press("jump", ticks=dice.randint(1, 12))
@@ -309,16 +319,17 @@ def test_the_pause_menu_saves_loads_and_goes_back_to_the_lantern(play):
     assert play.place == saved and "Loaded" in play.texts()
 
 
-def test_a_fresh_script_service_on_every_tick_changes_nothing(play, meadow):
-    """Through a stomp, a coin, a death and a respawn."""
-    cold = Play()
+def test_a_fresh_script_service_changes_nothing(play, meadow):
+    """Just after a stomp, a coin, a death and a respawn, and now and then between them."""
+    cold = Play(play.game)
     cold.load(meadow)
     for each in (play, cold):
         each.put_by(each.all("Foe")[0], dy=-24)
     for tick in range(70):
-        cold._session.hub.dismiss()
-        cold._session.hub.recall()
-        cold._session.await_services()
+        if tick % 10 == 0 or cold.sounds(after=cold.tick - 2):
+            cold._session.hub.dismiss()
+            cold._session.hub.recall()
+            cold._session.await_services()
         for each in (play, cold):
             if tick in (20, 25):
                 target = each.all("Coin")[0] if tick == 20 else each.all("Foe")[-1]

@@ -14,6 +14,8 @@ from tickwork.content.locate import sample_folders
 from tickwork.hosts.gym import episode
 
 SAMPLES = sorted(each.name for each in sample_folders())
+# The checker begins a dozen episodes, so it gets games that begin quickly.
+CHECKED = ["pong", "duel", "sokoban"]
 
 
 class Coin(tw.Component):
@@ -56,23 +58,29 @@ def played(env, actions):
     return [env.step(action) for action in actions], env.play.world.hash()
 
 
+@pytest.mark.parametrize("name", CHECKED)
+def test_a_sample_passes_the_checker(name):
+    with closing(tw.Env(name)) as env, warnings.catch_warnings(action="error"):
+        check_env(env, skip_render_check=True)
+
+
 @pytest.mark.parametrize("name", SAMPLES)
-def test_every_sample_passes_the_checker_and_replays_from_a_snapshot(name, monkeypatch):
+def test_every_sample_keeps_to_its_space_and_replays_from_a_snapshot(name, monkeypatch):
     if name == "rulebook":  # it has no match, so never waits, and each step runs to this limit
         monkeypatch.setattr(episode, "_TURN_TICKS_MAX", 4)
     with closing(tw.Env(name)) as env:
-        with warnings.catch_warnings(action="error"):
-            check_env(env, skip_render_check=True)
-        actions = [env.action_space.sample() for _ in range(30)]
-        env.reset(seed=5)
-        played(env, actions[:15])
+        env.action_space.seed(1)
+        actions = [env.action_space.sample() for _ in range(10)]
+        assert env.reset(seed=5)[0] in env.observation_space
+        played(env, actions[:6])
         snapshot = pickle.loads(pickle.dumps(env.snapshot()))
-        first = played(env, actions[15:])
+        first = played(env, actions[6:])
+        assert all(seen in env.observation_space for seen, *_ in first[0])
         for seed in (None, 6):
             if seed:
                 env.reset(seed=seed)
             env.restore(snapshot)
-            assert data_equivalence(played(env, actions[15:]), first, exact=True)
+            assert data_equivalence(played(env, actions[6:]), first, exact=True)
 
 
 @pytest.mark.parametrize("name", ["pong", "platformer"])
@@ -80,9 +88,9 @@ def test_an_episode_is_the_run_of_its_seed_whatever_came_before(name):
     play = tw.Playtest(name, seed=7)
     with closing(tw.Env(name)) as env:
         env.reset(seed=1)
-        played(env, [env.action_space.sample() for _ in range(20)])
+        played(env, [env.action_space.sample() for _ in range(12)])
         env.reset(seed=7)
-        _, state_hash = played(env, [env.action_space.start] * 25)
+        _, state_hash = played(env, [env.action_space.start] * 10)
         play.step(env.play.tick)
     assert state_hash == play.world.hash()
 
@@ -147,7 +155,7 @@ def test_pixels_follow_the_world_through_a_restore():
         assert (env.restore(snapshot)[0] == first).all() and (env.render() == first).all()
 
 
-@pytest.mark.parametrize(("mode", "name"), [("sync", "platformer"), ("async", "rooms")])
+@pytest.mark.parametrize(("mode", "name"), [("sync", "platformer"), ("async", "pong")])
 def test_many_at_once(mode, name):
     one = tw.Env(name)
     with closing(

@@ -15,6 +15,8 @@ from tickwork.ops.cli import main
 from tickwork.ops.pins import PINS, Run
 
 TABLE = PINS | everything.SCENES
+# With this processor's own instructions, tests/games plays these to a pinned hash already.
+HELD_ELSEWHERE = {"duel", "platformer", "rooms"}
 # Compiled code with its indices checked is cached in folders of its own.
 PLAIN = {
     "NUMBA_CPU_NAME": "generic",
@@ -39,7 +41,7 @@ def test_each_sample_has_a_pin():
     assert sorted(PINS) == sample_names()
 
 
-@pytest.mark.parametrize("name", TABLE)
+@pytest.mark.parametrize("name", sorted(TABLE.keys() - HELD_ELSEWHERE))
 def test_a_pin_holds(name):
     assert TABLE[name].make() == TABLE[name].hash
 

@@ -1,8 +1,6 @@
 """Maps from a folder on disk, through `run` and `view`."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -24,7 +22,6 @@ game = tw.Game("g", size=(64, 48))
 @game.start
 def start(world: tw.World):
     {}
-game.run()
 """
 
 
@@ -79,17 +76,8 @@ def test_a_map_cannot_pin_code(folder):
 )
 def test_a_game_with_a_camera(folder, classes, spawn, expected):
     (folder / "g.py").write_text(GAME.format(classes, spawn))
-    run = [
-        sys.executable,
-        "g.py",
-        "--profile",
-        "offscreen",
-        "--ticks",
-        "2",
-        "--screenshot",
-        "s.png",
-    ]
-    subprocess.run(run, cwd=folder, check=True, timeout=60)
+    flags = "--profile", "offscreen", "--ticks", "2", "--screenshot", str(folder / "s.png")
+    assert not main(["run", str(folder / "g.py"), *flags])
     assert where(np.asarray(Image.open(folder / "s.png")), RED) == expected
 
 

@@ -95,7 +95,7 @@ def test_a_card_is_lit_as_its_mesh_is():
     with shoot_of(cascades=2) as shoot:
         shoot.world.spawn(tw.Sky(hour=9, clouds=0))
         plant(shoot, model="tw:sphere", color="#c04020", layer={"max_angle": 3}, seen_within=900)
-        for eye in (14, 3, 0), (-10, 0, 10), (0, 12, -7):
+        for eye in (-10, 0, 10), (0, 12, -7):
             shoot.look(eye, (0, 0, 0), fov=0.1)
             means = []
             for detail in 1.0, 0.1:

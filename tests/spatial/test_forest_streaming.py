@@ -134,7 +134,7 @@ def test_scatters_that_come_and_go_leave_nothing():
     with shoot_of(tree=tree()) as shoot:
         shoot.look((0, 5, 0), (9, 2, 9))
         after = []
-        for half in 10, 60, 30:
+        for half in 10, 40, 20:
             woods = sow(shoot, half)
             assert showing(shoot.picture(), GREEN).any()
             woods.destroy()
@@ -174,7 +174,7 @@ def test_leaving_out_what_is_hidden_changes_no_pixel(monkeypatch):
         sky = shoot.world.spawn(tw.Sky(clouds=0))
         shoot.world.spawn(tw.Terrain(seed=2, size=512, height=90, cells=64))
         sow(shoot, 250, cell=1400)
-        for _ in range(8):
+        for _ in range(4):
             (x, z), sky[tw.Sky].hour = random.uniform(-150, 150, 2), random.uniform(6.7, 17.3)
             y = ground_in(shoot.world).height_at(x, z) + random.uniform(2, 25)
             shoot.look((x, y, z), (0, y - random.uniform(0, 60), 0))

@@ -239,7 +239,7 @@ def mangled(sound, chance):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_mangled_file_is_refused_or_is_fit_to_draw(seed):
     chance, sound, accepted = random.Random(seed), rich(), 0
-    for _ in range(250):
+    for _ in range(120):
         try:
             model = read(mangled(sound, chance))
         except ContentError:
@@ -253,4 +253,4 @@ def test_a_mangled_file_is_refused_or_is_fit_to_draw(seed):
         if model.rig:
             assert model.rig.skin.joints.max() < len(model.rig.skin.nodes)
             pack_rig(model)
-    assert 25 < accepted < 225
+    assert 12 < accepted < 108

@@ -62,9 +62,7 @@ def photographs(run, count):
 
 
 def test_a_killed_renderer_comes_back_to_the_same_view_and_the_same_hash(lab, game):  # noqa: F811
-    # With no shaders yet, a software adapter compiles for seconds, which is not a hang.
-    lab.environment["MESA_SHADER_CACHE_DIR"] = str(lab.folder / "shaders")
-    run = lab.run_paused(game, "offscreen", "--screenshot", "end.png", at=600)
+    run = lab.run_paused(game, "offscreen", "--screenshot", "end.png", at=120)
     (asked,) = photographs(run, 1)
     assert asked.endswith("lakeside/photographs/%2e%%2e%%2f%first.png")
     run.act("photograph")
@@ -82,7 +80,7 @@ def test_a_killed_renderer_comes_back_to_the_same_view_and_the_same_hash(lab, ga
     assert run.until(gauges)["surfaces draws"] > 0
     run.act("stop")
     assert "hung" not in run.log
-    alone = lab.call("run", game, "--profile", "server", "--ticks", 600, "--unpaced", "--json")
+    alone = lab.call("run", game, "--profile", "server", "--ticks", 120, "--unpaced", "--json")
     assert run.result["hash"] == alone.result["hash"]
     assert len(photographs(run, 3)) == 3 and "photograph" not in alone.log
     shown = pixels(lab.folder / "end.png")

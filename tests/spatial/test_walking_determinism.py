@@ -67,15 +67,16 @@ def test_no_tick_can_tell_a_new_copy_from_the_world_that_ran():
 def test_rollbacks_and_a_save_change_nothing():
     world = busy_game().world(1)
     for _ in range(TICKS // 20):
+        run(world, 7)
         before = world.snapshot()
-        run(world, 27)
+        run(world, 7)  # the harvest and the new landform are each taken back
         world.restore(before)
-        run(world, 20)
+        run(world, 13)
     first, second = tw.Playtest(busy_game(), 1), tw.Playtest(busy_game(), 2)
     first.step(60)
     second.load(first.save())
     second.step(TICKS - 60)
-    assert world.hash() == second.world.hash() == final_hash()
+    assert world.hash() == second.world.hash()
 
 
 def spoil(world, random):

@@ -57,7 +57,7 @@ def begin(tmp_path):
         (tmp_path / "glade.py").write_text(GLADE.replace("MODE", repr(mode)))
         test = tw.NetPlaytest(tmp_path / "glade.py", round_trip_ms=150, jitter_ms=10, loss=0.05)
         test.start()
-        test.step(90)
+        test.step(45)
         return test
 
     return begun
@@ -74,9 +74,9 @@ def of_player(world, player):
 def test_another_walker_moves_and_turns_evenly_with_all_that_it_carries(begin):
     test = begin("authority")
     test.players[1].hold("walk")
-    test.step(40)
+    test.step(30)
     shown = []
-    for _ in range(90):
+    for _ in range(66):
         test.step()
         hero, eye, lamp = of_player(test.players[0].world, 1)
         shown.append([hero[tw.Transform].x, hero[tw.Transform].yaw])

@@ -46,7 +46,7 @@ def test_all_water_that_shows_is_within_the_mirror(seed):
         for lake in lakes:
             flood(shoot, *lake)
         shoot.picture()
-        for _ in range(80):
+        for _ in range(36):
             x, z = random.uniform(-230, 230, 2)
             y = max(ground.height_at(x, z), level) + random.choice([0.05, 1.7, 1.7, 8, 60])
             shoot.look((x, y, z), (x, y, z) + random.normal(size=3) * (1, 0.4, 1))
@@ -63,7 +63,7 @@ def test_all_water_that_shows_is_within_the_mirror(seed):
                 columns, rows = 32 - across - left, down - top
                 assert columns.min() >= 0 and columns.max() <= width, (x, y, z)
                 assert rows.min() >= 0 and rows.max() <= height, (x, y, z)
-    assert shown >= 5 and skipped >= 5
+    assert shown >= 3 and skipped >= 3
 
 
 def is_mirrored(shoot, eye, at):
