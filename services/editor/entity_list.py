@@ -44,7 +44,8 @@ class EntityList(Panel):
 
     def draw(self, bench: Bench) -> None:
         self._draw_buttons(bench)
-        if imgui.is_key_chord_pressed(imgui.Key.mod_ctrl | imgui.Key.f) and not bench.is_playing:
+        find = int(imgui.Key.mod_ctrl) | int(imgui.Key.f)  # Python 3.11.2 cannot join the members
+        if imgui.is_key_chord_pressed(find) and not bench.is_playing:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-1)
         _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
