@@ -190,7 +190,7 @@ def test_a_chord_counts_if_control_is_let_go_before_its_key_is_seen(desk, monkey
     monkeypatch.setattr(Listener, "__init__", lambda self, handle: None)  # it has no window
     monkeypatch.setattr(glfw, "get_key_name", lambda key, scancode: None)
     listener, seen = SharedListener(None), []
-    chord = imgui.Key.mod_ctrl | imgui.Key.s
+    chord = int(imgui.Key.mod_ctrl) | int(imgui.Key.s)
     monkeypatch.setattr(
         desk.viewport, "draw", lambda _: seen.append(imgui.is_key_chord_pressed(chord))
     )
