@@ -140,12 +140,12 @@ def _walls():
 def _mounts(folder, group):
     """Python and the checkout are moved, since the unit may see nothing in a user's home."""
     seen = {
-        "/usr": "/usr", "/sys": "/sys", folder / "units": f"/usr{UNITS}", ROOT: "/opt/checkout",
-        sys.base_prefix: "/opt/python", LIBRARIES: "/opt/site-packages",
+        "/usr": "/usr", "/sys": "/sys", f"/usr{UNITS}": folder / "units", "/opt/checkout": ROOT,
+        "/opt/python": sys.base_prefix, "/opt/site-packages": LIBRARIES,
     }  # fmt: skip
     mounts = [("--bind", folder / name, f"/{name}") for name in ("etc", "opt", "var")]
     mounts += [("--tmpfs", "/run"), ("--symlink", "../run", "/var/run")]
-    mounts += [("--ro-bind", *pair) for pair in seen.items()]
+    mounts += [("--ro-bind", source, place) for place, source in seen.items()]
     mounts += [("--symlink", f"usr/{name}", f"/{name}") for name in ("bin", "sbin", "lib", "lib64")]
     mounts += [("--tmpfs", "/usr/lib/systemd/system-generators"), ("--dir", "/tmp")]
     mounts += [("--proc", "/proc"), ("--ro-bind", "/proc/sys", "/proc/sys"), ("--dev", "/dev")]
